@@ -1,0 +1,11 @@
+// OpenEXR, kept to one file.
+#pragma once
+
+#include "core/image.h"
+
+namespace sundog {
+
+Bitmap read_exr(const Path& path);
+std::string encode_exr(const Image& image);
+
+}  // namespace sundog

@@ -1,0 +1,89 @@
+// Where the arrays behind kernel views live.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "core/portability.h"
+
+namespace sundog {
+
+/// Owns blocks in one processor's memory and frees them together.
+class Memory {
+ public:
+  Memory() = default;
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  virtual ~Memory() = default;
+
+  /// Filled with zero bytes.
+  template <class T>
+  Span<T> allocate(size_t count) {
+    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 16);
+    bytes_ += count * sizeof(T);
+    return {count == 0 ? nullptr : static_cast<T*>(allocate_bytes(count * sizeof(T))), count};
+  }
+
+  template <class T>
+  Span<T> copy(const std::vector<T>& values) {
+    const Span<T> block = allocate<T>(values.size());
+    if (!values.empty()) upload(block.data, values.data(), values.size() * sizeof(T));
+    return block;
+  }
+
+  /// As copy(), but the CPU reads `values` where they are, so they must outlive the view.
+  template <class T>
+  Span<const T> share(const std::vector<T>& values) {
+    if (!is_host()) return copy(values);
+    bytes_ += values.size() * sizeof(T);
+    return {values.data(), values.size()};
+  }
+
+  template <class T>
+  std::vector<T> read(Span<T> block) {
+    std::vector<T> values(block.size);
+    if (!block.empty()) download(values.data(), block.data, block.size * sizeof(T));
+    return values;
+  }
+
+  size_t bytes() const { return bytes_; }
+
+  virtual void upload(void* to, const void* from, size_t bytes) = 0;
+  virtual void download(void* to, const void* from, size_t bytes) = 0;
+
+ protected:
+  virtual void* allocate_bytes(size_t bytes) = 0;
+  virtual bool is_host() const = 0;
+
+ private:
+  size_t bytes_ = 0;
+};
+
+class HostMemory final : public Memory {
+ public:
+  void upload(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+  void download(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+
+ protected:
+  void* allocate_bytes(size_t bytes) override { return blocks_.emplace_back(bytes).data(); }
+  bool is_host() const override { return true; }
+
+ private:
+  static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
+  std::vector<std::vector<std::byte>> blocks_;
+};
+
+/// Allocates nothing: adds up what a real Memory would need.
+class MemoryEstimate final : public Memory {
+ public:
+  void upload(void* /*to*/, const void* /*from*/, size_t /*bytes*/) override {}
+  void download(void* /*to*/, const void* /*from*/, size_t /*bytes*/) override {}
+
+ protected:
+  void* allocate_bytes(size_t /*bytes*/) override { return nullptr; }
+  bool is_host() const override { return false; }
+};
+
+}  // namespace sundog

@@ -1,0 +1,25 @@
+#include "core/parallel.h"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+namespace sundog {
+
+void parallel_ranges(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {
+  if (count <= grain) {
+    body(0, count);
+    return;
+  }
+  tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain),
+                    [&body](const tbb::blocked_range<size_t>& range) { body(range.begin(), range.end()); });
+}
+
+size_t thread_count() { return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism); }
+
+std::shared_ptr<void> limit_threads(size_t count) {
+  return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, count);
+}
+
+}  // namespace sundog

@@ -1,0 +1,25 @@
+// Host parallelism, with oneTBB kept out of the files that use it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+namespace sundog {
+
+/// Calls body(begin, end) on pieces of [0, count), none split below `grain`. The first exception is rethrown.
+void parallel_ranges(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body);
+
+template <class Body>
+void parallel_for(size_t count, const Body& body, size_t grain = 1) {
+  parallel_ranges(count, grain, [&body](size_t begin, size_t end) {
+    for (size_t index = begin; index < end; ++index) body(index);
+  });
+}
+
+size_t thread_count();
+
+/// Caps the threads of the whole process for as long as the result lives.
+std::shared_ptr<void> limit_threads(size_t count);
+
+}  // namespace sundog

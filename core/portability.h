@@ -1,0 +1,174 @@
+// The only header that knows which processor it is compiled for.
+//
+// Both compilers run with contraction off, so an expression rounds the same way in every kernel that inlines it.
+// Where a fused multiply-add is wanted, write madd().
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <cassert>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#ifdef __CUDACC__
+#define SUNDOG_HD __host__ __device__ __forceinline__
+#else
+#define SUNDOG_HD inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define SUNDOG_UNROLL _Pragma("unroll")
+#else
+#define SUNDOG_UNROLL
+#endif
+
+namespace sundog {
+
+using std::int32_t;
+using std::int64_t;
+using std::size_t;
+using std::uint16_t;
+using std::uint32_t;
+using std::uint64_t;
+using std::uint8_t;
+
+/// Eight bytes that the GPU keeps in two registers.
+struct Bytes8 {
+  uint32_t low = 0, high = 0;
+};
+
+/// What biased_byte() adds to a byte.
+constexpr float byte_bias = 32768.0f;
+
+#ifdef __CUDA_ARCH__
+
+SUNDOG_HD uint32_t float_bits(float value) { return __float_as_uint(value); }
+SUNDOG_HD float bits_float(uint32_t bits) { return __uint_as_float(bits); }
+SUNDOG_HD int count_bits(uint32_t bits) { return __popc(bits); }
+SUNDOG_HD int highest_bit(uint32_t bits) { return 31 - __clz(static_cast<int>(bits)); }
+SUNDOG_HD uint32_t reverse_bits(uint32_t bits) { return __brev(bits); }
+SUNDOG_HD float min(float a, float b) { return fminf(a, b); }
+SUNDOG_HD float max(float a, float b) { return fmaxf(a, b); }
+SUNDOG_HD float inverse_sqrt(float value) { return rsqrtf(value); }
+SUNDOG_HD int64_t round_to_int64(float value) { return __float2ll_rn(value); }
+
+/// byte_bias plus byte `index`, built in the mantissa because integer-to-float conversion runs at an eighth of the
+/// rate. The two forms are equal and use different pipes, so a caller alternates them.
+template <bool OtherPipe>
+SUNDOG_HD float biased_byte(Bytes8 bytes, int index) {
+  constexpr uint32_t bias_bits = 0x47000000;
+  const uint32_t word = index < 4 ? bytes.low : bytes.high;
+  if (!OtherPipe) return __uint_as_float(__byte_perm(word, bias_bits, 0x7404 | (index & 3) << 4));
+  const uint32_t weights = index & 1 ? 0x01000000 : 0x00000100;
+  return __uint_as_float(index & 2 ? __dp2a_hi(weights, word, bias_bits) : __dp2a_lo(weights, word, bias_bits));
+}
+
+/// The largest of three values and zero. Floats order like integers here, and Hopper has a three-way integer maximum.
+SUNDOG_HD float max3_or_zero(float a, float b, float c) {
+  return __int_as_float(__vimax3_s32_relu(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
+}
+
+/// The smallest of three values if none is negative, otherwise one of the negative ones.
+SUNDOG_HD float min3_or_negative(float a, float b, float c) {
+  return __int_as_float(__vimin3_s32(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
+}
+
+/// Bit i is the sign of values[i].
+SUNDOG_HD uint32_t sign_mask(const float (&values)[8]) {
+  uint32_t mask = 0;
+  SUNDOG_UNROLL
+  for (int i = 7; i >= 0; --i) mask = __funnelshift_l(__float_as_uint(values[i]), mask, 1);
+  return mask;
+}
+
+/// Loads a record that no running kernel writes, 16 bytes at a time.
+template <class T>
+SUNDOG_HD T load_constant(const T& record) {
+  static_assert(alignof(T) >= 16);
+  uint4 words[sizeof(T) / 16];
+  SUNDOG_UNROLL
+  for (size_t i = 0; i < sizeof(T) / 16; ++i) words[i] = __ldg(reinterpret_cast<const uint4*>(&record) + i);
+  T copy;
+  memcpy(&copy, words, sizeof(T));
+  return copy;
+}
+
+SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(&sum), static_cast<unsigned long long>(value));
+}
+
+/// Takes the next slot of a queue. The compiler turns this into one atomic for the whole warp.
+SUNDOG_HD uint32_t take_slot(uint32_t& count) { return atomicAdd(&count, 1U); }
+
+#else
+
+SUNDOG_HD uint32_t float_bits(float value) { return std::bit_cast<uint32_t>(value); }
+SUNDOG_HD float bits_float(uint32_t bits) { return std::bit_cast<float>(bits); }
+SUNDOG_HD int count_bits(uint32_t bits) { return std::popcount(bits); }
+SUNDOG_HD int highest_bit(uint32_t bits) { return 31 - std::countl_zero(bits); }
+
+SUNDOG_HD uint32_t reverse_bits(uint32_t bits) {
+  bits = __builtin_bswap32(bits);
+  bits = (bits & 0x0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f);
+  bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
+  return (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
+}
+
+// Like the GPU's, these return `b` when `a` is NaN.
+SUNDOG_HD float min(float a, float b) { return a < b ? a : b; }
+SUNDOG_HD float max(float a, float b) { return a > b ? a : b; }
+SUNDOG_HD float inverse_sqrt(float value) { return 1 / std::sqrt(value); }
+SUNDOG_HD int64_t round_to_int64(float value) { return std::llrint(value); }
+
+template <bool OtherPipe>
+SUNDOG_HD float biased_byte(Bytes8 bytes, int index) {
+  const uint32_t word = index < 4 ? bytes.low : bytes.high;
+  return bits_float(float_bits(byte_bias) | (word >> (index & 3) * 8 & 0xff) << 8);
+}
+
+SUNDOG_HD float max3_or_zero(float a, float b, float c) { return max(max(a, b), max(c, 0.0f)); }
+SUNDOG_HD float min3_or_negative(float a, float b, float c) { return min(min(a, b), c); }
+
+SUNDOG_HD uint32_t sign_mask(const float (&values)[8]) {
+  uint32_t mask = 0;
+  for (int i = 0; i < 8; ++i) mask |= float_bits(values[i]) >> 31 << i;
+  return mask;
+}
+
+template <class T>
+SUNDOG_HD const T& load_constant(const T& record) {
+  return record;  // NOLINT(bugprone-return-const-ref-from-parameter): records live in the scene, not in temporaries
+}
+
+SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
+  std::atomic_ref<int64_t>(sum).fetch_add(value, std::memory_order_relaxed);
+}
+
+/// Each CPU thread owns its queues.
+SUNDOG_HD uint32_t take_slot(uint32_t& count) { return count++; }
+
+#endif
+
+/// An array in the memory of whichever processor runs the code. Builds with assertions check every index.
+template <class T>
+struct Span {
+  T* data = nullptr;
+  size_t size = 0;
+
+  SUNDOG_HD T& operator[](size_t index) const {
+    assert(index < size);
+    return data[index];
+  }
+  SUNDOG_HD bool empty() const { return size == 0; }
+
+  template <class Constant>
+    requires std::is_same_v<Constant, const T>
+  SUNDOG_HD operator Span<Constant>() const {
+    return {data, size};
+  }
+};
+
+}  // namespace sundog

@@ -1,0 +1,32 @@
+// Turns spectra and other colour spaces into linear Rec. 709 RGB, at load time.
+#pragma once
+
+#include <vector>
+
+#include "core/color.h"
+
+namespace sundog {
+
+struct SpectrumPoint {
+  double nanometers, value;
+};
+
+/// Piecewise linear, sorted by wavelength, and constant beyond its ends.
+using Spectrum = std::vector<SpectrumPoint>;
+
+double spectrum_at(const Spectrum& spectrum, double nanometers);
+
+/// The colour of a reflectance or coefficient under daylight. A constant spectrum gives that grey.
+Rgb reflectance_to_rgb(const Spectrum& spectrum);
+
+// The colours of light sources, scaled to luminance 1.
+Rgb emission_to_rgb(const Spectrum& spectrum);
+Rgb blackbody_to_rgb(double kelvin);
+Rgb chromaticity_to_rgb(double x, double y);
+
+enum class ColorSpace : uint8_t { Rec709, DciP3, Rec2020, Aces2065 };
+
+/// White stays white. Colours outside Rec. 709 get negative components.
+Rgb to_rec709(Rgb color, ColorSpace space);
+
+}  // namespace sundog

@@ -1,0 +1,68 @@
+#include "core/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace sundog {
+namespace {
+
+template <class T>
+std::optional<T> parse(std::string_view word) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  T value{};
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
+  if (error != std::errc{} || end != word.end()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return result;
+}
+
+std::string_view take_word(std::string_view& text) {
+  const char* begin = std::find_if_not(text.begin(), text.end(), is_blank);
+  const char* end = std::find_if(begin, text.end(), is_blank);
+  text = {end, text.end()};
+  return {begin, end};
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line(text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
+  return line;
+}
+
+size_t count_lines(std::string_view text) {
+  size_t count = 0;
+  for (size_t i = 0; i < text.size(); ++i)
+    count += text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r')) ? 1 : 0;
+  return count;
+}
+
+std::optional<double> parse_number(std::string_view word) { return parse<double>(word); }
+std::optional<std::int64_t> parse_integer(std::string_view word) { return parse<std::int64_t>(word); }
+
+std::string quote(std::string_view text) {
+  constexpr size_t longest = 80;
+  std::string result = "\"";
+  for (const char c : text.substr(0, longest)) {
+    const auto code = static_cast<unsigned char>(c);
+    result += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+  }
+  return result + (text.size() > longest ? "...\"" : "\"");
+}
+
+}  // namespace sundog

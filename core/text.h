@@ -1,0 +1,33 @@
+// Words, lines and numbers in text files. Nothing here depends on the locale.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sundog {
+
+constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
+/// Includes the end-of-file mark that DOS tools append.
+inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || c == '\x1a'; }
+
+std::string_view trimmed(std::string_view text);
+std::string lowercase(std::string_view text);
+
+/// Removes the next run of non-blank characters from `text` and returns it; empty at the end.
+std::string_view take_word(std::string_view& text);
+/// Removes the next line from `text` and returns it without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+/// The line endings in `text`, of any of those kinds.
+size_t count_lines(std::string_view text);
+
+/// The whole word as a number, which may be NaN or infinite.
+std::optional<double> parse_number(std::string_view word);
+std::optional<std::int64_t> parse_integer(std::string_view word);
+
+/// `text` in quotes, shortened, with control characters escaped: safe to put in a message.
+std::string quote(std::string_view text);
+
+}  // namespace sundog
