@@ -1,0 +1,2 @@
+add_library(sundog_bvh STATIC binary_tree.cpp bvh.cpp wide_tree.cpp)
+target_link_libraries(sundog_bvh PUBLIC sundog_core)

@@ -1,0 +1,42 @@
+// The two-level hierarchy: one tree over the world's own primitives and its instances, and one for each prototype.
+#pragma once
+
+#include <vector>
+
+#include "bvh/layout.h"
+#include "core/memory.h"
+
+namespace sundog {
+
+struct BvhInput {
+  struct Placement {
+    uint32_t prototype = 0;
+    Transform to_world;  ///< Invertible.
+    uint32_t number_offset = 0;
+  };
+
+  std::vector<Leaf> world;
+  std::vector<std::vector<Leaf>> prototypes;
+  std::vector<Placement> placements;
+};
+
+/// False for a primitive without area, or with a coordinate that is not finite or is beyond max_coordinate.
+bool is_usable(const Leaf& leaf);
+
+struct Bvh {
+  std::vector<WideNode> nodes;
+  std::vector<Leaf> leaves;
+  std::vector<TreeInstance> instances;
+  Box bounds;
+  bool is_plain = true;
+  size_t dropped = 0;  ///< Unusable primitives and placements that were left out.
+  double build_seconds = 0;
+
+  BvhView view(Memory& memory) const {
+    return {memory.share(nodes), memory.share(leaves), memory.share(instances), is_plain};
+  }
+};
+
+Bvh build_bvh(BvhInput input);
+
+}  // namespace sundog

@@ -1,0 +1,102 @@
+// The tree as kernels read it.
+#pragma once
+
+#include "core/transform.h"
+
+namespace sundog {
+
+/// No tree has more levels of wide nodes than this; the builder guarantees it.
+constexpr int max_tree_depth = 30;
+/// Coordinates beyond this would overflow the triangle test, which multiplies three of them.
+constexpr float max_coordinate = 1e12f;
+
+/// Up to eight children with their boxes quantised to bytes, after Ylitie, Karras and Laine 2017, "Efficient
+/// Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs". A child is a node, or one or two leaves.
+///
+/// Bit k of a slot's number is set when its child lies towards +axis k, so slot order XOR the ray's signs is roughly
+/// front to back. Child nodes and leaves are stored in the order of their bits in the masks.
+struct alignas(16) WideNode {
+  struct Planes {
+    Bytes8 low, high;  ///< One byte a slot: the plane is at origin + byte * step.
+  };
+
+  Vec3 origin;
+  uint32_t first_child;
+  uint32_t first_leaf;
+  uint16_t leaf_mask;  ///< Bit s: slot s has a leaf. Bit 8 + s: it has a second one.
+  uint16_t node_mask;  ///< Bit s: slot s is a node.
+  uint16_t steps[4];   ///< The upper halves of three floats.
+  Planes planes[3];
+
+  SUNDOG_HD float step(int axis) const { return bits_float(static_cast<uint32_t>(steps[axis]) << 16); }
+};
+static_assert(sizeof(WideNode) == 80);
+
+/// Bits of Leaf::flags(). A leaf with neither of the first two is a triangle.
+struct LeafFlag {
+  static constexpr uint32_t sphere = 1;
+  static constexpr uint32_t instance = 2;
+  static constexpr uint32_t filtered = 4;  ///< Hits count only if the traversal's filter accepts them.
+  static constexpr uint32_t flipped = 8;   ///< The outside is opposite to the winding, or is a sphere's inside.
+};
+
+/// One triangle, sphere or instance. Each row holds one coordinate of all three corners, so the triangle test gets
+/// its permutation of the axes from the addresses that it loads.
+struct alignas(16) Leaf {
+  struct alignas(16) Row {
+    Vec3 values;
+    uint32_t tag;
+  };
+  Row rows[3];
+
+  /// Unique among the primitives of one tree and the trees that it instances.
+  SUNDOG_HD uint32_t number() const { return rows[0].tag; }
+  /// The caller's shape, or the index of an instance.
+  SUNDOG_HD uint32_t owner() const { return rows[1].tag; }
+  SUNDOG_HD uint32_t flags() const { return rows[2].tag; }
+
+  SUNDOG_HD Vec3 corner(int i) const { return {rows[0].values[i], rows[1].values[i], rows[2].values[i]}; }
+  SUNDOG_HD Vec3 center() const { return corner(0); }
+  SUNDOG_HD float radius() const { return rows[0].values.y; }
+};
+static_assert(sizeof(Leaf) == 48);
+
+SUNDOG_HD Leaf triangle_leaf(Vec3 a, Vec3 b, Vec3 c, uint32_t number, uint32_t owner, uint32_t flags) {
+  return {{{{a.x, b.x, c.x}, number}, {{a.y, b.y, c.y}, owner}, {{a.z, b.z, c.z}, flags}}};
+}
+
+SUNDOG_HD Leaf sphere_leaf(Vec3 center, float radius, uint32_t number, uint32_t owner, uint32_t flags) {
+  return triangle_leaf(center, {radius, 0, 0}, {}, number, owner, flags | LeafFlag::sphere);
+}
+
+struct alignas(16) TreeInstance {
+  Affine to_object;
+  uint32_t root = 0;
+  /// Added to the numbers of the instanced leaves, modulo 2^32, to tell the copies apart.
+  uint32_t number_offset = 0;
+  alignas(16) Affine to_world;
+};
+
+struct BvhView {
+  Span<const WideNode> nodes;  ///< The root is node 0.
+  Span<const Leaf> leaves;
+  Span<const TreeInstance> instances;
+  /// Only unfiltered triangles, which a leaner traversal handles.
+  bool is_plain = true;
+};
+
+struct Hit {
+  float t = infinity;
+  uint32_t leaf = no_index;
+  uint32_t instance = no_index;
+
+  SUNDOG_HD bool found() const { return leaf != no_index; }
+};
+
+/// The number of the primitive that was hit, distinct for each instance of it.
+SUNDOG_HD uint32_t primitive_number(const BvhView& bvh, const Hit& hit) {
+  const uint32_t number = bvh.leaves[hit.leaf].number();
+  return hit.instance == no_index ? number : number + bvh.instances[hit.instance].number_offset;
+}
+
+}  // namespace sundog

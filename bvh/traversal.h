@@ -1,0 +1,213 @@
+// The walk of one ray through the tree, cut into steps so that a warp can interleave its lanes.
+#pragma once
+
+#include "bvh/intersect.h"
+
+namespace sundog {
+
+/// Children of one node that are still to be visited.
+struct alignas(8) Group {
+  uint32_t first;  ///< Index of the node's first child or leaf. On the stack, leaves are marked by the top bit.
+  /// Nodes: bits 8 to 15 are those still to visit, the nearest highest; the low byte is the node mask.
+  /// Leaves: the high half are those still to test; the low half is the leaf mask.
+  uint32_t bits;
+};
+
+/// Leaves are set aside only while the stack is shallower than this.
+constexpr int postponing_depth = 8;
+/// One group a level in each of two trees, three entries for entering an instance, and the postponed leaves.
+constexpr int traversal_stack_size = 2 * max_tree_depth + 3 + postponing_depth;
+
+/// Storage for a traversal's stack, which the traversal indexes itself.
+struct LocalStack {
+  Group entries[traversal_stack_size];
+
+  SUNDOG_HD void store(int index, Group group) { entries[index] = group; }
+  SUNDOG_HD Group load(int index) const { return entries[index]; }
+};
+
+/// Primitives that a ray passes through: the one that it leaves, and the light that it aims at.
+struct Ignored {
+  uint32_t source = no_index, target = no_index;
+};
+
+/// A filter is asked about each candidate hit on a leaf marked LeafFlag::filtered.
+struct AcceptAll {
+  SUNDOG_HD bool operator()(const Leaf& /*leaf*/, Vec3 /*weights*/, Vec3 /*point*/, const Ray& /*ray*/,
+                            uint32_t /*number*/) const {
+    return true;
+  }
+};
+
+enum class Query : uint8_t { Closest, Any };
+
+/// Repeat visit_node(), test_leaf() and advance(), each if its can_ function allows, until advance() returns false.
+/// `Plain` leaves out spheres, instances and filters.
+template <Query Wanted, bool Plain>
+class Traversal {
+ public:
+  SUNDOG_HD void begin(const Ray& ray, Ignored ignored) {
+    world_ray_ = ray;
+    ignored_ = ignored;
+    hit_ = {.t = ray.t_max};
+    instance_ = no_index;
+    number_offset_ = 0;
+    depth_ = 0;
+    enter(ray.origin, ray.direction, 0);
+    if (!ray.is_usable()) nodes_.bits = 0;
+  }
+
+  SUNDOG_HD const Hit& hit() const { return hit_; }
+  SUNDOG_HD bool has_nodes() const { return nodes_.bits > 0xff; }
+  SUNDOG_HD bool has_leaves() const { return leaves_.bits > 0xffff; }
+  SUNDOG_HD bool can_postpone() const { return depth_ < postponing_depth; }
+
+  /// Opens the nearest waiting node. Leaves that still wait are postponed if it brings new ones.
+  template <class Stack>
+  SUNDOG_HD void visit_node(const BvhView& bvh, Stack& stack) {
+    const int bit = highest_bit(nodes_.bits);
+    nodes_.bits ^= 1U << bit;
+    const uint32_t slot = (static_cast<uint32_t>(bit) ^ octant_) & 7;
+    const uint32_t index = nodes_.first + count_bits(nodes_.bits & ((1U << slot) - 1));
+    const WideNode& node = load_constant(bvh.nodes[index]);
+    if (has_nodes()) push(stack, nodes_);
+
+    const uint32_t slots = intersect_children(node, origin_, reciprocal_, hit_.t);
+    nodes_ = {node.first_child, nearest_highest(slots & node.node_mask) << 8 | node.node_mask};
+    const uint32_t leaves = slots * 0x0101 & node.leaf_mask;
+    if (leaves == 0) return;
+    if (has_leaves()) push(stack, {leaves_.first | leaf_mark, leaves_.bits});
+    leaves_ = {node.first_leaf, leaves << 16 | node.leaf_mask};
+  }
+
+  template <class Stack, class Filter>
+  SUNDOG_HD void test_leaf(const BvhView& bvh, Stack& stack, const Filter& filter) {
+    const uint32_t bit = 1U << highest_bit(leaves_.bits);
+    leaves_.bits ^= bit;
+    const uint32_t index = leaves_.first + count_bits(leaves_.bits & ((bit >> 16) - 1));
+    const Leaf& leaf = bvh.leaves[index];
+    const uint32_t flags = Plain ? 0 : leaf.flags();
+
+    if (flags & LeafFlag::instance) {
+      enter_instance(bvh, stack, leaf.owner());
+    } else if (flags & LeafFlag::sphere) {
+      Vec2 t;
+      if (!intersect_sphere(origin_, direction_, leaf.center(), leaf.radius(), t)) return;
+      if (!offer(bvh, filter, index, flags, {t.x, {}})) offer(bvh, filter, index, flags, {t.y, {}});
+    } else if (TriangleHit candidate; intersect_triangle(sheared_, leaf, candidate)) {
+      offer(bvh, filter, index, flags, candidate);
+    }
+  }
+
+  /// Takes more work from the stack if there is room for it. False when the walk is over.
+  template <class Stack>
+  SUNDOG_HD bool advance(Stack& stack) {
+    if (has_nodes()) return true;
+    if (depth_ == 0) return has_leaves();
+    const Group top = stack.load(depth_ - 1);
+    if (top.first < leaf_mark) {
+      nodes_ = top;
+    } else if (has_leaves()) {
+      return true;
+    } else if (Plain || top.first != instance_mark) {
+      leaves_ = {top.first ^ leaf_mark, top.bits};
+    } else {
+      instance_ = no_index;
+      number_offset_ = 0;
+      set_ray(world_ray_.origin, world_ray_.direction);
+    }
+    --depth_;
+    return true;
+  }
+
+ private:
+  static constexpr uint32_t leaf_mark = 0x80000000, instance_mark = 0xffffffff;
+
+  SUNDOG_HD void set_ray(Vec3 origin, Vec3 direction) {
+    origin_ = origin;
+    direction_ = direction;
+    reciprocal_ = safe_reciprocal(direction);
+    sheared_ = shear_ray(origin, direction);
+    octant_ = (reciprocal_.x < 0 ? 0 : 1) | (reciprocal_.y < 0 ? 0 : 2) | (reciprocal_.z < 0 ? 0 : 4);
+  }
+
+  SUNDOG_HD void enter(Vec3 origin, Vec3 direction, uint32_t root) {
+    set_ray(origin, direction);
+    nodes_ = {root, 0x100};
+    leaves_ = {0, 0};
+  }
+
+  template <class Stack>
+  SUNDOG_HD void enter_instance(const BvhView& bvh, Stack& stack, uint32_t index) {
+    if (has_nodes()) push(stack, nodes_);
+    if (has_leaves()) push(stack, {leaves_.first | leaf_mark, leaves_.bits});
+    push(stack, {instance_mark, 0});
+    const TreeInstance& instance = bvh.instances[index];
+    instance_ = index;
+    number_offset_ = instance.number_offset;
+    enter(instance.to_object.point(world_ray_.origin), instance.to_object.vector(world_ray_.direction), instance.root);
+  }
+
+  template <class Stack>
+  SUNDOG_HD void push(Stack& stack, Group group) {
+    assert(depth_ < traversal_stack_size);
+    stack.store(depth_++, group);
+  }
+
+  /// Moves bit s to bit s XOR octant, by swapping halves, pairs and neighbours.
+  SUNDOG_HD uint32_t nearest_highest(uint32_t slots) const {
+    const uint32_t pairs = octant_ & 2, neighbors = octant_ & 1;
+    slots = slots * 0x0101 >> (octant_ & 4);
+    slots = (slots << pairs & 0xcc) | (slots >> pairs & 0x33);
+    return (slots << neighbors & 0xaa) | (slots >> neighbors & 0x55);
+  }
+
+  /// Keeps the candidate if it is the best so far. Of two at the same distance, the lower number wins.
+  template <class Filter>
+  SUNDOG_HD bool offer(const BvhView& bvh, const Filter& filter, uint32_t index, uint32_t flags,
+                       TriangleHit candidate) {
+    if (!(candidate.t > world_ray_.t_min && candidate.t <= hit_.t)) return false;
+    const Leaf& leaf = bvh.leaves[index];
+    const uint32_t number = leaf.number() + (Plain ? 0 : number_offset_);
+    if (number == ignored_.source || number == ignored_.target) return false;
+    if (candidate.t == hit_.t && (Wanted == Query::Any || !hit_.found() || number > primitive_number(bvh, hit_))) {
+      return false;
+    }
+    if ((flags & LeafFlag::filtered) &&
+        !filter(leaf, candidate.weights, madd(direction_, candidate.t, origin_), world_ray_, number)) {
+      return false;
+    }
+    hit_ = {candidate.t, index, Plain ? no_index : instance_};
+    if (Wanted == Query::Any) {
+      nodes_.bits = leaves_.bits = 0;
+      depth_ = 0;
+    }
+    return true;
+  }
+
+  Ray world_ray_;
+  Ignored ignored_;
+  Hit hit_;
+  // The ray in the space of the current instance.
+  Vec3 origin_{}, direction_{}, reciprocal_{};
+  ShearedRay sheared_{};
+  uint32_t octant_ = 0;  ///< Bit k is set when the ray runs towards +axis k.
+  uint32_t instance_ = no_index, number_offset_ = 0;
+  Group nodes_{}, leaves_{};
+  int depth_ = 0;
+};
+
+/// Runs one ray's walk to its end. On a miss the distance is the ray's t_max.
+template <Query Wanted, bool Plain = false, class Filter = AcceptAll>
+SUNDOG_HD Hit traverse(const BvhView& bvh, const Ray& ray, Ignored ignored = {}, const Filter& filter = {}) {
+  LocalStack stack;
+  Traversal<Wanted, Plain> traversal;
+  traversal.begin(ray, ignored);
+  do {
+    if (traversal.has_nodes()) traversal.visit_node(bvh, stack);
+    while (traversal.has_leaves()) traversal.test_leaf(bvh, stack, filter);
+  } while (traversal.advance(stack));
+  return traversal.hit();
+}
+
+}  // namespace sundog
