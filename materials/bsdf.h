@@ -1,0 +1,73 @@
+// Scattering at one surface point: a tagged union of the models in lobes.h and coat.h.
+#pragma once
+
+#include "materials/coat.h"
+
+namespace sundog {
+
+struct Bsdf {
+  enum class Kind : uint8_t { Lambert, Conductor, Dielectric, ThinDielectric, Coated };
+
+  Kind kind;
+  union {
+    LambertBsdf lambert;
+    ConductorBsdf conductor;
+    DielectricBsdf dielectric;
+    ThinDielectricBsdf thin;
+    CoatedBsdf coated;
+  };
+};
+
+struct BsdfSample {
+  Vec3 incoming{};
+  Rgb weight{};   ///< Value over density; black when the path ends.
+  float pdf = 0;  ///< Zero for a specular lobe.
+  float eta = 1;  ///< The ratio of indices that the path crossed.
+};
+
+/// True when evaluate() is always zero, so sampling lights is pointless.
+SUNDOG_HD bool is_specular(const Bsdf& bsdf) {
+  switch (bsdf.kind) {
+    case Bsdf::Kind::Conductor: return bsdf.conductor.ggx.is_smooth();
+    case Bsdf::Kind::Dielectric: return bsdf.dielectric.is_specular();
+    case Bsdf::Kind::ThinDielectric: return true;
+    case Bsdf::Kind::Lambert:
+    case Bsdf::Kind::Coated: break;
+  }
+  return false;
+}
+
+/// The value, and the density with which sample() gives this direction.
+SUNDOG_HD BsdfValue evaluate(const Bsdf& bsdf, Vec3 outgoing, Vec3 incoming) {
+  switch (bsdf.kind) {
+    case Bsdf::Kind::Lambert: return bsdf.lambert.evaluate(outgoing, incoming);
+    case Bsdf::Kind::Conductor: return bsdf.conductor.evaluate(outgoing, incoming);
+    case Bsdf::Kind::Dielectric: return bsdf.dielectric.evaluate(outgoing, incoming);
+    case Bsdf::Kind::Coated: return bsdf.coated.evaluate(outgoing, incoming);
+    case Bsdf::Kind::ThinDielectric: break;
+  }
+  return {};
+}
+
+SUNDOG_HD Choice choose(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
+  switch (bsdf.kind) {
+    case Bsdf::Kind::Lambert: return bsdf.lambert.choose(outgoing, u_lobe, u);
+    case Bsdf::Kind::Conductor: return bsdf.conductor.choose(outgoing, u_lobe, u);
+    case Bsdf::Kind::Dielectric: return bsdf.dielectric.choose(outgoing, u_lobe, u);
+    case Bsdf::Kind::ThinDielectric: return bsdf.thin.choose(outgoing, u_lobe, u);
+    case Bsdf::Kind::Coated: return bsdf.coated.choose(outgoing, u_lobe, u);
+  }
+  return {};
+}
+
+SUNDOG_HD BsdfSample sample(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
+  const Choice choice = choose(bsdf, outgoing, u_lobe, u);
+  if (choice.incoming.z == 0) return {};
+  const float eta = bsdf.kind == Bsdf::Kind::Dielectric && choice.incoming.z < 0 ? bsdf.dielectric.eta : 1;
+  if (choice.is_specular) return {choice.incoming, choice.specular_weight, 0, eta};
+  const auto [value, pdf] = evaluate(bsdf, outgoing, choice.incoming);
+  if (!(pdf > 1e-20f)) return {};
+  return {choice.incoming, value * (1 / pdf), pdf, eta};
+}
+
+}  // namespace sundog

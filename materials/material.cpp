@@ -1,0 +1,94 @@
+#include "materials/material.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/parallel.h"
+
+namespace sundog {
+namespace {
+
+constexpr uint32_t varying_roughness_rows = 24;
+
+Material material_of(MaterialKind kind, Textured<Rgb> color, Roughness roughness = ggx_alpha(0)) {
+  Material material;
+  material.kind = kind;
+  material.color = color;
+  material.roughness = roughness;
+  return material;
+}
+
+bool is_fixed(const Roughness& roughness) {
+  return roughness.u.texture == no_index && roughness.v.texture == no_index && roughness.u.value == roughness.v.value;
+}
+
+}  // namespace
+
+Material diffuse_material(Textured<Rgb> reflectance) { return material_of(MaterialKind::Diffuse, reflectance); }
+
+Material conductor_material(Rgb eta, Rgb k, Roughness roughness) {
+  Material material = material_of(MaterialKind::Conductor, constant(gray(1)), roughness);
+  material.conductor = {eta, k, false};
+  return material;
+}
+
+Material conductor_material(Textured<Rgb> reflectance, Roughness roughness) {
+  Material material = material_of(MaterialKind::Conductor, reflectance, roughness);
+  material.conductor = {{}, {}, true};
+  return material;
+}
+
+Material dielectric_material(float eta, Roughness roughness, Textured<Rgb> tint) {
+  Material material = material_of(MaterialKind::Dielectric, tint, roughness);
+  material.dielectric = {eta};
+  return material;
+}
+
+Material thin_dielectric_material(float eta) {
+  Material material = material_of(MaterialKind::ThinDielectric, constant(gray(1)));
+  material.dielectric = {eta};
+  return material;
+}
+
+Material coated_material(Textured<Rgb> reflectance, Roughness roughness, float eta, float thickness) {
+  Material material = material_of(MaterialKind::CoatedDiffuse, reflectance, roughness);
+  material.coat = {eta, thickness, 0, 0};
+  return material;
+}
+
+Material transmission_material(Textured<Rgb> reflectance, Textured<Rgb> transmittance) {
+  Material material = material_of(MaterialKind::DiffuseTransmission, reflectance);
+  material.transmission = {transmittance};
+  return material;
+}
+
+Material boundary_material() { return material_of(MaterialKind::Boundary, constant(gray(1))); }
+
+std::vector<float> tabulate_coats(std::vector<Material>& materials) {
+  struct Row {
+    float eta, thickness, alpha;
+  };
+  std::vector<Row> rows;
+  std::map<std::tuple<float, float, float>, size_t> first_rows;
+  for (Material& material : materials) {
+    if (material.kind != MaterialKind::CoatedDiffuse) continue;
+    Material::Coat& coat = material.coat;
+    const bool fixed = is_fixed(material.roughness);
+    const float alpha = fixed ? material.roughness.at({}, {}).alpha.x : -1;
+    const auto [found, is_new] = first_rows.try_emplace({coat.eta, coat.thickness, alpha}, rows.size());
+    coat.table_start = static_cast<uint32_t>(found->second * coat_row_size);
+    coat.table_rows = fixed ? 1 : varying_roughness_rows;
+    for (uint32_t row = 0; is_new && row < coat.table_rows; ++row) {
+      rows.push_back(
+          {coat.eta, coat.thickness, fixed ? alpha : square(static_cast<float>(row) / (varying_roughness_rows - 1))});
+    }
+  }
+  std::vector<float> tables(rows.size() * coat_row_size);
+  parallel_for(rows.size(), [&](size_t i) {
+    std::ranges::copy(tabulate_coat(rows[i].eta, rows[i].thickness, rows[i].alpha), &tables[i * coat_row_size]);
+  });
+  return tables;
+}
+
+}  // namespace sundog

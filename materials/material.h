@@ -1,0 +1,127 @@
+// Materials: one tagged union of parameters, turned into a Bsdf at each surface point.
+#pragma once
+
+#include "materials/bsdf.h"
+#include "materials/texture.h"
+
+namespace sundog {
+
+struct Roughness {
+  Textured<float> u, v;
+  bool is_alpha_squared;  ///< pbrt's "remaproughness": GGX's alpha is the square root of the value.
+
+  SUNDOG_HD Ggx at(Textures textures, Vec2 uv) const {
+    const Vec2 value{value_at(u, textures, uv), value_at(v, textures, uv)};
+    return make_ggx(is_alpha_squared ? Vec2{safe_sqrt(value.x), safe_sqrt(value.y)} : value);
+  }
+};
+
+constexpr Roughness ggx_alpha(float u, float v) { return {constant(u), constant(v), false}; }
+constexpr Roughness ggx_alpha(float alpha) { return ggx_alpha(alpha, alpha); }
+
+enum class MaterialKind : uint8_t {
+  Diffuse,
+  Conductor,
+  Dielectric,
+  ThinDielectric,
+  CoatedDiffuse,
+  DiffuseTransmission,
+  Boundary,  ///< Invisible; only marks where a medium ends.
+};
+
+struct Material {
+  struct Conductor {
+    Rgb eta, k;
+    bool uses_color;  ///< The colour is the reflectance at normal incidence, in place of eta and k.
+  };
+  struct Dielectric {
+    float eta;
+  };
+  struct Coat {
+    float eta, thickness;
+    uint32_t table_start, table_rows;  ///< Set by tabulate_coats().
+  };
+  struct Transmission {
+    Textured<Rgb> transmittance;
+  };
+
+  MaterialKind kind = MaterialKind::Diffuse;
+  /// Reflectance, or a dielectric's tint. Multiplied by a mesh's vertex colours.
+  Textured<Rgb> color = constant(gray(0.5f));
+  Roughness roughness = ggx_alpha(0);
+  uint32_t normal_map = no_index;
+  uint32_t bump_map = no_index;  ///< Heights in world units.
+  union {
+    Conductor conductor{};
+    Dielectric dielectric;  ///< Thin ones too.
+    Coat coat;
+    Transmission transmission;
+  };
+};
+
+Material diffuse_material(Textured<Rgb> reflectance);
+Material conductor_material(Rgb eta, Rgb k, Roughness roughness);
+Material conductor_material(Textured<Rgb> reflectance, Roughness roughness);
+Material dielectric_material(float eta, Roughness roughness, Textured<Rgb> tint = constant(gray(1)));
+Material thin_dielectric_material(float eta);
+Material coated_material(Textured<Rgb> reflectance, Roughness roughness, float eta = 1.5f, float thickness = 0);
+Material transmission_material(Textured<Rgb> reflectance, Textured<Rgb> transmittance);
+Material boundary_material();
+
+/// Builds the tables that coated materials need and points those materials at them.
+std::vector<float> tabulate_coats(std::vector<Material>& materials);
+
+struct MaterialsView {
+  Span<const Material> materials;
+  Textures textures;
+  Span<const float> coat_tables;
+};
+
+struct ShadingPoint {
+  Vec2 uv{};
+  Rgb vertex_color{1, 1, 1};
+  Vec3 outgoing{};  ///< In the shading frame.
+  bool is_outside = true;
+};
+
+SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, const ShadingPoint& point) {
+  const Rgb color = saturate(value_at(material.color, view.textures, point.uv) * point.vertex_color);
+  const Ggx ggx = material.roughness.at(view.textures, point.uv);
+  Bsdf bsdf{Bsdf::Kind::Lambert, {}};
+  switch (material.kind) {
+    case MaterialKind::Diffuse: bsdf.lambert = {color, {}}; break;
+    case MaterialKind::DiffuseTransmission: {
+      const Rgb through = saturate(value_at(material.transmission.transmittance, view.textures, point.uv));
+      const Rgb excess = max(color + through, splat(1.0f));
+      bsdf.lambert = {color / excess, through / excess};
+      break;
+    }
+    case MaterialKind::Conductor: {
+      // With eta 1, this k reflects exactly r at normal incidence.
+      const auto k = [](float r) { return 2 * sqrtf(r / max(1 - r, 1e-6f)); };
+      bsdf.kind = Bsdf::Kind::Conductor;
+      bsdf.conductor = material.conductor.uses_color
+                           ? ConductorBsdf{splat(1.0f), {k(color.x), k(color.y), k(color.z)}, ggx}
+                           : ConductorBsdf{material.conductor.eta, material.conductor.k, ggx};
+      break;
+    }
+    case MaterialKind::Dielectric:
+      bsdf.kind = Bsdf::Kind::Dielectric;
+      bsdf.dielectric = {point.is_outside ? material.dielectric.eta : 1 / material.dielectric.eta, ggx, color};
+      break;
+    case MaterialKind::ThinDielectric:
+      bsdf.kind = Bsdf::Kind::ThinDielectric;
+      bsdf.thin = {material.dielectric.eta};
+      break;
+    case MaterialKind::CoatedDiffuse: {
+      const CoatTable table{&view.coat_tables[material.coat.table_start], static_cast<int>(material.coat.table_rows)};
+      bsdf.kind = Bsdf::Kind::Coated;
+      bsdf.coated = make_coated(color, material.coat.eta, ggx, table, point.outgoing);
+      break;
+    }
+    case MaterialKind::Boundary: break;  // lives in a tree of its own and is never shaded
+  }
+  return bsdf;
+}
+
+}  // namespace sundog
