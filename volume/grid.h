@@ -1,0 +1,96 @@
+// The sparse grid as kernels read it.
+//
+// Voxel values sit at integer coordinates and are interpolated trilinearly. Space is cut into cells: a dense root
+// table, then up to three levels of 8^3 tables, down to bricks that span 8^3 voxel cells. A brick stores all 9^3
+// corners of those, so a lookup never leaves it and its range bounds the interpolated value.
+#pragma once
+
+#include "core/vector.h"
+
+namespace sundog {
+
+constexpr int brick_shift = 3, brick_side = 1 << brick_shift;
+constexpr int brick_corners = brick_side + 1, brick_values = brick_corners * brick_corners * brick_corners;
+
+struct alignas(16) GridCell {
+  enum class Kind : uint16_t { Uniform, Brick, Table };
+
+  float low = 0, high = 0;  ///< The range of values in the cell.
+  uint32_t link = 0;        ///< A brick's number, or the first of a table's 512 cells.
+  Kind kind = Kind::Uniform;
+  /// The cell is an aligned cube with sides of 2^shift voxels. Equal uniform neighbours claim one larger cube.
+  uint16_t shift = brick_shift;
+};
+static_assert(sizeof(GridCell) == 16);
+
+struct GridView {
+  Span<const GridCell> cells;   ///< The root table first, x fastest.
+  Span<const uint16_t> values;  ///< Brick after brick, x fastest; 0 is the cell's low and 65535 its high.
+  Vec3i root_size{};
+  int root_shift = brick_shift;
+  Vec3i low{}, high{};  ///< Values are zero outside this half-open range of voxel cells, which is not negative.
+
+  SUNDOG_HD bool contains(Vec3i voxel) const {
+    return min_component(voxel - low) >= 0 && min_component(high - voxel) > 0;
+  }
+
+  /// The uniform cell or brick around a voxel cell that contains() accepts.
+  SUNDOG_HD GridCell cell_at(Vec3i voxel) const {
+    assert(contains(voxel));
+    int shift = root_shift;
+    const int root = ((voxel.z >> shift) * root_size.y + (voxel.y >> shift)) * root_size.x + (voxel.x >> shift);
+    GridCell cell = load_constant(cells[static_cast<uint32_t>(root)]);
+    while (cell.kind == GridCell::Kind::Table) {
+      shift -= brick_shift;
+      const int child = (voxel.z >> shift & 7) << 6 | (voxel.y >> shift & 7) << 3 | (voxel.x >> shift & 7);
+      cell = load_constant(cells[cell.link + static_cast<uint32_t>(child)]);
+    }
+    return cell;
+  }
+
+  /// The value at a corner, from 0 to 8 along each axis, of a brick.
+  SUNDOG_HD float corner_value(const GridCell& brick, Vec3i corner) const {
+    assert(min_component(corner) >= 0 && max_component(corner) < brick_corners);
+    const auto offset = static_cast<uint32_t>((corner.z * brick_corners + corner.y) * brick_corners + corner.x);
+    const auto code = static_cast<float>(values[size_t{brick.link} * brick_values + offset]);
+    return madd(code, (brick.high - brick.low) * (1.0f / 65535), brick.low);
+  }
+};
+
+SUNDOG_HD Vec3i floor_to_int(Vec3 p) { return Vec3{floorf(p.x), floorf(p.y), floorf(p.z)}.as<int32_t>(); }
+
+/// The lowest corner of the aligned cube with sides of 2^shift around a voxel.
+SUNDOG_HD Vec3i cube_corner(Vec3i voxel, int shift) {
+  const int mask = -(1 << shift);
+  return {voxel.x & mask, voxel.y & mask, voxel.z & mask};
+}
+
+/// The eight corners of one voxel cell, x fastest.
+struct VoxelCorners {
+  float values[8];
+
+  SUNDOG_HD float interpolate(Vec3 f) const {
+    return mix(mix(mix(values[0], values[1], f.x), mix(values[2], values[3], f.x), f.y),
+               mix(mix(values[4], values[5], f.x), mix(values[6], values[7], f.x), f.y), f.z);
+  }
+};
+
+SUNDOG_HD VoxelCorners voxel_corners(const GridView& grid, const GridCell& brick, Vec3i voxel) {
+  const Vec3i first = voxel - cube_corner(voxel, brick_shift);
+  VoxelCorners corners{};
+  SUNDOG_UNROLL
+  for (int i = 0; i < 8; ++i) corners.values[i] = grid.corner_value(brick, first + Vec3i{i & 1, i >> 1 & 1, i >> 2});
+  return corners;
+}
+
+/// The trilinear value at any point.
+SUNDOG_HD float grid_value(const GridView& grid, Vec3 point) {
+  if (!is_finite(point) || max_component(abs(point)) > 0x1p30f) return 0;
+  const Vec3i voxel = floor_to_int(point);
+  if (!grid.contains(voxel)) return 0;
+  const GridCell cell = grid.cell_at(voxel);
+  if (cell.kind == GridCell::Kind::Uniform) return cell.high;
+  return voxel_corners(grid, cell, voxel).interpolate(point - voxel.as<float>());
+}
+
+}  // namespace sundog

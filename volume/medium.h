@@ -1,0 +1,107 @@
+// Participating media: where a ray collides, and how much light gets through.
+//
+// A coloured medium is tracked at the rate of one channel, and the result is weighted by the balance heuristic over
+// all three (Miller, Georgiev and Jarosz 2019). Density is grey, so those weights need only a Flight's two sums.
+#pragma once
+
+#include "core/color.h"
+#include "core/transform.h"
+#include "volume/tracker.h"
+
+namespace sundog {
+
+/// Coefficients are per world unit at density 1.
+struct MediumProperties {
+  Rgb extinction{1, 1, 1};
+  Rgb albedo{1, 1, 1};
+  Rgb emission{};  ///< The radiance that an absorption gives off.
+  float anisotropy = 0;
+};
+
+struct MediumView {
+  MediumProperties properties;
+  bool has_grid = false;  ///< Without one the density is 1 everywhere.
+  GridView grid;
+  Affine world_to_grid;
+};
+
+/// The channel whose rate a flight uses.
+struct ChannelChoice {
+  Rgb chances;
+  float extinction;
+};
+
+SUNDOG_HD bool is_gray(Rgb color) { return color.x == color.y && color.y == color.z; }
+
+/// Picks a channel in proportion to what the path still carries of it.
+SUNDOG_HD ChannelChoice choose_channel(Rgb extinction, Rgb throughput, PhiloxStream& random) {
+  if (is_gray(extinction)) return {{}, extinction.x};
+  const Rgb chances = abs(throughput) / max(sum(abs(throughput)), 1e-36f);
+  const float u = to_unit(random.next().a) * sum(chances);
+  const int channel = u < chances.x || chances.y + chances.z == 0   ? 0
+                      : u < chances.x + chances.y || chances.z == 0 ? 1
+                                                                    : 2;
+  return {chances, extinction[channel]};
+}
+
+/// Each channel's probability of this flight, exp(-extinction column) extinction^collisions, over the mixture's.
+SUNDOG_HD Rgb channel_weights(Rgb extinction, Rgb chances, const Flight& flight) {
+  if (is_gray(extinction)) return splat(1.0f);
+  constexpr float never = -1e30f;
+  Rgb logs{};
+  SUNDOG_UNROLL
+  for (int channel = 0; channel < 3; ++channel) {
+    const float rate = extinction[channel];
+    const float value = madd(static_cast<float>(flight.collisions), logf(max(rate, 1e-36f)), -rate * flight.column);
+    logs.set(channel, chances[channel] > 0 ? max(value, never) : never);
+  }
+  const Rgb likelihoods = exp(logs - splat(max_component(logs)));
+  return likelihoods / max(dot(likelihoods, chances), 1e-30f);
+}
+
+template <class Stop>
+SUNDOG_HD Flight track(const MediumView& medium, const Ray& ray, float extinction, PhiloxStream& random, Stop stop) {
+  const Ray local{medium.world_to_grid.point(ray.origin), ray.t_min, medium.world_to_grid.vector(ray.direction),
+                  ray.t_max};
+  return track_grid(medium.grid, local, extinction, max_component(medium.properties.extinction), random, stop);
+}
+
+/// Finite, so that a channel without extinction gives zero rather than NaN.
+SUNDOG_HD float finite_length(const Ray& ray) { return min(ray.t_max - ray.t_min, 1e30f); }
+
+struct Collision {
+  bool happened;
+  float t;
+  Rgb weight;  ///< For the path's throughput, whether or not it happened. The albedo is not included.
+};
+
+/// Delta tracking. The ray's direction has unit length.
+SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, Rgb throughput, PhiloxStream& random) {
+  const Rgb extinction = medium.properties.extinction;
+  const ChannelChoice channel = choose_channel(extinction, throughput, random);
+  Flight flight;
+  if (medium.has_grid) {
+    flight = track(medium, ray, channel.extinction, random, [](float ratio, float u) { return u < ratio; });
+  } else {
+    const float distance = sample_column(channel.extinction, random.next().a), length = finite_length(ray);
+    flight = {distance < length, ray.t_min + distance, min(distance, length), distance < length ? 1U : 0U};
+  }
+  return {flight.stopped, flight.t, channel_weights(extinction, channel.chances, flight)};
+}
+
+/// Exact for a homogeneous medium. For a grid, ratio tracking (Novak, Selle and Jarosz 2014) with Russian roulette.
+SUNDOG_HD Rgb estimate_transmittance(const MediumView& medium, const Ray& ray, Rgb throughput, PhiloxStream& random) {
+  const Rgb extinction = medium.properties.extinction;
+  if (!medium.has_grid) return exp(extinction * -finite_length(ray));
+  constexpr float roulette_level = 0.25f;
+  const ChannelChoice channel = choose_channel(extinction, throughput, random);
+  float passed = 1;
+  const Flight flight = track(medium, ray, channel.extinction, random, [&passed](float ratio, float u) {
+    passed *= 1 - ratio;
+    if (passed < roulette_level) passed = u * roulette_level < passed ? roulette_level : 0;
+    return passed == 0;
+  });
+  return flight.stopped ? Rgb{} : channel_weights(extinction, channel.chances, flight) * passed;
+}
+
+}  // namespace sundog

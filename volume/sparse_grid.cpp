@@ -1,0 +1,191 @@
+#include "volume/sparse_grid.h"
+
+#include <algorithm>
+#include <span>
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/prefix_sum.h"
+
+namespace sundog {
+namespace {
+
+using Kind = GridCell::Kind;
+
+/// A cube and its neighbours towards +x, +y and +z: all that interpolation within the cube reads.
+using Neighborhood = std::array<VoxelSet::Cube, 8>;
+
+Vec3i neighbor_offset(int index) { return {index & 1, index >> 1 & 1, index >> 2}; }
+size_t neighbor_index(Vec3i at) { return static_cast<size_t>(at.x >> 3 | at.y >> 3 << 1 | at.z >> 3 << 2); }
+Vec3i within_cube(Vec3i at) { return {at.x & 7, at.y & 7, at.z & 7}; }
+
+template <class Visit>
+void for_each_position(Vec3i first, Vec3i end, int step, Visit visit) {
+  for (int z = first.z; z < end.z; z += step) {
+    for (int y = first.y; y < end.y; y += step) {
+      for (int x = first.x; x < end.x; x += step) visit(Vec3i{x, y, z});
+    }
+  }
+}
+
+class GridBuilder {
+ public:
+  GridBuilder(const VoxelSet& voxels, std::vector<GridCell>& cells) : voxels_(voxels), cells_(cells) {}
+
+  /// Decides what cell `index` is, and appends the tables below it. Bricks get their values later.
+  void lay_out(size_t index, int shift, const Neighborhood& around) {
+    cells_[index] = {around[0].value, around[0].value, 0, Kind::Uniform, static_cast<uint16_t>(shift)};
+    const bool is_tiled = std::ranges::all_of(around, &VoxelSet::Cube::is_uniform);
+    if (is_tiled && std::ranges::all_of(around, [&](auto cube) { return cube.value == around[0].value; })) return;
+    if (shift == brick_shift) {
+      cells_[index].kind = Kind::Brick;
+      cells_[index].link = is_tiled ? shared_brick(around) : new_brick(around);
+      return;
+    }
+    const size_t first = cells_.size();
+    cells_[index].kind = Kind::Table;
+    cells_[index].link = static_cast<uint32_t>(first);
+    cells_.resize(first + 512);
+    for (int child = 0; child < 512; ++child) {
+      Neighborhood inner;
+      for (int i = 0; i < 8; ++i) {
+        const Vec3i at = VoxelSet::position(child) + neighbor_offset(i);
+        inner[i] = voxels_.child(around[neighbor_index(at)], within_cube(at));
+      }
+      lay_out(first + child, shift - brick_shift, inner);
+    }
+  }
+
+  /// Quantises the bricks. Those that turn out constant become uniform cells.
+  std::vector<uint16_t> fill_bricks() {
+    std::vector<std::ranges::minmax_result<float>> ranges(bricks_.size());
+    std::vector<uint8_t> varies(bricks_.size());
+    const auto measure = [&](size_t brick) {
+      ranges[brick] = std::ranges::minmax(gather(bricks_[brick]));
+      varies[brick] = ranges[brick].min < ranges[brick].max ? 1 : 0;
+    };
+    parallel_for(bricks_.size(), measure, 64);
+
+    const std::vector<uint64_t> numbers = prefix_sums(varies);
+    std::vector<uint16_t> values(numbers.back() * brick_values);
+    const auto quantize = [&](size_t brick) {
+      if (varies[brick] == 0) return;
+      const double low = ranges[brick].min, scale = 65535 / (ranges[brick].max - low);
+      std::ranges::transform(gather(bricks_[brick]), &values[numbers[brick] * brick_values],
+                             [&](float value) { return static_cast<uint16_t>(std::lrint((value - low) * scale)); });
+    };
+    parallel_for(bricks_.size(), quantize, 64);
+
+    for (GridCell& cell : cells_) {
+      if (cell.kind != Kind::Brick) continue;
+      cell = {ranges[cell.link].min, ranges[cell.link].max, static_cast<uint32_t>(numbers[cell.link]),
+              varies[cell.link] != 0 ? Kind::Brick : Kind::Uniform};
+    }
+    return values;
+  }
+
+  /// Gives the tables below the one at `first` their ranges, and lets equal uniform cells claim larger cubes.
+  void summarize(size_t first, Vec3i size, int shift) {
+    const auto cell_at = [&](Vec3i at) -> GridCell& {
+      return cells_[first + ((at.z * size.y + at.y) * size.x + at.x)];
+    };
+    for_each_position({}, size, 1, [&](Vec3i at) {
+      GridCell& cell = cell_at(at);
+      if (cell.kind != Kind::Table) return;
+      summarize(cell.link, splat(8), shift - brick_shift);
+      const std::span<const GridCell> children(&cells_[cell.link], 512);
+      cell.low = std::ranges::min(children, {}, &GridCell::low).low;
+      cell.high = std::ranges::max(children, {}, &GridCell::high).high;
+    });
+    for (int level = 1; 1 << level <= max_component(size); ++level) {
+      const int side = 1 << level;
+      for_each_position({}, size, side, [&](Vec3i corner) {
+        const Vec3i end = min(corner + splat(side), size);
+        bool is_equal = true;
+        for_each_position(corner, end, side / 2, [&](Vec3i at) {
+          const GridCell& part = cell_at(at);
+          is_equal &=
+              part.kind == Kind::Uniform && part.shift == shift + level - 1 && part.high == cell_at(corner).high;
+        });
+        if (is_equal) for_each_position(corner, end, 1, [&](Vec3i at) { ++cell_at(at).shift; });
+      });
+    }
+  }
+
+ private:
+  uint32_t new_brick(const Neighborhood& around) {
+    bricks_.push_back(around);
+    return static_cast<uint32_t>(bricks_.size() - 1);
+  }
+
+  /// The bricks along the faces of a large tile are all alike.
+  uint32_t shared_brick(const Neighborhood& around) {
+    std::array<float, 8> key{};
+    std::ranges::transform(around, key.begin(), &VoxelSet::Cube::value);
+    const auto [found, is_new] = tile_bricks_.try_emplace(key);
+    if (is_new) found->second = new_brick(around);
+    return found->second;
+  }
+
+  std::array<float, brick_values> gather(const Neighborhood& around) const {
+    std::array<float, brick_values> values{};
+    float* next = values.data();
+    for_each_position({}, splat(brick_corners), 1,
+                      [&](Vec3i at) { *next++ = voxels_.voxel(around[neighbor_index(at)], within_cube(at)); });
+    return values;
+  }
+
+  const VoxelSet& voxels_;
+  std::vector<GridCell>& cells_;
+  std::vector<Neighborhood> bricks_;
+  std::map<std::array<float, 8>, uint32_t> tile_bricks_;
+};
+
+}  // namespace
+
+SparseGrid::SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, const std::string& name)
+    : grid_to_world_(index_to_world), nonzero_voxels_(static_cast<uint64_t>(voxels.nonzero_count())) {
+  if (voxels.nonzero_count() == 0) return;
+  if (max_component(voxels.high().as<double>() - voxels.low().as<double>()) >= max_grid_side) {
+    fail("{}: the grid spans more than {} voxels along an axis", name, max_grid_side);
+  }
+  // The shallowest tree whose root table stays small beside the bricks.
+  const Vec3i low = voxels.low() - splat(1), high = voxels.high() + splat(1);
+  const double root_budget = clamp(8.0 * static_cast<double>(voxels.block_count()), 0x1p15, 0x1p26);
+  int shift = 0;
+  Vec3i size{};
+  do {
+    shift += brick_shift;
+    origin_ = cube_corner(low, shift);
+    size = (voxels.high() - origin_) / (1 << shift) + splat(1);
+  } while (shift<VoxelSet::top_shift&& static_cast<double>(size.x) * size.y * size.z> root_budget);
+  layout_ = {.root_size = size, .root_shift = shift, .low = low - origin_, .high = high - origin_};
+
+  GridBuilder builder(voxels, cells_);
+  cells_.resize(static_cast<size_t>(size.x) * size.y * size.z);
+  size_t index = 0;
+  for_each_position({}, size, 1, [&](Vec3i at) {
+    Neighborhood around;
+    for (int i = 0; i < 8; ++i) around[i] = voxels.cube_at(origin_ + (at + neighbor_offset(i)) * (1 << shift), shift);
+    builder.lay_out(index++, shift, around);
+  });
+  values_ = builder.fill_bricks();
+  builder.summarize(0, size, shift);
+
+  grid_to_world_ = index_to_world * translation(origin_.as<double>());
+  typical_column_ = voxels.total() / voxels.nonzero_count() *
+                    std::cbrt(voxels.nonzero_count() * std::abs(index_to_world.determinant()));
+}
+
+GridView SparseGrid::view(Memory& memory) const {
+  GridView view = layout_;
+  view.cells = memory.share(cells_);
+  view.values = memory.share(values_);
+  return view;
+}
+
+Boxd SparseGrid::bounds() const {
+  return cells_.empty() ? Boxd{} : Boxd{layout_.low.as<double>(), layout_.high.as<double>()};
+}
+
+}  // namespace sundog

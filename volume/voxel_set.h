@@ -1,0 +1,64 @@
+// Sparse voxels as importers and generators deliver them, before they become a grid.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "core/box.h"
+
+namespace sundog {
+
+/// Index coordinates lie within this of zero.
+constexpr int max_voxel_index = 1 << 30;
+
+/// Zero wherever nothing was added. Nothing may be added twice in one place.
+class VoxelSet {
+ public:
+  /// The largest cubes that the set and the grid hold have sides of 2^top_shift.
+  static constexpr int top_shift = 12;
+
+  /// 8^3 values, x fastest.
+  using Block = std::array<float, 512>;
+
+  /// An aligned cube with a side of 8, 64, 512 or 4096: one value, or a link to a block or to 512 smaller cubes.
+  struct Cube {
+    uint32_t link = no_index;
+    float value = 0;
+
+    bool is_uniform() const { return link == no_index; }
+  };
+
+  /// `corner` is a multiple of 8.
+  void add_block(Vec3i corner, const Block& values);
+  /// `side` is a power of two from 8 to 4096, and `corner` a multiple of it.
+  void add_tile(Vec3i corner, int side, float value);
+
+  Cube cube_at(Vec3i corner, int shift) const;
+  /// `at` runs from 0 to 7 along each axis.
+  Cube child(Cube cube, Vec3i at) const { return cube.is_uniform() ? cube : tables_[cube.link][offset(at)]; }
+  float voxel(Cube cube, Vec3i at) const { return cube.is_uniform() ? cube.value : blocks_[cube.link][offset(at)]; }
+
+  /// Of the voxels that are not zero, inclusive. Meaningless while there are none.
+  Vec3i low() const { return low_; }
+  Vec3i high() const { return high_; }
+  double nonzero_count() const { return nonzero_count_; }
+  double total() const { return total_; }
+  size_t block_count() const { return blocks_.size(); }
+
+  static size_t offset(Vec3i at) { return static_cast<size_t>(at.z << 6 | at.y << 3 | at.x); }
+  static Vec3i position(int offset) { return {offset & 7, offset >> 3 & 7, offset >> 6}; }
+
+ private:
+  Cube& make_cube(Vec3i corner, int shift);
+  void record(Vec3i low, Vec3i high, double count, float value);
+
+  std::map<std::array<int, 3>, Cube> tops_;
+  std::deque<std::array<Cube, 512>> tables_;
+  std::deque<Block> blocks_;
+  Vec3i low_ = splat(max_voxel_index), high_ = splat(-max_voxel_index);
+  double nonzero_count_ = 0, total_ = 0;
+};
+
+}  // namespace sundog
