@@ -1,0 +1,2 @@
+add_library(sundog_assets STATIC builtin.cpp cumulus.cpp)
+target_link_libraries(sundog_assets PUBLIC sundog_scene)

@@ -1,0 +1,11 @@
+// A procedural cumulus cloud.
+#pragma once
+
+#include "volume/sparse_grid.h"
+
+namespace sundog {
+
+/// About two units wide along x, with its flat base at y = 0 and densities up to 1. `resolution` is voxels a unit.
+std::shared_ptr<const SparseGrid> make_cumulus(int resolution);
+
+}  // namespace sundog

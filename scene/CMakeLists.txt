@@ -1,0 +1,10 @@
+add_library(sundog_scene STATIC
+  camera.cpp environment_map.cpp filter.cpp flat_geometry.cpp flat_lights.cpp flat_scene.cpp mesh.cpp scene.cpp
+  sky.cpp triangulate.cpp
+  import/context.cpp import/json_node.cpp import/mtl.cpp import/obj.cpp import/ply.cpp import/ply_stream.cpp
+  import/scene_file.cpp import/scene_file_parts.cpp
+  pbrt/importer.cpp pbrt/lights.cpp pbrt/materials.cpp pbrt/options.cpp pbrt/parameters.cpp pbrt/shapes.cpp
+  pbrt/textures.cpp pbrt/tokens.cpp pbrt/transforms.cpp)
+target_link_libraries(sundog_scene
+  PUBLIC sundog_bvh sundog_materials sundog_volume
+  PRIVATE nlohmann_json::nlohmann_json)

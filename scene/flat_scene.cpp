@@ -1,0 +1,82 @@
+#include "scene/flat_scene.h"
+
+#include <map>
+
+namespace sundog {
+
+FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
+    : materials_(scene.materials),
+      coat_tables_(tabulate_coats(materials_)),
+      textures_(scene.textures),
+      images_(scene.images),
+      media_(scene.media),
+      environment_(scene.environment.value_or(Environment{})),
+      geometry_(flatten_geometry(scene, warnings)) {
+  if (media_.size() > max_media) fail("the scene has {} media; the limit is {}", media_.size(), max_media);
+  HostMemory host;
+  lights_ = flatten_lights(scene, geometry_, host.copy(texture_views(host)));
+
+  for (const Box& box : {geometry_.surfaces.bounds, geometry_.boundaries.bounds}) {
+    bounds_.grow(Boxd{box.low.as<double>() + geometry_.origin, box.high.as<double>() + geometry_.origin});
+  }
+  for (uint32_t index = 0; index < media_.size(); ++index) {
+    const Medium& medium = media_[index];
+    if (!medium.is_free) continue;
+    free_media_.push_back(index);
+    bounds_.grow(transformed(medium.grid->bounds(), medium.to_world * medium.grid->grid_to_world()));
+  }
+}
+
+std::vector<TextureView> FlatScene::texture_views(Memory& memory) const {
+  std::vector<TextureImageView> images;
+  images.reserve(images_.size());
+  for (const auto& image : images_) images.push_back(image->view(memory));
+  std::vector<TextureView> views;
+  for (auto [image, mapping] : textures_) {
+    if (!images_[image]->has_alpha()) mapping.channel = Channel::Average;
+    views.push_back({images[image], mapping});
+  }
+  return views;
+}
+
+std::vector<MediumView> FlatScene::medium_views(Memory& memory) const {
+  std::map<const SparseGrid*, GridView> grids;
+  std::vector<MediumView> views;
+  for (const Medium& medium : media_) {
+    MediumView& view =
+        views.emplace_back(MediumView{.properties = medium.properties, .has_grid = medium.grid != nullptr});
+    if (!view.has_grid) continue;
+    const auto [found, is_new] = grids.try_emplace(medium.grid.get());
+    if (is_new) found->second = medium.grid->view(memory);
+    view.grid = found->second;
+    view.world_to_grid =
+        inverse(translation(-geometry_.origin) * medium.to_world * medium.grid->grid_to_world()).as<float>();
+  }
+  return views;
+}
+
+EnvironmentView FlatScene::environment_view(Memory& memory) const {
+  EnvironmentView view = environment_.map ? environment_.map->view(memory) : EnvironmentView{};
+  const Transform& turn = environment_.to_world;
+  const Vec3d z = normalize(turn.z), x = normalize(turn.x - z * dot(turn.x, z));
+  view.scale = environment_.scale;
+  view.axes = {x.as<float>(), (turn.determinant() < 0 ? cross(x, z) : cross(z, x)).as<float>(), z.as<float>()};
+  return view;
+}
+
+SceneView FlatScene::view(Memory& memory) const {
+  return {.surfaces = geometry_.surfaces.view(memory),
+          .boundaries = geometry_.boundaries.view(memory),
+          .shapes = memory.share(geometry_.shapes),
+          .triangles = memory.share(geometry_.triangles),
+          .vertices = memory.share(geometry_.vertices),
+          .materials = {memory.share(materials_), memory.copy(texture_views(memory)), memory.share(coat_tables_)},
+          .lights = {memory.share(lights_.lights),
+                     {memory.share(lights_.cdf)},
+                     lights_.at_infinity,
+                     environment_view(memory)},
+          .media = memory.copy(medium_views(memory)),
+          .free_media = memory.share(free_media_)};
+}
+
+}  // namespace sundog

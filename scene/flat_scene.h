@@ -1,0 +1,65 @@
+// Turns a scene description into the arrays that kernels read, and owns them.
+#pragma once
+
+#include "bvh/bvh.h"
+#include "scene/scene.h"
+#include "scene/scene_view.h"
+
+namespace sundog {
+
+/// After merging and before instancing. Also what the tree's depth guarantee assumes.
+constexpr uint64_t max_primitives = uint64_t{1} << max_tree_depth;
+
+struct FlatGeometry {
+  /// Subtracted from all world positions, so that a scene far from zero keeps its precision.
+  Vec3d origin{};
+  Bvh surfaces, boundaries;
+  std::vector<ShapeRecord> shapes;
+  std::vector<Triangle> triangles;
+  std::vector<Vertex> vertices;
+  std::vector<Leaf> emitters;  ///< Every primitive of every emissive shape; `light_offset` counts from the first.
+};
+
+/// Shapes that are used once, and all that emit, are merged into the world's tree.
+FlatGeometry flatten_geometry(const Scene& scene, Warnings& warnings);
+/// Gives the warnings that flatten_geometry() would, without building the trees.
+void check_geometry(const Scene& scene, Warnings& warnings);
+
+struct FlatLights {
+  std::vector<Light> lights;
+  std::vector<float> cdf;
+  uint32_t at_infinity = 0;
+};
+
+/// Lights are chosen by power. The emitters come last, and the shapes' `light_offset` is moved to match.
+FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures);
+
+class FlatScene {
+ public:
+  FlatScene(const Scene& scene, Warnings& warnings);
+
+  /// Valid while both this and `memory` live.
+  SceneView view(Memory& memory) const;
+
+  const FlatGeometry& geometry() const { return geometry_; }
+  /// Around all surfaces and free volumes, in the scene's own coordinates. Not tight.
+  const Boxd& bounds() const { return bounds_; }
+
+ private:
+  std::vector<TextureView> texture_views(Memory& memory) const;
+  std::vector<MediumView> medium_views(Memory& memory) const;
+  EnvironmentView environment_view(Memory& memory) const;
+
+  std::vector<Material> materials_;
+  std::vector<float> coat_tables_;
+  std::vector<Texture> textures_;
+  std::vector<std::shared_ptr<const TextureImage>> images_;
+  std::vector<Medium> media_;
+  std::vector<uint32_t> free_media_;
+  Environment environment_;
+  FlatGeometry geometry_;
+  FlatLights lights_;
+  Boxd bounds_;
+};
+
+}  // namespace sundog

@@ -1,0 +1,75 @@
+// What importers share: the scene that they add to, and the files already read.
+#pragma once
+
+#include <map>
+
+#include "scene/import/load.h"
+
+namespace sundog {
+
+constexpr size_t max_include_depth = 64, max_included_files = 1 << 18;
+
+class ImportContext {
+ public:
+  ImportContext(Scene& target, const LoadOptions& load_options, Warnings& all_warnings)
+      : scene(target), options(load_options), warnings(all_warnings) {}
+
+  /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty for the command line.
+  void import(const std::string& input, const std::string& place);
+
+  /// Runs `read` with `path` marked as open; throws if it already is, or if files nest too deeply.
+  void while_open(const Path& path, const std::string& place, const std::function<void()>& read);
+
+  /// The index of a decoded image.
+  uint32_t image(const Path& path, float encoding);
+  /// The same, but the image is decoded by finish(), along with others.
+  uint32_t image_later(const Path& path, float encoding, const std::string& place);
+  /// A texture for a mesh file, whose author's paths may be sloppy. One that cannot be read is a warning.
+  std::optional<uint32_t> find_image(const Path& folder, std::string_view name, float encoding,
+                                     const std::string& place);
+
+  std::shared_ptr<const SparseGrid> grid(const Path& path, const std::string& name);
+  /// A free volume that looks like a cloud, whatever its units.
+  Medium cloud_from(const Path& path, const std::string& grid_name);
+
+  /// Queues independent work for finish(). Its errors are said to come from `place`.
+  void later(std::string place, std::function<void()> work);
+  void finish();
+
+  Scene& scene;
+  const LoadOptions& options;
+  Warnings& warnings;
+
+ private:
+  std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);
+
+  std::vector<Path> open_files_;
+  size_t opened_ = 0;
+  std::map<std::pair<Path, float>, uint32_t> images_;
+  std::map<std::pair<Path, std::string>, std::shared_ptr<const SparseGrid>> grids_;
+  std::vector<std::pair<std::string, std::function<void()>>> pending_;
+};
+
+/// Runs `work`, and adds to any error the place that asked for it.
+template <class Work>
+auto named_at(const std::string& place, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (place.empty()) throw;
+    fail("{}: {}", place, error.what());
+  }
+}
+
+/// Finds a file that a mesh file names, despite backslashes, the wrong letter case or a path from another machine.
+std::optional<Path> find_companion(const Path& folder, std::string_view name);
+
+void import_obj(const Path& path, ImportContext& context);
+void import_ply(const Path& path, ImportContext& context);
+void import_pbrt(const Path& path, ImportContext& context);
+void import_scene_file(const Path& path, ImportContext& context);
+
+/// For meshes that bring no material: grey plastic, or white if they have colours of their own.
+Material default_material(bool has_colors);
+
+}  // namespace sundog

@@ -1,0 +1,184 @@
+// sundog's own JSON scene file: it places shapes and other files.
+#include <algorithm>
+#include <utility>
+
+#include "core/text.h"
+#include "scene/import/scene_file_parts.h"
+
+namespace sundog {
+namespace {
+
+constexpr uint64_t scene_file_version = 1;
+
+/// How long the scene's lists were before an entry added to them.
+struct Mark {
+  size_t objects, instances, media, point_lights, distant_lights;
+
+  explicit Mark(const Scene& scene)
+      : objects(scene.objects.size()),
+        instances(scene.instances.size()),
+        media(scene.media.size()),
+        point_lights(scene.point_lights.size()),
+        distant_lights(scene.distant_lights.size()) {}
+};
+
+template <class T>
+std::span<T> since(std::vector<T>& list, size_t first) {
+  return std::span(list).subspan(first);
+}
+
+/// Moves what was added since the mark. Point lights keep their brightness on the things that move with them.
+void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
+  const auto scale = static_cast<float>(std::cbrt(std::abs(transform.determinant())));
+  for (Instance& instance : since(scene.instances, mark.instances)) instance.to_world = transform * instance.to_world;
+  for (Medium& medium : since(scene.media, mark.media)) {
+    medium.to_world = transform * medium.to_world;
+    medium.properties.extinction *= 1 / scale;
+  }
+  for (PointLight& light : since(scene.point_lights, mark.point_lights)) {
+    light.position = transform.point(light.position);
+    light.direction = transform.vector(light.direction);
+    light.intensity *= scale * scale;
+  }
+  for (DistantLight& light : since(scene.distant_lights, mark.distant_lights))
+    light.towards_light = transform.vector(light.towards_light);
+}
+
+void move_camera(Camera& camera, const Transform& transform) {
+  const double scale = std::cbrt(std::abs(transform.determinant()));
+  camera.eye = transform.point(camera.eye);
+  camera.target = transform.point(camera.target);
+  camera.up = transform.vector(camera.up);
+  for (double* distance : {&camera.orthographic_size, &camera.lens_radius, &camera.focus_distance}) *distance *= scale;
+}
+
+class SceneFileReader {
+ public:
+  SceneFileReader(const Path& path, ImportContext& context)
+      : folder_(path.parent_path()), context_(context), scene_(context.scene) {}
+
+  void read(const JsonNode& root) {
+    const JsonNode version = root.get("version");
+    if (version.integer(1, UINT32_MAX) > scene_file_version) {
+      version.reject(fmt::format("is newer than this sundog reads, which is up to {}", scene_file_version));
+    }
+    if (const auto materials = root.find("materials")) {
+      for (const auto& [name, node] : materials->members()) materials_[name] = read_material(node, folder_, context_);
+    }
+    if (const auto objects = root.find("objects")) {
+      for (const JsonNode& node : objects->items()) read_object(node);
+    }
+    if (const auto lights = root.find("lights")) {
+      for (const JsonNode& node : lights->items()) read_light(node, scene_);
+    }
+    if (const auto node = root.find("environment"))
+      scene_.environment = read_environment(*node, folder_, context_.warnings);
+    if (const auto node = root.find("render")) read_settings(*node, scene_.settings);
+    if (const auto node = root.find("camera")) {
+      Camera camera = read_camera(*node, scene_.camera.value_or(Camera{}));
+      if (node->find("eye")) camera.is_placed = true;
+      scene_.camera = camera;
+    }
+    root.warn_of_unread_keys(context_.warnings);
+  }
+
+ private:
+  Appearance appearance(const JsonNode& node) {
+    if (!node.is_string()) return read_material(node, folder_, context_);
+    const auto found = materials_.find(node.string());
+    if (found == materials_.end()) node.reject("names " + quote(node.string()) + ", which is not among the materials");
+    return found->second;
+  }
+
+  void read_object(const JsonNode& node) {
+    const Transform transform = read_transform(node);
+    const auto material = node.find("material");
+    const std::optional<Appearance> look = material ? std::optional(appearance(*material)) : std::nullopt;
+    if (const auto file = node.find("file")) {
+      place_file(node, *file, transform, look);
+      return;
+    }
+    enum class Form : uint8_t { Sphere, Box, Quad };
+    constexpr Named<Form> forms[] = {{"sphere", Form::Sphere}, {"box", Form::Box}, {"quad", Form::Quad}};
+    if (!node.find("shape")) node.reject(R"(needs the key "file" or "shape")");
+    const Form form = node.get("shape").choice(forms);
+    Shape shape{.to_object = transform, .source = node.place()};
+    shape.appearance = look ? *look : Appearance{.material = append(scene_.materials, default_material(false))};
+    if (form == Form::Sphere) {
+      node.read("radius", shape.radius, 1e-30, 1e30);
+    } else {
+      shape.mesh = std::make_shared<Mesh>(form == Form::Box ? box_mesh(splat(1.0))
+                                                            : quad_mesh({-0.5, 0, 0.5}, {1, 0, 0}, {0, 0, -1}));
+    }
+    scene_.add_shapes({shape});
+  }
+
+  void place_file(const JsonNode& node, const JsonNode& file, const Transform& transform,
+                  const std::optional<Appearance>& look) {
+    const std::string name = file.string(), input = name.starts_with("builtin:") ? name : (folder_ / name).string();
+    if (!is_invertible(transform)) {
+      context_.warnings.add(node.place(), "skipped an object whose transform is singular");
+      return;
+    }
+    const Mark mark(scene_);
+    const std::string extension = file_extension(input);
+    if (extension == ".vdb" || extension == ".nvdb") {
+      const auto grid = node.find("grid");
+      scene_.media.push_back(
+          named_at(file.place(), [&] { return context_.cloud_from(input, grid ? grid->string() : ""); }));
+    } else if (extension == ".obj" || extension == ".ply") {
+      add_mesh_file(input, file.place(), look);
+    } else {
+      add_scene(input, file.place(), transform);
+      restyle(mark, look);
+    }
+    move_content(scene_, mark, transform);
+    if (const auto medium = node.find("medium")) {
+      for (Medium& added : since(scene_.media, mark.media)) read_medium(*medium, added.properties);
+    }
+  }
+
+  /// A mesh file that is placed again with the same material becomes another instance.
+  void add_mesh_file(const std::string& input, const std::string& place, const std::optional<Appearance>& look) {
+    const auto [found, is_new] = mesh_files_.try_emplace({input, look ? look->material : no_index});
+    if (!is_new) {
+      std::ranges::copy(found->second, std::back_inserter(scene_.instances));
+      return;
+    }
+    const Mark mark(scene_);
+    context_.import(input, place);
+    restyle(mark, look);
+    std::ranges::copy(since(scene_.instances, mark.instances), std::back_inserter(found->second));
+  }
+
+  void add_scene(const std::string& input, const std::string& place, const Transform& transform) {
+    std::optional<Camera> camera = std::exchange(scene_.camera, std::nullopt);
+    std::optional<Environment> environment = std::exchange(scene_.environment, std::nullopt);
+    context_.import(input, place);
+    if (scene_.camera) move_camera(*scene_.camera, transform);
+    if (scene_.environment) scene_.environment->transform(transform);
+    if (!scene_.camera) scene_.camera = camera;
+    if (!scene_.environment) scene_.environment = std::move(environment);
+  }
+
+  void restyle(const Mark& mark, const std::optional<Appearance>& look) {
+    if (!look) return;
+    for (Object& object : since(scene_.objects, mark.objects)) {
+      for (Shape& shape : object.shapes) shape.appearance = *look;
+    }
+  }
+
+  Path folder_;
+  ImportContext& context_;
+  Scene& scene_;
+  std::map<std::string, Appearance> materials_;
+  std::map<std::pair<std::string, uint32_t>, std::vector<Instance>> mesh_files_;
+};
+
+}  // namespace
+
+void import_scene_file(const Path& path, ImportContext& context) {
+  SceneFileReader(path, context).read(JsonNode::parse(path));
+}
+
+}  // namespace sundog

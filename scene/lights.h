@@ -1,0 +1,148 @@
+// Sampling lights, and the light that a path runs into. Densities are per solid angle and include the light's choice.
+#pragma once
+
+#include "scene/surface.h"
+
+namespace sundog {
+
+struct LightSample {
+  Vec3 direction{};
+  Rgb radiance{};  ///< Black if nothing was found.
+  float pdf = 0;
+  bool is_delta = false;  ///< No other strategy can find this light.
+  bool is_at_infinity = false;
+  Vec3 end{};  ///< Where a shadow ray stops, clear of the light's surface.
+  uint32_t target = no_index;
+};
+
+SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
+  const Emission& emission = scene.shapes[surface.shape].appearance.emission;
+  if (!emission.is_two_sided && dot(outgoing, surface.normal) <= 0) return {};
+  return max(value_at(emission.radiance, scene.materials.textures, surface.uv), splat(0.0f));
+}
+
+/// 1 - cos of the half angle that a sphere subtends, or 0 for a point within it or too near its surface.
+SUNDOG_HD float sphere_cap_height(const Leaf& sphere, Vec3 from) {
+  const Vec3 offset = sphere.center() - from;
+  const float sine2 = square(sphere.radius()) / dot(offset, offset);
+  return sine2 < 0.9999f ? sine2 / (1 + sqrtf(1 - sine2)) : 0;
+}
+
+/// Spheres are sampled within the cone that they fill, and by area from inside; triangles by area.
+SUNDOG_HD float shape_pdf(const Light& light, Vec3 from, const Surface& surface) {
+  const Leaf& leaf = light.leaf;
+  float area = 0;
+  if (light.kind == Light::Kind::Sphere) {
+    if (const float height = sphere_cap_height(leaf, from); height > 0) return cone_pdf(height);
+    area = 4 * pi * square(leaf.radius());
+  } else {
+    area = fabsf(dot(cross(leaf.corner(1) - leaf.corner(0), leaf.corner(2) - leaf.corner(0)), surface.normal)) / 2;
+  }
+  const Vec3 offset = surface.position - from;
+  return dot(offset, offset) / (area * fabsf(dot(normalize(offset), surface.normal)));
+}
+
+SUNDOG_HD Vec3 sample_sphere_point(const Leaf& sphere, Vec3 from, Vec2 u) {
+  const float height = sphere_cap_height(sphere, from), radius = sphere.radius();
+  if (height == 0) return madd(sample_sphere(u), radius, sphere.center());
+  // The angle at the centre, from the angle at the viewer; it keeps its precision for tiny spheres.
+  const float drop = u.x * height, sine2 = drop * (2 - drop), sine2_max = height * (2 - height);
+  const float cosine = sine2 * inverse_sqrt(sine2_max) + (1 - drop) * safe_sqrt(1 - sine2 / sine2_max);
+  const Vec3 local = direction_at(safe_sqrt(1 - cosine * cosine), cosine, u.y);
+  return madd(frame_around(normalize(from - sphere.center())).to_world(local), radius, sphere.center());
+}
+
+SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, Vec3 from, Vec2 u) {
+  const Leaf& leaf = light.leaf;
+  const Appearance& appearance = scene.shapes[leaf.owner()].appearance;
+  const bool is_sphere = light.kind == Light::Kind::Sphere;
+  const Vec3 weights = sample_triangle(u), point = is_sphere ? sample_sphere_point(leaf, from, u) : Vec3{};
+  Surface surface = is_sphere ? sphere_geometry(leaf, point) : triangle_geometry(leaf, weights);
+  if (appearance.emission.radiance.texture != no_index || appearance.alpha.texture != no_index) {
+    surface.uv = surface_on_leaf(scene, leaf, weights, point).uv;
+  }
+  const Vec3 direction = normalize_or(surface.position - from, {});
+  const float alpha = clamp(value_at(appearance.alpha, scene.materials.textures, surface.uv), 0.0f, 1.0f);
+  // Sampled by area, a sphere may hide the point from a viewer just outside it.
+  const bool may_hide = is_sphere && sphere_cap_height(leaf, from) == 0;
+  return {.direction = direction,
+          .radiance = emitted(scene, surface, -direction) * alpha,
+          .pdf = shape_pdf(light, from, surface),
+          .end = leave(surface, -direction).origin,
+          .target = may_hide ? no_index : surface.number};
+}
+
+SUNDOG_HD LightSample sample_point(const Light::Point& light, Vec3 from) {
+  const Vec3 offset = light.position - from, direction = normalize_or(offset, {});
+  const float beam = smoothstep(light.cos_cutoff, light.cos_full, -dot(direction, light.direction));
+  // The squared distance serves as the density, so that a point on the light is discarded like any other zero.
+  return {.direction = direction,
+          .radiance = light.intensity * beam,
+          .pdf = dot(offset, offset),
+          .is_delta = true,
+          .end = light.position};
+}
+
+SUNDOG_HD EnvironmentValue distant_disc(const Light::Distant& light) {
+  const float height = light.cap_height;
+  return {light.irradiance / (pi * height * (2 - height)), cone_pdf(height)};
+}
+
+SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
+  if (light.cap_height == 0) return {light.direction, light.irradiance, 1, true, true};
+  const EnvironmentValue disc = distant_disc(light);
+  return {frame_around(light.direction).to_world(sample_cone(light.cap_height, u)), disc.radiance, disc.pdf, false,
+          true};
+}
+
+/// Picks a light and a direction towards it.
+SUNDOG_HD LightSample sample_light(const SceneView& scene, Vec3 from, float u_choice, Vec2 u) {
+  if (scene.lights.lights.empty()) return {};
+  const BinSample choice = scene.lights.choice.sample(u_choice);
+  const Light light = load_constant(scene.lights.lights[choice.bin]);
+  LightSample sample;
+  switch (light.kind) {
+    case Light::Kind::Environment: {
+      const auto [direction, value] = scene.lights.environment.sample(u);
+      sample = {direction, value.radiance, value.pdf, false, true};
+      break;
+    }
+    case Light::Kind::Distant: sample = sample_distant(light.distant, u); break;
+    case Light::Kind::Point: sample = sample_point(light.point, from); break;
+    case Light::Kind::Triangle:
+    case Light::Kind::Sphere: sample = sample_shape(scene, light, from, u); break;
+  }
+  sample.pdf *= choice.probability;
+  return sample.pdf > 0 && is_finite(sample.pdf) ? sample : LightSample{};
+}
+
+/// The MIS weight of light that a path found by scattering with `scatter_pdf`, which is 0 if that was specular.
+SUNDOG_HD float found_light_weight(float scatter_pdf, float light_pdf) {
+  return scatter_pdf > 0 && is_finite(light_pdf) ? mis_weight(scatter_pdf, light_pdf) : 1;
+}
+
+/// What an emissive surface sends to the ray's origin, weighted against sampling it as a light.
+SUNDOG_HD Rgb surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf) {
+  const uint32_t index = surface.number + scene.shapes[surface.shape].light_offset;
+  const float pdf = scene.lights.choice.probability(index) * shape_pdf(scene.lights.lights[index], ray.origin, surface);
+  return emitted(scene, surface, -ray.direction) * found_light_weight(scatter_pdf, pdf);
+}
+
+/// The same for a ray that leaves the scene.
+SUNDOG_HD Rgb escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf) {
+  Rgb total{};
+  for (uint32_t index = 0; index < lights.at_infinity; ++index) {
+    const Light& light = lights.lights[index];
+    EnvironmentValue value;
+    if (light.kind == Light::Kind::Environment) {
+      value = lights.environment.evaluate(direction);
+    } else if (const Vec3 chord = direction - light.distant.direction;
+               dot(chord, chord) < 2 * light.distant.cap_height) {
+      value = distant_disc(light.distant);
+    }
+    total += value.radiance * found_light_weight(scatter_pdf, value.pdf * lights.choice.probability(index));
+  }
+  return total;
+}
+
+}  // namespace sundog

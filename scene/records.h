@@ -1,0 +1,33 @@
+// The small records that the scene description and the kernels' view have in common.
+#pragma once
+
+#include "materials/texture.h"
+
+namespace sundog {
+
+struct Emission {
+  Textured<Rgb> radiance = constant(gray(0));
+  bool is_two_sided = false;
+};
+
+/// The media on the two sides of a surface. Where they are the same, a ray that crosses keeps its own.
+struct MediumPair {
+  uint32_t inside = no_index, outside = no_index;
+
+  SUNDOG_HD uint32_t after_crossing(uint32_t current, bool goes_outside) const {
+    return inside == outside ? current : goes_outside ? outside : inside;
+  }
+};
+
+/// What a shape looks like.
+struct Appearance {
+  uint32_t material = 0;
+  Emission emission;
+  Textured<float> alpha = constant(1.0f);  ///< The chance that a ray meets the surface.
+  MediumPair media;
+
+  SUNDOG_HD bool emits() const { return !is_black(emission.radiance.value); }
+  SUNDOG_HD bool is_cut_out() const { return alpha.value < 1 || alpha.texture != no_index; }
+};
+
+}  // namespace sundog

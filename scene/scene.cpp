@@ -1,0 +1,100 @@
+#include "scene/scene.h"
+
+#include <algorithm>
+
+#include "bvh/layout.h"
+#include "core/parallel.h"
+
+namespace sundog {
+namespace {
+
+/// Past this many placed triangles, instances are bounded by their object's box rather than point by point.
+constexpr uint64_t max_exactly_bounded_triangles = 100'000'000;
+
+Boxd object_bounds(const Object& object, const Transform& to_world) {
+  std::vector<Boxd> boxes(object.shapes.size());
+  parallel_for(boxes.size(),
+               [&](size_t i) { boxes[i] = shape_bounds(object.shapes[i], to_world * object.shapes[i].to_object); });
+  Boxd bounds;
+  for (const Boxd& box : boxes) bounds.grow(box);
+  return bounds;
+}
+
+}  // namespace
+
+void Scene::add_shapes(std::vector<Shape> shapes) {
+  if (!shapes.empty()) instances.push_back({.object = append(objects, {std::move(shapes)})});
+}
+
+bool Scene::has_lights() const {
+  const auto emits = [this](const Instance& instance) {
+    return std::ranges::any_of(objects[instance.object].shapes,
+                               [](const Shape& shape) { return shape.appearance.emits(); });
+  };
+  const auto glows = [](const Medium& medium) { return !is_black(medium.properties.emission); };
+  return environment || !point_lights.empty() || !distant_lights.empty() || std::ranges::any_of(instances, emits) ||
+         std::ranges::any_of(media, glows);
+}
+
+Shape mesh_shape(Mesh mesh, uint32_t material, const Transform& to_object) {
+  return {
+      .mesh = std::make_shared<Mesh>(std::move(mesh)), .to_object = to_object, .appearance = {.material = material}};
+}
+
+Shape sphere_shape(Vec3d center, double radius, uint32_t material) {
+  return {.radius = radius, .to_object = translation(center), .appearance = {.material = material}};
+}
+
+Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world) {
+  Boxd bounds;
+  const auto grow = [&bounds](Vec3d point) {
+    if (is_finite(point) && max_component(abs(point)) <= max_coordinate) bounds.grow(point);
+  };
+  if (!is_invertible(shape_to_world)) return bounds;
+  if (!shape.mesh) {
+    const auto& [x, y, z, center] = shape_to_world;
+    const Vec3d squares = x * x + y * y + z * z;
+    const Vec3d reach = Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * shape.radius;
+    grow(center - reach);
+    grow(center + reach);
+    return bounds;
+  }
+  std::vector<bool> is_used(shape.mesh->positions.size());
+  for (const Triangle& triangle : shape.mesh->triangles)
+    is_used[triangle.x] = is_used[triangle.y] = is_used[triangle.z] = true;
+  for (uint32_t vertex = 0; vertex < is_used.size(); ++vertex) {
+    if (is_used[vertex]) grow(shape_to_world.point(shape.mesh->position(vertex)));
+  }
+  return bounds;
+}
+
+SceneSummary summarize(const Scene& scene) {
+  SceneSummary summary;
+  std::vector<uint64_t> uses(scene.objects.size());
+  for (const Instance& instance : scene.instances) ++uses[instance.object];
+  for (size_t object = 0; object < uses.size(); ++object) {
+    for (const Shape& shape : scene.objects[object].shapes) {
+      const uint64_t triangles = shape.mesh ? shape.mesh->triangles.size() : 0;
+      summary.triangles += triangles * uses[object];
+      summary.unique_triangles += uses[object] > 0 ? triangles : 0;
+      summary.spheres += shape.mesh ? 0 : uses[object];
+    }
+  }
+
+  const bool is_exact = summary.triangles + summary.spheres <= max_exactly_bounded_triangles;
+  std::vector<Boxd> own_bounds(is_exact ? 0 : scene.objects.size()), boxes(scene.instances.size());
+  parallel_for(own_bounds.size(), [&](size_t i) { own_bounds[i] = object_bounds(scene.objects[i], {}); });
+  parallel_for(boxes.size(), [&](size_t i) {
+    const auto& [object, to_world] = scene.instances[i];
+    if (!is_invertible(to_world)) return;
+    boxes[i] = is_exact ? object_bounds(scene.objects[object], to_world) : transformed(own_bounds[object], to_world);
+  });
+  for (const Boxd& box : boxes) summary.bounds.grow(box);
+  for (const Medium& medium : scene.media) {
+    if (medium.is_free)
+      summary.bounds.grow(transformed(medium.grid->bounds(), medium.to_world * medium.grid->grid_to_world()));
+  }
+  return summary;
+}
+
+}  // namespace sundog

@@ -1,0 +1,114 @@
+// The scene as importers build it: objects, their instances, lights, media and settings, with transforms in double.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "materials/material.h"
+#include "materials/texture_image.h"
+#include "scene/camera.h"
+#include "scene/environment_map.h"
+#include "scene/mesh.h"
+#include "scene/records.h"
+#include "scene/settings.h"
+#include "volume/medium.h"
+#include "volume/volume_file.h"
+
+namespace sundog {
+
+struct Shape {
+  std::shared_ptr<const Mesh> mesh;  ///< Without one, the shape is a sphere around its origin.
+  double radius = 1;
+  Transform to_object;
+  Appearance appearance;
+  /// Swaps inside and outside. A mesh's outside is where its normals point, or else its counter-clockwise side.
+  bool is_flipped = false;
+  std::string source;  ///< The place to name in warnings.
+};
+
+struct Object {
+  std::vector<Shape> shapes;
+};
+
+struct Instance {
+  uint32_t object = 0;
+  Transform to_world;
+};
+
+struct Texture {
+  uint32_t image = 0;
+  TextureMapping mapping;
+};
+
+struct Medium {
+  MediumProperties properties;
+  std::shared_ptr<const SparseGrid> grid;  ///< Without one, the medium is homogeneous.
+  Transform to_world;                      ///< Applied after the grid's own transform.
+  /// A grid that stands by itself and may overlap anything. Other media fill the surfaces that name them.
+  bool is_free = false;
+};
+
+/// A point light; it is a spot light if its cone is narrower than 180 degrees.
+struct PointLight {
+  Rgb intensity{};
+  Vec3d position{}, direction{0, -1, 0};
+  double full_degrees = 180, cutoff_degrees = 180;  ///< Half angles between which the light fades.
+};
+
+struct DistantLight {
+  Rgb irradiance{};
+  Vec3d towards_light{0, 1, 0};
+  double diameter_degrees = 0;
+};
+
+struct Environment {
+  Rgb scale{};
+  std::shared_ptr<const EnvironmentMap> map;  ///< Without one, the radiance is `scale`.
+  Transform to_world;
+  std::optional<DistantLight> sun;
+
+  void transform(const Transform& turn) {
+    to_world = turn * to_world;
+    if (sun) sun->towards_light = turn.vector(sun->towards_light);
+  }
+};
+
+struct Scene {
+  std::vector<Object> objects;
+  std::vector<Instance> instances;
+  std::vector<Material> materials;
+  std::vector<Texture> textures;
+  std::vector<std::shared_ptr<const TextureImage>> images;
+  std::vector<Medium> media;
+  std::vector<PointLight> point_lights;
+  std::vector<DistantLight> distant_lights;
+  std::optional<Environment> environment;
+  std::optional<Camera> camera;
+  RenderSettings settings;
+  std::vector<GridInfo> grids;  ///< All in the volume files that were read, used or not.
+
+  /// Adds an object with one instance.
+  void add_shapes(std::vector<Shape> shapes);
+  bool has_lights() const;
+};
+
+/// Appends and returns the new entry's index.
+template <class T>
+uint32_t append(std::vector<T>& list, std::type_identity_t<T> entry) {
+  list.push_back(std::move(entry));
+  return static_cast<uint32_t>(list.size() - 1);
+}
+
+Shape mesh_shape(Mesh mesh, uint32_t material, const Transform& to_object = {});
+Shape sphere_shape(Vec3d center, double radius, uint32_t material);
+
+struct SceneSummary {
+  uint64_t triangles = 0, unique_triangles = 0, spheres = 0;  ///< All but the second count every instance.
+  Boxd bounds;                                                ///< Of shapes and free volumes.
+};
+
+SceneSummary summarize(const Scene& scene);
+/// Leaves out points that are not finite.
+Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world);
+
+}  // namespace sundog

@@ -1,0 +1,68 @@
+// The flat scene that kernels read.
+#pragma once
+
+#include "bvh/layout.h"
+#include "materials/material.h"
+#include "scene/environment.h"
+#include "scene/records.h"
+#include "scene/vertex.h"
+#include "volume/medium.h"
+
+namespace sundog {
+
+/// Paths keep their medium in 16 bits, with one value for none.
+constexpr uint32_t max_media = 0xffff;
+
+struct ShapeRecord {
+  Appearance appearance;
+  /// Primitive n of this shape is light n + light_offset, modulo 2^32.
+  uint32_t light_offset = 0;
+  bool has_normals = false, has_uvs = false, has_colors = false;
+  Frame sphere_axes{};  ///< Orient a sphere's texture; z is the pole.
+};
+
+struct Light {
+  enum class Kind : uint8_t { Environment, Distant, Point, Triangle, Sphere };
+
+  struct Distant {
+    Rgb irradiance;
+    Vec3 direction;    ///< Towards the light.
+    float cap_height;  ///< 1 - cos(angular radius); 0 for parallel light.
+  };
+  struct Point {
+    Rgb intensity;
+    Vec3 position, direction;
+    float cos_cutoff, cos_full;
+  };
+
+  Kind kind;
+  union {
+    Distant distant;
+    Point point;
+    Leaf leaf;  ///< A triangle or sphere, in world space.
+  };
+};
+
+struct LightsView {
+  Span<const Light> lights;
+  Distribution choice;
+  uint32_t at_infinity = 0;  ///< So many of the first lights can be seen by a ray that escapes.
+  EnvironmentView environment;
+};
+
+struct SceneView {
+  BvhView surfaces;
+  /// Invisible medium boundaries have a tree of their own, so that a ray crosses them without being traced again.
+  BvhView boundaries;
+  Span<const ShapeRecord> shapes;
+  Span<const Vector3<uint32_t>> triangles;  ///< Vertices, by leaf number.
+  Span<const Vertex> vertices;
+  MaterialsView materials;
+  LightsView lights;
+  Span<const MediumView> media;
+  Span<const uint32_t> free_media;
+
+  SUNDOG_HD bool has_media() const { return !media.empty(); }
+};
+
+}  // namespace sundog

@@ -1,0 +1,51 @@
+// How a scene is to be rendered and displayed.
+#pragma once
+
+#include "core/names.h"
+#include "core/vector.h"
+
+namespace sundog {
+
+constexpr uint32_t max_samples = 1 << 24, max_path_depth = 16384;
+constexpr float max_filter_radius = 16, max_exposure = 64;
+
+enum class FilterKind : uint8_t { Box, Triangle, Gaussian, BlackmanHarris, Mitchell, Lanczos };
+
+/// A separable pixel filter.
+struct PixelFilter {
+  FilterKind kind;
+  Vec2 radius;  ///< In pixels.
+  Vec2 shape;   ///< Gaussian: sigma. Mitchell: B and C. Lanczos: the window's width.
+};
+
+constexpr PixelFilter gaussian_filter{FilterKind::Gaussian, {1.5f, 1.5f}, {0.5f, 0}};
+constexpr Named<PixelFilter> pixel_filters[] = {
+    {"box", {FilterKind::Box, {0.5f, 0.5f}, {}}},
+    {"triangle", {FilterKind::Triangle, {1, 1}, {}}},
+    {"gaussian", gaussian_filter},
+    {"blackman-harris", {FilterKind::BlackmanHarris, {1.5f, 1.5f}, {}}},
+    {"mitchell", {FilterKind::Mitchell, {2, 2}, {1.0f / 3, 1.0f / 3}}},
+    {"lanczos", {FilterKind::Lanczos, {3, 3}, {3, 0}}},
+};
+
+enum class SamplerKind : uint8_t { Sobol, Philox };
+constexpr Named<SamplerKind> samplers[] = {{"sobol", SamplerKind::Sobol}, {"philox", SamplerKind::Philox}};
+
+enum class ToneMap : uint8_t { Agx, Aces, Neutral, Srgb };
+constexpr Named<ToneMap> tone_maps[] = {
+    {"agx", ToneMap::Agx}, {"aces", ToneMap::Aces}, {"neutral", ToneMap::Neutral}, {"srgb", ToneMap::Srgb}};
+
+struct RenderSettings {
+  int width = 1280, height = 720;
+  uint32_t samples = 256;
+  uint32_t max_depth = 64;  ///< Scattering events on a path: 0 shows emitters, 1 adds direct light.
+  uint64_t seed = 0;
+  PixelFilter filter = gaussian_filter;
+  SamplerKind sampler = SamplerKind::Sobol;
+  float clamp = infinity;  ///< Caps what one scattered path adds to a pixel. Biased.
+  float sensitivity = 1;   ///< Scales the linear image: pbrt's ISO / 100.
+  float exposure = 0;      ///< Stops, applied before the tone map.
+  ToneMap tone_map = ToneMap::Agx;
+};
+
+}  // namespace sundog

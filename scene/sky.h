@@ -1,0 +1,22 @@
+// Ready-made environments.
+#pragma once
+
+#include "scene/scene.h"
+
+namespace sundog {
+
+struct Sky {
+  double elevation_degrees = 40;
+  double azimuth_degrees = -35;     ///< Of the sun, from +z towards +x.
+  double sun_diameter_degrees = 2;  ///< Wider than the real 0.53, for softer shadows and quieter caustics.
+  double haze = 1;                  ///< Aerosols, relative to a clear day.
+  float intensity = 1;              ///< At 1, white paper facing the sun has a radiance near 1.
+};
+
+/// A clear atmosphere over grey ground, with +y up.
+Environment sun_and_sky(const Sky& sky);
+
+/// An image with its pole along +y.
+Environment environment_from_file(const Path& path, Warnings& warnings);
+
+}  // namespace sundog

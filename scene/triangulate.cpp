@@ -1,0 +1,88 @@
+// Ear clipping in the polygon's own plane.
+#include <algorithm>
+
+#include "scene/mesh.h"
+
+namespace sundog {
+namespace {
+
+class EarClipper {
+ public:
+  EarClipper(std::span<const uint32_t> polygon, std::span<const Vec3d> points) : polygon_(polygon), points_(points) {
+    for (size_t i = 2; i < polygon.size(); ++i) normal_ += cross(point(i - 1) - point(0), point(i) - point(0));
+    for (size_t i = 0; i < polygon.size(); ++i) {
+      const size_t count = polygon.size();
+      if (turn((i + count - 1) % count, i, (i + 1) % count) <= 0) blockers_.push_back(i);
+    }
+  }
+
+  bool is_convex() const { return blockers_.empty(); }
+
+  void clip(std::vector<Triangle>& triangles) {
+    const size_t count = polygon_.size();
+    std::vector<size_t> next(count);
+    for (size_t i = 0; i < count; ++i) next[i] = (i + 1) % count;
+    // A polygon that crosses itself may have no ear, or take very long to show one. Then any corner goes.
+    size_t patience = 1 << 26;
+    for (size_t a = 0, left = count, tried = 0; left >= 3;) {
+      const size_t b = next[a], c = next[b];
+      if (tried == left) patience = 0;
+      patience -= std::min(patience, blockers_.size());
+      if (left > 3 && patience > 0 && !is_ear(a, b, c)) {
+        a = b;
+        ++tried;
+        continue;
+      }
+      triangles.push_back({polygon_[a], polygon_[b], polygon_[c]});
+      if (patience > 0) std::erase(blockers_, b);
+      next[a] = c;
+      --left;
+      tried = 0;
+    }
+  }
+
+ private:
+  Vec3d point(size_t corner) const { return points_[polygon_[corner]]; }
+
+  /// Positive where the path a, b, c turns the way that the polygon does.
+  double turn(size_t a, size_t b, size_t c) const {
+    return dot(cross(point(b) - point(a), point(c) - point(a)), normal_);
+  }
+
+  bool is_ear(size_t a, size_t b, size_t c) const {
+    if (point(a) == point(b) || point(b) == point(c) || point(c) == point(a)) return true;  // covers nothing
+    return turn(a, b, c) > 0 && std::ranges::none_of(blockers_, [&](size_t p) {
+             // The bridge to a hole visits its ends twice.
+             const bool is_corner = point(p) == point(a) || point(p) == point(b) || point(p) == point(c);
+             return !is_corner && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0;
+           });
+  }
+
+  std::span<const uint32_t> polygon_;
+  std::span<const Vec3d> points_;
+  Vec3d normal_{};
+  std::vector<size_t> blockers_;  ///< Only corners that are not convex can lie inside an ear.
+};
+
+void triangulate_polygon(std::span<const uint32_t> polygon, std::span<const Vec3d> points,
+                         std::vector<Triangle>& triangles) {
+  if (polygon.size() > 3) {
+    if (EarClipper clipper(polygon, points); !clipper.is_convex()) {
+      clipper.clip(triangles);
+      return;
+    }
+  }
+  for (size_t i = 2; i < polygon.size(); ++i) triangles.push_back({polygon[0], polygon[i - 1], polygon[i]});
+}
+
+}  // namespace
+
+void triangulate(std::span<const uint32_t> corners, std::span<const uint32_t> sizes, std::span<const Vec3d> points,
+                 std::vector<Triangle>& triangles) {
+  for (const uint32_t size : sizes) {
+    triangulate_polygon(corners.first(size), points, triangles);
+    corners = corners.subspan(size);
+  }
+}
+
+}  // namespace sundog
