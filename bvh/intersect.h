@@ -31,9 +31,9 @@ struct TriangleHit {
 
 /// Whether the ray's line passes through the triangle. A line through a shared edge or corner hits all who share it.
 SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const Leaf& leaf, TriangleHit& hit) {
-  const Vec3 z = load_constant(leaf.rows[ray.axis_z]).values - splat(ray.origin.z);
-  const Vec3 x = madd(z, ray.shear.x, load_constant(leaf.rows[ray.axis_x]).values - splat(ray.origin.x));
-  const Vec3 y = madd(z, ray.shear.y, load_constant(leaf.rows[ray.axis_y]).values - splat(ray.origin.y));
+  const Vec3 xs = load_constant(leaf.rows[ray.axis_x]).values, ys = load_constant(leaf.rows[ray.axis_y]).values;
+  const Vec3 zs = load_constant(leaf.rows[ray.axis_z]).values, z = zs - splat(ray.origin.z);
+  const Vec3 x = madd(z, ray.shear.x, xs - splat(ray.origin.x)), y = madd(z, ray.shear.y, ys - splat(ray.origin.y));
 
   // Unfused products: an edge's function must be exactly the negative of its neighbour's.
   Vec3 edges = cross(x, y);
@@ -44,8 +44,13 @@ SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const Leaf& leaf, Trian
     if (edges.z == 0) edges.z = product_residue(x.x, y.y, x.y, y.x);
     if ((min_component(edges) < 0 && max_component(edges) > 0) || sum(edges) == 0) return false;
   }
-  const float scale = 1 / sum(edges);
-  hit = {dot(edges, z) * scale * ray.shear.z, edges * scale};
+
+  // The distance comes from the plane: interpolating z would lose a large floor's or a sliver's length in precision.
+  // Seen edge-on the plane says little, so the result is kept within the triangle's depth.
+  const Vec3 first{xs.x, ys.x, zs.x};
+  const Vec3 normal = cross(Vec3{xs.y, ys.y, zs.y} - first, Vec3{xs.z, ys.z, zs.z} - first);
+  const float depth = dot(normal, first - ray.origin) / dot(normal, Vec3{-ray.shear.x, -ray.shear.y, 1});
+  hit = {clamp(depth, min_component(z), max_component(z)) * ray.shear.z, edges * (1 / sum(edges))};
   return true;
 }
 

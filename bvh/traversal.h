@@ -13,17 +13,10 @@ struct alignas(8) Group {
   uint32_t bits;
 };
 
-/// Leaves are set aside only while the stack is shallower than this.
-constexpr int postponing_depth = 8;
-/// One group a level in each of two trees, three entries for entering an instance, and the postponed leaves.
-constexpr int traversal_stack_size = 2 * max_tree_depth + 3 + postponing_depth;
-
-/// Storage for a traversal's stack, which the traversal indexes itself.
-struct LocalStack {
-  Group entries[traversal_stack_size];
-
-  SUNDOG_HD void store(int index, Group group) { entries[index] = group; }
-  SUNDOG_HD Group load(int index) const { return entries[index]; }
+/// One group a level in each of two trees, and three entries for entering an instance. The traversal keeps the count.
+struct TraversalStack {
+  static constexpr int capacity = 2 * max_tree_depth + 3;
+  Group entries[capacity];
 };
 
 /// Primitives that a ray passes through: the one that it leaves, and the light that it aims at.
@@ -41,7 +34,7 @@ struct AcceptAll {
 
 enum class Query : uint8_t { Closest, Any };
 
-/// Repeat visit_node(), test_leaf() and advance(), each if its can_ function allows, until advance() returns false.
+/// Repeat visit_node(), test_leaf() and advance(), as traverse() does, until advance() returns false.
 /// `Plain` leaves out spheres, instances and filters.
 template <Query Wanted, bool Plain>
 class Traversal {
@@ -60,11 +53,9 @@ class Traversal {
   SUNDOG_HD const Hit& hit() const { return hit_; }
   SUNDOG_HD bool has_nodes() const { return nodes_.bits > 0xff; }
   SUNDOG_HD bool has_leaves() const { return leaves_.bits > 0xffff; }
-  SUNDOG_HD bool can_postpone() const { return depth_ < postponing_depth; }
 
-  /// Opens the nearest waiting node. Leaves that still wait are postponed if it brings new ones.
-  template <class Stack>
-  SUNDOG_HD void visit_node(const BvhView& bvh, Stack& stack) {
+  /// Opens the nearest waiting node. No leaves may be waiting.
+  SUNDOG_HD void visit_node(const BvhView& bvh, TraversalStack& stack) {
     const int bit = highest_bit(nodes_.bits);
     nodes_.bits ^= 1U << bit;
     const uint32_t slot = (static_cast<uint32_t>(bit) ^ octant_) & 7;
@@ -74,14 +65,11 @@ class Traversal {
 
     const uint32_t slots = intersect_children(node, origin_, reciprocal_, hit_.t);
     nodes_ = {node.first_child, nearest_highest(slots & node.node_mask) << 8 | node.node_mask};
-    const uint32_t leaves = slots * 0x0101 & node.leaf_mask;
-    if (leaves == 0) return;
-    if (has_leaves()) push(stack, {leaves_.first | leaf_mark, leaves_.bits});
-    leaves_ = {node.first_leaf, leaves << 16 | node.leaf_mask};
+    leaves_ = {node.first_leaf, (slots * 0x0101 & node.leaf_mask) << 16 | node.leaf_mask};
   }
 
-  template <class Stack, class Filter>
-  SUNDOG_HD void test_leaf(const BvhView& bvh, Stack& stack, const Filter& filter) {
+  template <class Filter>
+  SUNDOG_HD void test_leaf(const BvhView& bvh, TraversalStack& stack, const Filter& filter) {
     const uint32_t bit = 1U << highest_bit(leaves_.bits);
     leaves_.bits ^= bit;
     const uint32_t index = leaves_.first + count_bits(leaves_.bits & ((bit >> 16) - 1));
@@ -100,16 +88,15 @@ class Traversal {
   }
 
   /// Takes more work from the stack if there is room for it. False when the walk is over.
-  template <class Stack>
-  SUNDOG_HD bool advance(Stack& stack) {
+  SUNDOG_HD bool advance(TraversalStack& stack) {
     if (has_nodes()) return true;
     if (depth_ == 0) return has_leaves();
-    const Group top = stack.load(depth_ - 1);
-    if (top.first < leaf_mark) {
+    const Group top = stack.entries[depth_ - 1];
+    if (Plain || top.first < leaf_mark) {
       nodes_ = top;
     } else if (has_leaves()) {
       return true;
-    } else if (Plain || top.first != instance_mark) {
+    } else if (top.first != instance_mark) {
       leaves_ = {top.first ^ leaf_mark, top.bits};
     } else {
       instance_ = no_index;
@@ -137,8 +124,7 @@ class Traversal {
     leaves_ = {0, 0};
   }
 
-  template <class Stack>
-  SUNDOG_HD void enter_instance(const BvhView& bvh, Stack& stack, uint32_t index) {
+  SUNDOG_HD void enter_instance(const BvhView& bvh, TraversalStack& stack, uint32_t index) {
     if (has_nodes()) push(stack, nodes_);
     if (has_leaves()) push(stack, {leaves_.first | leaf_mark, leaves_.bits});
     push(stack, {instance_mark, 0});
@@ -148,10 +134,9 @@ class Traversal {
     enter(instance.to_object.point(world_ray_.origin), instance.to_object.vector(world_ray_.direction), instance.root);
   }
 
-  template <class Stack>
-  SUNDOG_HD void push(Stack& stack, Group group) {
-    assert(depth_ < traversal_stack_size);
-    stack.store(depth_++, group);
+  SUNDOG_HD void push(TraversalStack& stack, Group group) {
+    assert(depth_ < TraversalStack::capacity);
+    stack.entries[depth_++] = group;
   }
 
   /// Moves bit s to bit s XOR octant, by swapping halves, pairs and neighbours.
@@ -200,7 +185,7 @@ class Traversal {
 /// Runs one ray's walk to its end. On a miss the distance is the ray's t_max.
 template <Query Wanted, bool Plain = false, class Filter = AcceptAll>
 SUNDOG_HD Hit traverse(const BvhView& bvh, const Ray& ray, Ignored ignored = {}, const Filter& filter = {}) {
-  LocalStack stack;
+  TraversalStack stack;
   Traversal<Wanted, Plain> traversal;
   traversal.begin(ray, ignored);
   do {

@@ -72,11 +72,17 @@ struct CoatedBsdf {
   }
 };
 
-SUNDOG_HD CoatedBsdf make_coated(Rgb reflectance, float eta, Ggx ggx, CoatTable table, Vec3 outgoing) {
+/// `max_bounces`, if not zero, cuts the series short, as pbrt's "maxdepth" does.
+SUNDOG_HD CoatedBsdf make_coated(Rgb reflectance, float eta, uint32_t max_bounces, Ggx ggx, CoatTable table,
+                                 Vec3 outgoing) {
   CoatedBsdf bsdf{{}, eta, ggx, table, 0};
   const float entering = table.transmittance(outgoing.z, bsdf.alpha_towards(outgoing));
   const float returning = table.inner_reflectance(bsdf.alpha_towards({1, 1, 0}));
-  bsdf.base = reflectance / (splat(1.0f) - reflectance * returning) * (entering / (eta * eta));
+  const auto series = [=](float base) {
+    const float ratio = base * returning;
+    return base * (1 - (max_bounces > 0 ? powf(ratio, static_cast<float>(max_bounces)) : 0)) / (1 - ratio);
+  };
+  bsdf.base = Rgb{series(reflectance.x), series(reflectance.y), series(reflectance.z)} * (entering / (eta * eta));
   // The coat gets at least a tenth of the samples, because what it reflects is often far brighter than the average.
   const float coat = fresnel_dielectric(outgoing.z, eta);
   bsdf.coat_chance = max(coat / max(coat + max_component(bsdf.base), 1e-6f), 0.1f);

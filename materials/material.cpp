@@ -53,7 +53,7 @@ Material thin_dielectric_material(float eta) {
 
 Material coated_material(Textured<Rgb> reflectance, Roughness roughness, float eta, float thickness) {
   Material material = material_of(MaterialKind::CoatedDiffuse, reflectance, roughness);
-  material.coat = {eta, thickness, 0, 0};
+  material.coat = {eta, thickness, 0, 0, 0};
   return material;
 }
 

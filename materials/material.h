@@ -39,6 +39,7 @@ struct Material {
   };
   struct Coat {
     float eta, thickness;
+    uint32_t max_bounces;              ///< On the base; 0 for no limit.
     uint32_t table_start, table_rows;  ///< Set by tabulate_coats().
   };
   struct Transmission {
@@ -116,7 +117,7 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
     case MaterialKind::CoatedDiffuse: {
       const CoatTable table{&view.coat_tables[material.coat.table_start], static_cast<int>(material.coat.table_rows)};
       bsdf.kind = Bsdf::Kind::Coated;
-      bsdf.coated = make_coated(color, material.coat.eta, ggx, table, point.outgoing);
+      bsdf.coated = make_coated(color, material.coat.eta, material.coat.max_bounces, ggx, table, point.outgoing);
       break;
     }
     case MaterialKind::Boundary: break;  // lives in a tree of its own and is never shaded

@@ -33,8 +33,7 @@ SUNDOG_HD Surface triangle_geometry(const Leaf& leaf, Vec3 weights) {
                   .dv = edge2,
                   .shape = leaf.owner(),
                   .number = leaf.number()};
-  surface.clearance =
-      rounding_error * (4 * dot(abs(winding), abs(first)) + 8 * max_component(max(abs(edge1), abs(edge2))));
+  surface.clearance = rounding_error * dot(abs(winding), madd(max(abs(edge1), abs(edge2)), 12.0f, abs(first) * 4.0f));
   return surface;
 }
 

@@ -66,10 +66,13 @@ class MaterialMaker {
   }
 
   Material coated() {
-    parameters_.ignore({"maxdepth", "nsamples", "g"});
+    parameters_.ignore({"nsamples", "g"});
     if (!is_black(fixed("albedo", gray(0))))
       parameters_.warn("scattering inside a coat is not supported; the coat only absorbs");
-    return coated_material(reflectance(0.5f), roughness(""), eta(1.5f), fixed("thickness", gray(0.01f)).x);
+    Material material = coated_material(reflectance(0.5f), roughness(""), eta(1.5f), fixed("thickness", gray(0.01f)).x);
+    // pbrt counts the bounces off the coat's underside too.
+    material.coat.max_bounces = static_cast<uint32_t>(parameters_.number("maxdepth", 10, 1, 1e9) + 1) / 2;
+    return material;
   }
 
   Material transmission() {

@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(sundog VERSION 0.1.0 DESCRIPTION "A CUDA path tracer for meshes and sparse volumes" LANGUAGES CXX)
+
+option(SUNDOG_CUDA "Build the CUDA back end. The toolkit's headers are needed either way." ON)
+option(SUNDOG_TESTS "Add the tests, as the target sundog_tests" OFF)
+option(SUNDOG_SANITIZE "Build with AddressSanitizer, UBSan and assertions" OFF)
+option(SUNDOG_PORTABLE "Do not use AVX2 and FMA, even if this machine has them" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/compilers.cmake)
+include(cmake/dependencies.cmake)
+
+foreach(folder core bvh materials volume scene assets shaders renderer app)
+  add_subdirectory(${folder})
+endforeach()
+
+if(SUNDOG_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

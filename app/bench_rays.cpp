@@ -1,0 +1,163 @@
+// sundog bench rays: times the renderer's own tracing stages on rays that other tracers can be given too.
+#include <algorithm>
+
+#include "app/json_output.h"
+#include "app/setup.h"
+#include "core/parallel.h"
+#include "shaders/generate.h"
+
+namespace sundog {
+namespace {
+
+constexpr size_t grain = 4096;
+
+struct HitRecord {
+  float t;
+  uint32_t triangle;
+};
+
+/// Every instance's triangles in world space, sorted by their primitive numbers.
+class WorldTriangles {
+ public:
+  explicit WorldTriangles(const Bvh& bvh) {
+    add_tree(bvh, 0, {});
+    std::ranges::sort(entries_, {}, &Entry::number);
+  }
+
+  uint32_t index_of(uint32_t number) const {
+    const auto found = std::ranges::lower_bound(entries_, number, {}, &Entry::number);
+    return found == entries_.end() || found->number != number ? no_index - 1
+                                                              : static_cast<uint32_t>(found - entries_.begin());
+  }
+
+  std::vector<Vec3> corners() const {
+    std::vector<Vec3> all;
+    for (const Entry& entry : entries_) all.insert(all.end(), std::begin(entry.corners), std::end(entry.corners));
+    return all;
+  }
+
+ private:
+  struct Entry {
+    uint32_t number;
+    Vec3 corners[3];
+  };
+
+  void add_tree(const Bvh& bvh, uint32_t root, const TreeInstance& instance) {
+    const WideNode& node = bvh.nodes[root];
+    for (int i = 0; i < count_bits(node.node_mask); ++i) add_tree(bvh, node.first_child + i, instance);
+    for (const Leaf& leaf : std::span(bvh.leaves).subspan(node.first_leaf, count_bits(node.leaf_mask))) {
+      const auto corner = [&](int i) { return instance.to_world.point(leaf.corner(i)); };
+      if (leaf.flags() & LeafFlag::instance) {
+        add_tree(bvh, bvh.instances[leaf.owner()].root, bvh.instances[leaf.owner()]);
+      } else if (!(leaf.flags() & LeafFlag::sphere)) {
+        entries_.push_back({leaf.number() + instance.number_offset, {corner(0), corner(1), corner(2)}});
+      }
+    }
+  }
+
+  std::vector<Entry> entries_;
+};
+
+/// One through the centre of each pixel, in 8x4 tiles.
+std::vector<Ray> camera_rays(const Setup& setup) {
+  const auto width = static_cast<uint32_t>(setup.settings.width), height = static_cast<uint32_t>(setup.settings.height);
+  const CameraView camera = make_camera_view(setup.camera, setup.settings.width, setup.settings.height,
+                                             setup.scene->geometry().origin, setup.scene->bounds());
+  std::vector<Ray> rays(size_t{width} * height);
+  const auto generate = [&](size_t i) {
+    const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(i), width, height), row = pixel / width;
+    rays[i] = camera.generate_ray({static_cast<float>(pixel % width) + 0.5f, static_cast<float>(row) + 0.5f}, {});
+    rays[i].t_max = 1e30f;
+  };
+  parallel_for(rays.size(), generate, grain);
+  return rays;
+}
+
+/// The rays that hit something, bounced in a cosine distribution, in the same order.
+std::vector<Ray> bounce(const SceneView& scene, const Box& bounds, std::vector<Ray> rays, const std::vector<Hit>& hits,
+                        uint32_t depth) {
+  // Other tracers cannot skip the triangle that a ray leaves, and their errors grow with its size.
+  const float lift = 0x1p-21f * length(bounds.size());
+  const auto bounce_one = [&](size_t i) {
+    if (!hits[i].found()) {
+      rays[i].t_max = 0;
+      return;
+    }
+    const Surface surface = surface_at(scene, scene.surfaces, rays[i], hits[i]);
+    const RandomBits bits = PhiloxStream(0, static_cast<uint32_t>(i), 0, depth).next();
+    const Frame frame = frame_around(dot(rays[i].direction, surface.normal) < 0 ? surface.normal : -surface.normal);
+    rays[i].direction = normalize(frame.to_world(sample_cosine_hemisphere({to_unit(bits.a), to_unit(bits.b)})));
+    rays[i].origin = madd(frame.z, lift, leave(surface, rays[i].direction).origin);
+  };
+  parallel_for(rays.size(), bounce_one, grain);
+  std::erase_if(rays, [](const Ray& ray) { return ray.t_max == 0; });
+  return rays;
+}
+
+template <class T>
+void dump(const Path& path, const std::vector<T>& records) {
+  write_file(path, bytes_of(std::span(records)));
+}
+
+std::vector<HitRecord> hit_records(const BvhView& bvh, const WorldTriangles& triangles, const std::vector<Hit>& hits) {
+  std::vector<HitRecord> records(hits.size(), {-1, no_index});
+  const auto convert = [&](size_t i) {
+    if (hits[i].found()) records[i] = {hits[i].t, triangles.index_of(primitive_number(bvh, hits[i]))};
+  };
+  parallel_for(hits.size(), convert, grain);
+  return records;
+}
+
+JsonOutput rates(const TraceResult& result) {
+  const auto rate = [&](double seconds) {
+    return result.closest.empty() ? 0 : static_cast<double>(result.closest.size()) / seconds * 1e-6;
+  };
+  return {{"rays", result.closest.size()},
+          {"closest_mrays_s", rate(result.closest_seconds)},
+          {"any_mrays_s", rate(result.any_seconds)}};
+}
+
+}  // namespace
+
+ExitStatus run_bench_rays(const Options& given) {
+  Options options = given;
+  options.size = options.size.value_or(std::pair{3840, 2160});
+  const Path& folder = options.dump_folder;
+  if (std::error_code error; !folder.empty()) {
+    std::filesystem::create_directories(folder, error);
+    require_writable(folder / "triangles.bin");
+  }
+  const Setup setup = set_up(options);
+  const Bvh& bvh = setup.scene->geometry().surfaces;
+  Renderer renderer(setup.scene, setup.device);
+  HostMemory host;
+  const SceneView scene = setup.scene->view(host);
+
+  const int repeats = setup.device.is_gpu() ? 11 : 1;
+  const std::vector<Ray> first = camera_rays(setup);
+  const TraceResult first_result = renderer.trace(first, repeats);
+  const std::vector<Ray> second = bounce(scene, bvh.bounds, first, first_result.closest, 1);
+  const std::vector<Ray> third = bounce(scene, bvh.bounds, second, renderer.trace(second).closest, 2);
+  const TraceResult third_result = renderer.trace(third, repeats);
+
+  if (!folder.empty()) {
+    if (std::ranges::any_of(bvh.leaves,
+                            [](const Leaf& leaf) { return leaf.flags() & (LeafFlag::sphere | LeafFlag::filtered); })) {
+      fmt::print(stderr, "sundog: warning: triangles.bin cannot hold this scene's spheres or cut-outs\n");
+    }
+    const WorldTriangles triangles(bvh);
+    dump(folder / "triangles.bin", triangles.corners());
+    dump(folder / "camera.bin", first);
+    dump(folder / "bounce2.bin", third);
+    dump(folder / "camera_hits.bin", hit_records(scene.surfaces, triangles, first_result.closest));
+    dump(folder / "bounce2_hits.bin", hit_records(scene.surfaces, triangles, third_result.closest));
+  }
+  fmt::print("{}", json_text({{"device", setup.device.name()},
+                              {"tree_bytes", bvh.nodes.size() * sizeof(WideNode) + bvh.leaves.size() * sizeof(Leaf)},
+                              {"build_ms", bvh.build_seconds * 1e3},
+                              {"camera", rates(first_result)},
+                              {"bounce2", rates(third_result)}}));
+  return ExitStatus::Done;
+}
+
+}  // namespace sundog

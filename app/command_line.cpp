@@ -1,0 +1,240 @@
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+
+#include "app/options.h"
+#include "core/text.h"
+
+namespace sundog {
+namespace {
+
+// The parsers of flag values throw Error with what they expected.
+
+auto real_in(double low, double high) {
+  return [low, high](const std::string& text) {
+    const auto value = parse_number(text);
+    if (!value || !(*value >= low && *value <= high))
+      fail("expected a number from {:g} to {:g}, not {}", low, high, quote(text));
+    return *value;
+  };
+}
+
+auto whole_in(uint64_t low, uint64_t high) {
+  return [low, high](std::string_view text) {
+    uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end() || value < low || value > high) {
+      fail("expected a whole number from {} to {}, not {}", low, high, quote(text));
+    }
+    return value;
+  };
+}
+
+template <class T, size_t N>
+auto one_of(const Named<T> (&table)[N]) {
+  return [&table](const std::string& text) {
+    const std::optional<T> value = find_named(table, text);
+    if (!value) fail("expected one of {}, not {}", list_names(table), quote(text));
+    return *value;
+  };
+}
+
+/// The numbers between commas, or none if any part is something else.
+std::vector<double> split_numbers(const std::string& text) {
+  std::vector<double> values;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(',', start), text.size());
+    const auto value = parse_number(trimmed(std::string_view(text).substr(start, end - start)));
+    if (!value) return {};
+    values.push_back(*value);
+    start = end + 1;
+  }
+  return values;
+}
+
+Vec3d to_vector(const std::string& text) {
+  const std::vector<double> v = split_numbers(text);
+  if (v.size() != 3 || !(std::abs(v[0]) + std::abs(v[1]) + std::abs(v[2]) < 1e30)) {
+    fail("expected three finite numbers between commas, not {}", quote(text));
+  }
+  return {v[0], v[1], v[2]};
+}
+
+Vec3d to_direction(const std::string& text) {
+  if (to_vector(text) == Vec3d{}) fail("a direction must not be zero");
+  return to_vector(text);
+}
+
+std::pair<int, int> to_size(const std::string& text) {
+  const size_t cross = text.find_first_of("xX");
+  const auto width = parse_integer(text.substr(0, cross)), height = parse_integer(text.substr(cross + 1));
+  if (cross == std::string::npos || !width || !height)
+    fail("expected WIDTHxHEIGHT, such as 1920x1080, not {}", quote(text));
+  require_image_size(*width, *height, quote(text));
+  return {static_cast<int>(*width), static_cast<int>(*height)};
+}
+
+EnvironmentChoice to_environment(const std::string& text) {
+  if (text == "sky") return DefaultSky{};
+  if (split_numbers(text).empty()) return Path(text);
+  if (min_component(to_vector(text)) < 0) fail("a colour must not be negative");
+  return to_vector(text).as<float>();
+}
+
+DeviceRequest to_device(const std::string& text) {
+  const auto request = parse_device(text);
+  if (!request) fail("expected auto, cuda, cuda:N or cpu, not {}", quote(text));
+  return *request;
+}
+
+Path to_path(const std::string& text) {
+  if (text.empty()) fail("expected a path");
+  return text;
+}
+
+Path to_output(const std::string& text) {
+  output_format(text);
+  return text;
+}
+
+/// Adds flags to one command, under one heading of its help.
+class Flags {
+ public:
+  Flags(CLI::App& command, std::string heading) : command_(command), heading_(std::move(heading)) {}
+
+  template <class Target, class Parse>
+  Flags& add(const std::string& name, const std::string& value_name, Target& target, Parse parse,
+             const std::string& help) {
+    return add(name, value_name, help, [&target, parse](const std::string& text) { target = parse(text); });
+  }
+
+ private:
+  Flags& add(const std::string& name, const std::string& value_name, const std::string& help,
+             const std::function<void(const std::string&)>& store) {
+    const auto checked = [name, store](const std::string& text) {
+      try {
+        store(text);
+      } catch (const Error& error) {
+        throw CLI::ValidationError(name.substr(name.rfind("--")), error.what());
+      }
+    };
+    command_.add_option_function<std::string>(name, checked, help)->type_name(value_name)->group(heading_)->take_last();
+    return *this;
+  }
+
+  CLI::App& command_;
+  std::string heading_;
+};
+
+void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
+  command
+      .add_option("INPUT", options.inputs,
+                  "A .pbrt, .obj, .ply, .vdb, .nvdb or .json file, or builtin:NAME; several make one scene")
+      ->type_name("")
+      ->required(needs_input);
+  Flags(command, "Volumes")
+      .add("--grid", "NAME", options.load.grid, std::identity(), "Which grid of a volume file is density")
+      .add("--density-scale", "K", options.load.density_scale, real_in(0, 1e30),
+           "Extinction per world unit at grid value 1");
+  Flags(command, "Options").add("--threads", "N", options.threads, whole_in(1, 4096), "CPU threads (default: all)");
+}
+
+void add_view_flags(CLI::App& command, Options& options) {
+  Flags(command, "Options").add("--device", "NAME", options.device, to_device, "auto (default), cuda, cuda:N or cpu");
+  command.add_flag("-q,--quiet", options.is_quiet, "Print only warnings and errors");
+  Flags(command, "Camera (without one, the scene is framed)")
+      .add("--eye", "X,Y,Z", options.eye, to_vector, "Where the camera is")
+      .add("--target", "X,Y,Z", options.target, to_vector, "What it looks at")
+      .add("--up", "X,Y,Z", options.up, to_direction, "Which way is up")
+      .add("--fov", "DEG", options.fov_degrees, real_in(min_fov_degrees, max_fov_degrees),
+           "Field of view across the shorter side")
+      .add("--ortho", "SIZE", options.orthographic_size, real_in(1e-30, 1e30),
+           "Orthographic, with SIZE world units across the shorter side")
+      .add("--lens-radius", "R", options.lens_radius, real_in(0, 1e30), "Depth of field; in world units")
+      .add("--focus", "DISTANCE", options.focus_distance, real_in(1e-30, 1e30), "What is sharp (default: the target)");
+}
+
+void add_render_flags(CLI::App& command, Options& options) {
+  Flags(command, "Output")
+      .add("-o,--output", "FILE", options.output, to_output,
+           ".png or .jpg; or linear .exr, .pfm or .hdr (default: sundog.png)")
+      .add("--size", "WxH", options.size, to_size, "Image size in pixels")
+      .add("--exposure", "STOPS", options.exposure, real_in(-max_exposure, max_exposure),
+           "Brightens or darkens .png and .jpg")
+      .add("--tone-map", "NAME", options.tone_map, one_of(tone_maps), list_names(tone_maps))
+      .add("--stats", "FILE.json", options.stats, to_path, "Write timings and counts");
+  Flags(command, "Rendering (each overrides the scene's own value)")
+      .add("--spp", "N", options.samples, whole_in(1, max_samples), "Samples a pixel")
+      .add("--time", "S", options.seconds, real_in(1e-3, 1e9), "Render for S seconds, or until --spp is reached")
+      .add("--max-depth", "N", options.max_depth, whole_in(0, max_path_depth),
+           "Scattering events on a path; 1 is direct light")
+      .add("--seed", "N", options.seed, whole_in(0, UINT64_MAX), "The same seed gives the same image")
+      .add("--env", "FILE|R,G,B|sky", options.environment, to_environment,
+           "The environment: a .hdr, .exr or .pfm map, a colour, or sun and sky")
+      .add("--mode", "NAME", options.mode, one_of(render_modes), list_names(render_modes))
+      .add("--filter", "NAME", options.filter, one_of(pixel_filters), list_names(pixel_filters))
+      .add("--sampler", "NAME", options.sampler, one_of(samplers), list_names(samplers))
+      .add("--clamp", "MAX", options.clamp, real_in(1e-30, infinity),
+           "Cap each scattered contribution, against fireflies; inf is unbiased");
+}
+
+/// A first word that names neither a file nor a built-in scene was meant as a command.
+bool looks_like_command(const std::string& word) {
+  std::error_code ignored;
+  return word.find_first_of(".:/") == std::string::npos && !word.starts_with('-') &&
+         !std::filesystem::exists(word, ignored);
+}
+
+}  // namespace
+
+std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const* argv) {
+  Options options;
+  CLI::App app("sundog: a CUDA path tracer for meshes and sparse volumes", "sundog");
+  app.set_version_flag("--version", "sundog " SUNDOG_VERSION, "Print the version and exit");
+  app.footer(
+      "Without a command, the inputs (default: builtin:showcase) are rendered to sundog.png, with render's options.\n"
+      "Built-in scenes: builtin:showcase, builtin:spheres, builtin:cornell, builtin:cloud.\n"
+      "sundog COMMAND --help lists a command's options.");
+  app.get_formatter()->column_width(28);
+  app.require_subcommand(1);
+  const auto add_command = [&](CLI::App& parent, const std::string& name, Command command, const std::string& help) {
+    CLI::App* added =
+        parent.add_subcommand(name, help)->footer("")->callback([&options, command] { options.command = command; });
+    add_input_flags(*added, options, command != Command::Preview);
+    if (command != Command::Info) add_view_flags(*added, options);
+    if (command == Command::Preview || command == Command::Render) add_render_flags(*added, options);
+    return added;
+  };
+  add_command(app, "render", Command::Render, "Render to an image file");
+  add_command(app, "info", Command::Info, "Describe a scene")->add_flag("--json", options.as_json, "Print JSON");
+  CLI::App* bench = app.add_subcommand("bench", "Measure speed")->footer("")->require_subcommand(1);
+  Flags(*add_command(*bench, "rays", Command::BenchRays, "Trace camera and second-bounce rays; prints JSON"), "Options")
+      .add("--dump", "DIR", options.dump_folder, to_path, "Write the triangles, rays and hits, for other ray tracers")
+      .add("--size", "WxH", options.size, to_size, "The grid of camera rays (default: 3840x2160)");
+
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const std::string first = words.empty() ? "" : words.front();
+  const bool names_command = first == "render" || first == "info" || first == "bench";
+  if (!names_command && first != "--help" && first != "-h" && first != "--version") {
+    if (!first.empty() && looks_like_command(first)) {
+      fmt::print(stderr, "sundog: unknown command {}; the commands are render, info and bench\n", quote(first));
+      return ExitStatus::BadUsage;
+    }
+    add_command(app, "preview", Command::Preview, "Render to sundog.png");
+    words.insert(words.begin(), "preview");
+  }
+  try {
+    std::ranges::reverse(words);  // as CLI11 wants them
+    app.parse(words);
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return ExitStatus::Done;
+  } catch (const CLI::ParseError& error) {
+    fmt::print(stderr, "sundog: {}\nTry: sundog {}--help\n", error.what(), names_command ? first + " " : "");
+    return ExitStatus::BadUsage;
+  }
+  if (options.inputs.empty()) options.inputs = {"builtin:showcase"};
+  return options;
+}
+
+}  // namespace sundog

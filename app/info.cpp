@@ -1,0 +1,72 @@
+// sundog info
+#include "app/json_output.h"
+#include "app/setup.h"
+#include "core/text.h"
+
+namespace sundog {
+namespace {
+
+size_t count_lights(const Scene& scene) {
+  size_t count = scene.point_lights.size() + scene.distant_lights.size() + (scene.environment ? 1 : 0);
+  for (const Instance& instance : scene.instances) {
+    for (const Shape& shape : scene.objects[instance.object].shapes) count += shape.appearance.emits() ? 1 : 0;
+  }
+  return count;
+}
+
+JsonOutput describe(const Scene& scene, const Warnings& warnings) {
+  const SceneSummary summary = summarize(scene);
+  const Boxd bounds = summary.bounds.empty() ? Boxd{{}, {}} : summary.bounds;
+  const auto point = [](Vec3d p) { return JsonOutput{p.x, p.y, p.z}; };
+  JsonOutput grids = JsonOutput::array();
+  for (const GridInfo& grid : scene.grids) {
+    grids.push_back({{"name", grid.name},
+                     {"type", grid.value_type},
+                     {"active_voxels", grid.active_voxels},
+                     {"level_set", grid.is_level_set}});
+  }
+  return {{"triangles", summary.triangles},
+          {"unique_triangles", summary.unique_triangles},
+          {"spheres", summary.spheres},
+          {"instances", scene.instances.size()},
+          {"textures", scene.images.size()},
+          {"lights", count_lights(scene)},
+          {"media", scene.media.size()},
+          {"has_camera", scene.camera && scene.camera->is_placed},
+          {"bounds", {point(bounds.low), point(bounds.high)}},
+          {"grids", grids},
+          {"warnings", warnings.list()}};
+}
+
+void print_table(const JsonOutput& facts) {
+  for (const auto& [key, value] : facts.items()) {
+    if (value.is_primitive()) fmt::print("{:<18}{}\n", key, value.dump());
+  }
+  const auto point = [](const JsonOutput& p) {
+    return fmt::format("({:.7g}, {:.7g}, {:.7g})", p[0].get<double>(), p[1].get<double>(), p[2].get<double>());
+  };
+  fmt::print("{:<18}{} to {}\n", "bounds", point(facts["bounds"][0]), point(facts["bounds"][1]));
+  for (const JsonOutput& grid : facts["grids"]) {
+    fmt::print("{:<18}{}, {}{}, {} active voxels\n", "grid", quote(grid["name"].get<std::string>()),
+               grid["type"].get<std::string>(), grid["level_set"].get<bool>() ? " level set" : "",
+               grid["active_voxels"].dump());
+  }
+}
+
+}  // namespace
+
+ExitStatus run_info(const Options& options) {
+  Warnings warnings;
+  const Scene scene = load_inputs(options, warnings);
+  check_geometry(scene, warnings);
+  const JsonOutput facts = describe(scene, warnings);
+  if (options.as_json) {
+    fmt::print("{}", json_text(facts));
+  } else {
+    print_warnings(warnings);
+    print_table(facts);
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace sundog

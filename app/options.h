@@ -1,0 +1,55 @@
+// What the command line asks for.
+#pragma once
+
+#include <variant>
+
+#include "renderer/device.h"
+#include "scene/import/load.h"
+
+namespace sundog {
+
+enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
+
+enum class Command : uint8_t { Preview, Render, Info, BenchRays };
+
+enum class RenderMode : uint8_t { PathTrace };
+constexpr Named<RenderMode> render_modes[] = {{"path", RenderMode::PathTrace}};
+
+struct DefaultSky {};
+using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path>;
+
+/// Each optional overrides the scene's own value.
+struct Options {
+  Command command = Command::Preview;
+  std::vector<std::string> inputs;
+  LoadOptions load;
+  DeviceRequest device;
+  std::optional<size_t> threads;
+  bool is_quiet = false;
+
+  std::optional<EnvironmentChoice> environment;
+  std::optional<Vec3d> eye, target, up;
+  std::optional<double> fov_degrees, orthographic_size, lens_radius, focus_distance;
+
+  RenderMode mode = RenderMode::PathTrace;
+  std::optional<std::pair<int, int>> size;
+  std::optional<uint32_t> samples, max_depth;
+  std::optional<uint64_t> seed;
+  std::optional<double> seconds;
+  std::optional<PixelFilter> filter;
+  std::optional<SamplerKind> sampler;
+  std::optional<ToneMap> tone_map;
+  std::optional<float> exposure, clamp;
+
+  Path output = "sundog.png", stats, dump_folder;
+  bool as_json = false;
+};
+
+/// Gives an exit status instead if there is nothing to run: after help, the version or a usage error was printed.
+std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const* argv);
+
+ExitStatus run_render(const Options& options);
+ExitStatus run_info(const Options& options);
+ExitStatus run_bench_rays(const Options& options);
+
+}  // namespace sundog

@@ -1,0 +1,65 @@
+# Languages and flags. Every target gets them through sundog_options.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# The toolkit that ./run takes from conda-forge, or NVIDIA's own when it is not on the PATH.
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(CMAKE_CUDA_COMPILER nvcc PATHS ${PROJECT_SOURCE_DIR}/.cuda/bin /usr/local/cuda/bin)
+  if(NOT CMAKE_CUDA_COMPILER)
+    message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit, 12.0 or later, or use ./run.")
+  endif()
+endif()
+
+if(SUNDOG_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
+    string(REPLACE "." "" capabilities "${capabilities}")
+    list(FILTER capabilities EXCLUDE REGEX "^([1-6][0-9]|7[0-4])$")
+    list(REMOVE_DUPLICATES capabilities)
+    if(NOT capabilities)
+      # No GPU to ask: native code for the H100, and PTX that the driver can compile for any other.
+      set(capabilities 75-virtual 90-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "GPU architectures to compile for")
+  endif()
+  enable_language(CUDA)
+  # Debian 12's CMake 3.25.1 does not know nvcc's flag for C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+elseif(CMAKE_CUDA_COMPILER AND NOT CUDAToolkit_ROOT)
+  cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH toolkit_programs)
+  cmake_path(GET toolkit_programs PARENT_PATH CUDAToolkit_ROOT)
+endif()
+
+add_library(sundog_options INTERFACE)
+target_include_directories(sundog_options INTERFACE ${PROJECT_SOURCE_DIR})
+
+# Contraction is off on both processors: the triangle test needs unfused products, and an image must not depend on
+# which kernel a function was inlined into. Designated initialisers leave fields to their defaults on purpose.
+target_compile_options(sundog_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math;--fmad=false;-lineinfo>")
+
+# Without hardware FMA, every madd() would be a library call.
+if(NOT SUNDOG_PORTABLE AND NOT CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  include(CheckCXXSourceRuns)
+  check_cxx_source_runs(
+    "int main() { return !(__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")); }" SUNDOG_HAS_AVX2)
+  if(SUNDOG_HAS_AVX2)
+    target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-march=x86-64-v3>")
+  endif()
+endif()
+
+if(SUNDOG_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(sundog_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
+  target_link_options(sundog_options INTERFACE ${sanitizers})
+endif()

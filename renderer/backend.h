@@ -1,0 +1,40 @@
+// What the renderer needs of a processor.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "renderer/stages.h"
+
+namespace sundog {
+
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  /// Such as "cuda:0 (NVIDIA H100)".
+  virtual std::string name() const = 0;
+  virtual bool is_gpu() const = 0;
+  virtual std::unique_ptr<Memory> make_memory() = 0;
+  virtual size_t free_bytes() const = 0;
+
+  /// How many wavefronts run side by side, each on its own host thread, and the paths that fill one.
+  virtual size_t wavefront_count() const = 0;
+  virtual uint32_t preferred_capacity() const = 0;
+
+  /// Runs a stage on `count` entries, or on as many as the shadow queue holds, which `count` bounds.
+  /// It may return before the work is done; reading memory waits for it.
+  virtual void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
+  /// The same, but waits, and returns the seconds that the processor took.
+  virtual double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
+  virtual void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) = 0;
+};
+
+std::unique_ptr<Backend> make_cpu_backend();
+/// Throws, with the reason and what to do about it, if that GPU cannot be used.
+std::unique_ptr<Backend> make_cuda_backend(int index);
+
+}  // namespace sundog

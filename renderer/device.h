@@ -1,0 +1,41 @@
+// The processor that renders.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sundog {
+
+class Backend;
+
+struct DeviceRequest {
+  enum class Kind : unsigned char { Auto, Cuda, Cpu };
+
+  Kind kind = Kind::Auto;
+  int gpu_index = 0;
+};
+
+/// From "auto", "cuda", "cuda:N" or "cpu".
+std::optional<DeviceRequest> parse_device(std::string_view text);
+
+/// A cheap handle; copies share the device.
+class Device {
+ public:
+  /// Only Auto falls back to the CPU; Cuda throws with the reason.
+  explicit Device(DeviceRequest request = {});
+
+  std::string name() const;
+  bool is_gpu() const;
+  /// Why Auto chose the CPU; otherwise empty.
+  const std::string& fallback_reason() const { return fallback_reason_; }
+
+  Backend& backend() const { return *backend_; }
+
+ private:
+  std::shared_ptr<Backend> backend_;
+  std::string fallback_reason_;
+};
+
+}  // namespace sundog

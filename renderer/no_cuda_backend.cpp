@@ -1,0 +1,9 @@
+// Stands in for the CUDA back end in builds with SUNDOG_CUDA off, such as the sanitizer build.
+#include "core/error.h"
+#include "renderer/backend.h"
+
+namespace sundog {
+
+std::unique_ptr<Backend> make_cuda_backend(int /*index*/) { fail("this build of sundog has no CUDA back end"); }
+
+}  // namespace sundog

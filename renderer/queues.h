@@ -1,0 +1,86 @@
+// The wavefront's queues. Paths move from one queue to the next with all their state, in 16-byte columns, so every
+// stage reads and writes memory in order.
+#pragma once
+
+#include "core/memory.h"
+#include "shaders/path.h"
+
+namespace sundog {
+
+struct RayQueue {
+  Span<RayStart> starts;
+  Span<RayReach> reaches;
+
+  SUNDOG_HD Ray ray(uint32_t i) const { return make_ray(starts[i], reaches[i]); }
+};
+
+struct PathQueue {
+  RayQueue rays;
+  Span<Payload> throughputs;
+  Span<PathHistory> histories;
+
+  SUNDOG_HD PathState load(uint32_t i) const { return {rays.starts[i], rays.reaches[i], throughputs[i], histories[i]}; }
+
+  SUNDOG_HD void store(uint32_t i, const PathState& path) const {
+    rays.starts[i] = path.start;
+    rays.reaches[i] = path.reach;
+    throughputs[i] = path.throughput;
+    histories[i] = path.history;
+  }
+};
+
+struct ShadowQueue {
+  RayQueue rays;
+  Span<Payload> lights;
+  Span<PathKey> keys;
+  Span<uint32_t> targets;
+  Span<uint8_t> blocked;
+
+  SUNDOG_HD ShadowRay load(uint32_t i) const {
+    return {rays.starts[i], rays.reaches[i], lights[i], keys[i], targets[i]};
+  }
+
+  SUNDOG_HD void store(uint32_t i, const ShadowRay& shadow) const {
+    rays.starts[i] = shadow.start;
+    rays.reaches[i] = shadow.reach;
+    lights[i] = shadow.light;
+    keys[i] = shadow.key;
+    targets[i] = shadow.target;
+  }
+};
+
+/// Reset before each round.
+struct Counters {
+  uint32_t paths = 0;      ///< In the current queue.
+  uint32_t survivors = 0;  ///< In the next one.
+  uint32_t shadows = 0;
+  uint32_t closest_cursor = 0, any_cursor = 0;  ///< The next rays that persistent threads will take.
+  int64_t finishing_rays = 0;                   ///< Traced by the finishing stage, outside the queues.
+};
+
+struct Wavefront {
+  PathQueue current, next;
+  Span<Hit> hits;
+  ShadowQueue shadows;
+  Counters* counters = nullptr;
+  /// The generating stage puts this path number in this slot, and the following ones up to the end of the queue.
+  uint64_t first_new_number = 0;
+  uint32_t first_new_slot = 0;
+
+  uint32_t capacity() const { return static_cast<uint32_t>(hits.size); }
+};
+
+inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity) {
+  const auto rays = [&] { return RayQueue{memory.allocate<RayStart>(capacity), memory.allocate<RayReach>(capacity)}; };
+  const auto paths = [&] {
+    return PathQueue{rays(), memory.allocate<Payload>(capacity), memory.allocate<PathHistory>(capacity)};
+  };
+  return {.current = paths(),
+          .next = paths(),
+          .hits = memory.allocate<Hit>(capacity),
+          .shadows = {rays(), memory.allocate<Payload>(capacity), memory.allocate<PathKey>(capacity),
+                      memory.allocate<uint32_t>(capacity), memory.allocate<uint8_t>(capacity)},
+          .counters = memory.allocate<Counters>(1).data};
+}
+
+}  // namespace sundog

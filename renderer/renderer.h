@@ -1,0 +1,58 @@
+// The public interface: a scene on a device, rendered to images.
+#pragma once
+
+#include <functional>
+
+#include "renderer/device.h"
+#include "scene/flat_scene.h"
+
+namespace sundog {
+
+struct RenderControl {
+  /// Called from time to time, by one thread at once, with the fraction that has been started. Returning false ends
+  /// the render early; each pixel then holds the mean of the samples that it got.
+  std::function<bool(double)> on_progress;
+  /// Paths in one wavefront; 0 lets the device choose. The image does not depend on it.
+  uint32_t batch_size = 0;
+};
+
+struct RenderResult {
+  Image image;  ///< Linear.
+  uint64_t paths = 0, rays = 0;
+  uint64_t nonfinite_samples = 0;  ///< Contributions that were discarded. Anything but 0 is a bug.
+  size_t device_bytes = 0;
+  double seconds = 0;
+};
+
+/// Answers for a batch of rays, each with the time that the device took for it.
+struct TraceResult {
+  std::vector<Hit> closest;
+  std::vector<uint8_t> any;
+  double closest_seconds = 0, any_seconds = 0;
+};
+
+class Renderer {
+ public:
+  /// Throws, with the bytes needed and free, if the scene does not fit.
+  Renderer(std::shared_ptr<const FlatScene> scene, Device device);
+
+  /// The same binary, kind of device and arguments give the same bits.
+  RenderResult render(const Camera& camera, const RenderSettings& settings, const RenderControl& control = {});
+
+  /// Runs the renderer's own tracing stages on rays in the flat scene's coordinates, whose t_min is ignored.
+  /// The times are the medians of `repeats` runs.
+  TraceResult trace(std::span<const Ray> rays, int repeats = 1);
+
+ private:
+  std::shared_ptr<const FlatScene> scene_;
+  Device device_;
+  std::unique_ptr<Memory> scene_memory_;
+  SceneView view_;
+};
+
+DisplayImage tone_map(const Image& image, float exposure, ToneMap curve);
+
+/// Writes any format, through the tone map if it is not a linear one.
+void save_render(const Path& path, const Image& image, const RenderSettings& settings);
+
+}  // namespace sundog

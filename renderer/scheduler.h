@@ -1,0 +1,37 @@
+// Drives a wavefront: the same order of stages on either back end.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "renderer/backend.h"
+
+namespace sundog {
+
+/// Hands out path numbers in order. Every path that is handed out gets finished, so a render that stops early has
+/// rendered exactly the first started() of them.
+class PathSource {
+ public:
+  struct Range {
+    uint64_t first;
+    uint32_t count;
+  };
+
+  PathSource(uint64_t total, std::function<bool(double)> on_progress)
+      : total_(total), on_progress_(std::move(on_progress)) {}
+
+  /// At most `wanted` numbers. Thread-safe.
+  Range take(uint32_t wanted);
+  uint64_t started() const { return next_; }
+
+ private:
+  std::mutex mutex_;
+  uint64_t total_, next_ = 0;
+  bool is_stopped_ = false;
+  std::function<bool(double)> on_progress_;
+};
+
+/// Keeps the wavefront full from `source` until all paths have ended. Returns the number of rays.
+uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source);
+
+}  // namespace sundog

@@ -1,0 +1,40 @@
+// Adding light to the film, and reading it back.
+#pragma once
+
+#include "shaders/path.h"
+
+namespace sundog {
+
+/// Contributions saturate here. A pixel can then take 2^23 of the largest, or 2^27 of any below `fine_limit`.
+constexpr float max_contribution = 0x1p40f;
+constexpr float fine_limit = 16, fine_scale = 0x1p32f;
+
+/// `bounces` is how often the light was scattered; what the camera sees directly is never clamped.
+SUNDOG_HD void add_light(const RenderView& view, Payload light, uint32_t bounces) {
+  if (is_black(light.value)) return;
+  if (!is_finite(light.value)) {
+    atomic_add(*view.film.nonfinite, 1);
+    return;
+  }
+  const float peak = max_component(abs(light.value)),
+              limit = bounces > 0 ? min(view.clamp, max_contribution) : max_contribution;
+  if (peak > limit) light.value *= limit / peak;
+  SUNDOG_UNROLL
+  for (int channel = 0; channel < 3; ++channel) {
+    const size_t index = size_t{3} * light.pixel + channel;
+    const float value = light.value[channel], whole = fabsf(value) < fine_limit ? 0 : truncf(value);
+    if (whole != 0) atomic_add(view.film.coarse[index], round_to_int64(whole));
+    atomic_add(view.film.fine[index], round_to_int64((value - whole) * fine_scale));
+  }
+}
+
+SUNDOG_HD Rgb film_mean(const FilmView& film, uint32_t pixel, uint32_t samples) {
+  const auto mean = [&](int channel) {
+    const size_t index = size_t{3} * pixel + channel;
+    const double total = static_cast<double>(film.coarse[index]) + static_cast<double>(film.fine[index]) / fine_scale;
+    return samples == 0 ? 0 : static_cast<float>(total / samples);
+  };
+  return {mean(0), mean(1), mean(2)};
+}
+
+}  // namespace sundog

@@ -1,0 +1,29 @@
+// The first stage: camera rays.
+#pragma once
+
+#include "shaders/sampler.h"
+
+namespace sundog {
+
+/// Pixels are visited in bands of four rows, column by column, so that 32 neighbours form an 8x4 tile at any size.
+/// Returns the row-major index of the pixel at place `order`.
+SUNDOG_HD uint32_t pixel_in_order(uint32_t order, uint32_t width, uint32_t height) {
+  const uint32_t top = order / (4 * width) * 4, rows = min(height - top, 4U), within = order - top * width;
+  return (top + within % rows) * width + within / rows;
+}
+
+/// Paths are numbered through the whole image once for each sample.
+SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
+  const uint32_t pixels = view.width * view.height;
+  const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(number % pixels), view.width, view.height);
+  const PathKey key{static_cast<uint32_t>(number / pixels), 0, static_cast<uint16_t>(view.camera.medium)};
+  Vec2 u[2];
+  draw_pairs(view, pixel, key, Purpose::Camera, u);
+  const Vec2 x = view.filter.x.sample(u[0].x), y = view.filter.y.sample(u[0].y);
+  const uint32_t row = pixel / view.width, column = pixel % view.width;
+  const Ray ray =
+      view.camera.generate_ray({static_cast<float>(column) + 0.5f + x.x, static_cast<float>(row) + 0.5f + y.x}, u[1]);
+  return {{ray.origin, no_index}, {ray.direction, infinity}, {splat(x.y * y.y), pixel}, {key, 0, 1}};
+}
+
+}  // namespace sundog

@@ -1,0 +1,52 @@
+// The random numbers of a path, keyed on seed, pixel, sample and depth.
+#pragma once
+
+#include "core/sobol.h"
+#include "shaders/path.h"
+
+namespace sundog {
+
+/// Later vertices use Philox: stratification no longer helps there.
+constexpr uint32_t sobol_depth = 4;
+
+enum class Purpose : uint8_t { Camera, Vertex, Collision, Transmittance };
+
+SUNDOG_HD uint32_t stream_number(PathKey key, Purpose purpose) {
+  return static_cast<uint32_t>(key.depth) << 2 | static_cast<uint32_t>(purpose);
+}
+
+SUNDOG_HD PhiloxStream path_stream(const RenderView& view, uint32_t pixel, PathKey key, Purpose purpose) {
+  return {view.seed, pixel, key.sample, stream_number(key, purpose)};
+}
+
+template <int Count>
+SUNDOG_HD void draw_pairs(const RenderView& view, uint32_t pixel, PathKey key, Purpose purpose, Vec2 (&pairs)[Count]) {
+  static_assert(Count % 2 == 0);
+  if (view.sampler == SamplerKind::Sobol && key.depth < sobol_depth) {
+    const uint32_t image_seed = hash(hash(static_cast<uint32_t>(view.seed)), static_cast<uint32_t>(view.seed >> 32));
+    const uint32_t seed = hash(hash(image_seed, pixel), stream_number(key, purpose));
+    SUNDOG_UNROLL
+    for (int i = 0; i < Count; ++i) pairs[i] = sobol_point(key.sample, hash(seed, static_cast<uint32_t>(i)));
+    return;
+  }
+  PhiloxStream stream = path_stream(view, pixel, key, purpose);
+  SUNDOG_UNROLL
+  for (int i = 0; i < Count; i += 2) {
+    const RandomBits bits = stream.next();
+    pairs[i] = {to_unit(bits.a), to_unit(bits.b)};
+    pairs[i + 1] = {to_unit(bits.c), to_unit(bits.d)};
+  }
+}
+
+struct VertexRandoms {
+  Vec2 light_point, direction;
+  float light_choice, lobe, roulette;
+};
+
+SUNDOG_HD VertexRandoms draw_vertex_randoms(const RenderView& view, const PathState& path) {
+  Vec2 pairs[4];
+  draw_pairs(view, path.throughput.pixel, path.history.key, Purpose::Vertex, pairs);
+  return {pairs[0], pairs[1], pairs[2].x, pairs[3].x, pairs[3].y};
+}
+
+}  // namespace sundog

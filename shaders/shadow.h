@@ -1,0 +1,13 @@
+// The stage for shadow rays that no surface blocked.
+#pragma once
+
+#include "shaders/medium.h"
+
+namespace sundog {
+
+template <bool HasMedia>
+SUNDOG_HD void deliver_light(const RenderView& view, const ShadowRay& shadow) {
+  add_light(view, {HasMedia ? attenuate_in_media(view, shadow) : shadow.light.value, shadow.light.pixel}, 1);
+}
+
+}  // namespace sundog
