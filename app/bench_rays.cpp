@@ -83,7 +83,7 @@ std::vector<Ray> bounce(const SceneView& scene, const Box& bounds, std::vector<R
       rays[i].t_max = 0;
       return;
     }
-    const Surface surface = surface_at(scene, scene.surfaces, rays[i], hits[i]);
+    const Surface surface = surface_at<Detail::Geometry>(scene, scene.surfaces, rays[i], hits[i]);
     const RandomBits bits = PhiloxStream(0, static_cast<uint32_t>(i), 0, depth).next();
     const Frame frame = frame_around(dot(rays[i].direction, surface.normal) < 0 ? surface.normal : -surface.normal);
     rays[i].direction = normalize(frame.to_world(sample_cosine_hemisphere({to_unit(bits.a), to_unit(bits.b)})));

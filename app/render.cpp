@@ -11,7 +11,7 @@ namespace {
 
 /// Without a command and without a GPU, a render is cut down to this, so that a first try takes under a minute.
 constexpr double preview_pixels = 640 * 360, preview_seconds = 45;
-constexpr uint32_t preview_samples = 64;
+constexpr uint32_t preview_samples = 48;
 
 std::atomic<bool> is_interrupted = false;
 

@@ -37,7 +37,7 @@ Camera choose_camera(const Options& options, const Scene& scene) {
   if (!camera.is_placed) {
     if (!aim && !(camera.target == Vec3d{})) aim = camera.target;
     camera.eye = camera.target + rotation_to(camera.up).vector({0.55, 0.4, 1});  // a three-quarter view from above
-    frame_bounds(camera, summarize(scene).bounds, static_cast<double>(scene.settings.width) / scene.settings.height);
+    frame_points(camera, outline_points(scene), static_cast<double>(scene.settings.width) / scene.settings.height);
     if (aim) camera.eye += *aim - camera.target;
   }
   camera.eye = options.eye.value_or(camera.eye);

@@ -107,11 +107,15 @@ void add_spheres(Scene& scene) {
   }
   shapes.push_back(mesh_shape(floor_mesh(1000), material(diffuse_material(constant(gray(0.45f))))));
   scene.add_shapes(std::move(shapes));
-  scene.environment = sun_and_sky({.elevation_degrees = 35, .azimuth_degrees = 10, .sun_diameter_degrees = 10});
+  // A bright, hazy day with a veiled sun, whose caustics converge.
+  Environment day = sun_and_sky(
+      {.elevation_degrees = 40, .azimuth_degrees = 20, .sun_diameter_degrees = 25, .haze = 6, .intensity = 0.4f});
+  day.scale = gray(2.6f);
+  scene.environment = day;
   scene.camera = camera_at({13, 2, 3}, {0, 0, 0}, 20);
   scene.camera->lens_radius = 0.05;
   scene.camera->focus_distance = 10;
-  scene.settings = {.exposure = 0.3f, .tone_map = ToneMap::Neutral};
+  scene.settings = {.exposure = 0.2f, .tone_map = ToneMap::Neutral};
 }
 
 void add_cornell(Scene& scene) {

@@ -37,6 +37,10 @@ elseif(CMAKE_CUDA_COMPILER AND NOT CUDAToolkit_ROOT)
   cmake_path(GET toolkit_programs PARENT_PATH CUDAToolkit_ROOT)
 endif()
 
+if(DEFINED ENV{SUNDOG_WARNINGS_AS_ERRORS})
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+endif()
+
 add_library(sundog_options INTERFACE)
 target_include_directories(sundog_options INTERFACE ${PROJECT_SOURCE_DIR})
 

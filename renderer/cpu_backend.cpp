@@ -6,6 +6,13 @@
 #include "core/stopwatch.h"
 #include "renderer/backend.h"
 
+// Inlining a whole stage, as the kernels do, makes it half as fast again. Sanitizers would take minutes over that.
+#ifdef NDEBUG
+#define SUNDOG_FLATTEN [[gnu::flatten]]
+#else
+#define SUNDOG_FLATTEN
+#endif
+
 namespace sundog {
 namespace {
 
@@ -15,10 +22,14 @@ void trace_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   Queue::answer(wave, i, trace_surfaces<Wanted>(view.scene, Queue::rays(wave).ray(i), Queue::ignored(wave, i)));
 }
 
-/// Flattened as the kernels are: the compiler's own limits would leave even dot products as calls.
 template <auto Entry>
-[[gnu::flatten]] void run_range(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
+SUNDOG_FLATTEN void run_range(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
   for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
+}
+
+/// Not flattened: it has little to do on a CPU, and holds a copy of every other stage.
+void finish_range(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
+  for (size_t i = begin; i < end; ++i) finish_entry(view, wave, static_cast<uint32_t>(i));
 }
 
 auto stage_loop(Stage stage) {
@@ -31,7 +42,7 @@ auto stage_loop(Stage stage) {
     case Stage::Deliver: return run_range<deliver_entry<true>>;
     case Stage::Finish: break;
   }
-  return run_range<finish_entry>;
+  return finish_range;
 }
 
 class CpuBackend final : public Backend {

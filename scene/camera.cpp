@@ -1,5 +1,7 @@
 #include "scene/camera.h"
 
+#include "core/transform.h"
+
 namespace sundog {
 namespace {
 
@@ -25,22 +27,23 @@ Camera::Window default_window(double aspect) {
   return {-half_width, half_width, -half_height, half_height};
 }
 
-void frame_bounds(Camera& camera, const Boxd& bounds, double aspect) {
-  constexpr double margin = 1.06;
-  const Boxd box = bounds.empty() || bounds.size() == Vec3d{} ? Boxd{splat(-1.0), splat(1.0)} : bounds;
+void frame_points(Camera& camera, std::span<const Vec3d> points, double aspect) {
+  constexpr double margin = 1.15;
   const auto [right, up, forward] = camera_basis(camera);
+  const Transform to_world{right, up, forward, {}};
+  Boxd box;
+  for (const Vec3d& point : points) box.grow(to_world.transposed(point));
   const Camera::Window window = default_window(aspect);
-  const double slope = std::tan(radians(camera.fov_degrees) / 2);
+  const double slope = std::tan(radians(camera.fov_degrees) / 2) / margin;
   double distance = 0;
-  for (int corner = 0; corner < 8; ++corner) {
-    const Vec3d offset = box.corner(corner) - box.center();
-    const double reach =
-        margin * max(std::abs(dot(offset, right)) / window.right, std::abs(dot(offset, up)) / window.top);
-    distance = max(distance, reach / slope - margin * dot(offset, forward));
+  for (const Vec3d& point : points) {
+    const Vec3d offset = to_world.transposed(point) - box.center();
+    const double reach = max(std::abs(offset.x) / window.right, std::abs(offset.y) / window.top);
+    distance = max(distance, reach / slope - margin * offset.z);
   }
   camera.is_placed = true;
-  camera.target = box.center();
-  camera.eye = camera.target - forward * distance;
+  camera.target = box.empty() ? Vec3d{} : to_world.vector(box.center());
+  camera.eye = camera.target - forward * (distance > 0 ? distance : 1);
 }
 
 CameraView make_camera_view(const Camera& camera, int width, int height, Vec3d origin, const Boxd& bounds) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "core/box.h"
 #include "core/ray.h"
@@ -32,8 +33,8 @@ struct Camera {
 /// Centred, with the shorter side from -1 to 1. `aspect` is width over height.
 Camera::Window default_window(double aspect);
 
-/// Keeps the direction of view, and moves the camera so that it shows all of `bounds`.
-void frame_bounds(Camera& camera, const Boxd& bounds, double aspect);
+/// Keeps the direction of view, and moves the camera so that it shows all the points, with a margin.
+void frame_points(Camera& camera, std::span<const Vec3d> points, double aspect);
 
 struct CameraView {
   Vec3 start{};  ///< The point on the view axis at `start_depth`, where rays begin.

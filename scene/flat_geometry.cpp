@@ -125,7 +125,7 @@ class Flattener {
     std::vector<Locus> world;
     for (const Medium& medium : scene_.media) {
       if (!medium.is_free) continue;
-      const Boxd box = transformed(medium.grid->bounds(), medium.to_world * medium.grid->grid_to_world());
+      const Boxd box = medium.grid_bounds();
       world.push_back({box.center(), length(box.size())});
     }
     for (size_t index = groups_.size(); index-- > 0;) {

@@ -23,7 +23,7 @@ FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
     const Medium& medium = media_[index];
     if (!medium.is_free) continue;
     free_media_.push_back(index);
-    bounds_.grow(transformed(medium.grid->bounds(), medium.to_world * medium.grid->grid_to_world()));
+    bounds_.grow(medium.grid_bounds());
   }
 }
 
@@ -49,8 +49,7 @@ std::vector<MediumView> FlatScene::medium_views(Memory& memory) const {
     const auto [found, is_new] = grids.try_emplace(medium.grid.get());
     if (is_new) found->second = medium.grid->view(memory);
     view.grid = found->second;
-    view.world_to_grid =
-        inverse(translation(-geometry_.origin) * medium.to_world * medium.grid->grid_to_world()).as<float>();
+    view.world_to_grid = inverse(translation(-geometry_.origin) * medium.grid_to_world()).as<float>();
   }
   return views;
 }

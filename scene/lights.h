@@ -57,7 +57,7 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
   const Appearance& appearance = scene.shapes[leaf.owner()].appearance;
   const bool is_sphere = light.kind == Light::Kind::Sphere;
   const Vec3 weights = sample_triangle(u), point = is_sphere ? sample_sphere_point(leaf, from, u) : Vec3{};
-  Surface surface = is_sphere ? sphere_geometry(leaf, point) : triangle_geometry(leaf, weights);
+  Surface surface = surface_on_leaf<Detail::Geometry>(scene, leaf, weights, point);
   if (appearance.emission.radiance.texture != no_index || appearance.alpha.texture != no_index) {
     surface.uv = surface_on_leaf(scene, leaf, weights, point).uv;
   }

@@ -11,6 +11,33 @@ namespace {
 /// Past this many placed triangles, instances are bounded by their object's box rather than point by point.
 constexpr uint64_t max_exactly_bounded_triangles = 100'000'000;
 
+constexpr uint64_t max_outline_triangles = 500'000;
+
+bool is_renderable(Vec3d point) { return is_finite(point) && max_component(abs(point)) <= max_coordinate; }
+
+Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world) {
+  Boxd bounds;
+  const auto grow = [&bounds](Vec3d point) {
+    if (is_renderable(point)) bounds.grow(point);
+  };
+  if (!is_invertible(shape_to_world)) return bounds;
+  if (!shape.mesh) {
+    const auto& [x, y, z, center] = shape_to_world;
+    const Vec3d squares = x * x + y * y + z * z;
+    const Vec3d reach = Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * shape.radius;
+    grow(center - reach);
+    grow(center + reach);
+    return bounds;
+  }
+  std::vector<bool> is_used(shape.mesh->positions.size());
+  for (const Triangle& triangle : shape.mesh->triangles)
+    is_used[triangle.x] = is_used[triangle.y] = is_used[triangle.z] = true;
+  for (uint32_t vertex = 0; vertex < is_used.size(); ++vertex) {
+    if (is_used[vertex]) grow(shape_to_world.point(shape.mesh->position(vertex)));
+  }
+  return bounds;
+}
+
 Boxd object_bounds(const Object& object, const Transform& to_world) {
   std::vector<Boxd> boxes(object.shapes.size());
   parallel_for(boxes.size(),
@@ -45,29 +72,6 @@ Shape sphere_shape(Vec3d center, double radius, uint32_t material) {
   return {.radius = radius, .to_object = translation(center), .appearance = {.material = material}};
 }
 
-Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world) {
-  Boxd bounds;
-  const auto grow = [&bounds](Vec3d point) {
-    if (is_finite(point) && max_component(abs(point)) <= max_coordinate) bounds.grow(point);
-  };
-  if (!is_invertible(shape_to_world)) return bounds;
-  if (!shape.mesh) {
-    const auto& [x, y, z, center] = shape_to_world;
-    const Vec3d squares = x * x + y * y + z * z;
-    const Vec3d reach = Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * shape.radius;
-    grow(center - reach);
-    grow(center + reach);
-    return bounds;
-  }
-  std::vector<bool> is_used(shape.mesh->positions.size());
-  for (const Triangle& triangle : shape.mesh->triangles)
-    is_used[triangle.x] = is_used[triangle.y] = is_used[triangle.z] = true;
-  for (uint32_t vertex = 0; vertex < is_used.size(); ++vertex) {
-    if (is_used[vertex]) grow(shape_to_world.point(shape.mesh->position(vertex)));
-  }
-  return bounds;
-}
-
 SceneSummary summarize(const Scene& scene) {
   SceneSummary summary;
   std::vector<uint64_t> uses(scene.objects.size());
@@ -91,10 +95,34 @@ SceneSummary summarize(const Scene& scene) {
   });
   for (const Boxd& box : boxes) summary.bounds.grow(box);
   for (const Medium& medium : scene.media) {
-    if (medium.is_free)
-      summary.bounds.grow(transformed(medium.grid->bounds(), medium.to_world * medium.grid->grid_to_world()));
+    if (medium.is_free) summary.bounds.grow(medium.grid_bounds());
   }
   return summary;
+}
+
+std::vector<Vec3d> outline_points(const Scene& scene) {
+  std::vector<Vec3d> points;
+  const uint64_t stride = 1 + summarize(scene).triangles / max_outline_triangles;
+  for (const auto& [object, to_world] : scene.instances) {
+    for (const Shape& shape : scene.objects[object].shapes) {
+      const Transform transform = to_world * shape.to_object;
+      if (!shape.mesh) {
+        const Boxd box = shape_bounds(shape, transform);
+        for (int corner = 0; corner < 8; ++corner) points.push_back(box.corner(corner));
+      } else if (is_invertible(transform)) {
+        for (size_t i = 0; i < shape.mesh->triangles.size(); i += stride) {
+          for (int corner = 0; corner < 3; ++corner)
+            points.push_back(transform.point(shape.mesh->position(shape.mesh->triangles[i][corner])));
+        }
+      }
+    }
+  }
+  for (const Medium& medium : scene.media) {
+    if (!medium.is_free) continue;
+    for (const Vec3d& point : medium.grid->outline()) points.push_back(medium.grid_to_world().point(point));
+  }
+  std::erase_if(points, [](Vec3d point) { return !is_renderable(point); });
+  return points;
 }
 
 }  // namespace sundog

@@ -46,6 +46,9 @@ struct Medium {
   Transform to_world;                      ///< Applied after the grid's own transform.
   /// A grid that stands by itself and may overlap anything. Other media fill the surfaces that name them.
   bool is_free = false;
+
+  Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
+  Boxd grid_bounds() const { return transformed(grid->bounds(), grid_to_world()); }
 };
 
 /// A point light; it is a spot light if its cone is narrower than 180 degrees.
@@ -108,7 +111,7 @@ struct SceneSummary {
 };
 
 SceneSummary summarize(const Scene& scene);
-/// Leaves out points that are not finite.
-Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world);
+/// Points whose hull is close to that of the shapes and free volumes, for framing. Large scenes are thinned.
+std::vector<Vec3d> outline_points(const Scene& scene);
 
 }  // namespace sundog

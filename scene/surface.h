@@ -90,10 +90,15 @@ SUNDOG_HD void add_sphere_attributes(const SceneView& scene, float radius, Surfa
   surface.dv = axes.to_world({-p.z * p.x / ring, -p.z * p.y / ring, ring}) * (pi * radius);
 }
 
+/// Geometry leaves out the smooth normal, texture coordinates and colour.
+enum class Detail : uint8_t { Geometry, Attributes };
+
 /// `weights` locate the point on a triangle and `point` on a sphere, in the leaf's own space.
+template <Detail Wanted = Detail::Attributes>
 SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3 weights, Vec3 point) {
   const bool is_sphere = (leaf.flags() & LeafFlag::sphere) != 0;
   Surface surface = is_sphere ? sphere_geometry(leaf, point) : triangle_geometry(leaf, weights);
+  if (Wanted == Detail::Geometry) return surface;
   if (is_sphere) {
     add_sphere_attributes(scene, leaf.radius(), surface);
   } else {
@@ -118,6 +123,7 @@ SUNDOG_HD void move_to_world(const TreeInstance& instance, Surface& surface) {
 }
 
 /// Repeats the winning test for its barycentrics, which costs less than carrying them through the traversal.
+template <Detail Wanted = Detail::Attributes>
 SUNDOG_HD Surface surface_at(const SceneView& scene, const BvhView& bvh, Ray ray, const Hit& hit) {
   if (hit.instance != no_index) {
     const Affine& to_object = bvh.instances[hit.instance].to_object;
@@ -127,7 +133,7 @@ SUNDOG_HD Surface surface_at(const SceneView& scene, const BvhView& bvh, Ray ray
   TriangleHit triangle{};
   if (!(leaf.flags() & LeafFlag::sphere))
     intersect_triangle(shear_ray(ray.origin, ray.direction), bvh.leaves[hit.leaf], triangle);
-  Surface surface = surface_on_leaf(scene, leaf, triangle.weights, ray.at(hit.t));
+  Surface surface = surface_on_leaf<Wanted>(scene, leaf, triangle.weights, ray.at(hit.t));
   if (hit.instance != no_index) move_to_world(bvh.instances[hit.instance], surface);
   return surface;
 }

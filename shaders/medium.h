@@ -48,7 +48,7 @@ class MediumSpans {
     const Ray search{span.origin, span.t_min, span.direction, span.t_max * (1 - 0x1p-16f)};
     const Hit hit = traverse<Query::Closest>(scene.boundaries, search);
     if (!hit.found()) return false;
-    const Surface boundary = surface_at(scene, scene.boundaries, span, hit);
+    const Surface boundary = surface_at<Detail::Geometry>(scene, scene.boundaries, span, hit);
     const bool goes_outside = dot(span.direction, boundary.normal) > 0;
     previous_medium_ = bound_medium_;
     previous_crossing_ = span.t_min;

@@ -109,7 +109,8 @@ SUNDOG_HD bool scatter(const ScatterPoint& point, const VertexRandoms& u, PathSt
   if (is_black(throughput)) return false;
   PathHistory history{point.key_towards(path.history.key, sample.incoming), sample.pdf,
                       path.history.eta_scale * square(sample.eta)};
-  const float survival = max_component(abs(throughput)) * history.eta_scale;
+  // The square root keeps more dim paths, which interiors repay with less noise at equal time.
+  const float survival = sqrtf(max_component(abs(throughput)) * history.eta_scale);
   if (++history.key.depth >= roulette_depth && survival < 1) {
     if (u.roulette >= survival) return false;
     throughput *= 1 / survival;

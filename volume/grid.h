@@ -13,7 +13,7 @@ constexpr int brick_shift = 3, brick_side = 1 << brick_shift;
 constexpr int brick_corners = brick_side + 1, brick_values = brick_corners * brick_corners * brick_corners;
 
 struct alignas(16) GridCell {
-  enum class Kind : uint16_t { Uniform, Brick, Table };
+  enum class Kind : uint8_t { Uniform, Brick, Table };
 
   float low = 0, high = 0;  ///< The range of values in the cell.
   uint32_t link = 0;        ///< A brick's number, or the first of a table's 512 cells.

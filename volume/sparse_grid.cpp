@@ -184,6 +184,19 @@ GridView SparseGrid::view(Memory& memory) const {
   return view;
 }
 
+std::vector<Vec3d> SparseGrid::outline() const {
+  std::vector<Vec3d> corners;
+  size_t index = 0;
+  for_each_position({}, layout_.root_size, 1, [&](Vec3i at) {
+    if (cells_[index++].high == 0) return;
+    for (int i = 0; i < 8; ++i) {
+      const Vec3i corner = (at + neighbor_offset(i)) * (1 << layout_.root_shift);
+      corners.push_back(min(max(corner, layout_.low), layout_.high).as<double>());
+    }
+  });
+  return corners;
+}
+
 Boxd SparseGrid::bounds() const {
   return cells_.empty() ? Boxd{} : Boxd{layout_.low.as<double>(), layout_.high.as<double>()};
 }

@@ -26,6 +26,8 @@ class SparseGrid {
   const Transform& grid_to_world() const { return grid_to_world_; }
   /// Around all that is not zero, in the view's coordinates.
   Boxd bounds() const;
+  /// The corners of the root cells that hold something, within the bounds.
+  std::vector<Vec3d> outline() const;
   uint64_t nonzero_voxels() const { return nonzero_voxels_; }
   /// The optical depth across a cube with the occupied volume and the mean density, at extinction 1.
   double typical_column() const { return typical_column_; }

@@ -8,7 +8,7 @@ namespace sundog {
 namespace {
 
 /// What a path tracer works out for itself, or what only matters to other renderers.
-constexpr std::string_view ignored_keywords[] = {"ka", "map_ka", "sharpness", "refl", "map_refl", "map_aat", "km"};
+constexpr std::string_view ignored_mtl_keywords[] = {"ka", "map_ka", "sharpness", "refl", "map_refl", "map_aat", "km"};
 
 struct MtlMaterial {
   std::string name;
@@ -65,7 +65,7 @@ class MtlReader {
       } else if (materials.empty()) {
         context_.warnings.add(file_.place(), "ignored {}, which comes before any newmtl", quote(file_.keyword));
       } else if (!read_value(keyword, materials.back()) && !read_map(keyword, materials.back()) &&
-                 std::ranges::count(ignored_keywords, keyword) == 0) {
+                 std::ranges::count(ignored_mtl_keywords, keyword) == 0) {
         context_.warnings.add(file_.place(), "ignored the material statement {}", quote(file_.keyword));
       }
     }

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# lint.sh BUILD_DIR: runs clang-tidy on all the project's code, from a build that has CUDA and the tests.
+set -euo pipefail
+build=$1
+root=$(dirname "$(realpath "$0")")/..
+mapfile -t sources < <(sed -n 's/^ *"file": "\(.*\.cpp\|.*\.cxx\)",\?$/\1/p' "$build/compile_commands.json")
+printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda_backend.cpp" |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p "$build" --config-file="$root/.clang-tidy" --extra-arg=-Wno-error
+
+# clang cannot read this toolkit's own prelude, so kernels are read as C++ with a stand-in for it.
+toolkit=$(sed -n 's/^cccl_INCLUDE_DIR:PATH=//p' "$build/CMakeCache.txt")
+printf '%s\0' "$root"/renderer/*.cu | xargs -0 -I{} -P "$(nproc)" clang-tidy-19 --quiet {} -- \
+  -x cuda --cuda-host-only -nocudainc -nocudalib -std=c++20 -I"$root" -isystem "$toolkit" -isystem "$toolkit/.." \
+  -include "$root/cmake/lint_prelude.h"

@@ -1,0 +1,126 @@
+// The built program, run as a user runs it.
+#include <sys/wait.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/ray.h"
+#include "tests/support/files.h"
+
+namespace sundog {
+namespace {
+
+class CommandLine : public FileTest {
+ protected:
+  /// Runs a shell line in the scratch folder, where $S is the program. Returns the exit status.
+  int shell(const std::string& line) {
+    const std::string command =
+        fmt::format("cd '{}' && S='{}' && ( {} ) >out.txt 2>err.txt", path(""), SUNDOG_PROGRAM, line);
+    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c): a shell is what users have
+    output = read_file(path("out.txt"));
+    errors = read_file(path("err.txt"));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  int render(const std::string& arguments) {
+    return shell("\"$S\" render --device cpu --size 24x16 --spp 2 " + arguments);
+  }
+
+  std::string output, errors;
+};
+
+TEST_F(CommandLine, PrintsHelpAndVersion) {
+  EXPECT_EQ(shell("\"$S\" --version && \"$S\" --help && \"$S\" render --help"), 0);
+  EXPECT_THAT(output, mentions("sundog 0.", "bench", "--max-depth"));
+}
+
+TEST_F(CommandLine, RendersEachBuiltinToSomeFormat) {
+  for (const auto& [scene, file] :
+       {std::pair{"showcase", "a.png"}, {"spheres", "a.exr"}, {"cornell", "a.jpg"}, {"cloud", "a.hdr"}}) {
+    ASSERT_EQ(render(fmt::format("builtin:{} -o {} --stats stats.json", scene, file)), 0) << errors;
+    EXPECT_EQ(output, "");
+    EXPECT_GT(luminance(read_image(path(file)).at(12, 8)), 0.002f) << scene;
+    const auto stats = nlohmann::json::parse(read_file(path("stats.json")));
+    EXPECT_EQ(stats.at("nonfinite_samples"), 0);
+    for (const char* key : {"load_s", "build_s", "render_s", "msamples_s", "mrays_s", "device_bytes"})
+      EXPECT_GT(stats.at(key), 0) << key;
+  }
+}
+
+TEST_F(CommandLine, FramesAndLightsABareMesh) {
+  write("far.obj", "v 900 0 0\nv 901 0 0\nv 900 1 0\nv 901 1 0\nf 1 2 4 3\n");
+  const auto image = [this](const std::string& flags) {
+    EXPECT_EQ(render("far.obj --spp 32 --filter box -o a.pfm " + flags), 0) << errors;
+    return read_image(path("a.pfm"));
+  };
+  const Image silhouette = image("--env 0,0,2 --max-depth 0");
+  EXPECT_EQ(silhouette.at(12, 8), gray(0));
+  for (int x = 0; x < 24; ++x) EXPECT_EQ(silhouette.at(x, 0).z + silhouette.at(0, x % 16).z, 4);
+  EXPECT_EQ(image("--env 0,0,2 --eye -5,0,0 --target -9,0,0").at(12, 8), (Rgb{0, 0, 2}));
+  EXPECT_GT(image("").at(12, 8).x, 0.2f);
+}
+
+TEST_F(CommandLine, GivesTheSameBytesForAnyThreadCount) {
+  ASSERT_EQ(render("builtin:spheres --size 100x60 --threads 1 -o a.pfm"), 0);
+  ASSERT_EQ(render("builtin:spheres --size 100x60 --threads 7 -o b.pfm"), 0);
+  EXPECT_TRUE(read_file(path("a.pfm")) == read_file(path("b.pfm")));
+}
+
+TEST_F(CommandLine, InfoKeepsUsersTextAsText) {
+  write("a.obj", "usemtl \"\\\xff\nv 0 0 0\nv 1 0 0\nv 0 2 3\nf 1 2 3\n");
+  ASSERT_EQ(shell("\"$S\" info a.obj a.obj --json"), 0);
+  const auto facts = nlohmann::json::parse(output);
+  EXPECT_EQ(facts.at("triangles"), 2);
+  EXPECT_EQ(facts.at("bounds"), nlohmann::json::parse("[[0, 0, 0], [1, 2, 3]]"));
+  EXPECT_THAT(facts.at("warnings").at(0).get<std::string>(), mentions("a.obj:1", "\"\\"));
+}
+
+TEST_F(CommandLine, BadFlagsExitWithTwo) {
+  for (const char* flags :
+       {"--size 0x5", "--size 23171x23171", "--size 12", "--spp 0", "--spp -1", "--eye 1,2", "--up 0,0,0", "--fov 180",
+        "--time nan", "--device gpu", "--tone-map x", "--mode x", "--env 1,2", "-o a.tiff", "--wat"}) {
+    EXPECT_EQ(render(fmt::format("builtin:cornell {}", flags)), 2) << flags;
+    EXPECT_THAT(errors, mentions(std::string(flags).substr(0, std::string(flags).find(' '))));
+  }
+  EXPECT_EQ(shell("\"$S\" render"), 2);
+  EXPECT_EQ(shell("\"$S\" rendr a.obj"), 2);
+}
+
+TEST_F(CommandLine, FailuresExitWithOneBeforeRendering) {
+  for (const auto& [arguments, cause] : {std::pair{"gone.obj", "gone.obj"},
+                                         {"builtin:teapot", "showcase"},
+                                         {"out.txt", "unknown file type"},
+                                         {"builtin:cornell --env gone.hdr", "gone.hdr"},
+                                         {"builtin:cornell -o no/a.png", "no folder"},
+                                         {"builtin:cornell --device cuda:999", "GPU"}}) {
+    EXPECT_EQ(render(fmt::format("--spp 16000000 {}", arguments)), 1) << arguments;
+    EXPECT_THAT(errors, mentions(cause));
+  }
+}
+
+TEST_F(CommandLine, AFailedWriteLeavesTheOldImageWhole) {
+  write("images/a.png", "the old image");
+  EXPECT_EQ(shell("ulimit -f 1; \"$S\" render builtin:cornell --device cpu --size 64x64 --spp 1 -o images/a.png"), 1);
+  EXPECT_THAT(errors, mentions("a.png", "too large"));
+  EXPECT_EQ(read_file(path("images/a.png")), "the old image");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path("images")), {}), 1);
+}
+
+TEST_F(CommandLine, CtrlCWritesTheImageSoFar) {
+  // The first progress line shows that rendering has begun.
+  EXPECT_EQ(shell("\"$S\" render builtin:cornell --device cpu --size 16x16 --spp 16000000 -o a.pfm 2>log & "
+                  "until grep -qs left log || ! kill -0 $!; do sleep 0.1; done; kill -INT $!; wait $!"),
+            130);
+  EXPECT_GT(luminance(read_image(path("a.pfm")).at(8, 8)), 0.02f);
+}
+
+TEST_F(CommandLine, BenchDumpsWhatItTraces) {
+  ASSERT_EQ(shell("\"$S\" bench rays builtin:cornell --device cpu --size 40x40 --dump rays"), 0) << errors;
+  const auto result = nlohmann::json::parse(output);
+  EXPECT_GT(result.at("bounce2").at("closest_mrays_s"), 0);
+  EXPECT_EQ(read_file(path("rays/triangles.bin")).size(), 36 * 9 * sizeof(float));
+  EXPECT_EQ(read_file(path("rays/camera.bin")).size(), 1600 * sizeof(Ray));
+  EXPECT_EQ(read_file(path("rays/bounce2.bin")).size(), result.at("bounce2").at("rays").get<size_t>() * sizeof(Ray));
+}
+
+}  // namespace
+}  // namespace sundog

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# references.sh PROGRAMS SHARED DEVICE [NAME...]: renders the rows of SHARED/references/limits.tsv and compares them
+# with pbrt-v4's images. PROGRAMS is the folder with sundog and spectral_render.
+# Exits 77, which CTest counts as skipped, if the images or the device are not there.
+set -euo pipefail
+programs=$1 shared=$2 device=$3
+shift 3
+if [[ ! -f $shared/references/limits.tsv ]]; then
+  echo "skipped: $shared has no reference images"
+  [[ -z ${SUNDOG_REQUIRE_SHARED:-} ]] && exit 77
+  exit 1
+fi
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+image=$scratch/image.pfm
+if ! "$programs/sundog" render builtin:cornell --device "$device" --size 1x1 --spp 1 -o "$image" -q 2>"$scratch/log"; then
+  cat "$scratch/log"
+  grep -q 'cannot render on the GPU' "$scratch/log" && exit 77
+  exit 1
+fi
+
+# Prints the row's errors under a label, and fails if they are over its limits.
+compare() {
+  local errors verdict=within
+  errors=$(python3 "$shared/references/compare" "$image" "$shared/references/$name.pfm" "$mean" "$block") || verdict=OVER
+  printf '%-18s %-44s %s %s%% and %s%%\n' "$1" "$errors" $verdict "$mean" "$block"
+  [[ $verdict == within ]]
+}
+
+failures=0 rows=0
+while IFS=$'\t' read -r name scene size depth spp mean block; do
+  [[ $# == 0 || " $* " == *" $name "* ]] || continue
+  rows=$((rows + 1))
+  "$programs/sundog" render "$shared/$scene" --device "$device" --size "$size" --max-depth "$depth" --spp "$spp" \
+    -q -o "$image" --stats "$scratch/stats.json"
+  grep -q '"nonfinite_samples": 0' "$scratch/stats.json" || { echo "$name: non-finite samples" && exit 1; }
+  compare "$name" && continue
+  # This row's orange plastic differs between RGB and spectral transport (docs/accuracy.md). Rendered one band of
+  # wavelengths at a time, it must meet the same limits.
+  if [[ $name == coffee ]]; then
+    "$programs/spectral_render" "$shared/$scene" "$device" "${size%x*}" "${size#*x}" "$depth" "$spp" "$image"
+    compare "$name, in bands" && continue
+  fi
+  failures=$((failures + 1))
+done < <(tail -n +2 "$shared/references/limits.tsv")
+((rows > 0 && failures == 0))

@@ -1,0 +1,48 @@
+// Runs each test on the CPU and on the GPU.
+#pragma once
+
+#include "renderer/renderer.h"
+#include "tests/support/numbers.h"
+
+namespace sundog {
+
+class DeviceTest : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "cpu") return;
+    device_ = Device();
+    if (!device_.is_gpu()) GTEST_SKIP() << device_.fallback_reason();
+  }
+
+  Renderer make_renderer(const Scene& scene) { return {std::make_shared<FlatScene>(scene, warnings), device_}; }
+
+  /// Also checks that no sample was NaN or infinite.
+  Image render(const Scene& scene, const RenderControl& control = {}) {
+    RenderResult result = make_renderer(scene).render(scene.camera.value_or(Camera{}), scene.settings, control);
+    EXPECT_EQ(result.nonfinite_samples, 0U);
+    return std::move(result.image);
+  }
+
+  static Rgb mean(const Image& image) {
+    Vec3d total{};
+    for (const Rgb& pixel : image.pixels) total += pixel.as<double>();
+    return (total / static_cast<double>(image.pixels.size())).as<float>();
+  }
+
+  /// An empty scene whose camera looks from `eye` at the origin.
+  static Scene stage(Vec3d eye, double fov_degrees, uint32_t samples) {
+    return {.camera = Camera{.is_placed = true, .eye = eye, .fov_degrees = fov_degrees},
+            .settings = {
+                .width = 16, .height = 16, .samples = samples, .max_depth = 512, .filter = pixel_filters[0].value}};
+  }
+
+  Warnings warnings;
+
+ private:
+  Device device_{{DeviceRequest::Kind::Cpu}};
+};
+
+#define SUNDOG_ON_EACH_DEVICE(Suite) \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "cuda"), [](const auto& test) { return test.param; })
+
+}  // namespace sundog

@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include "tests/support/files.h"
+
+namespace sundog {
+namespace {
+
+using Obj = FileTest;
+using Ply = FileTest;
+using RealMeshes = SharedDataTest;
+using testing::ElementsAre;
+
+const Shape& first_shape(const Scene& scene) { return scene.objects.at(0).shapes.at(0); }
+
+/// Half the sum of the cross products, and half the sum of their lengths: equal in size if no triangle is folded over.
+std::pair<Vec3d, double> areas(const Mesh& mesh) {
+  std::pair<Vec3d, double> total{};
+  for (const auto& [a, b, c] : mesh.triangles) {
+    const Vec3d area = cross(mesh.position(b) - mesh.position(a), mesh.position(c) - mesh.position(a)) / 2.0;
+    total = {total.first + area, total.second + length(area)};
+  }
+  return total;
+}
+
+TEST_F(Obj, ReadsTheSameHoweverItWasSaved) {
+  write_image(write("Maps/Red Wood.png", ""), DisplayImage(2, 2));
+  const std::string obj =
+      "v 0 0 0\nv 2 0 0 # comment\nv 2 1e0 0\nv +1 .25 0\nv 0 1 0\nvt 0 0\nmtllib look.mtl\nusemtl Paint#1\nf 1/1 2/1 "
+      "\\\n-3/1 -2/1 -1/1\n";
+  for (const std::string& mtl : text_variants("newmtl Paint#1\nKd 0.1 0.2 0.3\nd 1\nTr 0\nKe 1 2 3\n")) {
+    write("look.mtl", mtl);
+    for (const std::string& text : text_variants(obj)) {
+      if (text.find("\n\n") != std::string::npos) continue;  // a blank line ends a continued one
+      const Scene scene = load(write("shape.OBJ", text));
+      const Shape& shape = first_shape(scene);
+      ASSERT_THAT(warnings(), ElementsAre());
+      ASSERT_EQ(areas(*shape.mesh), std::pair(Vec3d{0, 0, 1.25}, 1.25));
+      ASSERT_EQ(scene.materials[shape.appearance.material].color.value, (Rgb{0.1f, 0.2f, 0.3f}));
+      ASSERT_EQ(shape.appearance.emission.radiance.value, (Rgb{1, 2, 3}));
+      ASSERT_FALSE(shape.appearance.is_cut_out());
+    }
+  }
+  write("look.mtl", "newmtl Paint#1\nmap_Kd -s 2 3 1 -clamp on C:\\art\\maps\\red wood.PNG\nbump gone.png\n");
+  const Scene scene = load(write("shape.obj", obj));
+  EXPECT_EQ(scene.textures.at(0).mapping.uv_scale.y, 3);
+  EXPECT_THAT(warnings(), ElementsAre(mentions("look.mtl:3", "gone.png")));
+}
+
+TEST_F(Obj, KeepsPrecisionFarFromTheOrigin) {
+  const Scene scene = load(write("a.obj", "v 5000000.001 0 0\nv 5000000.002 0 0\nv 5000000.001 0.001 0\nf 1 2 3\n"));
+  EXPECT_NEAR(areas(*first_shape(scene).mesh).second, 5e-7, 1e-10);
+}
+
+TEST_F(Obj, SmoothsWithinSmoothingGroups) {
+  const Scene scene = load(write("a.obj", "v 0 0 0\nv 0 1 0\nv 1 0 -1\nv -1 0 -1\ns 1\nf 1 3 2\nf 1 2 4\n"));
+  EXPECT_TRUE(is_near(first_shape(scene).mesh->normals.at(0), {0, 0, 1}, 1e-6));
+}
+
+TEST_F(Obj, ErrorsNameTheLine) {
+  EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 1 2\n")), mentions("a.obj:2", "index 2", "out of range"));
+  EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 0 1\n")), mentions("a.obj:2", "out of range"));
+  EXPECT_THAT(load_error(write("a.obj", "\nv 0 1,5 0\n")), mentions("a.obj:2", "\"1,5\""));
+  EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nv 1 0")), mentions("a.obj:2", "3 numbers"));
+  EXPECT_THAT(load_error(write("a.obj", "<html>\n")), mentions("a.obj:1"));
+  EXPECT_THAT(load_error(path("none.obj")), mentions("none.obj", "No such file"));
+}
+
+constexpr std::string_view quad_header =
+    "element vertex 4\nproperty double z\nproperty short x\nproperty float y\nproperty uchar flags\n"
+    "element face 1\nproperty list uchar int vertex_index\nproperty list uchar short extra\nend_header\n";
+
+std::string binary_quad(bool big_endian) {
+  std::string bytes = fmt::format("ply\nformat binary_{}_endian 1.0\n{}", big_endian ? "big" : "little", quad_header);
+  const auto put = [&](auto value) {
+    auto raw = std::bit_cast<std::array<char, sizeof(value)>>(value);
+    if (big_endian) std::ranges::reverse(raw);
+    bytes.append(raw.data(), raw.size());
+  };
+  for (int corner = 0; corner < 4; ++corner) {
+    put(7.0);
+    put(static_cast<int16_t>(corner == 1 || corner == 2 ? -300 : 0));
+    put(corner >= 2 ? 0.5f : 0.0f);
+    put('\n');
+  }
+  put('\4');
+  for (int corner = 0; corner < 4; ++corner) put(corner);
+  put('\0');
+  return bytes;
+}
+
+TEST_F(Ply, ReadsEveryEncoding) {
+  std::vector<std::string> files = text_variants(
+      fmt::format("ply\nformat ascii 1.0\n{}7 0 0 1\n7 -300 0 1\n7 -300 .5 1\n7 0 .5 1\n4 0 1 2 3 1 9\n", quad_header));
+  files.insert(files.end(), {binary_quad(false), binary_quad(true)});
+  for (const std::string& bytes : files) {
+    const Scene scene = load(write("quad.ply", bytes));
+    ASSERT_EQ(areas(*first_shape(scene).mesh), std::pair(Vec3d{0, 0, -150}, 150.0));
+    ASSERT_EQ(summarize(scene).bounds.high, (Vec3d{0, 0.5, 7}));
+  }
+}
+
+TEST_F(Ply, ReadsStripsWithConsistentWinding) {
+  const Scene scene =
+      load(write("a.ply",
+                 "ply\nformat ascii 1.0\nelement vertex 5\nproperty float x\nproperty float y\nproperty float z\n"
+                 "element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
+                 "0 0 0 1 0 0 0 1 0 1 1 0 0 2 0\n8 0 1 2 3 -1 2 3 4\n"));
+  EXPECT_EQ(areas(*first_shape(scene).mesh), std::pair(Vec3d{0, 0, 1.5}, 1.5));
+}
+
+TEST_F(Ply, RefusesDamage) {
+  const std::string whole = binary_quad(false);
+  for (size_t size = 0; size < whole.size(); ++size)
+    ASSERT_THAT(load_error(write("a.ply", whole.substr(0, size))), mentions("a.ply")) << size;
+  std::string wrong = whole;
+  wrong[whole.size() - 5] = 4;
+  EXPECT_THAT(load_error(write("a.ply", wrong)), mentions("a.ply: byte", "face 0", "vertex 4", "out of range"));
+  wrong = whole;
+  EXPECT_THAT(load_error(write("a.ply", wrong.replace(wrong.find("vertex 4"), 8, "vertex 4000000000000"))),
+              mentions("a.ply", "cannot hold"));
+}
+
+TEST_F(RealMeshes, HaveTheirKnownSizes) {
+  const std::pair<std::string, uint64_t> files[] = {
+      {"spider/spider.obj", 1368},  {"regr01.obj", 2710},     {"cornell_box.obj", 36},
+      {"Wuson.ply", 3732},          {"fuze/fuze.obj", 1000},  {"fuze/fuze.ply", 1000},
+      {"negative_indices.obj", 12}, {"cycloidal.ply", 43368}, {"suzanne.ply", 968}};
+  for (const auto& [name, triangles] : files) {
+    EXPECT_EQ(summarize(load(data("meshes/" + name))).triangles, triangles) << name;
+    EXPECT_THAT(warnings(), ElementsAre()) << name;
+  }
+  const Scene polygon = load(data("meshes/concave_polygon.obj"));
+  EXPECT_EQ(summarize(polygon).triangles, 64U);
+  EXPECT_NEAR(areas(*first_shape(polygon).mesh).second, 0.2455, 1e-4);
+  EXPECT_EQ(load(data("meshes/spider/spider.obj")).images.size(), 5U);
+  EXPECT_FALSE(first_shape(load(data("meshes/fuze/fuze.obj"))).appearance.is_cut_out());
+  load(data("meshes/pirate.obj"));
+  EXPECT_THAT(warnings(), ElementsAre(mentions("pirate.obj:", "pirate.mtl")));
+}
+
+}  // namespace
+}  // namespace sundog
