@@ -10,5 +10,5 @@ printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda_backend.cpp" |
 # clang cannot read this toolkit's own prelude, so kernels are read as C++ with a stand-in for it.
 toolkit=$(sed -n 's/^cccl_INCLUDE_DIR:PATH=//p' "$build/CMakeCache.txt")
 printf '%s\0' "$root"/renderer/*.cu | xargs -0 -I{} -P "$(nproc)" clang-tidy-19 --quiet {} -- \
-  -x cuda --cuda-host-only -nocudainc -nocudalib -std=c++20 -I"$root" -isystem "$toolkit" -isystem "$toolkit/.." \
+  -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -std=c++20 -I"$root" -isystem "$toolkit" -isystem "$toolkit/.." \
   -include "$root/cmake/lint_prelude.h"
