@@ -119,8 +119,7 @@ JsonOutput rates(const TraceResult& result) {
 
 }  // namespace
 
-ExitStatus run_bench_rays(const Options& given) {
-  Options options = given;
+ExitStatus run_bench_rays(Options options) {
   options.size = options.size.value_or(std::pair{3840, 2160});
   const Path& folder = options.dump_folder;
   if (std::error_code error; !folder.empty()) {

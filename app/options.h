@@ -50,6 +50,6 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
 
 ExitStatus run_render(const Options& options);
 ExitStatus run_info(const Options& options);
-ExitStatus run_bench_rays(const Options& options);
+ExitStatus run_bench_rays(Options options);
 
 }  // namespace sundog

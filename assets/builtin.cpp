@@ -33,19 +33,21 @@ void add_cumulus(Scene& scene, const Transform& to_world, double size) {
        .is_free = true});
 }
 
-/// A tube along a trefoil knot, about 2 units wide, in the xy plane.
+/// A tube along a trefoil knot, about 2 units wide, upright in the xy plane and touching y = 0.
 Mesh trefoil_mesh() {
   constexpr double turn = 2 * std::numbers::pi;
   const auto curve = [](double t) {
-    return Vec3d{std::sin(t) + 2 * std::sin(2 * t), std::cos(t) - 2 * std::cos(2 * t), -1.2 * std::sin(3 * t)} * 0.3;
+    return Vec3d{std::sin(t) + 2 * std::sin(2 * t), 2 * std::cos(2 * t) - std::cos(t), -1.2 * std::sin(3 * t)} * 0.3;
   };
-  return tessellate(48, 384, [&](double u, double v) {
+  Mesh mesh = tessellate(48, 384, [&](double u, double v) {
     const double along = turn * std::fmod(v, 1), around = turn * std::fmod(u, 1);
     const Vec3d tangent = normalize(curve(along + 1e-4) - curve(along - 1e-4)),
                 side = normalize(cross(tangent, {0, 0, 1}));
     const Vec3d normal = side * std::cos(around) + cross(tangent, side) * std::sin(around);
     return SurfaceSample{curve(along) + normal * 0.19, normal, {static_cast<float>(u), static_cast<float>(v)}};
   });
+  mesh.origin.y = -std::ranges::min(mesh.positions, {}, &Vec3::y).y;
+  return mesh;
 }
 
 void add_showcase(Scene& scene) {
@@ -56,19 +58,19 @@ void add_showcase(Scene& scene) {
   Shape sea_glass = ball(1.15, 2.1, 0.42, dielectric_material(1.5f, ggx_alpha(0)));
   sea_glass.appearance.media.inside =
       append(scene.media, {.properties = {.extinction = {2.6f, 0.45f, 0.35f}, .albedo = gray(0)}});
-  scene.add_shapes({mesh_shape(floor_mesh(2000),
-                               material(coated_material(constant(Rgb{0.05f, 0.06f, 0.075f}), ggx_alpha(0.012f), 1.4f))),
-                    mesh_shape(trefoil_mesh(), material(metal("Au", 0.09f)),
-                               translation({2.75, 1.08, -0.2}) * rotation(-28, {0, 1, 0}) * rotation(60, {0, 0, 1})),
-                    ball(-0.1, 0.2, 1, dielectric_material(1.5f, ggx_alpha(0))), ball(-2.7, -0.5, 0.85, metal("Ag", 0)),
-                    ball(-1.55, 1.9, 0.36, metal("Cu", 0.22f)), sea_glass,
-                    ball(-3.3, 1.5, 0.26, coated_material(constant(Rgb{0.75f, 0.05f, 0.03f}), ggx_alpha(0))),
-                    ball(3.3, 1.9, 0.24, coated_material(constant(gray(0.9f)), ggx_alpha(0)))});
-  add_cumulus(scene, translation({-1, 5, -46}) * rotation(12, {0, 1, 0}), 15);
+  scene.add_shapes(
+      {mesh_shape(floor_mesh(2000),
+                  material(coated_material(constant(Rgb{0.05f, 0.06f, 0.075f}), ggx_alpha(0.012f), 1.4f))),
+       mesh_shape(trefoil_mesh(), material(metal("Au", 0.09f)), translation({2.8, 0, -0.2}) * rotation(-28, {0, 1, 0})),
+       ball(-0.1, 0.2, 1, dielectric_material(1.5f, ggx_alpha(0))), ball(-2.7, -0.5, 0.85, metal("Ag", 0)),
+       ball(-1.55, 1.9, 0.36, metal("Cu", 0.22f)), sea_glass,
+       ball(-3.3, 1.5, 0.26, coated_material(constant(Rgb{0.75f, 0.05f, 0.03f}), ggx_alpha(0))),
+       ball(3.3, 1.9, 0.24, coated_material(constant(gray(0.9f)), ggx_alpha(0)))});
+  add_cumulus(scene, translation({-2, 7.4, -46}) * rotation(12, {0, 1, 0}) * scaling({1.3, 0.9, 1}), 15);
   scene.environment =
       sun_and_sky({.elevation_degrees = 17, .azimuth_degrees = -62, .sun_diameter_degrees = 3, .intensity = 1.5f});
-  scene.camera = camera_at({0, 1.15, 10.5}, {0, 2.45, 0}, 33);
-  scene.settings = {.samples = 1024, .max_depth = 128, .clamp = 24, .exposure = 0.5f, .tone_map = ToneMap::Aces};
+  scene.camera = camera_at({0, 1.15, 10.5}, {0, 2.25, 0}, 36);
+  scene.settings = {.samples = 1024, .max_depth = 128, .clamp = 24, .exposure = 0.9f, .tone_map = ToneMap::Aces};
 }
 
 void add_cloud(Scene& scene) {

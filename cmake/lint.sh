@@ -5,7 +5,8 @@ build=$1
 root=$(dirname "$(realpath "$0")")/..
 mapfile -t sources < <(sed -n 's/^ *"file": "\(.*\.cpp\|.*\.cxx\)",\?$/\1/p' "$build/compile_commands.json")
 printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda_backend.cpp" |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p "$build" --config-file="$root/.clang-tidy" --extra-arg=-Wno-error
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p "$build" --config-file="$root/.clang-tidy" \
+    --extra-arg=-Wno-error --extra-arg=-Wno-enum-constexpr-conversion # the second is for Boost, under OpenVDB
 
 # clang cannot read this toolkit's own prelude, so kernels are read as C++ with a stand-in for it.
 toolkit=$(sed -n 's/^cccl_INCLUDE_DIR:PATH=//p' "$build/CMakeCache.txt")

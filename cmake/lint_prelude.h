@@ -2,6 +2,8 @@
 #pragma once
 #pragma clang system_header
 
+#include <stdlib.h>
+
 #include <cstddef>
 
 #define __CUDACC__

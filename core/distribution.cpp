@@ -9,7 +9,8 @@ double fill_cdf(std::span<const double> weights, std::span<float> cdf) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   double running = 0;
   for (size_t bin = 0; bin < weights.size(); ++bin) {
-    cdf[bin] = static_cast<float>(running);
+    // On the grid that random numbers lie on, so that a bin's width is exactly how often it is drawn.
+    cdf[bin] = static_cast<float>(std::round(running * 0x1p24) * 0x1p-24);
     running += total > 0 ? weights[bin] / total : 1 / static_cast<double>(weights.size());
   }
   cdf.back() = 1;

@@ -13,7 +13,7 @@ namespace {
 constexpr uint32_t layout_version = 32;
 constexpr uint64_t max_grid_bytes = uint64_t{64} << 30;
 
-enum class Codec : uint16_t { None, Zip, Blosc };
+enum class Codec : uint16_t { None, Zip, Blosc };  // NOLINT(performance-enum-size): as stored
 
 struct SegmentHeader {
   char signature[8];
@@ -156,7 +156,7 @@ class Container {
   template <class T>
   T take(std::string_view& bytes) const {
     T value;
-    std::memcpy(&value, take(bytes, sizeof(T)).data(), sizeof(T));
+    take(bytes, sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 
 #include "core/names.h"
 #include "core/text.h"
@@ -100,8 +99,7 @@ template <class T>
 double PlyStream::read_binary() {
   if (rest_.size() < sizeof(T)) reject("the file is cut short");
   std::array<char, sizeof(T)> bytes{};
-  std::memcpy(bytes.data(), rest_.data(), sizeof(T));
-  rest_.remove_prefix(sizeof(T));
+  rest_.remove_prefix(rest_.copy(bytes.data(), sizeof(T)));
   if (format_ == Format::BigEndian) std::ranges::reverse(bytes);
   return static_cast<double>(std::bit_cast<T>(bytes));
 }

@@ -190,7 +190,8 @@ Rgb Parameters::sampled_spectrum(const Parameter& parameter, const std::vector<d
     if (!(std::abs(pairs[i]) + std::abs(pairs[i + 1]) < 1e30)) reject(parameter.name, "must be finite");
     spectrum.push_back({pairs[i], pairs[i + 1]});
   }
-  std::ranges::stable_sort(spectrum, {}, &SpectrumPoint::nanometers);
+  if (!std::ranges::is_sorted(spectrum, {}, &SpectrumPoint::nanometers))
+    reject(parameter.name, "must have increasing wavelengths");
   return spectrum_use == SpectrumUse::Emission ? emission_to_rgb(spectrum) : reflectance_to_rgb(spectrum);
 }
 

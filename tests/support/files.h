@@ -40,7 +40,7 @@ class SharedDataTest : public FileTest {
 std::string error_of(const std::function<void()>& work);
 
 template <class... Parts>
-auto mentions(Parts... parts) {
+auto mentions(const Parts&... parts) {
   return testing::AllOf(testing::HasSubstr(parts)...);
 }
 
