@@ -19,6 +19,9 @@ void parallel_for(size_t count, const Body& body, size_t grain = 1) {
 
 size_t thread_count();
 
+/// Ends the idle worker threads, so that none holds a lock across a fork. They return when there is work.
+void stop_worker_threads();
+
 /// Caps the threads of the whole process for as long as the result lives.
 std::shared_ptr<void> limit_threads(size_t count);
 

@@ -13,6 +13,11 @@ Transform rotation(double degrees, Vec3d axis) {
   return {.x = turn({1, 0, 0}), .y = turn({0, 1, 0}), .z = turn({0, 0, 1})};
 }
 
+Transform rotation_to(Vec3d up) {
+  const Vec3d axis = cross({0, 1, 0}, up);
+  return rotation(std::atan2(length(axis), up.y) * 180 / std::numbers::pi, length(axis) > 0 ? axis : Vec3d{0, 0, 1});
+}
+
 Transform inverse(const Transform& transform) {
   const double scale = 1 / transform.determinant();
   const Vec3d a = cross(transform.y, transform.z) * scale;

@@ -36,6 +36,8 @@ Transform translation(Vec3d offset);
 Transform scaling(Vec3d factors);
 /// Counter-clockwise about `axis`, which must not be zero.
 Transform rotation(double degrees, Vec3d axis);
+/// Turns +y to `up` by the shortest way.
+Transform rotation_to(Vec3d up);
 Transform inverse(const Transform& transform);
 
 /// False for a map that is not finite or that flattens space.

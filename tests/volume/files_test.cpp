@@ -51,6 +51,12 @@ TEST_F(VolumeFiles, AcceptTheNewNanoVdbSignature) {
   EXPECT_EQ(load(write("new.nvdb", bytes)).grids.at(0).active_voxels, 9261U);
 }
 
+TEST_F(VolumeFiles, ThatMakeOpenVdbOverrunItsBuffersAreRefused) {
+  std::string bytes = read_file(data("volumes/usd_densityAndHeat.vdb"));
+  bytes[8944] = 0;
+  EXPECT_THAT(load_error(write("damaged.vdb", bytes)), mentions("damaged.vdb"));
+}
+
 TEST_F(VolumeFiles, ThatAreCutShortAreRefused) {
   for (const std::string name : {"arnold_torus.vdb", "warp_torus.nvdb"}) {
     const std::string whole = read_file(data("volumes/" + name));
