@@ -61,8 +61,7 @@ class WorldTriangles {
 /// One through the centre of each pixel, in 8x4 tiles.
 std::vector<Ray> camera_rays(const Setup& setup) {
   const auto width = static_cast<uint32_t>(setup.settings.width), height = static_cast<uint32_t>(setup.settings.height);
-  const CameraView camera = make_camera_view(setup.camera, setup.settings.width, setup.settings.height,
-                                             setup.scene->geometry().origin, setup.scene->bounds());
+  const CameraView camera = setup.scene->camera_view(setup.camera, setup.settings.width, setup.settings.height);
   std::vector<Ray> rays(size_t{width} * height);
   const auto generate = [&](size_t i) {
     const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(i), width, height), row = pixel / width;

@@ -226,6 +226,8 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   try {
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
+    if (options.stats.lexically_normal() == options.output.lexically_normal())
+      throw CLI::ValidationError("--stats", "must not be the image's own file");
   } catch (const CLI::Success& done) {
     app.exit(done);
     return ExitStatus::Done;

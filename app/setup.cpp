@@ -9,12 +9,6 @@
 namespace sundog {
 namespace {
 
-/// Turns +y to `up` by the shortest way.
-Transform rotation_to(Vec3d up) {
-  const Vec3d axis = cross({0, 1, 0}, up);
-  return rotation(std::atan2(length(axis), up.y) * 180 / std::numbers::pi, length(axis) > 0 ? axis : Vec3d{0, 0, 1});
-}
-
 void apply_settings(const Options& options, RenderSettings& settings) {
   if (options.size) std::tie(settings.width, settings.height) = *options.size;
   settings.samples = options.samples.value_or(options.seconds ? max_samples : settings.samples);
@@ -77,7 +71,7 @@ Setup set_up(const Options& options) {
   const Camera camera = choose_camera(options, scene);
   if (options.environment || !scene.has_lights()) {
     scene.environment =
-        choose_environment(options.environment.value_or(DefaultSky{}), options.up.value_or(Vec3d{0, 1, 0}), warnings);
+        choose_environment(options.environment.value_or(DefaultSky{}), options.up.value_or(scene.up), warnings);
   }
   const double load_seconds = stopwatch.seconds();
   auto flat = std::make_shared<const FlatScene>(scene, warnings);

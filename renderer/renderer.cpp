@@ -62,17 +62,16 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
   require_room(backend, bytes_needed(place), fmt::format("an image of {}x{}", settings.width, settings.height));
 
   const std::unique_ptr<Memory> memory = backend.make_memory();
-  const RenderView view{
-      .scene = view_,
-      .camera = make_camera_view(camera, settings.width, settings.height, scene_->geometry().origin, scene_->bounds()),
-      .filter = make_filter_view(settings.filter, *memory),
-      .film = allocate_film(*memory, pixels),
-      .width = static_cast<uint32_t>(settings.width),
-      .height = static_cast<uint32_t>(settings.height),
-      .max_depth = settings.max_depth,
-      .seed = settings.seed,
-      .sampler = settings.sampler,
-      .clamp = settings.clamp};
+  const RenderView view{.scene = view_,
+                        .camera = scene_->camera_view(camera, settings.width, settings.height),
+                        .filter = make_filter_view(settings.filter, *memory),
+                        .film = allocate_film(*memory, pixels),
+                        .width = static_cast<uint32_t>(settings.width),
+                        .height = static_cast<uint32_t>(settings.height),
+                        .max_depth = settings.max_depth,
+                        .seed = settings.seed,
+                        .sampler = settings.sampler,
+                        .clamp = settings.clamp};
   std::vector<Wavefront> waves(backend.wavefront_count());
   for (Wavefront& wave : waves) wave = allocate_wavefront(*memory, capacity);
 

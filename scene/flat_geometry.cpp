@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "core/parallel.h"
-#include "scene/flat_scene.h"
+#include "scene/nesting.h"
 
 namespace sundog {
 namespace {
@@ -19,7 +19,7 @@ struct PlacedShape {
 };
 
 /// The shapes of one tree, and where its copies stand. The world is the first group and has no copies.
-struct Group {
+struct ShapeGroup {
   std::vector<PlacedShape> shapes;
   std::vector<Transform> copies;
 };
@@ -92,7 +92,7 @@ class Flattener {
       if (!shapes.empty() && is_placeable(shapes.front(), to_world)) copies[object].push_back(to_world);
     }
     for (size_t object = 0; object < copies.size(); ++object) {
-      Group shared{.copies = copies[object]};
+      ShapeGroup shared{.copies = copies[object]};
       for (const Shape& shape : scene_.objects[object].shapes) {
         if (shared.copies.empty() || (shape.mesh && shape.mesh->triangles.empty()) ||
             !is_placeable(shape, shape.to_object))
@@ -129,7 +129,7 @@ class Flattener {
       world.push_back({box.center(), length(box.size())});
     }
     for (size_t index = groups_.size(); index-- > 0;) {
-      Group& group = groups_[index];
+      ShapeGroup& group = groups_[index];
       std::vector<Locus> loci = index == 0 ? world : std::vector<Locus>{};
       for (const PlacedShape& placed : group.shapes) loci.push_back(locate(placed));
       const Vec3d origin = choose_origin(loci);
@@ -171,7 +171,7 @@ class Flattener {
     uint32_t shape, first_number, first_vertex;
   };
 
-  std::vector<Leaf> emit_group(const Group& group, bool boundaries) {
+  std::vector<Leaf> emit_group(const ShapeGroup& group, bool boundaries) {
     const size_t first_number = flat_.triangles.size();
     size_t numbers = first_number, vertices = flat_.vertices.size();
     std::vector<Slots> all_slots;
@@ -199,6 +199,12 @@ class Flattener {
     for (size_t i = 0; i < all_slots.size(); ++i) {
       dropped += unusable[i];
       ShapeRecord& record = flat_.shapes[all_slots[i].shape];
+      if (record.appearance.media.is_nested) {
+        add_probes(leaves_of(all_slots[i]),
+                   group.copies.empty() ? Transform{} : translation(-flat_.origin) * group.copies[0], flat_.probes);
+      }
+      if (boundaries && record.appearance.is_cut_out())
+        warnings_.add(all_slots[i].placed->shape->source, "ignored the alpha of a medium's boundary");
       if (boundaries || !record.appearance.emits()) continue;
       record.light_offset = static_cast<uint32_t>(flat_.emitters.size()) - all_slots[i].first_number;
       std::ranges::copy(leaves_of(all_slots[i]), std::back_inserter(flat_.emitters));
@@ -219,7 +225,7 @@ class Flattener {
     return {.appearance = placed.shape->appearance,
             .has_normals = mesh != nullptr && !mesh->normals.empty(),
             .has_uvs = mesh != nullptr && !mesh->uvs.empty(),
-            .has_colors = mesh != nullptr && !mesh->colors.empty(),
+            .has_colors = mesh != nullptr && !mesh->colors.empty() && placed.shape->uses_vertex_colors,
             .sphere_axes = {axis(placed.transform.x), axis(placed.transform.y), axis(placed.transform.z)}};
   }
 
@@ -275,7 +281,7 @@ class Flattener {
 
   const Scene& scene_;
   Warnings& warnings_;
-  std::vector<Group> groups_;
+  std::vector<ShapeGroup> groups_;
   BvhInput surfaces_, boundaries_;
   FlatGeometry flat_;
 };

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "scene/nesting.h"
+
 namespace sundog {
 
 FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
@@ -13,6 +15,7 @@ FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
       environment_(scene.environment.value_or(Environment{})),
       geometry_(flatten_geometry(scene, warnings)) {
   if (media_.size() > max_media) fail("the scene has {} media; the limit is {}", media_.size(), max_media);
+  resolve_nesting(geometry_);
   HostMemory host;
   lights_ = flatten_lights(scene, geometry_, host.copy(texture_views(host)));
 
@@ -61,6 +64,11 @@ EnvironmentView FlatScene::environment_view(Memory& memory) const {
   view.scale = environment_.scale;
   view.axes = {x.as<float>(), (turn.determinant() < 0 ? cross(x, z) : cross(z, x)).as<float>(), z.as<float>()};
   return view;
+}
+
+CameraView FlatScene::camera_view(Camera camera, int width, int height) const {
+  if (!media_.empty()) camera.medium = medium_at_eye(geometry_, camera);
+  return make_camera_view(camera, width, height, geometry_.origin, bounds_);
 }
 
 SceneView FlatScene::view(Memory& memory) const {

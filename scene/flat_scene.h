@@ -10,6 +10,12 @@ namespace sundog {
 /// After merging and before instancing. Also what the tree's depth guarantee assumes.
 constexpr uint64_t max_primitives = uint64_t{1} << max_tree_depth;
 
+/// A point just outside a nested shape.
+struct Probe {
+  uint32_t shape;
+  Vec3 point;
+};
+
 struct FlatGeometry {
   /// Subtracted from all world positions, so that a scene far from zero keeps its precision.
   Vec3d origin{};
@@ -17,6 +23,7 @@ struct FlatGeometry {
   std::vector<ShapeRecord> shapes;
   std::vector<Triangle> triangles;
   std::vector<Vertex> vertices;
+  std::vector<Probe> probes;
   std::vector<Leaf> emitters;  ///< Every primitive of every emissive shape; `light_offset` counts from the first.
 };
 
@@ -42,8 +49,7 @@ class FlatScene {
   SceneView view(Memory& memory) const;
 
   const FlatGeometry& geometry() const { return geometry_; }
-  /// Around all surfaces and free volumes, in the scene's own coordinates. Not tight.
-  const Boxd& bounds() const { return bounds_; }
+  CameraView camera_view(Camera camera, int width, int height) const;
 
  private:
   std::vector<TextureView> texture_views(Memory& memory) const;
@@ -59,7 +65,7 @@ class FlatScene {
   Environment environment_;
   FlatGeometry geometry_;
   FlatLights lights_;
-  Boxd bounds_;
+  Boxd bounds_;  ///< Around all surfaces and free volumes, before recentring.
 };
 
 }  // namespace sundog

@@ -21,11 +21,12 @@ SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgo
   return max(value_at(emission.radiance, scene.materials.textures, surface.uv), splat(0.0f));
 }
 
-/// 1 - cos of the half angle that a sphere subtends, or 0 for a point within it or too near its surface.
+/// 1 - cos of the half angle that a sphere subtends, or 0 if its far side may be seen too: from within or
+/// from very near, or through its cut-outs.
 SUNDOG_HD float sphere_cap_height(const Leaf& sphere, Vec3 from) {
   const Vec3 offset = sphere.center() - from;
   const float sine2 = square(sphere.radius()) / dot(offset, offset);
-  return sine2 < 0.9999f ? sine2 / (1 + sqrtf(1 - sine2)) : 0;
+  return sine2 < 0.9999f && !(sphere.flags() & LeafFlag::filtered) ? sine2 / (1 + sqrtf(1 - sine2)) : 0;
 }
 
 /// Spheres are sampled within the cone that they fill, and by area from inside; triangles by area.
@@ -62,12 +63,15 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
     surface.uv = surface_on_leaf(scene, leaf, weights, point).uv;
   }
   const Vec3 direction = normalize_or(surface.position - from, {});
-  const float alpha = clamp(value_at(appearance.alpha, scene.materials.textures, surface.uv), 0.0f, 1.0f);
+  const float alpha = appearance.is_invisible()
+                          ? 1
+                          : clamp(value_at(appearance.alpha, scene.materials.textures, surface.uv), 0.0f, 1.0f);
   // Sampled by area, a sphere may hide the point from a viewer just outside it.
   const bool may_hide = is_sphere && sphere_cap_height(leaf, from) == 0;
   return {.direction = direction,
           .radiance = emitted(scene, surface, -direction) * alpha,
           .pdf = shape_pdf(light, from, surface),
+          .is_delta = appearance.is_invisible(),
           .end = leave(surface, -direction).origin,
           .target = may_hide ? no_index : surface.number};
 }

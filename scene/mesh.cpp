@@ -25,6 +25,12 @@ void Mesh::append(const Mesh& part) {
   if (!normals.empty()) normals.resize(positions.size());
 }
 
+void decode_vertex_colors(std::vector<Rgb>& colors) {
+  const float white =
+      std::ranges::any_of(colors, [](Rgb color) { return is_finite(color) && max_component(color) > 1.5f; }) ? 255 : 1;
+  for (Rgb& color : colors) color = srgb_to_linear(saturate(color / white));
+}
+
 Mesh tessellate(int columns, int rows, const std::function<SurfaceSample(double, double)>& surface) {
   Mesh mesh;
   std::vector<Vec3d> points;

@@ -26,6 +26,9 @@ struct Mesh {
   Vec3d position(uint32_t vertex) const { return origin + positions[vertex].as<double>(); }
 };
 
+/// From sRGB as files store it: up to 1, or up to 255 if any value is well over 1.
+void decode_vertex_colors(std::vector<Rgb>& colors);
+
 /// Appends n - 2 triangles for each polygon of n corners, which may be concave or have bridged holes.
 /// `corners` lists the polygons one after another.
 void triangulate(std::span<const uint32_t> corners, std::span<const uint32_t> sizes, std::span<const Vec3d> points,

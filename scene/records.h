@@ -13,6 +13,7 @@ struct Emission {
 /// The media on the two sides of a surface. Where they are the same, a ray that crosses keeps its own.
 struct MediumPair {
   uint32_t inside = no_index, outside = no_index;
+  bool is_nested = false;  ///< The outside is whatever the shape turns out to stand in.
 
   SUNDOG_HD uint32_t after_crossing(uint32_t current, bool goes_outside) const {
     return inside == outside ? current : goes_outside ? outside : inside;
@@ -27,6 +28,8 @@ struct Appearance {
   MediumPair media;
 
   SUNDOG_HD bool emits() const { return !is_black(emission.radiance.value); }
+  /// As in pbrt, an emitter with a constant alpha of 0 shines in full although no ray meets it.
+  SUNDOG_HD bool is_invisible() const { return alpha.value == 0 && alpha.texture == no_index; }
   SUNDOG_HD bool is_cut_out() const { return alpha.value < 1 || alpha.texture != no_index; }
 };
 

@@ -23,6 +23,7 @@ struct Shape {
   Appearance appearance;
   /// Swaps inside and outside. A mesh's outside is where its normals point, or else its counter-clockwise side.
   bool is_flipped = false;
+  bool uses_vertex_colors = true;
   std::string source;  ///< The place to name in warnings.
 };
 
@@ -87,6 +88,7 @@ struct Scene {
   std::vector<DistantLight> distant_lights;
   std::optional<Environment> environment;
   std::optional<Camera> camera;
+  Vec3d up{0, 1, 0};  ///< Where the pole of an environment that is added later belongs.
   RenderSettings settings;
   std::vector<GridInfo> grids;  ///< All in the volume files that were read, used or not.
 

@@ -4,24 +4,56 @@
 // volumes. Extinctions add, so each is tracked on its own: the nearest collision wins, and transmittances multiply.
 #pragma once
 
+#include "scene/crossings.h"
 #include "shaders/film.h"
 #include "shaders/sampler.h"
 
 namespace sundog {
 
+/// Follows the surface-bound medium along a ray, from boundary to boundary.
+class BoundMedium {
+ public:
+  SUNDOG_HD explicit BoundMedium(uint32_t medium) : medium_(medium) {}
+
+  SUNDOG_HD uint32_t medium() const { return medium_; }
+  /// Where it began.
+  SUNDOG_HD float start() const { return start_; }
+
+  /// Moves past the next boundary. One that lies on the surface where the ray ends is not crossed, so a box of fog may
+  /// stand on a floor.
+  SUNDOG_HD bool cross(const SceneView& scene, const Ray& ray) {
+    Crossing crossing;
+    if (scene.boundaries.leaves.empty() || !search_.next(scene, scene.boundaries, ray, crossing)) return false;
+    if (ray.t_max - crossing.t <= crossing.uncertainty) return false;
+    const MediumPair& media = scene.shapes[crossing.shape].appearance.media;
+    // Where two media touch, rounding may put the way out of one just after the way into the other.
+    const bool has_left =
+        crossing.goes_outside && medium_ != media.inside && crossing.t - start_ <= crossing.uncertainty;
+    if (!has_left) medium_ = media.after_crossing(medium_, crossing.goes_outside);
+    start_ = crossing.t;
+    return true;
+  }
+
+ private:
+  CrossingSearch search_;
+  uint32_t medium_;
+  float start_ = 0;
+};
+
 /// Hands out the stretches of a ray that lie in one medium: those between boundaries in order, then the free volumes.
 class MediumSpans {
  public:
-  SUNDOG_HD MediumSpans(const Ray& ray, uint32_t medium) : ray_(ray), first_medium_(medium), bound_medium_(medium) {}
+  SUNDOG_HD MediumSpans(const Ray& ray, uint32_t medium) : ray_(ray), bound_(medium), first_medium_(medium) {}
 
   /// The next medium and the ray's stretch in it; no_index when there are no more.
   SUNDOG_HD uint32_t next(const SceneView& scene, Ray& span) {
-    while (bound_start_ < ray_.t_max) {
-      span = {ray_.origin, bound_start_, ray_.direction, ray_.t_max};
-      const uint32_t medium = bound_medium_;
-      cross_boundary(scene, span);
-      bound_start_ = span.t_max;
-      if (medium != no_index) return medium;
+    span = ray_;
+    while (has_more_bound_ && bound_.start() < ray_.t_max) {
+      last_medium_ = bound_.medium();
+      span.t_min = last_start_ = bound_.start();
+      has_more_bound_ = bound_.cross(scene, ray_);
+      span.t_max = has_more_bound_ ? bound_.start() : ray_.t_max;
+      if (last_medium_ != no_index) return last_medium_;
     }
     span = ray_;
     return next_free_ < scene.free_media.size ? scene.free_media[next_free_++] : no_index;
@@ -30,36 +62,21 @@ class MediumSpans {
   /// Later stretches end here.
   SUNDOG_HD void shorten(float t) { ray_.t_max = t; }
 
-  /// The surface-bound medium where the ray now ends, once all spans were taken.
-  SUNDOG_HD uint32_t final_medium(const SceneView& scene) {
-    if (ray_.t_max >= last_crossing_) return bound_medium_;
-    if (ray_.t_max >= previous_crossing_) return previous_medium_;
-    // A free volume ended the ray several boundaries back.
-    bound_medium_ = first_medium_;
-    for (Ray span = ray_; cross_boundary(scene, span);) span = {ray_.origin, span.t_max, ray_.direction, ray_.t_max};
-    return bound_medium_;
+  /// The surface-bound medium where the ray now ends, once all stretches were taken.
+  SUNDOG_HD uint32_t final_medium(const SceneView& scene) const {
+    if (ray_.t_max >= last_start_) return last_medium_;
+    BoundMedium again(first_medium_);  // a free volume ended the ray some boundaries back
+    while (again.cross(scene, ray_)) {
+    }
+    return again.medium();
   }
 
  private:
-  /// Ends the span at its first boundary, if it has one. A boundary that lies on the surface where the ray ends is
-  /// not crossed, so a box of fog may stand on a floor.
-  SUNDOG_HD bool cross_boundary(const SceneView& scene, Ray& span) {
-    if (scene.boundaries.leaves.empty()) return false;
-    const Ray search{span.origin, span.t_min, span.direction, span.t_max * (1 - 0x1p-16f)};
-    const Hit hit = traverse<Query::Closest>(scene.boundaries, search);
-    if (!hit.found()) return false;
-    const Surface boundary = surface_at<Detail::Geometry>(scene, scene.boundaries, span, hit);
-    const bool goes_outside = dot(span.direction, boundary.normal) > 0;
-    previous_medium_ = bound_medium_;
-    previous_crossing_ = span.t_min;
-    bound_medium_ = scene.shapes[boundary.shape].appearance.media.after_crossing(bound_medium_, goes_outside);
-    span.t_max = last_crossing_ = hit.t;
-    return true;
-  }
-
   Ray ray_;
-  uint32_t first_medium_, bound_medium_, previous_medium_ = no_index, next_free_ = 0;
-  float bound_start_ = 0, last_crossing_ = 0, previous_crossing_ = 0;
+  BoundMedium bound_;
+  uint32_t first_medium_, last_medium_ = no_index, next_free_ = 0;
+  float last_start_ = 0;
+  bool has_more_bound_ = true;
 };
 
 /// Replaces `hit` if the path collides in a medium before it, and updates the path's throughput and medium.

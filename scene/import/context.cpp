@@ -159,6 +159,9 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   Scene scene;
   ImportContext context(scene, options, warnings);
   for (const std::string& input : inputs) context.import(input, "");
+  if (scene.grids.empty() && (!options.grid.empty() || options.density_scale) && !inputs.empty()) {
+    warnings.add(inputs.front(), "ignored the choice of grid or density scale: there is no volume");
+  }
   for (Medium& medium : scene.media) {
     if (!medium.grid || !options.density_scale) continue;
     Rgb& extinction = medium.properties.extinction;

@@ -28,19 +28,24 @@ Appearance convert(const MtlMaterial& mtl, Scene& scene) {
                       : mtl.exponent >= 1000 ? 0
                                              : std::sqrt(2 / (mtl.exponent + 2));
   const int model = mtl.illumination;
-  const bool is_clear = opacity < 1 || is_black(mtl.diffuse.value) || !(mtl.filter == gray(1));
-  const bool is_glass = (model == 4 || model == 6 || model == 7 || model == 9) && mtl.alpha_map == no_index &&
-                        mtl.diffuse.texture == no_index && is_clear && (model != 4 || opacity < 1);
+  // Blender names model 9 for any alpha below 1, so there only a mostly clear material is glass.
+  const bool may_refract = model == 6 || model == 7, may_be_glass = may_refract || model == 4 || model == 9;
+  const bool is_clear = opacity < 0.5f || (may_refract && (is_black(mtl.diffuse.value) || !(mtl.filter == gray(1))));
+  const bool is_glass = may_be_glass && is_clear && mtl.alpha_map == no_index && mtl.diffuse.texture == no_index;
+  // A dark base under a coloured highlight, or under a ray-traced one, is how Phong materials imitate metal.
+  const bool is_phong_metal = max_component(mtl.diffuse.value) < 0.25f * max_component(mtl.specular) && model >= 2 &&
+                              (model == 3 || min_component(mtl.specular) < 0.8f * max_component(mtl.specular));
 
   Material material = diffuse_material(mtl.diffuse);
   if (is_glass) {
-    const bool is_tinted = max_component(mtl.filter) > 0.3f;  // some exporters write the complement
-    material = mtl.eta > 1.01f ? dielectric_material(mtl.eta, ggx_alpha(mtl.roughness ? alpha : 0),
-                                                     constant(is_tinted ? mtl.filter : gray(1)))
+    const bool has_filter = max_component(mtl.filter) > 0.3f && !(mtl.filter == gray(1));  // some write its complement
+    const Rgb hue = is_black(mtl.diffuse.value) ? gray(1) : mtl.diffuse.value / max_component(mtl.diffuse.value);
+    const Rgb tint = has_filter ? mtl.filter : mix(gray(1), hue, opacity);
+    material = mtl.eta > 1.01f ? dielectric_material(mtl.eta, ggx_alpha(mtl.roughness ? alpha : 0), constant(tint))
                                : thin_dielectric_material(1.5f);
   } else if (mtl.metallic >= 0.5f) {
     material = conductor_material(mtl.diffuse, ggx_alpha(alpha));
-  } else if (model == 5 || (model == 3 && max_component(mtl.diffuse.value) < 0.1f * max_component(mtl.specular))) {
+  } else if (model == 5 || is_phong_metal) {
     material = conductor_material(constant(mtl.specular), ggx_alpha(model == 5 ? 0 : alpha));
   } else if (mtl.roughness || (model >= 2 && !is_black(mtl.specular) && mtl.exponent > 0)) {
     material = coated_material(mtl.diffuse, ggx_alpha(alpha));
@@ -89,13 +94,16 @@ class MtlReader {
       return gray(0.5f);
     }
     std::array<double, 3> values{};
-    if (file_.numbers(values, 1) < 3) return gray(usable(values[0]));
+    const size_t count = file_.numbers(values, 1);
+    if (count == 2) fail("{}: a colour needs one number or three", file_.place());
+    if (count == 1) return gray(usable(values[0]));
     return {usable(values[0]), usable(values[1]), usable(values[2])};
   }
 
   bool read_value(const std::string& keyword, MtlMaterial& mtl) {
     if (keyword == "kd") {
       const Rgb value = color();
+      if (max_component(value) > 1) context_.warnings.add(file_.place(), "a reflectance above 1 was clipped");
       if (mtl.diffuse.texture == no_index) mtl.diffuse.value = value;
     } else if (keyword == "ke") {
       const Rgb value = color();
@@ -174,6 +182,9 @@ class MtlReader {
       if (option == "-s" && !values.empty()) mapping.uv_scale = {values[0], values.size() > 1 ? values[1] : 1};
       if (option == "-o" && !values.empty()) mapping.uv_offset = {values[0], values.size() > 1 ? values[1] : 0};
       if (option == "-bm" && !values.empty()) bump_multiplier_ = values[0];
+      if (option == "-imfchan" || (option == "-mm" && values != std::vector<float>{0, 1})) {
+        context_.warnings.add(file_.place(), "ignored the texture option {}", option);
+      }
       if (option == "-clamp" && word == "on") mapping.wrap = Wrap::Clamp;
       file_.arguments = trimmed(file_.arguments);
     }

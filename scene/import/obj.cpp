@@ -46,7 +46,8 @@ class ObjReader {
     while (file_.next()) read_statement();
     if (points_.empty() && !first_unknown_.empty())
       fail("{}: not an OBJ statement, and the file has no vertices", first_unknown_);
-    if (!colors_.empty()) colors_.resize(points_.size(), gray(1));
+    if (!colors_.empty()) colors_.resize(points_.size(), gray(infinity));
+    decode_vertex_colors(colors_);
     scale_bump_maps();
     sum_smooth_normals();
     std::vector<Shape> shapes;
@@ -91,10 +92,9 @@ class ObjReader {
     }
   }
 
-  /// Either from 0 to 1 or from 0 to 255.
+  /// Vertices without a colour get the brightest there is, which decodes to white on either scale.
   void add_color(Vec3d color) {
-    colors_.resize(points_.size(), gray(1));
-    colors_are_bytes_ = colors_are_bytes_ || max_component(color) > 1.5;
+    colors_.resize(points_.size(), gray(infinity));
     colors_.push_back(color.as<float>());
   }
 
@@ -126,6 +126,7 @@ class ObjReader {
       if (corner.normal == no_index) corner.smoothing = smoothing_;
       part.corners.push_back(corner);
     }
+    if (size < 3 && file_.is_last()) fail("{}: the file is cut short within a face", file_.place());
     if (size < 3) context_.warnings.add(file_.place(), "ignored a face with fewer than three corners");
     part.polygon_sizes.push_back(size);
   }
@@ -206,8 +207,7 @@ class ObjReader {
       points.push_back(points_[corner.position]);
       if (has_uvs) mesh.uvs.push_back(corner.uv == no_index ? Vec2{} : uvs_[corner.uv]);
       if (has_normals) mesh.normals.push_back(normal_of(corner));
-      if (!colors_.empty())
-        mesh.colors.push_back(srgb_to_linear(saturate(colors_[corner.position] / (colors_are_bytes_ ? 255.0f : 1.0f))));
+      if (!colors_.empty()) mesh.colors.push_back(colors_[corner.position]);
     }
     mesh.set_positions(points);
     triangulate(indices, part.polygon_sizes, points, mesh.triangles);
@@ -228,7 +228,7 @@ class ObjReader {
   std::set<Path> libraries_;
   size_t part_ = 0;
   uint32_t smoothing_ = 0;
-  bool colors_are_bytes_ = false, lacks_library_ = false;
+  bool lacks_library_ = false;
   std::string first_unknown_;
 };
 

@@ -70,7 +70,7 @@ class Rows {
 
   Vec3d triple(Field first) const { return {values_[first], values_[first + 1], values_[first + 2]}; }
   Vec2 uv() const { return {static_cast<float>(values_[U]), static_cast<float>(values_[V])}; }
-  Rgb color() const { return srgb_to_linear(saturate((triple(Red) / color_scale_).as<float>())); }
+  Rgb color() const { return (triple(Red) / color_scale_).as<float>(); }
   const std::vector<double>& list(Field field) const { return lists_[field - Indices]; }
 
  private:
@@ -84,7 +84,8 @@ class Rows {
 
 class PlyReader {
  public:
-  PlyReader(std::string_view bytes, const Path& path, Warnings& warnings) : stream_(bytes, path.string(), warnings) {
+  PlyReader(std::string_view bytes, const Path& path, Warnings& warnings)
+      : stream_(bytes, path.string(), warnings), warnings_(warnings) {
     for (const PlyElement& element : stream_.elements()) {
       if (element.name == "vertex") vertex_count_ = element.count;
     }
@@ -104,6 +105,8 @@ class PlyReader {
     }
     // Colours or texture coordinates that belong to faces need vertices that do.
     if (!corner_uvs_.empty() || (!corner_colors_.empty() && !has_varied_colors())) split_corners();
+    stream_.warn_of_leftovers(warnings_);
+    decode_vertex_colors(mesh_.colors);
     mesh_.set_positions(points_);
     triangulate(corners_, polygon_sizes_, points_, mesh_.triangles);
     return {std::move(mesh_), stream_.texture()};
@@ -186,6 +189,7 @@ class PlyReader {
   }
 
   PlyStream stream_;
+  Warnings& warnings_;
   uint64_t vertex_count_ = 0;
   Mesh mesh_;
   std::vector<Vec3d> points_;

@@ -135,6 +135,11 @@ void PlyStream::read_list(const PlyProperty& property, std::vector<double>& valu
   for (double& value : values) value = read(property.type);
 }
 
+void PlyStream::warn_of_leftovers(Warnings& warnings) const {
+  if (trimmed(rest_).find_first_not_of('\0') == std::string_view::npos) return;
+  warnings.add(place(), "ignored {} bytes beyond what the header declares", rest_.size());
+}
+
 std::string PlyStream::place() const {
   const std::string_view read = whole_.substr(0, whole_.size() - rest_.size());
   if (!in_header_ && format_ != Format::Text) return fmt::format("{}: byte {}", name_, read.size());

@@ -34,6 +34,9 @@ class PlyStream {
   double read(PlyType type);
   void read_list(const PlyProperty& property, std::vector<double>& values);
 
+  /// Call after the last element.
+  void warn_of_leftovers(Warnings& warnings) const;
+
   /// Throws, naming the line or byte that was reached.
   [[noreturn]] void reject(std::string_view problem) const;
 

@@ -12,10 +12,11 @@ constexpr uint64_t scene_file_version = 1;
 
 /// How long the scene's lists were before an entry added to them.
 struct Mark {
-  size_t objects, instances, media, point_lights, distant_lights;
+  size_t materials, objects, instances, media, point_lights, distant_lights;
 
   explicit Mark(const Scene& scene)
-      : objects(scene.objects.size()),
+      : materials(scene.materials.size()),
+        objects(scene.objects.size()),
         instances(scene.instances.size()),
         media(scene.media.size()),
         point_lights(scene.point_lights.size()),
@@ -27,10 +28,15 @@ std::span<T> since(std::vector<T>& list, size_t first) {
   return std::span(list).subspan(first);
 }
 
-/// Moves what was added since the mark. Point lights keep their brightness on the things that move with them.
+/// Moves what was added since the mark. Bumps, media and point lights are adjusted so that it looks the same.
 void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
   const auto scale = static_cast<float>(std::cbrt(std::abs(transform.determinant())));
   for (Instance& instance : since(scene.instances, mark.instances)) instance.to_world = transform * instance.to_world;
+  for (Material& material : since(scene.materials, mark.materials)) {
+    if (material.bump_map == no_index) continue;
+    material.bump_map = append(scene.textures, scene.textures[material.bump_map]);
+    scene.textures.back().mapping.scale *= scale;
+  }
   for (Medium& medium : since(scene.media, mark.media)) {
     medium.to_world = transform * medium.to_world;
     medium.properties.extinction *= 1 / scale;
@@ -49,6 +55,7 @@ void move_camera(Camera& camera, const Transform& transform) {
   camera.eye = transform.point(camera.eye);
   camera.target = transform.point(camera.target);
   camera.up = transform.vector(camera.up);
+  if (camera.medium_anchor) camera.medium_anchor = transform.point(*camera.medium_anchor);
   for (double* distance : {&camera.orthographic_size, &camera.lens_radius, &camera.focus_distance}) *distance *= scale;
 }
 
@@ -71,13 +78,16 @@ class SceneFileReader {
     if (const auto lights = root.find("lights")) {
       for (const JsonNode& node : lights->items()) read_light(node, scene_);
     }
-    if (const auto node = root.find("environment"))
-      scene_.environment = read_environment(*node, folder_, context_.warnings);
+
     if (const auto node = root.find("render")) read_settings(*node, scene_.settings);
     if (const auto node = root.find("camera")) {
       Camera camera = read_camera(*node, scene_.camera.value_or(Camera{}));
       if (node->find("eye")) camera.is_placed = true;
+      if (node->find("up")) scene_.up = camera.up;
       scene_.camera = camera;
+    }
+    if (const auto node = root.find("environment")) {
+      scene_.environment.emplace(read_environment(*node, folder_, context_.warnings)).transform(rotation_to(scene_.up));
     }
     root.warn_of_unread_keys(context_.warnings);
   }
@@ -123,6 +133,7 @@ class SceneFileReader {
     const Mark mark(scene_);
     const std::string extension = file_extension(input);
     if (extension == ".vdb" || extension == ".nvdb") {
+      if (look) context_.warnings.add(node.place(), R"(ignored the material of a volume; use "medium")");
       const auto grid = node.find("grid");
       scene_.media.push_back(
           named_at(file.place(), [&] { return context_.cloud_from(input, grid ? grid->string() : ""); }));
@@ -138,7 +149,7 @@ class SceneFileReader {
     }
   }
 
-  /// A mesh file that is placed again with the same material becomes another instance.
+  /// A mesh file that is placed again with the same material becomes another instance, unless it has bumps to scale.
   void add_mesh_file(const std::string& input, const std::string& place, const std::optional<Appearance>& look) {
     const auto [found, is_new] = mesh_files_.try_emplace({input, look ? look->material : no_index});
     if (!is_new) {
@@ -149,6 +160,8 @@ class SceneFileReader {
     context_.import(input, place);
     restyle(mark, look);
     std::ranges::copy(since(scene_.instances, mark.instances), std::back_inserter(found->second));
+    const auto has_bumps = [](const Material& material) { return material.bump_map != no_index; };
+    if (!look && std::ranges::any_of(since(scene_.materials, mark.materials), has_bumps)) mesh_files_.erase(found);
   }
 
   void add_scene(const std::string& input, const std::string& place, const Transform& transform) {
@@ -164,7 +177,10 @@ class SceneFileReader {
   void restyle(const Mark& mark, const std::optional<Appearance>& look) {
     if (!look) return;
     for (Object& object : since(scene_.objects, mark.objects)) {
-      for (Shape& shape : object.shapes) shape.appearance = *look;
+      for (Shape& shape : object.shapes) {
+        shape.appearance = *look;
+        shape.uses_vertex_colors = false;
+      }
     }
   }
 

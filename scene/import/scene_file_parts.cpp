@@ -18,6 +18,12 @@ Vec3d direction(const JsonNode& node) {
   return vector;
 }
 
+Transform read_rotation(const JsonNode& node) {
+  const auto turns = node.find("rotate");
+  const Vec3d degrees = turns ? turns->vector() : Vec3d{};
+  return rotation(degrees.z, {0, 0, 1}) * rotation(degrees.y, {0, 1, 0}) * rotation(degrees.x, {1, 0, 0});
+}
+
 /// "color" or "temperature", times "intensity".
 Rgb light_color(const JsonNode& node) {
   Rgb value = gray(1);
@@ -42,7 +48,7 @@ class MaterialReader {
     if (material.kind != MaterialKind::Boundary) appearance.emission.radiance = colored("emission", gray(0), huge);
     if (const auto flag = node_.find("two_sided_emission")) appearance.emission.is_two_sided = flag->boolean();
     if (const auto inside = node_.find("medium")) {
-      appearance.media.inside = append(context_.scene.media, {});
+      appearance.media = {.inside = append(context_.scene.media, {}), .is_nested = true};
       read_medium(*inside, context_.scene.media.back().properties);
     }
     return appearance;
@@ -136,11 +142,7 @@ Transform read_transform(const JsonNode& node) {
     transform = {{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}};
   }
   if (const auto scale = node.find("scale")) transform = scaling(scale->triple()) * transform;
-  if (const auto turns = node.find("rotate")) {
-    const Vec3d degrees = turns->vector();
-    transform =
-        rotation(degrees.z, {0, 0, 1}) * rotation(degrees.y, {0, 1, 0}) * rotation(degrees.x, {1, 0, 0}) * transform;
-  }
+  transform = read_rotation(node) * transform;
   if (const auto offset = node.find("translate")) transform = translation(offset->vector()) * transform;
   return transform;
 }
@@ -150,6 +152,8 @@ Camera read_camera(const JsonNode& node, Camera camera) {
   if (const auto target = node.find("target")) camera.target = target->vector();
   if (const auto up = node.find("up")) camera.up = direction(*up);
   if (const auto flag = node.find("left_handed")) camera.is_left_handed = flag->boolean();
+  if (node.find("fov")) camera.orthographic_size = 0;
+  if (node.find("fov") || node.find("orthographic_size")) camera.window.reset();
   node.read("fov", camera.fov_degrees, min_fov_degrees, max_fov_degrees);
   node.read("orthographic_size", camera.orthographic_size, 0, huge);
   node.read("lens_radius", camera.lens_radius, 0, huge);
@@ -188,11 +192,10 @@ Environment read_environment(const JsonNode& node, const Path& folder, Warnings&
     environment = named_at(file->place(), [&] { return environment_from_file(folder / file->string(), warnings); });
   }
   const Rgb tint = light_color(node);
-  const Transform turn = read_transform(node);
-  if (!is_invertible(turn)) node.reject("has a singular transform");
+
   environment.scale *= tint;
   if (environment.sun) environment.sun->irradiance *= tint;
-  environment.transform(turn);
+  environment.transform(read_rotation(node));
   return environment;
 }
 

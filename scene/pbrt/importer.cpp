@@ -74,6 +74,14 @@ double surface_area(const Shape& shape) {
   return area;
 }
 
+/// pbrt gives a direction of view but no target. One among the shapes keeps them in view when the eye is moved.
+Camera aimed_into_scene(Camera camera, const Boxd& bounds) {
+  const Vec3d forward = normalize(camera.target - camera.eye);
+  const double distance = max(dot(bounds.center() - camera.eye, forward), length(bounds.size()) / 8);
+  if (!bounds.empty() && distance > 0) camera.target = camera.eye + forward * distance;
+  return camera;
+}
+
 class Importer {
  public:
   Importer(const Path& path, ImportContext& context)
@@ -98,6 +106,7 @@ class Importer {
     context_.finish();
     finish_emitters();
     scene_.instances.push_back({.object = world_});
+    if (camera_) scene_.camera = aimed_into_scene(*camera_, summarize(scene_).bounds);
     if (environment_) scene_.environment = environment_;
     if (has_options_) scene_.settings = settings_;
   }
@@ -269,7 +278,8 @@ class Importer {
     if (!is_invertible(state_.transform)) fail("{}: the camera's transform is singular", place_);
     Camera camera = make_camera(type, parameters, coordinate_systems_["camera"] = inverse(state_.transform));
     camera.medium = state_.media.outside;
-    scene_.camera = camera;
+    camera.medium_anchor = camera.eye;
+    camera_ = camera;
   }
 
   /// Materials are made at the end, because they may use textures that come later.
@@ -300,14 +310,18 @@ class Importer {
       scene_.materials[index] = make_material(type, parameters, textures_);
       parameters.warn_of_unused();
     }
+    std::map<uint32_t, uint32_t> larger_parts;
     for (auto& [index, type, parameters] : pending_materials_) {
       if (type != "mix") continue;
       const std::vector<std::string> names = parameters.strings("materials");
       if (names.size() != 2) parameters.reject("materials", "must name two materials");
       const Textured<float> amount = textures_.scalar(parameters, "amount", 0.5f);
       parameters.substitute("the material \"mix\"", "using its larger part");
-      const uint32_t part = materials_.index(names[amount.texture == no_index && amount.value > 0.5f ? 1 : 0],
+      larger_parts[index] = materials_.index(names[amount.texture == no_index && amount.value > 0.5f ? 1 : 0],
                                              parameters.place(), scene_.materials);
+    }
+    for (auto [index, part] : larger_parts) {
+      for (size_t step = 0; step < max_include_depth && larger_parts.contains(part); ++step) part = larger_parts[part];
       scene_.materials[index] = scene_.materials[part];
     }
   }
@@ -342,6 +356,7 @@ class Importer {
   std::map<std::string, Transform> coordinate_systems_;
   std::vector<PendingMaterial> pending_materials_;
   std::vector<PoweredShape> powered_shapes_;
+  std::optional<Camera> camera_;
   std::optional<Environment> environment_;
   RenderSettings settings_ = default_settings();
   std::string place_;  ///< Of the current directive.

@@ -54,7 +54,6 @@ double upper_illuminance(const EnvironmentMap& map) {
 
 Environment infinite_light(Parameters& parameters, const Transform& to_world, Warnings& warnings) {
   Environment environment{.scale = emitted_color(parameters, "L"), .to_world = to_world};
-  parameters.ignore({"portal"});  // only guides pbrt's sampling, in the scenes that it is meant for
   double illuminance = std::numbers::pi;
   if (const std::string_view key = parameters.has("mapname") ? "mapname" : "filename";
       !parameters.string(key).empty()) {

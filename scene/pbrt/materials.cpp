@@ -32,7 +32,12 @@ class MaterialMaker {
   }
 
  private:
-  Textured<Rgb> reflectance(float fallback) { return textures_.color(parameters_, "reflectance", gray(fallback)); }
+  Textured<Rgb> reflectance(float fallback) {
+    const Textured<Rgb> color = textures_.color(parameters_, "reflectance", gray(fallback));
+    if (color.texture == no_index && max_component(color.value) > 1.0001f)
+      parameters_.warn("a reflectance above 1 was clipped");
+    return color;
+  }
 
   /// An input that has no textured form.
   Rgb fixed(const std::string& name, Rgb fallback) {
@@ -51,9 +56,11 @@ class MaterialMaker {
   }
 
   Roughness roughness(const std::string& prefix) {
-    const Textured<float> both = textures_.scalar(parameters_, prefix + "roughness", 0);
-    const auto axis = [&](const std::string& name) {
-      return parameters_.has(name) ? textures_.scalar(parameters_, name, 0) : both;
+    const auto axis = [&](const std::string& own) {
+      const std::string name = parameters_.has(own) ? own : prefix + "roughness";
+      const Textured<float> value = textures_.scalar(parameters_, name, 0);
+      if (value.value < 0) parameters_.reject(name, "must not be negative");
+      return value;
     };
     return {axis(prefix + "uroughness"), axis(prefix + "vroughness"), parameters_.boolean("remaproughness", true)};
   }

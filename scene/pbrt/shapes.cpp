@@ -110,9 +110,8 @@ Shape ply_shape(Parameters& parameters, ImportContext& context) {
   const auto mesh = std::make_shared<Mesh>();
   context.later(parameters.place(), [mesh, path = parameters.file("filename"), &warnings = context.warnings] {
     *mesh = read_ply(path, warnings).mesh;
-    mesh->colors = {};  // pbrt does not use them
   });
-  return {.mesh = mesh};
+  return {.mesh = mesh, .uses_vertex_colors = false};
 }
 
 }  // namespace

@@ -69,7 +69,8 @@ void TextureTable::define(const std::string& name, bool is_float, const std::str
   } else {
     parameters.substitute("the texture " + quote(type), "using grey");
   }
-  textures_[{name, is_float}] = texture;
+  if (!textures_.emplace(std::pair(name, is_float), texture).second)
+    fail("{}: the texture {} is defined twice", parameters.place(), quote(name));
 }
 
 Textured<Rgb> TextureTable::lookup(Parameters& parameters, std::string_view name, bool is_float) const {

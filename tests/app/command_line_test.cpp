@@ -75,9 +75,9 @@ TEST_F(CommandLine, InfoKeepsUsersTextAsText) {
 }
 
 TEST_F(CommandLine, BadFlagsExitWithTwo) {
-  for (const char* flags :
-       {"--size 0x5", "--size 23171x23171", "--size 12", "--spp 0", "--spp -1", "--eye 1,2", "--up 0,0,0", "--fov 180",
-        "--time nan", "--device gpu", "--tone-map x", "--mode x", "--env 1,2", "-o a.tiff", "--wat"}) {
+  for (const char* flags : {"--size 0x5", "--size 23171x23171", "--size 12", "--spp 0", "--spp -1", "--eye 1,2",
+                            "--up 0,0,0", "--fov 180", "--time nan", "--device gpu", "--tone-map x", "--mode x",
+                            "--env 1,2", "-o a.tiff", "--wat", "--stats sundog.png"}) {
     EXPECT_EQ(render(fmt::format("builtin:cornell {}", flags)), 2) << flags;
     EXPECT_THAT(errors, mentions(std::string(flags).substr(0, std::string(flags).find(' '))));
   }

@@ -26,7 +26,7 @@ class LightTransport : public DeviceTest {
   static Shape filled(Scene& scene, Shape shape, const MediumProperties& medium,
                       const Material& surface = boundary_material()) {
     shape.appearance = {.material = append(scene.materials, surface),
-                        .media = {.inside = append(scene.media, {medium})}};
+                        .media = {.inside = append(scene.media, {medium}), .is_nested = true}};
     return shape;
   }
 
@@ -138,8 +138,47 @@ TEST_P(LightTransport, OverlappingMediaAllAttenuate) {
   scene.add_shapes({filled(scene, sphere_shape({}, 1, 0), {first, gray(0)})});
   EXPECT_TRUE(is_near(mean(render(scene)), exp(-(first * 2.0f + second + third)), 0.01));
 
-  scene.camera = Camera{.eye = {}, .target = {0, 0, -1}, .fov_degrees = 0.01, .medium = 2};
+  scene.camera = Camera{.eye = {}, .target = {0, 0, -1}, .fov_degrees = 0.01};
   EXPECT_TRUE(is_near(mean(render(scene)), exp(-(first + (second + third) * 0.5f)), 0.01));
+}
+
+TEST_P(LightTransport, FilledShapesMayNestAndTouch) {
+  const auto ink = [](float extinction) { return MediumProperties{gray(extinction), gray(0)}; };
+  for (const Material& inner : {boundary_material(), dielectric_material(1, ggx_alpha(0))}) {
+    Scene scene = backlit_scene(256);
+    scene.add_shapes({filled(scene, mesh_shape(box_mesh(splat(4.0)), 0), ink(0.2f)),
+                      filled(scene, sphere_shape({}, 0.5, 0), ink(0.7f), inner)});
+    EXPECT_TRUE(is_near(mean(render(scene)), gray(std::exp(-1.3f)), 0.01));
+  }
+  for (const Transform& turn : {Transform{}, rotation(180, {0, 1, 0}), rotation(60, {0, 1, 0})}) {
+    Scene scene = backlit_scene(256);
+    for (const double z : {-0.5, 0.5}) {
+      scene.add_shapes(
+          {filled(scene, mesh_shape(box_mesh({9, 9, 1}), 0, turn * translation({0, 0, z})), ink(z > 0 ? 0.2f : 0.4f))});
+    }
+    EXPECT_TRUE(is_near(mean(render(scene)), gray(std::exp(-0.6f / static_cast<float>(std::abs(turn.z.z)))), 0.01));
+  }
+}
+
+TEST_P(LightTransport, ACameraThatLeavesItsMediumLeavesItBehind) {
+  Scene scene = backlit_scene(256);
+  scene.add_shapes({filled(scene, sphere_shape({}, 1, 0), {gray(0.5f), gray(0)})});
+  scene.objects[0].shapes[0].appearance.media.is_nested = false;
+  scene.camera = Camera{.eye = {0, 0, 50}, .fov_degrees = 0.01, .medium_anchor = Vec3d{}, .medium = 0};
+  EXPECT_TRUE(is_near(mean(render(scene)), gray(std::exp(-1.0f)), 0.01));
+}
+
+TEST_P(LightTransport, EmittersWithAlpha) {
+  // Two-sided, so the far half shines through the near one. An alpha of 0 hides the light without dimming it.
+  for (const auto& [alpha, share] : {std::pair{0.5f, 0.75f}, {0, 2}}) {
+    Scene scene = floor_scene();
+    scene.settings.samples = 1024;
+    Shape ball = sphere_shape({0, 4, 3}, 2, 0);
+    ball.appearance.emission = {constant(gray(25 / (4 * pi))), true};
+    ball.appearance.alpha = constant(alpha);
+    scene.add_shapes({ball});
+    expect_irradiance(scene, 0.8f * share);
+  }
 }
 
 TEST_P(LightTransport, MediaShadowSurfaces) {

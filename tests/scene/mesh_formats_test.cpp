@@ -56,7 +56,30 @@ TEST_F(Obj, SmoothsWithinSmoothingGroups) {
   EXPECT_TRUE(is_near(first_shape(scene).mesh->normals.at(0), {0, 0, 1}, 1e-6));
 }
 
+TEST_F(Obj, MaterialsKeepTheirColors) {
+  const auto look = [this](const std::string& statements) {
+    write("a.mtl", "newmtl m\n" + statements);
+    const Scene scene = load(write("a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
+    const Material& material = scene.materials[first_shape(scene).appearance.material];
+    return std::tuple(material.kind, material.color.value, first_shape(scene).appearance.alpha.value);
+  };
+  EXPECT_EQ(look("Kd 0.8 0 0\nd 0.9\nillum 9"), std::tuple(MaterialKind::Diffuse, Rgb{0.8f, 0, 0}, 0.9f));
+  EXPECT_EQ(look("Kd 0.8 0 0\nd 0.25\nillum 9"), std::tuple(MaterialKind::Dielectric, Rgb{1, 0.75f, 0.75f}, 1.0f));
+  EXPECT_EQ(look("Kd 0\nKs 0.9 0.6 0.1\nNs 200"), std::tuple(MaterialKind::Conductor, Rgb{0.9f, 0.6f, 0.1f}, 1.0f));
+  EXPECT_EQ(look("Kd 0\nKs 0.5\nNs 200"), std::tuple(MaterialKind::CoatedDiffuse, Rgb{}, 1.0f));
+}
+
+TEST_F(Ply, FloatColorsMayRunTo255) {
+  const Scene scene = load(
+      write("a.ply",
+            "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n"
+            "property float red\nproperty float green\nproperty float blue\nend_header\n0 0 0 255 118 0\n1 2 3\n"));
+  EXPECT_TRUE(is_near(first_shape(scene).mesh->colors.at(0), {1, 0.181f, 0}, 1e-3));
+  EXPECT_THAT(warnings(), testing::Contains(mentions("a.ply:11", "beyond")));
+}
+
 TEST_F(Obj, ErrorsNameTheLine) {
+  EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 1")), mentions("a.obj:2", "cut short"));
   EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 1 2\n")), mentions("a.obj:2", "index 2", "out of range"));
   EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 0 1\n")), mentions("a.obj:2", "out of range"));
   EXPECT_THAT(load_error(write("a.obj", "\nv 0 1,5 0\n")), mentions("a.obj:2", "\"1,5\""));

@@ -35,6 +35,12 @@ Shape "trianglemesh" "point3 P" [0 0 0 1 0 0 0 1 5]
   }
 }
 
+TEST_F(Pbrt, TheCameraAimsAmongTheShapes) {
+  const Scene scene =
+      load(write("a.pbrt", R"(LookAt 0 0 5 0 0 4 0 1 0 Camera "perspective" WorldBegin Shape "sphere")"));
+  EXPECT_TRUE(is_near(scene.camera.value_or(Camera{}).target, {}, 1e-9));
+}
+
 TEST_F(Pbrt, IncludeKeepsStateAndImportDoesNot) {
   write("parts/move.pbrt", "Translate 5 0 0 Include \"parts/ball.pbrt\"");
   write("parts/ball.pbrt", "Shape \"sphere\"");
@@ -84,6 +90,8 @@ TEST_F(Pbrt, ErrorsNameTheLineAndTheCause) {
       {R"(NamedMaterial "m")", "not defined"},
       {R"(Include "scene.pbrt")", "cycle"},
       {R"(Film "rgb" "integer xresolution" 99999999999)", "limits"},
+      {R"(Texture "t" "float" "constant" Texture "t" "float" "constant")", "twice"},
+      {R"(Material "conductor" "float roughness" -1)", "negative"},
       {"AttributeBegin", "no AttributeEnd"},
       {"AttributeEnd", "no matching"},
       {"Translate 1 2 x", "a number"},

@@ -53,6 +53,19 @@ TEST_F(SceneFile, MovesAPlacedSceneWithItsCameraAndLights) {
   EXPECT_EQ(scene.point_lights[0].intensity, gray(4));
 }
 
+TEST_F(SceneFile, ScalesBumpsWithTheirFileAndTurnsTheSkyUpright) {
+  write_image(path("height.png"), DisplayImage(2, 2));
+  write("a.mtl", "newmtl m\nbump height.png\n");
+  write("a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 3 0 0\nv 0 4 0\nf 1 2 3\n");
+  const Scene scene =
+      load(write("a.json", R"({"version": 1, "objects": [{"file": "a.obj"}, {"file": "a.obj", "scale": 100}],
+    "camera": {"up": [0, 0, 1]}, "environment": {"sky": {"elevation": 90}}})"));
+  EXPECT_FLOAT_EQ(scene.textures[scene.materials.at(0).bump_map].mapping.scale.x, 0.005f);
+  EXPECT_FLOAT_EQ(scene.textures[scene.materials.at(1).bump_map].mapping.scale.x, 0.5f);
+  EXPECT_TRUE(
+      is_near(scene.environment.value_or(Environment{}).sun.value_or(DistantLight{}).towards_light, {0, 0, 1}, 1e-9));
+}
+
 TEST_F(SceneFile, WarnsOfKeysThatItDoesNotKnow) {
   load(write("a.json", "{\"version\": 1,\n\"objects\": [{\"shape\": \"box\",\n\"translation\": [1, 2, 3]}]}"));
   EXPECT_THAT(warnings(), ElementsAre(mentions("a.json:3", "translation")));
