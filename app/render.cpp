@@ -1,6 +1,7 @@
 // sundog render, and sundog without a command.
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 #include "app/json_output.h"
 #include "app/progress.h"
@@ -14,13 +15,13 @@ constexpr double preview_pixels = 640 * 360, preview_seconds = 45;
 constexpr uint32_t preview_samples = 48;
 
 std::atomic<bool> is_interrupted = false;
+std::atomic<std::time_t> interrupted_at = 0;
 
-/// The first Ctrl-C ends the render; the handler then resets, so a second one ends the process.
-void catch_interrupt() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { is_interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
+/// Ctrl-C ends the render, and a later one the process. Launchers such as timeout send the signal twice at once.
+void on_interrupt(int /*signal*/) {
+  const std::time_t now = std::time(nullptr);
+  if (!is_interrupted.exchange(true)) interrupted_at = now;
+  if (interrupted_at != 0 && now - interrupted_at > 1) std::_Exit(static_cast<int>(ExitStatus::Interrupted));
 }
 
 /// Returns the time limit.
@@ -45,7 +46,7 @@ RenderResult render_with_progress(const Options& options, const Setup& setup, Re
     const bool covers_image = fraction * setup.settings.samples >= 1;
     return !is_interrupted && (time_used < 1 || !covers_image);
   };
-  catch_interrupt();
+  std::signal(SIGINT, on_interrupt);
   return renderer.render(setup.camera, setup.settings, {.on_progress = on_progress});
 }
 

@@ -106,9 +106,9 @@ TEST_F(CommandLine, AFailedWriteLeavesTheOldImageWhole) {
 }
 
 TEST_F(CommandLine, CtrlCWritesTheImageSoFar) {
-  // The first progress line shows that rendering has begun.
+  // The first progress line shows that rendering has begun. The signal comes twice, as it does from timeout.
   EXPECT_EQ(shell("\"$S\" render builtin:cornell --device cpu --size 16x16 --spp 16000000 -o a.pfm 2>log & "
-                  "until grep -qs left log || ! kill -0 $!; do sleep 0.1; done; kill -INT $!; wait $!"),
+                  "until grep -qs left log || ! kill -0 $!; do sleep 0.1; done; kill -INT $!; kill -INT $!; wait $!"),
             130);
   EXPECT_GT(luminance(read_image(path("a.pfm")).at(8, 8)), 0.02f);
 }
