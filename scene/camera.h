@@ -27,7 +27,7 @@ struct Camera {
   double focus_distance = 0;    ///< Along the view axis; 0 focuses on the target.
   bool is_left_handed = false;  ///< Right is up x forward, as in pbrt, rather than forward x up.
   std::optional<Window> window;
-  /// A point that is known to be in `medium`. The eye's medium is found from there, or else from outside the scene.
+  /// Where the eye was when `medium` was named. If it has moved since, its medium is traced from there.
   std::optional<Vec3d> medium_anchor;
   uint32_t medium = no_index;
 };

@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "core/parallel.h"
-#include "scene/nesting.h"
+#include "scene/flat_scene.h"
 
 namespace sundog {
 namespace {
@@ -199,10 +199,6 @@ class Flattener {
     for (size_t i = 0; i < all_slots.size(); ++i) {
       dropped += unusable[i];
       ShapeRecord& record = flat_.shapes[all_slots[i].shape];
-      if (record.appearance.media.is_nested) {
-        add_probes(leaves_of(all_slots[i]),
-                   group.copies.empty() ? Transform{} : translation(-flat_.origin) * group.copies[0], flat_.probes);
-      }
       if (boundaries && record.appearance.is_cut_out())
         warnings_.add(all_slots[i].placed->shape->source, "ignored the alpha of a medium's boundary");
       if (boundaries || !record.appearance.emits()) continue;

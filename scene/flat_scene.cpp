@@ -1,10 +1,31 @@
 #include "scene/flat_scene.h"
 
+#include <algorithm>
 #include <map>
 
-#include "scene/nesting.h"
+#include "scene/crossings.h"
 
 namespace sundog {
+namespace {
+
+/// The surface-bound medium at `to`, given the one at `from`.
+uint32_t medium_after_move(const FlatGeometry& geometry, Vec3d from, Vec3d to, uint32_t medium) {
+  const Vec3 way = (to - from).as<float>();
+  const Ray ray{(from - geometry.origin).as<float>(), 0, normalize_or(way, {}), length(way)};
+  HostMemory memory;
+  std::vector<Crossing> crossings;
+  for (const Bvh* bvh : {&geometry.surfaces, &geometry.boundaries}) {
+    CrossingSearch search;
+    for (Crossing crossing; search.next({}, bvh->view(memory), ray, crossing);) crossings.push_back(crossing);
+  }
+  std::ranges::sort(crossings, {}, &Crossing::t);
+  for (const Crossing& crossing : crossings) {
+    medium = geometry.shapes[crossing.shape].appearance.media.after_crossing(medium, crossing.goes_outside);
+  }
+  return medium;
+}
+
+}  // namespace
 
 FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
     : materials_(scene.materials),
@@ -13,9 +34,9 @@ FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
       images_(scene.images),
       media_(scene.media),
       environment_(scene.environment.value_or(Environment{})),
-      geometry_(flatten_geometry(scene, warnings)) {
+      geometry_(flatten_geometry(scene, warnings)),
+      fills_(scene, geometry_.origin) {
   if (media_.size() > max_media) fail("the scene has {} media; the limit is {}", media_.size(), max_media);
-  resolve_nesting(geometry_);
   HostMemory host;
   lights_ = flatten_lights(scene, geometry_, host.copy(texture_views(host)));
 
@@ -67,7 +88,9 @@ EnvironmentView FlatScene::environment_view(Memory& memory) const {
 }
 
 CameraView FlatScene::camera_view(Camera camera, int width, int height) const {
-  if (!media_.empty()) camera.medium = medium_at_eye(geometry_, camera);
+  if (camera.medium_anchor && !media_.empty()) {
+    camera.medium = medium_after_move(geometry_, *camera.medium_anchor, camera.eye, camera.medium);
+  }
   return make_camera_view(camera, width, height, geometry_.origin, bounds_);
 }
 
@@ -83,7 +106,8 @@ SceneView FlatScene::view(Memory& memory) const {
                      lights_.at_infinity,
                      environment_view(memory)},
           .media = memory.copy(medium_views(memory)),
-          .free_media = memory.share(free_media_)};
+          .free_media = memory.share(free_media_),
+          .fills = fills_.view(memory)};
 }
 
 }  // namespace sundog

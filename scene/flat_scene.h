@@ -10,12 +10,6 @@ namespace sundog {
 /// After merging and before instancing. Also what the tree's depth guarantee assumes.
 constexpr uint64_t max_primitives = uint64_t{1} << max_tree_depth;
 
-/// A point just outside a nested shape.
-struct Probe {
-  uint32_t shape;
-  Vec3 point;
-};
-
 struct FlatGeometry {
   /// Subtracted from all world positions, so that a scene far from zero keeps its precision.
   Vec3d origin{};
@@ -23,7 +17,6 @@ struct FlatGeometry {
   std::vector<ShapeRecord> shapes;
   std::vector<Triangle> triangles;
   std::vector<Vertex> vertices;
-  std::vector<Probe> probes;
   std::vector<Leaf> emitters;  ///< Every primitive of every emissive shape; `light_offset` counts from the first.
 };
 
@@ -40,6 +33,23 @@ struct FlatLights {
 
 /// Lights are chosen by power. The emitters come last, and the shapes' `light_offset` is moved to match.
 FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures);
+
+/// The shapes that have a fill, each in a small tree of its own.
+class FlatFills {
+ public:
+  FlatFills(const Scene& scene, Vec3d origin);
+
+  Span<const FillView> view(Memory& memory) const;
+
+ private:
+  struct Placement {
+    uint32_t tree, medium;
+    Transform transform;
+  };
+
+  std::vector<Bvh> trees_;
+  std::vector<Placement> placements_;
+};
 
 class FlatScene {
  public:
@@ -64,6 +74,7 @@ class FlatScene {
   std::vector<uint32_t> free_media_;
   Environment environment_;
   FlatGeometry geometry_;
+  FlatFills fills_;
   FlatLights lights_;
   Boxd bounds_;  ///< Around all surfaces and free volumes, before recentring.
 };

@@ -13,7 +13,6 @@ struct Emission {
 /// The media on the two sides of a surface. Where they are the same, a ray that crosses keeps its own.
 struct MediumPair {
   uint32_t inside = no_index, outside = no_index;
-  bool is_nested = false;  ///< The outside is whatever the shape turns out to stand in.
 
   SUNDOG_HD uint32_t after_crossing(uint32_t current, bool goes_outside) const {
     return inside == outside ? current : goes_outside ? outside : inside;
@@ -26,6 +25,8 @@ struct Appearance {
   Emission emission;
   Textured<float> alpha = constant(1.0f);  ///< The chance that a ray meets the surface.
   MediumPair media;
+  /// A medium inside a closed shape that adds to any others there. Unlike `media`, it needs no help from the path.
+  uint32_t fill = no_index;
 
   SUNDOG_HD bool emits() const { return !is_black(emission.radiance.value); }
   /// As in pbrt, an emitter with a constant alpha of 0 shines in full although no ray meets it.

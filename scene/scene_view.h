@@ -50,6 +50,13 @@ struct LightsView {
   EnvironmentView environment;
 };
 
+/// One placed copy of a filled shape.
+struct FillView {
+  BvhView hull;
+  Affine world_to_hull;
+  uint32_t medium = 0;
+};
+
 struct SceneView {
   BvhView surfaces;
   /// Invisible medium boundaries have a tree of their own, so that a ray crosses them without being traced again.
@@ -61,6 +68,7 @@ struct SceneView {
   LightsView lights;
   Span<const MediumView> media;
   Span<const uint32_t> free_media;
+  Span<const FillView> fills;
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

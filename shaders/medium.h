@@ -1,7 +1,8 @@
 // The stages that carry rays through media.
 //
 // A ray is in at most one surface-bound medium at a time, which changes at boundaries, and in any number of free
-// volumes. Extinctions add, so each is tracked on its own: the nearest collision wins, and transmittances multiply.
+// volumes and filled shapes. Extinctions add, so each is tracked on its own: the nearest collision wins, and
+// transmittances multiply.
 #pragma once
 
 #include "scene/crossings.h"
@@ -27,20 +28,48 @@ class BoundMedium {
     if (ray.t_max - crossing.t <= crossing.uncertainty) return false;
     const MediumPair& media = scene.shapes[crossing.shape].appearance.media;
     // Where two media touch, rounding may put the way out of one just after the way into the other.
-    const bool has_left =
-        crossing.goes_outside && medium_ != media.inside && crossing.t - start_ <= crossing.uncertainty;
+    const bool has_left = crossing.goes_outside && entered_shape_ != no_index && entered_shape_ != crossing.shape &&
+                          crossing.t - start_ <= crossing.uncertainty;
     if (!has_left) medium_ = media.after_crossing(medium_, crossing.goes_outside);
+    entered_shape_ = crossing.goes_outside ? no_index : crossing.shape;
     start_ = crossing.t;
     return true;
   }
 
  private:
   CrossingSearch search_;
-  uint32_t medium_;
+  uint32_t medium_, entered_shape_ = no_index;
   float start_ = 0;
 };
 
-/// Hands out the stretches of a ray that lie in one medium: those between boundaries in order, then the free volumes.
+/// The stretches of a ray inside one filled shape. Each ends at a way out, which is looked for even beyond the ray's
+/// end; so nothing needs to know whether the ray started inside.
+class FillSpans {
+ public:
+  /// Narrows `span`, the whole ray, to the next stretch. False when there are no more.
+  SUNDOG_HD bool next(const SceneView& scene, const FillView& fill, Ray& span) {
+    const Ray local{.origin = fill.world_to_hull.point(span.origin),
+                    .direction = fill.world_to_hull.vector(span.direction)};
+    bool has_entered = false;
+    for (Crossing crossing; start_ < span.t_max && search_.next(scene, fill.hull, local, crossing);) {
+      if (crossing.goes_outside) {
+        span = {span.origin, start_, span.direction, min(crossing.t, span.t_max)};
+        start_ = crossing.t;
+        return true;
+      }
+      if (!has_entered) start_ = crossing.t;
+      has_entered = true;
+    }
+    return false;
+  }
+
+ private:
+  CrossingSearch search_;
+  float start_ = 0;
+};
+
+/// Hands out the stretches of a ray that lie in one medium: those between boundaries, then the fills, then the
+/// free volumes.
 class MediumSpans {
  public:
   SUNDOG_HD MediumSpans(const Ray& ray, uint32_t medium) : ray_(ray), bound_(medium), first_medium_(medium) {}
@@ -56,6 +85,9 @@ class MediumSpans {
       if (last_medium_ != no_index) return last_medium_;
     }
     span = ray_;
+    for (; fill_ < scene.fills.size; ++fill_, fill_spans_ = {}) {
+      if (fill_spans_.next(scene, scene.fills[fill_], span)) return scene.fills[fill_].medium;
+    }
     return next_free_ < scene.free_media.size ? scene.free_media[next_free_++] : no_index;
   }
 
@@ -65,7 +97,7 @@ class MediumSpans {
   /// The surface-bound medium where the ray now ends, once all stretches were taken.
   SUNDOG_HD uint32_t final_medium(const SceneView& scene) const {
     if (ray_.t_max >= last_start_) return last_medium_;
-    BoundMedium again(first_medium_);  // a free volume ended the ray some boundaries back
+    BoundMedium again(first_medium_);  // another medium ended the ray some boundaries back
     while (again.cross(scene, ray_)) {
     }
     return again.medium();
@@ -74,7 +106,8 @@ class MediumSpans {
  private:
   Ray ray_;
   BoundMedium bound_;
-  uint32_t first_medium_, last_medium_ = no_index, next_free_ = 0;
+  FillSpans fill_spans_;
+  uint32_t first_medium_, last_medium_ = no_index, fill_ = 0, next_free_ = 0;
   float last_start_ = 0;
   bool has_more_bound_ = true;
 };

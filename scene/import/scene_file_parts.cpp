@@ -48,7 +48,7 @@ class MaterialReader {
     if (material.kind != MaterialKind::Boundary) appearance.emission.radiance = colored("emission", gray(0), huge);
     if (const auto flag = node_.find("two_sided_emission")) appearance.emission.is_two_sided = flag->boolean();
     if (const auto inside = node_.find("medium")) {
-      appearance.media = {.inside = append(context_.scene.media, {}), .is_nested = true};
+      appearance.fill = append(context_.scene.media, {});
       read_medium(*inside, context_.scene.media.back().properties);
     }
     return appearance;

@@ -23,10 +23,10 @@ class LightTransport : public DeviceTest {
     return scene;
   }
 
-  static Shape filled(Scene& scene, Shape shape, const MediumProperties& medium,
-                      const Material& surface = boundary_material()) {
+  static Shape bounding(Scene& scene, Shape shape, const MediumProperties& medium,
+                        const Material& surface = boundary_material()) {
     shape.appearance = {.material = append(scene.materials, surface),
-                        .media = {.inside = append(scene.media, {medium}), .is_nested = true}};
+                        .media = {.inside = append(scene.media, {medium})}};
     return shape;
   }
 
@@ -72,12 +72,12 @@ TEST_P(LightTransport, WhiteFurnaceOfSurfaces) {
 TEST_P(LightTransport, WhiteFurnaceOfMedia) {
   const MediumProperties colored{.extinction = {1, 2, 4}, .anisotropy = 0.5f};
   Scene scene = backlit_scene(256);
-  scene.add_shapes({filled(scene, sphere_shape({}, 1, 0), colored)});
+  scene.add_shapes({bounding(scene, sphere_shape({}, 1, 0), colored)});
   EXPECT_TRUE(is_near(mean(render(scene)), gray(1), 0.02));
 
   scene = backlit_scene(256);
-  scene.add_shapes({filled(scene, mesh_shape(box_mesh(splat(1.5)), 0), {.extinction = gray(1)},
-                           dielectric_material(1.3f, ggx_alpha(0)))});
+  scene.add_shapes({bounding(scene, mesh_shape(box_mesh(splat(1.5)), 0), {.extinction = gray(1)},
+                             dielectric_material(1.3f, ggx_alpha(0)))});
   const VoxelSet blob = voxels_from(8, [](Vec3i at) { return max(1 - length(at.as<float>()) / 8, 0.0f); });
   scene.media.push_back({colored, std::make_shared<SparseGrid>(blob, scaling(splat(0.2)), ""), {}, true});
   EXPECT_TRUE(is_near(mean(render(scene)), gray(1), 0.02));
@@ -135,35 +135,49 @@ TEST_P(LightTransport, OverlappingMediaAllAttenuate) {
   const Rgb first{0.1f, 0.4f, 0}, second{0.5f, 0, 0.2f}, third{0.3f, 0.3f, 0.9f};
   Scene scene = backlit_scene(512);
   scene.media = {free_slab({second, gray(0)}), free_slab({third, gray(0)})};
-  scene.add_shapes({filled(scene, sphere_shape({}, 1, 0), {first, gray(0)})});
+  scene.add_shapes({bounding(scene, sphere_shape({}, 1, 0), {first, gray(0)})});
   EXPECT_TRUE(is_near(mean(render(scene)), exp(-(first * 2.0f + second + third)), 0.01));
 
-  scene.camera = Camera{.eye = {}, .target = {0, 0, -1}, .fov_degrees = 0.01};
+  scene.camera = Camera{.eye = {}, .target = {0, 0, -1}, .fov_degrees = 0.01, .medium = 2};
   EXPECT_TRUE(is_near(mean(render(scene)), exp(-(first + (second + third) * 0.5f)), 0.01));
 }
 
-TEST_P(LightTransport, FilledShapesMayNestAndTouch) {
-  const auto ink = [](float extinction) { return MediumProperties{gray(extinction), gray(0)}; };
-  for (const Material& inner : {boundary_material(), dielectric_material(1, ggx_alpha(0))}) {
-    Scene scene = backlit_scene(256);
-    scene.add_shapes({filled(scene, mesh_shape(box_mesh(splat(4.0)), 0), ink(0.2f)),
-                      filled(scene, sphere_shape({}, 0.5, 0), ink(0.7f), inner)});
-    EXPECT_TRUE(is_near(mean(render(scene)), gray(std::exp(-1.3f)), 0.01));
-  }
+TEST_P(LightTransport, BoundariesMayTouch) {
   for (const Transform& turn : {Transform{}, rotation(180, {0, 1, 0}), rotation(60, {0, 1, 0})}) {
     Scene scene = backlit_scene(256);
+    Shape slab = bounding(scene, mesh_shape(box_mesh({9, 9, 1}), 0), {gray(0.3f), gray(0)});
     for (const double z : {-0.5, 0.5}) {
-      scene.add_shapes(
-          {filled(scene, mesh_shape(box_mesh({9, 9, 1}), 0, turn * translation({0, 0, z})), ink(z > 0 ? 0.2f : 0.4f))});
+      slab.to_object = turn * translation({0, 0, z});
+      scene.add_shapes({slab});
     }
     EXPECT_TRUE(is_near(mean(render(scene)), gray(std::exp(-0.6f / static_cast<float>(std::abs(turn.z.z)))), 0.01));
   }
 }
 
+TEST_P(LightTransport, FillsAddUpHoweverTheyLieAndWhereverTheCameraIs) {
+  Scene scene = backlit_scene(256);
+  scene.media = {{{gray(0.1f), gray(0)}}};
+  scene.materials = {boundary_material(), dielectric_material(1, ggx_alpha(0))};
+  Mesh inside_out = box_mesh(splat(1.0));
+  for (Triangle& triangle : inside_out.triangles) std::swap(triangle.x, triangle.y);
+  // Along z: a box from -2 to 2, a ball from -2.5 to -0.5, and glass boxes from 0 to 3 that touch it and one another.
+  for (Shape shape :
+       {mesh_shape(inside_out, 1), mesh_shape(box_mesh(splat(4.0)), 0), sphere_shape({0, 0, -1.5}, 1, 0)}) {
+    shape.appearance.fill = 0;
+    scene.add_shapes({shape});
+  }
+  scene.instances[0].to_world = translation({0, 0, 0.5});
+  scene.instances.push_back({0, translation({0, 0, 1.5}) * scaling({-1, 1, 1})});
+  scene.instances.push_back({0, translation({0, 0, 2.5})});
+  for (const auto& [eye, length] : {std::pair{9.0, 9.0f}, {2, 8}, {0.25, 4.5f}, {-2.5, 0}}) {
+    scene.camera = Camera{.eye = {0, 0, eye}, .target = {0, 0, -9}, .orthographic_size = 0.01};
+    EXPECT_TRUE(is_near(mean(render(scene)), gray(std::exp(-0.1f * length)), 0.01)) << eye;
+  }
+}
+
 TEST_P(LightTransport, ACameraThatLeavesItsMediumLeavesItBehind) {
   Scene scene = backlit_scene(256);
-  scene.add_shapes({filled(scene, sphere_shape({}, 1, 0), {gray(0.5f), gray(0)})});
-  scene.objects[0].shapes[0].appearance.media.is_nested = false;
+  scene.add_shapes({bounding(scene, sphere_shape({}, 1, 0), {gray(0.5f), gray(0)})});
   scene.camera = Camera{.eye = {0, 0, 50}, .fov_degrees = 0.01, .medium_anchor = Vec3d{}, .medium = 0};
   EXPECT_TRUE(is_near(mean(render(scene)), gray(std::exp(-1.0f)), 0.01));
 }
@@ -187,7 +201,8 @@ TEST_P(LightTransport, MediaShadowSurfaces) {
   scene.distant_lights = {{gray(1)}};
   scene.media = {free_slab({gray(0.7f), gray(0)})};
   scene.media[0].to_world = translation({0, 2, 0});
-  scene.add_shapes({filled(scene, mesh_shape(box_mesh({1, 2, 1}), 0, translation({0, 6, 0})), {gray(0.2f), gray(0)})});
+  scene.add_shapes(
+      {bounding(scene, mesh_shape(box_mesh({1, 2, 1}), 0, translation({0, 6, 0})), {gray(0.2f), gray(0)})});
   expect_irradiance(scene, std::exp(-1.1f));
 }
 
@@ -197,7 +212,7 @@ TEST_P(LightTransport, FogMayStandOnAFloor) {
   scene.settings.samples = 1024;
   scene.distant_lights = {{gray(1)}};
   scene.add_shapes(
-      {filled(scene, mesh_shape(box_mesh({8, 0.5, 8}), 0, translation({0, 0.25, 0})), {gray(0.3f), gray(0)})});
+      {bounding(scene, mesh_shape(box_mesh({8, 0.5, 8}), 0, translation({0, 0.25, 0})), {gray(0.3f), gray(0)})});
   expect_irradiance(scene, std::exp(-0.3f * (0.5f + std::sqrt(10.0f) / 2)));
 }
 
@@ -212,7 +227,7 @@ TEST_P(LightTransport, SingleScatteringInASlab) {
 
 TEST_P(LightTransport, AGlowingMediumMatchesItsClosedForm) {
   Scene scene = stage({0, 0, 50}, 0.01, 512);
-  scene.add_shapes({filled(scene, sphere_shape({}, 1, 0), {gray(0.5f), gray(0), {1, 2, 0}})});
+  scene.add_shapes({bounding(scene, sphere_shape({}, 1, 0), {gray(0.5f), gray(0), {1, 2, 0}})});
   EXPECT_TRUE(is_near(mean(render(scene)), Rgb{1, 2, 0} * (1 - std::exp(-1.0f)), 0.01));
 }
 

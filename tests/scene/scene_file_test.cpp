@@ -39,7 +39,7 @@ TEST_F(SceneFile, VersionOneLoadsHoweverItWasSaved) {
     ASSERT_EQ(scene.camera.value_or(Camera{}).fov_degrees, 30);
     ASSERT_EQ(scene.environment.value_or(Environment{}).scale, (Rgb{0.2f, 0.4f, 0.6f}));
     ASSERT_EQ(scene.materials[scene.objects[0].shapes[0].appearance.material].kind, MaterialKind::Conductor);
-    ASSERT_EQ(scene.media.at(scene.objects[1].shapes[0].appearance.media.inside).properties.extinction, (Rgb{1, 2, 3}));
+    ASSERT_EQ(scene.media.at(scene.objects[1].shapes[0].appearance.fill).properties.extinction, (Rgb{1, 2, 3}));
     ASSERT_EQ(scene.point_lights.at(0).cutoff_degrees, 20);
   }
 }
