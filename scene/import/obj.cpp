@@ -43,6 +43,7 @@ class ObjReader {
   ObjReader(const Path& path, ImportContext& context) : path_(path), file_(path), context_(context), parts_(1) {}
 
   void read() {
+    if (file_.is_at_end()) fail("{}: the file is empty", path_.string());
     while (file_.next()) read_statement();
     if (points_.empty() && !first_unknown_.empty())
       fail("{}: not an OBJ statement, and the file has no vertices", first_unknown_);
@@ -126,7 +127,7 @@ class ObjReader {
       if (corner.normal == no_index) corner.smoothing = smoothing_;
       part.corners.push_back(corner);
     }
-    if (size < 3 && file_.is_last()) fail("{}: the file is cut short within a face", file_.place());
+    if (size < 3 && file_.is_at_end()) fail("{}: the file is cut short within a face", file_.place());
     if (size < 3) context_.warnings.add(file_.place(), "ignored a face with fewer than three corners");
     part.polygon_sizes.push_back(size);
   }

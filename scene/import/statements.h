@@ -57,7 +57,7 @@ class Statements {
     return count;
   }
 
-  bool is_last() const { return rest_.empty(); }
+  bool is_at_end() const { return rest_.empty(); }
   std::string place() const { return fmt::format("{}:{}", name_, line_number_); }
 
   std::string_view keyword, arguments;

@@ -85,6 +85,7 @@ TEST_F(Obj, ErrorsNameTheLine) {
   EXPECT_THAT(load_error(write("a.obj", "\nv 0 1,5 0\n")), mentions("a.obj:2", "\"1,5\""));
   EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nv 1 0")), mentions("a.obj:2", "3 numbers"));
   EXPECT_THAT(load_error(write("a.obj", "<html>\n")), mentions("a.obj:1"));
+  EXPECT_THAT(load_error(write("a.obj", "")), mentions("a.obj", "empty"));
   EXPECT_THAT(load_error(path("none.obj")), mentions("none.obj", "No such file"));
 }
 
