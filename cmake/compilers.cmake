@@ -6,7 +6,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 # The toolkit that ./run takes from conda-forge, or NVIDIA's own when it is not on the PATH.
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-  find_program(CMAKE_CUDA_COMPILER nvcc PATHS ${PROJECT_SOURCE_DIR}/.cuda/bin /usr/local/cuda/bin)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ${PROJECT_SOURCE_DIR}/.cuda/bin PATHS /usr/local/cuda/bin)
   if(NOT CMAKE_CUDA_COMPILER)
     message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit, 12.0 or later, or use ./run.")
   endif()
