@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(block_size, Plain ? plain_blocks : general_blo
   const AlphaFilter filter{&view.scene};
   const uint32_t size = Queue::size(wave), lane = threadIdx.x % warp_size;
 
-  TraversalStack stack;  // in local memory: a stack in shared memory takes cache from the tree and is no faster
+  TraversalStack stack;  // in local memory, which leaves the whole L1 cache to the tree
   Traversal<Wanted, Plain> traversal;
   uint32_t entry = no_index;
   bool is_busy = false;
