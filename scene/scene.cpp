@@ -47,6 +47,22 @@ Boxd object_bounds(const Object& object, const Transform& to_world) {
   return bounds;
 }
 
+/// A summary without its bounds, which take a pass over every vertex.
+SceneSummary count_primitives(const Scene& scene) {
+  SceneSummary summary;
+  std::vector<uint64_t> uses(scene.objects.size());
+  for (const Instance& instance : scene.instances) ++uses[instance.object];
+  for (size_t object = 0; object < uses.size(); ++object) {
+    for (const Shape& shape : scene.objects[object].shapes) {
+      const uint64_t triangles = shape.mesh ? shape.mesh->triangles.size() : 0;
+      summary.triangles += triangles * uses[object];
+      summary.unique_triangles += uses[object] > 0 ? triangles : 0;
+      summary.spheres += shape.mesh ? 0 : uses[object];
+    }
+  }
+  return summary;
+}
+
 }  // namespace
 
 void Scene::add_shapes(std::vector<Shape> shapes) {
@@ -73,18 +89,7 @@ Shape sphere_shape(Vec3d center, double radius, uint32_t material) {
 }
 
 SceneSummary summarize(const Scene& scene) {
-  SceneSummary summary;
-  std::vector<uint64_t> uses(scene.objects.size());
-  for (const Instance& instance : scene.instances) ++uses[instance.object];
-  for (size_t object = 0; object < uses.size(); ++object) {
-    for (const Shape& shape : scene.objects[object].shapes) {
-      const uint64_t triangles = shape.mesh ? shape.mesh->triangles.size() : 0;
-      summary.triangles += triangles * uses[object];
-      summary.unique_triangles += uses[object] > 0 ? triangles : 0;
-      summary.spheres += shape.mesh ? 0 : uses[object];
-    }
-  }
-
+  SceneSummary summary = count_primitives(scene);
   const bool is_exact = summary.triangles + summary.spheres <= max_exactly_bounded_triangles;
   std::vector<Boxd> own_bounds(is_exact ? 0 : scene.objects.size()), boxes(scene.instances.size());
   parallel_for(own_bounds.size(), [&](size_t i) { own_bounds[i] = object_bounds(scene.objects[i], {}); });
@@ -102,7 +107,7 @@ SceneSummary summarize(const Scene& scene) {
 
 std::vector<Vec3d> outline_points(const Scene& scene) {
   std::vector<Vec3d> points;
-  const uint64_t stride = 1 + summarize(scene).triangles / max_outline_triangles;
+  const uint64_t stride = 1 + count_primitives(scene).triangles / max_outline_triangles;
   for (const auto& [object, to_world] : scene.instances) {
     for (const Shape& shape : scene.objects[object].shapes) {
       const Transform transform = to_world * shape.to_object;
