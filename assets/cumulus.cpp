@@ -84,7 +84,7 @@ std::vector<Puff> puffs_near(std::span<const Puff> puffs, Vec3 point, float reac
 
 }  // namespace
 
-std::shared_ptr<const SparseGrid> make_cumulus(int resolution) {
+VoxelGrid cumulus_voxels(int resolution) {
   const std::vector<Puff> puffs = grow_puffs();
   const float voxel = 1 / static_cast<float>(resolution);
   // Chunks of 32^3 voxels narrow the list of puffs once, and their 64 blocks narrow it again.
@@ -107,7 +107,15 @@ std::shared_ptr<const SparseGrid> make_cumulus(int resolution) {
   for (const auto& blocks : chunks) {
     for (const auto& [corner, block] : blocks) voxels.add_block(corner, block);
   }
-  return std::make_shared<SparseGrid>(voxels, scaling(splat(1.0 / resolution)), "builtin:cloud");
+  VoxelGrid grid{.info = {"density", "float", static_cast<uint64_t>(voxels.nonzero_count()), true},
+                 .index_to_world = scaling(splat(1.0 / resolution))};
+  grid.channels.push_back(std::move(voxels));
+  return grid;
+}
+
+std::shared_ptr<const SparseGrid> make_cumulus(int resolution) {
+  const VoxelGrid grid = cumulus_voxels(resolution);
+  return std::make_shared<SparseGrid>(grid.channels[0], grid.index_to_world, "builtin:cloud");
 }
 
 }  // namespace sundog

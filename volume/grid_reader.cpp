@@ -9,13 +9,6 @@ namespace {
 
 constexpr float max_density = 1e30f;
 
-std::string list_grids(const std::vector<GridInfo>& grids) {
-  std::string list;
-  for (const GridInfo& grid : grids)
-    list += fmt::format("{}{} ({})", list.empty() ? "" : ", ", quote(grid.name), grid.value_type);
-  return list.empty() ? "no grids" : list;
-}
-
 /// Higher for a likelier density grid; 0 for one that cannot be used.
 int suitability(const GridInfo& grid) {
   if (!grid.is_scalar) return 0;
@@ -26,6 +19,13 @@ int suitability(const GridInfo& grid) {
 }
 
 }  // namespace
+
+std::string list_grids(const std::vector<GridInfo>& grids) {
+  std::string list;
+  for (const GridInfo& grid : grids)
+    list += fmt::format("{}{} ({})", list.empty() ? "" : ", ", quote(grid.name), grid.value_type);
+  return list.empty() ? "no grids" : list;
+}
 
 DensitySink::DensitySink(std::string place, const GridInfo& grid, const Transform& index_to_world, double background,
                          Warnings& warnings)

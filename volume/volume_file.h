@@ -1,7 +1,9 @@
-// Reads a density grid from a .vdb or .nvdb file.
+// Reads and writes the grids of volume files.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 
 #include "core/error.h"
 #include "core/file.h"
@@ -12,16 +14,61 @@ namespace sundog {
 struct GridInfo {
   std::string name, value_type;
   uint64_t active_voxels = 0;
-  bool is_scalar = false;  ///< Of a type that can be read as density.
+  bool is_scalar = false;  ///< One number a voxel, of a type that can be read.
   bool is_level_set = false;
+  bool is_vector = false;  ///< Three numbers a voxel, of a type that can be read.
 };
+
+/// One grid's values, in the file's own units and with their signs. All are finite.
+struct VoxelGrid {
+  GridInfo info;
+  /// One, or three for a vector. Inactive voxels are 0, except in a level set, which keeps its signed background.
+  std::vector<VoxelSet> channels;
+  Transform index_to_world;
+  float background = 0;  ///< As the file states it.
+  /// Not zero for a scan: a full box of voxels, from index 0 to this minus 1.
+  Vec3i dense_size{};
+};
+
+/// How the subject stands in the file's coordinates.
+struct Pose {
+  Vec3d up{0, 1, 0}, front{0, 0, 1};
+};
+
+/// What a raw file cannot say itself. Whatever is missing is taken from its name.
+struct RawLayout {
+  std::optional<Vec3i> size;
+  std::string type;  ///< Such as "int16".
+  Vec3d spacing{1, 1, 1};
+  bool is_big_endian = false;
+  uint64_t offset = 0;  ///< Bytes before the first voxel.
+};
+
+struct VolumeContents {
+  std::vector<GridInfo> grids;    ///< All that the file holds.
+  std::vector<VoxelGrid> chosen;  ///< In the order of the choice.
+  std::optional<Pose> pose;       ///< If the format or its metadata tells.
+};
+
+/// Given a file's grids, names the distinct scalar or vector ones to load. It is called once, and may throw.
+using GridChoice = std::function<std::vector<size_t>(const std::vector<GridInfo>&)>;
+
+/// True for the extensions that read_volume() takes.
+bool is_volume_file(const Path& path);
+
+/// Safe to call while other threads render.
+VolumeContents read_volume(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings);
+
+/// Each name with its type, for messages.
+std::string list_grids(const std::vector<GridInfo>& grids);
 
 struct VolumeFile {
   std::vector<GridInfo> grids;  ///< All that the file holds.
   std::shared_ptr<const SparseGrid> density;
 };
 
-/// Takes the grid called `grid_name`, or the likeliest one if that is empty.
+/// One grid as plain density: the one called `grid_name`, or the likeliest if that is empty. Negative values become 0,
+/// and a level set's inside becomes 1.
 VolumeFile read_volume_file(const Path& path, const std::string& grid_name, Warnings& warnings);
 
 }  // namespace sundog

@@ -15,15 +15,15 @@ Vec3i child_position(Vec3i corner, int shift) {
 
 }  // namespace
 
-void VoxelSet::record(Vec3i low, Vec3i high, double count, float value) {
+void VoxelSet::record(Vec3i low, Vec3i high, double count, double total) {
   low_ = min(low_, low);
   high_ = max(high_, high);
   nonzero_count_ += count;
-  total_ += count * value;
+  total_ += total;
 }
 
 VoxelSet::Cube& VoxelSet::make_cube(Vec3i corner, int shift) {
-  Cube* cube = &tops_[top_key(corner)];
+  Cube* cube = &tops_.try_emplace(top_key(corner), Cube{no_index, background_}).first->second;
   for (int level = top_shift - 3; level >= shift; level -= 3) {
     if (cube->is_uniform()) {
       tables_.emplace_back().fill(*cube);
@@ -39,16 +39,25 @@ void VoxelSet::add_block(Vec3i corner, const Block& values) {
     add_tile(corner, 8, values[0]);
     return;
   }
-  for (int i = 0; i < 512; ++i) {
-    if (values[i] != 0) record(corner + position(i), corner + position(i), 1, values[i]);
+  for (int row = 0; row < 512; row += 8) {
+    uint32_t occupied = 0;
+    double total = 0;
+    for (int x = 0; x < 8; ++x) {
+      occupied |= values[row + x] != background_ ? 1U << x : 0;
+      total += values[row + x] != background_ ? values[row + x] : 0;
+    }
+    if (occupied == 0) continue;
+    const Vec3i start = corner + position(row);
+    record(start + Vec3i{std::countr_zero(occupied), 0, 0}, start + Vec3i{highest_bit(occupied), 0, 0},
+           count_bits(occupied), total);
   }
   make_cube(corner, 3) = {static_cast<uint32_t>(blocks_.size()), 0};
   blocks_.push_back(values);
 }
 
 void VoxelSet::add_tile(Vec3i corner, int side, float value) {
-  if (value == 0) return;
-  record(corner, corner + splat(side - 1), std::pow(side, 3), value);
+  if (value == background_) return;
+  record(corner, corner + splat(side - 1), std::pow(side, 3), std::pow(side, 3) * value);
   const int shift = highest_bit(static_cast<uint32_t>(side)) / 3 * 3, step = 1 << shift;
   for (int z = 0; z < side; z += step) {
     for (int y = 0; y < side; y += step) {
@@ -57,9 +66,44 @@ void VoxelSet::add_tile(Vec3i corner, int side, float value) {
   }
 }
 
+void VoxelSet::set_voxel(Vec3i at, float value) {
+  if (voxel_at(at) == value) return;
+  Cube& cube = make_cube(at, 3);
+  if (cube.is_uniform()) {
+    blocks_.emplace_back().fill(cube.value);
+    cube = {static_cast<uint32_t>(blocks_.size() - 1), 0};
+  }
+  blocks_[cube.link][offset(child_position(at, 0))] = value;
+}
+
+void VoxelSet::repeat_border(Vec3i size) {
+  for (int z = -1; z <= size.z; ++z) {
+    for (int y = -1; y <= size.y; ++y) {
+      const bool is_outer_row = z < 0 || z == size.z || y < 0 || y == size.y;
+      for (int x = -1; x <= size.x; x += is_outer_row ? 1 : size.x + 1)
+        set_voxel({x, y, z}, voxel_at(min(max(Vec3i{x, y, z}, splat(0)), size - splat(1))));
+    }
+  }
+  record(splat(-1), size, 0, 0);
+}
+
+void VoxelSet::visit_cube(Vec3i corner, int side, Cube cube, const std::function<void(Vec3i, int, Cube)>& visit) const {
+  if (cube.is_uniform() && cube.value == background_) return;
+  if (cube.is_uniform() || side == 8) {
+    visit(corner, side, cube);
+    return;
+  }
+  for (int i = 0; i < 512; ++i) visit_cube(corner + position(i) * (side / 8), side / 8, tables_[cube.link][i], visit);
+}
+
+void VoxelSet::for_each_cube(const std::function<void(Vec3i, int, Cube)>& visit) const {
+  constexpr int side = 1 << top_shift;
+  for (const auto& [key, cube] : tops_) visit_cube(Vec3i{key[0], key[1], key[2]} * side, side, cube, visit);
+}
+
 VoxelSet::Cube VoxelSet::cube_at(Vec3i corner, int shift) const {
   const auto top = tops_.find(top_key(corner));
-  Cube cube = top == tops_.end() ? Cube{} : top->second;
+  Cube cube = top == tops_.end() ? Cube{no_index, background_} : top->second;
   for (int level = top_shift - 3; level >= shift; level -= 3) cube = child(cube, child_position(corner, level));
   return cube;
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace sundog {
 /// Index coordinates lie within this of zero.
 constexpr int max_voxel_index = 1 << 30;
 
-/// Zero wherever nothing was added. Nothing may be added twice in one place.
+/// The background wherever nothing was added. Nothing may be added twice in one place.
 class VoxelSet {
  public:
   /// The largest cubes that the set and the grid hold have sides of 2^top_shift.
@@ -30,19 +31,32 @@ class VoxelSet {
     bool is_uniform() const { return link == no_index; }
   };
 
+  VoxelSet() = default;
+  explicit VoxelSet(float background) : background_(background) {}
+
   /// `corner` is a multiple of 8.
   void add_block(Vec3i corner, const Block& values);
   /// `side` is a power of two from 8 to 4096, and `corner` a multiple of it.
   void add_tile(Vec3i corner, int side, float value);
+  /// Repeats the faces of the box from 0 to size - 1 just outside it, so that interpolation does not fade there, and
+  /// makes that the bounds. The copies are not counted as voxels.
+  void repeat_border(Vec3i size);
 
   Cube cube_at(Vec3i corner, int shift) const;
   /// `at` runs from 0 to 7 along each axis.
   Cube child(Cube cube, Vec3i at) const { return cube.is_uniform() ? cube : tables_[cube.link][offset(at)]; }
   float voxel(Cube cube, Vec3i at) const { return cube.is_uniform() ? cube.value : blocks_[cube.link][offset(at)]; }
+  float voxel_at(Vec3i at) const { return voxel(cube_at(at, 3), {at.x & 7, at.y & 7, at.z & 7}); }
+  const Block& block(Cube cube) const { return blocks_[cube.link]; }
 
-  /// Of the voxels that are not zero, inclusive. Meaningless while there are none.
+  /// Calls visit(corner, side, cube) for each block, and for each uniform cube that is not the background.
+  void for_each_cube(const std::function<void(Vec3i, int, Cube)>& visit) const;
+
+  float background() const { return background_; }
+  /// Of the voxels that are not the background, inclusive. Meaningless while there are none.
   Vec3i low() const { return low_; }
   Vec3i high() const { return high_; }
+  /// The number and the sum of those voxels.
   double nonzero_count() const { return nonzero_count_; }
   double total() const { return total_; }
   size_t block_count() const { return blocks_.size(); }
@@ -52,13 +66,32 @@ class VoxelSet {
 
  private:
   Cube& make_cube(Vec3i corner, int shift);
-  void record(Vec3i low, Vec3i high, double count, float value);
+  void set_voxel(Vec3i at, float value);
+  void record(Vec3i low, Vec3i high, double count, double total);
+  void visit_cube(Vec3i corner, int side, Cube cube, const std::function<void(Vec3i, int, Cube)>& visit) const;
 
   std::map<std::array<int, 3>, Cube> tops_;
   std::deque<std::array<Cube, 512>> tables_;
   std::deque<Block> blocks_;
   Vec3i low_ = splat(max_voxel_index), high_ = splat(-max_voxel_index);
   double nonzero_count_ = 0, total_ = 0;
+  float background_ = 0;
 };
+
+/// The same places, with change(value) in each and as the background.
+template <class Change>
+VoxelSet changed(const VoxelSet& voxels, Change change) {
+  VoxelSet result(change(voxels.background()));
+  voxels.for_each_cube([&](Vec3i corner, int side, VoxelSet::Cube cube) {
+    if (cube.is_uniform()) {
+      result.add_tile(corner, side, change(cube.value));
+      return;
+    }
+    VoxelSet::Block block = voxels.block(cube);
+    for (float& value : block) value = change(value);
+    result.add_block(corner, block);
+  });
+  return result;
+}
 
 }  // namespace sundog
