@@ -12,9 +12,6 @@ enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Interrupte
 
 enum class Command : uint8_t { Preview, Render, Info, BenchRays };
 
-enum class RenderMode : uint8_t { PathTrace };
-constexpr Named<RenderMode> render_modes[] = {{"path", RenderMode::PathTrace}};
-
 struct DefaultSky {};
 using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path>;
 

@@ -21,8 +21,10 @@
 
 #ifdef __CUDA_ARCH__
 #define SUNDOG_UNROLL _Pragma("unroll")
+#define SUNDOG_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SUNDOG_UNROLL
+#define SUNDOG_NO_UNROLL
 #endif
 
 namespace sundog {
@@ -40,6 +42,15 @@ struct Bytes8 {
   uint32_t low = 0, high = 0;
 };
 
+/// A number that is not negative, in two parts.
+struct WholeAndFraction {
+  uint32_t whole;
+  float fraction;
+};
+
+/// The largest float below 8.
+constexpr float below_eight = 0x1.fffffep2f;
+
 /// What biased_byte() adds to a byte.
 constexpr float byte_bias = 32768.0f;
 
@@ -54,6 +65,13 @@ SUNDOG_HD float min(float a, float b) { return fminf(a, b); }
 SUNDOG_HD float max(float a, float b) { return fmaxf(a, b); }
 SUNDOG_HD float inverse_sqrt(float value) { return rsqrtf(value); }
 SUNDOG_HD int64_t round_to_int64(float value) { return __float2ll_rn(value); }
+
+/// Which eighth of the unit interval `position` is in, or is nearest to, and where. Adding 2^23 with rounding down
+/// leaves the whole part in the mantissa, without a slow conversion.
+SUNDOG_HD WholeAndFraction split_in_eighths(float position) {
+  const float unit = __saturatef(position), shifted = __fmaf_rd(unit, below_eight, 0x1p23f);
+  return {__float_as_uint(shifted) - 0x4b000000, fmaf(unit, below_eight, 0x1p23f - shifted)};
+}
 
 /// byte_bias plus byte `index`, built in the mantissa because integer-to-float conversion runs at an eighth of the
 /// rate. The two forms are equal and use different pipes, so a caller alternates them.
@@ -122,6 +140,12 @@ SUNDOG_HD float min(float a, float b) { return a < b ? a : b; }
 SUNDOG_HD float max(float a, float b) { return a > b ? a : b; }
 SUNDOG_HD float inverse_sqrt(float value) { return 1 / std::sqrt(value); }
 SUNDOG_HD int64_t round_to_int64(float value) { return std::llrint(value); }
+
+SUNDOG_HD WholeAndFraction split_in_eighths(float position) {
+  const float scaled = min(max(position, 0.0f), 1.0f) * below_eight;
+  const auto whole = static_cast<int32_t>(scaled);
+  return {static_cast<uint32_t>(whole), scaled - static_cast<float>(whole)};
+}
 
 template <bool OtherPipe>
 SUNDOG_HD float biased_byte(Bytes8 bytes, int index) {

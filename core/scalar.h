@@ -12,6 +12,8 @@ constexpr float pi = std::numbers::pi_v<float>;
 constexpr float inverse_pi = std::numbers::inv_pi_v<float>;
 constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr float below_one = 0x1.fffffep-1f;
+/// Adding this again and again, modulo 1, spreads points evenly.
+constexpr float golden_step = std::numbers::phi_v<float> - 1;
 /// The largest relative error of one float operation.
 constexpr float rounding_error = 0x1p-24f;
 /// An index that refers to nothing.
@@ -41,6 +43,7 @@ SUNDOG_HD T square(T value) {
 SUNDOG_HD float madd(float a, float b, float c) { return fmaf(a, b, c); }
 SUNDOG_HD double madd(double a, double b, double c) { return a * b + c; }
 SUNDOG_HD float mix(float a, float b, float t) { return madd(t, b - a, a); }
+SUNDOG_HD float fraction(float value) { return min(value - floorf(value), below_one); }
 SUNDOG_HD float safe_sqrt(float value) { return sqrtf(max(value, 0.0f)); }
 SUNDOG_HD bool is_finite(float value) { return fabsf(value) < infinity; }
 SUNDOG_HD bool is_finite(double value) { return fabs(value) < static_cast<double>(infinity); }

@@ -129,6 +129,7 @@ SUNDOG_HD Vec3 normalize_or(Vec3 a, Vec3 fallback) {
 }
 
 SUNDOG_HD Vec3 mix(Vec3 a, Vec3 b, float t) { return madd(b - a, t, a); }
+SUNDOG_HD Vec3 unit_vector(int axis) { return {axis == 0 ? 1.0f : 0, axis == 1 ? 1.0f : 0, axis == 2 ? 1.0f : 0}; }
 SUNDOG_HD Vec3 exp(Vec3 a) { return {expf(a.x), expf(a.y), expf(a.z)}; }
 
 /// The mirror image of `outgoing` about a unit normal; both directions point away from the surface.

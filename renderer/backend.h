@@ -25,6 +25,8 @@ class Backend {
   virtual size_t wavefront_count() const = 0;
   virtual uint32_t preferred_capacity() const = 0;
 
+  /// Loads a stage's code, which its first run would otherwise do.
+  virtual void prepare(Stage /*stage*/, const RenderView& /*view*/) {}
   /// Runs a stage on `count` entries, or on as many as the shadow queue holds, which `count` bounds.
   /// It may return before the work is done; reading memory waits for it.
   virtual void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;

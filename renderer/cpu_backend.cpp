@@ -36,10 +36,15 @@ auto stage_loop(Stage stage) {
   switch (stage) {
     case Stage::Generate: return run_range<generate_entry>;
     case Stage::Trace: return run_range<trace_entry<Query::Closest>>;
-    case Stage::Collide: return run_range<collide_entry>;
-    case Stage::Shade: return run_range<shade_entry>;
+    case Stage::Collide: return run_range<collide_entry<>>;
+    case Stage::Shade: return run_range<shade_entry<>>;
     case Stage::TraceShadows: return run_range<trace_entry<Query::Any>>;
     case Stage::Deliver: return run_range<deliver_entry<true>>;
+    case Stage::TraceIsosurfaces: return run_range<isosurface_entry>;
+    case Stage::ShadowIsosurfaces: return run_range<isosurface_shadow_entry>;
+    case Stage::March: return run_range<march_entry>;
+    case Stage::DeliverMarched: return run_range<deliver_marched_entry>;
+    case Stage::Inspect: return run_range<inspect_entry<false>>;
     case Stage::Finish: break;
   }
   return finish_range;
@@ -57,7 +62,7 @@ class CpuBackend final : public Backend {
   uint32_t preferred_capacity() const override { return 2048; }
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
-    if (stage == Stage::TraceShadows || stage == Stage::Deliver) count = wave.counters->shadows;
+    if (reads_shadow_queue(stage)) count = wave.counters->shadows;
     // Tracing appends to no queue, so all threads can share a large batch of it.
     const bool is_tracing = stage == Stage::Trace || stage == Stage::TraceShadows;
     parallel_ranges(count, is_tracing ? preferred_capacity() : count,

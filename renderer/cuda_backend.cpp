@@ -20,8 +20,14 @@ void check(cudaError_t status, std::string_view doing) {
 
 std::string_view stage_activity(Stage stage) {
   constexpr std::string_view activities[] = {"generating paths",    "tracing rays",     "tracking media", "shading",
-                                             "tracing shadow rays", "delivering light", "finishing paths"};
+                                             "tracing shadow rays", "delivering light", "finishing paths", "tracing isosurfaces", "tracing isosurfaces", "marching rays", "marching shadow rays", "marching rays"};
   return activities[static_cast<size_t>(stage)];
+}
+
+/// Null for the two stages that trace meshes.
+StageKernel stage_kernel(Stage stage, const RenderView& view) {
+  const StageKernel kernel = volume_kernel(stage, view);
+  return kernel != nullptr ? kernel : path_kernel(stage, view);
 }
 
 class DeviceMemory final : public Memory {
@@ -127,8 +133,19 @@ class CudaBackend final : public Backend {
   }
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
-    launch_stage(stage, view, wave, count, properties_.multiProcessorCount);
+    if (const StageKernel kernel = stage_kernel(stage, view)) {
+      const void* arguments[] = {&view, &wave, &count};
+      cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks_for(count), stage_block_size, const_cast<void**>(arguments), 0, nullptr);
+    } else {
+      launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count, properties_.multiProcessorCount);
+    }
     check(cudaGetLastError(), stage_activity(stage));
+  }
+
+  void prepare(Stage stage, const RenderView& view) override {
+    cudaFuncAttributes attributes{};
+    if (const StageKernel kernel = stage_kernel(stage, view))
+      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)), "loading a kernel");
   }
 
   double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {

@@ -1,15 +1,24 @@
-// Launches on the current device's default stream. Errors are left for cudaGetLastError().
+// The kernels, which launch on the current device's default stream. Errors are left for cudaGetLastError().
 #pragma once
 
 #include "renderer/stages.h"
 
 namespace sundog {
 
-void launch_stage(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors);
+/// Takes the view, the wavefront and a count, in blocks of stage_block_size threads with one thread for each entry.
+using StageKernel = void (*)(RenderView, Wavefront, uint32_t);
+constexpr uint32_t stage_block_size = 128;
+
+// The build of a stage that suits the view, or null if the stage is not in that file.
+StageKernel path_kernel(Stage stage, const RenderView& view);
+StageKernel volume_kernel(Stage stage, const RenderView& view);
+
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors);
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);
 
 /// Some kernel, for asking whether the binary holds code that this GPU can run.
 const void* probe_kernel();
+
+inline uint32_t blocks_for(size_t count) { return static_cast<uint32_t>((count + stage_block_size - 1) / stage_block_size); }
 
 }  // namespace sundog

@@ -65,21 +65,22 @@ struct Wavefront {
   Counters* counters = nullptr;
   /// The generating stage puts this path number in this slot, and the following ones up to the end of the queue.
   uint64_t first_new_number = 0;
-  uint32_t first_new_slot = 0;
+  uint32_t first_new_slot = 0, new_count = 0;
 
   uint32_t capacity() const { return static_cast<uint32_t>(hits.size); }
+  uint32_t shadows_per_path() const { return static_cast<uint32_t>(shadows.blocked.size / hits.size); }
 };
 
-inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity) {
-  const auto rays = [&] { return RayQueue{memory.allocate<RayStart>(capacity), memory.allocate<RayReach>(capacity)}; };
+inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity, uint32_t shadows_per_path = 1) {
+  const size_t shadows = size_t{capacity} * shadows_per_path;
+  const auto rays = [&](size_t count) { return RayQueue{memory.allocate<RayStart>(count), memory.allocate<RayReach>(count)}; };
   const auto paths = [&] {
-    return PathQueue{rays(), memory.allocate<Payload>(capacity), memory.allocate<PathHistory>(capacity)};
+    return PathQueue{rays(capacity), memory.allocate<Payload>(capacity), memory.allocate<PathHistory>(capacity)};
   };
   return {.current = paths(),
           .next = paths(),
           .hits = memory.allocate<Hit>(capacity),
-          .shadows = {rays(), memory.allocate<Payload>(capacity), memory.allocate<PathKey>(capacity),
-                      memory.allocate<uint32_t>(capacity), memory.allocate<uint8_t>(capacity)},
+          .shadows = {rays(shadows), memory.allocate<Payload>(shadows), memory.allocate<PathKey>(shadows), memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows)},
           .counters = memory.allocate<Counters>(1).data};
 }
 

@@ -12,6 +12,10 @@ namespace {
 
 /// On a device that is nearly full the wavefront shrinks, but not below this.
 constexpr uint32_t min_capacity = 1 << 16;
+/// The raymarcher's modes follow mirrors and glass this far.
+constexpr uint32_t max_specular_depth = 16;
+/// A flat mode's launch takes this many times a wavefront's paths: they are cheap, and need no memory.
+constexpr uint32_t inspection_batches = 8;
 
 /// Runs `place` first on an estimate, so that a refusal can say how much is needed.
 template <class Place>
@@ -34,6 +38,8 @@ void validate(const RenderSettings& settings) {
   require_image_size(settings.width, settings.height, "the render settings");
   if (settings.samples > max_samples) fail("the render settings: more than {} samples a pixel", max_samples);
   if (settings.max_depth > max_path_depth) fail("the render settings: a depth of more than {}", max_path_depth);
+  if (!(settings.step >= min_march_step && settings.step <= max_march_step))
+    fail("the render settings: the step must be from {} to {} voxels", min_march_step, max_march_step);
 }
 
 }  // namespace
@@ -51,11 +57,13 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
   const size_t pixels = static_cast<size_t>(settings.width) * static_cast<size_t>(settings.height);
   const uint64_t paths = pixels * settings.samples;
 
-  auto capacity = static_cast<uint32_t>(
-      clamp<uint64_t>(paths, 1, control.batch_size > 0 ? control.batch_size : backend.preferred_capacity()));
+  const bool marches = settings.mode == RenderMode::March, uses_queues = !is_flat(settings.mode);
+  const uint32_t shadows_per_path = marches ? max_march_shadows + 1 : 1;
+  const uint32_t preferred = uses_queues ? backend.preferred_capacity() / (marches ? 4 : 1) : backend.preferred_capacity() * inspection_batches;
+  auto capacity = static_cast<uint32_t>(clamp<uint64_t>(paths, 1, control.batch_size > 0 ? control.batch_size : preferred));
   const auto place = [&](Memory& memory) {
     allocate_film(memory, pixels);
-    allocate_wavefront(memory, capacity);
+    if (uses_queues) allocate_wavefront(memory, capacity, shadows_per_path);
     memory.allocate<Rgb>(pixels);
   };
   while (capacity > min_capacity && bytes_needed(place) > backend.free_bytes() / 2) capacity /= 2;
@@ -68,28 +76,46 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
                         .film = allocate_film(*memory, pixels),
                         .width = static_cast<uint32_t>(settings.width),
                         .height = static_cast<uint32_t>(settings.height),
-                        .max_depth = settings.max_depth,
+                        .max_depth = settings.mode == RenderMode::PathTrace ? settings.max_depth : min(settings.max_depth, max_specular_depth),
                         .seed = settings.seed,
                         .sampler = settings.sampler,
-                        .clamp = settings.clamp};
+                        .clamp = settings.clamp, .mode = settings.mode, .step = settings.step, .slice = scene_->plane_view(settings.slice, camera), .bricks = settings.bricks};
   std::vector<Wavefront> waves(backend.wavefront_count());
-  for (Wavefront& wave : waves) wave = allocate_wavefront(*memory, capacity);
+  for (Wavefront& wave : waves) wave = uses_queues ? allocate_wavefront(*memory, capacity, shadows_per_path) : Wavefront{};
 
   PathSource source(paths, control.on_progress);
   std::atomic<uint64_t> rays = 0;
-  parallel_for(waves.size(), [&](size_t i) { rays += run_wavefront(backend, *memory, view, waves[i], source); });
+  prepare_stages(backend, view);
+  memory->read(Span{view.film.nonfinite, 1});  // waits until the buffers are cleared
+  const double start = stopwatch.seconds();
+  parallel_for(waves.size(), [&](size_t i) {
+    rays += uses_queues ? run_wavefront(backend, *memory, view, waves[i], source) : run_inspection(backend, *memory, view, capacity, source);
+  });
 
-  RenderResult result{.paths = source.started(), .rays = rays};
+  RenderResult result{.paths = source.started(), .rays = rays, .sampling_seconds = stopwatch.seconds() - start};
   const Span<Rgb> means = memory->allocate<Rgb>(pixels);
   backend.resolve(view, result.paths, means);
   result.image.width = settings.width;
   result.image.height = settings.height;
   result.image.pixels = memory->read(means);
-  for (Rgb& pixel : result.image.pixels) pixel *= settings.sensitivity;
+  for (Rgb& pixel : result.image.pixels) pixel *= uses_queues ? settings.sensitivity : 1;
   result.nonfinite_samples = static_cast<uint64_t>(memory->read(Span{view.film.nonfinite, 1}).front());
   result.device_bytes = scene_memory_->bytes() + memory->bytes();
   result.seconds = stopwatch.seconds();
   return result;
+}
+
+void Renderer::set_transfer_function(size_t medium, const TransferFunction& function) {
+  Medium changed = scene_->media().at(medium);
+  if (!changed.grid) fail("medium {} has no grid for a transfer function", medium);
+  changed.transfer = function;
+  const TransferFunction resolved = changed.density_transfer();
+  std::unique_ptr<Memory> memory = device_.backend().make_memory();
+  const TransferView table = resolved.empty() ? TransferView{} : TransferTable(resolved).view(*memory);
+  // The one place where a view is written after it was made.
+  memory->upload(const_cast<TransferView*>(&view_.media[medium].transfer), &table, sizeof(table));
+  transfer_memory_[medium] = std::move(memory);
+  view_.has_rich_media = true;
 }
 
 TraceResult Renderer::trace(std::span<const Ray> rays, int repeats) {
@@ -139,7 +165,7 @@ void save_render(const Path& path, const Image& image, const RenderSettings& set
   if (is_linear(output_format(path))) {
     write_image(path, image);
   } else {
-    write_image(path, tone_map(image, settings.exposure, settings.tone_map));
+    write_image(path, tone_map(image, settings.exposure, settings.display_curve()));
   }
 }
 

@@ -22,6 +22,7 @@ struct RenderResult {
   uint64_t nonfinite_samples = 0;  ///< Contributions that were discarded. Anything but 0 is a bug.
   size_t device_bytes = 0;
   double seconds = 0;
+  double sampling_seconds = 0;  ///< Without allocating the buffers and reading the image back.
 };
 
 /// Answers for a batch of rays, each with the time that the device took for it.
@@ -39,6 +40,9 @@ class Renderer {
   /// The same binary, kind of device and arguments give the same bits.
   RenderResult render(const Camera& camera, const RenderSettings& settings, const RenderControl& control = {});
 
+  /// For later renders. Only the function's small tables are copied to the device; the grid stays as it is.
+  void set_transfer_function(size_t medium, const TransferFunction& function);
+
   /// Runs the renderer's own tracing stages on rays in the flat scene's coordinates, whose t_min is ignored.
   /// The times are the medians of `repeats` runs.
   TraceResult trace(std::span<const Ray> rays, int repeats = 1);
@@ -47,6 +51,7 @@ class Renderer {
   std::shared_ptr<const FlatScene> scene_;
   Device device_;
   std::unique_ptr<Memory> scene_memory_;
+  std::map<size_t, std::unique_ptr<Memory>> transfer_memory_;
   SceneView view_;
 };
 

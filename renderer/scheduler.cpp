@@ -6,6 +6,19 @@ namespace {
 /// The finishing stage takes over once no new paths come and this share of the device's capacity is left.
 constexpr uint32_t finishing_divisor = 64;
 
+/// The stages of one bounce.
+std::vector<Stage> round_stages(const RenderView& view) {
+  const bool marches = view.mode == RenderMode::March && view.scene.has_media();
+  const bool has_isosurfaces = view.scene.has_isosurfaces || view.shows_only_surfaces();
+  std::vector<Stage> stages{Stage::Trace};
+  if (has_isosurfaces) stages.push_back(Stage::TraceIsosurfaces);
+  if (view.scene.has_media()) stages.push_back(marches ? Stage::March : Stage::Collide);
+  stages.insert(stages.end(), {Stage::Shade, Stage::TraceShadows});
+  if (has_isosurfaces) stages.push_back(Stage::ShadowIsosurfaces);
+  stages.push_back(marches ? Stage::DeliverMarched : Stage::Deliver);
+  return stages;
+}
+
 }  // namespace
 
 PathSource::Range PathSource::take(uint32_t wanted) {
@@ -17,7 +30,29 @@ PathSource::Range PathSource::take(uint32_t wanted) {
   return range;
 }
 
+void prepare_stages(Backend& backend, const RenderView& view) {
+  if (is_flat(view.mode)) {
+    backend.prepare(Stage::Inspect, view);
+    return;
+  }
+  backend.prepare(Stage::Generate, view);
+  for (const Stage stage : round_stages(view)) backend.prepare(stage, view);
+  if (!view.needs_rich_media()) backend.prepare(Stage::Finish, view);
+}
+
+uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source) {
+  uint64_t rays = 0;
+  for (PathSource::Range range = source.take(batch); range.count > 0; range = source.take(batch)) {
+    backend.run(Stage::Inspect, view, {.first_new_number = range.first, .new_count = range.count},
+                min(range.count, view.width * view.height));
+    memory.read(Span{view.film.nonfinite, backend.is_gpu() ? 1U : 0U});  // waits, so that progress and time limits are true
+    rays += range.count;
+  }
+  return rays;
+}
+
 uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source) {
+  const std::vector<Stage> stages = round_stages(view);
   uint64_t rays = 0;
   for (uint32_t live = 0;;) {
     const uint32_t room = wave.capacity() - live;
@@ -30,13 +65,10 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     Counters counters{.paths = live};
     memory.upload(wave.counters, &counters, sizeof(counters));
     if (fresh.count > 0) backend.run(Stage::Generate, view, wave, fresh.count);
-    if (fresh.count == 0 && room > 0 && live <= backend.preferred_capacity() / finishing_divisor) {
+    if (fresh.count == 0 && room > 0 && !view.needs_rich_media() && live <= backend.preferred_capacity() / finishing_divisor) {
       backend.run(Stage::Finish, view, wave, live);
     } else {
-      backend.run(Stage::Trace, view, wave, live);
-      if (view.scene.has_media()) backend.run(Stage::Collide, view, wave, live);
-      for (const Stage stage : {Stage::Shade, Stage::TraceShadows, Stage::Deliver})
-        backend.run(stage, view, wave, live);
+      for (const Stage stage : stages) backend.run(stage, view, wave, reads_shadow_queue(stage) ? live * wave.shadows_per_path() : live);
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));

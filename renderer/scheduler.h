@@ -31,6 +31,12 @@ class PathSource {
   std::function<bool(double)> on_progress_;
 };
 
+/// Loads the code of the stages that the view needs.
+void prepare_stages(Backend& backend, const RenderView& view);
+
+/// Renders a flat mode, `batch` paths at a time. Returns the number of rays.
+uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source);
+
 /// Keeps the wavefront full from `source` until all paths have ended. Returns the number of rays.
 uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source);
 

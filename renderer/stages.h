@@ -2,13 +2,19 @@
 #pragma once
 
 #include "renderer/queues.h"
-#include "shaders/generate.h"
+#include "shaders/inspect.h"
+#include "shaders/isosurfaces.h"
+#include "shaders/march.h"
 #include "shaders/shade.h"
 #include "shaders/shadow.h"
 
 namespace sundog {
 
-enum class Stage : uint8_t { Generate, Trace, Collide, Shade, TraceShadows, Deliver, Finish };
+enum class Stage : uint8_t { Generate, Trace, Collide, Shade, TraceShadows, Deliver, Finish, TraceIsosurfaces, ShadowIsosurfaces, March, DeliverMarched, Inspect };
+
+inline bool reads_shadow_queue(Stage stage) {
+  return stage == Stage::TraceShadows || stage == Stage::ShadowIsosurfaces || stage == Stage::Deliver || stage == Stage::DeliverMarched;
+}
 
 /// The finishing stage returns a path to the queue after so many bounces, which bounds the length of a launch.
 constexpr int finishing_bounces = 32;
@@ -51,28 +57,72 @@ SUNDOG_HD void generate_entry(const RenderView& view, const Wavefront& wave, uin
   wave.current.store(wave.first_new_slot + i, generate_path(view, wave.first_new_number + i));
 }
 
+SUNDOG_HD void isosurface_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  trace_isosurfaces<Query::Closest>(view, wave.current.rays.ray(i), wave.hits[i]);
+}
+
+SUNDOG_HD void isosurface_shadow_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  if (wave.shadows.blocked[i] != 0) return;
+  Hit hit;
+  trace_isosurfaces<Query::Any>(view, wave.shadows.rays.ray(i), hit);
+  TraceQueue<Query::Any>::answer(wave, i, hit);
+}
+
+struct CastIntoQueue {
+  const Wavefront* wave;
+
+  SUNDOG_HD void operator()(const ShadowRay& shadow) const { wave->shadows.store(take_slot(wave->counters->shadows), shadow); }
+};
+
+SUNDOG_HD void march_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  PathState path = wave.current.load(i);
+  march_through_media(view, path, wave.hits[i], CastIntoQueue{&wave});
+  wave.current.throughputs[i] = path.throughput;
+  wave.current.histories[i] = path.history;
+}
+
+SUNDOG_HD void deliver_marched_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  if (wave.shadows.blocked[i] == 0) deliver_marched_light(view, wave.shadows.load(i));
+}
+
+/// The flat modes need no queues. Of the wavefront's new path numbers, entry i takes all that fall
+/// on the same pixel as number i.
+template <bool IsLone>
+SUNDOG_HD void inspect_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  const uint32_t pixels = view.width * view.height;
+  const uint64_t number = wave.first_new_number + i;
+  inspect_pixel<IsLone>(view, pixel_in_order(static_cast<uint32_t>(number % pixels), view.width, view.height),
+                        static_cast<uint32_t>(number / pixels), (wave.new_count - i - 1) / pixels + 1);
+}
+
+inline bool is_lone_opacity(const RenderView& view) {
+  const SceneView& scene = view.scene;
+  return view.mode == RenderMode::Opacity && scene.media.size == 1 && !scene.has_bound_media && scene.surfaces.leaves.empty();
+}
+
+template <Media Kind = Media::Rich>
 SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
   Hit hit = wave.hits[i];
-  collide_in_media(view, path, hit);
+  collide_in_media<Kind>(view, path, hit);
   wave.current.throughputs[i] = path.throughput;
   wave.current.histories[i] = path.history;
   wave.hits[i] = hit;
 }
 
+template <Media Kind = Media::Rich>
 SUNDOG_HD void shade_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
-  const auto cast = [&wave](const ShadowRay& shadow) { wave.shadows.store(take_slot(wave.counters->shadows), shadow); };
-  if (shade(view, path, wave.hits[i], cast)) wave.next.store(take_slot(wave.counters->survivors), path);
+  if (shade<Kind>(view, path, wave.hits[i], CastIntoQueue{&wave})) wave.next.store(take_slot(wave.counters->survivors), path);
 }
 
-template <bool HasMedia>
+template <bool HasMedia, Media Kind = Media::Rich>
 SUNDOG_HD void deliver_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  if (wave.shadows.blocked[i] == 0) deliver_light<HasMedia>(view, wave.shadows.load(i));
+  if (wave.shadows.blocked[i] == 0) deliver_light<HasMedia, Kind>(view, wave.shadows.load(i));
 }
 
 /// All stages in one loop, for the last few paths: a launch for each of their bounces would find the GPU idle.
-/// The same functions on the same numbers give the same bits as the separate stages.
+/// The same functions on the same numbers give the same bits as the separate stages. It is for plain media.
 SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const SceneView& scene = view.scene;
   PathState path = wave.current.load(i);
@@ -80,16 +130,16 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
   bool is_alive = true;
   for (int bounce = 0; is_alive && bounce < finishing_bounces; ++bounce) {
     Hit hit = trace_surfaces<Query::Closest>(scene, path.ray(), {path.start.source});
-    if (scene.has_media()) collide_in_media(view, path, hit);
+    if (scene.has_media()) collide_in_media<Media::Plain>(view, path, hit);
     ShadowRay shadow{};
     bool has_shadow = false;
-    is_alive = shade(view, path, hit, [&](const ShadowRay& cast) {
+    is_alive = shade<Media::Plain>(view, path, hit, [&](const ShadowRay& cast) {
       shadow = cast;
       has_shadow = true;
     });
     rays += has_shadow ? 2 : 1;
     if (has_shadow && !trace_surfaces<Query::Any>(scene, shadow.ray(), {shadow.start.source, shadow.target}).found()) {
-      deliver_light<true>(view, shadow);
+      deliver_light<true, Media::Plain>(view, shadow);
     }
   }
   atomic_add(wave.counters->finishing_rays, rays);

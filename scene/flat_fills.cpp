@@ -68,6 +68,15 @@ FlatFills::FlatFills(const Scene& scene, Vec3d origin) {
   }
 }
 
+FillBoxes FlatFills::boxes() const {
+  FillBoxes boxes;
+  for (const Placement& placement : placements_) {
+    const Box& box = trees_[placement.tree].bounds;
+    boxes.push_back(transformed(Boxd{box.low.as<double>(), box.high.as<double>()}, placement.transform));
+  }
+  return boxes;
+}
+
 Span<const FillView> FlatFills::view(Memory& memory) const {
   std::vector<BvhView> trees;
   trees.reserve(trees_.size());

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "core/sobol.h"
@@ -60,7 +61,8 @@ class LightList {
           std::transform_reduce(family.begin(), family.end(), 0.0, std::plus(), [](double w) { return std::sqrt(w); });
       for (double& weight : family) weight = total > 0 ? 0.75 * weight / total + 0.25 * std::sqrt(weight) / roots : 0;
     }
-    return {std::move(lights_), make_cdf(weights_), at_infinity};
+    const auto key = static_cast<uint32_t>(std::ranges::max_element(weights_) - weights_.begin());
+    return {std::move(lights_), make_cdf(weights_), at_infinity, key};
   }
 
  private:
@@ -70,7 +72,7 @@ class LightList {
 
 }  // namespace
 
-FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures) {
+FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures, std::span<const double> fire_powers) {
   LightList list;
   if (const std::optional<Environment>& environment = scene.environment) {
     const float radiance = average(environment->scale) * (environment->map ? environment->map->mean_radiance() : 1);
@@ -80,6 +82,11 @@ FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures t
   for (const DistantLight& light : scene.distant_lights) list.add_distant(light);
   const uint32_t at_infinity = list.size();
   for (const PointLight& light : scene.point_lights) list.add_point(light, geometry.origin);
+  for (uint32_t medium = 0; medium < fire_powers.size(); ++medium) {
+    Light light{Light::Kind::Fire, {}};
+    light.medium = medium;
+    if (fire_powers[medium] > 0) list.add(light, fire_powers[medium]);
+  }
 
   for (ShapeRecord& shape : geometry.shapes) shape.light_offset += list.size();
   uint32_t shape = no_index;

@@ -1,7 +1,7 @@
 #include "scene/flat_scene.h"
 
 #include <algorithm>
-#include <map>
+
 
 #include "scene/crossings.h"
 
@@ -29,25 +29,28 @@ uint32_t medium_after_move(const FlatGeometry& geometry, Vec3d from, Vec3d to, u
 
 FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
     : materials_(scene.materials),
-      coat_tables_(tabulate_coats(materials_)),
+      
       textures_(scene.textures),
       images_(scene.images),
-      media_(scene.media),
+      
       environment_(scene.environment.value_or(Environment{})),
       geometry_(flatten_geometry(scene, warnings)),
-      fills_(scene, geometry_.origin) {
-  if (media_.size() > max_media) fail("the scene has {} media; the limit is {}", media_.size(), max_media);
+      fills_(scene, geometry_.origin),
+      media_(scene.media, geometry_.origin, fills_.boxes(), materials_, geometry_.shapes) {
+  for (const ShapeRecord& shape : geometry_.shapes) {
+    for (const uint32_t medium : {shape.appearance.media.inside, shape.appearance.media.outside}) {
+      if (medium != no_index && medium >= max_media) fail("the scene has more than {} media that surfaces bound", max_media);
+    }
+  }
+  coat_tables_ = tabulate_coats(materials_);
   HostMemory host;
-  lights_ = flatten_lights(scene, geometry_, host.copy(texture_views(host)));
+  lights_ = flatten_lights(scene, geometry_, host.copy(texture_views(host)), media_.fire_powers());
 
   for (const Box& box : {geometry_.surfaces.bounds, geometry_.boundaries.bounds}) {
     bounds_.grow(Boxd{box.low.as<double>() + geometry_.origin, box.high.as<double>() + geometry_.origin});
   }
-  for (uint32_t index = 0; index < media_.size(); ++index) {
-    const Medium& medium = media_[index];
-    if (!medium.is_free) continue;
-    free_media_.push_back(index);
-    bounds_.grow(medium.grid_bounds());
+  for (const Medium& medium : media()) {
+    if (medium.grid) bounds_.grow(medium.grid_bounds());
   }
 }
 
@@ -63,21 +66,6 @@ std::vector<TextureView> FlatScene::texture_views(Memory& memory) const {
   return views;
 }
 
-std::vector<MediumView> FlatScene::medium_views(Memory& memory) const {
-  std::map<const SparseGrid*, GridView> grids;
-  std::vector<MediumView> views;
-  for (const Medium& medium : media_) {
-    MediumView& view =
-        views.emplace_back(MediumView{.properties = medium.properties, .has_grid = medium.grid != nullptr});
-    if (!view.has_grid) continue;
-    const auto [found, is_new] = grids.try_emplace(medium.grid.get());
-    if (is_new) found->second = medium.grid->view(memory);
-    view.grid = found->second;
-    view.world_to_grid = inverse(translation(-geometry_.origin) * medium.grid_to_world()).as<float>();
-  }
-  return views;
-}
-
 EnvironmentView FlatScene::environment_view(Memory& memory) const {
   EnvironmentView view = environment_.map ? environment_.map->view(memory) : EnvironmentView{};
   const Transform& turn = environment_.to_world;
@@ -88,14 +76,19 @@ EnvironmentView FlatScene::environment_view(Memory& memory) const {
 }
 
 CameraView FlatScene::camera_view(Camera camera, int width, int height) const {
-  if (camera.medium_anchor && !media_.empty()) {
+  if (camera.medium_anchor && !media().empty()) {
     camera.medium = medium_after_move(geometry_, *camera.medium_anchor, camera.eye, camera.medium);
   }
   return make_camera_view(camera, width, height, geometry_.origin, bounds_);
 }
 
+PlaneView FlatScene::plane_view(const SlicePlane& plane, const Camera& camera) const {
+  const auto [point, normal] = place_slice(plane, media(), camera);
+  return {(point - geometry_.origin).as<float>(), normal.as<float>()};
+}
+
 SceneView FlatScene::view(Memory& memory) const {
-  return {.surfaces = geometry_.surfaces.view(memory),
+  SceneView view{.surfaces = geometry_.surfaces.view(memory),
           .boundaries = geometry_.boundaries.view(memory),
           .shapes = memory.share(geometry_.shapes),
           .triangles = memory.share(geometry_.triangles),
@@ -104,10 +97,10 @@ SceneView FlatScene::view(Memory& memory) const {
           .lights = {memory.share(lights_.lights),
                      {memory.share(lights_.cdf)},
                      lights_.at_infinity,
-                     environment_view(memory)},
-          .media = memory.copy(medium_views(memory)),
-          .free_media = memory.share(free_media_),
+                     environment_view(memory), lights_.key},
           .fills = fills_.view(memory)};
+  media_.add_to(view, lights_.lights, lights_.cdf, memory);
+  return view;
 }
 
 }  // namespace sundog

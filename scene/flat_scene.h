@@ -2,8 +2,7 @@
 #pragma once
 
 #include "bvh/bvh.h"
-#include "scene/scene.h"
-#include "scene/scene_view.h"
+#include "scene/flat_media.h"
 
 namespace sundog {
 
@@ -28,11 +27,11 @@ void check_geometry(const Scene& scene, Warnings& warnings);
 struct FlatLights {
   std::vector<Light> lights;
   std::vector<float> cdf;
-  uint32_t at_infinity = 0;
+  uint32_t at_infinity = 0, key = 0;
 };
 
 /// Lights are chosen by power. The emitters come last, and the shapes' `light_offset` is moved to match.
-FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures);
+FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures, std::span<const double> fire_powers = {});
 
 /// The shapes that have a fill, each in a small tree of its own.
 class FlatFills {
@@ -40,6 +39,7 @@ class FlatFills {
   FlatFills(const Scene& scene, Vec3d origin);
 
   Span<const FillView> view(Memory& memory) const;
+  FillBoxes boxes() const;
 
  private:
   struct Placement {
@@ -59,24 +59,25 @@ class FlatScene {
   SceneView view(Memory& memory) const;
 
   const FlatGeometry& geometry() const { return geometry_; }
+  const std::vector<Medium>& media() const { return media_.media(); }
   CameraView camera_view(Camera camera, int width, int height) const;
+  PlaneView plane_view(const SlicePlane& plane, const Camera& camera) const;
 
  private:
   std::vector<TextureView> texture_views(Memory& memory) const;
-  std::vector<MediumView> medium_views(Memory& memory) const;
+  
   EnvironmentView environment_view(Memory& memory) const;
 
   std::vector<Material> materials_;
   std::vector<float> coat_tables_;
   std::vector<Texture> textures_;
   std::vector<std::shared_ptr<const TextureImage>> images_;
-  std::vector<Medium> media_;
-  std::vector<uint32_t> free_media_;
   Environment environment_;
   FlatGeometry geometry_;
   FlatFills fills_;
+  FlatMedia media_;
   FlatLights lights_;
-  Boxd bounds_;  ///< Around all surfaces and free volumes, before recentring.
+  Boxd bounds_;  ///< Around all surfaces and grids, before recentring.
 };
 
 }  // namespace sundog

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/surface.h"
+#include "volume/fire.h"
 
 namespace sundog {
 
@@ -13,6 +14,8 @@ struct LightSample {
   bool is_at_infinity = false;
   Vec3 end{};  ///< Where a shadow ray stops, clear of the light's surface.
   uint32_t target = no_index;
+  // For a point in a fire: the density to weigh against scattering, and the fire's resolution.
+  float fire_pdf = 0, voxel_size = 0;
 };
 
 SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
@@ -99,10 +102,21 @@ SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
           true};
 }
 
-/// Picks a light and a direction towards it.
-SUNDOG_HD LightSample sample_light(const SceneView& scene, Vec3 from, float u_choice, Vec2 u) {
-  if (scene.lights.lights.empty()) return {};
-  const BinSample choice = scene.lights.choice.sample(u_choice);
+/// A fire is sampled by volume, so its density and radiance are both per unit length.
+SUNDOG_HD LightSample sample_fire_light(const MediumView& medium, Vec3 from, float u_cell, Vec3 u_point) {
+  const FirePoint point = sample_fire(medium, u_cell, u_point);
+  const Vec3 offset = point.position - from;
+  return {.direction = normalize_or(offset, {}),
+          .radiance = point.emission,
+          .pdf = point.pdf * dot(offset, offset),
+          .end = point.position,
+          .fire_pdf = medium.fire.inverse_area * dot(offset, offset),
+          .voxel_size = cbrtf(fabsf(medium.fire.grid_to_world.determinant()))};
+}
+
+/// `u_more` is used by fire alone.
+template <Media Kind>
+SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& choice, Vec3 from, Vec2 u, float u_more) {
   const Light light = load_constant(scene.lights.lights[choice.bin]);
   LightSample sample;
   switch (light.kind) {
@@ -115,9 +129,27 @@ SUNDOG_HD LightSample sample_light(const SceneView& scene, Vec3 from, float u_ch
     case Light::Kind::Point: sample = sample_point(light.point, from); break;
     case Light::Kind::Triangle:
     case Light::Kind::Sphere: sample = sample_shape(scene, light, from, u); break;
+    case Light::Kind::Fire:
+      if (Kind == Media::Rich) sample = sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset});
+      break;
   }
   sample.pdf *= choice.probability;
   return sample.pdf > 0 && is_finite(sample.pdf) ? sample : LightSample{};
+}
+
+/// Picks a light and a direction towards it.
+template <Media Kind = Media::Rich>
+SUNDOG_HD LightSample sample_light(const SceneView& scene, Vec3 from, float u_choice, Vec2 u, float u_more = 0.5f) {
+  if (scene.lights.lights.empty()) return {};
+  return sample_chosen_light<Kind>(scene, scene.lights.choice.sample(u_choice), from, u, u_more);
+}
+
+/// Picks among all lights but the key.
+SUNDOG_HD BinSample choose_other_light(const LightsView& lights, float u) {
+  const float key = lights.choice.probability(lights.key), place = u * (1 - key);
+  BinSample choice = lights.choice.sample(min(place < lights.choice.cdf[lights.key] ? place : place + key, below_one));
+  choice.probability = choice.bin == lights.key ? 0 : choice.probability / (1 - key);
+  return choice;
 }
 
 /// The MIS weight of light that a path found by scattering with `scatter_pdf`, which is 0 if that was specular.

@@ -11,7 +11,7 @@ namespace {
 /// Past this many placed triangles, instances are bounded by their object's box rather than point by point.
 constexpr uint64_t max_exactly_bounded_triangles = 100'000'000;
 
-constexpr uint64_t max_outline_triangles = 500'000;
+constexpr uint64_t max_outline_triangles = 500'000, max_outline_voxel_points = 2'000'000;
 
 bool is_renderable(Vec3d point) { return is_finite(point) && max_component(abs(point)) <= max_coordinate; }
 
@@ -74,7 +74,7 @@ bool Scene::has_lights() const {
     return std::ranges::any_of(objects[instance.object].shapes,
                                [](const Shape& shape) { return shape.appearance.emits(); });
   };
-  const auto glows = [](const Medium& medium) { return !is_black(medium.properties.emission); };
+  const auto glows = [](const Medium& medium) { return !is_black(medium.properties.emission) || (medium.surface.appearance && medium.surface.appearance->emits()); };
   return environment || !point_lights.empty() || !distant_lights.empty() || std::ranges::any_of(instances, emits) ||
          std::ranges::any_of(media, glows);
 }
@@ -86,6 +86,17 @@ Shape mesh_shape(Mesh mesh, uint32_t material, const Transform& to_object) {
 
 Shape sphere_shape(Vec3d center, double radius, uint32_t material) {
   return {.radius = radius, .to_object = translation(center), .appearance = {.material = material}};
+}
+
+Plane place_slice(const SlicePlane& slice, std::span<const Medium> media, const Camera& camera) {
+  Boxd box;
+  for (const Medium& medium : slice.point ? std::span<const Medium>() : media) {
+    if (medium.grid) box.grow(medium.grid_bounds());
+  }
+  const Vec3d back = camera.eye - camera.target;
+  const int axis = largest_axis(abs(back));
+  return {slice.point.value_or(box.empty() ? Vec3d{} : box.center()),
+          normalize(slice.normal.value_or(unit_vector(axis).as<double>() * std::copysign(1.0, back[axis])))};
 }
 
 SceneSummary summarize(const Scene& scene) {
@@ -124,7 +135,11 @@ std::vector<Vec3d> outline_points(const Scene& scene) {
   }
   for (const Medium& medium : scene.media) {
     if (!medium.is_free) continue;
-    for (const Vec3d& point : medium.grid->outline()) points.push_back(medium.grid_to_world().point(point));
+    const Transform to_world = medium.outline ? medium.to_world : medium.grid_to_world();
+    const std::vector<Vec3d> own = medium.outline ? std::vector<Vec3d>() : medium.grid->outline();
+    const std::vector<Vec3d>& outline = medium.outline ? *medium.outline : own;
+    const size_t skip = 1 + outline.size() * scene.media.size() / max_outline_voxel_points;
+    for (size_t i = 0; i < outline.size(); i += skip) points.push_back(to_world.point(outline[i]));
   }
   std::erase_if(points, [](Vec3d point) { return !is_renderable(point); });
   return points;

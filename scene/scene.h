@@ -8,6 +8,7 @@
 #include "materials/texture_image.h"
 #include "scene/camera.h"
 #include "scene/environment_map.h"
+#include "scene/medium.h"
 #include "scene/mesh.h"
 #include "scene/records.h"
 #include "scene/settings.h"
@@ -39,17 +40,6 @@ struct Instance {
 struct Texture {
   uint32_t image = 0;
   TextureMapping mapping;
-};
-
-struct Medium {
-  MediumProperties properties;
-  std::shared_ptr<const SparseGrid> grid;  ///< Without one, the medium is homogeneous.
-  Transform to_world;                      ///< Applied after the grid's own transform.
-  /// A grid that stands by itself and may overlap anything. Other media fill the surfaces that name them.
-  bool is_free = false;
-
-  Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
-  Boxd grid_bounds() const { return transformed(grid->bounds(), grid_to_world()); }
 };
 
 /// A point light; it is a spot light if its cone is narrower than 180 degrees.
@@ -91,9 +81,11 @@ struct Scene {
   Vec3d up{0, 1, 0};  ///< Where the pole of an environment that is added later belongs.
   RenderSettings settings;
   std::vector<GridInfo> grids;  ///< All in the volume files that were read, used or not.
+  std::optional<Pose> pose;     ///< How a volume file says that its subject stands, for framing.
 
   /// Adds an object with one instance.
   void add_shapes(std::vector<Shape> shapes);
+  /// Fire does not count: the smoke around it still needs light.
   bool has_lights() const;
 };
 
@@ -106,6 +98,13 @@ uint32_t append(std::vector<T>& list, std::type_identity_t<T> entry) {
 
 Shape mesh_shape(Mesh mesh, uint32_t material, const Transform& to_object = {});
 Shape sphere_shape(Vec3d center, double radius, uint32_t material);
+
+struct Plane {
+  Vec3d point, normal;
+};
+
+/// Fills in what `slice` leaves open. The normal has unit length.
+Plane place_slice(const SlicePlane& slice, std::span<const Medium> media, const Camera& camera);
 
 struct SceneSummary {
   uint64_t triangles = 0, unique_triangles = 0, spheres = 0;  ///< All but the second count every instance.

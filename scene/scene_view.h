@@ -6,11 +6,12 @@
 #include "scene/environment.h"
 #include "scene/records.h"
 #include "scene/vertex.h"
+#include "scene/volume_tree.h"
 #include "volume/medium.h"
 
 namespace sundog {
 
-/// Paths keep their medium in 16 bits, with one value for none.
+/// Paths keep their surface-bound medium in 16 bits, with one value for none.
 constexpr uint32_t max_media = 0xffff;
 
 struct ShapeRecord {
@@ -22,7 +23,7 @@ struct ShapeRecord {
 };
 
 struct Light {
-  enum class Kind : uint8_t { Environment, Distant, Point, Triangle, Sphere };
+  enum class Kind : uint8_t { Environment, Distant, Point, Triangle, Sphere, Fire };
 
   struct Distant {
     Rgb irradiance;
@@ -40,6 +41,7 @@ struct Light {
     Distant distant;
     Point point;
     Leaf leaf;  ///< A triangle or sphere, in world space.
+    uint32_t medium;  ///< Of a fire.
   };
 };
 
@@ -48,6 +50,7 @@ struct LightsView {
   Distribution choice;
   uint32_t at_infinity = 0;  ///< So many of the first lights can be seen by a ray that escapes.
   EnvironmentView environment;
+  uint32_t key = 0;  ///< The light that is chosen most often.
 };
 
 /// One placed copy of a filled shape.
@@ -55,6 +58,10 @@ struct FillView {
   BvhView hull;
   Affine world_to_hull;
   uint32_t medium = 0;
+};
+
+struct PlaneView {
+  Vec3 point{}, normal{0, 0, 1};
 };
 
 struct SceneView {
@@ -67,8 +74,10 @@ struct SceneView {
   MaterialsView materials;
   LightsView lights;
   Span<const MediumView> media;
-  Span<const uint32_t> free_media;
+  VolumeTree volumes;
   Span<const FillView> fills;
+  bool has_rich_media = false, has_isosurfaces = false;
+  bool has_bound_media = false;  ///< Any that are not free volumes.
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

@@ -1,6 +1,8 @@
 // How a scene is to be rendered and displayed.
 #pragma once
 
+#include <optional>
+
 #include "core/names.h"
 #include "core/vector.h"
 
@@ -31,9 +33,27 @@ constexpr Named<PixelFilter> pixel_filters[] = {
 enum class SamplerKind : uint8_t { Sobol, Philox };
 constexpr Named<SamplerKind> samplers[] = {{"sobol", SamplerKind::Sobol}, {"philox", SamplerKind::Philox}};
 
-enum class ToneMap : uint8_t { Agx, Aces, Neutral, Srgb };
+enum class ToneMap : uint8_t { Agx, Aces, Neutral, Srgb, None };
 constexpr Named<ToneMap> tone_maps[] = {
-    {"agx", ToneMap::Agx}, {"aces", ToneMap::Aces}, {"neutral", ToneMap::Neutral}, {"srgb", ToneMap::Srgb}};
+    {"agx", ToneMap::Agx}, {"aces", ToneMap::Aces}, {"neutral", ToneMap::Neutral}, {"srgb", ToneMap::Srgb}, {"none", ToneMap::None}};
+
+enum class RenderMode : uint8_t { PathTrace, March, Iso, Voxels, Opacity, Mip, Slice, Bricks };
+constexpr Named<RenderMode> render_modes[] = {
+    {"path", RenderMode::PathTrace}, {"march", RenderMode::March}, {"opacity", RenderMode::Opacity},
+    {"mip", RenderMode::Mip}, {"iso", RenderMode::Iso}, {"voxels", RenderMode::Voxels},
+    {"slice", RenderMode::Slice}, {"bricks", RenderMode::Bricks}};
+
+/// A flat mode shows a grid's values in display colours. It takes no notice of lights or of the tone map.
+SUNDOG_HD bool is_flat(RenderMode mode) { return mode >= RenderMode::Opacity; }
+
+enum class BrickView : uint8_t { Nodes, Steps };
+constexpr Named<BrickView> brick_views[] = {{"nodes", BrickView::Nodes}, {"steps", BrickView::Steps}};
+
+struct SlicePlane {
+  std::optional<Vec3d> normal;  ///< Without one, the axis that is nearest to the direction of view.
+  std::optional<Vec3d> point;   ///< Without one, the middle of the volumes.
+  bool is_flat = false;         ///< Asks for a camera that faces the plane, without perspective.
+};
 
 struct RenderSettings {
   int width = 1280, height = 720;
@@ -46,6 +66,19 @@ struct RenderSettings {
   float sensitivity = 1;   ///< Scales the linear image: pbrt's ISO / 100.
   float exposure = 0;      ///< Stops, applied before the tone map.
   ToneMap tone_map = ToneMap::Agx;
+  RenderMode mode = RenderMode::PathTrace;
+  float step = 0.5f;  ///< Of the raymarcher, in voxels.
+  SlicePlane slice;
+  BrickView bricks = BrickView::Nodes;
+  bool has_color_bar = false;
+
+  ToneMap display_curve() const { return is_flat(mode) ? ToneMap::None : tone_map; }
+
+  /// Also takes the samples down to what the mode needs.
+  void choose_mode(RenderMode chosen) {
+    mode = chosen;
+    if (mode != RenderMode::PathTrace) samples = min(samples, is_flat(mode) ? 16U : mode == RenderMode::March ? 32U : 64U);
+  }
 };
 
 }  // namespace sundog

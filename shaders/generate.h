@@ -12,18 +12,27 @@ SUNDOG_HD uint32_t pixel_in_order(uint32_t order, uint32_t width, uint32_t heigh
   return (top + within % rows) * width + within / rows;
 }
 
+struct CameraSample {
+  Ray ray;
+  float weight;  ///< Of the pixel filter.
+};
+
+SUNDOG_HD CameraSample sample_camera(const RenderView& view, uint32_t pixel, uint32_t sample) {
+  Vec2 u[2];
+  draw_pairs(view, pixel, {sample, 0, 0}, Purpose::Camera, u);
+  const Vec2 x = view.filter.x.sample(u[0].x), y = view.filter.y.sample(u[0].y);
+  const uint32_t row = pixel / view.width, column = pixel % view.width;
+  return {view.camera.generate_ray({static_cast<float>(column) + 0.5f + x.x, static_cast<float>(row) + 0.5f + y.x}, u[1]),
+          x.y * y.y};
+}
+
 /// Paths are numbered through the whole image once for each sample.
 SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
   const uint32_t pixels = view.width * view.height;
   const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(number % pixels), view.width, view.height);
   const PathKey key{static_cast<uint32_t>(number / pixels), 0, static_cast<uint16_t>(view.camera.medium)};
-  Vec2 u[2];
-  draw_pairs(view, pixel, key, Purpose::Camera, u);
-  const Vec2 x = view.filter.x.sample(u[0].x), y = view.filter.y.sample(u[0].y);
-  const uint32_t row = pixel / view.width, column = pixel % view.width;
-  const Ray ray =
-      view.camera.generate_ray({static_cast<float>(column) + 0.5f + x.x, static_cast<float>(row) + 0.5f + y.x}, u[1]);
-  return {{ray.origin, no_index}, {ray.direction, infinity}, {splat(x.y * y.y), pixel}, {key, 0, 1}};
+  const auto [ray, weight] = sample_camera(view, pixel, key.sample);
+  return {{ray.origin, no_index}, {ray.direction, infinity}, {splat(weight), pixel}, {key, 0, 1}};
 }
 
 }  // namespace sundog

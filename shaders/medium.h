@@ -8,6 +8,7 @@
 #include "scene/crossings.h"
 #include "shaders/film.h"
 #include "shaders/sampler.h"
+#include "volume/fire.h"
 
 namespace sundog {
 
@@ -68,78 +69,109 @@ class FillSpans {
   float start_ = 0;
 };
 
-/// Hands out the stretches of a ray that lie in one medium: those between boundaries, then the fills, then the
-/// free volumes.
+/// The surface-bound medium where a ray ends, given the one where it starts.
+SUNDOG_HD uint32_t bound_medium_at_end(const SceneView& scene, const Ray& ray, uint32_t medium) {
+  BoundMedium bound(medium);
+  while (bound.cross(scene, ray)) {
+  }
+  return bound.medium();
+}
+
+/// Hands out the stretches of a ray that lie in one medium: those between boundaries, then the fills and the free
+/// volumes, roughly front to back.
 class MediumSpans {
  public:
   SUNDOG_HD MediumSpans(const Ray& ray, uint32_t medium) : ray_(ray), bound_(medium), first_medium_(medium) {}
 
   /// The next medium and the ray's stretch in it; no_index when there are no more.
-  SUNDOG_HD uint32_t next(const SceneView& scene, Ray& span) {
+  SUNDOG_HD uint32_t next(const RenderView& view, Ray& span) {
+    const SceneView& scene = view.scene;
     span = ray_;
     while (has_more_bound_ && bound_.start() < ray_.t_max) {
       last_medium_ = bound_.medium();
       span.t_min = last_start_ = bound_.start();
       has_more_bound_ = bound_.cross(scene, ray_);
       span.t_max = has_more_bound_ ? bound_.start() : ray_.t_max;
-      if (last_medium_ != no_index) return last_medium_;
+      if (last_medium_ != no_index && view.shows_fog(scene.media[last_medium_])) return last_medium_;
     }
     span = ray_;
-    for (; fill_ < scene.fills.size; ++fill_, fill_spans_ = {}) {
-      if (fill_spans_.next(scene, scene.fills[fill_], span)) return scene.fills[fill_].medium;
+    while (true) {
+      if (fill_ != no_index && fill_spans_.next(scene, scene.fills[fill_], span)) return scene.fills[fill_].medium;
+      const uint32_t item = search_.next(scene.volumes, ray_);
+      fill_ = item != no_index && item & fill_item ? item - fill_item : no_index;
+      fill_spans_ = {};
+      if (item == no_index || (fill_ == no_index && scene.media[item].is_free && view.shows_fog(scene.media[item]))) return item;
     }
-    return next_free_ < scene.free_media.size ? scene.free_media[next_free_++] : no_index;
   }
 
+  /// Tells apart the fills that share a medium.
+  SUNDOG_HD uint32_t source() const { return fill_; }
+  SUNDOG_HD float end() const { return ray_.t_max; }
   /// Later stretches end here.
   SUNDOG_HD void shorten(float t) { ray_.t_max = t; }
 
   /// The surface-bound medium where the ray now ends, once all stretches were taken.
   SUNDOG_HD uint32_t final_medium(const SceneView& scene) const {
-    if (ray_.t_max >= last_start_) return last_medium_;
-    BoundMedium again(first_medium_);  // another medium ended the ray some boundaries back
-    while (again.cross(scene, ray_)) {
-    }
-    return again.medium();
+    // Another medium may have ended the ray some boundaries back.
+    return ray_.t_max >= last_start_ ? last_medium_ : bound_medium_at_end(scene, ray_, first_medium_);
   }
 
  private:
   Ray ray_;
   BoundMedium bound_;
+  VolumeSearch search_;
   FillSpans fill_spans_;
-  uint32_t first_medium_, last_medium_ = no_index, fill_ = 0, next_free_ = 0;
+  uint32_t first_medium_, last_medium_ = no_index, fill_ = no_index;
   float last_start_ = 0;
   bool has_more_bound_ = true;
 };
 
+/// Adds the fire along the part of a ray that the path really flew. The chance of getting that far is the
+/// transmittance, so nothing else has to dim it.
+SUNDOG_HD void gather_fires(const RenderView& view, const PathState& path, const Ray& flown, PhiloxStream& random) {
+  const SceneView& scene = view.scene;
+  const uint32_t depth = path.history.key.depth;
+  Rgb light{};
+  VolumeSearch search;
+  for (uint32_t item = search.next(scene.volumes, flown); item != no_index; item = search.next(scene.volumes, flown)) {
+    if (item & fill_item || !scene.media[item].fire.burns() || !view.shows_fog(scene.media[item])) continue;
+    const MarchStep step{depth == 0 ? 1.0f : 4.0f, to_unit(random.next().a)};
+    light += gather_fire(scene.media[item], flown, step, path.history.scatter_pdf);
+  }
+  add_light(view, {path.throughput.value * light, path.throughput.pixel}, depth);
+}
+
 /// Replaces `hit` if the path collides in a medium before it, and updates the path's throughput and medium.
+template <Media Kind = Media::Rich>
 SUNDOG_HD void collide_in_media(const RenderView& view, PathState& path, Hit& hit) {
   const SceneView& scene = view.scene;
   PathKey& key = path.history.key;
   PhiloxStream random = path_stream(view, path.throughput.pixel, key, Purpose::Collision);
   MediumSpans spans({path.start.origin, 0, path.reach.direction, hit.t}, key.medium_index());
   Ray span;
-  for (uint32_t medium = spans.next(scene, span); medium != no_index; medium = spans.next(scene, span)) {
+  for (uint32_t medium = spans.next(view, span); medium != no_index; medium = spans.next(view, span)) {
     // A collision that a nearer one replaces keeps its weight, whose mean beyond the nearer one is 1.
-    const Collision collision = sample_collision(scene.media[medium], span, path.throughput.value, random);
+    const Collision collision = sample_collision<Kind>(scene.media[medium], span, path.throughput.value, random);
     path.throughput.value *= collision.weight;
     if (!collision.happened) continue;
     hit = {collision.t, medium_collision, medium};
     spans.shorten(collision.t);
   }
   key.medium = static_cast<uint16_t>(spans.final_medium(scene));
+  if (Kind == Media::Rich) gather_fires(view, path, {path.start.origin, 0, path.reach.direction, hit.t}, random);
 }
 
 /// What arrives of a shadow ray that no surface blocks.
+template <Media Kind = Media::Rich>
 SUNDOG_HD Rgb attenuate_in_media(const RenderView& view, const ShadowRay& shadow) {
   PhiloxStream random = path_stream(view, shadow.light.pixel, shadow.key, Purpose::Transmittance);
   MediumSpans spans(shadow.ray(), shadow.key.medium_index());
   Rgb light = shadow.light.value;
   Ray span;
   while (!is_black(light)) {
-    const uint32_t medium = spans.next(view.scene, span);
+    const uint32_t medium = spans.next(view, span);
     if (medium == no_index) break;
-    light *= estimate_transmittance(view.scene.media[medium], span, light, random);
+    light *= estimate_transmittance<Kind>(view.scene.media[medium], span, light, random);
   }
   return light;
 }

@@ -75,6 +75,17 @@ struct RenderView {
   uint64_t seed = 0;
   SamplerKind sampler = SamplerKind::Sobol;
   float clamp = infinity;
+  RenderMode mode = RenderMode::PathTrace;
+  float step = 0.5f;
+  PlaneView slice;
+  BrickView bricks = BrickView::Nodes;
+
+  SUNDOG_HD bool shows_only_surfaces() const { return mode == RenderMode::Iso || mode == RenderMode::Voxels; }
+  SUNDOG_HD bool shows_surface(const MediumView& medium) const { return medium.is_surface || shows_only_surfaces(); }
+  SUNDOG_HD bool shows_fog(const MediumView& medium) const {
+    return !medium.has_grid || is_flat(mode) || (medium.is_fog && !shows_only_surfaces());
+  }
+  SUNDOG_HD bool needs_rich_media() const { return scene.has_rich_media || mode != RenderMode::PathTrace; }
 };
 
 }  // namespace sundog

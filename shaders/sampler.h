@@ -19,12 +19,16 @@ SUNDOG_HD PhiloxStream path_stream(const RenderView& view, uint32_t pixel, PathK
   return {view.seed, pixel, key.sample, stream_number(key, purpose)};
 }
 
+SUNDOG_HD uint32_t pixel_seed(const RenderView& view, uint32_t pixel, PathKey key, Purpose purpose) {
+  const uint32_t image_seed = hash(hash(static_cast<uint32_t>(view.seed)), static_cast<uint32_t>(view.seed >> 32));
+  return hash(hash(image_seed, pixel), stream_number(key, purpose));
+}
+
 template <int Count>
 SUNDOG_HD void draw_pairs(const RenderView& view, uint32_t pixel, PathKey key, Purpose purpose, Vec2 (&pairs)[Count]) {
   static_assert(Count % 2 == 0);
   if (view.sampler == SamplerKind::Sobol && key.depth < sobol_depth) {
-    const uint32_t image_seed = hash(hash(static_cast<uint32_t>(view.seed)), static_cast<uint32_t>(view.seed >> 32));
-    const uint32_t seed = hash(hash(image_seed, pixel), stream_number(key, purpose));
+    const uint32_t seed = pixel_seed(view, pixel, key, purpose);
     SUNDOG_UNROLL
     for (int i = 0; i < Count; ++i) pairs[i] = sobol_point(key.sample, hash(seed, static_cast<uint32_t>(i)));
     return;
@@ -40,13 +44,13 @@ SUNDOG_HD void draw_pairs(const RenderView& view, uint32_t pixel, PathKey key, P
 
 struct VertexRandoms {
   Vec2 light_point, direction;
-  float light_choice, lobe, roulette;
+  float light_choice, lobe, roulette, fire_cell;
 };
 
 SUNDOG_HD VertexRandoms draw_vertex_randoms(const RenderView& view, const PathState& path) {
   Vec2 pairs[4];
   draw_pairs(view, path.throughput.pixel, path.history.key, Purpose::Vertex, pairs);
-  return {pairs[0], pairs[1], pairs[2].x, pairs[3].x, pairs[3].y};
+  return {pairs[0], pairs[1], pairs[2].x, pairs[3].x, pairs[3].y, pairs[2].y};
 }
 
 }  // namespace sundog

@@ -1,9 +1,10 @@
 // The stage at each vertex of a path: add the light that it ran into, aim a shadow ray, and scatter.
 #pragma once
 
-#include "scene/lights.h"
+#include "scene/isosurface_hit.h"
 #include "scene/shading_frame.h"
 #include "shaders/film.h"
+#include "shaders/light_sampling.h"
 #include "shaders/sampler.h"
 #include "volume/phase.h"
 
@@ -80,25 +81,20 @@ class ScatterPoint {
 };
 
 /// Next-event estimation. False if the light can add nothing.
+template <Media Kind = Media::Rich>
 SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const ScatterPoint& point,
                             const VertexRandoms& u, ShadowRay& shadow) {
   if (!point.can_sample_lights()) return false;
-  const LightSample light = sample_light(scene, point.position(), u.light_choice, u.light_point);
+  const LightSample light = sample_light<Kind>(scene, point.position(), u.light_choice, u.light_point, u.fire_cell);
   if (is_black(light.radiance)) return false;
   const BsdfValue scatter = point.evaluate(light.direction);
   if (is_black(scatter.value)) return false;
 
-  const float weight = (light.is_delta ? 1 : mis_weight(light.pdf, scatter.pdf)) / light.pdf;
-  shadow = {point.start(light.direction),
-            {light.direction, infinity},
-            {path.throughput.value * scatter.value * (light.radiance * weight), path.throughput.pixel},
-            point.key_towards(path.history.key, light.direction),
-            light.target};
-  if (!light.is_at_infinity) {
-    const Vec3 offset = light.end - shadow.start.origin;
-    const Vec3 direction = normalize_or(offset, light.direction);
-    shadow.reach = {direction, dot(offset, direction) * (1 - 32 * rounding_error)};
-  }
+  const float compared_pdf = Kind == Media::Rich && light.voxel_size > 0 ? light.fire_pdf : light.pdf;
+  const float weight = (light.is_delta ? 1 : mis_weight(compared_pdf, scatter.pdf)) / light.pdf;
+  shadow = shadow_towards(light, point.start(light.direction),
+                          {path.throughput.value * scatter.value * (light.radiance * weight), path.throughput.pixel},
+                          point.key_towards(path.history.key, light.direction));
   return !is_black(shadow.light.value);
 }
 
@@ -120,7 +116,7 @@ SUNDOG_HD bool scatter(const ScatterPoint& point, const VertexRandoms& u, PathSt
 }
 
 /// Calls cast(shadow ray) at most once. Returns whether the path goes on.
-template <class Cast>
+template <Media Kind = Media::Rich, class Cast>
 SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   const SceneView& scene = view.scene;
   const Ray ray = path.ray();
@@ -132,21 +128,29 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
   if (!hit.found()) {
     found = escaped_light(scene.lights, ray.direction, path.history.scatter_pdf);
   } else if (hit.leaf == medium_collision) {
-    const MediumProperties& medium = scene.media[hit.instance].properties;
+    MediumProperties medium = scene.media[hit.instance].properties;
+    if (Kind == Media::Rich) medium.albedo *= scene.media[hit.instance].color(ray.at(hit.t));
     found = medium.emission * (splat(1.0f) - medium.albedo);
     point.set_medium(medium, ray.at(hit.t), ray.direction);
   } else {
-    const Surface surface = surface_at(scene, scene.surfaces, ray, hit);
-    if (scene.shapes[surface.shape].appearance.emits())
-      found = surface_light(scene, ray, surface, path.history.scatter_pdf);
+    const bool is_isosurface = Kind == Media::Rich && is_on_isosurface(hit);
+    const Surface surface = is_isosurface ? isosurface_at(scene, ray, hit, view.mode == RenderMode::Voxels)
+                                          : surface_at(scene, scene.surfaces, ray, hit);
+    if (scene.shapes[surface.shape].appearance.emits()) {  // isosurfaces are not among the lights
+      found = is_isosurface ? emitted(scene, surface, -ray.direction) : surface_light(scene, ray, surface, path.history.scatter_pdf);
+    }
     if (goes_on) point.set_surface(scene, surface, -ray.direction);
   }
   add_light(view, {path.throughput.value * found, path.throughput.pixel}, depth);
   if (!goes_on) return false;
 
   const VertexRandoms u = draw_vertex_randoms(view, path);
-  if (ShadowRay shadow; aim_at_light(scene, path, point, u, shadow)) cast(shadow);
-  return scatter(point, u, path);
+  if (ShadowRay shadow; aim_at_light<Kind>(scene, path, point, u, shadow)) cast(shadow);
+  if (!scatter(point, u, path)) return false;
+  // The raymarcher's modes follow mirrors and glass, but light all else directly: the next ray only looks for lights.
+  if (Kind == Media::Rich && view.mode != RenderMode::PathTrace && path.history.scatter_pdf > 0)
+    path.history.key.depth = static_cast<uint16_t>(view.max_depth);
+  return true;
 }
 
 }  // namespace sundog

@@ -51,6 +51,7 @@ SUNDOG_HD Rgb tone_map(Rgb radiance, float exposure, ToneMap curve) {
     case ToneMap::Agx: return saturate(agx(color));
     case ToneMap::Aces: return linear_to_srgb(saturate(aces(color)));
     case ToneMap::Neutral: return linear_to_srgb(saturate(pbr_neutral(color)));
+    case ToneMap::None: return saturate(color);
     case ToneMap::Srgb: break;
   }
   return linear_to_srgb(saturate(color));

@@ -5,7 +5,7 @@
 // corners of those, so a lookup never leaves it and its range bounds the interpolated value.
 #pragma once
 
-#include "core/vector.h"
+#include "core/box.h"
 
 namespace sundog {
 
@@ -28,7 +28,9 @@ struct GridView {
   Span<const uint16_t> values;  ///< Brick after brick, x fastest; 0 is the cell's low and 65535 its high.
   Vec3i root_size{};
   int root_shift = brick_shift;
-  Vec3i low{}, high{};  ///< Values are zero outside this half-open range of voxel cells, which is not negative.
+  Vec3i low{}, high{};  ///< Values are the background outside this half-open range of voxel cells, which is not negative.
+  Box domain;  ///< Where rays meet the grid: that range, or within it the outer faces of a scan's voxels.
+  float background = 0;
 
   SUNDOG_HD bool contains(Vec3i voxel) const {
     return min_component(voxel - low) >= 0 && min_component(high - voxel) > 0;
@@ -36,11 +38,17 @@ struct GridView {
 
   /// The uniform cell or brick around a voxel cell that contains() accepts.
   SUNDOG_HD GridCell cell_at(Vec3i voxel) const {
+    return cell_at(voxel, [](const GridCell& /*table*/) { return false; });
+  }
+
+  /// The same, or the largest table around the voxel for which can_skip(table) holds.
+  template <class CanSkip>
+  SUNDOG_HD GridCell cell_at(Vec3i voxel, const CanSkip& can_skip) const {
     assert(contains(voxel));
     int shift = root_shift;
     const int root = ((voxel.z >> shift) * root_size.y + (voxel.y >> shift)) * root_size.x + (voxel.x >> shift);
     GridCell cell = load_constant(cells[static_cast<uint32_t>(root)]);
-    while (cell.kind == GridCell::Kind::Table) {
+    while (cell.kind == GridCell::Kind::Table && !can_skip(cell)) {
       shift -= brick_shift;
       const int child = (voxel.z >> shift & 7) << 6 | (voxel.y >> shift & 7) << 3 | (voxel.x >> shift & 7);
       cell = load_constant(cells[cell.link + static_cast<uint32_t>(child)]);
@@ -69,6 +77,13 @@ SUNDOG_HD Vec3i cube_corner(Vec3i voxel, int shift) {
 struct VoxelCorners {
   float values[8];
 
+  SUNDOG_HD GridCell range() const {
+    GridCell cell{values[0], values[0]};
+    SUNDOG_UNROLL
+    for (const float value : values) cell = {min(cell.low, value), max(cell.high, value)};
+    return cell;
+  }
+
   SUNDOG_HD float interpolate(Vec3 f) const {
     return mix(mix(mix(values[0], values[1], f.x), mix(values[2], values[3], f.x), f.y),
                mix(mix(values[4], values[5], f.x), mix(values[6], values[7], f.x), f.y), f.z);
@@ -83,14 +98,30 @@ SUNDOG_HD VoxelCorners voxel_corners(const GridView& grid, const GridCell& brick
   return corners;
 }
 
+/// 2^16 plus the code, put together in the mantissa because converting is slow on a GPU.
+SUNDOG_HD float code_value(uint16_t code) { return bits_float(0x47800000 + 128U * code); }
+
+/// The trilinear value in a brick, at a point whose coordinates run from 0 to 1 across it and are clamped to that.
+SUNDOG_HD float brick_value(const GridView& grid, const GridCell& brick, Vec3 point) {
+  constexpr uint32_t row = brick_corners, layer = row * row;
+  const WholeAndFraction x = split_in_eighths(point.x), y = split_in_eighths(point.y), z = split_in_eighths(point.z);
+  const uint16_t* const values = &grid.values[size_t{brick.link} * brick_values];
+  const uint16_t* const first = values + (z.whole * layer + y.whole * row + x.whole);
+  VoxelCorners codes{};
+  SUNDOG_UNROLL
+  for (uint32_t i = 0; i < 8; ++i) codes.values[i] = code_value(first[(i >> 2) * layer + (i >> 1 & 1) * row + (i & 1)]);
+  const float code = codes.interpolate({x.fraction, y.fraction, z.fraction}) - code_value(0);
+  return madd(code, (brick.high - brick.low) * (1.0f / 65535), brick.low);
+}
+
 /// The trilinear value at any point.
 SUNDOG_HD float grid_value(const GridView& grid, Vec3 point) {
-  if (!is_finite(point) || max_component(abs(point)) > 0x1p30f) return 0;
+  if (!is_finite(point) || max_component(abs(point)) > 0x1p30f) return grid.background;
   const Vec3i voxel = floor_to_int(point);
-  if (!grid.contains(voxel)) return 0;
+  if (!grid.contains(voxel)) return grid.background;
   const GridCell cell = grid.cell_at(voxel);
   if (cell.kind == GridCell::Kind::Uniform) return cell.high;
-  return voxel_corners(grid, cell, voxel).interpolate(point - voxel.as<float>());
+  return brick_value(grid, cell, (point - cube_corner(voxel, brick_shift).as<float>()) * (1.0f / brick_side));
 }
 
 }  // namespace sundog

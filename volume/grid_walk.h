@@ -15,7 +15,7 @@ class GridWalk {
   SUNDOG_HD bool begin(const GridView& grid, const Ray& ray) {
     if (!ray.is_usable() || grid.cells.empty()) return false;
     reciprocal_ = safe_reciprocal(ray.direction);
-    const Vec3 low = grid.low.as<float>(), high = grid.high.as<float>();
+    const Vec3 low = grid.domain.low, high = grid.domain.high;
     const Vec3 to_low = (low - ray.origin) * reciprocal_, to_high = (high - ray.origin) * reciprocal_;
     start_ = max(max_component(min(to_low, to_high)), ray.t_min);
     if (!(start_ < min(min_component(max(to_low, to_high)), ray.t_max))) return false;
@@ -30,6 +30,7 @@ class GridWalk {
   }
 
   SUNDOG_HD Vec3i voxel() const { return voxel_; }
+  SUNDOG_HD Vec3 direction() const { return direction_; }
   /// Where the walk is, counted from the entry point.
   SUNDOG_HD float t() const { return t_; }
   SUNDOG_HD float ray_distance(float t) const { return start_ + t; }
@@ -38,11 +39,11 @@ class GridWalk {
   /// Where the ray leaves the aligned cube with sides of 2^shift around the voxel, or ends.
   SUNDOG_HD float exit(int shift) const { return max(min(min_component(face_distances(shift)), end_), t_); }
 
-  /// Moves into the voxel beyond that cube. False when the walk is over.
+  /// Moves to that exit, and into the voxel beyond the cube. False when the walk is over.
   SUNDOG_HD bool step(const GridView& grid, int shift) {
     const Vec3 faces = face_distances(shift);
     const int exit_axis = largest_axis(-faces);
-    t_ = max(faces[exit_axis], t_);
+    t_ = max(min(faces[exit_axis], end_), t_);
     if (t_ >= end_) return false;
     const Vec3i corner = cube_corner(voxel_, shift), estimate = floor_to_int(point(t_));
     SUNDOG_UNROLL

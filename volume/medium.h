@@ -4,26 +4,13 @@
 // all three (Miller, Georgiev and Jarosz 2019). Density is grey, so those weights need only a Flight's two sums.
 #pragma once
 
-#include "core/color.h"
-#include "core/transform.h"
 #include "volume/tracker.h"
 
 namespace sundog {
 
-/// Coefficients are per world unit at density 1.
-struct MediumProperties {
-  Rgb extinction{1, 1, 1};
-  Rgb albedo{1, 1, 1};
-  Rgb emission{};  ///< The radiance that an absorption gives off.
-  float anisotropy = 0;
-};
-
-struct MediumView {
-  MediumProperties properties;
-  bool has_grid = false;  ///< Without one the density is 1 everywhere.
-  GridView grid;
-  Affine world_to_grid;
-};
+/// Kernels come in two builds, so that scenes without transfer functions, clipping, tints, fire or isosurfaces do not
+/// pay for their registers. On plain media both give the same bits.
+enum class Media : uint8_t { Plain, Rich };
 
 /// The channel whose rate a flight uses.
 struct ChannelChoice {
@@ -59,11 +46,13 @@ SUNDOG_HD Rgb channel_weights(Rgb extinction, Rgb chances, const Flight& flight)
   return likelihoods / max(dot(likelihoods, chances), 1e-30f);
 }
 
-template <class Stop>
+template <Media Kind = Media::Rich, class Stop>
 SUNDOG_HD Flight track(const MediumView& medium, const Ray& ray, float extinction, PhiloxStream& random, Stop stop) {
-  const Ray local{medium.world_to_grid.point(ray.origin), ray.t_min, medium.world_to_grid.vector(ray.direction),
-                  ray.t_max};
-  return track_grid(medium.grid, local, extinction, max_component(medium.properties.extinction), random, stop);
+  const Ray local = medium.to_grid(Kind == Media::Rich ? medium.clip.clipped(ray) : ray);
+  const float peak_extinction = max_component(medium.properties.extinction);
+  return Kind == Media::Rich && !medium.transfer.empty()
+             ? track_grid(medium.grid, local, extinction, peak_extinction, random, stop, MappedDensity{&medium})
+             : track_grid(medium.grid, local, extinction, peak_extinction, random, stop);
 }
 
 /// Finite, so that a channel without extinction gives zero rather than NaN.
@@ -76,12 +65,13 @@ struct Collision {
 };
 
 /// Delta tracking. The ray's direction has unit length.
+template <Media Kind = Media::Rich>
 SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, Rgb throughput, PhiloxStream& random) {
   const Rgb extinction = medium.properties.extinction;
   const ChannelChoice channel = choose_channel(extinction, throughput, random);
   Flight flight;
   if (medium.has_grid) {
-    flight = track(medium, ray, channel.extinction, random, [](float ratio, float u) { return u < ratio; });
+    flight = track<Kind>(medium, ray, channel.extinction, random, [](float ratio, float u) { return u < ratio; });
   } else {
     const float distance = sample_column(channel.extinction, random.next().a), length = finite_length(ray);
     flight = {distance < length, ray.t_min + distance, min(distance, length), distance < length ? 1U : 0U};
@@ -90,13 +80,14 @@ SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, R
 }
 
 /// Exact for a homogeneous medium. For a grid, ratio tracking (Novak, Selle and Jarosz 2014) with Russian roulette.
+template <Media Kind = Media::Rich>
 SUNDOG_HD Rgb estimate_transmittance(const MediumView& medium, const Ray& ray, Rgb throughput, PhiloxStream& random) {
   const Rgb extinction = medium.properties.extinction;
   if (!medium.has_grid) return exp(extinction * -finite_length(ray));
   constexpr float roulette_level = 0.25f;
   const ChannelChoice channel = choose_channel(extinction, throughput, random);
   float passed = 1;
-  const Flight flight = track(medium, ray, channel.extinction, random, [&passed](float ratio, float u) {
+  const Flight flight = track<Kind>(medium, ray, channel.extinction, random, [&passed](float ratio, float u) {
     passed *= 1 - ratio;
     if (passed < roulette_level) passed = u * roulette_level < passed ? roulette_level : 0;
     return passed == 0;

@@ -144,8 +144,35 @@ class GridBuilder {
 }  // namespace
 
 SparseGrid::SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, const std::string& name)
-    : grid_to_world_(index_to_world), nonzero_voxels_(static_cast<uint64_t>(voxels.nonzero_count())) {
-  if (voxels.nonzero_count() == 0) return;
+    : grid_to_world_(index_to_world) {
+  build(voxels, name);
+}
+
+SparseGrid::SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_world, const std::string& name)
+    : grid_to_world_(index_to_world) {
+  voxels.repeat_border(size);
+  build(voxels, name);
+  const Vec3 low = (-origin_).as<float>() - splat(0.5f);
+  layout_.domain = {low, low + size.as<float>()};
+  range_ = {infinity, -infinity};
+  // The background around the border is no part of the scan.
+  voxels.for_each_cube([&](Vec3i corner, int /*side*/, VoxelSet::Cube cube) {
+    for (int i = 0; i < (cube.is_uniform() ? 1 : 512); ++i) {
+      const Vec3i at = corner + VoxelSet::position(i);
+      if (min_component(at) < 0 || min_component(size - at) <= 0) continue;
+      const float value = voxels.voxel(cube, VoxelSet::position(i));
+      range_ = {min(range_.low, value), max(range_.high, value)};
+    }
+  });
+  if (voxels.nonzero_count() < static_cast<double>(size.x) * size.y * size.z)
+    range_ = {min(range_.low, voxels.background()), max(range_.high, voxels.background())};
+}
+
+void SparseGrid::build(const VoxelSet& voxels, const std::string& name) {
+  nonzero_voxels_ = static_cast<uint64_t>(voxels.nonzero_count());
+  layout_.background = voxels.background();
+  range_ = {voxels.background(), voxels.background()};
+  if (voxels.low().x > voxels.high().x) return;
   if (max_component(voxels.high().as<double>() - voxels.low().as<double>()) >= max_grid_side) {
     fail("{}: the grid spans more than {} voxels along an axis", name, max_grid_side);
   }
@@ -158,8 +185,9 @@ SparseGrid::SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, 
     shift += brick_shift;
     origin_ = cube_corner(low, shift);
     size = (voxels.high() - origin_) / (1 << shift) + splat(1);
-  } while (shift<VoxelSet::top_shift&& static_cast<double>(size.x) * size.y * size.z> root_budget);
-  layout_ = {.root_size = size, .root_shift = shift, .low = low - origin_, .high = high - origin_};
+  } while (shift != VoxelSet::top_shift && static_cast<double>(size.x) * size.y * size.z > root_budget);
+  layout_ = {.root_size = size, .root_shift = shift, .low = low - origin_, .high = high - origin_,
+.domain = {(low - origin_).as<float>(), (high - origin_).as<float>()}, .background = voxels.background()};
 
   GridBuilder builder(voxels, cells_);
   cells_.resize(static_cast<size_t>(size.x) * size.y * size.z);
@@ -172,9 +200,10 @@ SparseGrid::SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, 
   values_ = builder.fill_bricks();
   builder.summarize(0, size, shift);
 
-  grid_to_world_ = index_to_world * translation(origin_.as<double>());
-  typical_column_ = voxels.total() / voxels.nonzero_count() *
-                    std::cbrt(voxels.nonzero_count() * std::abs(index_to_world.determinant()));
+  for (const GridCell& cell : std::span(cells_).first(index))
+    range_ = {min(range_.low, cell.low), max(range_.high, cell.high)};
+  grid_to_world_ = grid_to_world_ * translation(origin_.as<double>());
+  typical_column_ = voxels.total() / max(voxels.nonzero_count(), 1.0) * std::cbrt(voxels.nonzero_count()) * voxel_size();
 }
 
 GridView SparseGrid::view(Memory& memory) const {
@@ -184,21 +213,52 @@ GridView SparseGrid::view(Memory& memory) const {
   return view;
 }
 
+GridView SparseGrid::host_view() const {
+  HostMemory memory;  // shares the arrays, and owns nothing
+  return view(memory);
+}
+
+void SparseGrid::for_each_cell(const std::function<bool(const GridCell&)>& can_skip,
+                               const std::function<void(Vec3i, int, const GridCell&)>& visit) const {
+  const auto visit_table = [&](const auto& self, size_t index, Vec3i corner, Vec3i size, int side) -> void {
+    for_each_position(corner, corner + size * side, side, [&](Vec3i at) {
+      const GridCell& cell = cells_[index++];
+      if (can_skip(cell)) return;
+      if (cell.kind == Kind::Table) {
+        self(self, cell.link, at, splat(8), side / 8);
+      } else {
+        visit(at, side, cell);
+      }
+    });
+  };
+  visit_table(visit_table, 0, {}, layout_.root_size, 1 << layout_.root_shift);
+}
+
 std::vector<Vec3d> SparseGrid::outline() const {
+  return root_corners([background = layout_.background](const GridCell& cell) {
+    return cell.low != background || cell.high != background;
+  });
+}
+
+std::vector<Vec3d> SparseGrid::outline(ValueRange shown) const {
+  return root_corners([shown](const GridCell& cell) { return cell.high >= shown.low && cell.low <= shown.high; });
+}
+
+std::vector<Vec3d> SparseGrid::root_corners(const std::function<bool(const GridCell&)>& is_shown) const {
   std::vector<Vec3d> corners;
   size_t index = 0;
   for_each_position({}, layout_.root_size, 1, [&](Vec3i at) {
-    if (cells_[index++].high == 0) return;
+    if (!is_shown(cells_[index++])) return;
     for (int i = 0; i < 8; ++i) {
       const Vec3i corner = (at + neighbor_offset(i)) * (1 << layout_.root_shift);
-      corners.push_back(min(max(corner, layout_.low), layout_.high).as<double>());
+      corners.push_back(min(max(corner.as<float>(), layout_.domain.low), layout_.domain.high).as<double>());
     }
   });
   return corners;
 }
 
 Boxd SparseGrid::bounds() const {
-  return cells_.empty() ? Boxd{} : Boxd{layout_.low.as<double>(), layout_.high.as<double>()};
+  return cells_.empty() ? Boxd{} : Boxd{layout_.domain.low.as<double>(), layout_.domain.high.as<double>()};
 }
 
 }  // namespace sundog

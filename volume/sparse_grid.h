@@ -14,31 +14,55 @@ namespace sundog {
 /// Beyond this many voxels along an axis, a float cannot place a point within an eighth of a voxel.
 constexpr int max_grid_side = 1 << 20;
 
+/// In a grid's own units.
+struct ValueRange {
+  float low = 0, high = 1;
+
+  float at(float share) const { return mix(low, high, share); }
+};
+
 class SparseGrid {
  public:
   /// `name` is the place to blame if the voxels span more than max_grid_side.
   SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, const std::string& name);
+  /// A scan: the voxels from 0 to size - 1, which end sharply half a voxel further out.
+  SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_world, const std::string& name);
 
   GridView view(Memory& memory) const;
+  GridView host_view() const;
+
+  /// Calls visit(corner, side, cell) for each brick and uniform cell, leaving out whatever can_skip(cell) accepts.
+  void for_each_cell(const std::function<bool(const GridCell&)>& can_skip,
+                     const std::function<void(Vec3i, int, const GridCell&)>& visit) const;
 
   /// The view's coordinates are the indices minus this.
   Vec3i origin() const { return origin_; }
   const Transform& grid_to_world() const { return grid_to_world_; }
-  /// Around all that is not zero, in the view's coordinates.
+  /// Around all that is not the background, in the view's coordinates.
   Boxd bounds() const;
   /// The corners of the root cells that hold something, within the bounds.
   std::vector<Vec3d> outline() const;
+  /// The same for the root cells that hold a value within `shown`.
+  std::vector<Vec3d> outline(ValueRange shown) const;
+  /// Of all values within the bounds.
+  ValueRange range() const { return range_; }
+  /// The side of a cube with a voxel's volume, in world units.
+  double voxel_size() const { return std::cbrt(std::abs(grid_to_world_.determinant())); }
   uint64_t nonzero_voxels() const { return nonzero_voxels_; }
   /// The optical depth across a cube with the occupied volume and the mean density, at extinction 1.
   double typical_column() const { return typical_column_; }
 
  private:
+  void build(const VoxelSet& voxels, const std::string& name);
+  std::vector<Vec3d> root_corners(const std::function<bool(const GridCell&)>& is_shown) const;
+
   GridView layout_;
   std::vector<GridCell> cells_;
   std::vector<uint16_t> values_;
   Vec3i origin_{};
   Transform grid_to_world_;
-  uint64_t nonzero_voxels_;
+  uint64_t nonzero_voxels_ = 0;
+  ValueRange range_{0, 0};
   double typical_column_ = 0;
 };
 

@@ -1,0 +1,23 @@
+// The raymarcher's stages, and the path tracer's for rich media.
+#include "renderer/entry_kernel.h"
+
+namespace sundog {
+
+StageKernel volume_kernel(Stage stage, const RenderView& view) {
+  if (!view.needs_rich_media()) return nullptr;
+  switch (stage) {
+    case Stage::Collide: return entry_kernel<collide_entry<>, Reads::Paths, 4>;
+    case Stage::Shade: return entry_kernel<shade_entry<>, Reads::Paths, 4>;
+    case Stage::Deliver: return entry_kernel<deliver_entry<true>, Reads::Shadows, 4>;
+    case Stage::TraceIsosurfaces: return entry_kernel<isosurface_entry, Reads::Paths, 4>;
+    case Stage::ShadowIsosurfaces: return entry_kernel<isosurface_shadow_entry, Reads::Shadows, 4>;
+    case Stage::March: return entry_kernel<march_entry, Reads::Paths, 4>;
+    case Stage::DeliverMarched: return entry_kernel<deliver_marched_entry, Reads::Shadows, 5>;
+    case Stage::Inspect:
+      return is_lone_opacity(view) ? entry_kernel<inspect_entry<true>, Reads::Paths, 6>
+                                   : entry_kernel<inspect_entry<false>, Reads::Paths, 4>;
+    default: return nullptr;
+  }
+}
+
+}  // namespace sundog

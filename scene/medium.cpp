@@ -1,0 +1,69 @@
+#include "scene/medium.h"
+
+#include <algorithm>
+
+#include "core/spectrum.h"
+
+namespace sundog {
+namespace {
+
+/// Colours over `range`, with brightness(share of the range) as opacity.
+template <class Brightness>
+TransferFunction blackbody_ramp(ValueRange range, ValueRange kelvin, Brightness brightness) {
+  constexpr int pieces = 32;
+  TransferFunction function{.is_relative = true};
+  for (int i = 0; i <= pieces; ++i) {
+    const float share = static_cast<float>(i) / pieces;
+    function.points.push_back({share, blackbody_to_rgb(kelvin.at(share)), brightness(share)});
+  }
+  return function.over(range);
+}
+
+}  // namespace
+
+Boxd Medium::grid_bounds() const {
+  Boxd box = transformed(grid->bounds(), grid_to_world());
+  if (fire.burns()) box.grow(transformed(fire.glow().grid->bounds(), to_world * fire.glow().grid->grid_to_world()));
+  return box;
+}
+
+ValueRange Medium::value_range() const {
+  const ValueRange all = grid->range();
+  const float band = max(std::abs(all.low), std::abs(all.high));
+  const ValueRange chosen = range.value_or(is_level_set ? ValueRange{band, -band} : all);
+  if (chosen.low != chosen.high) return chosen;
+  return chosen.high > 0 ? ValueRange{0, chosen.high} : ValueRange{chosen.low, chosen.low + max(-chosen.low, 1.0f)};
+}
+
+float Medium::surface_level() const { return surface.level.value_or(is_level_set ? 0 : value_range().at(0.25f)); }
+
+TransferFunction Medium::density_transfer() const {
+  TransferFunction function = transfer.over(value_range());
+  if (function.empty() && is_level_set) {
+    const auto half_voxel = static_cast<float>(grid->voxel_size() / 2);
+    function.points = {{surface_level() - half_voxel, gray(1), 1}, {surface_level() + half_voxel, gray(1), 0}};
+  } else if (function.empty() && (colormap || grid->range().low < 0)) {
+    const float top = max(grid->range().high, 0.0f);
+    function.points = {{0, gray(1), 0}, {top, gray(1), top}};
+  }
+  return colormap ? recolored(function, *colormap, value_range()) : function;
+}
+
+TransferFunction Medium::palette() const { return colormap_palette(colormap.value_or(Colormap::Gray), value_range()); }
+
+TransferFunction fire_brightness(const Fire& fire) {
+  if (fire.flame.grid) return blackbody_ramp(fire.flame.range, fire.kelvin, [](float share) { return share; });
+  // Stefan and Boltzmann's law, less what the cold end would give, so that the air around a fire stays dark.
+  const auto power = [&](float share) { return square(square(fire.kelvin.at(share) / fire.kelvin.high)); };
+  return blackbody_ramp(fire.temperature.range, fire.kelvin, [&](float share) {
+    return power(0) < 1 ? (power(share) - power(0)) / (1 - power(0)) : share;
+  });
+}
+
+TransferFunction fire_colors(const Fire& fire) {
+  return blackbody_ramp(fire.temperature.range, fire.kelvin, [](float /*share*/) { return 1.0f; });
+}
+
+Transform box_transform(const Boxd& box) { return translation(box.low) * scaling(box.size()); }
+
+}  // namespace sundog

@@ -1,0 +1,84 @@
+// Media and volumes as a scene describes them.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "scene/records.h"
+#include "volume/medium_view.h"
+#include "volume/transfer_function.h"
+
+namespace sundog {
+
+constexpr float min_fire_kelvin = 500, max_fire_kelvin = 1e5f;
+
+/// A grid with the values that matter in it. All of a medium's grids are in the space of its file.
+struct RangedGrid {
+  std::shared_ptr<const SparseGrid> grid;
+  ValueRange range;
+};
+
+/// A flame grid sets the brightness in proportion, and a temperature grid the colour. Either alone sets both, and
+/// a temperature then shines with its fourth power.
+struct Fire {
+  RangedGrid flame, temperature;
+  ValueRange kelvin{1000, 2600};  ///< At the two ends of the range.
+  float intensity = 0;            ///< Luminance per world unit at the top of the range.
+
+  const RangedGrid& glow() const { return flame.grid ? flame : temperature; }
+  bool burns() const { return intensity > 0 && glow().grid && glow().grid->nonzero_voxels() > 0; }
+};
+
+struct Tint {
+  std::vector<std::shared_ptr<const SparseGrid>> channels;  ///< Red, green and blue, or one that is colour-mapped.
+  ValueRange range;                                         ///< Of a single channel.
+};
+
+struct Isosurface {
+  std::optional<float> level;  ///< Without one, 0 in a level set, and otherwise a quarter of the way up the range.
+  bool is_tricubic = false;
+  std::optional<Appearance> appearance;  ///< Without one, pale clay.
+};
+
+struct Medium {
+  MediumProperties properties;
+  std::shared_ptr<const SparseGrid> grid;  ///< Without one, the medium is homogeneous, and the rest does not apply.
+  Transform to_world;                      ///< Applied after the grid's own transform.
+  /// A grid that stands by itself and may overlap anything. Other media fill the surfaces that name them.
+  bool is_free = false;
+
+  bool is_level_set = false;  ///< The values are signed distances, negative inside.
+  /// What a free volume is in the modes `path` and `march`. It may be both.
+  bool is_fog = true, is_surface = false;
+  std::optional<ValueRange> range;  ///< What colour maps and relative transfer functions span; else all values.
+  TransferFunction transfer;
+  std::optional<Colormap> colormap;  ///< Replaces the colours of the transfer function.
+  std::optional<Transform> clip;     ///< From the unit cube to the box that is kept, before `to_world`.
+  Tint tint;
+  Fire fire;  ///< For free volumes.
+  Isosurface surface;
+  /// Points to frame, before `to_world`. Without them, those of the grid.
+  std::shared_ptr<const std::vector<Vec3d>> outline;
+
+  Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
+  /// Around the density and the fire.
+  Boxd grid_bounds() const;
+
+  /// Never empty. In a level set it runs from outside to inside.
+  ValueRange value_range() const;
+  float surface_level() const;
+  /// In the grid's units; empty if its values are the density as they stand.
+  TransferFunction density_transfer() const;
+  /// The code values that the flat modes show.
+  TransferFunction palette() const;
+};
+
+/// Brightness as opacity, and colour, over the glow grid's values.
+TransferFunction fire_brightness(const Fire& fire);
+/// The colour over the temperature grid's values.
+TransferFunction fire_colors(const Fire& fire);
+
+/// The map from the unit cube to a box.
+Transform box_transform(const Boxd& box);
+
+}  // namespace sundog

@@ -1,0 +1,79 @@
+// The light of a fire: gathered along a ray, and sampled as a light source.
+#pragma once
+
+#include "core/sampling.h"
+#include "volume/raymarch.h"
+
+namespace sundog {
+
+SUNDOG_HD bool is_dark(const FireView& fire, const GridCell& cell) { return fire.brightness.peak(cell.low, cell.high) == 0; }
+
+/// The weight of emission at this distance along a ray that was scattered with `scatter_pdf`, which is 0 if no light
+/// was sampled there. Near the fire, where its samples have unbounded variance, the ray takes over.
+SUNDOG_HD float gathered_weight(const FireView& fire, float distance, float scatter_pdf) {
+  return scatter_pdf > 0 ? mis_weight(scatter_pdf, fire.inverse_area * distance * distance) : 1;
+}
+
+/// All emission along a ray, not attenuated. Unbiased at any step.
+SUNDOG_HD Rgb gather_fire(const MediumView& medium, const Ray& ray, MarchStep step, float scatter_pdf) {
+  const FireView& fire = medium.fire;
+  Rgb light{};
+  const auto step_in = [&](const GridCell& cell) { return is_dark(fire, cell) ? 0 : step.voxels; };
+  sample_cells(fire.glow.grid, transformed(medium.clip.clipped(ray), fire.glow.world_to_grid), step.jitter, step_in,
+               [&](float value, float t, float length) {
+                 light = madd(fire.emission(value, ray.at(t)), length * gathered_weight(fire, t, scatter_pdf), light);
+                 return true;
+               });
+  return light;
+}
+
+struct MarchedFire {
+  Rgb light{};
+  float distance = 0;  ///< Of one sample, chosen by its share of the light.
+};
+
+/// The emission along a ray that gets out through the volume's own smoke.
+SUNDOG_HD MarchedFire march_fire(const MediumView& medium, const Ray& ray, MarchStep step, float scatter_pdf, float u) {
+  const FireView& fire = medium.fire;
+  const Rgb extinction = medium.properties.extinction;
+  ColumnMarch smoke(medium, ray, step);
+  Marcher marcher(fire.glow.grid, transformed(medium.clip.clipped(ray), fire.glow.world_to_grid), step);
+  MarchedFire result;
+  while (marcher.next_cell(fire.glow.grid, [&fire](const GridCell& cell) { return is_dark(fire, cell); })) {
+    while (marcher.index() < marcher.end()) {
+      const float t = marcher.distance_of(static_cast<float>(marcher.index()));
+      const Rgb emission = fire.emission(marcher.take(fire.glow.grid), ray.at(t));
+      if (is_black(emission)) continue;
+      const Rgb passed = marched_transmittance(extinction, smoke.column_at(medium, t));
+      if (is_black(passed)) return result;
+      const Rgb light = emission * passed * (marcher.stride() * gathered_weight(fire, t, scatter_pdf));
+      result.light += light;
+      // A reservoir of one, which stretches the same random number again after each choice.
+      const float chance = sum(light) / max(sum(result.light), 1e-36f);
+      if (u < chance) result.distance = t;
+      u = min(u < chance ? u / chance : (u - chance) / (1 - chance), below_one);
+    }
+  }
+  return result;
+}
+
+struct FirePoint {
+  Vec3 position;
+  Rgb emission;
+  float pdf;  ///< Per unit volume.
+};
+
+/// A cell by its power, and a uniform point in it.
+SUNDOG_HD FirePoint sample_fire(const MediumView& medium, float u_cell, Vec3 u_point) {
+  const FireView& fire = medium.fire;
+  const BinSample choice = fire.cell_choice.sample(u_cell);
+  const FireCell cell = load_constant(fire.cells[choice.bin]);
+  const Vec3 local = madd(u_point, cell.side, cell.corner), position = fire.grid_to_world.point(local);
+  const Box& domain = fire.glow.grid.domain;
+  const bool exists = min_component(min(local - domain.low, domain.high - local)) >= 0 && medium.clip.contains(position);
+  const float volume = fabsf(fire.grid_to_world.determinant()) * cell.side * cell.side * cell.side;
+  return {position, exists ? fire.emission(grid_value(fire.glow.grid, local), position) : Rgb{},
+          choice.probability / volume};
+}
+
+}  // namespace sundog

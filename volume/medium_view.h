@@ -1,0 +1,168 @@
+// A medium as kernels read it: its density, and whatever else its grids give it.
+#pragma once
+
+#include "core/distribution.h"
+#include "core/ray.h"
+#include "core/transform.h"
+#include "volume/transfer.h"
+
+namespace sundog {
+
+/// Coefficients are per world unit at density 1.
+struct MediumProperties {
+  Rgb extinction{1, 1, 1};
+  Rgb albedo{1, 1, 1};
+  Rgb emission{};  ///< The radiance that an absorption gives off.
+  float anisotropy = 0;
+};
+
+/// Distances along the ray stay the same.
+SUNDOG_HD Ray transformed(const Ray& ray, const Affine& map) {
+  return {map.point(ray.origin), ray.t_min, map.vector(ray.direction), ray.t_max};
+}
+
+/// A grid and where it stands.
+struct Field {
+  GridView grid;
+  Affine world_to_grid;
+
+  SUNDOG_HD float value(Vec3 world_point) const { return grid_value(grid, world_to_grid.point(world_point)); }
+};
+
+/// The part of a ray inside some boxes, and the faces by which it enters and leaves them.
+struct Passage {
+  static constexpr int no_face = -1;
+
+  float enter, exit;
+  int enter_face = no_face, exit_face = no_face;
+
+  /// `ray` is in the box's coordinates. Its three pairs of faces are numbered from `first_face`.
+  SUNDOG_HD void narrow(const Ray& ray, const Box& box, int first_face) {
+    const Vec3 reciprocal = safe_reciprocal(ray.direction);
+    const Vec3 a = (box.low - ray.origin) * reciprocal, b = (box.high - ray.origin) * reciprocal;
+    const Vec3 near = min(a, b), far = max(a, b);
+    if (max_component(near) > enter) {
+      enter = max_component(near);
+      enter_face = first_face + largest_axis(near);
+    }
+    if (min_component(far) < exit) {
+      exit = min_component(far);
+      exit_face = first_face + largest_axis(-far);
+    }
+  }
+};
+
+/// Nothing of a volume exists outside this box.
+struct ClipBox {
+  bool is_on = false;
+  Affine world_to_unit;
+
+  SUNDOG_HD void narrow(const Ray& ray, Passage& passage, int first_face) const {
+    if (is_on) passage.narrow(transformed(ray, world_to_unit), {splat(0.0f), splat(1.0f)}, first_face);
+  }
+
+  SUNDOG_HD Ray clipped(const Ray& ray) const {
+    Passage passage{ray.t_min, ray.t_max};
+    narrow(ray, passage, 0);
+    return {ray.origin, passage.enter, ray.direction, passage.exit};
+  }
+
+  SUNDOG_HD bool contains(Vec3 point) const {
+    return !is_on || max_component(abs(world_to_unit.point(point) - splat(0.5f))) <= 0.5f;
+  }
+};
+
+/// A colour from three grids, or from one grid through a colour map.
+struct TintView {
+  Span<const Field> channels;
+  TransferView colors;
+
+  SUNDOG_HD Rgb at(Vec3 point) const {
+    Rgb values = splat(1.0f);
+    SUNDOG_NO_UNROLL
+    for (size_t i = 0; i < channels.size; ++i) values.set(static_cast<int>(i), channels[i].value(point));
+    return channels.size == 1 ? colors.color(values.x) : saturate(values);
+  }
+};
+
+/// A cube of a fire's grid.
+struct alignas(16) FireCell {
+  Vec3 corner;
+  float side;
+};
+
+/// Light that a volume gives off, whatever its density.
+struct FireView {
+  Field glow;
+  TransferView brightness;  ///< Over the glow grid's values: brightness as opacity, and a colour.
+  Field temperature;        ///< If `colors` is not empty, the colour comes from here instead.
+  TransferView colors;
+  float intensity = 0;  ///< Radiance per world unit at brightness 1.
+
+  // For sampling it as a light.
+  Span<const FireCell> cells;
+  Distribution cell_choice;
+  Affine grid_to_world;
+  /// Times the squared distance, roughly the density per solid angle with which lights' samples find the fire.
+  /// Any guess gives weights that sum to 1, so this one need not be exact.
+  float inverse_area = 0;
+
+  SUNDOG_HD bool burns() const { return intensity > 0; }
+
+  /// Radiance per world unit, where the glow grid has this value.
+  SUNDOG_HD Rgb emission(float value, Vec3 point) const {
+    const float strength = brightness.opacity(value) * intensity;
+    if (strength == 0) return {};
+    return (colors.empty() ? brightness.color(value) : colors.color(temperature.value(point))) * strength;
+  }
+};
+
+enum class SurfaceFilter : uint8_t { Trilinear, Tricubic, Cubes };
+
+/// The surface where a grid has one value.
+struct IsosurfaceView {
+  float level = 0;
+  float sign = 1;  ///< 1 if higher values are inside, and -1 if lower ones are, as in a level set.
+  SurfaceFilter filter = SurfaceFilter::Trilinear;
+  Field near_surface;  ///< For the tricubic filter: 1 in each brick that the surface may pass through.
+  uint32_t shape = 0;  ///< Holds its appearance.
+
+  /// Positive inside.
+  SUNDOG_HD float depth(float value) const { return sign * (value - level); }
+};
+
+struct MediumView {
+  MediumProperties properties;
+  bool has_grid = false;  ///< Without one the density is 1 everywhere.
+  GridView grid;
+  Affine world_to_grid;
+  TransferView transfer;         ///< Without one, the grid's values are the density.
+  float max_density = infinity;  ///< Caps a transfer function's opacity.
+  bool is_free = false, is_fog = true, is_surface = false;
+  ClipBox clip;
+  TransferView palette;  ///< Display colours over the grid's values; opacity rises from 0 to 1 across its range.
+  TintView tint;
+  FireView fire;
+  IsosurfaceView surface;
+
+  SUNDOG_HD Ray to_grid(const Ray& ray) const { return transformed(ray, world_to_grid); }
+
+  SUNDOG_HD float density(float value) const {
+    return transfer.empty() ? value : min(transfer.opacity(value), max_density);
+  }
+
+  SUNDOG_HD float density_bound(const GridCell& cell) const {
+    return transfer.empty() ? cell.high : min(transfer.peak(cell.low, cell.high), max_density);
+  }
+
+  /// What multiplies the albedo, or a surface's colour, at a point where the grid has this value.
+  SUNDOG_HD Rgb color(float value, Vec3 point) const {
+    return transfer.empty() ? tint.at(point) : tint.at(point) * transfer.color(value);
+  }
+
+  SUNDOG_HD Rgb color(Vec3 point) const {
+    return color(transfer.empty() ? 0 : grid_value(grid, world_to_grid.point(point)), point);
+  }
+};
+
+}  // namespace sundog
