@@ -22,6 +22,8 @@ sundog_find_library(blosc blosc blosc.h)
 sundog_find_library(openvdb openvdb openvdb/openvdb.h)
 target_link_libraries(system::openvdb INTERFACE TBB::tbb Imath::Imath)
 find_path(nanovdb_INCLUDE_DIR nanovdb/NanoVDB.h REQUIRED)
+sundog_find_library(teem teem teem/nrrd.h)
+sundog_find_library(nifti nifti2 nifti2_io.h nifti)
 
 # cuRAND's Philox runs on the host too, so all code sees the toolkit's headers.
 find_path(cccl_INCLUDE_DIR nv/target HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)

@@ -7,7 +7,6 @@
 #include <zlib.h>
 
 #include <fstream>
-#include <memory>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -20,23 +19,18 @@ namespace fs = std::filesystem;
 constexpr size_t max_inflated_bytes = size_t{8} << 30;
 
 std::string last_system_error() { return std::generic_category().message(errno); }
-bool is_gzip_name(const Path& path) { return lowercase(path.extension().string()) == ".gz"; }
 
 std::string read_gzip(const Path& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) fail("{}: cannot read: {}", path.string(), last_system_error());
-  constexpr unsigned chunk = 1 << 20;
+  InputFile file(path);
+  constexpr size_t chunk = 1 << 20;
   std::string bytes;
-  for (int got = 1; got > 0;) {
+  for (size_t got = chunk; got == chunk;) {
     const size_t size = bytes.size();
     if (size > max_inflated_bytes) fail("{}: inflates to more than 8 GiB", path.string());
     bytes.resize(size + chunk);
-    got = gzread(file.get(), &bytes[size], chunk);
-    bytes.resize(size + static_cast<size_t>(std::max(got, 0)));
+    got = file.read({&bytes[size], chunk});
+    bytes.resize(size + got);
   }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status != Z_OK) fail("{}: the gzip data is damaged or cut short", path.string());
   return bytes;
 }
 
@@ -53,15 +47,6 @@ std::string utf16_to_utf8(std::string wide, const Path& path) {
   return text;
 }
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
-  }
-  return true;
-}
-
 /// Devices and pipes, such as /dev/stdout, cannot be replaced by renaming.
 bool is_stream(const Path& path) {
   std::error_code ignored;
@@ -75,6 +60,26 @@ Path link_target(const Path& path) {
   return error ? path : target;
 }
 
+/// Writes to `written`, and blames `path`.
+void fill_file(const Path& written, const Path& path, const std::function<void(std::ostream&)>& write) {
+  std::ofstream file;
+  file.exceptions(std::ios::failbit | std::ios::badbit);
+  try {
+    file.open(written, std::ios::binary);
+    write(file);
+    file.close();
+  } catch (const std::ios::failure&) {
+    fail("{}: cannot write: {}", path.string(), last_system_error());
+  }
+}
+
+bool flush_to_disk(const Path& path) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool is_flushed = fsync(descriptor) == 0;
+  return close(descriptor) == 0 && is_flushed;
+}
+
 }  // namespace
 
 void require_readable(const Path& path) {
@@ -82,6 +87,46 @@ void require_readable(const Path& path) {
   if (fs::is_directory(path)) fail("{}: cannot read: it is a folder", path.string());
   if (!fs::is_regular_file(path)) fail("{}: cannot read: not a regular file", path.string());
 }
+
+bool is_gzip_name(const Path& path) { return lowercase(path.extension().string()) == ".gz"; }
+
+InputFile::InputFile(Path path) : path_(std::move(path)) {
+  require_readable(path_);
+  if (is_gzip_name(path_)) {
+    packed_ = gzopen(path_.c_str(), "rbe");
+  } else {
+    plain_ = std::fopen(path_.c_str(), "rbe");
+  }
+  if (packed_ == nullptr && plain_ == nullptr) fail("{}: cannot read: {}", path_.string(), last_system_error());
+}
+
+InputFile::~InputFile() {
+  if (plain_ != nullptr) std::fclose(plain_);
+  if (packed_ != nullptr) gzclose(packed_);
+}
+
+size_t InputFile::read(std::span<char> bytes) {
+  if (plain_ != nullptr) {
+    const size_t got = std::fread(bytes.data(), 1, bytes.size(), plain_);
+    if (std::ferror(plain_) != 0) fail("{}: cannot read: {}", path_.string(), last_system_error());
+    return got;
+  }
+  const size_t got = gzfread(bytes.data(), 1, bytes.size(), packed_);
+  int status = Z_OK;
+  gzerror(packed_, &status);
+  if (status != Z_OK) fail("{}: the gzip data is damaged or cut short", path_.string());
+  return got;
+}
+
+uint64_t InputFile::skip(uint64_t count) {
+  std::vector<char> scratch(1 << 16);
+  uint64_t skipped = 0;
+  for (size_t got = 1; got > 0 && skipped < count; skipped += got)
+    got = read(std::span(scratch).first(std::min<uint64_t>(scratch.size(), count - skipped)));
+  return skipped;
+}
+
+uint64_t InputFile::size_limit() const { return fs::file_size(path_) * (plain_ != nullptr ? 1 : best_deflate_ratio); }
 
 std::string read_file(const Path& path) {
   require_readable(path);
@@ -117,21 +162,29 @@ void require_writable(const Path& path) {
 }
 
 void write_file(const Path& path, std::string_view bytes) {
-  const bool in_place = is_stream(path);
-  const Path target = link_target(path);
-  const Path written = in_place ? path : target.parent_path() / fmt::format(".sundog-{}.tmp", gettid());
-  const int descriptor = open(written.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0) fail("{}: cannot write: {}", path.string(), last_system_error());
+  write_file_with(path, [&](std::ostream& out) { out.write(bytes.data(), std::ssize(bytes)); });
+}
 
+void write_file_with(const Path& path, const std::function<void(std::ostream&)>& write) {
+  if (is_stream(path)) {
+    fill_file(path, path, write);
+    return;
+  }
+  const Path target = link_target(path), temporary = target.parent_path() / fmt::format(".sundog-{}.tmp", gettid());
   struct stat old{};
-  if (!in_place && stat(target.c_str(), &old) == 0) fchmod(descriptor, old.st_mode & 0777);
-  std::string problem;
-  if (!write_all(descriptor, bytes) || (!in_place && fsync(descriptor) != 0)) problem = last_system_error();
-  if (close(descriptor) != 0 && problem.empty()) problem = last_system_error();
-  if (problem.empty() && !in_place && rename(written.c_str(), target.c_str()) != 0) problem = last_system_error();
-  if (problem.empty()) return;
-  if (!in_place) unlink(written.c_str());
-  fail("{}: cannot write: {}", path.string(), problem);
+  const bool is_replacing = stat(target.c_str(), &old) == 0;
+  try {
+    fill_file(temporary, path, [&](std::ostream& out) {
+      if (is_replacing) chmod(temporary.c_str(), (old.st_mode & 0777) | S_IWUSR);  // what was private stays private
+      write(out);
+    });
+    if (!flush_to_disk(temporary) || rename(temporary.c_str(), target.c_str()) != 0)
+      fail("{}: cannot write: {}", path.string(), last_system_error());
+    if (is_replacing) chmod(target.c_str(), old.st_mode & 0777);
+  } catch (...) {
+    unlink(temporary.c_str());
+    throw;
+  }
 }
 
 }  // namespace sundog

@@ -1,17 +1,49 @@
-// Whole-file input and all-or-nothing output.
+// File input and all-or-nothing output.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <span>
 #include <string>
 #include <string_view>
+
+struct gzFile_s;
 
 namespace sundog {
 
 using Path = std::filesystem::path;
 
+/// Deflate, the method of gzip and zip, never shrinks data by more than this.
+constexpr uint64_t best_deflate_ratio = 1032;
+
 /// Throws unless `path` is a regular file that can be read.
 void require_readable(const Path& path);
+
+/// True if the name ends in .gz.
+bool is_gzip_name(const Path& path);
+
+/// Reads a file from start to end, inflating it if its name ends in .gz.
+class InputFile {
+ public:
+  explicit InputFile(Path path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  /// Both return how many bytes they passed, which is fewer than asked for only at the end of the file.
+  size_t read(std::span<char> bytes);
+  uint64_t skip(uint64_t count);
+
+  /// The file's size, or the most that it could inflate to.
+  uint64_t size_limit() const;
+
+ private:
+  Path path_;
+  std::FILE* plain_ = nullptr;
+  gzFile_s* packed_ = nullptr;
+};
 
 /// The file's bytes, inflated if its name ends in .gz.
 std::string read_file(const Path& path);
@@ -27,6 +59,9 @@ void require_writable(const Path& path);
 
 /// Writes a temporary file, flushes it to disk and renames it. On failure the old file is untouched.
 void write_file(const Path& path, std::string_view bytes);
+
+/// As write_file(), for contents too large to hold twice. The stream can seek, and throws when a write fails.
+void write_file_with(const Path& path, const std::function<void(std::ostream&)>& write);
 
 template <class T>
 std::string_view bytes_of(std::span<const T> records) {

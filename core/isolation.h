@@ -8,10 +8,12 @@
 
 namespace sundog {
 
-/// Carries values from the child to its parent.
+/// Carries values between a child and its parent.
 class Pipe {
  public:
-  Pipe(std::FILE* file, std::string crash_message) : file_(file), crash_message_(std::move(crash_message)) {}
+  Pipe(std::FILE* file, std::string crash_message) : Pipe(file, file, std::move(crash_message)) {}
+  Pipe(std::FILE* in, std::FILE* out, std::string crash_message)
+      : in_(in), out_(out), crash_message_(std::move(crash_message)) {}
 
   template <class T>
     requires std::is_trivially_copyable_v<T>
@@ -19,6 +21,8 @@ class Pipe {
     send_bytes(&value, sizeof(T));
   }
   void send(const std::string& text);
+  /// To be received in one piece of the same size.
+  void send_bytes(const void* bytes, size_t size);
 
   /// Throws the Error that the child threw, or one with the crash message if the child died.
   template <class T>
@@ -28,20 +32,37 @@ class Pipe {
     return value;
   }
   std::string receive_text();
+  void receive_bytes(void* bytes, size_t size);
 
   void send_error(const std::string& message);
-  void flush() { std::fflush(file_); }
+  /// Needed before waiting for an answer.
+  void flush() { std::fflush(out_); }
 
  private:
-  void send_bytes(const void* bytes, size_t size);
-  void receive_bytes(void* bytes, size_t size);
   void read_exactly(void* bytes, size_t size);
 
-  std::FILE* file_;
+  std::FILE *in_, *out_;
   std::string crash_message_;
 };
 
-/// Runs `produce` in a child and `consume` here. The child's side effects are lost.
+/// Work for a fresh copy of this program. The child inherits no locks, threads or GPU state, so any thread may start
+/// one at any time. What it prints is discarded.
+///
+/// Define each job at namespace scope. In the child, its constructor does the work and exits before main(), so `serve`
+/// may use shared libraries, but none of the program's globals that are initialised at run time.
+class IsolatedJob {
+ public:
+  IsolatedJob(const char* name, void (*serve)(Pipe&)) noexcept;
+
+  /// Starts the child, runs `talk` here, and then ends the child.
+  void run(const std::string& crash_message, const std::function<void(Pipe&)>& talk) const;
+
+ private:
+  const char* name_;
+};
+
+/// Runs `produce` in a forked child and `consume` here. The child's side effects are lost. It would inherit the locks
+/// that other threads hold, so use an IsolatedJob unless they are known to be idle.
 void run_isolated(const std::string& crash_message, const std::function<void(Pipe&)>& produce,
                   const std::function<void(Pipe&)>& consume);
 

@@ -1,3 +1,9 @@
-add_library(sundog_volume STATIC grid_reader.cpp nanovdb_reader.cpp openvdb_reader.cpp sparse_grid.cpp voxel_set.cpp)
+add_library(sundog_volume STATIC sparse_grid.cpp voxel_set.cpp)
+target_link_libraries(sundog_volume PUBLIC sundog_core)
+
+target_sources(sundog_volume PRIVATE
+  density_file.cpp volume_file.cpp
+  files/node_collector.cpp files/nanovdb_reader.cpp files/openvdb_reader.cpp
+  files/nifti_reader.cpp files/nrrd_reader.cpp files/raw_reader.cpp files/scan.cpp)
 target_include_directories(sundog_volume SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
-target_link_libraries(sundog_volume PUBLIC sundog_core PRIVATE system::blosc system::openvdb ZLIB::ZLIB)
+target_link_libraries(sundog_volume PRIVATE system::blosc system::nifti system::openvdb system::teem ZLIB::ZLIB)

@@ -7,9 +7,13 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "volume/files/grid_storage.h"
 #include "volume/sparse_grid.h"
 
 namespace sundog {
+
+/// Larger magnitudes count as infinite, so that sums of values stay finite.
+constexpr float max_voxel_value = 1e30f;
 
 struct GridInfo {
   std::string name, value_type;
@@ -25,9 +29,12 @@ struct VoxelGrid {
   /// One, or three for a vector. Inactive voxels are 0, except in a level set, which keeps its signed background.
   std::vector<VoxelSet> channels;
   Transform index_to_world;
-  float background = 0;  ///< As the file states it.
+  float background = 0;  ///< As the file states it. Of a vector, the component of the greatest magnitude.
   /// Not zero for a scan: a full box of voxels, from index 0 to this minus 1.
   Vec3i dense_size{};
+  /// How a sparse file held the grid, so that it can be written alike. Reset it after moving or adding voxels.
+  std::optional<GridStorage> storage;
+  uint64_t repaired_values = 0;  ///< How many were NaN, infinite or beyond max_voxel_value in the file.
 };
 
 /// How the subject stands in the file's coordinates.
@@ -44,6 +51,9 @@ struct RawLayout {
   uint64_t offset = 0;  ///< Bytes before the first voxel.
 };
 
+/// What RawLayout::type may be.
+std::vector<std::string> raw_type_names();
+
 struct VolumeContents {
   std::vector<GridInfo> grids;    ///< All that the file holds.
   std::vector<VoxelGrid> chosen;  ///< In the order of the choice.
@@ -53,7 +63,7 @@ struct VolumeContents {
 /// Given a file's grids, names the distinct scalar or vector ones to load. It is called once, and may throw.
 using GridChoice = std::function<std::vector<size_t>(const std::vector<GridInfo>&)>;
 
-/// True for the extensions that read_volume() takes.
+/// True for the extensions that read_volume() takes. Radiance images share .hdr, so such a file is looked into.
 bool is_volume_file(const Path& path);
 
 /// Safe to call while other threads render.
@@ -61,6 +71,11 @@ VolumeContents read_volume(const Path& path, const GridChoice& choose, const Raw
 
 /// Each name with its type, for messages.
 std::string list_grids(const std::vector<GridInfo>& grids);
+
+/// The index of the scalar grid called `wanted`, or of the likeliest density if that is empty. Warns if the choice is a
+/// guess, and throws, listing the grids, if there is none.
+size_t choose_density_grid(const std::vector<GridInfo>& grids, const std::string& wanted, const Path& path,
+                           Warnings& warnings);
 
 struct VolumeFile {
   std::vector<GridInfo> grids;  ///< All that the file holds.
