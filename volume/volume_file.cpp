@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "volume/files/readers.h"
+#include "volume/files/writers.h"
 
 namespace sundog {
 namespace {
@@ -18,6 +19,12 @@ std::optional<VolumeFormat> volume_format(const Path& path) {
   if (extension == ".nii" || extension == ".img" || extension == ".hdr") return VolumeFormat::Nifti;
   if (extension == ".raw") return VolumeFormat::Raw;
   return std::nullopt;
+}
+
+bool has_more_digits_than_float(std::string_view value_type) {
+  constexpr std::string_view wide_types[] = {"double", "float64", "int32", "uint32",
+                                             "int64",  "uint64",  "vec3d", "vec3i"};
+  return std::ranges::any_of(wide_types, [&](std::string_view wide) { return value_type.starts_with(wide); });
 }
 
 }  // namespace
@@ -72,6 +79,37 @@ VolumeContents read_volume(const Path& path, const GridChoice& choose, const Raw
                  quote(grid.info.name), grid.info.is_level_set ? "the background" : "0");
   }
   return contents;
+}
+
+void require_writable_volume(const Path& path) {
+  const std::optional<VolumeFormat> format = volume_format(path);
+  if ((format != VolumeFormat::OpenVdb && format != VolumeFormat::NanoVdb) || is_gzip_name(path))
+    fail("{}: a volume can be written only as .vdb or .nvdb", path.string());
+  require_writable(path);
+}
+
+void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std::optional<Pose>& pose,
+                  Warnings& warnings) {
+  require_writable_volume(path);
+  const std::string place = path.string();
+  if (grids.empty()) fail("{}: there is no grid to write", place);
+  const bool is_openvdb = volume_format(path) == VolumeFormat::OpenVdb;
+  if (pose && !is_openvdb) warnings.add(place, "NanoVDB cannot record which way is up; .vdb can");
+  for (const VoxelGrid& grid : grids) {
+    const std::string name = quote(grid.info.name);
+    if (!is_invertible(grid.index_to_world)) fail("{}: grid {} has a singular transform", place, name);
+    if (has_more_digits_than_float(grid.info.value_type))
+      warnings.add(place, "the {} values of grid {} are stored as 32-bit floats", grid.info.value_type, name);
+    if (grid.dense_size.x > 0 && !is_openvdb)
+      warnings.add(place, "NanoVDB cannot record that grid {} is a scan; .vdb can", name);
+  }
+  write_file_with(path, [&](std::ostream& out) {
+    if (is_openvdb) {
+      write_openvdb(out, grids, pose, path);
+    } else {
+      write_nanovdb(out, grids);
+    }
+  });
 }
 
 }  // namespace sundog

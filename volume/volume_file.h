@@ -69,6 +69,14 @@ bool is_volume_file(const Path& path);
 /// Safe to call while other threads render.
 VolumeContents read_volume(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings);
 
+/// Throws unless write_volume() may be expected to succeed: the name must end in .vdb or .nvdb.
+void require_writable_volume(const Path& path);
+
+/// Stores the grids as floats, all or nothing, as write_file() does. Only .vdb can record a pose, or that a grid is a
+/// scan; what is lost is a warning.
+void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std::optional<Pose>& pose,
+                  Warnings& warnings);
+
 /// Each name with its type, for messages.
 std::string list_grids(const std::vector<GridInfo>& grids);
 

@@ -31,6 +31,11 @@ struct GridHeader {
 };
 static_assert(sizeof(SegmentHeader) == 16 && sizeof(GridHeader) == 176);
 
+/// Nodes are aligned to 32 bytes.
+struct alignas(32) Chunk {
+  char bytes[32];
+};
+
 /// The classes that GridClass names have the same numbers in NanoVDB.
 inline GridClass from_nanovdb(nanovdb::GridClass grid_class) {
   return grid_class <= nanovdb::GridClass::Staggered ? static_cast<GridClass>(grid_class) : GridClass::Unknown;

@@ -16,15 +16,11 @@
 namespace sundog {
 namespace {
 
+using nvdb::Chunk;
 using nvdb::Codec;
 
 constexpr uint32_t layout_version = 32;
 constexpr uint64_t max_grid_bytes = uint64_t{64} << 30;
-
-/// Nodes are aligned to 32 bytes.
-struct alignas(32) Chunk {
-  char bytes[32];
-};
 
 struct HalfBits {
   uint16_t bits;

@@ -1,0 +1,60 @@
+// sundog convert: any volume to .vdb or .nvdb.
+#include <algorithm>
+
+#include "app/setup.h"
+#include "assets/builtin.h"
+#include "core/text.h"
+#include "volume/volume_file.h"
+
+namespace sundog {
+namespace {
+
+/// Those called `wanted`, or all that can be read if that is empty.
+std::vector<size_t> grids_to_convert(const std::vector<GridInfo>& grids, const std::string& wanted,
+                                     const std::string& input, Warnings& warnings) {
+  std::vector<size_t> chosen;
+  for (size_t index = 0; index < grids.size(); ++index) {
+    const GridInfo& grid = grids[index];
+    if (!wanted.empty() && grid.name != wanted) continue;
+    if (grid.is_scalar || grid.is_vector) {
+      chosen.push_back(index);
+    } else {
+      warnings.add(input, "grid {} is left out: its type, {}, cannot be read", quote(grid.name),
+                   quote(grid.value_type));
+    }
+  }
+  if (chosen.empty()) {
+    fail("{}: no grid of numbers {}; it has {}", input,
+         wanted.empty() ? "is there to convert" : "is called " + quote(wanted), list_grids(grids));
+  }
+  return chosen;
+}
+
+VolumeContents volume_to_convert(const Options& options, Warnings& warnings) {
+  constexpr std::string_view prefix = "builtin:";
+  const std::string& input = options.inputs[0];
+  const auto choose = [&](const std::vector<GridInfo>& grids) {
+    return grids_to_convert(grids, options.load.grid, input, warnings);
+  };
+  if (!input.starts_with(prefix)) return read_volume(input, choose, options.load.raw, warnings);
+  VolumeContents contents;
+  contents.grids = {contents.chosen.emplace_back(builtin_volume(input.substr(prefix.size()))).info};
+  choose(contents.grids);  // refuses a --grid that names another
+  return contents;
+}
+
+}  // namespace
+
+ExitStatus run_convert(const Options& options) {
+  require_writable_volume(options.output);
+  Warnings warnings;
+  const VolumeContents contents = volume_to_convert(options, warnings);
+  write_volume(options.output, contents.chosen, contents.pose, warnings);
+  print_warnings(warnings);
+  std::string names;
+  for (const VoxelGrid& grid : contents.chosen) names += (names.empty() ? "" : ", ") + quote(grid.info.name);
+  tell(options, "Wrote {} to {}", names, options.output.string());
+  return ExitStatus::Done;
+}
+
+}  // namespace sundog
