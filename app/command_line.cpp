@@ -1,69 +1,7 @@
-#include <CLI/CLI.hpp>
-
-#include <charconv>
-
-#include "app/options.h"
-#include "core/text.h"
+#include "app/flags.h"
 
 namespace sundog {
 namespace {
-
-// The parsers of flag values throw Error with what they expected.
-
-auto real_in(double low, double high) {
-  return [low, high](const std::string& text) {
-    const auto value = parse_number(text);
-    if (!value || !(*value >= low && *value <= high))
-      fail("expected a number from {:g} to {:g}, not {}", low, high, quote(text));
-    return *value;
-  };
-}
-
-auto whole_in(uint64_t low, uint64_t high) {
-  return [low, high](std::string_view text) {
-    uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc{} || end != text.end() || value < low || value > high) {
-      fail("expected a whole number from {} to {}, not {}", low, high, quote(text));
-    }
-    return value;
-  };
-}
-
-template <class T, size_t N>
-auto one_of(const Named<T> (&table)[N]) {
-  return [&table](const std::string& text) {
-    const std::optional<T> value = find_named(table, text);
-    if (!value) fail("expected one of {}, not {}", list_names(table), quote(text));
-    return *value;
-  };
-}
-
-/// The numbers between commas, or none if any part is something else.
-std::vector<double> split_numbers(const std::string& text) {
-  std::vector<double> values;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(',', start), text.size());
-    const auto value = parse_number(trimmed(std::string_view(text).substr(start, end - start)));
-    if (!value) return {};
-    values.push_back(*value);
-    start = end + 1;
-  }
-  return values;
-}
-
-Vec3d to_vector(const std::string& text) {
-  const std::vector<double> v = split_numbers(text);
-  if (v.size() != 3 || !(std::abs(v[0]) + std::abs(v[1]) + std::abs(v[2]) < 1e30)) {
-    fail("expected three finite numbers between commas, not {}", quote(text));
-  }
-  return {v[0], v[1], v[2]};
-}
-
-Vec3d to_direction(const std::string& text) {
-  if (to_vector(text) == Vec3d{}) fail("a direction must not be zero");
-  return to_vector(text);
-}
 
 std::pair<int, int> to_size(const std::string& text) {
   const size_t cross = text.find_first_of("xX");
@@ -76,6 +14,7 @@ std::pair<int, int> to_size(const std::string& text) {
 
 EnvironmentChoice to_environment(const std::string& text) {
   if (text == "sky") return DefaultSky{};
+  if (text == "studio") return Studio{};
   if (split_numbers(text).empty()) return Path(text);
   if (min_component(to_vector(text)) < 0) fail("a colour must not be negative");
   return to_vector(text).as<float>();
@@ -97,45 +36,14 @@ Path to_output(const std::string& text) {
   return text;
 }
 
-/// Adds flags to one command, under one heading of its help.
-class Flags {
- public:
-  Flags(CLI::App& command, std::string heading) : command_(command), heading_(std::move(heading)) {}
-
-  template <class Target, class Parse>
-  Flags& add(const std::string& name, const std::string& value_name, Target& target, Parse parse,
-             const std::string& help) {
-    return add(name, value_name, help, [&target, parse](const std::string& text) { target = parse(text); });
-  }
-
- private:
-  Flags& add(const std::string& name, const std::string& value_name, const std::string& help,
-             const std::function<void(const std::string&)>& store) {
-    const auto checked = [name, store](const std::string& text) {
-      try {
-        store(text);
-      } catch (const Error& error) {
-        throw CLI::ValidationError(name.substr(name.rfind("--")), error.what());
-      }
-    };
-    command_.add_option_function<std::string>(name, checked, help)->type_name(value_name)->group(heading_)->take_last();
-    return *this;
-  }
-
-  CLI::App& command_;
-  std::string heading_;
-};
-
 void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
   command
       .add_option("INPUT", options.inputs,
-                  "A .pbrt, .obj, .ply, .vdb, .nvdb or .json file, or builtin:NAME; several make one scene")
+                  "A .pbrt, .obj, .ply, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw or .json file, or builtin:NAME; several make one scene")
       ->type_name("")
       ->required(needs_input);
-  Flags(command, "Volumes")
-      .add("--grid", "NAME", options.load.grid, std::identity(), "Which grid of a volume file is density")
-      .add("--density-scale", "K", options.load.density_scale, real_in(0, 1e30),
-           "Extinction per world unit at grid value 1");
+  add_volume_file_flags(command, options, true);
+  add_volume_style_flags(command, options);
   Flags(command, "Options").add("--threads", "N", options.threads, whole_in(1, 4096), "CPU threads (default: all)");
 }
 
@@ -169,13 +77,14 @@ void add_render_flags(CLI::App& command, Options& options) {
       .add("--max-depth", "N", options.max_depth, whole_in(0, max_path_depth),
            "Scattering events on a path; 1 is direct light")
       .add("--seed", "N", options.seed, whole_in(0, UINT64_MAX), "The same seed gives the same image")
-      .add("--env", "FILE|R,G,B|sky", options.environment, to_environment,
-           "The environment: a .hdr, .exr or .pfm map, a colour, or sun and sky")
-      .add("--mode", "NAME", options.mode, one_of(render_modes), list_names(render_modes))
+      .add("--env", "FILE|R,G,B|sky|studio", options.environment, to_environment,
+           "The environment: a .hdr, .exr or .pfm map, a colour, sun and sky, or a dark studio")
+      
       .add("--filter", "NAME", options.filter, one_of(pixel_filters), list_names(pixel_filters))
       .add("--sampler", "NAME", options.sampler, one_of(samplers), list_names(samplers))
       .add("--clamp", "MAX", options.clamp, real_in(1e-30, infinity),
            "Cap each scattered contribution, against fireflies; inf is unbiased");
+  add_raymarch_flags(command, options);
 }
 
 /// A first word that names neither a file nor a built-in scene was meant as a command.
@@ -193,7 +102,7 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   app.set_version_flag("--version", "sundog " SUNDOG_VERSION, "Print the version and exit");
   app.footer(
       "Without a command, the inputs (default: builtin:showcase) are rendered to sundog.png, with render's options.\n"
-      "Built-in scenes: builtin:showcase, builtin:spheres, builtin:cornell, builtin:cloud.\n"
+      "Built-in scenes: builtin:showcase, builtin:spheres, builtin:cornell, builtin:cloud[:RESOLUTION].\n"
       "sundog COMMAND --help lists a command's options.");
   app.get_formatter()->column_width(28);
   app.require_subcommand(1);
@@ -207,6 +116,11 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   };
   add_command(app, "render", Command::Render, "Render to an image file");
   add_command(app, "info", Command::Info, "Describe a scene")->add_flag("--json", options.as_json, "Print JSON");
+  CLI::App* convert = app.add_subcommand("convert", "Write a volume as .vdb or .nvdb")->footer("")->callback([&options] { options.command = Command::Convert; });
+  convert->add_option_function<std::string>("IN", [&options](const std::string& input) { options.inputs = {input}; }, "A volume file, or builtin:cloud[:RESOLUTION]")->type_name("")->required();
+  convert->add_option("OUT", options.output, "A .vdb or .nvdb file")->type_name("")->required();
+  convert->add_flag("-q,--quiet", options.is_quiet, "Print only warnings and errors");
+  add_volume_file_flags(*convert, options, false);
   CLI::App* bench = app.add_subcommand("bench", "Measure speed")->footer("")->require_subcommand(1);
   Flags(*add_command(*bench, "rays", Command::BenchRays, "Trace camera and second-bounce rays; prints JSON"), "Options")
       .add("--dump", "DIR", options.dump_folder, to_path, "Write the triangles, rays and hits, for other ray tracers")
@@ -214,10 +128,10 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
 
   std::vector<std::string> words(argv + 1, argv + argc);
   const std::string first = words.empty() ? "" : words.front();
-  const bool names_command = first == "render" || first == "info" || first == "bench";
+  const bool names_command = first == "render" || first == "info" || first == "convert" || first == "bench";
   if (!names_command && first != "--help" && first != "-h" && first != "--version") {
     if (!first.empty() && looks_like_command(first)) {
-      fmt::print(stderr, "sundog: unknown command {}; the commands are render, info and bench\n", quote(first));
+      fmt::print(stderr, "sundog: unknown command {}; the commands are render, info, convert and bench\n", quote(first));
       return ExitStatus::BadUsage;
     }
     add_command(app, "preview", Command::Preview, "Render to sundog.png");
@@ -228,6 +142,8 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
     app.parse(words);
     if (options.stats.lexically_normal() == options.output.lexically_normal())
       throw CLI::ValidationError("--stats", "must not be the image's own file");
+  if (options.command == Command::Convert && file_extension(options.output) != ".vdb" && file_extension(options.output) != ".nvdb")
+      throw CLI::ValidationError("OUT", "must end in .vdb or .nvdb");
   } catch (const CLI::Success& done) {
     app.exit(done);
     return ExitStatus::Done;

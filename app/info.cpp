@@ -14,6 +14,25 @@ size_t count_lights(const Scene& scene) {
   return count;
 }
 
+/// What the automatic settings came to, as a start for setting them by hand.
+JsonOutput describe_volume(const Medium& medium) {
+  const auto rounded = [](float value) { return parse_number(fmt::format("{}", value)).value_or(0); };
+  const auto pair = [&](ValueRange range) { return JsonOutput{rounded(range.low), rounded(range.high)}; };
+  JsonOutput facts{{"values", pair(medium.grid->range())},
+                   {"range", pair(medium.value_range())},
+                   {"isovalue", rounded(medium.surface_level())},
+                   {"density_scale", rounded(max_component(medium.properties.extinction))}};
+  const Fire& fire = medium.fire;
+  if (fire.flame.grid) facts["flame_range"] = pair(fire.flame.range);
+  if (fire.temperature.grid) facts["temperature_range"] = pair(fire.temperature.range);
+  if (fire.glow().grid) facts.update({{"kelvin", pair(fire.kelvin)}, {"fire_intensity", rounded(fire.intensity)}});
+  for (const TransferPoint& point : medium.transfer.over(medium.value_range()).points) {
+    const JsonOutput color{rounded(point.color.x), rounded(point.color.y), rounded(point.color.z)};
+    facts["transfer"].push_back({{"value", rounded(point.value)}, {"color", color}, {"opacity", rounded(point.opacity)}});
+  }
+  return facts;
+}
+
 JsonOutput describe(const Scene& scene, const Warnings& warnings) {
   const SceneSummary summary = summarize(scene);
   const Boxd bounds = summary.bounds.empty() ? Boxd{{}, {}} : summary.bounds;
@@ -25,6 +44,10 @@ JsonOutput describe(const Scene& scene, const Warnings& warnings) {
                      {"active_voxels", grid.active_voxels},
                      {"level_set", grid.is_level_set}});
   }
+  JsonOutput volumes = JsonOutput::array();
+  for (const Medium& medium : scene.media) {
+    if (medium.grid) volumes.push_back(describe_volume(medium));
+  }
   return {{"triangles", summary.triangles},
           {"unique_triangles", summary.unique_triangles},
           {"spheres", summary.spheres},
@@ -35,6 +58,7 @@ JsonOutput describe(const Scene& scene, const Warnings& warnings) {
           {"has_camera", scene.camera && scene.camera->is_placed},
           {"bounds", {point(bounds.low), point(bounds.high)}},
           {"grids", grids},
+          {"volumes", volumes},
           {"warnings", warnings.list()}};
 }
 
@@ -50,6 +74,13 @@ void print_table(const JsonOutput& facts) {
     fmt::print("{:<18}{}, {}{}, {} active voxels\n", "grid", quote(grid["name"].get<std::string>()),
                grid["type"].get<std::string>(), grid["level_set"].get<bool>() ? " level set" : "",
                grid["active_voxels"].dump());
+  }
+  for (const JsonOutput& volume : facts["volumes"]) {
+    std::string line;
+    for (const auto& [key, value] : volume.items()) {
+      if (key != "transfer") line += fmt::format("{}{} {}", line.empty() ? "" : ", ", key, value.dump());
+    }
+    fmt::print("{:<18}{}\n", "volume", line);
   }
 }
 

@@ -13,6 +13,7 @@ ExitStatus run(const Options& options) {
   switch (options.command) {
     case Command::Info: return run_info(options);
     case Command::BenchRays: return run_bench_rays(options);
+    case Command::Convert: return run_convert(options);
     case Command::Preview:
     case Command::Render: break;
   }

@@ -10,10 +10,16 @@ namespace sundog {
 
 enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
 
-enum class Command : uint8_t { Preview, Render, Info, BenchRays };
+enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert };
 
 struct DefaultSky {};
-using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path>;
+struct Studio {};
+using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path, Studio>;
+
+/// Both ends count.
+struct FrameRange {
+  int64_t first = 0, last = 0;
+};
 
 /// Each optional overrides the scene's own value.
 struct Options {
@@ -28,7 +34,12 @@ struct Options {
   std::optional<Vec3d> eye, target, up;
   std::optional<double> fov_degrees, orthographic_size, lens_radius, focus_distance;
 
-  RenderMode mode = RenderMode::PathTrace;
+  std::optional<RenderMode> mode;
+  std::optional<float> step;
+  SlicePlane slice;
+  std::optional<BrickView> bricks;
+  bool has_color_bar = false;
+  std::optional<FrameRange> frames;
   std::optional<std::pair<int, int>> size;
   std::optional<uint32_t> samples, max_depth;
   std::optional<uint64_t> seed;
@@ -46,6 +57,7 @@ struct Options {
 std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const* argv);
 
 ExitStatus run_render(const Options& options);
+ExitStatus run_convert(const Options& options);
 ExitStatus run_info(const Options& options);
 ExitStatus run_bench_rays(Options options);
 

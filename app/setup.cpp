@@ -1,6 +1,6 @@
 #include "app/setup.h"
 
-#include <future>
+#include <algorithm>
 
 #include "assets/builtin.h"
 #include "core/stopwatch.h"
@@ -10,6 +10,13 @@ namespace sundog {
 namespace {
 
 void apply_settings(const Options& options, RenderSettings& settings) {
+  if (options.mode) settings.choose_mode(*options.mode);
+  settings.step = options.step.value_or(settings.step);
+  settings.bricks = options.bricks.value_or(settings.bricks);
+  settings.has_color_bar |= options.has_color_bar;
+  settings.slice.is_flat |= options.slice.is_flat;
+  if (options.slice.normal) settings.slice.normal = options.slice.normal;
+  if (options.slice.point) settings.slice.point = options.slice.point;
   if (options.size) std::tie(settings.width, settings.height) = *options.size;
   settings.samples = options.samples.value_or(options.seconds ? max_samples : settings.samples);
   settings.max_depth = options.max_depth.value_or(settings.max_depth);
@@ -21,8 +28,47 @@ void apply_settings(const Options& options, RenderSettings& settings) {
   settings.tone_map = options.tone_map.value_or(settings.tone_map);
 }
 
+/// The volume's own way up counts only if it stands alone, and nothing else says.
+std::optional<Pose> subject_pose(const Options& options, const Scene& scene) {
+  return options.up || scene.camera || !scene.instances.empty() ? std::nullopt : scene.pose;
+}
+
+/// From +x, +y and +z to right, up and towards the viewer.
+Transform view_axes(Vec3d up, Vec3d towards_viewer) {
+  const Vec3d y = normalize(up), right = cross(y, towards_viewer);
+  if (!(length(right) > 1e-6 * length(towards_viewer))) return rotation_to(up);
+  return {normalize(right), y, cross(normalize(right), y), {}};
+}
+
+/// Faces the plane from just before it, so that nothing comes between, and fits the volumes' cross-section.
+Camera flat_slice_camera(const Options& options, const Scene& scene, Camera camera) {
+  const auto [point, normal] = place_slice(scene.settings.slice, scene.media, camera);
+  if (length(cross(normalize(camera.up), normal)) < 1e-3) {  // seen from above, the subject's front is at the top
+    const std::optional<Pose> pose = subject_pose(options, scene);
+    camera.up = pose ? pose->front : rotation_to(camera.up).vector({0, 0, -1});
+  }
+  const Vec3d right = normalize(cross(camera.up, normal));
+  const Transform axes{right, cross(normal, right), normal, point};
+  Boxd section;
+  for (const Medium& medium : scene.media) {
+    if (medium.grid) section.grow(transformed(medium.framing_bounds(), inverse(axes)));
+  }
+  if (section.empty()) section = {splat(-1.0), splat(1.0)};
+  const Camera::Window window = default_window(static_cast<double>(scene.settings.width) / scene.settings.height);
+  const double size = max(section.size().x / window.right, section.size().y / window.top);
+  const Vec3d target = options.target ? *options.target - normal * dot(*options.target - point, normal)
+                                      : axes.point({section.center().x, section.center().y, 0});
+  return {.is_placed = true,
+          .eye = target + normal * (1e-3 * size),
+          .target = target,
+          .up = axes.y,
+          .orthographic_size = options.orthographic_size.value_or(size)};
+}
+
 Camera choose_camera(const Options& options, const Scene& scene) {
   Camera camera = scene.camera.value_or(Camera{});
+  const std::optional<Pose> pose = subject_pose(options, scene);
+  if (pose) camera.up = pose->up;
   camera.up = options.up.value_or(camera.up);
   camera.fov_degrees = options.fov_degrees.value_or(camera.fov_degrees);
   if (options.fov_degrees) camera.orthographic_size = 0;
@@ -30,7 +76,8 @@ Camera choose_camera(const Options& options, const Scene& scene) {
   std::optional<Vec3d> aim = options.target;
   if (!camera.is_placed) {
     if (!aim && !(camera.target == Vec3d{})) aim = camera.target;
-    camera.eye = camera.target + rotation_to(camera.up).vector({0.55, 0.4, 1});  // a three-quarter view from above
+    const Transform axes = pose ? view_axes(pose->up, pose->front) : rotation_to(camera.up);
+    camera.eye = camera.target + axes.vector({0.55, 0.4, 1});  // a three-quarter view from above
     frame_points(camera, outline_points(scene), static_cast<double>(scene.settings.width) / scene.settings.height);
     if (aim) camera.eye += *aim - camera.target;
   }
@@ -39,15 +86,38 @@ Camera choose_camera(const Options& options, const Scene& scene) {
   camera.orthographic_size = options.orthographic_size.value_or(camera.orthographic_size);
   camera.lens_radius = options.lens_radius.value_or(camera.lens_radius);
   camera.focus_distance = options.focus_distance.value_or(options.target ? 0 : camera.focus_distance);
-  return camera;
+  const bool is_flat_slice = scene.settings.mode == RenderMode::Slice && scene.settings.slice.is_flat;
+  return is_flat_slice ? flat_slice_camera(options, scene, camera) : camera;
 }
 
-Environment choose_environment(const EnvironmentChoice& choice, Vec3d up, Warnings& warnings) {
+Environment choose_environment(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings) {
+  // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
+  const bool has_fire = std::ranges::any_of(scene.media, [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
+  const bool suits_studio = has_fire || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
+  const EnvironmentChoice choice = options.environment.value_or(suits_studio ? EnvironmentChoice(Studio{}) : DefaultSky{});
   if (const Rgb* color = std::get_if<Rgb>(&choice)) return {.scale = *color};
+  const std::optional<Pose> pose = subject_pose(options, scene);
+  const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
+  if (std::holds_alternative<Studio>(choice)) {
+    Environment environment = studio(has_fire && !options.environment ? 0.2f : 1);
+    environment.transform(view_axes(up, camera.eye - camera.target));
+    return environment;
+  }
   const Path* file = std::get_if<Path>(&choice);
   Environment environment = file != nullptr ? environment_from_file(*file, warnings) : sun_and_sky({});
-  environment.transform(rotation_to(up));
+  environment.transform(pose ? view_axes(up, pose->front) : rotation_to(up));
   return environment;
+}
+
+void warn_of_idle_options(const Options& options, const Scene& scene, Warnings& warnings) {
+  const RenderMode mode = scene.settings.mode;
+  const auto warn_unless = [&](bool applies, bool is_given, std::string_view flag) {
+    if (is_given && !applies) warnings.add(options.inputs.front(), "ignored {} in the mode {}", flag, name_of(render_modes, mode));
+  };
+  warn_unless(mode == RenderMode::Slice, options.slice.normal || options.slice.point || options.slice.is_flat, "the slice");
+  warn_unless(mode == RenderMode::Bricks, options.bricks.has_value(), "--bricks");
+  warn_unless(!is_flat(mode), options.tone_map.has_value(), "--tone-map");
+  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice), options.step.has_value(), "--step");
 }
 
 }  // namespace
@@ -59,31 +129,42 @@ void print_warnings(const Warnings& warnings) {
 Scene load_inputs(const Options& options, Warnings& warnings) {
   LoadOptions load = options.load;
   load.add_builtin = add_builtin;
+  load.keeps_signs = options.mode == RenderMode::Slice;
   return load_scene(options.inputs, load, warnings);
 }
 
-Setup set_up(const Options& options) {
-  std::future<Device> starting = std::async(std::launch::async, [&options] { return Device(options.device); });
-  Warnings warnings;
+Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera) {
   const Stopwatch stopwatch;
   Scene scene = load_inputs(options, warnings);
   apply_settings(options, scene.settings);
-  const Camera camera = choose_camera(options, scene);
-  if (options.environment || !scene.has_lights()) {
-    scene.environment =
-        choose_environment(options.environment.value_or(DefaultSky{}), options.up.value_or(scene.up), warnings);
-  }
-  const double load_seconds = stopwatch.seconds();
-  auto flat = std::make_shared<const FlatScene>(scene, warnings);
-  const double build_seconds = stopwatch.seconds() - load_seconds;
-  print_warnings(warnings);
+  warn_of_idle_options(options, scene, warnings);
+  const bool is_placed = scene.camera && scene.camera->is_placed;
+  Shot shot{.camera = camera && !is_placed ? *camera : choose_camera(options, scene), .settings = scene.settings};
+  if (shot.settings.slice.is_flat && shot.settings.mode == RenderMode::Slice) shot.settings.slice.normal = shot.camera.eye - shot.camera.target;
+  if (options.environment || !scene.has_lights()) scene.environment = choose_environment(options, scene, shot.camera, warnings);
+  shot.load_seconds = stopwatch.seconds();
+  shot.scene = std::make_shared<const FlatScene>(scene, warnings);
+  shot.build_seconds = stopwatch.seconds() - shot.load_seconds;
+  return shot;
+}
 
-  const Device device = starting.get();
-  if (options.device.kind == DeviceRequest::Kind::Auto) {
-    tell(options, "Using {}, {}.", device.name(),
-         device.is_gpu() ? "the first GPU" : "because " + device.fallback_reason());
-  }
-  return {device, std::move(flat), camera, scene.settings, load_seconds, build_seconds};
+StartingDevice::StartingDevice(const Options& options)
+    : options_(options), starting_(std::async(std::launch::async, [&options] { return Device(options.device); })) {}
+
+const Device& StartingDevice::get() {
+  if (device_) return *device_;
+  const Device& device = device_.emplace(starting_.get());
+  if (options_.device.kind == DeviceRequest::Kind::Auto)
+    tell(options_, "Using {}, {}.", device.name(), device.is_gpu() ? "the first GPU" : "because " + device.fallback_reason());
+  return device;
+}
+
+Setup set_up(const Options& options) {
+  StartingDevice device(options);
+  Warnings warnings;
+  Shot shot = prepare_shot(options, warnings);
+  print_warnings(warnings);
+  return {std::move(shot), device.get()};
 }
 
 }  // namespace sundog

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <future>
 
 #include "app/options.h"
 #include "renderer/renderer.h"
@@ -18,16 +19,36 @@ void print_warnings(const Warnings& warnings);
 
 Scene load_inputs(const Options& options, Warnings& warnings);
 
-struct Setup {
-  Device device;
+/// A scene with the options applied, and a camera or light supplied if it lacks one.
+struct Shot {
   std::shared_ptr<const FlatScene> scene;
   Camera camera;
   RenderSettings settings;
   double load_seconds = 0, build_seconds = 0;
 };
 
-/// Loads the inputs while the device starts, applies the options, and supplies a camera or light that is lacking.
-/// Prints the warnings, and which device was chosen.
+/// A `camera` from an earlier frame takes the place of framing this one.
+Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera = std::nullopt);
+
+/// Opens the device on another thread.
+class StartingDevice {
+ public:
+  explicit StartingDevice(const Options& options);
+
+  /// Waits for it. The first time, says which one was chosen.
+  const Device& get();
+
+ private:
+  const Options& options_;
+  std::future<Device> starting_;
+  std::optional<Device> device_;
+};
+
+struct Setup : Shot {
+  Device device;
+};
+
+/// Prepares the shot while the device starts, and prints the warnings.
 Setup set_up(const Options& options);
 
 }  // namespace sundog

@@ -4,11 +4,28 @@
 
 #include "assets/cumulus.h"
 #include "core/random.h"
+#include "core/text.h"
 #include "materials/substances.h"
 #include "scene/sky.h"
 
 namespace sundog {
 namespace {
+
+constexpr int default_resolution = 144;
+
+/// From "cloud", "cloud:RESOLUTION", or "cloud:200M" for so many million voxels. Nothing for other scenes.
+std::optional<int> cloud_resolution(const std::string& name) {
+  constexpr std::string_view prefix = "cloud:";
+  if (name == "cloud") return default_resolution;
+  if (!name.starts_with(prefix)) return std::nullopt;
+  const bool counts_voxels = name.ends_with('M') || name.ends_with('m');
+  const double number = parse_number(name.substr(prefix.size(), name.size() - prefix.size() - (counts_voxels ? 1 : 0))).value_or(0);
+  const double resolution = counts_voxels ? std::ceil(std::cbrt(number * 1e6 / cumulus_volume)) : number;
+  if (!(resolution >= min_cumulus_resolution && resolution <= max_cumulus_resolution) || resolution != std::floor(resolution)) {
+    fail("builtin:{}: expected a resolution from {} to {}, or millions of voxels up to 200M", name, min_cumulus_resolution, max_cumulus_resolution);
+  }
+  return static_cast<int>(resolution);
+}
 
 Camera camera_at(Vec3d eye, Vec3d target, double fov_degrees) {
   return {.is_placed = true, .eye = eye, .target = target, .fov_degrees = fov_degrees};
@@ -23,8 +40,8 @@ Material metal(std::string_view name, float alpha) {
   return conductor_material(constants.eta, constants.k, ggx_alpha(alpha));
 }
 
-void add_cumulus(Scene& scene, const Transform& to_world, double size) {
-  const std::shared_ptr<const SparseGrid> grid = make_cumulus(144);
+void add_cumulus(Scene& scene, const Transform& to_world, double size, int resolution = default_resolution) {
+  const std::shared_ptr<const SparseGrid> grid = make_cumulus(resolution);
   scene.grids.push_back({"density", "float", grid->nonzero_voxels(), true});
   scene.media.push_back(
       {.properties = {.extinction = gray(static_cast<float>(42 / size)), .albedo = gray(0.999f), .anisotropy = 0.35f},
@@ -73,8 +90,8 @@ void add_showcase(Scene& scene) {
   scene.settings = {.samples = 1024, .max_depth = 128, .clamp = 24, .exposure = 0.9f, .tone_map = ToneMap::Aces};
 }
 
-void add_cloud(Scene& scene) {
-  add_cumulus(scene, {}, 1);
+void add_cloud(Scene& scene, int resolution) {
+  add_cumulus(scene, {}, 1, resolution);
   scene.environment = sun_and_sky({.elevation_degrees = 30, .azimuth_degrees = -55});
   scene.camera = camera_at({0, -1.4, 4.2}, {0, 0.45, 0}, 19);
   scene.settings = {.max_depth = 128, .exposure = 0.8f, .tone_map = ToneMap::Aces};
@@ -138,14 +155,24 @@ void add_cornell(Scene& scene) {
 }
 
 constexpr Named<void (*)(Scene&)> builtins[] = {
-    {"showcase", add_showcase}, {"spheres", add_spheres}, {"cornell", add_cornell}, {"cloud", add_cloud}};
+    {"showcase", add_showcase}, {"spheres", add_spheres}, {"cornell", add_cornell}};
 
 }  // namespace
 
 void add_builtin(const std::string& name, Scene& scene) {
+  if (const std::optional<int> resolution = cloud_resolution(name)) {
+    add_cloud(scene, *resolution);
+    return;
+  }
   const auto add = find_named(builtins, name);
-  if (!add) fail("builtin:{}: there is no such scene; the built-in ones are {}", name, list_names(builtins));
+  if (!add) fail("builtin:{}: there is no such scene; the built-in ones are {}, cloud", name, list_names(builtins));
   (*add)(scene);
+}
+
+VoxelGrid builtin_volume(const std::string& name) {
+  const std::optional<int> resolution = name == "showcase" ? default_resolution : cloud_resolution(name);
+  if (!resolution) fail("builtin:{}: not a built-in scene with a volume; those are cloud and showcase", name);
+  return cumulus_voxels(*resolution);
 }
 
 }  // namespace sundog

@@ -8,4 +8,7 @@ namespace sundog {
 /// Adds the scene called "builtin:NAME", with its camera and settings. Throws, listing the names, for any other.
 void add_builtin(const std::string& name, Scene& scene);
 
+/// The voxels of that scene's volume. Throws if it has none.
+VoxelGrid builtin_volume(const std::string& name);
+
 }  // namespace sundog

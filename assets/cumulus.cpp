@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/parallel.h"
 #include "core/random.h"
@@ -66,10 +67,13 @@ float density(Vec3 point, std::span<const Puff> nearby) {
   float depth = -1;
   for (const Puff& puff : nearby) depth = max(depth, -distance_to(puff, point));
   depth = min(depth, 0.5f * point.y + 0.01f);
-  if (std::abs(depth) > roughness + softness) return depth > 0 ? 1 : 0;
+  if (depth < -roughness) return 0;
+  // As in a real cloud, the inside varies too, so every voxel has to be stored and read.
+  const float inside = 0.9f + 0.1f * noise(point * 9.0f);
+  if (depth > roughness + softness) return inside;
   const float turbulence = 0.5f * noise(point * 13.0f) + 0.3f * noise(point * 31.0f) + 0.2f * noise(point * 67.0f);
   const float fraying = mix(1, 0.45f, smoothstep(0.02f, 0.3f, point.y));
-  return smoothstep(0, softness, depth + roughness * fraying * turbulence);
+  return inside * smoothstep(0, softness, depth + roughness * fraying * turbulence);
 }
 
 std::vector<Puff> puffs_near(std::span<const Puff> puffs, Vec3 point, float reach) {
@@ -104,8 +108,8 @@ VoxelGrid cumulus_voxels(int resolution) {
     }
   });
   VoxelSet voxels;
-  for (const auto& blocks : chunks) {
-    for (const auto& [corner, block] : blocks) voxels.add_block(corner, block);
+  for (auto& blocks : chunks) {
+    for (const auto& [corner, block] : std::exchange(blocks, {})) voxels.add_block(corner, block);
   }
   VoxelGrid grid{.info = {"density", "float", static_cast<uint64_t>(voxels.nonzero_count()), true},
                  .index_to_world = scaling(splat(1.0 / resolution))};

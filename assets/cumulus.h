@@ -5,6 +5,10 @@
 
 namespace sundog {
 
+/// What the cloud occupies, in cubic units, and the resolutions that it is made at.
+constexpr double cumulus_volume = 0.6;
+constexpr int min_cumulus_resolution = 4, max_cumulus_resolution = 720;
+
 /// The voxels of make_cumulus(), for writing to a file.
 VoxelGrid cumulus_voxels(int resolution);
 

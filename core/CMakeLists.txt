@@ -1,5 +1,5 @@
 add_library(sundog_core STATIC
-  distribution.cpp error.cpp exr.cpp file.cpp image_read.cpp image_write.cpp isolation.cpp parallel.cpp
+  distribution.cpp error.cpp exr.cpp file.cpp frame_pattern.cpp image_read.cpp image_write.cpp isolation.cpp parallel.cpp
   spectrum.cpp text.cpp transform.cpp)
 target_link_libraries(sundog_core
   PUBLIC sundog_options fmt::fmt

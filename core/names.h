@@ -21,6 +21,14 @@ std::optional<T> find_named(const Named<T> (&table)[N], std::string_view name) {
   return std::nullopt;
 }
 
+template <class T, size_t N>
+std::string_view name_of(const Named<T> (&table)[N], T value) {
+  for (const Named<T>& entry : table) {
+    if (entry.value == value) return entry.name;
+  }
+  return {};
+}
+
 /// "a, b, c", for help and error messages.
 template <class T, size_t N>
 std::string list_names(const Named<T> (&table)[N]) {

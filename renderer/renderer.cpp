@@ -100,6 +100,7 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
   result.image.pixels = memory->read(means);
   for (Rgb& pixel : result.image.pixels) pixel *= uses_queues ? settings.sensitivity : 1;
   result.nonfinite_samples = static_cast<uint64_t>(memory->read(Span{view.film.nonfinite, 1}).front());
+  result.scene_bytes = scene_memory_->bytes();
   result.device_bytes = scene_memory_->bytes() + memory->bytes();
   result.seconds = stopwatch.seconds();
   return result;

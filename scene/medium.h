@@ -40,6 +40,12 @@ struct Isosurface {
   std::optional<Appearance> appearance;  ///< Without one, pale clay.
 };
 
+/// What a camera or a slice is fitted to, in the space of a medium's grids.
+struct Framing {
+  std::vector<Vec3d> points;  ///< Around what is visible.
+  Boxd bounds;
+};
+
 struct Medium {
   MediumProperties properties;
   std::shared_ptr<const SparseGrid> grid;  ///< Without one, the medium is homogeneous, and the rest does not apply.
@@ -57,12 +63,13 @@ struct Medium {
   Tint tint;
   Fire fire;  ///< For free volumes.
   Isosurface surface;
-  /// Points to frame, before `to_world`. Without them, those of the grid.
-  std::shared_ptr<const std::vector<Vec3d>> outline;
+  std::shared_ptr<const Framing> framing;  ///< Without one, the grid's own.
 
   Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
   /// Around the density and the fire.
   Boxd grid_bounds() const;
+  /// The same, or around all frames of a sequence.
+  Boxd framing_bounds() const { return framing ? transformed(framing->bounds, to_world) : grid_bounds(); }
 
   /// Never empty. In a level set it runs from outside to inside.
   ValueRange value_range() const;

@@ -91,7 +91,7 @@ Shape sphere_shape(Vec3d center, double radius, uint32_t material) {
 Plane place_slice(const SlicePlane& slice, std::span<const Medium> media, const Camera& camera) {
   Boxd box;
   for (const Medium& medium : slice.point ? std::span<const Medium>() : media) {
-    if (medium.grid) box.grow(medium.grid_bounds());
+    if (medium.grid) box.grow(medium.framing_bounds());
   }
   const Vec3d back = camera.eye - camera.target;
   const int axis = largest_axis(abs(back));
@@ -135,9 +135,9 @@ std::vector<Vec3d> outline_points(const Scene& scene) {
   }
   for (const Medium& medium : scene.media) {
     if (!medium.is_free) continue;
-    const Transform to_world = medium.outline ? medium.to_world : medium.grid_to_world();
-    const std::vector<Vec3d> own = medium.outline ? std::vector<Vec3d>() : medium.grid->outline();
-    const std::vector<Vec3d>& outline = medium.outline ? *medium.outline : own;
+    const Transform to_world = medium.framing ? medium.to_world : medium.grid_to_world();
+    const std::vector<Vec3d> own = medium.framing ? std::vector<Vec3d>() : medium.grid->outline();
+    const std::vector<Vec3d>& outline = medium.framing ? medium.framing->points : own;
     const size_t skip = 1 + outline.size() * scene.media.size() / max_outline_voxel_points;
     for (size_t i = 0; i < outline.size(); i += skip) points.push_back(to_world.point(outline[i]));
   }

@@ -16,6 +16,9 @@ struct Sky {
 /// A clear atmosphere over grey ground, with +y up.
 Environment sun_and_sky(const Sky& sky);
 
+/// A dark backdrop, a soft light from above and a key light from the left, for a camera that looks along -z.
+Environment studio(float intensity = 1);
+
 /// An image with its pole along +y.
 Environment environment_from_file(const Path& path, Warnings& warnings);
 

@@ -10,16 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A bare volume gets this optical depth across its typical size.
-constexpr double cloud_optical_depth = 14;
-
-void import_volume(const Path& path, ImportContext& context) {
-  context.scene.media.push_back(context.cloud_from(path, ""));
-}
-
 constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {
     {".pbrt", import_pbrt},       {".obj", import_obj},    {".ply", import_ply},
-    {".json", import_scene_file}, {".vdb", import_volume}, {".nvdb", import_volume}};
+    {".json", import_scene_file}};
 
 /// Follows `relative` from `folder`, matching each part in any letter case.
 std::optional<Path> find_ignoring_case(Path folder, const Path& relative) {
@@ -61,11 +54,22 @@ void ImportContext::import(const std::string& input, const std::string& place) {
     named_at(place, [&] { options.add_builtin(input.substr(builtin.size()), scene); });
     return;
   }
-  while_open(input, place, [&] {
-    const auto importer = find_named(importers, file_extension(input));
-    if (!importer) fail("{}: unknown file type; sundog reads {}", input, list_names(importers));
-    (*importer)(input, *this);
+  if (is_volume_file(input)) {
+    named_at(place, [&] { add_volume(input, {.gives_pose = true}); });
+    return;
+  }
+  const Path path = named_at(place, [&] { return frame_path(input); });
+  while_open(path, place, [&] {
+    const auto importer = find_named(importers, file_extension(path));
+    if (!importer)
+      fail("{}: unknown file type; sundog reads {}, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw", input, list_names(importers));
+    (*importer)(path, *this);
   });
+}
+
+Path ImportContext::frame_path(const Path& input) {
+  const std::optional<FramePattern> pattern = Sequences::pattern_in(input);
+  return pattern ? sequences_->frame_path(input, *pattern, options.frame, warnings) : input;
 }
 
 void ImportContext::while_open(const Path& path, const std::string& place, const std::function<void()>& read) {
@@ -126,15 +130,6 @@ std::shared_ptr<const SparseGrid> ImportContext::grid(const Path& path, const st
   return grid;
 }
 
-Medium ImportContext::cloud_from(const Path& path, const std::string& grid_name) {
-  Medium medium{
-      .properties = {.albedo = gray(0.96f), .anisotropy = 0.3f}, .grid = grid(path, grid_name), .is_free = true};
-  if (const double column = medium.grid->typical_column(); column > 0) {
-    medium.properties.extinction = gray(static_cast<float>(min(cloud_optical_depth / column, 1e30)));
-  }
-  return medium;
-}
-
 void ImportContext::later(std::string place, std::function<void()> work) {
   pending_.emplace_back(std::move(place), std::move(work));
 }
@@ -159,14 +154,7 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   Scene scene;
   ImportContext context(scene, options, warnings);
   for (const std::string& input : inputs) context.import(input, "");
-  if (scene.grids.empty() && (!options.grid.empty() || options.density_scale) && !inputs.empty()) {
-    warnings.add(inputs.front(), "ignored the choice of grid or density scale: there is no volume");
-  }
-  for (Medium& medium : scene.media) {
-    if (!medium.grid || !options.density_scale) continue;
-    Rgb& extinction = medium.properties.extinction;
-    extinction = (is_black(extinction) ? gray(1) : extinction / max_component(extinction)) * *options.density_scale;
-  }
+  if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
   return scene;
 }
 

@@ -9,10 +9,19 @@ namespace sundog {
 
 constexpr size_t max_include_depth = 64, max_included_files = 1 << 18;
 
+/// What a scene file says about one volume that it places.
+struct VolumeRequest {
+  GridRoles roles;
+  VolumeStyle style;  ///< Only consulted: the caller applies it, once the volume is in place.
+  std::optional<RawLayout> raw;
+  bool has_extinction = false, gives_pose = false;
+};
+
 class ImportContext {
  public:
   ImportContext(Scene& target, const LoadOptions& load_options, Warnings& all_warnings)
-      : scene(target), options(load_options), warnings(all_warnings) {}
+      : scene(target), options(load_options), warnings(all_warnings),
+        sequences_(options.sequences ? options.sequences : std::make_shared<Sequences>()) {}
 
   /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty for the command line.
   void import(const std::string& input, const std::string& place);
@@ -29,7 +38,9 @@ class ImportContext {
                                      const std::string& place);
 
   std::shared_ptr<const SparseGrid> grid(const Path& path, const std::string& name);
-  /// A free volume that looks like a cloud, whatever its units.
+  /// Adds free volumes with an automatic look.
+  void add_volume(const Path& input, const VolumeRequest& own);
+  /// The first of them, without adding it.
   Medium cloud_from(const Path& path, const std::string& grid_name);
 
   /// Queues independent work for finish(). Its errors are said to come from `place`.
@@ -43,6 +54,12 @@ class ImportContext {
  private:
   std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);
 
+  /// The input itself, unless it is a pattern.
+  Path frame_path(const Path& input);
+
+  std::shared_ptr<Sequences> sequences_;
+  std::map<std::tuple<Path, GridRoles, bool>, VolumeGrids> volumes_;
+  std::map<const SparseGrid*, std::shared_ptr<const Framing>> framings_;
   std::vector<Path> open_files_;
   size_t opened_ = 0;
   std::map<std::pair<Path, float>, uint32_t> images_;
@@ -63,6 +80,9 @@ auto named_at(const std::string& place, const Work& work) {
 
 /// Finds a file that a mesh file names, despite backslashes, the wrong letter case or a path from another machine.
 std::optional<Path> find_companion(const Path& folder, std::string_view name);
+
+/// Gives every grid what the options say. `place` is named in warnings.
+void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings);
 
 void import_obj(const Path& path, ImportContext& context);
 void import_ply(const Path& path, ImportContext& context);

@@ -4,6 +4,8 @@
 #include <functional>
 #include <span>
 
+#include "scene/import/sequence.h"
+#include "scene/import/volume_style.h"
 #include "scene/scene.h"
 
 namespace sundog {
@@ -15,6 +17,13 @@ struct LoadOptions {
   std::optional<float> density_scale;
   /// Adds the scene named by an input "builtin:NAME".
   std::function<void(const std::string& name, Scene& scene)> add_builtin;
+
+  std::string temperature_grid, flame_grid, color_grid;  ///< As in GridRoles.
+  VolumeStyle style;  ///< For every grid, over what scene files say. The clipping box is in world space.
+  RawLayout raw;
+  bool keeps_signs = false;  ///< Negative values in fog are to be shown, and not set to 0.
+  std::optional<int64_t> frame;  ///< Of each input whose name is a FramePattern.
+  std::shared_ptr<Sequences> sequences;  ///< Kept from frame to frame, so that each is surveyed once.
 };
 
 /// Where several inputs set the camera, the environment or the settings, the last one counts.

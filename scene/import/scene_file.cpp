@@ -40,6 +40,7 @@ void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
   for (Medium& medium : since(scene.media, mark.media)) {
     medium.to_world = transform * medium.to_world;
     medium.properties.extinction *= 1 / scale;
+    medium.fire.intensity /= scale;
   }
   for (PointLight& light : since(scene.point_lights, mark.point_lights)) {
     light.position = transform.point(light.position);
@@ -132,21 +133,48 @@ class SceneFileReader {
     }
     const Mark mark(scene_);
     const std::string extension = file_extension(input);
-    if (extension == ".vdb" || extension == ".nvdb") {
-      if (look) context_.warnings.add(node.place(), R"(ignored the material of a volume; use "medium")");
-      const auto grid = node.find("grid");
-      scene_.media.push_back(
-          named_at(file.place(), [&] { return context_.cloud_from(input, grid ? grid->string() : ""); }));
-    } else if (extension == ".obj" || extension == ".ply") {
+    const auto medium = node.find("medium");
+    const bool is_mesh = extension == ".obj" || extension == ".ply", is_volume = is_volume_file(input);
+    const VolumeStyle style = is_mesh ? VolumeStyle{} : read_volume_style(node);
+    if (is_volume) {
+      VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
+      if (const auto raw = node.find("raw")) request.raw = read_raw_layout(*raw, context_.options.raw);
+      named_at(file.place(), [&] { context_.add_volume(input, request); });
+    } else if (is_mesh) {
       add_mesh_file(input, file.place(), look);
     } else {
       add_scene(input, file.place(), transform);
       restyle(mark, look);
     }
     move_content(scene_, mark, transform);
-    if (const auto medium = node.find("medium")) {
-      for (Medium& added : since(scene_.media, mark.media)) read_medium(*medium, added.properties);
+    for (Medium& added : since(scene_.media, mark.media)) {
+      // A level set that is given a medium and no material is fog.
+      if (is_volume && added.is_level_set && medium) {
+        added.is_fog = true;
+        added.is_surface = look.has_value();
+      }
+      if (added.grid) style.apply(added, inverse(added.to_world) * transform);
+      if (look && (is_volume || style.is_surface) && added.grid) dress_volume(added, *look, node);
+      if (medium) read_medium(*medium, added.properties);
     }
+  }
+
+  /// The material is that of the volume's isosurface, and its medium fills that.
+  void dress_volume(Medium& volume, const Appearance& look, const JsonNode& node) {
+    if (scene_.materials[look.material].kind == MaterialKind::Boundary) {
+      volume.is_surface = false;
+    } else {
+      volume.surface.appearance = look;
+      if (!volume.is_surface)
+        context_.warnings.add(node.place(), R"(the material of a volume shows only in the modes iso and voxels; use "medium" or "surface")");
+      if (look.is_cut_out()) context_.warnings.add(node.place(), "ignored the alpha of an isosurface");
+    }
+    if (look.fill == no_index) return;
+    volume.is_fog = true;
+    volume.properties = scene_.media[look.fill].properties;
+    if (volume.is_level_set) return;
+    const float level = volume.surface_level(), width = 1e-3f * std::abs(volume.value_range().high - volume.value_range().low);
+    volume.transfer = {{{level - width, gray(1), 0}, {level + width, gray(1), 1}}};
   }
 
   /// A mesh file that is placed again with the same material becomes another instance, unless it has bumps to scale.

@@ -162,6 +162,7 @@ Camera read_camera(const JsonNode& node, Camera camera) {
 }
 
 void read_settings(const JsonNode& node, RenderSettings& settings) {
+  read_raymarch_settings(node, settings);
   if (const auto size = node.find("size")) {
     size->numbers(2);
     settings.width = static_cast<int>(size->items()[0].integer(1, max_image_side));
@@ -188,6 +189,8 @@ Environment read_environment(const JsonNode& node, const Path& folder, Warnings&
     given->read("sun_diameter", sky.sun_diameter_degrees, 0, 90);
     given->read("haze", sky.haze, 0, 100);
     environment = sun_and_sky(sky);
+  } else if (const auto flag = node.find("studio"); flag && flag->boolean()) {
+    environment = studio();
   } else if (const auto file = node.find("file")) {
     environment = named_at(file->place(), [&] { return environment_from_file(folder / file->string(), warnings); });
   }

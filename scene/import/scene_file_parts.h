@@ -15,4 +15,10 @@ void read_light(const JsonNode& node, Scene& scene);
 Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);
 void read_medium(const JsonNode& node, MediumProperties& medium);
 
+// Of an object that places a volume.
+VolumeStyle read_volume_style(const JsonNode& node);
+GridRoles read_grid_roles(const JsonNode& node);
+RawLayout read_raw_layout(const JsonNode& node, RawLayout layout);
+void read_raymarch_settings(const JsonNode& node, RenderSettings& settings);
+
 }  // namespace sundog

@@ -1,0 +1,20 @@
+// A key to an image's colours, drawn into it.
+#pragma once
+
+#include "scene/scene.h"
+
+namespace sundog {
+
+struct ColorBar {
+  std::string title;
+  ValueRange range;
+  std::function<Rgb(float)> code_at;  ///< The sRGB code values for a value in the range.
+};
+
+/// For the first volume whose values have colours in this mode.
+std::optional<ColorBar> color_bar_for(std::span<const Medium> media, const RenderSettings& settings);
+
+/// At the right edge, sized to the image.
+void draw_color_bar(const ColorBar& bar, DisplayImage& image);
+
+}  // namespace sundog

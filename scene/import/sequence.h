@@ -1,0 +1,41 @@
+// What stays the same while the frames of a sequence are loaded one after another.
+#pragma once
+
+#include <map>
+
+#include "core/frame_pattern.h"
+#include "scene/import/automatic_look.h"
+
+namespace sundog {
+
+/// Of a few frames, spread over all that exist. It does not depend on which ones are rendered, so the parts of a
+/// sequence match when they are rendered apart.
+struct SequenceSurvey {
+  VolumeGrids fullest;  ///< The frame with the most voxels, without its grids.
+  VolumeSurvey values;
+  std::shared_ptr<const Framing> framing;
+};
+
+/// For one thread at a time.
+class Sequences {
+ public:
+  /// The pattern in an input's name, unless a file has that very name.
+  static std::optional<FramePattern> pattern_in(const Path& input);
+
+  /// Throws if the frame, or the whole sequence, is missing. Without a frame, takes the middle one and says so.
+  Path frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame, Warnings& warnings);
+  /// Throws if no frame can be read.
+  const SequenceSurvey& survey(const Path& input, const FramePattern& pattern, const GridRequest& request, Warnings& warnings);
+
+  /// Whether loading has got as far as looking for a frame of some sequence.
+  bool has_frames() const { return has_frames_; }
+
+ private:
+  const std::map<int64_t, Path>& frames(const Path& input, const FramePattern& pattern);
+
+  std::map<Path, std::map<int64_t, Path>> frames_;
+  std::map<std::tuple<Path, GridRoles, bool>, SequenceSurvey> surveys_;
+  bool has_frames_ = false;
+};
+
+}  // namespace sundog

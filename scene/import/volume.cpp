@@ -1,0 +1,64 @@
+// Adds volume files, and the frames of sequences of them, to a scene.
+#include <algorithm>
+
+#include "scene/import/context.h"
+
+namespace sundog {
+
+void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
+  GridRequest request{.roles = own.roles.overridden_by({options.grid, options.temperature_grid, options.flame_grid, options.color_grid}),
+                      .raw = own.raw.value_or(options.raw),
+                      .keeps_signs = options.keeps_signs || options.style.needs_signs() || own.style.needs_signs()};
+  const std::optional<FramePattern> pattern = Sequences::pattern_in(input);
+  const SequenceSurvey* sequence = pattern ? &sequences_->survey(input, *pattern, request, warnings) : nullptr;
+  request.like = sequence != nullptr ? &sequence->fullest : nullptr;
+
+  const Path path = frame_path(input);
+  const auto key = std::tuple(path.lexically_normal(), request.roles, request.keeps_signs);
+  // A raw file may be read in several layouts.
+  if (!volumes_.contains(key) || own.raw) {
+    const VolumeGrids& read = volumes_[key] = load_volume_grids(path, request, warnings);
+    std::ranges::copy(read.infos, std::back_inserter(scene.grids));
+    framings_.erase(read.densities[0].grid.get());
+  }
+  const VolumeGrids& volume = volumes_.at(key);
+  if (const auto& pose = sequence != nullptr ? sequence->fullest.pose : volume.pose; pose && own.gives_pose) scene.pose = pose;
+
+  // Whoever states the extinction means it for the stored values, unless they state a transfer function too.
+  std::optional<TransferFunction> transfer = options.style.transfer ? options.style.transfer : own.style.transfer;
+  if (!transfer && (options.density_scale || own.has_extinction)) transfer.emplace();
+  for (Medium& medium : automatic_media(volume, sequence != nullptr ? sequence->values : VolumeSurvey(volume), transfer)) {
+    std::shared_ptr<const Framing>& framing = framings_[medium.grid.get()];
+    if (!framing) framing = sequence != nullptr ? sequence->framing : std::make_shared<Framing>(framing_of(medium));
+    medium.framing = framing;
+    scene.media.push_back(std::move(medium));
+  }
+}
+
+Medium ImportContext::cloud_from(const Path& path, const std::string& grid_name) {
+  const size_t first = scene.media.size();
+  add_volume(path, {.roles = {grid_name}});
+  Medium medium = scene.media[first];
+  scene.media.resize(first);
+  return medium;
+}
+
+void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings) {
+  const bool names_grid = !(options.grid + options.temperature_grid + options.flame_grid + options.color_grid).empty();
+  if (scene.grids.empty() && (names_grid || options.density_scale)) {
+    warnings.add(place, "ignored the choice of grid or density scale: there is no volume");
+  } else if (scene.grids.empty() && options.style.is_given()) {
+    warnings.add(place, "ignored the options for volumes: there is none");
+  } else if (options.style.sets_fire() && std::ranges::none_of(scene.media, [](const Medium& medium) { return medium.fire.glow().grid != nullptr; })) {
+    warnings.add(place, "ignored the options for fire: there is no temperature or flame grid");
+  }
+  for (Medium& medium : scene.media) {
+    if (!medium.grid) continue;
+    options.style.apply(medium, inverse(medium.to_world));
+    if (!options.density_scale) continue;
+    Rgb& extinction = medium.properties.extinction;
+    extinction = (is_black(extinction) ? gray(1) : extinction / max_component(extinction)) * *options.density_scale;
+  }
+}
+
+}  // namespace sundog
