@@ -29,7 +29,8 @@ class Canvas {
       uint32_t color;
     };
     std::vector<Corner> corners(64 * text.size());
-    const int quads = stb_easy_font_print(0, 0, text.data(), nullptr, corners.data(), static_cast<int>(corners.size() * sizeof(Corner)));
+    const int quads = stb_easy_font_print(0, 0, text.data(), nullptr, corners.data(),
+                                          static_cast<int>(corners.size() * sizeof(Corner)));
     const auto scaled = [scale](float coordinate) { return static_cast<int>(coordinate) * scale; };
     for (size_t quad = 0; quad < static_cast<size_t>(quads); ++quad) {
       const Corner &first = corners[4 * quad], &opposite = corners[4 * quad + 2];
@@ -105,7 +106,9 @@ void draw_color_bar(const ColorBar& bar, DisplayImage& image) {
   for (int y = top; y < bottom; ++y)
     canvas.fill(left, y, left + bar_width, y + 1, bar.code_at(bar.range.at(static_cast<float>(bottom - 1 - y) / rows)));
   for (const auto& [value, label] : ticks) {
-    const double share = bar.range.high == bar.range.low ? 0.5 : (value - bar.range.low) / (static_cast<double>(bar.range.high) - bar.range.low);
+    const double share = bar.range.high == bar.range.low
+                             ? 0.5
+                             : (value - bar.range.low) / (static_cast<double>(bar.range.high) - bar.range.low);
     const int y = bottom - 1 - static_cast<int>(std::lround(share * rows));
     canvas.fill(left + bar_width, y, left + bar_width + margin / 2, y + 1, gray(1));
     canvas.write(left + bar_width + margin, y - text_height * scale / 2, scale, label);

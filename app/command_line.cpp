@@ -39,7 +39,8 @@ Path to_output(const std::string& text) {
 void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
   command
       .add_option("INPUT", options.inputs,
-                  "A .pbrt, .obj, .ply, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw or .json file, or builtin:NAME; several make one scene")
+                  "A .pbrt, .obj, .ply, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw or .json file, or builtin:NAME; several "
+                  "make one scene")
       ->type_name("")
       ->required(needs_input);
   add_volume_file_flags(command, options, true);
@@ -79,7 +80,7 @@ void add_render_flags(CLI::App& command, Options& options) {
       .add("--seed", "N", options.seed, whole_in(0, UINT64_MAX), "The same seed gives the same image")
       .add("--env", "FILE|R,G,B|sky|studio", options.environment, to_environment,
            "The environment: a .hdr, .exr or .pfm map, a colour, sun and sky, or a dark studio")
-      
+
       .add("--filter", "NAME", options.filter, one_of(pixel_filters), list_names(pixel_filters))
       .add("--sampler", "NAME", options.sampler, one_of(samplers), list_names(samplers))
       .add("--clamp", "MAX", options.clamp, real_in(1e-30, infinity),
@@ -116,8 +117,16 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   };
   add_command(app, "render", Command::Render, "Render to an image file");
   add_command(app, "info", Command::Info, "Describe a scene")->add_flag("--json", options.as_json, "Print JSON");
-  CLI::App* convert = app.add_subcommand("convert", "Write a volume as .vdb or .nvdb")->footer("")->callback([&options] { options.command = Command::Convert; });
-  convert->add_option_function<std::string>("IN", [&options](const std::string& input) { options.inputs = {input}; }, "A volume file, or builtin:cloud[:RESOLUTION]")->type_name("")->required();
+  CLI::App* convert =
+      app.add_subcommand("convert", "Write a volume as .vdb or .nvdb")->footer("")->callback([&options] {
+        options.command = Command::Convert;
+      });
+  convert
+      ->add_option_function<std::string>(
+          "IN", [&options](const std::string& input) { options.inputs = {input}; },
+          "A volume file, or builtin:cloud[:RESOLUTION]")
+      ->type_name("")
+      ->required();
   convert->add_option("OUT", options.output, "A .vdb or .nvdb file")->type_name("")->required();
   convert->add_flag("-q,--quiet", options.is_quiet, "Print only warnings and errors");
   add_volume_file_flags(*convert, options, false);
@@ -131,7 +140,8 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   const bool names_command = first == "render" || first == "info" || first == "convert" || first == "bench";
   if (!names_command && first != "--help" && first != "-h" && first != "--version") {
     if (!first.empty() && looks_like_command(first)) {
-      fmt::print(stderr, "sundog: unknown command {}; the commands are render, info, convert and bench\n", quote(first));
+      fmt::print(stderr, "sundog: unknown command {}; the commands are render, info, convert and bench\n",
+                 quote(first));
       return ExitStatus::BadUsage;
     }
     add_command(app, "preview", Command::Preview, "Render to sundog.png");
@@ -142,7 +152,8 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
     app.parse(words);
     if (options.stats.lexically_normal() == options.output.lexically_normal())
       throw CLI::ValidationError("--stats", "must not be the image's own file");
-  if (options.command == Command::Convert && file_extension(options.output) != ".vdb" && file_extension(options.output) != ".nvdb")
+    if (options.command == Command::Convert && file_extension(options.output) != ".vdb" &&
+        file_extension(options.output) != ".nvdb")
       throw CLI::ValidationError("OUT", "must end in .vdb or .nvdb");
   } catch (const CLI::Success& done) {
     app.exit(done);

@@ -28,7 +28,8 @@ JsonOutput describe_volume(const Medium& medium) {
   if (fire.glow().grid) facts.update({{"kelvin", pair(fire.kelvin)}, {"fire_intensity", rounded(fire.intensity)}});
   for (const TransferPoint& point : medium.transfer.over(medium.value_range()).points) {
     const JsonOutput color{rounded(point.color.x), rounded(point.color.y), rounded(point.color.z)};
-    facts["transfer"].push_back({{"value", rounded(point.value)}, {"color", color}, {"opacity", rounded(point.opacity)}});
+    facts["transfer"].push_back(
+        {{"value", rounded(point.value)}, {"color", color}, {"opacity", rounded(point.opacity)}});
   }
   return facts;
 }

@@ -58,8 +58,9 @@ void save(const Path& output, const Shot& shot, const Image& image) {
   const std::optional<ColorBar> bar = can_draw ? color_bar_for(shot.scene->media(), settings) : std::nullopt;
   if (!bar) {
     if (settings.has_color_bar) {
-      fmt::print(stderr, "sundog: warning: {}: left out the colour bar: {}\n", output.string(),
-                 can_draw ? "no volume has colours for its values in this mode" : "a linear format holds the render alone");
+      fmt::print(
+          stderr, "sundog: warning: {}: left out the colour bar: {}\n", output.string(),
+          can_draw ? "no volume has colours for its values in this mode" : "a linear format holds the render alone");
     }
     save_render(output, image, settings);
     return;
@@ -75,7 +76,8 @@ class RenderJob {
   explicit RenderJob(const Options& options) : options_(options), device_(options) {
     if (!options.stats.empty()) require_writable(options.stats);
     if (options.exposure && is_linear(output_format(options.output)))
-      fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format\n", options.output.string());
+      fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format\n",
+                 options.output.string());
   }
 
   /// Throws if the device cannot be used.
@@ -83,7 +85,8 @@ class RenderJob {
 
   void render(Shot shot, const Path& output) {
     const bool is_cpu_preview = options_.command == Command::Preview && !device().is_gpu();
-    const std::optional<double> time_limit = is_cpu_preview ? reduce_for_cpu(options_, shot.settings) : options_.seconds;
+    const std::optional<double> time_limit =
+        is_cpu_preview ? reduce_for_cpu(options_, shot.settings) : options_.seconds;
     const Device& ready = device();
     const Stopwatch upload;
     Renderer renderer(shot.scene, ready);
@@ -93,9 +96,12 @@ class RenderJob {
 
     if (result.nonfinite_samples > 0)
       fmt::print(stderr, "sundog: warning: discarded {} NaN or infinite samples\n", result.nonfinite_samples);
-    const auto per_second = [&result](uint64_t count) { return static_cast<double>(count) / result.sampling_seconds * 1e-6; };
+    const auto per_second = [&result](uint64_t count) {
+      return static_cast<double>(count) / result.sampling_seconds * 1e-6;
+    };
     const double samples = static_cast<double>(result.paths) / static_cast<double>(result.image.pixels.size());
-    tell(options_, "{} {}: {}x{}, {:.6g} samples a pixel in {:.3g} s ({:.1f} million samples and {:.1f} million rays a second).",
+    tell(options_,
+         "{} {}: {}x{}, {:.6g} samples a pixel in {:.3g} s ({:.1f} million samples and {:.1f} million rays a second).",
          is_interrupted ? "Interrupted; wrote" : "Wrote", output.string(), shot.settings.width, shot.settings.height,
          std::round(samples * 10) / 10, result.sampling_seconds, per_second(result.paths), per_second(result.rays));
     add_figures(shot, result);
@@ -103,7 +109,9 @@ class RenderJob {
 
   void write_stats(uint64_t failed_frames) {
     if (options_.stats.empty()) return;
-    const auto over = [](uint64_t count, double divisor) { return divisor > 0 ? static_cast<double>(count) / divisor : 0; };
+    const auto over = [](uint64_t count, double divisor) {
+      return divisor > 0 ? static_cast<double>(count) / divisor : 0;
+    };
     write_file(options_.stats, json_text({{"device", device().name()},
                                           {"width", width_},
                                           {"height", height_},
@@ -176,7 +184,8 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
     current.wait();
     if (!sequences->has_frames()) {  // no other frame would fare better
       current.get();
-      fail("{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb", options.inputs.front());
+      fail("{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb",
+           options.inputs.front());
     }
     if (frame < range.last) next = load(frame + 1);
     job.device();

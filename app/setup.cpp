@@ -92,9 +92,11 @@ Camera choose_camera(const Options& options, const Scene& scene) {
 
 Environment choose_environment(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
-  const bool has_fire = std::ranges::any_of(scene.media, [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
+  const bool has_fire = std::ranges::any_of(
+      scene.media, [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
   const bool suits_studio = has_fire || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
-  const EnvironmentChoice choice = options.environment.value_or(suits_studio ? EnvironmentChoice(Studio{}) : DefaultSky{});
+  const EnvironmentChoice choice =
+      options.environment.value_or(suits_studio ? EnvironmentChoice(Studio{}) : DefaultSky{});
   if (const Rgb* color = std::get_if<Rgb>(&choice)) return {.scale = *color};
   const std::optional<Pose> pose = subject_pose(options, scene);
   const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
@@ -112,12 +114,15 @@ Environment choose_environment(const Options& options, const Scene& scene, const
 void warn_of_idle_options(const Options& options, const Scene& scene, Warnings& warnings) {
   const RenderMode mode = scene.settings.mode;
   const auto warn_unless = [&](bool applies, bool is_given, std::string_view flag) {
-    if (is_given && !applies) warnings.add(options.inputs.front(), "ignored {} in the mode {}", flag, name_of(render_modes, mode));
+    if (is_given && !applies)
+      warnings.add(options.inputs.front(), "ignored {} in the mode {}", flag, name_of(render_modes, mode));
   };
-  warn_unless(mode == RenderMode::Slice, options.slice.normal || options.slice.point || options.slice.is_flat, "the slice");
+  warn_unless(mode == RenderMode::Slice, options.slice.normal || options.slice.point || options.slice.is_flat,
+              "the slice");
   warn_unless(mode == RenderMode::Bricks, options.bricks.has_value(), "--bricks");
   warn_unless(!is_flat(mode), options.tone_map.has_value(), "--tone-map");
-  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice), options.step.has_value(), "--step");
+  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice), options.step.has_value(),
+              "--step");
 }
 
 }  // namespace
@@ -140,8 +145,10 @@ Shot prepare_shot(const Options& options, Warnings& warnings, const std::optiona
   warn_of_idle_options(options, scene, warnings);
   const bool is_placed = scene.camera && scene.camera->is_placed;
   Shot shot{.camera = camera && !is_placed ? *camera : choose_camera(options, scene), .settings = scene.settings};
-  if (shot.settings.slice.is_flat && shot.settings.mode == RenderMode::Slice) shot.settings.slice.normal = shot.camera.eye - shot.camera.target;
-  if (options.environment || !scene.has_lights()) scene.environment = choose_environment(options, scene, shot.camera, warnings);
+  if (shot.settings.slice.is_flat && shot.settings.mode == RenderMode::Slice)
+    shot.settings.slice.normal = shot.camera.eye - shot.camera.target;
+  if (options.environment || !scene.has_lights())
+    scene.environment = choose_environment(options, scene, shot.camera, warnings);
   shot.load_seconds = stopwatch.seconds();
   shot.scene = std::make_shared<const FlatScene>(scene, warnings);
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;
@@ -155,7 +162,8 @@ const Device& StartingDevice::get() {
   if (device_) return *device_;
   const Device& device = device_.emplace(starting_.get());
   if (options_.device.kind == DeviceRequest::Kind::Auto)
-    tell(options_, "Using {}, {}.", device.name(), device.is_gpu() ? "the first GPU" : "because " + device.fallback_reason());
+    tell(options_, "Using {}, {}.", device.name(),
+         device.is_gpu() ? "the first GPU" : "because " + device.fallback_reason());
   return device;
 }
 

@@ -25,7 +25,8 @@ auto range_within(double low, double high, bool may_be_one_value = false) {
 auto triple_within(double low, double high) {
   return [=](const std::string& text) {
     const Vec3d triple = split_numbers(text).size() == 1 ? splat(real_in(low, high)(text)) : to_vector(text);
-    if (min_component(triple) < low || max_component(triple) > high) fail("expected numbers from {:g} to {:g}, not {}", low, high, quote(text));
+    if (min_component(triple) < low || max_component(triple) > high)
+      fail("expected numbers from {:g} to {:g}, not {}", low, high, quote(text));
     return triple;
   };
 }
@@ -69,7 +70,8 @@ Vec3i to_raw_size(std::string text) {
 
 std::string to_raw_type(const std::string& text) {
   const std::vector<std::string> names = raw_type_names();
-  if (std::ranges::count(names, lowercase(text)) == 0) fail("expected one of {}, not {}", fmt::join(names, ", "), quote(text));
+  if (std::ranges::count(names, lowercase(text)) == 0)
+    fail("expected one of {}, not {}", fmt::join(names, ", "), quote(text));
   return lowercase(text);
 }
 
@@ -89,7 +91,8 @@ void read_plane(const std::string& text, SlicePlane& plane) {
 FrameRange to_frames(const std::string& text) {
   constexpr int64_t limit = 1'000'000'000;
   const size_t dash = text.find('-', 1);
-  const auto first = parse_integer(text.substr(0, dash)), last = dash == std::string::npos ? first : parse_integer(text.substr(dash + 1));
+  const auto first = parse_integer(text.substr(0, dash)),
+             last = dash == std::string::npos ? first : parse_integer(text.substr(dash + 1));
   if (!first || !last || *first > *last || *first < -limit || *last > limit)
     fail("expected FIRST-LAST, such as 1-120, or one frame, not {}", quote(text));
   return {*first, *last};
@@ -101,7 +104,8 @@ void add_volume_file_flags(CLI::App& command, Options& options, bool takes_roles
   static constexpr Named<bool> byte_orders[] = {{"little", false}, {"big", true}};
   LoadOptions& load = options.load;
   Flags flags(command, "Volume files");
-  flags.add("--grid", "NAME", load.grid, std::identity(), takes_roles ? "Which grid is density" : "Convert this grid alone");
+  flags.add("--grid", "NAME", load.grid, std::identity(),
+            takes_roles ? "Which grid is density" : "Convert this grid alone");
   if (takes_roles) {
     flags.add("--temperature-grid", "NAME", load.temperature_grid, std::identity(), "Which grid colours fire; or none")
         .add("--flame-grid", "NAME", load.flame_grid, std::identity(), "Which grid is the brightness of fire; or none")
@@ -119,37 +123,50 @@ void add_volume_style_flags(CLI::App& command, Options& options) {
   static constexpr Named<bool> forms[] = {{"fog", false}, {"surface", true}};
   const auto any_range = range_within(-1e30, 1e30);
   Flags(command, "Volumes (each replaces an automatic value, which info prints)")
-      .add("--density-scale", "K", options.load.density_scale, real_in(0, 1e30), "Extinction per world unit at grid value 1, or at opacity 1 with --transfer")
+      .add("--density-scale", "K", options.load.density_scale, real_in(0, 1e30),
+           "Extinction per world unit at grid value 1, or at opacity 1 with --transfer")
       .add("--albedo", "R,G,B", style.albedo, to_albedo, "The share of collisions that scatter")
-      .add("--anisotropy", "G", style.anisotropy, real_in(-max_anisotropy - 1e-6, max_anisotropy + 1e-6), "Positive scatters forward")
-      .add("--transfer", "NAME|V:A,...", style.transfer, to_transfer, list_names(transfer_presets) + "; or VALUE:OPACITY points")
+      .add("--anisotropy", "G", style.anisotropy, real_in(-max_anisotropy - 1e-6, max_anisotropy + 1e-6),
+           "Positive scatters forward")
+      .add("--transfer", "NAME|V:A,...", style.transfer, to_transfer,
+           list_names(transfer_presets) + "; or VALUE:OPACITY points")
       .add("--colormap", "NAME", style.colormap, one_of(colormaps), list_names(colormaps))
       .add("--range", "LOW,HIGH", style.range, any_range, "The values that colour maps and presets span")
       .add("--clip", "X,Y,Z,X,Y,Z", style.clip, to_box, "Keep only what is in this box")
       .add("--as", "NAME", style.is_surface, one_of(forms), "fog or surface, in the modes path and march")
       .add("--isovalue", "V", style.isovalue, real_in(-1e30, 1e30), "Where the surface lies")
-      .add("--interpolation", "NAME", style.is_tricubic, one_of(interpolations), "Of surfaces: trilinear (default) or tricubic");
+      .add("--interpolation", "NAME", style.is_tricubic, one_of(interpolations),
+           "Of surfaces: trilinear (default) or tricubic");
   Flags(command, "Fire")
       .add("--fire-gain", "K", style.fire_gain, real_in(0, 1e15), "Multiplies the brightness; 0 puts it out")
-      .add("--fire-intensity", "L", style.fire_intensity, real_in(0, 1e30), "Luminance per world unit at the top of the range")
+      .add("--fire-intensity", "L", style.fire_intensity, real_in(0, 1e30),
+           "Luminance per world unit at the top of the range")
       .add("--flame-range", "LOW,HIGH", style.flame_range, any_range, "The flame grid's values from dark to full")
-      .add("--temperature-range", "LOW,HIGH", style.temperature_range, any_range, "The temperature grid's values from coldest to hottest")
-      .add("--kelvin", "LOW,HIGH", style.kelvin, range_within(min_fire_kelvin, max_fire_kelvin, true), "The colours at those two ends");
+      .add("--temperature-range", "LOW,HIGH", style.temperature_range, any_range,
+           "The temperature grid's values from coldest to hottest")
+      .add("--kelvin", "LOW,HIGH", style.kelvin, range_within(min_fire_kelvin, max_fire_kelvin, true),
+           "The colours at those two ends");
 }
 
 void add_raymarch_flags(CLI::App& command, Options& options) {
   const std::string heading = "Modes";
-  const auto to_step = [](const std::string& text) { return max(static_cast<float>(real_in(0.01, max_march_step)(text)), min_march_step); };
+  const auto to_step = [](const std::string& text) {
+    return max(static_cast<float>(real_in(0.01, max_march_step)(text)), min_march_step);
+  };
   Flags(command, heading)
       .add("--mode", "NAME", options.mode, one_of(render_modes), list_names(render_modes))
       .add("--step", "VOXELS", options.step, to_step, "The raymarcher's step (default: 0.5)")
-      .add("--slice", "AXIS[=AT]|X,Y,Z", "The plane of the mode slice, such as z, z=12.5 or a normal", [&options](const std::string& text) { read_plane(text, options.slice); })
+      .add("--slice", "AXIS[=AT]|X,Y,Z", "The plane of the mode slice, such as z, z=12.5 or a normal",
+           [&options](const std::string& text) { read_plane(text, options.slice); })
       .add("--slice-point", "X,Y,Z", options.slice.point, to_vector, "A point on it (default: the middle)")
-      .add("--bricks", "NAME", options.bricks, one_of(brick_views), "What the mode bricks shows: nodes (default) or steps");
+      .add("--bricks", "NAME", options.bricks, one_of(brick_views),
+           "What the mode bricks shows: nodes (default) or steps");
   command.add_flag("--flat", options.slice.is_flat, "Face the slice, without perspective")->group(heading);
-  command.add_flag("--color-bar", options.has_color_bar, "Draw a key to the colours into .png and .jpg")->group("Output");
+  command.add_flag("--color-bar", options.has_color_bar, "Draw a key to the colours into .png and .jpg")
+      ->group("Output");
   Flags(command, "Output")
-      .add("--frames", "A-B", options.frames, to_frames, "Render these frames of inputs such as smoke.####.vdb or fire_%d.vdb");
+      .add("--frames", "A-B", options.frames, to_frames,
+           "Render these frames of inputs such as smoke.####.vdb or fire_%d.vdb");
 }
 
 }  // namespace sundog

@@ -19,10 +19,13 @@ std::optional<int> cloud_resolution(const std::string& name) {
   if (name == "cloud") return default_resolution;
   if (!name.starts_with(prefix)) return std::nullopt;
   const bool counts_voxels = name.ends_with('M') || name.ends_with('m');
-  const double number = parse_number(name.substr(prefix.size(), name.size() - prefix.size() - (counts_voxels ? 1 : 0))).value_or(0);
+  const double number =
+      parse_number(name.substr(prefix.size(), name.size() - prefix.size() - (counts_voxels ? 1 : 0))).value_or(0);
   const double resolution = counts_voxels ? std::ceil(std::cbrt(number * 1e6 / cumulus_volume)) : number;
-  if (!(resolution >= min_cumulus_resolution && resolution <= max_cumulus_resolution) || resolution != std::floor(resolution)) {
-    fail("builtin:{}: expected a resolution from {} to {}, or millions of voxels up to 200M", name, min_cumulus_resolution, max_cumulus_resolution);
+  if (!(resolution >= min_cumulus_resolution && resolution <= max_cumulus_resolution) ||
+      resolution != std::floor(resolution)) {
+    fail("builtin:{}: expected a resolution from {} to {}, or millions of voxels up to 200M", name,
+         min_cumulus_resolution, max_cumulus_resolution);
   }
   return static_cast<int>(resolution);
 }

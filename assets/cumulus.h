@@ -6,8 +6,8 @@
 namespace sundog {
 
 /// What the cloud occupies, in cubic units, and the resolutions that it is made at.
-constexpr double cumulus_volume = 0.6;
-constexpr int min_cumulus_resolution = 4, max_cumulus_resolution = 720;
+constexpr double cumulus_volume = 0.487;
+constexpr int min_cumulus_resolution = 4, max_cumulus_resolution = 750;
 
 /// The voxels of make_cumulus(), for writing to a file.
 VoxelGrid cumulus_voxels(int resolution);

@@ -40,13 +40,15 @@ std::map<std::int64_t, Path> FramePattern::existing_frames() const {
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder_.empty() ? "." : folder_, error)) {
     const std::string name = entry.path().filename().string();
-    if (name.size() <= prefix_.size() + suffix_.size() || !name.starts_with(prefix_) || !name.ends_with(suffix_)) continue;
+    if (name.size() <= prefix_.size() + suffix_.size() || !name.starts_with(prefix_) || !name.ends_with(suffix_))
+      continue;
     const std::string number = name.substr(prefix_.size(), name.size() - prefix_.size() - suffix_.size());
     const std::optional<std::int64_t> frame = parse_integer(number);
     if (!frame || number.find_first_not_of("-0123456789") != std::string::npos) continue;
     const Path path = folder_ / name;
     const auto [found, is_new] = frames.try_emplace(*frame, path);
-    if (!is_new && found->second != path_of(*frame) && (path == path_of(*frame) || path < found->second)) found->second = path;
+    if (!is_new && found->second != path_of(*frame) && (path == path_of(*frame) || path < found->second))
+      found->second = path;
   }
   return frames;
 }

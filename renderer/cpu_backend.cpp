@@ -27,9 +27,10 @@ SUNDOG_FLATTEN void run_range(const RenderView& view, const Wavefront& wave, siz
   for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
 }
 
-/// Not flattened: it has little to do on a CPU, and holds a copy of every other stage.
-void finish_range(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
-  for (size_t i = begin; i < end; ++i) finish_entry(view, wave, static_cast<uint32_t>(i));
+/// For stages that hold several copies of the traversals and walks, which would take minutes to compile inline.
+template <auto Entry>
+void run_range_with_calls(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
+  for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
 }
 
 auto stage_loop(Stage stage) {
@@ -40,14 +41,14 @@ auto stage_loop(Stage stage) {
     case Stage::Shade: return run_range<shade_entry<>>;
     case Stage::TraceShadows: return run_range<trace_entry<Query::Any>>;
     case Stage::Deliver: return run_range<deliver_entry<true>>;
-    case Stage::TraceIsosurfaces: return run_range<isosurface_entry>;
-    case Stage::ShadowIsosurfaces: return run_range<isosurface_shadow_entry>;
-    case Stage::March: return run_range<march_entry>;
-    case Stage::DeliverMarched: return run_range<deliver_marched_entry>;
-    case Stage::Inspect: return run_range<inspect_entry<false>>;
+    case Stage::TraceIsosurfaces: return run_range_with_calls<isosurface_entry>;
+    case Stage::ShadowIsosurfaces: return run_range_with_calls<isosurface_shadow_entry>;
+    case Stage::March: return run_range_with_calls<march_entry>;
+    case Stage::DeliverMarched: return run_range_with_calls<deliver_marched_entry>;
+    case Stage::Inspect: return run_range_with_calls<inspect_entry<false>>;
     case Stage::Finish: break;
   }
-  return finish_range;
+  return run_range_with_calls<finish_entry>;
 }
 
 class CpuBackend final : public Backend {

@@ -19,8 +19,10 @@ void check(cudaError_t status, std::string_view doing) {
 }
 
 std::string_view stage_activity(Stage stage) {
-  constexpr std::string_view activities[] = {"generating paths",    "tracing rays",     "tracking media", "shading",
-                                             "tracing shadow rays", "delivering light", "finishing paths", "tracing isosurfaces", "tracing isosurfaces", "marching rays", "marching shadow rays", "marching rays"};
+  constexpr std::string_view activities[] = {"generating paths", "tracing rays",         "tracking media",
+                                             "shading",          "tracing shadow rays",  "delivering light",
+                                             "finishing paths",  "tracing isosurfaces",  "tracing isosurfaces",
+                                             "marching rays",    "marching shadow rays", "marching rays"};
   return activities[static_cast<size_t>(stage)];
 }
 
@@ -135,9 +137,11 @@ class CudaBackend final : public Backend {
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
     if (const StageKernel kernel = stage_kernel(stage, view)) {
       const void* arguments[] = {&view, &wave, &count};
-      cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks_for(count), stage_block_size, const_cast<void**>(arguments), 0, nullptr);
+      cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks_for(count), stage_block_size,
+                       const_cast<void**>(arguments), 0, nullptr);
     } else {
-      launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count, properties_.multiProcessorCount);
+      launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count,
+                   properties_.multiProcessorCount);
     }
     check(cudaGetLastError(), stage_activity(stage));
   }

@@ -19,6 +19,8 @@ void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);
 /// Some kernel, for asking whether the binary holds code that this GPU can run.
 const void* probe_kernel();
 
-inline uint32_t blocks_for(size_t count) { return static_cast<uint32_t>((count + stage_block_size - 1) / stage_block_size); }
+inline uint32_t blocks_for(size_t count) {
+  return static_cast<uint32_t>((count + stage_block_size - 1) / stage_block_size);
+}
 
 }  // namespace sundog

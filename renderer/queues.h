@@ -73,14 +73,17 @@ struct Wavefront {
 
 inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity, uint32_t shadows_per_path = 1) {
   const size_t shadows = size_t{capacity} * shadows_per_path;
-  const auto rays = [&](size_t count) { return RayQueue{memory.allocate<RayStart>(count), memory.allocate<RayReach>(count)}; };
+  const auto rays = [&](size_t count) {
+    return RayQueue{memory.allocate<RayStart>(count), memory.allocate<RayReach>(count)};
+  };
   const auto paths = [&] {
     return PathQueue{rays(capacity), memory.allocate<Payload>(capacity), memory.allocate<PathHistory>(capacity)};
   };
   return {.current = paths(),
           .next = paths(),
           .hits = memory.allocate<Hit>(capacity),
-          .shadows = {rays(shadows), memory.allocate<Payload>(shadows), memory.allocate<PathKey>(shadows), memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows)},
+          .shadows = {rays(shadows), memory.allocate<Payload>(shadows), memory.allocate<PathKey>(shadows),
+                      memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows)},
           .counters = memory.allocate<Counters>(1).data};
 }
 

@@ -59,8 +59,10 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
 
   const bool marches = settings.mode == RenderMode::March, uses_queues = !is_flat(settings.mode);
   const uint32_t shadows_per_path = marches ? max_march_shadows + 1 : 1;
-  const uint32_t preferred = uses_queues ? backend.preferred_capacity() / (marches ? 4 : 1) : backend.preferred_capacity() * inspection_batches;
-  auto capacity = static_cast<uint32_t>(clamp<uint64_t>(paths, 1, control.batch_size > 0 ? control.batch_size : preferred));
+  const uint32_t preferred = uses_queues ? backend.preferred_capacity() / (marches ? 4 : 1)
+                                         : backend.preferred_capacity() * inspection_batches;
+  auto capacity =
+      static_cast<uint32_t>(clamp<uint64_t>(paths, 1, control.batch_size > 0 ? control.batch_size : preferred));
   const auto place = [&](Memory& memory) {
     allocate_film(memory, pixels);
     if (uses_queues) allocate_wavefront(memory, capacity, shadows_per_path);
@@ -76,12 +78,19 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
                         .film = allocate_film(*memory, pixels),
                         .width = static_cast<uint32_t>(settings.width),
                         .height = static_cast<uint32_t>(settings.height),
-                        .max_depth = settings.mode == RenderMode::PathTrace ? settings.max_depth : min(settings.max_depth, max_specular_depth),
+                        .max_depth = settings.mode == RenderMode::PathTrace
+                                         ? settings.max_depth
+                                         : min(settings.max_depth, max_specular_depth),
                         .seed = settings.seed,
                         .sampler = settings.sampler,
-                        .clamp = settings.clamp, .mode = settings.mode, .step = settings.step, .slice = scene_->plane_view(settings.slice, camera), .bricks = settings.bricks};
+                        .clamp = settings.clamp,
+                        .mode = settings.mode,
+                        .step = settings.step,
+                        .slice = scene_->plane_view(settings.slice, camera),
+                        .bricks = settings.bricks};
   std::vector<Wavefront> waves(backend.wavefront_count());
-  for (Wavefront& wave : waves) wave = uses_queues ? allocate_wavefront(*memory, capacity, shadows_per_path) : Wavefront{};
+  for (Wavefront& wave : waves)
+    wave = uses_queues ? allocate_wavefront(*memory, capacity, shadows_per_path) : Wavefront{};
 
   PathSource source(paths, control.on_progress);
   std::atomic<uint64_t> rays = 0;
@@ -89,7 +98,8 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
   memory->read(Span{view.film.nonfinite, 1});  // waits until the buffers are cleared
   const double start = stopwatch.seconds();
   parallel_for(waves.size(), [&](size_t i) {
-    rays += uses_queues ? run_wavefront(backend, *memory, view, waves[i], source) : run_inspection(backend, *memory, view, capacity, source);
+    rays += uses_queues ? run_wavefront(backend, *memory, view, waves[i], source)
+                        : run_inspection(backend, *memory, view, capacity, source);
   });
 
   RenderResult result{.paths = source.started(), .rays = rays, .sampling_seconds = stopwatch.seconds() - start};

@@ -23,7 +23,7 @@ struct RenderResult {
   size_t device_bytes = 0;
   double seconds = 0;
   double sampling_seconds = 0;  ///< Without allocating the buffers and reading the image back.
-  size_t scene_bytes = 0;  ///< The part of `device_bytes` that is not queues or film.
+  size_t scene_bytes = 0;       ///< The part of `device_bytes` that is not queues or film.
 };
 
 /// Answers for a batch of rays, each with the time that the device took for it.

@@ -45,7 +45,8 @@ uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view
   for (PathSource::Range range = source.take(batch); range.count > 0; range = source.take(batch)) {
     backend.run(Stage::Inspect, view, {.first_new_number = range.first, .new_count = range.count},
                 min(range.count, view.width * view.height));
-    memory.read(Span{view.film.nonfinite, backend.is_gpu() ? 1U : 0U});  // waits, so that progress and time limits are true
+    memory.read(
+        Span{view.film.nonfinite, backend.is_gpu() ? 1U : 0U});  // waits, so that progress and time limits are true
     rays += range.count;
   }
   return rays;
@@ -65,10 +66,12 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     Counters counters{.paths = live};
     memory.upload(wave.counters, &counters, sizeof(counters));
     if (fresh.count > 0) backend.run(Stage::Generate, view, wave, fresh.count);
-    if (fresh.count == 0 && room > 0 && !view.needs_rich_media() && live <= backend.preferred_capacity() / finishing_divisor) {
+    if (fresh.count == 0 && room > 0 && !view.needs_rich_media() &&
+        live <= backend.preferred_capacity() / finishing_divisor) {
       backend.run(Stage::Finish, view, wave, live);
     } else {
-      for (const Stage stage : stages) backend.run(stage, view, wave, reads_shadow_queue(stage) ? live * wave.shadows_per_path() : live);
+      for (const Stage stage : stages)
+        backend.run(stage, view, wave, reads_shadow_queue(stage) ? live * wave.shadows_per_path() : live);
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));

@@ -10,10 +10,24 @@
 
 namespace sundog {
 
-enum class Stage : uint8_t { Generate, Trace, Collide, Shade, TraceShadows, Deliver, Finish, TraceIsosurfaces, ShadowIsosurfaces, March, DeliverMarched, Inspect };
+enum class Stage : uint8_t {
+  Generate,
+  Trace,
+  Collide,
+  Shade,
+  TraceShadows,
+  Deliver,
+  Finish,
+  TraceIsosurfaces,
+  ShadowIsosurfaces,
+  March,
+  DeliverMarched,
+  Inspect
+};
 
 inline bool reads_shadow_queue(Stage stage) {
-  return stage == Stage::TraceShadows || stage == Stage::ShadowIsosurfaces || stage == Stage::Deliver || stage == Stage::DeliverMarched;
+  return stage == Stage::TraceShadows || stage == Stage::ShadowIsosurfaces || stage == Stage::Deliver ||
+         stage == Stage::DeliverMarched;
 }
 
 /// The finishing stage returns a path to the queue after so many bounces, which bounds the length of a launch.
@@ -71,7 +85,9 @@ SUNDOG_HD void isosurface_shadow_entry(const RenderView& view, const Wavefront& 
 struct CastIntoQueue {
   const Wavefront* wave;
 
-  SUNDOG_HD void operator()(const ShadowRay& shadow) const { wave->shadows.store(take_slot(wave->counters->shadows), shadow); }
+  SUNDOG_HD void operator()(const ShadowRay& shadow) const {
+    wave->shadows.store(take_slot(wave->counters->shadows), shadow);
+  }
 };
 
 SUNDOG_HD void march_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
@@ -97,7 +113,8 @@ SUNDOG_HD void inspect_entry(const RenderView& view, const Wavefront& wave, uint
 
 inline bool is_lone_opacity(const RenderView& view) {
   const SceneView& scene = view.scene;
-  return view.mode == RenderMode::Opacity && scene.media.size == 1 && !scene.has_bound_media && scene.surfaces.leaves.empty();
+  return view.mode == RenderMode::Opacity && scene.media.size == 1 && !scene.has_bound_media &&
+         scene.surfaces.leaves.empty();
 }
 
 template <Media Kind = Media::Rich>
@@ -113,7 +130,8 @@ SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint
 template <Media Kind = Media::Rich>
 SUNDOG_HD void shade_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
-  if (shade<Kind>(view, path, wave.hits[i], CastIntoQueue{&wave})) wave.next.store(take_slot(wave.counters->survivors), path);
+  if (shade<Kind>(view, path, wave.hits[i], CastIntoQueue{&wave}))
+    wave.next.store(take_slot(wave.counters->survivors), path);
 }
 
 template <bool HasMedia, Media Kind = Media::Rich>

@@ -72,7 +72,8 @@ class LightList {
 
 }  // namespace
 
-FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures, std::span<const double> fire_powers) {
+FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures,
+                          std::span<const double> fire_powers) {
   LightList list;
   if (const std::optional<Environment>& environment = scene.environment) {
     const float radiance = average(environment->scale) * (environment->map ? environment->map->mean_radiance() : 1);

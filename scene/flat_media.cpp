@@ -93,14 +93,17 @@ void FlatMedia::derive(const Medium& medium, Derived& derived) {
   if (!has_fire(medium)) return;
   const Fire& fire = medium.fire;
   const auto fire_table = [&](ValueRange range, float kind, TransferFunction (*make)(const Fire&)) {
-    const auto [found, is_new] = fire_tables_.try_emplace({range.low, range.high, fire.kelvin.low, fire.kelvin.high, kind});
+    const auto [found, is_new] =
+        fire_tables_.try_emplace({range.low, range.high, fire.kelvin.low, fire.kelvin.high, kind});
     if (is_new) found->second = table(make(fire));
     return found->second;
   };
   derived.brightness = fire_table(fire.glow().range, fire.flame.grid ? 0 : 1, fire_brightness);
-  if (fire.flame.grid && fire.temperature.grid) derived.fire_colors = fire_table(fire.temperature.range, 2, fire_colors);
+  if (fire.flame.grid && fire.temperature.grid)
+    derived.fire_colors = fire_table(fire.temperature.range, 2, fire_colors);
   auto& cells = fires_[{fire.glow().grid.get(), derived.brightness}];
-  if (!cells) cells = std::make_shared<FireCells>(find_fire_cells(*fire.glow().grid, tables_[derived.brightness].host_view()));
+  if (!cells)
+    cells = std::make_shared<FireCells>(find_fire_cells(*fire.glow().grid, tables_[derived.brightness].host_view()));
   if (!cells->cells.empty()) derived.fire = cells;
 }
 
@@ -121,18 +124,20 @@ MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
   if (!medium.grid) return {.properties = medium.properties};
   const auto field = [&](const SparseGrid& grid) { return uploader.field(grid, medium.to_world); };
   const Field density = field(*medium.grid);
-  MediumView view{.properties = medium.properties,
-                  .has_grid = true,
-                  .grid = density.grid,
-                  .world_to_grid = density.world_to_grid,
-                  .transfer = uploader.table(derived.transfer),
-                  .is_free = medium.is_free,
-                  .is_fog = medium.is_fog,
-                  .is_surface = medium.is_surface,
-                  .palette = uploader.table(derived.palette),
-                  .surface = {.level = medium.surface_level(), .sign = medium.is_level_set ? -1.0f : 1.0f, .shape = derived.shape}};
+  MediumView view{
+      .properties = medium.properties,
+      .has_grid = true,
+      .grid = density.grid,
+      .world_to_grid = density.world_to_grid,
+      .transfer = uploader.table(derived.transfer),
+      .is_free = medium.is_free,
+      .is_fog = medium.is_fog,
+      .is_surface = medium.is_surface,
+      .palette = uploader.table(derived.palette),
+      .surface = {.level = medium.surface_level(), .sign = medium.is_level_set ? -1.0f : 1.0f, .shape = derived.shape}};
   const double voxel_size = std::cbrt(std::abs(medium.grid_to_world().determinant()));
-  view.max_density = static_cast<float>(min(max_voxel_depth / (voxel_size * max_component(medium.properties.extinction)), 1e30));
+  view.max_density =
+      static_cast<float>(min(max_voxel_depth / (voxel_size * max_component(medium.properties.extinction)), 1e30));
   if (medium.clip) view.clip = {true, inverse(uploader.to_flat(medium.to_world) * *medium.clip).as<float>()};
   if (derived.near_surface) {
     view.surface.filter = SurfaceFilter::Tricubic;
@@ -163,8 +168,10 @@ void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span
   for (size_t index = 0; index < lights.size(); ++index) {
     if (lights[index].kind != Light::Kind::Fire) continue;
     FireView& fire = views[lights[index].medium].fire;
-    const double radius = derived_[lights[index].medium].fire->radius * std::cbrt(std::abs(fire.grid_to_world.as<double>().determinant()));
-    fire.inverse_area = static_cast<float>((light_cdf[index + 1] - light_cdf[index]) / (std::numbers::pi * radius * radius));
+    const double radius = derived_[lights[index].medium].fire->radius *
+                          std::cbrt(std::abs(fire.grid_to_world.as<double>().determinant()));
+    fire.inverse_area =
+        static_cast<float>((light_cdf[index + 1] - light_cdf[index]) / (std::numbers::pi * radius * radius));
   }
   view.media = memory.copy(views);
   view.volumes = memory.share(tree_);

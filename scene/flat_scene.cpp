@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "scene/crossings.h"
 
 namespace sundog {
@@ -29,17 +28,18 @@ uint32_t medium_after_move(const FlatGeometry& geometry, Vec3d from, Vec3d to, u
 
 FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
     : materials_(scene.materials),
-      
+
       textures_(scene.textures),
       images_(scene.images),
-      
+
       environment_(scene.environment.value_or(Environment{})),
       geometry_(flatten_geometry(scene, warnings)),
       fills_(scene, geometry_.origin),
       media_(scene.media, geometry_.origin, fills_.boxes(), materials_, geometry_.shapes) {
   for (const ShapeRecord& shape : geometry_.shapes) {
     for (const uint32_t medium : {shape.appearance.media.inside, shape.appearance.media.outside}) {
-      if (medium != no_index && medium >= max_media) fail("the scene has more than {} media that surfaces bound", max_media);
+      if (medium != no_index && medium >= max_media)
+        fail("the scene has more than {} media that surfaces bound", max_media);
     }
   }
   coat_tables_ = tabulate_coats(materials_);
@@ -88,17 +88,19 @@ PlaneView FlatScene::plane_view(const SlicePlane& plane, const Camera& camera) c
 }
 
 SceneView FlatScene::view(Memory& memory) const {
-  SceneView view{.surfaces = geometry_.surfaces.view(memory),
-          .boundaries = geometry_.boundaries.view(memory),
-          .shapes = memory.share(geometry_.shapes),
-          .triangles = memory.share(geometry_.triangles),
-          .vertices = memory.share(geometry_.vertices),
-          .materials = {memory.share(materials_), memory.copy(texture_views(memory)), memory.share(coat_tables_)},
-          .lights = {memory.share(lights_.lights),
-                     {memory.share(lights_.cdf)},
-                     lights_.at_infinity,
-                     environment_view(memory), lights_.key},
-          .fills = fills_.view(memory)};
+  SceneView view{
+      .surfaces = geometry_.surfaces.view(memory),
+      .boundaries = geometry_.boundaries.view(memory),
+      .shapes = memory.share(geometry_.shapes),
+      .triangles = memory.share(geometry_.triangles),
+      .vertices = memory.share(geometry_.vertices),
+      .materials = {memory.share(materials_), memory.copy(texture_views(memory)), memory.share(coat_tables_)},
+      .lights = {memory.share(lights_.lights),
+                 {memory.share(lights_.cdf)},
+                 lights_.at_infinity,
+                 environment_view(memory),
+                 lights_.key},
+      .fills = fills_.view(memory)};
   media_.add_to(view, lights_.lights, lights_.cdf, memory);
   return view;
 }

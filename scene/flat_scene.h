@@ -31,7 +31,8 @@ struct FlatLights {
 };
 
 /// Lights are chosen by power. The emitters come last, and the shapes' `light_offset` is moved to match.
-FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures, std::span<const double> fire_powers = {});
+FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures,
+                          std::span<const double> fire_powers = {});
 
 /// The shapes that have a fill, each in a small tree of its own.
 class FlatFills {
@@ -65,7 +66,7 @@ class FlatScene {
 
  private:
   std::vector<TextureView> texture_views(Memory& memory) const;
-  
+
   EnvironmentView environment_view(Memory& memory) const;
 
   std::vector<Material> materials_;

@@ -53,13 +53,16 @@ FlatMedia::FireCells find_fire_cells(const SparseGrid& glow, const TransferView&
 std::shared_ptr<const SparseGrid> mark_bricks_near_surface(const SparseGrid& grid, float level) {
   const GridView view = grid.host_view();
   VoxelSet marks;
-  const auto is_far = [level](const GridCell& cell) { return cell.low > level || cell.high < level || cell.low == cell.high; };
+  const auto is_far = [level](const GridCell& cell) {
+    return cell.low > level || cell.high < level || cell.low == cell.high;
+  };
   grid.for_each_cell(is_far, [&](Vec3i corner, int /*side*/, const GridCell& brick) {
     const Box3<int> cells = crossed_cells(view, brick, level);
     if (cells.empty()) return;
     for (int i = 0; i < 27; ++i) {
       const Vec3i offset = (Vec3i{i % 3, i / 3 % 3, i / 9} - splat(1)) * brick_side;
-      const bool touches = min_component(min(cells.high + splat(1) - offset, offset + splat(brick_side) - cells.low)) >= 0;
+      const bool touches =
+          min_component(min(cells.high + splat(1) - offset, offset + splat(brick_side) - cells.low)) >= 0;
       if (touches && marks.voxel_at(corner + offset) == 0) marks.add_tile(corner + offset, brick_side, 1);
     }
   });

@@ -33,7 +33,8 @@ SUNDOG_HD void project_texture(const MediumView& medium, Surface& surface) {
 SUNDOG_HD Surface isosurface_at(const SceneView& scene, const Ray& ray, const Hit& hit, bool as_cubes) {
   const MediumView& medium = scene.media[hit.instance];
   const uint32_t code = hit.leaf - isosurface_leaf;
-  const auto [normal, smooth_normal] = isosurface_normals(medium, ray, {hit.t, static_cast<int>(code / 2), code % 2 == 1});
+  const auto [normal, smooth_normal] =
+      isosurface_normals(medium, ray, {hit.t, static_cast<int>(code / 2), code % 2 == 1});
   Surface surface{.position = ray.at(hit.t),
                   .normal = normal,
                   .smooth_normal = smooth_normal,
@@ -41,9 +42,11 @@ SUNDOG_HD Surface isosurface_at(const SceneView& scene, const Ray& ray, const Hi
                   .number = no_index};
   // A fiftieth of a voxel, for the bisection and the bricks' rounding, and then the rounding of the coordinates.
   const float voxel = 1 / length(medium.world_to_grid.vector(normal));
-  surface.clearance = voxel * madd(max_component(medium.world_to_grid.magnitude(surface.position)), 8 * rounding_error, 0.02f) +
-                      8 * rounding_error * (max_component(abs(ray.origin)) + hit.t);
-  const Vec3 within = madd(normal, -2 * surface.clearance, surface.position), local = medium.world_to_grid.point(within);
+  surface.clearance =
+      voxel * madd(max_component(medium.world_to_grid.magnitude(surface.position)), 8 * rounding_error, 0.02f) +
+      8 * rounding_error * (max_component(abs(ray.origin)) + hit.t);
+  const Vec3 within = madd(normal, -2 * surface.clearance, surface.position),
+             local = medium.world_to_grid.point(within);
   surface.color = medium.color(grid_value(medium.grid, as_cubes ? nearest_voxel(local) : local), within);
   project_texture(medium, surface);
   return surface;

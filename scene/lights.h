@@ -116,7 +116,8 @@ SUNDOG_HD LightSample sample_fire_light(const MediumView& medium, Vec3 from, flo
 
 /// `u_more` is used by fire alone.
 template <Media Kind>
-SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& choice, Vec3 from, Vec2 u, float u_more) {
+SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& choice, Vec3 from, Vec2 u,
+                                          float u_more) {
   const Light light = load_constant(scene.lights.lights[choice.bin]);
   LightSample sample;
   switch (light.kind) {
@@ -130,7 +131,8 @@ SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSampl
     case Light::Kind::Triangle:
     case Light::Kind::Sphere: sample = sample_shape(scene, light, from, u); break;
     case Light::Kind::Fire:
-      if (Kind == Media::Rich) sample = sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset});
+      if (Kind == Media::Rich)
+        sample = sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset});
       break;
   }
   sample.pdf *= choice.probability;

@@ -55,9 +55,8 @@ TransferFunction fire_brightness(const Fire& fire) {
   if (fire.flame.grid) return blackbody_ramp(fire.flame.range, fire.kelvin, [](float share) { return share; });
   // Stefan and Boltzmann's law, less what the cold end would give, so that the air around a fire stays dark.
   const auto power = [&](float share) { return square(square(fire.kelvin.at(share) / fire.kelvin.high)); };
-  return blackbody_ramp(fire.temperature.range, fire.kelvin, [&](float share) {
-    return power(0) < 1 ? (power(share) - power(0)) / (1 - power(0)) : share;
-  });
+  return blackbody_ramp(fire.temperature.range, fire.kelvin,
+                        [&](float share) { return power(0) < 1 ? (power(share) - power(0)) / (1 - power(0)) : share; });
 }
 
 TransferFunction fire_colors(const Fire& fire) {

@@ -74,7 +74,9 @@ bool Scene::has_lights() const {
     return std::ranges::any_of(objects[instance.object].shapes,
                                [](const Shape& shape) { return shape.appearance.emits(); });
   };
-  const auto glows = [](const Medium& medium) { return !is_black(medium.properties.emission) || (medium.surface.appearance && medium.surface.appearance->emits()); };
+  const auto glows = [](const Medium& medium) {
+    return !is_black(medium.properties.emission) || (medium.surface.appearance && medium.surface.appearance->emits());
+  };
   return environment || !point_lights.empty() || !distant_lights.empty() || std::ranges::any_of(instances, emits) ||
          std::ranges::any_of(media, glows);
 }

@@ -40,7 +40,7 @@ struct Light {
   union {
     Distant distant;
     Point point;
-    Leaf leaf;  ///< A triangle or sphere, in world space.
+    Leaf leaf;        ///< A triangle or sphere, in world space.
     uint32_t medium;  ///< Of a fire.
   };
 };

@@ -34,14 +34,17 @@ enum class SamplerKind : uint8_t { Sobol, Philox };
 constexpr Named<SamplerKind> samplers[] = {{"sobol", SamplerKind::Sobol}, {"philox", SamplerKind::Philox}};
 
 enum class ToneMap : uint8_t { Agx, Aces, Neutral, Srgb, None };
-constexpr Named<ToneMap> tone_maps[] = {
-    {"agx", ToneMap::Agx}, {"aces", ToneMap::Aces}, {"neutral", ToneMap::Neutral}, {"srgb", ToneMap::Srgb}, {"none", ToneMap::None}};
+constexpr Named<ToneMap> tone_maps[] = {{"agx", ToneMap::Agx},
+                                        {"aces", ToneMap::Aces},
+                                        {"neutral", ToneMap::Neutral},
+                                        {"srgb", ToneMap::Srgb},
+                                        {"none", ToneMap::None}};
 
 enum class RenderMode : uint8_t { PathTrace, March, Iso, Voxels, Opacity, Mip, Slice, Bricks };
-constexpr Named<RenderMode> render_modes[] = {
-    {"path", RenderMode::PathTrace}, {"march", RenderMode::March}, {"opacity", RenderMode::Opacity},
-    {"mip", RenderMode::Mip}, {"iso", RenderMode::Iso}, {"voxels", RenderMode::Voxels},
-    {"slice", RenderMode::Slice}, {"bricks", RenderMode::Bricks}};
+constexpr Named<RenderMode> render_modes[] = {{"path", RenderMode::PathTrace},  {"march", RenderMode::March},
+                                              {"opacity", RenderMode::Opacity}, {"mip", RenderMode::Mip},
+                                              {"iso", RenderMode::Iso},         {"voxels", RenderMode::Voxels},
+                                              {"slice", RenderMode::Slice},     {"bricks", RenderMode::Bricks}};
 
 /// A flat mode shows a grid's values in display colours. It takes no notice of lights or of the tone map.
 SUNDOG_HD bool is_flat(RenderMode mode) { return mode >= RenderMode::Opacity; }
@@ -77,7 +80,8 @@ struct RenderSettings {
   /// Also takes the samples down to what the mode needs.
   void choose_mode(RenderMode chosen) {
     mode = chosen;
-    if (mode != RenderMode::PathTrace) samples = min(samples, is_flat(mode) ? 16U : mode == RenderMode::March ? 32U : 64U);
+    if (mode != RenderMode::PathTrace)
+      samples = min(samples, is_flat(mode) ? 16U : mode == RenderMode::March ? 32U : 64U);
   }
 };
 

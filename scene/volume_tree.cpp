@@ -15,7 +15,8 @@ Box padded(const Boxd& box) {
 void append_in_order(const std::vector<BinaryNode>& tree, uint32_t index, Vec3 way, std::span<const VolumeItem> items,
                      std::vector<VolumeNode>& nodes) {
   const BinaryNode& node = tree[index];
-  nodes.push_back({node.box.low, 2 * node.count - 1, node.box.high, node.count == 1 ? items[node.link].item : no_index});
+  nodes.push_back(
+      {node.box.low, 2 * node.count - 1, node.box.high, node.count == 1 ? items[node.link].item : no_index});
   if (node.count == 1) return;
   const Vec3 apart = tree[node.link].box.center() - tree[index + 1].box.center();
   const int axis = largest_axis(abs(apart));

@@ -27,7 +27,8 @@ class VolumeSearch {
     const auto count = static_cast<uint32_t>(tree.size / 8);
     if (node_ >= count) return no_index;
     const Vec3 reciprocal = safe_reciprocal(ray.direction);
-    const uint32_t first = count * ((reciprocal.x < 0 ? 1 : 0) + (reciprocal.y < 0 ? 2 : 0) + (reciprocal.z < 0 ? 4 : 0));
+    const uint32_t first =
+        count * ((reciprocal.x < 0 ? 1 : 0) + (reciprocal.y < 0 ? 2 : 0) + (reciprocal.z < 0 ? 4 : 0));
     while (node_ < count) {
       const VolumeNode node = load_constant(tree[first + node_]);
       const Vec3 a = (node.low - ray.origin) * reciprocal, b = (node.high - ray.origin) * reciprocal;

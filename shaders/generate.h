@@ -22,8 +22,9 @@ SUNDOG_HD CameraSample sample_camera(const RenderView& view, uint32_t pixel, uin
   draw_pairs(view, pixel, {sample, 0, 0}, Purpose::Camera, u);
   const Vec2 x = view.filter.x.sample(u[0].x), y = view.filter.y.sample(u[0].y);
   const uint32_t row = pixel / view.width, column = pixel % view.width;
-  return {view.camera.generate_ray({static_cast<float>(column) + 0.5f + x.x, static_cast<float>(row) + 0.5f + y.x}, u[1]),
-          x.y * y.y};
+  return {
+      view.camera.generate_ray({static_cast<float>(column) + 0.5f + x.x, static_cast<float>(row) + 0.5f + y.x}, u[1]),
+      x.y * y.y};
 }
 
 /// Paths are numbered through the whole image once for each sample.

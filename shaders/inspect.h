@@ -95,7 +95,8 @@ SUNDOG_HD Layer occupied_cubes(const SceneView& scene, Ray ray) {
       const uint32_t bits = hash(0U, corner.as<float>());
       const Rgb base = cell.kind == GridCell::Kind::Uniform ? Rgb{0.95f, 0.6f, 0.25f} : Rgb{0.35f, 0.6f, 0.9f};
       const Vec3 normal = normalize_or(medium.world_to_grid.transposed(unit_vector(face)), ray.direction);
-      const float shade = headlight(normal, ray.direction) * (to_edge < 0.04f * static_cast<float>(1 << cell.shift) ? 0.35f : 1);
+      const float shade =
+          headlight(normal, ray.direction) * (to_edge < 0.04f * static_cast<float>(1 << cell.shift) ? 0.35f : 1);
       layer = {base * (madd(to_unit(bits), 0.25f, 0.8f) * shade), 1};
       ray.t_max = walk.ray_distance(walk.t());
       return;
@@ -128,7 +129,8 @@ SUNDOG_HD Rgb inspect(const RenderView& view, Ray ray, MarchStep step) {
   if (view.mode == RenderMode::Opacity || counts_steps) {
     const Rgb passed = transmittance_of_all(view, ray, step, work);
     if (!counts_steps) return splat(1.0f) - passed + passed * behind;
-    return madd(behind, 1 - min(3 * static_cast<float>(work) / max_shown_steps, 1.0f), heat_color(static_cast<float>(work) / max_shown_steps));
+    return madd(behind, 1 - min(3 * static_cast<float>(work) / max_shown_steps, 1.0f),
+                heat_color(static_cast<float>(work) / max_shown_steps));
   }
   const Layer layer = view.mode == RenderMode::Mip     ? maximum_intensity(view.scene, ray, step)
                       : view.mode == RenderMode::Slice ? slice_through(view, ray)

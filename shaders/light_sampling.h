@@ -6,7 +6,8 @@
 
 namespace sundog {
 
-SUNDOG_HD ShadowRay shadow_towards(const LightSample& light, const RayStart& start, const Payload& arriving, PathKey key) {
+SUNDOG_HD ShadowRay shadow_towards(const LightSample& light, const RayStart& start, const Payload& arriving,
+                                   PathKey key) {
   ShadowRay shadow{start, {light.direction, infinity}, arriving, key, light.target};
   if (!light.is_at_infinity) {
     const Vec3 offset = light.end - start.origin, direction = normalize_or(offset, light.direction);

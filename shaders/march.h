@@ -53,7 +53,8 @@ SUNDOG_HD float column_for_opacity(Rgb extinction, float opacity) {
   float column = -logf(1 - min(opacity, below_one)) / max_component(extinction);
   SUNDOG_NO_UNROLL
   for (int i = 0; i < 24 && !is_gray(extinction); ++i)
-    column += (opacity - mean_opacity(extinction, column)) / max(average(extinction * exp(extinction * -column)), 1e-36f);
+    column +=
+        (opacity - mean_opacity(extinction, column)) / max(average(extinction * exp(extinction * -column)), 1e-36f);
   return clamp(column, 1e-36f, 1e30f);
 }
 
@@ -134,7 +135,8 @@ class RayMarch {
       }
       const Ray lead{ray_.origin, 0, ray_.direction, t};
       if (has_others_ && !is_black(weight))
-        weight *= march_transmittance(view_, lead, path_.history.key.medium_index(), fraction(u_[0].x + golden_step), name);
+        weight *=
+            march_transmittance(view_, lead, path_.history.key.medium_index(), fraction(u_[0].x + golden_step), name);
       if (has_fire) {
         glow_ += weight;
         has_fire = false;
@@ -160,7 +162,8 @@ class RayMarch {
       const uint32_t seed = hash(pixel_seed(view_, path_.throughput.pixel, key, Purpose::Vertex), 4 + which);
       const uint32_t number = (key.sample * march_points + point_) >> which;
       const Vec2 u = sobol_point(number, seed), u_choice = sobol_point(number, hash(seed));
-      BinSample choice = which == 0 ? BinSample{scene.lights.key, 1, u_choice.x} : choose_other_light(scene.lights, u_choice.x);
+      BinSample choice =
+          which == 0 ? BinSample{scene.lights.key, 1, u_choice.x} : choose_other_light(scene.lights, u_choice.x);
       if (which == 1) choice.probability /= 2;
       LightSample light = sample_chosen_light<Media::Rich>(scene, choice, position, u, u_choice.y);
       if (is_black(light.radiance)) continue;
@@ -169,8 +172,9 @@ class RayMarch {
         light.pdf *= max(square(4 * view_.step * light.voxel_size) / dot(offset, offset), 1.0f);
       }
       const float phase = evaluate_phase(anisotropy, dot(ray_.direction, light.direction));
-      cast_(shadow_towards(light, {position, no_index},
-                           {path_.throughput.value * weight * light.radiance * (phase / light.pdf), path_.throughput.pixel}, key));
+      cast_(shadow_towards(
+          light, {position, no_index},
+          {path_.throughput.value * weight * light.radiance * (phase / light.pdf), path_.throughput.pixel}, key));
     }
   }
 

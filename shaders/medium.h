@@ -100,7 +100,8 @@ class MediumSpans {
       const uint32_t item = search_.next(scene.volumes, ray_);
       fill_ = item != no_index && item & fill_item ? item - fill_item : no_index;
       fill_spans_ = {};
-      if (item == no_index || (fill_ == no_index && scene.media[item].is_free && view.shows_fog(scene.media[item]))) return item;
+      if (item == no_index || (fill_ == no_index && scene.media[item].is_free && view.shows_fog(scene.media[item])))
+        return item;
     }
   }
 

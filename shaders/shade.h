@@ -137,7 +137,8 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
     const Surface surface = is_isosurface ? isosurface_at(scene, ray, hit, view.mode == RenderMode::Voxels)
                                           : surface_at(scene, scene.surfaces, ray, hit);
     if (scene.shapes[surface.shape].appearance.emits()) {  // isosurfaces are not among the lights
-      found = is_isosurface ? emitted(scene, surface, -ray.direction) : surface_light(scene, ray, surface, path.history.scatter_pdf);
+      found = is_isosurface ? emitted(scene, surface, -ray.direction)
+                            : surface_light(scene, ray, surface, path.history.scatter_pdf);
     }
     if (goes_on) point.set_surface(scene, surface, -ray.direction);
   }

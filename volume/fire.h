@@ -6,7 +6,9 @@
 
 namespace sundog {
 
-SUNDOG_HD bool is_dark(const FireView& fire, const GridCell& cell) { return fire.brightness.peak(cell.low, cell.high) == 0; }
+SUNDOG_HD bool is_dark(const FireView& fire, const GridCell& cell) {
+  return fire.brightness.peak(cell.low, cell.high) == 0;
+}
 
 /// The weight of emission at this distance along a ray that was scattered with `scatter_pdf`, which is 0 if no light
 /// was sampled there. Near the fire, where its samples have unbounded variance, the ray takes over.
@@ -70,7 +72,8 @@ SUNDOG_HD FirePoint sample_fire(const MediumView& medium, float u_cell, Vec3 u_p
   const FireCell cell = load_constant(fire.cells[choice.bin]);
   const Vec3 local = madd(u_point, cell.side, cell.corner), position = fire.grid_to_world.point(local);
   const Box& domain = fire.glow.grid.domain;
-  const bool exists = min_component(min(local - domain.low, domain.high - local)) >= 0 && medium.clip.contains(position);
+  const bool exists =
+      min_component(min(local - domain.low, domain.high - local)) >= 0 && medium.clip.contains(position);
   const float volume = fabsf(fire.grid_to_world.determinant()) * cell.side * cell.side * cell.side;
   return {position, exists ? fire.emission(grid_value(fire.glow.grid, local), position) : Rgb{},
           choice.probability / volume};

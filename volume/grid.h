@@ -28,7 +28,8 @@ struct GridView {
   Span<const uint16_t> values;  ///< Brick after brick, x fastest; 0 is the cell's low and 65535 its high.
   Vec3i root_size{};
   int root_shift = brick_shift;
-  Vec3i low{}, high{};  ///< Values are the background outside this half-open range of voxel cells, which is not negative.
+  Vec3i low{},
+      high{};  ///< Values are the background outside this half-open range of voxel cells, which is not negative.
   Box domain;  ///< Where rays meet the grid: that range, or within it the outer faces of a scan's voxels.
   float background = 0;
 

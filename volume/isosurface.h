@@ -135,7 +135,8 @@ SUNDOG_HD SurfaceCrossing cross_tricubic(const MediumView& medium, const Ray& ra
     const float count = max(ceilf(2 * (walk.t() - enter) * length(local.direction)), 1.0f);
     const auto distance = [&](int i) { return walk.ray_distance(mix(enter, walk.t(), static_cast<float>(i) / count)); };
     for (int i = 0; i < static_cast<int>(count); ++i) {
-      if (has_crossed(distance(i + 1))) return {bisect(distance(i), distance(i + 1), has_crossed), curved_face, !side.is_inside};
+      if (has_crossed(distance(i + 1)))
+        return {bisect(distance(i), distance(i + 1), has_crossed), curved_face, !side.is_inside};
     }
   }
   return {};
@@ -186,7 +187,8 @@ struct IsosurfaceNormals {
 };
 
 /// The geometric normal always agrees with the way that the ray crossed.
-SUNDOG_HD IsosurfaceNormals isosurface_normals(const MediumView& medium, const Ray& ray, const SurfaceCrossing& crossing) {
+SUNDOG_HD IsosurfaceNormals isosurface_normals(const MediumView& medium, const Ray& ray,
+                                               const SurfaceCrossing& crossing) {
   const Vec3 outward = crossing.enters ? -ray.direction : ray.direction;
   if (crossing.face != curved_face) {
     const Affine& map = crossing.face < first_clip_face ? medium.world_to_grid : medium.clip.world_to_unit;

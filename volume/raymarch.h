@@ -54,7 +54,8 @@ class Marcher {
 
   /// Takes the next sample, in a brick.
   SUNDOG_HD float take_in_brick(const GridView& grid) {
-    return brick_value(grid, cell_, madd(walk_.direction() * (stride_ / brick_side), static_cast<float>(index_++), first_));
+    return brick_value(grid, cell_,
+                       madd(walk_.direction() * (stride_ / brick_side), static_cast<float>(index_++), first_));
   }
 
   /// Takes the next sample, in any cell.
@@ -83,7 +84,9 @@ class Marcher {
 SUNDOG_HD float opaque_column(Rgb extinction) { return min(opaque_depth / min_component(extinction), 1e30f); }
 
 SUNDOG_HD Rgb marched_transmittance(Rgb extinction, float column) {
-  const auto channel = [column](float rate) { return rate * column < 0.9999f * opaque_depth ? expf(-rate * column) : 0; };
+  const auto channel = [column](float rate) {
+    return rate * column < 0.9999f * opaque_depth ? expf(-rate * column) : 0;
+  };
   return {channel(extinction.x), channel(extinction.y), channel(extinction.z)};
 }
 

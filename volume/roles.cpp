@@ -56,7 +56,8 @@ class RoleChooser {
       const auto number = parse_integer(name.substr(open + 1, name.size() - open - 2));
       if (number && *number >= 0 && *number < std::ssize(found)) return found[static_cast<size_t>(*number)];
     }
-    fail("{}: no grid of numbers is called {} to use as {}; the file has {}", place_, quote(name), role, list_grids(grids_));
+    fail("{}: no grid of numbers is called {} to use as {}; the file has {}", place_, quote(name), role,
+         list_grids(grids_));
   }
 
   template <class Accepts>
@@ -70,7 +71,8 @@ class RoleChooser {
   /// `names` are in lower case, and the likeliest comes first.
   std::optional<size_t> usual(std::initializer_list<std::string_view> names, bool GridInfo::* type) const {
     for (const std::string_view name : names) {
-      const auto index = first([&](const GridInfo& grid) { return grid.*type && !grid.is_level_set && lowercase(grid.name) == name; });
+      const auto index =
+          first([&](const GridInfo& grid) { return grid.*type && !grid.is_level_set && lowercase(grid.name) == name; });
       if (index) return index;
     }
     return std::nullopt;
@@ -91,12 +93,14 @@ class RoleChooser {
     }
     const size_t chosen = index ? *index : guess_density(roles);
     for (const size_t namesake : grids_called(grids_, grids_[chosen].name)) {
-      if (grids_[namesake].is_scalar == grids_[chosen].is_scalar && grids_[namesake].is_level_set == grids_[chosen].is_level_set)
+      if (grids_[namesake].is_scalar == grids_[chosen].is_scalar &&
+          grids_[namesake].is_level_set == grids_[chosen].is_level_set)
         roles.densities.push_back(namesake);
     }
     if (roles.densities.size() > 1) {
       const std::string name = grids_[chosen].name;
-      warnings_.add(place_, "rendering all {} grids called {}; the grid {} is the first alone", roles.densities.size(), quote(name), quote(name + "[0]"));
+      warnings_.add(place_, "rendering all {} grids called {}; the grid {} is the first alone", roles.densities.size(),
+                    quote(name), quote(name + "[0]"));
     }
   }
 
@@ -106,14 +110,16 @@ class RoleChooser {
     if (!index) index = first([](const GridInfo& grid) { return grid.is_scalar; });
     if (!index) index = first(is_readable);
     if (!index) {
-      fail("{}: there is nothing to render, for no grid holds numbers or vectors; the file has {}", place_, list_grids(grids_));
+      fail("{}: there is nothing to render, for no grid holds numbers or vectors; the file has {}", place_,
+           list_grids(grids_));
     }
     const GridInfo& grid = grids_[*index];
     if (grid.is_vector) {
-      warnings_.add(place_, "using the {} of grid {} as density; the file has {}", index == roles.color ? "brightness" : "length",
-                    quote(grid.name), list_grids(grids_));
+      warnings_.add(place_, "using the {} of grid {} as density; the file has {}",
+                    index == roles.color ? "brightness" : "length", quote(grid.name), list_grids(grids_));
     } else if (grids_.size() > taken_.size() + grids_called(grids_, grid.name).size()) {
-      warnings_.add(place_, "using the first grid {} as density; the file has {}", quote(grid.name), list_grids(grids_));
+      warnings_.add(place_, "using the first grid {} as density; the file has {}", quote(grid.name),
+                    list_grids(grids_));
     }
     return *index;
   }
@@ -139,11 +145,13 @@ std::vector<size_t> RoleChoice::all() const {
   return indices;
 }
 
-RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path, Warnings& warnings) {
+RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path,
+                        Warnings& warnings) {
   return RoleChooser(grids, path, warnings).choose(wanted);
 }
 
-RoleChoice matching_roles(const std::vector<GridInfo>& grids, const RoleChoice& roles, const std::vector<GridInfo>& their_grids) {
+RoleChoice matching_roles(const std::vector<GridInfo>& grids, const RoleChoice& roles,
+                          const std::vector<GridInfo>& their_grids) {
   const auto match = [&](std::optional<size_t> index) -> std::optional<size_t> {
     if (!index) return std::nullopt;
     const std::string& name = their_grids[*index].name;

@@ -28,9 +28,11 @@ struct RoleChoice {
 };
 
 /// Throws, listing the grids, if one that is named is missing or none can be rendered.
-RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path, Warnings& warnings);
+RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path,
+                        Warnings& warnings);
 
 /// The grids with the names that `roles` have among `their_grids`, for another frame of the same sequence.
-RoleChoice matching_roles(const std::vector<GridInfo>& grids, const RoleChoice& roles, const std::vector<GridInfo>& their_grids);
+RoleChoice matching_roles(const std::vector<GridInfo>& grids, const RoleChoice& roles,
+                          const std::vector<GridInfo>& their_grids);
 
 }  // namespace sundog

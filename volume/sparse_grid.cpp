@@ -186,8 +186,12 @@ void SparseGrid::build(const VoxelSet& voxels, const std::string& name) {
     origin_ = cube_corner(low, shift);
     size = (voxels.high() - origin_) / (1 << shift) + splat(1);
   } while (shift != VoxelSet::top_shift && static_cast<double>(size.x) * size.y * size.z > root_budget);
-  layout_ = {.root_size = size, .root_shift = shift, .low = low - origin_, .high = high - origin_,
-.domain = {(low - origin_).as<float>(), (high - origin_).as<float>()}, .background = voxels.background()};
+  layout_ = {.root_size = size,
+             .root_shift = shift,
+             .low = low - origin_,
+             .high = high - origin_,
+             .domain = {(low - origin_).as<float>(), (high - origin_).as<float>()},
+             .background = voxels.background()};
 
   GridBuilder builder(voxels, cells_);
   cells_.resize(static_cast<size_t>(size.x) * size.y * size.z);
@@ -203,7 +207,8 @@ void SparseGrid::build(const VoxelSet& voxels, const std::string& name) {
   for (const GridCell& cell : std::span(cells_).first(index))
     range_ = {min(range_.low, cell.low), max(range_.high, cell.high)};
   grid_to_world_ = grid_to_world_ * translation(origin_.as<double>());
-  typical_column_ = voxels.total() / max(voxels.nonzero_count(), 1.0) * std::cbrt(voxels.nonzero_count()) * voxel_size();
+  typical_column_ =
+      voxels.total() / max(voxels.nonzero_count(), 1.0) * std::cbrt(voxels.nonzero_count()) * voxel_size();
 }
 
 GridView SparseGrid::view(Memory& memory) const {
@@ -235,25 +240,40 @@ void SparseGrid::for_each_cell(const std::function<bool(const GridCell&)>& can_s
 }
 
 std::vector<Vec3d> SparseGrid::outline() const {
-  return root_corners([background = layout_.background](const GridCell& cell) {
-    return cell.low != background || cell.high != background;
-  });
+  return outline_of(
+      [background = layout_.background](float low, float high) { return low != background || high != background; });
 }
 
 std::vector<Vec3d> SparseGrid::outline(ValueRange shown) const {
-  return root_corners([shown](const GridCell& cell) { return cell.high >= shown.low && cell.low <= shown.high; });
+  return outline_of([shown](float low, float high) { return high >= shown.low && low <= shown.high; });
 }
 
-std::vector<Vec3d> SparseGrid::root_corners(const std::function<bool(const GridCell&)>& is_shown) const {
-  std::vector<Vec3d> corners;
-  size_t index = 0;
-  for_each_position({}, layout_.root_size, 1, [&](Vec3i at) {
-    if (!is_shown(cells_[index++])) return;
-    for (int i = 0; i < 8; ++i) {
-      const Vec3i corner = (at + neighbor_offset(i)) * (1 << layout_.root_shift);
-      corners.push_back(min(max(corner.as<float>(), layout_.domain.low), layout_.domain.high).as<double>());
+std::vector<Vec3d> SparseGrid::outline_of(const std::function<bool(float, float)>& is_shown) const {
+  constexpr size_t max_searched_bricks = 16384;
+  const GridView grid = host_view();
+  const bool is_small = values_.size() / brick_values <= max_searched_bricks;
+  // Cells are gathered into boxes of one 32nd of the grid or less, which is close enough to frame.
+  const int shift =
+      max(highest_bit(static_cast<uint32_t>(max(max_component(grid.high - grid.low), 1))) - 5, brick_shift);
+  std::map<std::array<int, 3>, Box> boxes;
+  const auto visit = [&](Vec3i corner, int side, const GridCell& cell) {
+    Box& box = boxes[{corner.x >> shift, corner.y >> shift, corner.z >> shift}];
+    if (!is_small || cell.kind != Kind::Brick) {
+      box.grow(Box{corner.as<float>(), (corner + splat(side)).as<float>()});
+      return;
     }
-  });
+    for (int i = 0; i < 512; ++i) {
+      const float value = grid.corner_value(cell, VoxelSet::position(i));
+      const Vec3 at = (corner + VoxelSet::position(i)).as<float>();
+      if (is_shown(value, value)) box.grow(Box{at - splat(1.0f), at + splat(1.0f)});
+    }
+  };
+  for_each_cell([&](const GridCell& cell) { return !is_shown(cell.low, cell.high); }, visit);
+  std::vector<Vec3d> corners;
+  for (const auto& [key, box] : boxes) {
+    const Box within{max(box.low, grid.domain.low), min(box.high, grid.domain.high)};
+    for (int i = 0; i < 8 && !within.empty(); ++i) corners.push_back(within.corner(i).as<double>());
+  }
   return corners;
 }
 

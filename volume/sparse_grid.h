@@ -40,9 +40,9 @@ class SparseGrid {
   const Transform& grid_to_world() const { return grid_to_world_; }
   /// Around all that is not the background, in the view's coordinates.
   Boxd bounds() const;
-  /// The corners of the root cells that hold something, within the bounds.
+  /// The corners of some boxes around the same.
   std::vector<Vec3d> outline() const;
-  /// The same for the root cells that hold a value within `shown`.
+  /// Around the values within `shown`.
   std::vector<Vec3d> outline(ValueRange shown) const;
   /// Of all values within the bounds.
   ValueRange range() const { return range_; }
@@ -54,7 +54,8 @@ class SparseGrid {
 
  private:
   void build(const VoxelSet& voxels, const std::string& name);
-  std::vector<Vec3d> root_corners(const std::function<bool(const GridCell&)>& is_shown) const;
+  /// is_shown(low, high) says whether any value in that range counts.
+  std::vector<Vec3d> outline_of(const std::function<bool(float, float)>& is_shown) const;
 
   GridView layout_;
   std::vector<GridCell> cells_;

@@ -48,7 +48,9 @@ std::vector<float> colormap_values(ValueRange range) {
   return values;
 }
 
-float share_of(ValueRange range, float value) { return clamp((value - range.low) / (range.high - range.low), 0.0f, 1.0f); }
+float share_of(ValueRange range, float value) {
+  return clamp((value - range.low) / (range.high - range.low), 0.0f, 1.0f);
+}
 
 }  // namespace
 
@@ -90,7 +92,8 @@ TransferFunction preset_transfer(TransferPreset preset) {
       return {{{-400, flesh, 0}, {-100, flesh, 0.015f}, {100, muscle, 0.025f}, {200, flesh, 0.1f}, {400, ivory, 1}}};
     case TransferPreset::CtBone: return {{{150, flesh, 0}, {250, ivory, 0.4f}, {500, ivory, 1}}};
     case TransferPreset::CtSkin: return {{{-500, flesh, 0}, {-200, flesh, 1}, {100, muscle, 1}, {400, ivory, 1}}};
-    case TransferPreset::CtLung: return {{{-900, lung, 0}, {-750, lung, 0.05f}, {-500, muscle, 0.2f}, {-400, muscle, 0}}};
+    case TransferPreset::CtLung:
+      return {{{-900, lung, 0}, {-750, lung, 0.05f}, {-500, muscle, 0.2f}, {-400, muscle, 0}}};
   }
   return {};
 }
@@ -99,7 +102,8 @@ TransferFunction recolored(const TransferFunction& function, Colormap map, Value
   TransferFunction result = function;
   for (const float value : colormap_values(range)) result.points.push_back(function.at(value));
   std::ranges::stable_sort(result.points, {}, &TransferPoint::value);
-  for (TransferPoint& point : result.points) point.color = srgb_to_linear(colormap_code(map, share_of(range, point.value)));
+  for (TransferPoint& point : result.points)
+    point.color = srgb_to_linear(colormap_code(map, share_of(range, point.value)));
   return result;
 }
 
@@ -117,8 +121,9 @@ TransferTable::TransferTable(const TransferFunction& function)
   scale_ = 1 / max(range.high - range.low, 1e-30f);
   for (uint32_t i = 0; i < transfer_entries; ++i) {
     // The ends stand for all beyond them, also where two points share a value.
-    const TransferPoint point = i == 0                      ? function.points.front()
-                                : i == transfer_entries - 1 ? function.points.back()
+    const TransferPoint point = i == 0 ? function.points.front()
+                                : i == transfer_entries - 1
+                                    ? function.points.back()
                                     : function.at(range.at(static_cast<float>(i) / (transfer_entries - 1)));
     colors_[i] = point.color;
     peaks_[i] = point.opacity;

@@ -25,7 +25,8 @@ VoxelSet combined(const std::vector<VoxelSet>& channels, Combine combine) {
       if (!cubes[i].is_uniform() || cubes[i].value != channels[i].background()) return;
     }
     const auto value = [&](Vec3i at) {
-      return combine(Vec3d{channels[0].voxel(cubes[0], at), channels[1].voxel(cubes[1], at), channels[2].voxel(cubes[2], at)});
+      return combine(
+          Vec3d{channels[0].voxel(cubes[0], at), channels[1].voxel(cubes[1], at), channels[2].voxel(cubes[2], at)});
     };
     if (is_uniform) {
       result.add_tile(corner, side, value({}));
@@ -36,7 +37,8 @@ VoxelSet combined(const std::vector<VoxelSet>& channels, Combine combine) {
     result.add_block(corner, block);
   };
   for (size_t owner = 0; owner < 3; ++owner)
-    channels[owner].for_each_cube([&](Vec3i corner, int side, VoxelSet::Cube /*cube*/) { add(add, owner, corner, side); });
+    channels[owner].for_each_cube(
+        [&](Vec3i corner, int side, VoxelSet::Cube /*cube*/) { add(add, owner, corner, side); });
   return result;
 }
 
@@ -56,7 +58,7 @@ class GridLoader {
       : place_(path.string()), request_(request), warnings_(warnings) {
     const auto choose = [&](const std::vector<GridInfo>& grids) {
       roles_ = request.like != nullptr ? matching_roles(grids, request.like->roles, request.like->infos)
-                            : choose_roles(grids, request.roles, path, warnings);
+                                       : choose_roles(grids, request.roles, path, warnings);
       return roles_.all();
     };
     contents_ = read_volume(path, choose, request.raw, warnings);
@@ -67,7 +69,8 @@ class GridLoader {
     if (roles_.temperature) volume.temperature = scalar(*roles_.temperature);
     if (roles_.flame) volume.flame = scalar(*roles_.flame);
     if (roles_.color) {
-      for (const VoxelSet& channel : source(*roles_.color).channels) volume.color.push_back(build(source(*roles_.color), channel));
+      for (const VoxelSet& channel : source(*roles_.color).channels)
+        volume.color.push_back(build(source(*roles_.color), channel));
     }
     for (const size_t index : roles_.densities) {
       volume.is_scan = source(index).dense_size.x > 0;
@@ -91,7 +94,8 @@ class GridLoader {
   template <class Voxels>
   MeasuredGrid build(const VoxelGrid& from, Voxels&& voxels) const {
     const bool is_scan = from.dense_size.x > 0;
-    const auto grid = is_scan ? std::make_shared<SparseGrid>(std::forward<Voxels>(voxels), from.dense_size, from.index_to_world, place_)
+    const auto grid = is_scan ? std::make_shared<SparseGrid>(std::forward<Voxels>(voxels), from.dense_size,
+                                                             from.index_to_world, place_)
                               : std::make_shared<SparseGrid>(voxels, from.index_to_world, place_);
     return {grid, measure_grid(*grid, is_scan), from.background};
   }
@@ -100,7 +104,9 @@ class GridLoader {
     const VoxelGrid& grid = source(index);
     if (grid.channels.size() == 1) return build(grid, grid.channels[0]);
     const bool is_color = index == roles_.color;
-    return build(grid, combined(grid.channels, [is_color](Vec3d v) { return static_cast<float>(is_color ? max(max_component(v), 0.0) : length(v)); }));
+    return build(grid, combined(grid.channels, [is_color](Vec3d v) {
+                   return static_cast<float>(is_color ? max(max_component(v), 0.0) : length(v));
+                 }));
   }
 
   /// Comes last, so it may take the voxels away.
@@ -108,8 +114,9 @@ class GridLoader {
     VoxelGrid& grid = source(index);
     const std::string name = quote(grid.info.name);
     const bool is_fog = !grid.info.is_level_set && grid.dense_size.x == 0;
-    if (is_fog && grid.background != 0)
-      warnings_.add(place_, "grid {} has a background of {}; inactive voxels are rendered empty", name, grid.background);
+    if (is_fog && grid.background != 0 && index != roles_.color)
+      warnings_.add(place_, "grid {} has a background of {}; inactive voxels are rendered empty", name,
+                    grid.background);
     if (grid.channels.size() > 1) return scalar(index);
     VoxelSet voxels = std::move(grid.channels[0]);
     if (const uint64_t negatives = is_fog && !request_.keeps_signs ? count_negatives(voxels) : 0; negatives > 0) {

@@ -45,7 +45,8 @@ Fire automatic_fire(const VolumeGrids& volume, const VolumeSurvey& survey) {
   if (!(range.high > range.low)) range.high = range.low + 1;
   // The fourth power leaves less of a temperature grid glowing.
   const GridStatistics& glow = fire.flame.grid ? survey.flame : survey.temperature;
-  if (glow.typical_column > 0) fire.intensity = over(fire_luminance * (fire.flame.grid ? 1 : 2.5) * glow.bright, glow.typical_column);
+  if (glow.typical_column > 0)
+    fire.intensity = over(fire_luminance * (fire.flame.grid ? 1 : 2.5) * glow.bright, glow.typical_column);
   return fire;
 }
 
@@ -73,7 +74,8 @@ void choose_density_look(Medium& medium, const VolumeSurvey& survey, const std::
     medium.properties.anisotropy = 0;
   } else if (!medium.transfer.empty()) {
     // So that a ramp looks like the grid's own values. Signed ones may sum to nothing.
-    extinction = values.range.low < 0 ? over(solid_depth / 4, values.diagonal) : min(extinction * values.range.high, 1e30f);
+    extinction =
+        values.range.low < 0 ? over(solid_depth / 4, values.diagonal) : min(extinction * values.range.high, 1e30f);
   } else if (values.range.low < 0) {
     extinction = over(solid_depth / 4, values.diagonal * values.range.high);
   }
@@ -99,14 +101,17 @@ VolumeSurvey::VolumeSurvey(const VolumeGrids& volume)
 }
 
 void VolumeSurvey::merge(const VolumeSurvey& other) {
-  for (const auto role : {&VolumeSurvey::density, &VolumeSurvey::temperature, &VolumeSurvey::flame, &VolumeSurvey::color})
+  for (const auto role :
+       {&VolumeSurvey::density, &VolumeSurvey::temperature, &VolumeSurvey::flame, &VolumeSurvey::color})
     this->*role = merged(this->*role, other.*role);
   ambient_temperature = max(ambient_temperature, other.ambient_temperature);
 }
 
 std::vector<Medium> automatic_media(const VolumeGrids& volume, const VolumeSurvey& survey,
                                     const std::optional<TransferFunction>& transfer) {
-  Medium medium{.properties = {.albedo = gray(0.96f), .anisotropy = 0.3f}, .is_free = true, .fire = automatic_fire(volume, survey)};
+  Medium medium{.properties = {.albedo = gray(0.96f), .anisotropy = 0.3f},
+                .is_free = true,
+                .fire = automatic_fire(volume, survey)};
   choose_density_look(medium, survey, transfer);
   for (const MeasuredGrid& channel : volume.color) medium.tint.channels.push_back(channel.grid);
   medium.tint.range = survey.color.range;
@@ -124,8 +129,13 @@ Framing framing_of(const Medium& medium) {
   const std::vector<TransferPoint> points = medium.transfer.over(medium.value_range()).points;
   const auto first_shown = std::ranges::find_if(points, [](const TransferPoint& point) { return point.opacity > 0; });
   const bool has_floor = first_shown != points.begin() && first_shown != points.end();
-  add_outline(*medium.grid, has_floor ? medium.grid->outline({first_shown->value, infinity}) : medium.grid->outline(), framing);
-  if (framing.points.empty()) add_outline(*medium.grid, medium.grid->outline({-infinity, infinity}), framing);
+  const SparseGrid& grid = *medium.grid;
+  add_outline(grid,
+              medium.is_level_set ? grid.outline({-infinity, 0})
+              : has_floor         ? grid.outline({first_shown->value, infinity})
+                                  : grid.outline(),
+              framing);
+  if (framing.points.empty()) add_outline(grid, grid.outline({-infinity, infinity}), framing);
   if (medium.fire.burns()) add_outline(*medium.fire.glow().grid, medium.fire.glow().grid->outline(), framing);
   return framing;
 }

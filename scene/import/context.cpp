@@ -11,8 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {
-    {".pbrt", import_pbrt},       {".obj", import_obj},    {".ply", import_ply},
-    {".json", import_scene_file}};
+    {".pbrt", import_pbrt}, {".obj", import_obj}, {".ply", import_ply}, {".json", import_scene_file}};
 
 /// Follows `relative` from `folder`, matching each part in any letter case.
 std::optional<Path> find_ignoring_case(Path folder, const Path& relative) {
@@ -62,7 +61,8 @@ void ImportContext::import(const std::string& input, const std::string& place) {
   while_open(path, place, [&] {
     const auto importer = find_named(importers, file_extension(path));
     if (!importer)
-      fail("{}: unknown file type; sundog reads {}, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw", input, list_names(importers));
+      fail("{}: unknown file type; sundog reads {}, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw", input,
+           list_names(importers));
     (*importer)(path, *this);
   });
 }

@@ -20,7 +20,9 @@ struct VolumeRequest {
 class ImportContext {
  public:
   ImportContext(Scene& target, const LoadOptions& load_options, Warnings& all_warnings)
-      : scene(target), options(load_options), warnings(all_warnings),
+      : scene(target),
+        options(load_options),
+        warnings(all_warnings),
         sequences_(options.sequences ? options.sequences : std::make_shared<Sequences>()) {}
 
   /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty for the command line.

@@ -21,8 +21,8 @@ struct LoadOptions {
   std::string temperature_grid, flame_grid, color_grid;  ///< As in GridRoles.
   VolumeStyle style;  ///< For every grid, over what scene files say. The clipping box is in world space.
   RawLayout raw;
-  bool keeps_signs = false;  ///< Negative values in fog are to be shown, and not set to 0.
-  std::optional<int64_t> frame;  ///< Of each input whose name is a FramePattern.
+  bool keeps_signs = false;              ///< Negative values in fog are to be shown, and not set to 0.
+  std::optional<int64_t> frame;          ///< Of each input whose name is a FramePattern.
   std::shared_ptr<Sequences> sequences;  ///< Kept from frame to frame, so that each is surveyed once.
 };
 

@@ -166,14 +166,17 @@ class SceneFileReader {
     } else {
       volume.surface.appearance = look;
       if (!volume.is_surface)
-        context_.warnings.add(node.place(), R"(the material of a volume shows only in the modes iso and voxels; use "medium" or "surface")");
+        context_.warnings.add(
+            node.place(),
+            R"(the material of a volume shows only in the modes iso and voxels; use "medium" or "surface")");
       if (look.is_cut_out()) context_.warnings.add(node.place(), "ignored the alpha of an isosurface");
     }
     if (look.fill == no_index) return;
     volume.is_fog = true;
     volume.properties = scene_.media[look.fill].properties;
     if (volume.is_level_set) return;
-    const float level = volume.surface_level(), width = 1e-3f * std::abs(volume.value_range().high - volume.value_range().low);
+    const float level = volume.surface_level(),
+                width = 1e-3f * std::abs(volume.value_range().high - volume.value_range().low);
     volume.transfer = {{{level - width, gray(1), 0}, {level + width, gray(1), 1}}};
   }
 

@@ -21,7 +21,8 @@ TransferFunction read_transfer(const JsonNode& node) {
     TransferPoint point{.value = static_cast<float>(item.get("value").number()),
                         .opacity = static_cast<float>(item.get("opacity").number(0, 1e15))};
     if (const auto color = item.find("color")) point.color = color->triple(0, 1).as<float>();
-    if (!function.empty() && point.value < function.points.back().value) item.reject("must not have a lower value than the point before");
+    if (!function.empty() && point.value < function.points.back().value)
+      item.reject("must not have a lower value than the point before");
     function.points.push_back(point);
   }
   if (function.empty()) node.reject("needs at least one point");

@@ -23,7 +23,9 @@ std::vector<Path> frames_to_survey(const std::map<int64_t, Path>& frames) {
   return chosen;
 }
 
-VolumeGrids without_grids(const VolumeGrids& volume) { return {.infos = volume.infos, .roles = volume.roles, .pose = volume.pose}; }
+VolumeGrids without_grids(const VolumeGrids& volume) {
+  return {.infos = volume.infos, .roles = volume.roles, .pose = volume.pose};
+}
 
 }  // namespace
 
@@ -39,17 +41,19 @@ const std::map<int64_t, Path>& Sequences::frames(const Path& input, const FrameP
   return found->second;
 }
 
-Path Sequences::frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame, Warnings& warnings) {
+Path Sequences::frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame,
+                           Warnings& warnings) {
   const std::map<int64_t, Path>& all = frames(input, pattern);
   has_frames_ = true;
   if (frame) return all.contains(*frame) ? all.at(*frame) : pattern.path_of(*frame);
   const auto middle = std::next(all.begin(), std::ssize(all) / 2);
-  warnings.add(input.string(), "using frame {} of the sequence, which runs from {} to {}; --frames chooses", middle->first,
-               all.begin()->first, all.rbegin()->first);
+  warnings.add(input.string(), "using frame {} of the sequence, which runs from {} to {}; --frames chooses",
+               middle->first, all.begin()->first, all.rbegin()->first);
   return middle->second;
 }
 
-const SequenceSurvey& Sequences::survey(const Path& input, const FramePattern& pattern, const GridRequest& request, Warnings& warnings) {
+const SequenceSurvey& Sequences::survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
+                                        Warnings& warnings) {
   const std::tuple key{input, request.roles, request.keeps_signs};
   if (const auto found = surveys_.find(key); found != surveys_.end()) return found->second;
   std::optional<SequenceSurvey> result;
@@ -75,7 +79,8 @@ const SequenceSurvey& Sequences::survey(const Path& input, const FramePattern& p
   };
   const std::map<int64_t, Path>& all = frames(input, pattern);
   for (const Path& path : frames_to_survey(all)) add_frame(path);
-  for (auto frame = all.begin(); !result && frame != all.end() && all.size() <= 4 * surveyed_frames; ++frame) add_frame(frame->second);
+  for (auto frame = all.begin(); !result && frame != all.end() && all.size() <= 4 * surveyed_frames; ++frame)
+    add_frame(frame->second);
   if (!result) throw first_error.value_or(Error(input.string()));
   return surveys_.emplace(key, *std::move(result)).first->second;
 }

@@ -25,7 +25,8 @@ class Sequences {
   /// Throws if the frame, or the whole sequence, is missing. Without a frame, takes the middle one and says so.
   Path frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame, Warnings& warnings);
   /// Throws if no frame can be read.
-  const SequenceSurvey& survey(const Path& input, const FramePattern& pattern, const GridRequest& request, Warnings& warnings);
+  const SequenceSurvey& survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
+                               Warnings& warnings);
 
   /// Whether loading has got as far as looking for a frame of some sequence.
   bool has_frames() const { return has_frames_; }

@@ -6,7 +6,8 @@
 namespace sundog {
 
 void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
-  GridRequest request{.roles = own.roles.overridden_by({options.grid, options.temperature_grid, options.flame_grid, options.color_grid}),
+  GridRequest request{.roles = own.roles.overridden_by(
+                          {options.grid, options.temperature_grid, options.flame_grid, options.color_grid}),
                       .raw = own.raw.value_or(options.raw),
                       .keeps_signs = options.keeps_signs || options.style.needs_signs() || own.style.needs_signs()};
   const std::optional<FramePattern> pattern = Sequences::pattern_in(input);
@@ -22,12 +23,14 @@ void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
     framings_.erase(read.densities[0].grid.get());
   }
   const VolumeGrids& volume = volumes_.at(key);
-  if (const auto& pose = sequence != nullptr ? sequence->fullest.pose : volume.pose; pose && own.gives_pose) scene.pose = pose;
+  if (const auto& pose = sequence != nullptr ? sequence->fullest.pose : volume.pose; pose && own.gives_pose)
+    scene.pose = pose;
 
   // Whoever states the extinction means it for the stored values, unless they state a transfer function too.
   std::optional<TransferFunction> transfer = options.style.transfer ? options.style.transfer : own.style.transfer;
   if (!transfer && (options.density_scale || own.has_extinction)) transfer.emplace();
-  for (Medium& medium : automatic_media(volume, sequence != nullptr ? sequence->values : VolumeSurvey(volume), transfer)) {
+  for (Medium& medium :
+       automatic_media(volume, sequence != nullptr ? sequence->values : VolumeSurvey(volume), transfer)) {
     std::shared_ptr<const Framing>& framing = framings_[medium.grid.get()];
     if (!framing) framing = sequence != nullptr ? sequence->framing : std::make_shared<Framing>(framing_of(medium));
     medium.framing = framing;
@@ -49,7 +52,9 @@ void apply_volume_options(const LoadOptions& options, const std::string& place, 
     warnings.add(place, "ignored the choice of grid or density scale: there is no volume");
   } else if (scene.grids.empty() && options.style.is_given()) {
     warnings.add(place, "ignored the options for volumes: there is none");
-  } else if (options.style.sets_fire() && std::ranges::none_of(scene.media, [](const Medium& medium) { return medium.fire.glow().grid != nullptr; })) {
+  } else if (options.style.sets_fire() && std::ranges::none_of(scene.media, [](const Medium& medium) {
+               return medium.fire.glow().grid != nullptr;
+             })) {
     warnings.add(place, "ignored the options for fire: there is no temperature or flame grid");
   }
   for (Medium& medium : scene.media) {

@@ -3,11 +3,13 @@
 namespace sundog {
 
 bool VolumeStyle::is_given() const {
-  return albedo || anisotropy || transfer || colormap || range || clip || isovalue || is_surface || is_tricubic || sets_fire();
+  return albedo || anisotropy || transfer || colormap || range || clip || isovalue || is_surface || is_tricubic ||
+         sets_fire();
 }
 
 bool VolumeStyle::needs_signs() const {
-  return (transfer && !transfer->empty()) || (range && min(range->low, range->high) < 0) || (isovalue && *isovalue <= 0);
+  return (transfer && !transfer->empty()) || (range && min(range->low, range->high) < 0) ||
+         (isovalue && *isovalue <= 0);
 }
 
 void VolumeStyle::apply(Medium& medium, const Transform& clip_to_file) const {
