@@ -20,6 +20,11 @@ add_executable(unit_tests
   materials/bsdf_test.cpp
   scene/lights_test.cpp scene/mesh_formats_test.cpp scene/pbrt_test.cpp scene/scene_file_test.cpp
   volume/files_test.cpp volume/grid_test.cpp volume/medium_test.cpp)
+target_sources(unit_tests PRIVATE
+  volume/scan_files_test.cpp volume/sparse_files_test.cpp volume/write_volume_test.cpp)
+target_compile_definitions(unit_tests PRIVATE SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/volume/fixtures")
+target_include_directories(unit_tests SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
+target_link_libraries(unit_tests PRIVATE system::nifti system::teem ZLIB::ZLIB)
 target_compile_definitions(unit_tests PRIVATE
   SUNDOG_PROGRAM="$<TARGET_FILE:sundog>" SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
 target_link_libraries(unit_tests PRIVATE sundog_test_support embree nlohmann_json::nlohmann_json OpenEXR::OpenEXR)

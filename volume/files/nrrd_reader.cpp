@@ -36,9 +36,26 @@ struct NrrdAxes {
   fail("{}: not a readable NRRD file: {}", path.string(), cause.substr(0, 300));
 }
 
+/// Detached headers are often typed, and Teem takes no byte-order mark, tab, or stray blank.
+std::string tidied_header(const Path& path) {
+  const std::string text = read_text_file(path);
+  std::string tidy;
+  for (std::string_view rest = text; !rest.empty();) {
+    if (const std::string_view line = trimmed(take_line(rest)); !line.empty()) tidy.append(line).push_back('\n');
+  }
+  std::ranges::replace(tidy, '\t', ' ');
+  return tidy;
+}
+
 Nrrd* load_nrrd(const Path& path, NrrdIoState* state) {
+  const bool is_detached = file_extension(path) == ".nhdr";
+  std::string header = is_detached ? tidied_header(path) : "";
+  std::FILE* const file = is_detached ? fmemopen(header.data(), header.size(), "rb") : std::fopen(path.c_str(), "rb");
+  if (file == nullptr) fail("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
+  state->path = airStrdup(path.has_parent_path() ? path.parent_path().c_str() : ".");
   Nrrd* const nrrd = nrrdNew();
-  if (nrrdLoad(nrrd, path.c_str(), state) != 0) fail_with_teem_error(path);
+  if (nrrdRead(nrrd, file, state) != 0) fail_with_teem_error(path);
+  std::fclose(file);
   return nrrd;
 }
 

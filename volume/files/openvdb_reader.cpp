@@ -20,6 +20,25 @@ using VectorGrids = openvdb::TypeList<openvdb::Vec3SGrid, openvdb::Vec3DGrid, op
 /// OpenVDB 13's. It adds grids of half values to version 224, and changes nothing else.
 constexpr uint32_t newest_file_version = 225;
 
+/// Earlier releases lack those grids, and a whole grid type takes half a minute to compile. So only their nodes are
+/// instantiated here, and are copied into a grid of floats.
+constexpr std::string_view half_tree_type = "Tree_half_5_4_3";
+using HalfRoot = openvdb::FloatTree::RootNodeType::ValueConverter<openvdb::math::half>::Type;
+
+template <class Node>
+void copy_half_nodes(const Node& node, openvdb::FloatTree::RootNodeType& floats) {
+  if constexpr (Node::LEVEL == 0) {
+    auto& leaf = *floats.touchLeaf(node.origin());
+    std::copy_n(node.buffer().data(), Node::SIZE, leaf.buffer().data());
+    leaf.setValueMask(node.getValueMask());
+  } else {
+    for (auto child = node.cbeginChildOn(); child; ++child) copy_half_nodes(*child, floats);
+    for (auto tile = node.cbeginValueAll(); tile; ++tile) {
+      if (tile.isValueOn() || *tile < 0) floats.addTile(Node::LEVEL, tile.getCoord(), *tile, tile.isValueOn());
+    }
+  }
+}
+
 template <class Grids>
 bool is_one_of(const openvdb::GridBase& grid) {
   return grid.apply<Grids>([](const auto& /*typed*/) {});
@@ -59,7 +78,7 @@ class VdbArchive : private openvdb::io::Archive {
     const uint64_t count = stated && stated->value() > 0 ? stated->value() : load(index).activeVoxelCount();
     const bool is_scalar = is_one_of<ScalarGrids>(grid);
     return {entry.descriptor.gridName(),
-            grid.valueType(),
+            entry.is_half() ? "half" : grid.valueType(),
             count,
             is_scalar,
             is_scalar && grid.getGridClass() == openvdb::GRID_LEVEL_SET,
@@ -71,8 +90,7 @@ class VdbArchive : private openvdb::io::Archive {
     for (Entry* part : {&owner, &entry}) {
       if (part->is_loaded) continue;
       part->descriptor.seekToGrid(file_);
-      readGrid(part->grid, part->descriptor, file_);
-      part->is_loaded = true;
+      read_here(*part);
     }
     if (&owner != &entry) entry.grid->setTree(owner.grid->baseTreePtr());
     return *entry.grid;
@@ -91,6 +109,8 @@ class VdbArchive : private openvdb::io::Archive {
     openvdb::io::GridDescriptor descriptor;
     openvdb::GridBase::Ptr grid;  ///< Null if its type is unknown. It has only its metadata until it is loaded.
     bool is_loaded = false;
+
+    bool is_half() const { return descriptor.gridType() == half_tree_type; }
   };
 
   void require_known_version() {
@@ -109,15 +129,18 @@ class VdbArchive : private openvdb::io::Archive {
     try {
       entry.grid = descriptor.read(file_);
     } catch (const openvdb::LookupError&) {
-      if (!inputHasGridOffsets()) {
+      if (entry.is_half()) {
+        entry.grid = openvdb::GridBase::createGrid(openvdb::FloatGrid::gridType());
+      } else if (!inputHasGridOffsets()) {
         fail("{}: grid {} is of type {}, which cannot be read", path_.string(), quote(descriptor.gridName()),
              quote(descriptor.gridType()));
       }
-      descriptor.setEndPos(take<std::array<int64_t, 3>>()[2]);  // after the positions of the grid and of its values
+      const auto [start, values, end] = take<std::array<int64_t, 3>>();
+      descriptor.setGridPos(start);
+      descriptor.setEndPos(end);
     }
     if (!inputHasGridOffsets()) {
-      readGrid(entry.grid, descriptor, file_);
-      entry.is_loaded = true;
+      read_here(entry);
       return entry;
     }
     if (descriptor.getEndPos() < file_.tellg()) fail("{}: the table of grids is damaged", path_.string());
@@ -129,6 +152,25 @@ class VdbArchive : private openvdb::io::Archive {
     }
     descriptor.seekToEnd(file_);
     return entry;
+  }
+
+  /// The stream is at the start of the grid.
+  void read_here(Entry& entry) {
+    entry.is_loaded = true;
+    if (!entry.is_half() || entry.descriptor.isInstance()) {
+      readGrid(entry.grid, entry.descriptor, file_);
+      return;
+    }
+    readGridCompression(file_);
+    entry.grid->readMeta(file_);
+    entry.grid->readTransform(file_);
+    take<int32_t>();  // the number of buffers a leaf, which is always 1
+    HalfRoot halves;
+    halves.readTopology(file_);
+    halves.readBuffers(file_);
+    auto& floats = static_cast<openvdb::FloatGrid&>(*entry.grid).tree().root();
+    floats.setBackground(halves.background(), /*updateChildNodes=*/false);
+    copy_half_nodes(halves, floats);
   }
 
   /// An instance has its own name and transform, and another grid's tree.
