@@ -19,7 +19,8 @@ add_executable(unit_tests
   core/files_test.cpp core/sampling_test.cpp
   materials/bsdf_test.cpp
   scene/lights_test.cpp scene/mesh_formats_test.cpp scene/pbrt_test.cpp scene/scene_file_test.cpp
-  volume/files_test.cpp volume/grid_test.cpp volume/medium_test.cpp)
+  scene/volume_import_test.cpp
+  volume/files_test.cpp volume/grid_test.cpp volume/medium_test.cpp volume/raymarch_test.cpp)
 target_sources(unit_tests PRIVATE
   volume/scan_files_test.cpp volume/sparse_files_test.cpp volume/write_volume_test.cpp)
 target_compile_definitions(unit_tests PRIVATE SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/volume/fixtures")
@@ -31,7 +32,7 @@ target_link_libraries(unit_tests PRIVATE sundog_test_support embree nlohmann_jso
 add_dependencies(unit_tests sundog)
 
 # Each runs on the CPU and on the GPU, if there is one. They need no files, so the program can be copied to a GPU host.
-add_executable(device_tests renderer/light_transport_test.cpp renderer/robustness_test.cpp)
+add_executable(device_tests renderer/light_transport_test.cpp renderer/robustness_test.cpp renderer/volume_test.cpp)
 target_link_libraries(device_tests PRIVATE sundog_test_support)
 
 add_executable(spectral_render spectral_render.cpp)

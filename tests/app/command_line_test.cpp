@@ -46,6 +46,51 @@ TEST_F(CommandLine, RendersEachBuiltinToSomeFormat) {
   }
 }
 
+TEST_F(CommandLine, RendersAVolumeInEveryMode) {
+  ASSERT_EQ(shell("\"$S\" convert builtin:cloud:16 cloud.vdb"), 0) << errors;
+  for (const auto& [name, mode] : render_modes) {
+    ASSERT_EQ(render(fmt::format("cloud.vdb --mode {} -o a.pfm", name)), 0) << errors;
+    const Image image = read_image(path("a.pfm"));
+    EXPECT_GT(luminance(image.at(12, 9)), 1.5f * luminance(image.at(0, 15))) << name;
+  }
+  for (const char* flags : {"--mode fast", "--step 0", "--clip 0,0,0,1,0,1", "--transfer 2:0,1:1", "--range 1,1",
+                            "--frames 3-1", "--slice w"})
+    EXPECT_EQ(render(std::string("cloud.vdb ") + flags), 2) << flags;
+}
+
+TEST_F(CommandLine, AScansExtinctionIsTheScaleTimesItsValues) {
+  write("block.raw", std::string(size_t{4} * 4 * 10, '\x14'));
+  const std::string scan = "block.raw --raw-size 4x4x10 --raw-type uint8 --raw-spacing 1,1,0.5 -o a.pfm --spp 64 ";
+  ASSERT_EQ(render(scan + "--density-scale 0.01 --mode opacity --eye 1,1,50 --target 1,1,0 --ortho 1"), 0) << errors;
+  EXPECT_NEAR(read_image(path("a.pfm")).at(12, 8).x, 1 - std::exp(-0.01 * 20 * 5), 1e-3);
+  ASSERT_EQ(render(scan + "--mode slice --slice x --flat --range 0,80 --filter box"), 0) << errors;
+  const Image slice = read_image(path("a.pfm"));  // 5 units by 4, so 20 pixels by 16
+  for (int x = 0; x < 24; ++x) EXPECT_NEAR(slice.at(x, x % 16).x, x >= 2 && x < 22 ? 0.25 : 0, 1e-5) << x;
+}
+
+TEST_F(CommandLine, DrawsAColorBarAtTheRightEdge) {
+  const std::string line = "builtin:cloud:8 --mode mip --colormap hot --size 200x120 --spp 1 ";
+  ASSERT_EQ(render(line + "-o plain.png") + render(line + "--color-bar -o bar.png"), 0) << errors;
+  const Image plain = read_image(path("plain.png")), bar = read_image(path("bar.png"));
+  EXPECT_EQ(plain.at(100, 60), bar.at(100, 60));
+  bool has_red = false;
+  for (int x = 150; x < 200; ++x)
+    has_red |= is_near(bar.at(x, 72), {1, 0, 0}, 0.06) && !(plain.at(x, 72) == bar.at(x, 72));
+  EXPECT_TRUE(has_red);
+}
+
+TEST_F(CommandLine, RendersTheGoodFramesOfABrokenSequence) {
+  ASSERT_EQ(shell("\"$S\" convert builtin:cloud:12 c_8.vdb && cp c_8.vdb c_11.vdb && head -c 500 c_8.vdb > c_9.vdb"),
+            0);
+  EXPECT_EQ(render("c_%d.vdb --frames 8-11 --mode opacity -o out_##.pfm --stats stats.json"), 1);
+  EXPECT_THAT(errors, mentions("frame 9: c_9.vdb", "frame 10: c_10.vdb", "2 of 4 frames failed"));
+  EXPECT_EQ(read_file(path("out_08.pfm")), read_file(path("out_11.pfm")));
+  EXPECT_FALSE(std::filesystem::exists(path("out_09.pfm")));
+  EXPECT_EQ(nlohmann::json::parse(read_file(path("stats.json"))).at("frames"), 2);
+  EXPECT_EQ(render("c_8.vdb --frames 1-2"), 1);
+  EXPECT_THAT(errors, mentions("####"));
+}
+
 TEST_F(CommandLine, FramesAndLightsABareMesh) {
   write("far.obj", "v 900 0 0\nv 901 0 0\nv 900 1 0\nv 901 1 0\nf 1 2 4 3\n");
   const auto image = [this](const std::string& flags) {

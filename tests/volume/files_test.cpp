@@ -34,12 +34,11 @@ TEST_F(VolumeFiles, SayWhichGridTheyUse) {
   load(data("volumes/usd_densityAndHeat.vdb"));
   EXPECT_THAT(warnings(), ElementsAre());
   EXPECT_EQ(load(data("volumes/usd_densityAndHeat.vdb"), {.grid = "heat"}).media[0].grid->nonzero_voxels(), 5224U);
-  load(data("volumes/embergen_fire/embergen_fire_a_70.vdb"));
-  EXPECT_THAT(warnings(), testing::Contains(mentions("temperature", "flames")));
-  load(data("volumes/warp_torus.nvdb"));
-  EXPECT_THAT(warnings(), ElementsAre(mentions("level set")));
+  EXPECT_TRUE(load(data("volumes/embergen_fire/embergen_fire_a_70.vdb")).media.at(0).fire.burns());
+  EXPECT_TRUE(load(data("volumes/warp_torus.nvdb")).media.at(0).is_surface);
   EXPECT_TRUE(summarize(load(data("volumes/usd_blender_empty_grids.vdb"))).bounds.empty());
-  EXPECT_THAT(load_error(data("volumes/oiio_sphereCd.vdb")), mentions("oiio_sphereCd.vdb", "\"Cd\" (vec3s)"));
+  EXPECT_EQ(load(data("volumes/oiio_sphereCd.vdb")).media.at(0).tint.channels.size(), 3U);
+  EXPECT_THAT(warnings(), ElementsAre(mentions("oiio_sphereCd.vdb", "\"Cd\" (vec3s)")));
   EXPECT_THAT(load_error(data("volumes/openvdb_sphere_points.vdb")), mentions("\"points\""));
   EXPECT_THAT(error_of([&] { load(data("volumes/oiio_sphere.vdb"), {.grid = "fog"}); }),
               mentions("\"fog\"", "\"density\""));

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/random.h"
 #include "volume/sparse_grid.h"
 
 namespace sundog {
@@ -17,6 +18,21 @@ inline VoxelSet voxels_from(int half_side, const std::function<float(Vec3i)>& va
     voxels.add_block(corner, block);
   }
   return voxels;
+}
+
+/// Rough values up to 1, with gaps as wide as bricks.
+inline float patchy_noise(Vec3i at) {
+  const Vec3 p = at.as<float>();
+  const float swell = std::sin(0.31f * p.x + 1) * std::sin(0.27f * p.y + 2) + 0.6f * std::sin(0.23f * p.z);
+  return clamp(swell, 0.0f, 1.0f) * mix(0.6f, 1, to_unit(hash(0U, p)));
+}
+
+/// A level set, with a band of three voxels on either side.
+inline VoxelSet sphere_distances(Vec3 center, float radius) {
+  const int half_side = (static_cast<int>(radius) + 12) / 8 * 8;
+  const VoxelSet below_band = voxels_from(
+      half_side, [&](Vec3i at) { return clamp(length(at.as<float>() - center) - radius, -3.0f, 3.0f) - 3; });
+  return changed(below_band, [](float value) { return value + 3; });
 }
 
 struct TestGrid {
