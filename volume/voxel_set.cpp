@@ -1,6 +1,7 @@
 #include "volume/voxel_set.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace sundog {
 namespace {
@@ -39,18 +40,28 @@ void VoxelSet::add_block(Vec3i corner, const Block& values) {
     add_tile(corner, 8, values[0]);
     return;
   }
-  for (int row = 0; row < 512; row += 8) {
-    uint32_t occupied = 0;
-    double total = 0;
-    for (int x = 0; x < 8; ++x) {
-      occupied |= values[row + x] != background_ ? 1U << x : 0;
-      total += values[row + x] != background_ ? values[row + x] : 0;
+  // A count and a sum for each place in a slice, so that the compiler can use vectors without reordering additions.
+  std::array<int, 64> counts{};
+  std::array<double, 64> sums{};
+  uint32_t along_x = 0, along_y = 0, along_z = 0;  // a bit for each occupied plane
+  for (int z = 0; z < 8; ++z) {
+    int in_slice = 0;
+    for (int i = 0; i < 64; ++i) {
+      const float value = values[z * 64 + i];
+      const int is_occupied = value != background_ ? 1 : 0;
+      sums[i] += value * static_cast<float>(is_occupied);
+      counts[i] += is_occupied;
+      in_slice |= is_occupied;
     }
-    if (occupied == 0) continue;
-    const Vec3i start = corner + position(row);
-    record(start + Vec3i{std::countr_zero(occupied), 0, 0}, start + Vec3i{highest_bit(occupied), 0, 0},
-           count_bits(occupied), total);
+    along_z |= static_cast<uint32_t>(in_slice) << z;
   }
+  for (int i = 0; i < 64; ++i) {
+    along_x |= counts[i] > 0 ? 1U << (i & 7) : 0;
+    along_y |= counts[i] > 0 ? 1U << (i >> 3) : 0;
+  }
+  record(corner + Vec3i{std::countr_zero(along_x), std::countr_zero(along_y), std::countr_zero(along_z)},
+         corner + Vec3i{highest_bit(along_x), highest_bit(along_y), highest_bit(along_z)},
+         std::reduce(counts.begin(), counts.end()), std::reduce(sums.begin(), sums.end()));
   make_cube(corner, 3) = {static_cast<uint32_t>(blocks_.size()), 0};
   blocks_.push_back(values);
 }

@@ -39,12 +39,15 @@ void NodeCollector::require_place(Vec3i corner, int side) const {
 
 void NodeCollector::add_leaf(const StoredLeaf& leaf, const LeafValues& values) {
   require_place(leaf.corner, 8);
-  const bool keeps_inactive = grid_.info.is_level_set;
+  const uint64_t always_kept = grid_.info.is_level_set ? UINT64_MAX : 0;
   for (size_t channel = 0; channel < grid_.channels.size(); ++channel) {
-    VoxelSet::Block block;
-    for (int i = 0; i < 512; ++i)
-      block[VoxelSet::offset(LeafMask::position(i))] =
-          keeps_inactive || leaf.active[i] ? repaired(values[channel][i], 1) : 0;
+    VoxelSet::Block block{};
+    for (int x = 0; x < 8; ++x) {
+      for (uint64_t kept = leaf.active.words[x] | always_kept; kept != 0; kept &= kept - 1) {
+        const int i = std::countr_zero(kept);
+        block[VoxelSet::offset({x, i >> 3, i & 7})] = repaired(values[channel][x * 64 + i], 1);
+      }
+    }
     grid_.channels[channel].add_block(leaf.corner, block);
   }
   for (const uint64_t word : leaf.active.words) grid_.info.active_voxels += std::popcount(word);
