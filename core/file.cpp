@@ -162,7 +162,7 @@ void require_writable(const Path& path) {
 }
 
 void write_file(const Path& path, std::string_view bytes) {
-  write_file_with(path, [&](std::ostream& out) { out.write(bytes.data(), std::ssize(bytes)); });
+  write_file_with(path, [&](std::ostream& out) { out << bytes; });
 }
 
 void write_file_with(const Path& path, const std::function<void(std::ostream&)>& write) {

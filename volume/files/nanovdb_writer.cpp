@@ -31,6 +31,7 @@ Vec3i from_nanovdb(const nanovdb::Coord& at) { return {at[0], at[1], at[2]}; }
 
 std::vector<TreeEntry> sorted_entries(const GridStorage& storage) {
   std::vector<TreeEntry> entries;
+  entries.reserve(storage.leaves.size() + storage.tiles.size());
   for (const StoredLeaf& leaf : storage.leaves) entries.push_back({.leaf = &leaf});
   for (const StoredTile& tile : storage.tiles) entries.push_back({.tile = &tile});
   for (TreeEntry& entry : entries) {
