@@ -33,7 +33,15 @@ void run_range_with_calls(const RenderView& view, const Wavefront& wave, size_t 
   for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
 }
 
-auto stage_loop(Stage stage) {
+template <bool IsShadow>
+auto flight_loop(const RenderView& view) {
+  return view.scene.lone_medium.transfer.empty() ? run_range<lone_flight_entry<LoneFlight<IsShadow, LinearDensity>>>
+                                                 : run_range<lone_flight_entry<LoneFlight<IsShadow, MappedDensity>>>;
+}
+
+auto stage_loop(Stage stage, const RenderView& view) {
+  if (is_lone_flight(stage, view)) return stage == Stage::Deliver ? flight_loop<true>(view) : flight_loop<false>(view);
+  const bool is_lone = is_lone_march(view);
   switch (stage) {
     case Stage::Generate: return run_range<generate_entry>;
     case Stage::Trace: return run_range<trace_entry<Query::Closest>>;
@@ -43,9 +51,13 @@ auto stage_loop(Stage stage) {
     case Stage::Deliver: return run_range<deliver_entry<true>>;
     case Stage::TraceIsosurfaces: return run_range_with_calls<isosurface_entry>;
     case Stage::ShadowIsosurfaces: return run_range_with_calls<isosurface_shadow_entry>;
-    case Stage::March: return run_range_with_calls<march_entry>;
-    case Stage::DeliverMarched: return run_range_with_calls<deliver_marched_entry>;
-    case Stage::Inspect: return run_range_with_calls<inspect_entry<false>>;
+    case Stage::March:
+      return is_lone ? run_range_with_calls<march_entry<true>> : run_range_with_calls<march_entry<false>>;
+    case Stage::DeliverMarched:
+      return is_lone ? run_range_with_calls<deliver_marched_entry<true>>
+                     : run_range_with_calls<deliver_marched_entry<false>>;
+    case Stage::Inspect:
+      return is_lone_opacity(view) ? run_range<inspect_entry<true>> : run_range_with_calls<inspect_entry<false>>;
     case Stage::Finish: break;
   }
   return run_range_with_calls<finish_entry>;
@@ -67,7 +79,7 @@ class CpuBackend final : public Backend {
     // Tracing appends to no queue, so all threads can share a large batch of it.
     const bool is_tracing = stage == Stage::Trace || stage == Stage::TraceShadows;
     parallel_ranges(count, is_tracing ? preferred_capacity() : count,
-                    [&](size_t begin, size_t end) { stage_loop(stage)(view, wave, begin, end); });
+                    [&](size_t begin, size_t end) { stage_loop(stage, view)(view, wave, begin, end); });
   }
 
   double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {

@@ -26,8 +26,9 @@ std::string_view stage_activity(Stage stage) {
   return activities[static_cast<size_t>(stage)];
 }
 
-/// Null for the two stages that trace meshes.
+/// Null for the stages that have persistent kernels.
 StageKernel stage_kernel(Stage stage, const RenderView& view) {
+  if (is_lone_flight(stage, view)) return nullptr;
   const StageKernel kernel = volume_kernel(stage, view);
   return kernel != nullptr ? kernel : path_kernel(stage, view);
 }
@@ -139,6 +140,8 @@ class CudaBackend final : public Backend {
       const void* arguments[] = {&view, &wave, &count};
       cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks_for(count), stage_block_size,
                        const_cast<void**>(arguments), 0, nullptr);
+    } else if (is_lone_flight(stage, view)) {
+      launch_flights(stage == Stage::Deliver, view, wave, count, properties_.multiProcessorCount);
     } else {
       launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count,
                    properties_.multiProcessorCount);

@@ -14,6 +14,8 @@ StageKernel path_kernel(Stage stage, const RenderView& view);
 StageKernel volume_kernel(Stage stage, const RenderView& view);
 
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors);
+void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count,
+                    int multiprocessors);
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);
 
 /// Some kernel, for asking whether the binary holds code that this GPU can run.

@@ -55,6 +55,7 @@ struct Counters {
   uint32_t survivors = 0;  ///< In the next one.
   uint32_t shadows = 0;
   uint32_t closest_cursor = 0, any_cursor = 0;  ///< The next rays that persistent threads will take.
+  uint32_t flight_cursors[2] = {};              ///< The same for tracking paths and shadow rays.
   int64_t finishing_rays = 0;                   ///< Traced by the finishing stage, outside the queues.
 };
 

@@ -126,6 +126,7 @@ void Renderer::set_transfer_function(size_t medium, const TransferFunction& func
   // The one place where a view is written after it was made.
   memory->upload(const_cast<TransferView*>(&view_.media[medium].transfer), &table, sizeof(table));
   transfer_memory_[medium] = std::move(memory);
+  view_.lone_medium.transfer = table;
   view_.has_rich_media = true;
 }
 

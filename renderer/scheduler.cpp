@@ -9,11 +9,13 @@ constexpr uint32_t finishing_divisor = 64;
 /// The stages of one bounce.
 std::vector<Stage> round_stages(const RenderView& view) {
   const bool marches = view.mode == RenderMode::March && view.scene.has_media();
-  const bool has_isosurfaces = view.scene.has_isosurfaces || view.shows_only_surfaces();
-  std::vector<Stage> stages{Stage::Trace};
+  const bool has_isosurfaces = view.traces_isosurfaces();
+  std::vector<Stage> stages;
+  if (view.traces_surfaces()) stages.push_back(Stage::Trace);
   if (has_isosurfaces) stages.push_back(Stage::TraceIsosurfaces);
   if (view.scene.has_media()) stages.push_back(marches ? Stage::March : Stage::Collide);
-  stages.insert(stages.end(), {Stage::Shade, Stage::TraceShadows});
+  stages.push_back(Stage::Shade);
+  if (view.traces_surfaces()) stages.push_back(Stage::TraceShadows);
   if (has_isosurfaces) stages.push_back(Stage::ShadowIsosurfaces);
   stages.push_back(marches ? Stage::DeliverMarched : Stage::Deliver);
   return stages;

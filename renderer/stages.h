@@ -1,7 +1,7 @@
 // Each stage's work on one queue entry. Both back ends loop over these.
 #pragma once
 
-#include "renderer/queues.h"
+#include "renderer/lone_flight.h"
 #include "shaders/inspect.h"
 #include "shaders/isosurfaces.h"
 #include "shaders/march.h"
@@ -28,6 +28,10 @@ enum class Stage : uint8_t {
 inline bool reads_shadow_queue(Stage stage) {
   return stage == Stage::TraceShadows || stage == Stage::ShadowIsosurfaces || stage == Stage::Deliver ||
          stage == Stage::DeliverMarched;
+}
+
+inline bool is_lone_flight(Stage stage, const RenderView& view) {
+  return (stage == Stage::Collide || stage == Stage::Deliver) && has_lone_flights(view);
 }
 
 /// The finishing stage returns a path to the queue after so many bounces, which bounds the length of a launch.
@@ -90,15 +94,17 @@ struct CastIntoQueue {
   }
 };
 
+template <bool IsLone>
 SUNDOG_HD void march_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
-  march_through_media(view, path, wave.hits[i], CastIntoQueue{&wave});
+  march_through_media<IsLone>(view, path, wave.hits[i] = surface_hit(view, wave, i), CastIntoQueue{&wave});
   wave.current.throughputs[i] = path.throughput;
   wave.current.histories[i] = path.history;
 }
 
+template <bool IsLone>
 SUNDOG_HD void deliver_marched_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  if (wave.shadows.blocked[i] == 0) deliver_marched_light(view, wave.shadows.load(i));
+  if (wave.shadows.blocked[i] == 0) deliver_marched_light<IsLone>(view, wave.shadows.load(i));
 }
 
 /// The flat modes need no queues. Of the wavefront's new path numbers, entry i takes all that fall
@@ -113,14 +119,17 @@ SUNDOG_HD void inspect_entry(const RenderView& view, const Wavefront& wave, uint
 
 inline bool is_lone_opacity(const RenderView& view) {
   const SceneView& scene = view.scene;
-  return view.mode == RenderMode::Opacity && scene.media.size == 1 && !scene.has_bound_media &&
-         scene.surfaces.leaves.empty();
+  return view.mode == RenderMode::Opacity && scene.has_lone_medium && scene.surfaces.leaves.empty();
+}
+
+inline bool is_lone_march(const RenderView& view) {
+  return view.scene.has_lone_medium && view.scene.lone_medium.is_fog;
 }
 
 template <Media Kind = Media::Rich>
 SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
-  Hit hit = wave.hits[i];
+  Hit hit = surface_hit(view, wave, i);
   collide_in_media<Kind>(view, path, hit);
   wave.current.throughputs[i] = path.throughput;
   wave.current.histories[i] = path.history;

@@ -11,8 +11,13 @@ StageKernel volume_kernel(Stage stage, const RenderView& view) {
     case Stage::Deliver: return entry_kernel<deliver_entry<true>, Reads::Shadows, 4>;
     case Stage::TraceIsosurfaces: return entry_kernel<isosurface_entry, Reads::Paths, 4>;
     case Stage::ShadowIsosurfaces: return entry_kernel<isosurface_shadow_entry, Reads::Shadows, 4>;
-    case Stage::March: return entry_kernel<march_entry, Reads::Paths, 4>;
-    case Stage::DeliverMarched: return entry_kernel<deliver_marched_entry, Reads::Shadows, 5>;
+    case Stage::March:
+      return is_lone_march(view) ? (getenv("KM") ? entry_kernel<march_entry<true>, Reads::Paths, 6>
+                                                 : entry_kernel<march_entry<true>, Reads::Paths, 4>)
+                                 : entry_kernel<march_entry<false>, Reads::Paths, 4>;
+    case Stage::DeliverMarched:
+      return is_lone_march(view) ? entry_kernel<deliver_marched_entry<true>, Reads::Shadows, 8>
+                                 : entry_kernel<deliver_marched_entry<false>, Reads::Shadows, 5>;
     case Stage::Inspect:
       return is_lone_opacity(view) ? entry_kernel<inspect_entry<true>, Reads::Paths, 6>
                                    : entry_kernel<inspect_entry<false>, Reads::Paths, 4>;

@@ -11,8 +11,7 @@ constexpr double max_voxel_depth = 64;
 bool has_fire(const Medium& medium) { return medium.grid && medium.is_free && medium.fire.burns(); }
 
 bool is_plain(const MediumView& view) {
-  return view.transfer.empty() && !view.clip.is_on && view.tint.channels.empty() && !view.fire.burns() &&
-         !view.is_surface && view.is_fog;
+  return view.transfer.empty() && view.tint.channels.empty() && !view.fire.burns() && !view.is_surface && view.is_fog;
 }
 
 }  // namespace
@@ -177,7 +176,8 @@ void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span
   view.volumes = memory.share(tree_);
   view.has_rich_media = !std::ranges::all_of(views, is_plain);
   view.has_isosurfaces = std::ranges::any_of(views, &MediumView::is_surface);
-  view.has_bound_media = !std::ranges::all_of(views, &MediumView::is_free);
+  view.has_lone_medium = views.size() == 1 && views[0].is_free && view.boundaries.leaves.empty();
+  if (view.has_lone_medium) view.lone_medium = views[0];
 }
 
 }  // namespace sundog

@@ -26,8 +26,14 @@ uint32_t medium_after_move(const FlatGeometry& geometry, Vec3d from, Vec3d to, u
 
 }  // namespace
 
-FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
-    : materials_(scene.materials),
+FlatScene::FlatScene(const Scene& scene, Warnings& warnings) : FlatScene(scene, free_wrapped_grid(scene), warnings) {}
+
+FlatScene::FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, Warnings& warnings)
+    : FlatScene(freed ? freed->scene : given, freed ? freed->medium : no_index, warnings) {}
+
+FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnings)
+    : freed_medium_(freed_medium),
+      materials_(scene.materials),
 
       textures_(scene.textures),
       images_(scene.images),
@@ -76,6 +82,7 @@ EnvironmentView FlatScene::environment_view(Memory& memory) const {
 }
 
 CameraView FlatScene::camera_view(Camera camera, int width, int height) const {
+  if (camera.medium == freed_medium_) camera.medium = no_index;
   if (camera.medium_anchor && !media().empty()) {
     camera.medium = medium_after_move(geometry_, *camera.medium_anchor, camera.eye, camera.medium);
   }

@@ -3,6 +3,7 @@
 
 #include "bvh/bvh.h"
 #include "scene/flat_media.h"
+#include "scene/freed_medium.h"
 
 namespace sundog {
 
@@ -65,10 +66,14 @@ class FlatScene {
   PlaneView plane_view(const SlicePlane& plane, const Camera& camera) const;
 
  private:
+  FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, Warnings& warnings);
+  FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnings);
+
   std::vector<TextureView> texture_views(Memory& memory) const;
 
   EnvironmentView environment_view(Memory& memory) const;
 
+  uint32_t freed_medium_;
   std::vector<Material> materials_;
   std::vector<float> coat_tables_;
   std::vector<Texture> textures_;

@@ -14,8 +14,7 @@ struct LightSample {
   bool is_at_infinity = false;
   Vec3 end{};  ///< Where a shadow ray stops, clear of the light's surface.
   uint32_t target = no_index;
-  // For a point in a fire: the density to weigh against scattering, and the fire's resolution.
-  float fire_pdf = 0, voxel_size = 0;
+  float fire_pdf = 0;  ///< For a point in a fire: the density to weigh against scattering.
 };
 
 SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
@@ -103,21 +102,22 @@ SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
 }
 
 /// A fire is sampled by volume, so its density and radiance are both per unit length.
-SUNDOG_HD LightSample sample_fire_light(const MediumView& medium, Vec3 from, float u_cell, Vec3 u_point) {
-  const FirePoint point = sample_fire(medium, u_cell, u_point);
+SUNDOG_HD LightSample sample_fire_light(const MediumView& medium, Vec3 from, float u_cell, Vec3 u_point,
+                                        bool is_only_strategy) {
+  const FirePoint point = is_only_strategy ? choose_fire_point_around(medium.fire, from, u_cell, u_point)
+                                           : choose_fire_point(medium.fire, u_cell, u_point);
   const Vec3 offset = point.position - from;
   return {.direction = normalize_or(offset, {}),
-          .radiance = point.emission,
+          .radiance = emission_at(medium, point.position),
           .pdf = point.pdf * dot(offset, offset),
           .end = point.position,
-          .fire_pdf = medium.fire.inverse_area * dot(offset, offset),
-          .voxel_size = cbrtf(fabsf(medium.fire.grid_to_world.determinant()))};
+          .fire_pdf = medium.fire.inverse_area * dot(offset, offset)};
 }
 
-/// `u_more` is used by fire alone.
+/// The last two matter to fire alone. `is_only_strategy` says that no scattered ray will look for the light too.
 template <Media Kind>
 SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& choice, Vec3 from, Vec2 u,
-                                          float u_more) {
+                                          float u_more, bool is_only_strategy = false) {
   const Light light = load_constant(scene.lights.lights[choice.bin]);
   LightSample sample;
   switch (light.kind) {
@@ -132,7 +132,8 @@ SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSampl
     case Light::Kind::Sphere: sample = sample_shape(scene, light, from, u); break;
     case Light::Kind::Fire:
       if (Kind == Media::Rich)
-        sample = sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset});
+        sample =
+            sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset}, is_only_strategy);
       break;
   }
   sample.pdf *= choice.probability;

@@ -77,7 +77,10 @@ struct SceneView {
   VolumeTree volumes;
   Span<const FillView> fills;
   bool has_rich_media = false, has_isosurfaces = false;
-  bool has_bound_media = false;  ///< Any that are not free volumes.
+  /// One free volume and no other medium: the usual case, which has kernels of its own. They read this copy from their
+  /// parameters, where it takes no registers.
+  bool has_lone_medium = false;
+  MediumView lone_medium;
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

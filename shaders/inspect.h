@@ -123,7 +123,7 @@ SUNDOG_HD Rgb plain_surface(const SceneView& scene, Ray& ray) {
 template <bool IsLone>
 SUNDOG_HD Rgb inspect(const RenderView& view, Ray ray, MarchStep step) {
   int work = 0;
-  if (IsLone) return splat(1.0f) - transmittance_of(view.scene.media[0], ray, step, work);
+  if (IsLone) return splat(1.0f) - transmittance_of(view.scene.lone_medium, ray, step, work);
   const Rgb behind = plain_surface(view.scene, ray);
   const bool counts_steps = view.mode == RenderMode::Bricks && view.bricks == BrickView::Steps;
   if (view.mode == RenderMode::Opacity || counts_steps) {

@@ -39,9 +39,11 @@ SUNDOG_HD Rgb march_transmittance(const RenderView& view, const Ray& ray, uint32
   return passed;
 }
 
+template <bool IsLone>
 SUNDOG_HD void deliver_marched_light(const RenderView& view, const ShadowRay& shadow) {
   const float jitter = to_unit(hash(hash(shadow.light.pixel, shadow.key.sample), shadow.start.origin));
-  const Rgb passed = march_transmittance(view, shadow.ray(), shadow.key.medium_index(), jitter);
+  const Rgb passed = IsLone ? coarse_transmittance(view.scene.lone_medium, shadow.ray(), {view.step, jitter})
+                            : march_transmittance(view, shadow.ray(), shadow.key.medium_index(), jitter);
   add_light(view, {shadow.light.value * passed, shadow.light.pixel}, 1);
 }
 
@@ -59,7 +61,7 @@ SUNDOG_HD float column_for_opacity(Rgb extinction, float opacity) {
 }
 
 /// Marches one ray of a path. The first pass sums each medium's opacity and fire; the second places the points.
-template <class Cast>
+template <bool IsLone, class Cast>
 class RayMarch {
  public:
   SUNDOG_HD RayMarch(const RenderView& view, const PathState& path, float length, Cast cast)
@@ -73,13 +75,13 @@ class RayMarch {
     bool needs_points = path_.history.key.depth < view_.max_depth;
     SUNDOG_NO_UNROLL
     for (int pass = 0; pass < 2; ++pass) {
-      MediumSpans spans(ray_, path_.history.key.medium_index());
+      std::conditional_t<IsLone, LoneSpan, MediumSpans> spans(ray_, path_.history.key.medium_index());
       Rgb passed = splat(1.0f);
       float total = 0;
       uint32_t stretches = 0;
       Ray span;
       for (uint32_t index = spans.next(view_, span); index != no_index; index = spans.next(view_, span)) {
-        const MediumView& medium = view_.scene.media[index];
+        const MediumView& medium = medium_at(index);
         // What lies behind the media so far gets fewer points, but never none: it may only overlap them.
         const float share = max(average(passed), 0.05f);
         float end = infinity;
@@ -94,7 +96,7 @@ class RayMarch {
       transmittance = passed;
       final_medium = spans.final_medium(view_.scene);
       spacing_ = total / march_points;
-      has_others_ = stretches > 1;
+      has_others_ = !IsLone && stretches > 1;
       if (!needs_points) break;
     }
     add_light(view_, {path_.throughput.value * glow_, path_.throughput.pixel}, path_.history.key.depth);
@@ -102,10 +104,14 @@ class RayMarch {
   }
 
  private:
+  SUNDOG_HD const MediumView& medium_at(uint32_t index) const {
+    return IsLone ? view_.scene.lone_medium : view_.scene.media[index];
+  }
+
   /// Returns the column, and sets `end` if the stretch turns opaque. `before` is the weighted opacity so far.
   SUNDOG_HD float march_stretch(const StretchName& name, const Ray& span, bool is_second, float before, float share,
                                 float& end) {
-    const MediumView& medium = view_.scene.media[name.medium];
+    const MediumView& medium = medium_at(name.medium);
     const Rgb extinction = medium.properties.extinction;
     const MarchStep step{view_.step, u_[0].x};
     const float opaque = opaque_column(extinction);
@@ -134,7 +140,7 @@ class RayMarch {
         weight = density * (spacing_ / (share * max(average(density), 1e-36f)));
       }
       const Ray lead{ray_.origin, 0, ray_.direction, t};
-      if (has_others_ && !is_black(weight))
+      if (!IsLone && has_others_ && !is_black(weight))
         weight *=
             march_transmittance(view_, lead, path_.history.key.medium_index(), fraction(u_[0].x + golden_step), name);
       if (has_fire) {
@@ -154,7 +160,7 @@ class RayMarch {
     const SceneView& scene = view_.scene;
     if (is_black(weight) || scene.lights.lights.empty()) return;
     PathKey key = path_.history.key;
-    key.medium = static_cast<uint16_t>(bound_medium_at_end(scene, lead, key.medium_index()));
+    if (!IsLone) key.medium = static_cast<uint16_t>(bound_medium_at_end(scene, lead, key.medium_index()));
     const Vec3 position = lead.at(lead.t_max);
     const bool has_second = scene.lights.lights.size > 1 && (point_ % 2 == 0) == (u_[1].y < 0.5f);
     SUNDOG_NO_UNROLL
@@ -165,12 +171,8 @@ class RayMarch {
       BinSample choice =
           which == 0 ? BinSample{scene.lights.key, 1, u_choice.x} : choose_other_light(scene.lights, u_choice.x);
       if (which == 1) choice.probability /= 2;
-      LightSample light = sample_chosen_light<Media::Rich>(scene, choice, position, u, u_choice.y);
+      const LightSample light = sample_chosen_light<Media::Rich>(scene, choice, position, u, u_choice.y, true);
       if (is_black(light.radiance)) continue;
-      if (light.voxel_size > 0) {  // no ray takes over near a fire, so its inverse square is capped within a few steps
-        const Vec3 offset = light.end - position;
-        light.pdf *= max(square(4 * view_.step * light.voxel_size) / dot(offset, offset), 1.0f);
-      }
       const float phase = evaluate_phase(anisotropy, dot(ray_.direction, light.direction));
       cast_(shadow_towards(
           light, {position, no_index},
@@ -190,10 +192,10 @@ class RayMarch {
 };
 
 /// Calls cast(shadow ray) up to max_march_shadows times, and dims the path by what it passes before `hit`.
-template <class Cast>
+template <bool IsLone, class Cast>
 SUNDOG_HD void march_through_media(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   uint32_t medium = no_index;
-  const Rgb transmittance = RayMarch<Cast>(view, path, hit.t, cast).run(medium);
+  const Rgb transmittance = RayMarch<IsLone, Cast>(view, path, hit.t, cast).run(medium);
   path.throughput.value *= transmittance;
   path.history.key.medium = static_cast<uint16_t>(medium);
 }

@@ -127,6 +127,26 @@ class MediumSpans {
   bool has_more_bound_ = true;
 };
 
+/// The same for a scene with a lone medium.
+class LoneSpan {
+ public:
+  SUNDOG_HD LoneSpan(const Ray& ray, uint32_t /*medium*/) : ray_(ray) {}
+
+  SUNDOG_HD uint32_t next(const RenderView& /*view*/, Ray& span) {
+    span = ray_;
+    return calls_++ == 0 ? 0 : no_index;
+  }
+
+  SUNDOG_HD static uint32_t source() { return no_index; }
+  SUNDOG_HD float end() const { return ray_.t_max; }
+  SUNDOG_HD void shorten(float t) { ray_.t_max = t; }
+  SUNDOG_HD static uint32_t final_medium(const SceneView& /*scene*/) { return no_index; }
+
+ private:
+  Ray ray_;
+  int calls_ = 0;
+};
+
 /// Adds the fire along the part of a ray that the path really flew. The chance of getting that far is the
 /// transmittance, so nothing else has to dim it.
 SUNDOG_HD void gather_fires(const RenderView& view, const PathState& path, const Ray& flown, PhiloxStream& random) {

@@ -85,6 +85,11 @@ struct RenderView {
   SUNDOG_HD bool shows_fog(const MediumView& medium) const {
     return !medium.has_grid || is_flat(mode) || (medium.is_fog && !shows_only_surfaces());
   }
+  SUNDOG_HD bool traces_isosurfaces() const { return scene.has_isosurfaces || shows_only_surfaces(); }
+  /// Otherwise the stages that trace are left out.
+  SUNDOG_HD bool traces_surfaces() const {
+    return !scene.surfaces.leaves.empty() || !scene.has_media() || traces_isosurfaces();
+  }
   SUNDOG_HD bool needs_rich_media() const { return scene.has_rich_media || mode != RenderMode::PathTrace; }
 };
 

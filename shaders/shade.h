@@ -90,7 +90,7 @@ SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const
   const BsdfValue scatter = point.evaluate(light.direction);
   if (is_black(scatter.value)) return false;
 
-  const float compared_pdf = Kind == Media::Rich && light.voxel_size > 0 ? light.fire_pdf : light.pdf;
+  const float compared_pdf = Kind == Media::Rich && light.fire_pdf > 0 ? light.fire_pdf : light.pdf;
   const float weight = (light.is_delta ? 1 : mis_weight(compared_pdf, scatter.pdf)) / light.pdf;
   shadow = shadow_towards(light, point.start(light.direction),
                           {path.throughput.value * scatter.value * (light.radiance * weight), path.throughput.pixel},

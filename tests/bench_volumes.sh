@@ -34,6 +34,9 @@ JSON
   ours=$(median msamples_s "$scratch/scene.json" --mode "$4" --spp 16)
   printf '%-26s %-8s %7.1f against %7.1f million samples a second: %5.2f times; ' "$(basename "$1")" "$4" "$ours" "$theirs" \
     "$(awk "BEGIN { print $ours / $theirs }")"
+  # At 16 samples, noise alone is over the limits.
+  "$peer" "$3" "$1" "$2" 320 180 1024 "$scratch/theirs.pfm" >/dev/null
+  "$sundog" render "$scratch/scene.json" --mode "$4" --device cuda --size 320x180 --spp 1024 -q -o "$scratch/ours.pfm"
   python3 "$shared/references/compare" "$scratch/ours.pfm" "$scratch/theirs.pfm" || echo 'THE IMAGES DIFFER'
 }
 

@@ -61,22 +61,40 @@ SUNDOG_HD MarchedFire march_fire(const MediumView& medium, const Ray& ray, March
 
 struct FirePoint {
   Vec3 position;
-  Rgb emission;
   float pdf;  ///< Per unit volume.
 };
 
+SUNDOG_HD Rgb emission_at(const MediumView& medium, Vec3 position) {
+  const Field& glow = medium.fire.glow;
+  const Vec3 local = glow.world_to_grid.point(position);
+  const bool exists = min_component(min(local - glow.grid.domain.low, glow.grid.domain.high - local)) >= 0 &&
+                      medium.clip.contains(position);
+  return exists ? medium.fire.emission(grid_value(glow.grid, local), position) : Rgb{};
+}
+
 /// A cell by its power, and a uniform point in it.
-SUNDOG_HD FirePoint sample_fire(const MediumView& medium, float u_cell, Vec3 u_point) {
-  const FireView& fire = medium.fire;
+SUNDOG_HD FirePoint choose_fire_point(const FireView& fire, float u_cell, Vec3 u_point) {
   const BinSample choice = fire.cell_choice.sample(u_cell);
   const FireCell cell = load_constant(fire.cells[choice.bin]);
-  const Vec3 local = madd(u_point, cell.side, cell.corner), position = fire.grid_to_world.point(local);
-  const Box& domain = fire.glow.grid.domain;
-  const bool exists =
-      min_component(min(local - domain.low, domain.high - local)) >= 0 && medium.clip.contains(position);
   const float volume = fabsf(fire.grid_to_world.determinant()) * cell.side * cell.side * cell.side;
-  return {position, exists ? fire.emission(grid_value(fire.glow.grid, local), position) : Rgb{},
-          choice.probability / volume};
+  return {fire.grid_to_world.point(madd(u_point, cell.side, cell.corner)), choice.probability / volume};
+}
+
+/// For the raymarcher, whose points send no ray to gather the fire next to them. Half of its samples are drawn by
+/// distance from `from` instead, and take that ray's weight. The density is divided by the weight.
+SUNDOG_HD FirePoint choose_fire_point_around(const FireView& fire, Vec3 from, float u_cell, Vec3 u_point) {
+  if (u_cell < 0.5f) {
+    const FirePoint far = choose_fire_point(fire, 2 * u_cell, u_point);
+    const float weight = 1 - gathered_weight(fire, length(far.position - from), uniform_sphere_pdf);
+    return {far.position, far.pdf / (2 * weight)};
+  }
+  // Half of a Cauchy distribution, as wide as the distance at which the two weights are equal.
+  const float width = sqrtf(uniform_sphere_pdf / fire.inverse_area), ratio = tanf((u_cell - 0.5f) * 0.999f * pi),
+              distance = width * ratio;
+  const float distance_pdf = 2 * inverse_pi / (0.999f * width * (1 + ratio * ratio));
+  return {madd(sample_sphere({u_point.x, u_point.y}), distance, from),
+          distance_pdf * uniform_sphere_pdf /
+              (2 * distance * distance * gathered_weight(fire, distance, uniform_sphere_pdf))};
 }
 
 }  // namespace sundog

@@ -8,7 +8,7 @@
 
 namespace sundog {
 
-/// Kernels come in two builds, so that scenes without transfer functions, clipping, tints, fire or isosurfaces do not
+/// Kernels come in two builds, so that scenes without transfer functions, tints, fire or isosurfaces do not
 /// pay for their registers. On plain media both give the same bits.
 enum class Media : uint8_t { Plain, Rich };
 
@@ -48,7 +48,7 @@ SUNDOG_HD Rgb channel_weights(Rgb extinction, Rgb chances, const Flight& flight)
 
 template <Media Kind = Media::Rich, class Stop>
 SUNDOG_HD Flight track(const MediumView& medium, const Ray& ray, float extinction, PhiloxStream& random, Stop stop) {
-  const Ray local = medium.to_grid(Kind == Media::Rich ? medium.clip.clipped(ray) : ray);
+  const Ray local = medium.to_grid(medium.clip.clipped(ray));
   const float peak_extinction = max_component(medium.properties.extinction);
   return Kind == Media::Rich && !medium.transfer.empty()
              ? track_grid(medium.grid, local, extinction, peak_extinction, random, stop, MappedDensity{&medium})
@@ -79,20 +79,16 @@ SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, R
   return {flight.stopped, flight.t, channel_weights(extinction, channel.chances, flight)};
 }
 
-/// Exact for a homogeneous medium. For a grid, ratio tracking (Novak, Selle and Jarosz 2014) with Russian roulette.
+/// Exact for a homogeneous medium.
 template <Media Kind = Media::Rich>
 SUNDOG_HD Rgb estimate_transmittance(const MediumView& medium, const Ray& ray, Rgb throughput, PhiloxStream& random) {
   const Rgb extinction = medium.properties.extinction;
   if (!medium.has_grid) return exp(extinction * -finite_length(ray));
-  constexpr float roulette_level = 0.25f;
   const ChannelChoice channel = choose_channel(extinction, throughput, random);
-  float passed = 1;
-  const Flight flight = track<Kind>(medium, ray, channel.extinction, random, [&passed](float ratio, float u) {
-    passed *= 1 - ratio;
-    if (passed < roulette_level) passed = u * roulette_level < passed ? roulette_level : 0;
-    return passed == 0;
-  });
-  return flight.stopped ? Rgb{} : channel_weights(extinction, channel.chances, flight) * passed;
+  RatioTracking tracking;
+  const Flight flight = track<Kind>(medium, ray, channel.extinction, random,
+                                    [&tracking](float ratio, float u) { return tracking.stops(ratio, u); });
+  return flight.stopped ? Rgb{} : channel_weights(extinction, channel.chances, flight) * tracking.passed;
 }
 
 }  // namespace sundog

@@ -161,8 +161,8 @@ class ColumnMarch {
 };
 
 /// Stratified samples cell by cell, for integrals whose steps may differ from one cell to the next: calls
-/// visit(value, distance, length) until it returns false. step_in(cell) gives the step in voxels, or 0 to skip the
-/// cell. `ray` is in the grid's coordinates.
+/// visit(value, distance, length) until it returns false. step_in(cell) gives the step in voxels, 0 to skip the
+/// cell, or infinity to take the middle of its range without reading any voxel. `ray` is in the grid's coordinates.
 template <class StepIn, class Visit>
 SUNDOG_HD void sample_cells(const GridView& grid, const Ray& ray, float jitter, StepIn step_in, Visit visit) {
   GridWalk walk;
@@ -177,8 +177,8 @@ SUNDOG_HD void sample_cells(const GridView& grid, const Ray& ray, float jitter, 
     const Vec3 start = (walk.point(enter) - cube_corner(voxel, brick_shift).template as<float>()) * (1.0f / brick_side);
     for (int i = 0; i < static_cast<int>(count); ++i) {
       const float t = (static_cast<float>(i) + jitter) * stride;
-      const float value = cell.kind == GridCell::Kind::Uniform
-                              ? cell.high
+      const float value = cell.kind == GridCell::Kind::Uniform || step == infinity
+                              ? (cell.low + cell.high) / 2
                               : brick_value(grid, cell, madd(ray.direction, t * (1.0f / brick_side), start));
       if (!visit(value, walk.ray_distance(enter + t), stride)) return;
     }
@@ -186,7 +186,8 @@ SUNDOG_HD void sample_cells(const GridView& grid, const Ray& ray, float jitter, 
   }
 }
 
-/// For shadow rays. Steps are up to eight times as long where the optical depth of a voxel varies little.
+/// For shadow rays. Steps are up to eight times as long where the optical depth of a voxel varies little, and a brick
+/// whose density varies by under a tenth counts as constant. That share shrinks with steps below half a voxel.
 SUNDOG_HD Rgb coarse_transmittance(const MediumView& medium, const Ray& ray, MarchStep step) {
   const Rgb extinction = medium.properties.extinction;
   if (!medium.has_grid) return exp(extinction * -min(ray.t_max - ray.t_min, 1e30f));
@@ -197,7 +198,9 @@ SUNDOG_HD Rgb coarse_transmittance(const MediumView& medium, const Ray& ray, Mar
   const auto step_in = [&](const GridCell& cell) {
     const float bound = medium.density_bound(cell), spread = medium.transfer.empty() ? bound - cell.low : bound;
     if (bound == 0) return 0.0f;
-    return cell.low == cell.high ? infinity : step.voxels * clamp(0.5f / (voxel_depth * spread), 1.0f, 8.0f);
+    return cell.low == cell.high || spread < min(0.2f * step.voxels, 0.1f) * bound
+               ? infinity
+               : step.voxels * clamp(0.5f / (voxel_depth * spread), 1.0f, 8.0f);
   };
   sample_cells(medium.grid, local, step.jitter, step_in, [&](float value, float /*distance*/, float length) {
     column = madd(medium.density(value), length, column);

@@ -60,6 +60,7 @@ constexpr float max_brick_collisions = 64;
 /// The grid's values are the density. In a dense brick they are integrated exactly, as their own bound.
 struct LinearDensity {
   static constexpr bool is_linear = true;
+  const MediumView* medium = nullptr;  ///< Not needed.
 
   SUNDOG_HD static float bound(const GridCell& cell) { return cell.high; }
   SUNDOG_HD static bool can_skip(const GridCell& /*table*/) { return false; }  // empty cubes are uniform cells already
@@ -80,56 +81,116 @@ struct MappedDensity {
   }
 };
 
-/// Calls stop(density / bound, u) at each tentative collision until it returns true, as it must for a ratio of 1.
-/// Collisions come at `extinction` times the bound per unit t. `peak_extinction` is that of the densest channel.
+/// A flight in two kinds of step: through one cell, or deciding one tentative collision.
+template <class Density>
+class Tracker {
+ public:
+  /// Collisions come at `extinction` times the bound per unit t. `peak_extinction` is that of the densest channel.
+  SUNDOG_HD void begin(const GridView& grid, const Ray& ray, float extinction, float peak_extinction,
+                       PhiloxStream& random, Density density) {
+    state_ = State::Left;
+    flight_ = {};
+    if (!walk_.begin(grid, ray)) return;
+    dense_bound_ = max_brick_collisions / brick_side * length(ray.direction) / peak_extinction;
+    enter_cell(grid, density);
+    draw(extinction, random);
+  }
+
+  SUNDOG_HD bool is_walking() const { return state_ == State::Walking; }
+  SUNDOG_HD bool is_colliding() const { return state_ == State::Colliding; }
+
+  SUNDOG_HD void walk(const GridView& grid, Density density) {
+    bound_ = density.bound(cell_);
+    const bool is_dense = cell_.kind == GridCell::Kind::Brick && bound_ > dense_bound_;
+    const int shift = is_dense ? 0 : cell_.shift;
+    const float span = max(walk_.exit(shift) - t_, 0.0f);
+    if (is_dense && !Density::is_linear) bound_ = density.bound(voxel_corners(grid, cell_, walk_.voxel()).range());
+    float column = bound_ * span;
+    if (is_dense && Density::is_linear) {
+      const VoxelSegment segment{voxel_corners(grid, cell_, walk_.voxel()),
+                                 walk_.point(t_) - walk_.voxel().template as<float>(), walk_.direction()};
+      column = segment.column(span);
+      if (remaining_ < column) t_ += segment.invert(remaining_, span);
+    } else if (remaining_ < column) {
+      t_ += remaining_ / bound_;
+    }
+    flight_.column += min(remaining_, column);
+    if (remaining_ < column) {
+      state_ = State::Colliding;
+    } else if (walk_.step(grid, shift)) {
+      remaining_ -= column;
+      enter_cell(grid, density);
+    } else {
+      state_ = State::Left;
+    }
+  }
+
+  /// Calls stop(density / bound, u), which must return true for a ratio of 1.
+  template <class Stop>
+  SUNDOG_HD void collide(const GridView& grid, float extinction, PhiloxStream& random, Density density, Stop stop) {
+    ++flight_.collisions;
+    const bool is_exact = cell_.kind == GridCell::Kind::Uniform || (Density::is_linear && cell_.high > dense_bound_);
+    const Vec3 in_brick = walk_.point(t_) - cube_corner(walk_.voxel(), brick_shift).template as<float>();
+    const float ratio =
+        is_exact ? 1
+                 : min(density.sample(grid, cell_, in_brick, bits_) / (Density::is_linear ? cell_.high : bound_), 1.0f);
+    if (stop(ratio, to_unit(bits_.d))) {
+      state_ = State::Stopped;
+    } else {
+      draw(extinction, random);
+    }
+  }
+
+  SUNDOG_HD Flight flight() const {
+    return {state_ == State::Stopped, state_ == State::Stopped ? walk_.ray_distance(t_) : 0, flight_.column,
+            flight_.collisions};
+  }
+
+ private:
+  enum class State : uint8_t { Walking, Colliding, Stopped, Left };
+
+  SUNDOG_HD void enter_cell(const GridView& grid, Density density) {
+    t_ = walk_.t();
+    cell_ = grid.cell_at(walk_.voxel(), [&density](const GridCell& table) { return density.can_skip(table); });
+  }
+
+  SUNDOG_HD void draw(float extinction, PhiloxStream& random) {
+    bits_ = random.next();
+    remaining_ = sample_column(extinction, bits_.a);
+    state_ = State::Walking;
+  }
+
+  GridWalk walk_;
+  GridCell cell_;
+  RandomBits bits_{};
+  Flight flight_;
+  float t_ = 0, remaining_ = 0, bound_ = 0, dense_bound_ = 0;
+  State state_ = State::Left;
+};
+
+/// A whole flight: calls stop(density / bound, u) at each tentative collision until it returns true.
 template <class Stop, class Density = LinearDensity>
 SUNDOG_HD Flight track_grid(const GridView& grid, const Ray& ray, float extinction, float peak_extinction,
                             PhiloxStream& random, Stop stop, Density density = {}) {
-  Flight flight;
-  GridWalk walk;
-  if (!walk.begin(grid, ray)) return flight;
-  const float dense_bound = max_brick_collisions / brick_side * length(ray.direction) / peak_extinction;
-  const auto can_skip = [&density](const GridCell& table) { return density.can_skip(table); };
-
-  GridCell cell = grid.cell_at(walk.voxel(), can_skip);
-  for (float t = 0;;) {
-    const RandomBits bits = random.next();
-    float remaining = sample_column(extinction, bits.a), bound = 0;
-    bool is_exact = false;
-    while (true) {
-      bound = density.bound(cell);
-      const bool is_dense = cell.kind == GridCell::Kind::Brick && bound > dense_bound;
-      const int shift = is_dense ? 0 : cell.shift;
-      const float span = max(walk.exit(shift) - t, 0.0f);
-      if (is_dense && !Density::is_linear) bound = density.bound(voxel_corners(grid, cell, walk.voxel()).range());
-      float column = bound * span;
-      if (is_dense && Density::is_linear) {
-        const VoxelSegment segment{voxel_corners(grid, cell, walk.voxel()),
-                                   walk.point(t) - walk.voxel().template as<float>(), ray.direction};
-        column = segment.column(span);
-        if (remaining < column) t += segment.invert(remaining, span);
-      } else if (remaining < column) {
-        t += remaining / bound;
-      }
-      flight.column += min(remaining, column);
-      is_exact = (is_dense && Density::is_linear) || cell.kind == GridCell::Kind::Uniform;
-      if (remaining < column) break;
-
-      remaining -= column;
-      if (!walk.step(grid, shift)) return flight;
-      t = walk.t();
-      cell = grid.cell_at(walk.voxel(), can_skip);
-    }
-
-    ++flight.collisions;
-    const Vec3 in_brick = walk.point(t) - cube_corner(walk.voxel(), brick_shift).template as<float>();
-    const float ratio = is_exact ? 1 : min(density.sample(grid, cell, in_brick, bits) / bound, 1.0f);
-    if (stop(ratio, to_unit(bits.d))) {
-      flight.stopped = true;
-      flight.t = walk.ray_distance(t);
-      return flight;
-    }
+  Tracker<Density> tracker;
+  tracker.begin(grid, ray, extinction, peak_extinction, random, density);
+  while (tracker.is_walking()) {
+    while (tracker.is_walking()) tracker.walk(grid, density);
+    if (tracker.is_colliding()) tracker.collide(grid, extinction, random, density, stop);
   }
+  return tracker.flight();
 }
+
+/// Ratio tracking (Novak, Selle and Jarosz 2014) with Russian roulette.
+struct RatioTracking {
+  float passed = 1;
+
+  SUNDOG_HD bool stops(float ratio, float u) {
+    constexpr float roulette_level = 0.25f;
+    passed *= 1 - ratio;
+    if (passed < roulette_level) passed = u * roulette_level < passed ? roulette_level : 0;
+    return passed == 0;
+  }
+};
 
 }  // namespace sundog

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/color.h"
 #include "core/text.h"
 
 namespace sundog {
@@ -52,6 +53,14 @@ uint64_t count_negatives(const VoxelSet& voxels) {
   return count;
 }
 
+/// The bytes of an RGB scan are sRGB code values.
+void normalize_color(VoxelGrid& grid) {
+  const float top = grid.info.value_type == "uint8x3" ? 255 : grid.info.value_type == "uint16x3" ? 65535 : 0;
+  if (top == 0) return;
+  for (VoxelSet& channel : grid.channels)
+    channel = changed(channel, [top](float code) { return srgb_to_linear(code / top); });
+}
+
 class GridLoader {
  public:
   GridLoader(const Path& path, const GridRequest& request, Warnings& warnings)
@@ -66,6 +75,7 @@ class GridLoader {
 
   VolumeGrids load() {
     VolumeGrids volume{.infos = contents_.grids, .roles = roles_, .pose = contents_.pose};
+    if (roles_.color) normalize_color(source(*roles_.color));
     if (roles_.temperature) volume.temperature = scalar(*roles_.temperature);
     if (roles_.flame) volume.flame = scalar(*roles_.flame);
     if (roles_.color) {
@@ -78,10 +88,15 @@ class GridLoader {
       const MeasuredGrid& fire = roles_.temperature ? volume.temperature : volume.flame;
       volume.densities.push_back(roles_.is_soot && fire.grid && fire.grid->range().low >= 0 ? fire : density(index));
     }
+    const auto empty = [this] { return MeasuredGrid{std::make_shared<SparseGrid>(VoxelSet(), Transform(), place_)}; };
     if (volume.densities.empty()) {
       warnings_.add(place_, "the frame lacks the sequence's density grid; it has {}", list_grids(volume.infos));
-      volume.densities.push_back({std::make_shared<SparseGrid>(VoxelSet(), Transform(), place_)});
+      volume.densities.push_back(empty());
     }
+    // A fire that is yet to start, or has gone out, keeps its look.
+    if (request_.like != nullptr && request_.like->roles.temperature && !roles_.temperature)
+      volume.temperature = empty();
+    if (request_.like != nullptr && request_.like->roles.flame && !roles_.flame) volume.flame = empty();
     return volume;
   }
 
