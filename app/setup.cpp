@@ -90,18 +90,23 @@ Camera choose_camera(const Options& options, const Scene& scene) {
   return is_flat_slice ? flat_slice_camera(options, scene, camera) : camera;
 }
 
+/// Also in a frame where it is out.
+bool has_fire(const Scene& scene) {
+  return std::ranges::any_of(scene.media,
+                             [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
+}
+
 Environment choose_environment(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
-  const bool has_fire = std::ranges::any_of(
-      scene.media, [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
-  const bool suits_studio = has_fire || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
+  const bool suits_studio =
+      has_fire(scene) || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
   const EnvironmentChoice choice =
       options.environment.value_or(suits_studio ? EnvironmentChoice(Studio{}) : DefaultSky{});
   if (const Rgb* color = std::get_if<Rgb>(&choice)) return {.scale = *color};
   const std::optional<Pose> pose = subject_pose(options, scene);
   const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
   if (std::holds_alternative<Studio>(choice)) {
-    Environment environment = studio(has_fire && !options.environment ? 0.2f : 1);
+    Environment environment = studio(has_fire(scene) && !options.environment ? 0.2f : 1);
     environment.transform(view_axes(up, camera.eye - camera.target));
     return environment;
   }
@@ -147,6 +152,11 @@ Shot prepare_shot(const Options& options, Warnings& warnings, const std::optiona
   Shot shot{.camera = camera && !is_placed ? *camera : choose_camera(options, scene), .settings = scene.settings};
   if (shot.settings.slice.is_flat && shot.settings.mode == RenderMode::Slice)
     shot.settings.slice.normal = shot.camera.eye - shot.camera.target;
+  // Scattered only once, a cloud is far darker than the path tracer's.
+  const bool is_bare_march =
+      shot.settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);
+  if (is_bare_march && !options.environment && !options.exposure && shot.settings.exposure == 0)
+    shot.settings.exposure = 1.3f;
   if (options.environment || !scene.has_lights())
     scene.environment = choose_environment(options, scene, shot.camera, warnings);
   shot.load_seconds = stopwatch.seconds();

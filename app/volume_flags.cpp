@@ -1,5 +1,4 @@
 // The flags for volumes, the raymarcher and sequences.
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -68,13 +67,6 @@ Vec3i to_raw_size(std::string text) {
   return Vec3d{sides[0], sides[1], sides[2]}.as<int>();
 }
 
-std::string to_raw_type(const std::string& text) {
-  const std::vector<std::string> names = raw_type_names();
-  if (std::ranges::count(names, lowercase(text)) == 0)
-    fail("expected one of {}, not {}", fmt::join(names, ", "), quote(text));
-  return lowercase(text);
-}
-
 /// x, y or z, perhaps with =COORDINATE; or a normal.
 void read_plane(const std::string& text, SlicePlane& plane) {
   const size_t axis = std::string_view("xyz").find(text.empty() ? ' ' : text[0]);
@@ -112,7 +104,7 @@ void add_volume_file_flags(CLI::App& command, Options& options, bool takes_roles
         .add("--color-grid", "NAME", load.color_grid, std::identity(), "Which grid tints; or none");
   }
   flags.add("--raw-size", "XxYxZ", load.raw.size, to_raw_size, "Voxels in a .raw file (default: from its name)")
-      .add("--raw-type", "NAME", load.raw.type, to_raw_type, "Such as uint8, int16 or float32 (default: from its name)")
+      .add("--raw-type", "NAME", load.raw.type, lowercase, "Such as uint8, int16 or float32 (default: from its name)")
       .add("--raw-spacing", "X,Y,Z", load.raw.spacing, triple_within(1e-30, 1e30), "World units a voxel (default: 1)")
       .add("--raw-endian", "NAME", load.raw.is_big_endian, one_of(byte_orders), "little (default) or big")
       .add("--raw-offset", "BYTES", load.raw.offset, whole_in(0, UINT64_MAX), "A header to skip");

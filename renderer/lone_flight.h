@@ -71,9 +71,9 @@ class LoneFlight {
   RatioTracking ratio_;
 };
 
-template <class Flight>
+template <class Job>
 SUNDOG_HD void lone_flight_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  Flight flight;
+  Job flight;
   flight.begin(view, wave, i);
   while (flight.is_busy()) {
     while (flight.is_walking()) flight.walk(view);

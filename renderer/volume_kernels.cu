@@ -12,8 +12,7 @@ StageKernel volume_kernel(Stage stage, const RenderView& view) {
     case Stage::TraceIsosurfaces: return entry_kernel<isosurface_entry, Reads::Paths, 4>;
     case Stage::ShadowIsosurfaces: return entry_kernel<isosurface_shadow_entry, Reads::Shadows, 4>;
     case Stage::March:
-      return is_lone_march(view) ? (getenv("KM") ? entry_kernel<march_entry<true>, Reads::Paths, 6>
-                                                 : entry_kernel<march_entry<true>, Reads::Paths, 4>)
+      return is_lone_march(view) ? entry_kernel<march_entry<true>, Reads::Paths, 5>
                                  : entry_kernel<march_entry<false>, Reads::Paths, 4>;
     case Stage::DeliverMarched:
       return is_lone_march(view) ? entry_kernel<deliver_marched_entry<true>, Reads::Shadows, 8>

@@ -133,7 +133,8 @@ MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
       .is_fog = medium.is_fog,
       .is_surface = medium.is_surface,
       .palette = uploader.table(derived.palette),
-      .surface = {.level = medium.surface_level(), .sign = medium.is_level_set ? -1.0f : 1.0f, .shape = derived.shape}};
+      .surface = {.level = medium.surface_level(), .sign = medium.is_level_set ? -1.0f : 1.0f, .shape = derived.shape},
+      .x_ray_share = medium.x_ray_share};
   const double voxel_size = std::cbrt(std::abs(medium.grid_to_world().determinant()));
   view.max_density =
       static_cast<float>(min(max_voxel_depth / (voxel_size * max_component(medium.properties.extinction)), 1e30));

@@ -63,6 +63,8 @@ struct Medium {
   Tint tint;
   Fire fire;  ///< For free volumes.
   Isosurface surface;
+  /// Multiplies the extinction in the mode `opacity`. An automatic one that looks solid would give a blank silhouette.
+  float x_ray_share = 1;
   std::shared_ptr<const Framing> framing;  ///< Without one, the grid's own.
 
   Transform grid_to_world() const { return to_world * grid->grid_to_world(); }

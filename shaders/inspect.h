@@ -26,11 +26,13 @@ SUNDOG_HD void for_each_grid(const SceneView& scene, const Ray& ray, Visit visit
   }
 }
 
-SUNDOG_HD Rgb transmittance_of(const MediumView& medium, const Ray& ray, MarchStep step, int& work) {
+SUNDOG_HD Rgb transmittance_of(const RenderView& view, const MediumView& medium, const Ray& ray, MarchStep step,
+                               int& work) {
+  const Rgb extinction = medium.properties.extinction * (view.mode == RenderMode::Opacity ? medium.x_ray_share : 1);
   ColumnMarch march(medium, ray, step);
-  march.reach(medium, opaque_column(medium.properties.extinction));
+  march.reach(medium, opaque_column(extinction));
   work += march.work();
-  return marched_transmittance(medium.properties.extinction, march.column());
+  return marched_transmittance(extinction, march.column());
 }
 
 SUNDOG_HD Rgb transmittance_of_all(const RenderView& view, const Ray& ray, MarchStep step, int& work) {
@@ -40,7 +42,7 @@ SUNDOG_HD Rgb transmittance_of_all(const RenderView& view, const Ray& ray, March
   while (!is_black(passed)) {
     const uint32_t medium = spans.next(view, span);
     if (medium == no_index) break;
-    passed *= transmittance_of(view.scene.media[medium], span, step, work);
+    passed *= transmittance_of(view, view.scene.media[medium], span, step, work);
   }
   return passed;
 }
@@ -72,7 +74,8 @@ SUNDOG_HD Layer slice_through(const RenderView& view, const Ray& ray) {
   return layer;
 }
 
-/// The nearest cell that holds any density, with dark edges: bricks are blue, and constant cubes orange.
+/// The nearest cell that holds any density, with dark edges: constant cubes are orange, and bricks from
+/// green to violet by the table that they are in.
 SUNDOG_HD Layer occupied_cubes(const SceneView& scene, Ray ray) {
   Layer layer;
   for_each_grid(scene, ray, [&](const MediumView& medium) {
@@ -93,7 +96,10 @@ SUNDOG_HD Layer occupied_cubes(const SceneView& scene, Ray ray) {
       const int face = largest_axis(-inset);
       const float to_edge = sum(inset) - max_component(inset) - min_component(inset);
       const uint32_t bits = hash(0U, corner.as<float>());
-      const Rgb base = cell.kind == GridCell::Kind::Uniform ? Rgb{0.95f, 0.6f, 0.25f} : Rgb{0.35f, 0.6f, 0.9f};
+      const int parent_shift = grid.root_shift > brick_shift ? 2 * brick_shift : 30;
+      const float hue = to_unit(hash(1U, cube_corner(corner, parent_shift).as<float>()));
+      const Rgb base = cell.kind == GridCell::Kind::Uniform ? Rgb{0.95f, 0.6f, 0.25f}
+                                                            : mix(Rgb{0.25f, 0.8f, 0.7f}, Rgb{0.5f, 0.4f, 0.95f}, hue);
       const Vec3 normal = normalize_or(medium.world_to_grid.transposed(unit_vector(face)), ray.direction);
       const float shade =
           headlight(normal, ray.direction) * (to_edge < 0.04f * static_cast<float>(1 << cell.shift) ? 0.35f : 1);
@@ -123,7 +129,7 @@ SUNDOG_HD Rgb plain_surface(const SceneView& scene, Ray& ray) {
 template <bool IsLone>
 SUNDOG_HD Rgb inspect(const RenderView& view, Ray ray, MarchStep step) {
   int work = 0;
-  if (IsLone) return splat(1.0f) - transmittance_of(view.scene.lone_medium, ray, step, work);
+  if (IsLone) return splat(1.0f) - transmittance_of(view, view.scene.lone_medium, ray, step, work);
   const Rgb behind = plain_surface(view.scene, ray);
   const bool counts_steps = view.mode == RenderMode::Bricks && view.bricks == BrickView::Steps;
   if (view.mode == RenderMode::Opacity || counts_steps) {

@@ -144,6 +144,7 @@ struct MediumView {
   TintView tint;
   FireView fire;
   IsosurfaceView surface;
+  float x_ray_share = 1;
 
   SUNDOG_HD Ray to_grid(const Ray& ray) const { return transformed(ray, world_to_grid); }
 

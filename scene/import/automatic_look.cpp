@@ -6,7 +6,7 @@ namespace sundog {
 namespace {
 
 // Optical depths across a cube with a grid's occupied volume and mean value.
-constexpr double cloud_depth = 14, fire_smoke_depth = 3, soot_depth = 1.2;
+constexpr double cloud_depth = 14, fire_smoke_depth = 3, soot_depth = 1.2, x_ray_depth = 1.5;
 /// Across the diagonal of a scan or level set, at opacity 1.
 constexpr double solid_depth = 240;
 /// Across a cube with a fire's occupied volume and mean brightness.
@@ -80,6 +80,9 @@ void choose_density_look(Medium& medium, const VolumeSurvey& survey, const std::
     extinction = over(solid_depth / 4, values.diagonal * values.range.high);
   }
   medium.properties.extinction = gray(extinction);
+  medium.x_ray_share = survey.is_level_set                          ? 1
+                       : survey.is_scan && !medium.transfer.empty() ? 0.05f
+                                                                    : static_cast<float>(min(x_ray_depth / depth, 1.0));
 }
 
 void add_outline(const SparseGrid& grid, const std::vector<Vec3d>& corners, Framing& framing) {

@@ -156,6 +156,7 @@ class SceneFileReader {
       if (added.grid) style.apply(added, inverse(added.to_world) * transform);
       if (look && (is_volume || style.is_surface) && added.grid) dress_volume(added, *look, node);
       if (medium) read_medium(*medium, added.properties);
+      if (medium && medium->find("extinction")) added.x_ray_share = 1;
     }
   }
 
@@ -174,6 +175,7 @@ class SceneFileReader {
     if (look.fill == no_index) return;
     volume.is_fog = true;
     volume.properties = scene_.media[look.fill].properties;
+    volume.x_ray_share = 1;
     if (volume.is_level_set) return;
     const float level = volume.surface_level(),
                 width = 1e-3f * std::abs(volume.value_range().high - volume.value_range().low);

@@ -34,6 +34,7 @@ void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
     std::shared_ptr<const Framing>& framing = framings_[medium.grid.get()];
     if (!framing) framing = sequence != nullptr ? sequence->framing : std::make_shared<Framing>(framing_of(medium));
     medium.framing = framing;
+
     scene.media.push_back(std::move(medium));
   }
 }
@@ -61,6 +62,7 @@ void apply_volume_options(const LoadOptions& options, const std::string& place, 
     if (!medium.grid) continue;
     options.style.apply(medium, inverse(medium.to_world));
     if (!options.density_scale) continue;
+    medium.x_ray_share = 1;
     Rgb& extinction = medium.properties.extinction;
     extinction = (is_black(extinction) ? gray(1) : extinction / max_component(extinction)) * *options.density_scale;
   }

@@ -66,7 +66,7 @@ class Volumes : public DeviceTest {
     smoke.transfer = {{{0.1f, {1, 0.5f, 0.2f}, 0}, {0.5f, {0.3f, 0.6f, 1}, 1}, {0.9f, gray(1), 0.2f}}};
     smoke.clip = rotation(20, {0, 0, 1}) * box_transform({{-2, -0.8, -2}, {0.7, 2, 2}});
     smoke.fire = {.flame = {noise, {0.4f, 1}}, .temperature = {block(0.5f), {0, 1}}, .intensity = 1};
-    Medium other = free_volume(noise, {{1, 2, 4}, gray(0.8f), gray(0.3f)},
+    Medium other = free_volume(noise, {{1, 2, 4}, gray(0.8f)},
                                translation({0.5, 0, 0.4}) * rotation(50, {1, 1, 0}) * scaling({-1, 0.6, 0.8}));
     other.tint.channels = {noise, noise, block(0.5f)};
     scene.media.push_back(other);
@@ -106,10 +106,16 @@ TEST_P(Volumes, MarchConvergesToSingleScatteringAsTheStepShrinks) {
 }
 
 TEST_P(Volumes, MarchAndPathAgreeOnOverlappingRichMedia) {
-  const Scene scene = rich_scene();
-  const Image truth = render_as(scene, PathTrace, 2048), marched = render_as(scene, March, 256, 0.25f);
-  EXPECT_LT(error(marched, truth), 0.06);
-  EXPECT_TRUE(is_near(mean(marched) / mean(truth), gray(1), 0.015));
+  Scene scene = rich_scene();
+  for (const uint32_t depth : {1U, 0U}) {
+    scene.settings.max_depth = depth;
+    scene.media[1].properties.emission =
+        gray(depth == 0 ? 0.3f : 0);  // which is not a light, so march does not scatter it
+    const Image truth = render_as(scene, PathTrace, 2048 << depth),
+                marched = render_as(scene, March, 128 << 2 * depth, 0.25f);
+    EXPECT_LT(error(marched, truth), 0.06) << depth;
+    EXPECT_TRUE(is_near(mean(marched) / mean(truth), gray(1), 0.015)) << depth;
+  }
 }
 
 TEST_P(Volumes, OpacityMatchesItsClosedForm) {
@@ -343,6 +349,38 @@ TEST_P(Volumes, EveryModeSurvivesHardCamerasAndDensities) {
             << name;
       }
     }
+  }
+}
+
+/// A medium that nothing uses keeps the scene from the kernels for a lone one.
+TEST_P(Volumes, TheKernelsForALoneVolumeGiveTheSameBits) {
+  Scene scene = smoke_scene();
+  scene.settings = {.width = 24, .height = 24, .samples = 3, .max_depth = 8};
+  for (int variant = 0; variant < 6; ++variant) {
+    scene.settings.mode = variant % 3 == 0 ? PathTrace : variant % 3 == 1 ? March : Opacity;
+    if (variant == 2) scene.instances.clear();
+    if (variant == 3) scene.media[0].transfer = preset_transfer(TransferPreset::Shells);
+    Scene general = scene;
+    general.media.emplace_back();
+    EXPECT_EQ(render(scene).pixels, render(general).pixels) << variant;
+  }
+}
+
+TEST_P(Volumes, AGridInABoundaryIsCutByIt) {
+  for (const auto& [shape, thickness, is_freed] :
+       {std::tuple{sphere_shape({}, 2, 0), 1.0f, true},
+        {sphere_shape({}, 0.3, 0), 0.6f, false},
+        {mesh_shape(box_mesh({3, 3, 0.25}), 0, scaling({-1, 1, 2})), 0.5f, true}}) {
+    Scene scene = probe(Opacity, 32);
+    scene.materials = {boundary_material()};
+    scene.media = {{{gray(1)}, block(1)}};
+    scene.add_shapes({shape});
+    scene.objects[0].shapes[0].appearance.media.inside = 0;
+    EXPECT_EQ(free_wrapped_grid(scene).has_value(), is_freed) << thickness;
+    EXPECT_NEAR(mean(render(scene)).x, 1 - std::exp(-thickness), 2e-3);
+    scene.camera->medium_anchor = scene.camera->eye;
+    scene.camera->eye.z = 0;
+    EXPECT_NEAR(mean(render(scene)).x, 1 - std::exp(-thickness / 2), 2e-3);
   }
 }
 
