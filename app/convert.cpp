@@ -4,7 +4,7 @@
 #include "app/setup.h"
 #include "assets/builtin.h"
 #include "core/text.h"
-#include "volume/volume_file.h"
+#include "volume/roles.h"
 
 namespace sundog {
 namespace {
@@ -12,10 +12,10 @@ namespace {
 /// Those called `wanted`, or all that can be read if that is empty.
 std::vector<size_t> grids_to_convert(const std::vector<GridInfo>& grids, const std::string& wanted,
                                      const std::string& input, Warnings& warnings) {
-  std::vector<size_t> chosen;
-  for (size_t index = 0; index < grids.size(); ++index) {
+  std::vector<size_t> chosen = wanted.empty() ? std::vector<size_t>() : find_grids(grids, wanted);
+  for (size_t index = 0; index < grids.size() && wanted.empty(); ++index) {
     const GridInfo& grid = grids[index];
-    if (!wanted.empty() && grid.name != wanted) continue;
+
     if (grid.is_scalar || grid.is_vector) {
       chosen.push_back(index);
     } else {
@@ -36,6 +36,7 @@ VolumeContents volume_to_convert(const Options& options, Warnings& warnings) {
   const auto choose = [&](const std::vector<GridInfo>& grids) {
     return grids_to_convert(grids, options.load.grid, input, warnings);
   };
+  if (Sequences::pattern_in(input)) fail("{}: convert takes one file, not a sequence", input);
   if (!input.starts_with(prefix)) return read_volume(input, choose, options.load.raw, warnings);
   VolumeContents contents;
   contents.grids = {contents.chosen.emplace_back(builtin_volume(input.substr(prefix.size()))).info};

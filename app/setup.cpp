@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/option_checks.h"
 #include "assets/builtin.h"
 #include "core/stopwatch.h"
 #include "scene/sky.h"
@@ -92,7 +93,9 @@ Camera choose_camera(const Options& options, const Scene& scene) {
 
 /// Also in a frame where it is out.
 bool has_fire(const Scene& scene) {
-  return std::ranges::any_of(scene.media,
+  const RenderMode mode = scene.settings.mode;
+  return (mode == RenderMode::PathTrace || mode == RenderMode::March) &&
+         std::ranges::any_of(scene.media,
                              [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
 }
 
@@ -116,20 +119,6 @@ Environment choose_environment(const Options& options, const Scene& scene, const
   return environment;
 }
 
-void warn_of_idle_options(const Options& options, const Scene& scene, Warnings& warnings) {
-  const RenderMode mode = scene.settings.mode;
-  const auto warn_unless = [&](bool applies, bool is_given, std::string_view flag) {
-    if (is_given && !applies)
-      warnings.add(options.inputs.front(), "ignored {} in the mode {}", flag, name_of(render_modes, mode));
-  };
-  warn_unless(mode == RenderMode::Slice, options.slice.normal || options.slice.point || options.slice.is_flat,
-              "the slice");
-  warn_unless(mode == RenderMode::Bricks, options.bricks.has_value(), "--bricks");
-  warn_unless(!is_flat(mode), options.tone_map.has_value(), "--tone-map");
-  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice), options.step.has_value(),
-              "--step");
-}
-
 }  // namespace
 
 void print_warnings(const Warnings& warnings) {
@@ -147,11 +136,12 @@ Shot prepare_shot(const Options& options, Warnings& warnings, const std::optiona
   const Stopwatch stopwatch;
   Scene scene = load_inputs(options, warnings);
   apply_settings(options, scene.settings);
-  warn_of_idle_options(options, scene, warnings);
+
   const bool is_placed = scene.camera && scene.camera->is_placed;
   Shot shot{.camera = camera && !is_placed ? *camera : choose_camera(options, scene), .settings = scene.settings};
   if (shot.settings.slice.is_flat && shot.settings.mode == RenderMode::Slice)
     shot.settings.slice.normal = shot.camera.eye - shot.camera.target;
+  check_volume_options(options, scene, shot.camera, warnings);
   // Scattered only once, a cloud is far darker than the path tracer's.
   const bool is_bare_march =
       shot.settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);

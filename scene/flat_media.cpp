@@ -91,15 +91,15 @@ void FlatMedia::derive(const Medium& medium, Derived& derived) {
   }
   if (!has_fire(medium)) return;
   const Fire& fire = medium.fire;
-  const auto fire_table = [&](ValueRange range, float kind, TransferFunction (*make)(const Fire&)) {
+  const auto fire_table = [&](FireTable kind, ValueRange range) {
     const auto [found, is_new] =
-        fire_tables_.try_emplace({range.low, range.high, fire.kelvin.low, fire.kelvin.high, kind});
-    if (is_new) found->second = table(make(fire));
+        fire_tables_.try_emplace({kind, {range.low, range.high, fire.kelvin.low, fire.kelvin.high}});
+    if (is_new) found->second = table(kind == FireTable::Colors ? fire_colors(fire) : fire_brightness(fire));
     return found->second;
   };
-  derived.brightness = fire_table(fire.glow().range, fire.flame.grid ? 0 : 1, fire_brightness);
+  derived.brightness = fire_table(fire.flame.grid ? FireTable::Flame : FireTable::Temperature, fire.glow().range);
   if (fire.flame.grid && fire.temperature.grid)
-    derived.fire_colors = fire_table(fire.temperature.range, 2, fire_colors);
+    derived.fire_colors = fire_table(FireTable::Colors, fire.temperature.range);
   auto& cells = fires_[{fire.glow().grid.get(), derived.brightness}];
   if (!cells)
     cells = std::make_shared<FireCells>(find_fire_cells(*fire.glow().grid, tables_[derived.brightness].host_view()));

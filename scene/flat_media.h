@@ -41,6 +41,7 @@ class FlatMedia {
     std::shared_ptr<const FireCells> fire;
     std::shared_ptr<const SparseGrid> near_surface;
   };
+  enum class FireTable : uint8_t { Flame, Temperature, Colors };
   class Uploader;
 
   void derive(const Medium& medium, Derived& derived);
@@ -57,7 +58,7 @@ class FlatMedia {
   std::map<std::string, uint32_t> table_by_points_;
   std::map<std::pair<const SparseGrid*, uint32_t>, std::shared_ptr<const FireCells>> fires_;
   std::map<std::pair<const SparseGrid*, float>, std::shared_ptr<const SparseGrid>> surface_masks_;
-  std::map<std::array<float, 5>, uint32_t> fire_tables_;
+  std::map<std::pair<FireTable, std::array<float, 4>>, uint32_t> fire_tables_;
 };
 
 FlatMedia::FireCells find_fire_cells(const SparseGrid& glow, const TransferView& brightness);

@@ -28,20 +28,23 @@ Boxd Medium::grid_bounds() const {
 }
 
 ValueRange Medium::value_range() const {
-  const ValueRange all = grid->range();
-  const float band = max(std::abs(all.low), std::abs(all.high));
-  const ValueRange chosen = range.value_or(is_level_set ? ValueRange{band, -band} : all);
+  const ValueRange chosen = range.value_or(is_level_set ? band_range(grid->range()) : grid->range());
   if (chosen.low != chosen.high) return chosen;
   return chosen.high > 0 ? ValueRange{0, chosen.high} : ValueRange{chosen.low, chosen.low + max(-chosen.low, 1.0f)};
 }
 
-float Medium::surface_level() const { return surface.level.value_or(is_level_set ? 0 : value_range().at(0.25f)); }
+float Medium::surface_level() const {
+  return surface.level.value_or(is_level_set ? 0 : value_range().at(fog_isovalue_share));
+}
 
 TransferFunction Medium::density_transfer() const {
-  TransferFunction function = transfer.over(value_range());
-  if (function.empty() && is_level_set) {
-    const auto half_voxel = static_cast<float>(grid->voxel_size() / 2);
-    function.points = {{surface_level() - half_voxel, gray(1), 1}, {surface_level() + half_voxel, gray(1), 0}};
+  TransferFunction function = transfer.over(value_range()).trimmed();
+  const float level = surface_level(), voxel = static_cast<float>(grid->voxel_size());
+  if (is_fog && is_surface && (function.empty() || !is_level_set)) {  // it fills the surface, and must not pass it
+    const float inward = is_level_set ? -0.01f * voxel : 1e-4f * std::abs(value_range().high - value_range().low);
+    function = TransferFunction{{{0, gray(1), 0}, {1, gray(1), 1}}, true}.over({level, level + inward});
+  } else if (function.empty() && is_level_set) {
+    function.points = {{level - voxel / 2, gray(1), 1}, {level + voxel / 2, gray(1), 0}};
   } else if (function.empty() && (colormap || grid->range().low < 0)) {
     const float top = max(grid->range().high, 0.0f);
     function.points = {{0, gray(1), 0}, {top, gray(1), top}};
@@ -61,6 +64,11 @@ TransferFunction fire_brightness(const Fire& fire) {
 
 TransferFunction fire_colors(const Fire& fire) {
   return blackbody_ramp(fire.temperature.range, fire.kelvin, [](float /*share*/) { return 1.0f; });
+}
+
+ValueRange band_range(ValueRange distances) {
+  const float band = max(std::abs(distances.low), std::abs(distances.high));
+  return {band, -band};
 }
 
 Transform box_transform(const Boxd& box) { return translation(box.low) * scaling(box.size()); }

@@ -11,6 +11,7 @@
 namespace sundog {
 
 constexpr float min_fire_kelvin = 500, max_fire_kelvin = 1e5f;
+constexpr float fog_isovalue_share = 0.15f;
 
 /// A grid with the values that matter in it. All of a medium's grids are in the space of its file.
 struct RangedGrid {
@@ -35,7 +36,7 @@ struct Tint {
 };
 
 struct Isosurface {
-  std::optional<float> level;  ///< Without one, 0 in a level set, and otherwise a quarter of the way up the range.
+  std::optional<float> level;  ///< Without one, 0 in a level set, and otherwise fog_isovalue_share of the range.
   bool is_tricubic = false;
   std::optional<Appearance> appearance;  ///< Without one, pale clay.
 };
@@ -54,7 +55,7 @@ struct Medium {
   bool is_free = false;
 
   bool is_level_set = false;  ///< The values are signed distances, negative inside.
-  /// What a free volume is in the modes `path` and `march`. It may be both.
+  /// What a free volume is in the modes `path` and `march`. If both, the fog fills the surface.
   bool is_fog = true, is_surface = false;
   std::optional<ValueRange> range;  ///< What colour maps and relative transfer functions span; else all values.
   TransferFunction transfer;
@@ -86,6 +87,9 @@ struct Medium {
 TransferFunction fire_brightness(const Fire& fire);
 /// The colour over the temperature grid's values.
 TransferFunction fire_colors(const Fire& fire);
+
+/// From outside a level set's narrow band to inside it.
+ValueRange band_range(ValueRange distances);
 
 /// The map from the unit cube to a box.
 Transform box_transform(const Boxd& box);

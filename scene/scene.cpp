@@ -140,8 +140,12 @@ std::vector<Vec3d> outline_points(const Scene& scene) {
     const Transform to_world = medium.framing ? medium.to_world : medium.grid_to_world();
     const std::vector<Vec3d> own = medium.framing ? std::vector<Vec3d>() : medium.grid->outline();
     const std::vector<Vec3d>& outline = medium.framing ? medium.framing->points : own;
+    const Transform clip = medium.to_world * medium.clip.value_or(Transform{}), unclip = inverse(clip);
     const size_t skip = 1 + outline.size() * scene.media.size() / max_outline_voxel_points;
-    for (size_t i = 0; i < outline.size(); i += skip) points.push_back(to_world.point(outline[i]));
+    for (size_t i = 0; i < outline.size(); i += skip) {
+      const Vec3d point = to_world.point(outline[i]);
+      points.push_back(medium.clip ? clip.point(min(max(unclip.point(point), splat(0.0)), splat(1.0))) : point);
+    }
   }
   std::erase_if(points, [](Vec3d point) { return !is_renderable(point); });
   return points;

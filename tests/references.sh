@@ -27,20 +27,25 @@ compare() {
   [[ $verdict == within ]]
 }
 
+# Renders the row with so many samples, and compares it.
+attempt() {
+  "$programs/sundog" render "$shared/$scene" --device "$device" --size "$size" --max-depth "$depth" --spp "$1" \
+    -q -o "$image" --stats "$scratch/stats.json" || exit 1
+  grep -q '"nonfinite_samples": 0' "$scratch/stats.json" || { echo "$name: non-finite samples" && exit 1; }
+  compare "$name" && return
+  # This row's orange plastic differs between RGB and spectral transport (docs/accuracy.md). Rendered one band of
+  # wavelengths at a time, it must meet the same limits.
+  [[ $name == coffee ]] &&
+    "$programs/spectral_render" "$shared/$scene" "$device" "${size%x*}" "${size#*x}" "$depth" "$1" "$image" &&
+    compare "$name, in bands"
+}
+
 failures=0 rows=0
 while IFS=$'\t' read -r name scene size depth spp mean block; do
   [[ $# == 0 || " $* " == *" $name "* ]] || continue
   rows=$((rows + 1))
-  "$programs/sundog" render "$shared/$scene" --device "$device" --size "$size" --max-depth "$depth" --spp "$spp" \
-    -q -o "$image" --stats "$scratch/stats.json"
-  grep -q '"nonfinite_samples": 0' "$scratch/stats.json" || { echo "$name: non-finite samples" && exit 1; }
-  compare "$name" && continue
-  # This row's orange plastic differs between RGB and spectral transport (docs/accuracy.md). Rendered one band of
-  # wavelengths at a time, it must meet the same limits.
-  if [[ $name == coffee ]]; then
-    "$programs/spectral_render" "$shared/$scene" "$device" "${size%x*}" "${size#*x}" "$depth" "$spp" "$image"
-    compare "$name, in bands" && continue
-  fi
-  failures=$((failures + 1))
+  # Noise adds to the errors, so the CPU first tries to meet the same limits with a quarter of the samples.
+  [[ $device == cpu ]] && attempt $((spp / 4)) && continue
+  attempt "$spp" || failures=$((failures + 1))
 done < <(tail -n +2 "$shared/references/limits.tsv")
 ((rows > 0 && failures == 0))

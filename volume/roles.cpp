@@ -48,14 +48,9 @@ class RoleChooser {
  private:
   std::optional<size_t> named(const std::string& name, std::string_view role) const {
     if (name.empty() || (name == no_grid && grids_called(grids_, name).empty())) return std::nullopt;
-    std::vector<size_t> found = grids_called(grids_, name);
+    const std::vector<size_t> found = find_grids(grids_, name);
     if (found.size() > 1) warnings_.add(place_, "using the first of {} grids called {}", found.size(), quote(name));
     if (!found.empty()) return found.front();
-    if (const size_t open = name.rfind('['); open != std::string::npos && name.ends_with(']')) {
-      found = grids_called(grids_, name.substr(0, open));
-      const auto number = parse_integer(name.substr(open + 1, name.size() - open - 2));
-      if (number && *number >= 0 && *number < std::ssize(found)) return found[static_cast<size_t>(*number)];
-    }
     fail("{}: no grid of numbers is called {} to use as {}; the file has {}", place_, quote(name), role,
          list_grids(grids_));
   }
@@ -131,6 +126,16 @@ class RoleChooser {
 };
 
 }  // namespace
+
+std::vector<size_t> find_grids(const std::vector<GridInfo>& grids, const std::string& name) {
+  const size_t open = name.rfind('[');
+  if (open == std::string::npos || !name.ends_with(']') || !grids_called(grids, name).empty())
+    return grids_called(grids, name);
+  const std::vector<size_t> found = grids_called(grids, name.substr(0, open));
+  const int64_t number = parse_integer(name.substr(open + 1, name.size() - open - 2)).value_or(-1);
+  return number >= 0 && number < std::ssize(found) ? std::vector{found[static_cast<size_t>(number)]}
+                                                   : std::vector<size_t>{};
+}
 
 GridRoles GridRoles::overridden_by(const GridRoles& other) const {
   const auto pick = [&](std::string GridRoles::* role) { return (other.*role).empty() ? this->*role : other.*role; };

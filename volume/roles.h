@@ -17,6 +17,9 @@ struct GridRoles {
   auto operator<=>(const GridRoles&) const = default;
 };
 
+/// The scalar and vector grids that a name in GridRoles stands for.
+std::vector<size_t> find_grids(const std::vector<GridInfo>& grids, const std::string& name);
+
 /// Indices of grids.
 struct RoleChoice {
   std::vector<size_t> densities;  ///< Several if they have the same name, as the pieces of a Houdini volume do.

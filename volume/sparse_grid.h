@@ -44,6 +44,8 @@ class SparseGrid {
   std::vector<Vec3d> outline() const;
   /// Around the values within `shown`.
   std::vector<Vec3d> outline(ValueRange shown) const;
+  /// Around the values that count: is_shown(low, high) says whether any in that range does.
+  std::vector<Vec3d> outline_of(const std::function<bool(float, float)>& is_shown) const;
   /// Of all values within the bounds.
   ValueRange range() const { return range_; }
   /// The side of a cube with a voxel's volume, in world units.
@@ -54,8 +56,6 @@ class SparseGrid {
 
  private:
   void build(const VoxelSet& voxels, const std::string& name);
-  /// is_shown(low, high) says whether any value in that range counts.
-  std::vector<Vec3d> outline_of(const std::function<bool(float, float)>& is_shown) const;
 
   GridView layout_;
   std::vector<GridCell> cells_;

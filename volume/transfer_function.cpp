@@ -6,8 +6,6 @@
 namespace sundog {
 namespace {
 
-constexpr Rgb flesh{0.85f, 0.42f, 0.30f}, muscle{0.80f, 0.20f, 0.14f}, ivory{0.96f, 0.91f, 0.80f};
-
 /// Evenly spaced sRGB colours. Viridis, magma, inferno and plasma are Smith and van der Walt's (CC0), and coolwarm is
 /// from Moreland 2009, "Diverging Color Maps for Scientific Visualization".
 std::vector<uint32_t> colormap_stops(Colormap map) {
@@ -79,8 +77,19 @@ TransferFunction TransferFunction::over(ValueRange range) const {
   return function;
 }
 
+TransferFunction TransferFunction::trimmed() const {
+  const auto look_alike = [](const TransferPoint& a, const TransferPoint& b) {
+    return a.opacity == b.opacity && a.color == b.color;
+  };
+  std::span<const TransferPoint> kept = points;
+  while (kept.size() > 1 && look_alike(kept[0], kept[1])) kept = kept.subspan(1);
+  while (kept.size() > 1 && look_alike(kept.back(), kept[kept.size() - 2])) kept = kept.first(kept.size() - 1);
+  return {{kept.begin(), kept.end()}, is_relative};
+}
+
 TransferFunction preset_transfer(TransferPreset preset) {
-  constexpr Rgb white = gray(1), cool{0.12f, 0.25f, 0.9f}, warm{0.9f, 0.12f, 0.08f}, lung{0.9f, 0.55f, 0.6f};
+  constexpr Rgb white = gray(1), muscle{0.80f, 0.20f, 0.14f}, cool{0.12f, 0.25f, 0.9f}, warm{0.9f, 0.12f, 0.08f},
+                lung{0.9f, 0.55f, 0.6f};
   switch (preset) {
     case TransferPreset::None: break;
     case TransferPreset::Ramp: return {{{0, white, 0}, {1, white, 1}}, true};
@@ -89,9 +98,14 @@ TransferFunction preset_transfer(TransferPreset preset) {
     case TransferPreset::Extremes: return {{{0, cool, 1}, {0.4f, cool, 0}, {0.6f, warm, 0}, {1, warm, 1}}, true};
     // These are in Hounsfield units: air is -1000, water 0, and bone above about 200.
     case TransferPreset::Ct:
-      return {{{-400, flesh, 0}, {-100, flesh, 0.015f}, {100, muscle, 0.025f}, {200, flesh, 0.1f}, {400, ivory, 1}}};
-    case TransferPreset::CtBone: return {{{150, flesh, 0}, {250, ivory, 0.4f}, {500, ivory, 1}}};
-    case TransferPreset::CtSkin: return {{{-500, flesh, 0}, {-200, flesh, 1}, {100, muscle, 1}, {400, ivory, 1}}};
+      return {{{-400, flesh_color, 0},
+               {-100, flesh_color, 0.015f},
+               {100, muscle, 0.025f},
+               {200, flesh_color, 0.1f},
+               {400, ivory_color, 1}}};
+    case TransferPreset::CtBone: return {{{150, flesh_color, 0}, {250, ivory_color, 0.4f}, {500, ivory_color, 1}}};
+    case TransferPreset::CtSkin:
+      return {{{-500, flesh_color, 0}, {-200, flesh_color, 1}, {100, muscle, 1}, {400, ivory_color, 1}}};
     case TransferPreset::CtLung:
       return {{{-900, lung, 0}, {-750, lung, 0.05f}, {-500, muscle, 0.2f}, {-400, muscle, 0}}};
   }

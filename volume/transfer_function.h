@@ -36,7 +36,11 @@ struct TransferFunction {
   TransferPoint at(float value) const;
   /// In the volume's own units.
   TransferFunction over(ValueRange range) const;
+  /// The same function without the points at its ends that change nothing, so that its table is finer.
+  TransferFunction trimmed() const;
 };
+
+constexpr Rgb flesh_color{0.85f, 0.42f, 0.30f}, ivory_color{0.96f, 0.91f, 0.80f};
 
 enum class TransferPreset : uint8_t { None, Ramp, Core, Shells, Extremes, Ct, CtBone, CtSkin, CtLung };
 constexpr Named<TransferPreset> transfer_presets[] = {

@@ -75,8 +75,8 @@ VolumeContents read_volume(const Path& path, const GridChoice& choose, const Raw
   VolumeContents contents = read_any_format(path, choose, raw, warnings);
   for (const VoxelGrid& grid : contents.chosen) {
     if (grid.repaired_values == 0) continue;
-    warnings.add(path.string(), "{} NaN or infinite values of grid {} were set to {}", grid.repaired_values,
-                 quote(grid.info.name), grid.info.is_level_set ? "the background" : "0");
+    warnings.add(path.string(), "{} NaN or infinite values of grid {} were set to {}; beyond 1e30 counts as infinite",
+                 grid.repaired_values, quote(grid.info.name), grid.info.is_level_set ? "the background" : "0");
   }
   return contents;
 }

@@ -68,6 +68,7 @@ class GridLoader {
     const auto choose = [&](const std::vector<GridInfo>& grids) {
       roles_ = request.like != nullptr ? matching_roles(grids, request.like->roles, request.like->infos)
                                        : choose_roles(grids, request.roles, path, warnings);
+      if (request.like != nullptr) check_frame(grids, path);
       return roles_.all();
     };
     contents_ = read_volume(path, choose, request.raw, warnings);
@@ -101,6 +102,15 @@ class GridLoader {
   }
 
  private:
+  /// Throws for a frame with grids of which none can be rendered, and warns of fire that the survey did not see.
+  void check_frame(const std::vector<GridInfo>& grids, const Path& path) const {
+    if (grids.empty()) return;
+    Warnings ignored;
+    const RoleChoice own = choose_roles(grids, {}, path, ignored), &sequence = request_.like->roles;
+    if ((own.flame || own.temperature) && !sequence.flame && !sequence.temperature && request_.roles == GridRoles{})
+      warnings_.add(place_, "left out the fire, which the frames that set the sequence's look do not have");
+  }
+
   VoxelGrid& source(size_t index) {
     const std::vector<size_t> all = roles_.all();
     return contents_.chosen[static_cast<size_t>(std::ranges::find(all, index) - all.begin())];
@@ -112,7 +122,15 @@ class GridLoader {
     const auto grid = is_scan ? std::make_shared<SparseGrid>(std::forward<Voxels>(voxels), from.dense_size,
                                                              from.index_to_world, place_)
                               : std::make_shared<SparseGrid>(voxels, from.index_to_world, place_);
-    return {grid, measure_grid(*grid, is_scan), from.background};
+    const GridStatistics values = measure_grid(*grid, is_scan);
+    if (const float bulk = values.bright() - values.range.low;
+        bulk > 0 && values.range.high - values.range.low > 1000 * bulk) {
+      warnings_.add(place_,
+                    "a few values of grid {} reach {:g}, far above the rest; voxels within eight of them are rounded "
+                    "to steps of {:g}",
+                    quote(from.info.name), values.range.high, (values.range.high - values.range.low) / 65535);
+    }
+    return {grid, values, from.background};
   }
 
   MeasuredGrid scalar(size_t index) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/import/scan_look.h"
+
 namespace sundog {
 namespace {
 
@@ -18,71 +20,72 @@ float over(double numerator, double denominator) {
   return denominator > 0 ? static_cast<float>(min(numerator / denominator, 1e30)) : 1;
 }
 
-bool is_in_hounsfield_units(const GridStatistics& values) {
-  return values.range.low <= -800 && values.range.low >= -4000 && values.range.high >= 200 && values.range.high < 1e5f;
-}
-
-/// Nothing for air, a translucent veil for the middle class of values, and ivory for the highest.
-TransferFunction scan_transfer(const GridStatistics& values) {
-  if (is_in_hounsfield_units(values)) return preset_transfer(TransferPreset::Ct);
-  constexpr Rgb flesh{0.85f, 0.42f, 0.30f}, ivory{0.96f, 0.91f, 0.80f};
-  const float air = values.range.low, lower = values.lower_threshold, upper = values.upper_threshold;
-  if (air == values.range.high) return {{{air, ivory, air == 0 ? 0 : 0.02f}}};
-  if (upper <= lower) return {{{mix(air, lower, 0.8f), ivory, 0}, {mix(air, lower, 1.2f), ivory, 1}}};  // two values
-  return {{{mix(air, lower, 0.8f), flesh, 0},
-           {lower, flesh, 0.025f},
-           {mix(lower, upper, 0.7f), flesh, 0.04f},
-           {upper, ivory, 0.6f},
-           {mix(lower, upper, 1.3f), ivory, 1}}};
+/// The typical column of a fire's brightness, where it glows at all.
+double brightness_column(const Fire& fire, const GridStatistics& glow) {
+  const TransferFunction brightness = fire_brightness(fire);
+  double voxels = 0, total = 0;
+  for (const auto& [value, count] : glow.sample.entries()) {
+    const float opacity = brightness.at(value).opacity;
+    voxels += opacity > 0 ? count : 0;
+    total += opacity * count;
+  }
+  return voxels > 0 ? total / voxels * std::cbrt(voxels / glow.frames) * glow.voxel_size : 0;
 }
 
 Fire automatic_fire(const VolumeGrids& volume, const VolumeSurvey& survey) {
-  Fire fire{.flame = {volume.flame.grid, {0, max(survey.flame.bright, 1e-30f)}},
-            .temperature = {volume.temperature.grid, {survey.ambient_temperature, survey.temperature.bright}}};
+  const GridStatistics& temperatures = survey.temperature;
+  const float ambient = max(survey.ambient_temperature, temperatures.range.low);
+  Fire fire{.flame = {volume.flame.grid, {0, max(survey.flame.bright(), 1e-30f)}},
+            .temperature = {volume.temperature.grid, {ambient, temperatures.bright()}}};
   ValueRange& range = fire.temperature.range;
-  if (range.high > least_kelvin_scale && range.high < max_fire_kelvin && range.low < draper_point)
-    fire.kelvin = range = {draper_point, range.high};
-  if (!(range.high > range.low)) range.high = range.low + 1;
-  // The fourth power leaves less of a temperature grid glowing.
-  const GridStatistics& glow = fire.flame.grid ? survey.flame : survey.temperature;
-  if (glow.typical_column > 0)
-    fire.intensity = over(fire_luminance * (fire.flame.grid ? 1 : 2.5) * glow.bright, glow.typical_column);
+  const float hottest = temperatures.range.high;
+  if (hottest > least_kelvin_scale && hottest < max_fire_kelvin && ambient < draper_point)
+    fire.kelvin = range = {draper_point,
+                           max(temperatures.sample.within(draper_point, infinity).quantile(0.995), least_kelvin_scale)};
+  if (!(range.high > range.low)) range = {min(range.high, 0.0f), range.high > 0 ? range.high : range.high + 1};
+  const double column = fire.glow().grid ? brightness_column(fire, fire.flame.grid ? survey.flame : temperatures) : 0;
+  if (column > 0) fire.intensity = over(fire_luminance, column);
   return fire;
 }
 
-void choose_density_look(Medium& medium, const VolumeSurvey& survey, const std::optional<TransferFunction>& transfer) {
-  const GridStatistics& values = survey.density;
-  const bool has_fire = survey.flame.voxels > 0 || (!medium.fire.flame.grid && survey.temperature.voxels > 0);
-  medium.range = values.range;
-  medium.surface.level = values.range.low < 0 ? 0 : 0.15f * values.bright;
-  medium.transfer = transfer.value_or(survey.is_scan ? scan_transfer(values) : TransferFunction{});
-  const double depth = survey.is_soot ? soot_depth : has_fire ? fire_smoke_depth : cloud_depth;
-  float extinction = over(depth, values.typical_column);
-  if (has_fire) medium.properties.albedo = gray(survey.is_soot ? 0.25f : 0.5f);
+void choose_level_set_look(Medium& medium, const GridStatistics& values) {
+  medium.range = band_range(values.range);
+  medium.is_level_set = medium.is_surface = true;
+  medium.is_fog = false;
+  medium.properties.extinction = gray(over(4, values.diagonal));
+}
 
+void choose_fog_look(Medium& medium, const VolumeSurvey& survey) {
+  const GridStatistics& values = survey.density;
+  const bool has_fire = medium.fire.intensity > 0, is_signed = values.range.low < 0;
+  const double depth = survey.is_soot ? soot_depth : has_fire ? fire_smoke_depth : cloud_depth;
+  medium.range = range_without_outliers(values);
+  medium.surface.level = is_signed ? 0 : fog_isovalue_share * values.bright();
+  if (has_fire) medium.properties.albedo = gray(survey.is_soot ? 0.25f : 0.5f);
+  // A ramp is to look like the grid's own values. Signed ones may sum to nothing, so the size decides for them.
+  const double top = medium.transfer.empty() ? 1 : medium.range->high;
+  medium.properties.extinction =
+      gray(is_signed ? over(solid_depth / 4, values.diagonal * (medium.transfer.empty() ? values.range.high : 1))
+                     : over(depth * top, values.typical_column));
+  medium.x_ray_share = static_cast<float>(min(x_ray_depth / depth, 1.0));
+}
+
+void choose_density_look(Medium& medium, const VolumeSurvey& survey, const std::optional<TransferFunction>& transfer) {
+  medium.transfer = transfer.value_or(TransferFunction{});
   if (survey.is_level_set) {
-    const float band = max(std::abs(values.range.low), std::abs(values.range.high));
-    medium.range = ValueRange{band, -band};
-    medium.surface.level = 0;
-    medium.is_level_set = medium.is_surface = true;
-    medium.is_fog = false;
-    extinction = over(4, values.diagonal);
-  } else if (survey.is_scan) {
-    if (is_in_hounsfield_units(values)) medium.range = ValueRange{-1000, min(values.range.high, 3000.0f)};
-    medium.surface.level = is_in_hounsfield_units(values) ? -300 : values.lower_threshold;
-    if (!medium.transfer.empty()) extinction = over(solid_depth, values.diagonal);
-    medium.properties.anisotropy = 0;
-  } else if (!medium.transfer.empty()) {
-    // So that a ramp looks like the grid's own values. Signed ones may sum to nothing.
-    extinction =
-        values.range.low < 0 ? over(solid_depth / 4, values.diagonal) : min(extinction * values.range.high, 1e30f);
-  } else if (values.range.low < 0) {
-    extinction = over(solid_depth / 4, values.diagonal * values.range.high);
+    choose_level_set_look(medium, survey.density);
+    return;
   }
-  medium.properties.extinction = gray(extinction);
-  medium.x_ray_share = survey.is_level_set                          ? 1
-                       : survey.is_scan && !medium.transfer.empty() ? 0.05f
-                                                                    : static_cast<float>(min(x_ray_depth / depth, 1.0));
+  choose_fog_look(medium, survey);
+  if (!survey.is_scan || survey.is_soot) return;
+  const ScanLook look = choose_scan_look(survey.density);
+  medium.range = look.range;
+  medium.surface.level = look.isovalue;
+  medium.transfer = transfer.value_or(look.transfer);
+  medium.properties.anisotropy = 0;
+  if (medium.transfer.empty()) return;
+  medium.properties.extinction = gray(over(solid_depth, survey.density.diagonal));
+  medium.x_ray_share = 0.05f;
 }
 
 void add_outline(const SparseGrid& grid, const std::vector<Vec3d>& corners, Framing& framing) {
@@ -104,8 +107,11 @@ VolumeSurvey::VolumeSurvey(const VolumeGrids& volume)
 }
 
 void VolumeSurvey::merge(const VolumeSurvey& other) {
-  for (const auto role :
-       {&VolumeSurvey::density, &VolumeSurvey::temperature, &VolumeSurvey::flame, &VolumeSurvey::color})
+  // Soot stands in only while no frame has a density.
+  if (is_soot == other.is_soot) density = merged(density, other.density);
+  if (is_soot && !other.is_soot) density = other.density;
+  is_soot &= other.is_soot;
+  for (const auto role : {&VolumeSurvey::temperature, &VolumeSurvey::flame, &VolumeSurvey::color})
     this->*role = merged(this->*role, other.*role);
   ambient_temperature = max(ambient_temperature, other.ambient_temperature);
 }
@@ -129,15 +135,22 @@ std::vector<Medium> automatic_media(const VolumeGrids& volume, const VolumeSurve
 
 Framing framing_of(const Medium& medium) {
   Framing framing;
-  const std::vector<TransferPoint> points = medium.transfer.over(medium.value_range()).points;
-  const auto first_shown = std::ranges::find_if(points, [](const TransferPoint& point) { return point.opacity > 0; });
-  const bool has_floor = first_shown != points.begin() && first_shown != points.end();
   const SparseGrid& grid = *medium.grid;
-  add_outline(grid,
-              medium.is_level_set ? grid.outline({-infinity, 0})
-              : has_floor         ? grid.outline({first_shown->value, infinity})
-                                  : grid.outline(),
-              framing);
+  const float level = medium.surface_level();
+  if (medium.is_level_set) {
+    add_outline(grid, grid.outline({-infinity, level}), framing);
+  } else if (medium.transfer.empty()) {
+    add_outline(grid, grid.outline(), framing);
+  } else {
+    const TransferTable table(medium.density_transfer());
+    const TransferView transfer = table.host_view();
+    const float faint = 0.002f * transfer.peak(-infinity, infinity);
+    const bool low_values_are_empty = transfer.opacity(-infinity) == 0;  // so the isosurface is the subject's too
+    const auto is_shown = [&](float low, float high) {
+      return transfer.peak(low, high) > faint || (low_values_are_empty && high > level);
+    };
+    add_outline(grid, grid.outline_of(is_shown), framing);
+  }
   if (framing.points.empty()) add_outline(grid, grid.outline({-infinity, infinity}), framing);
   if (medium.fire.burns()) add_outline(*medium.fire.glow().grid, medium.fire.glow().grid->outline(), framing);
   return framing;

@@ -52,6 +52,7 @@ class ImportContext {
   Scene& scene;
   const LoadOptions& options;
   Warnings& warnings;
+  bool keeps_signs = false;  ///< As in the options, but asked for by a scene file.
 
  private:
   std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);
@@ -61,7 +62,8 @@ class ImportContext {
 
   std::shared_ptr<Sequences> sequences_;
   std::map<std::tuple<Path, GridRoles, bool>, VolumeGrids> volumes_;
-  std::map<const SparseGrid*, std::shared_ptr<const Framing>> framings_;
+  /// By grid, isovalue and transfer function.
+  std::map<std::tuple<std::shared_ptr<const SparseGrid>, float, std::string>, std::shared_ptr<const Framing>> framings_;
   std::vector<Path> open_files_;
   size_t opened_ = 0;
   std::map<std::pair<Path, float>, uint32_t> images_;

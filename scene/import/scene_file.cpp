@@ -70,6 +70,8 @@ class SceneFileReader {
     if (version.integer(1, UINT32_MAX) > scene_file_version) {
       version.reject(fmt::format("is newer than this sundog reads, which is up to {}", scene_file_version));
     }
+    if (const auto render = root.find("render"); render && render->find("mode"))
+      context_.keeps_signs |= render->get("mode").choice(render_modes) == RenderMode::Slice;
     if (const auto materials = root.find("materials")) {
       for (const auto& [name, node] : materials->members()) materials_[name] = read_material(node, folder_, context_);
     }
@@ -176,10 +178,6 @@ class SceneFileReader {
     volume.is_fog = true;
     volume.properties = scene_.media[look.fill].properties;
     volume.x_ray_share = 1;
-    if (volume.is_level_set) return;
-    const float level = volume.surface_level(),
-                width = 1e-3f * std::abs(volume.value_range().high - volume.value_range().low);
-    volume.transfer = {{{level - width, gray(1), 0}, {level + width, gray(1), 1}}};
   }
 
   /// A mesh file that is placed again with the same material becomes another instance, unless it has bumps to scale.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/scene.h"
+
 namespace sundog {
 namespace {
 
@@ -23,8 +25,16 @@ std::vector<Path> frames_to_survey(const std::map<int64_t, Path>& frames) {
   return chosen;
 }
 
-VolumeGrids without_grids(const VolumeGrids& volume) {
-  return {.infos = volume.infos, .roles = volume.roles, .pose = volume.pose};
+/// Gives `all` the roles that only `frame` fills.
+void add_roles(VolumeGrids& all, const VolumeGrids& frame) {
+  const auto adopt = [&](size_t index) { return size_t{append(all.infos, frame.infos[index])}; };
+  for (const auto role : {&RoleChoice::temperature, &RoleChoice::flame, &RoleChoice::color}) {
+    if (const std::optional<size_t> index = frame.roles.*role; index && !(all.roles.*role))
+      all.roles.*role = adopt(*index);
+  }
+  if (!all.roles.is_soot || frame.roles.is_soot) return;
+  all.roles.densities = {adopt(frame.roles.densities[0])};
+  all.roles.is_soot = false;
 }
 
 }  // namespace
@@ -47,42 +57,47 @@ Path Sequences::frame_path(const Path& input, const FramePattern& pattern, std::
   has_frames_ = true;
   if (frame) return all.contains(*frame) ? all.at(*frame) : pattern.path_of(*frame);
   const auto middle = std::next(all.begin(), std::ssize(all) / 2);
-  warnings.add(input.string(), "using frame {} of the sequence, which runs from {} to {}; --frames chooses",
+  warnings.add(input.string(), "using frame {} of the sequence, which runs from {} to {}; render --frames chooses",
                middle->first, all.begin()->first, all.rbegin()->first);
   return middle->second;
 }
 
 const SequenceSurvey& Sequences::survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
-                                        Warnings& warnings) {
+                                        const Dress& dress, Warnings& warnings) {
   const std::tuple key{input, request.roles, request.keeps_signs};
   if (const auto found = surveys_.find(key); found != surveys_.end()) return found->second;
-  std::optional<SequenceSurvey> result;
-  const auto framing = std::make_shared<Framing>();
-  std::optional<Error> first_error;
+  std::vector<VolumeGrids> volumes;
+  std::string first_error;
   const auto add_frame = [&](const Path& path) {
     try {
       Warnings repeated_later;
-      GridRequest next = request;
-      next.like = result ? &result->fullest : nullptr;
-      const VolumeGrids volume = load_volume_grids(path, next, result ? repeated_later : warnings);
-      const VolumeSurvey values(volume);
-      if (!result) result = {without_grids(volume), values, framing};
-      result->values.merge(values);
-      for (const Medium& medium : automatic_media(volume, values, std::nullopt)) {
-        const Framing own = framing_of(medium);
-        framing->points.insert(framing->points.end(), own.points.begin(), own.points.end());
-        framing->bounds.grow(own.bounds);
-      }
+      volumes.push_back(load_volume_grids(path, request, volumes.empty() ? warnings : repeated_later));
     } catch (const Error& error) {  // a broken frame is reported when it is rendered
-      if (!first_error) first_error = error;
+      if (first_error.empty()) first_error = error.what();
     }
   };
   const std::map<int64_t, Path>& all = frames(input, pattern);
   for (const Path& path : frames_to_survey(all)) add_frame(path);
-  for (auto frame = all.begin(); !result && frame != all.end() && all.size() <= 4 * surveyed_frames; ++frame)
+  for (auto frame = all.begin(); volumes.empty() && frame != all.end() && all.size() <= 4 * surveyed_frames; ++frame)
     add_frame(frame->second);
-  if (!result) throw first_error.value_or(Error(input.string()));
-  return surveys_.emplace(key, *std::move(result)).first->second;
+  if (volumes.empty()) throw Error(first_error);
+
+  const auto framing = std::make_shared<Framing>();
+  SequenceSurvey result{{.infos = volumes[0].infos, .roles = volumes[0].roles, .pose = volumes[0].pose},
+                        VolumeSurvey(volumes[0]),
+                        framing};
+  for (const VolumeGrids& volume : std::span(volumes).subspan(1)) {
+    add_roles(result.roles, volume);
+    result.values.merge(VolumeSurvey(volume));
+  }
+  for (const VolumeGrids& volume : volumes) {
+    for (const Medium& medium : dress(volume, result.values)) {
+      const Framing own = framing_of(medium);
+      framing->points.insert(framing->points.end(), own.points.begin(), own.points.end());
+      framing->bounds.grow(own.bounds);
+    }
+  }
+  return surveys_.emplace(key, std::move(result)).first->second;
 }
 
 }  // namespace sundog

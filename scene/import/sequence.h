@@ -11,7 +11,7 @@ namespace sundog {
 /// Of a few frames, spread over all that exist. It does not depend on which ones are rendered, so the parts of a
 /// sequence match when they are rendered apart.
 struct SequenceSurvey {
-  VolumeGrids fullest;  ///< The frame with the most voxels, without its grids.
+  VolumeGrids roles;  ///< Every role that any of them fills, without the grids.
   VolumeSurvey values;
   std::shared_ptr<const Framing> framing;
 };
@@ -19,14 +19,16 @@ struct SequenceSurvey {
 /// For one thread at a time.
 class Sequences {
  public:
+  using Dress = std::function<std::vector<Medium>(const VolumeGrids&, const VolumeSurvey&)>;
+
   /// The pattern in an input's name, unless a file has that very name.
   static std::optional<FramePattern> pattern_in(const Path& input);
 
   /// Throws if the frame, or the whole sequence, is missing. Without a frame, takes the middle one and says so.
   Path frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame, Warnings& warnings);
-  /// Throws if no frame can be read.
+  /// Throws if no frame can be read. `dress` gives a frame the look that it is framed with.
   const SequenceSurvey& survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
-                               Warnings& warnings);
+                               const Dress& dress, Warnings& warnings);
 
   /// Whether loading has got as far as looking for a frame of some sequence.
   bool has_frames() const { return has_frames_; }

@@ -1,18 +1,33 @@
 // Adds volume files, and the frames of sequences of them, to a scene.
 #include <algorithm>
 
+#include "bvh/layout.h"
 #include "scene/import/context.h"
 
 namespace sundog {
 
 void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
-  GridRequest request{.roles = own.roles.overridden_by(
-                          {options.grid, options.temperature_grid, options.flame_grid, options.color_grid}),
-                      .raw = own.raw.value_or(options.raw),
-                      .keeps_signs = options.keeps_signs || options.style.needs_signs() || own.style.needs_signs()};
+  GridRequest request{
+      .roles =
+          own.roles.overridden_by({options.grid, options.temperature_grid, options.flame_grid, options.color_grid}),
+      .raw = own.raw.value_or(options.raw),
+      .keeps_signs = keeps_signs || options.keeps_signs || options.style.needs_signs() || own.style.needs_signs()};
+  // Whoever states the extinction means it for the stored values, unless they state a transfer function too.
+  std::optional<TransferFunction> transfer = options.style.transfer ? options.style.transfer : own.style.transfer;
+  if (!transfer && (options.density_scale || own.has_extinction)) transfer.emplace();
+  const auto styled = [&](Medium medium) {
+    own.style.apply(medium, {});
+    options.style.apply(medium, {});
+    return medium;
+  };
+  const auto dress = [&](const VolumeGrids& volume, const VolumeSurvey& survey) {
+    std::vector<Medium> media = automatic_media(volume, survey, transfer);
+    std::ranges::transform(media, media.begin(), styled);
+    return media;
+  };
   const std::optional<FramePattern> pattern = Sequences::pattern_in(input);
-  const SequenceSurvey* sequence = pattern ? &sequences_->survey(input, *pattern, request, warnings) : nullptr;
-  request.like = sequence != nullptr ? &sequence->fullest : nullptr;
+  const SequenceSurvey* sequence = pattern ? &sequences_->survey(input, *pattern, request, dress, warnings) : nullptr;
+  request.like = sequence != nullptr ? &sequence->roles : nullptr;
 
   const Path path = frame_path(input);
   const auto key = std::tuple(path.lexically_normal(), request.roles, request.keeps_signs);
@@ -20,21 +35,19 @@ void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
   if (!volumes_.contains(key) || own.raw) {
     const VolumeGrids& read = volumes_[key] = load_volume_grids(path, request, warnings);
     std::ranges::copy(read.infos, std::back_inserter(scene.grids));
-    framings_.erase(read.densities[0].grid.get());
   }
   const VolumeGrids& volume = volumes_.at(key);
-  if (const auto& pose = sequence != nullptr ? sequence->fullest.pose : volume.pose; pose && own.gives_pose)
+  if (const auto& pose = sequence != nullptr ? sequence->roles.pose : volume.pose; pose && own.gives_pose)
     scene.pose = pose;
 
-  // Whoever states the extinction means it for the stored values, unless they state a transfer function too.
-  std::optional<TransferFunction> transfer = options.style.transfer ? options.style.transfer : own.style.transfer;
-  if (!transfer && (options.density_scale || own.has_extinction)) transfer.emplace();
   for (Medium& medium :
        automatic_media(volume, sequence != nullptr ? sequence->values : VolumeSurvey(volume), transfer)) {
-    std::shared_ptr<const Framing>& framing = framings_[medium.grid.get()];
-    if (!framing) framing = sequence != nullptr ? sequence->framing : std::make_shared<Framing>(framing_of(medium));
+    const Medium seen = styled(medium);
+    const TransferFunction function = seen.transfer.over(seen.value_range());
+    std::shared_ptr<const Framing>& framing =
+        framings_[{medium.grid, seen.surface_level(), std::string(bytes_of<TransferPoint>(function.points))}];
+    if (!framing) framing = sequence != nullptr ? sequence->framing : std::make_shared<Framing>(framing_of(seen));
     medium.framing = framing;
-
     scene.media.push_back(std::move(medium));
   }
 }
@@ -60,6 +73,9 @@ void apply_volume_options(const LoadOptions& options, const std::string& place, 
   }
   for (Medium& medium : scene.media) {
     if (!medium.grid) continue;
+    if (const Boxd box = medium.grid_bounds(); !box.empty() && max_component(max(-box.low, box.high)) > max_coordinate)
+      fail("{}: a volume reaches beyond {:g} units, the limit; place it in a scene file with a smaller \"scale\"",
+           place, max_coordinate);
     options.style.apply(medium, inverse(medium.to_world));
     if (!options.density_scale) continue;
     medium.x_ray_share = 1;

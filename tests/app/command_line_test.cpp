@@ -68,6 +68,16 @@ TEST_F(CommandLine, AScansExtinctionIsTheScaleTimesItsValues) {
   for (int x = 0; x < 24; ++x) EXPECT_NEAR(slice.at(x, x % 16).x, x >= 2 && x < 22 ? 0.25 : 0, 1e-5) << x;
 }
 
+TEST_F(CommandLine, SaysWhyAVolumeDoesNotShow) {
+  for (const auto& [flags, words] : {std::pair{"--mode slice --slice z=900", "the slice misses"},
+                                     {"--mode iso --isovalue 7", "nothing is inside"},
+                                     {"--clip 5,5,5,6,6,6", "keeps nothing"},
+                                     {"--mode mip --transfer core", "--transfer changes nothing"}}) {
+    EXPECT_EQ(render(fmt::format("builtin:cloud:8 {} -o a.pfm", flags)), 0);
+    EXPECT_THAT(errors, mentions(words));
+  }
+}
+
 TEST_F(CommandLine, DrawsAColorBarAtTheRightEdge) {
   const std::string line = "builtin:cloud:8 --mode mip --colormap hot --size 200x120 --spp 1 ";
   ASSERT_EQ(render(line + "-o plain.png") + render(line + "--color-bar -o bar.png"), 0) << errors;
@@ -75,7 +85,7 @@ TEST_F(CommandLine, DrawsAColorBarAtTheRightEdge) {
   EXPECT_EQ(plain.at(100, 60), bar.at(100, 60));
   bool has_red = false;
   for (int x = 150; x < 200; ++x)
-    has_red |= is_near(bar.at(x, 72), {1, 0, 0}, 0.06) && !(plain.at(x, 72) == bar.at(x, 72));
+    has_red |= is_near(bar.at(x, 71), {1, 0, 0}, 0.06) && !(plain.at(x, 71) == bar.at(x, 71));
   EXPECT_TRUE(has_red);
 }
 

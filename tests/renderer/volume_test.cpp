@@ -244,6 +244,17 @@ TEST_P(Volumes, GlassLevelSetsNeitherLeakNorLoseLight) {
   EXPECT_TRUE(is_near(mean(render(scene)), gray(1), 0.01));
 }
 
+/// Full of ink, a glass ball shows its Fresnel reflection alone.
+TEST_P(Volumes, ALevelSetsMediumEndsAtItsSurface) {
+  Scene scene = probe(PathTrace, 256);
+  scene.materials = {dielectric_material(1.5f, ggx_alpha(0))};
+  scene.environment = {.scale = gray(1)};
+  scene.media = {level_set_ball({.material = 0})};
+  scene.media[0].is_fog = true;
+  scene.media[0].properties = {gray(500), gray(0)};
+  EXPECT_NEAR(mean(render(scene)).x, 0.04, 0.003);
+}
+
 TEST_P(Volumes, VoxelsAreCubesOfTheirOwnSize) {
   Scene scene = probe(Voxels, 4);
   scene.camera->orthographic_size = 4;

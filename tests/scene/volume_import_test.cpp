@@ -89,6 +89,54 @@ TEST_F(VolumeImport, GivesAScanATransferFunctionUnlessItsDensityIsStated) {
   EXPECT_TRUE(is_near(plain.grid_bounds().size(), {2, 1, 1}, 1e-9));
 }
 
+TEST_F(VolumeImport, ShowsTheSubjectOfEachKindOfScan) {
+  struct Case {
+    const char* kind;
+    float corners, around, subject, core;  ///< From the outside in. Only the last two are to show.
+    float one_voxel = subject;
+  };
+  for (const Case& scan : {Case{"CT", -1000, -1000, 40, 900},
+                           {"padded CT", -32768, -1000, 40, 900},
+                           {"signed", 0, 0, -1500, 1500},
+                           {"negative", 0, 0, -3, -5},
+                           {"labels", 0, 0, 1, 41},
+                           {"hot voxel", 0, 0, 0.7f, 1, 500}}) {
+    std::vector<float> values;
+    for (int i = 0; i < 24 * 24 * 24; ++i) {
+      const float radius = length(Vec3i{i % 24, i / 24 % 24, i / 576}.as<float>() - splat(11.5f));
+      const float value = radius > 14 ? scan.corners : radius > 8 ? scan.around : radius > 5 ? scan.subject : scan.core;
+      const bool is_noisy = radius <= 14 && std::string_view(scan.kind) != "labels";
+      values.push_back(i == 6900 + 6 ? scan.one_voxel : value * (is_noisy ? mix(0.97f, 1.03f, to_unit(hash(i))) : 1));
+    }
+    const Scene scene = load(write("scan_24x24x24_float32.raw", bytes_of<float>(values)));
+    const TransferFunction function = scene.media.at(0).density_transfer();
+    EXPECT_EQ(function.at(scan.corners).opacity + function.at(scan.around).opacity, 0) << scan.kind;
+    EXPECT_GT(min(function.at(scan.subject).opacity, function.at(scan.core).opacity), 0.01) << scan.kind;
+    Boxd framed;
+    for (const Vec3d& point : outline_points(scene)) framed.grow(point);
+    EXPECT_GT(min_component(framed.size()), 15) << scan.kind;
+  }
+}
+
+TEST_F(VolumeImport, FramesAllThatARampShows) {
+  const std::string file = write_grids("two.nvdb", {[] {
+                                         VoxelGrid grid = tile_grid("density", {1});
+                                         grid.channels[0].add_tile({64, 0, 0}, 8, 0.2f);
+                                         return grid;
+                                       }()});
+  Boxd framed;
+  for (const Vec3d& point : outline_points(load(file, {.style = {.transfer = preset_transfer(TransferPreset::Ramp)}})))
+    framed.grow(point);
+  EXPECT_GT(framed.size().x, 70);
+}
+
+TEST_F(VolumeImport, KeepsASequencesFireThatItsLargestFrameLacks) {
+  write_grids("late_1.nvdb", {tile_grid("flame", {2})});
+  write_grids("late_2.nvdb", {tile_grid("density", {1}), tile_grid("vel", {1, 2, 3})});
+  EXPECT_TRUE(load(path("late_#.nvdb"), {.frame = 1}).media.at(0).fire.burns());
+  EXPECT_EQ(top(load(path("late_#.nvdb"), {.frame = 2}).media.at(0).grid), 1);
+}
+
 TEST_F(VolumeImport, ReadsTheSceneFilesKeys) {
   write_pyro();
   const Scene scene =

@@ -220,8 +220,8 @@ TEST(GridStatistics, SeparateTheClassesOfAScan) {
   const GridStatistics values = measure_grid(SparseGrid(voxels, {60, 8, 8}, {}, "scan"), true);
   EXPECT_EQ(values.range.low, -50);
   EXPECT_EQ(values.range.high, 1400);
-  EXPECT_NEAR(values.lower_threshold, 475, 5);
-  EXPECT_NEAR(values.upper_threshold, 1200, 5);
+  EXPECT_NEAR(values.sample.threshold(infinity), 475, 1);
+  EXPECT_NEAR(values.sample.within(475, infinity).threshold(infinity), 1200, 1);
 }
 
 }  // namespace

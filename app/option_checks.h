@@ -1,0 +1,11 @@
+// Warns of options that change nothing, or that leave nothing to see.
+#pragma once
+
+#include "app/options.h"
+
+namespace sundog {
+
+/// `scene` has the options applied.
+void check_volume_options(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings);
+
+}  // namespace sundog
