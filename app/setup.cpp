@@ -103,8 +103,10 @@ Environment choose_environment(const Options& options, const Scene& scene, const
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
   const bool suits_studio =
       has_fire(scene) || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
-  const EnvironmentChoice choice =
-      options.environment.value_or(suits_studio ? EnvironmentChoice(Studio{}) : DefaultSky{});
+  static const EnvironmentChoice default_studio = Studio{}, default_sky = DefaultSky{};
+  const EnvironmentChoice& choice = options.environment ? *options.environment
+                                    : suits_studio      ? default_studio
+                                                        : default_sky;
   if (const Rgb* color = std::get_if<Rgb>(&choice)) return {.scale = *color};
   const std::optional<Pose> pose = subject_pose(options, scene);
   const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
