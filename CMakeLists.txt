@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sundog VERSION 0.1.0 DESCRIPTION "A CUDA path tracer for meshes and sparse volumes" LANGUAGES CXX)
 
 option(SUNDOG_CUDA "Build the CUDA back end. The toolkit's headers are needed either way." ON)
+option(SUNDOG_VIEWER "Build the viewer, which needs GLFW, OpenGL and Dear ImGui" ON)
 option(SUNDOG_TESTS "Add the tests, as the target sundog_tests" OFF)
 option(SUNDOG_SANITIZE "Build with AddressSanitizer, UBSan and assertions" OFF)
 option(SUNDOG_PORTABLE "Do not use AVX2 and FMA, even if this machine has them" OFF)

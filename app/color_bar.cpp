@@ -3,6 +3,7 @@
 #include <stb_easy_font.h>
 
 #include "core/spectrum.h"
+#include "renderer/renderer.h"
 #include "shaders/inspect.h"
 #include "shaders/tone_map.h"
 
@@ -113,6 +114,24 @@ void draw_color_bar(const ColorBar& bar, DisplayImage& image) {
     canvas.fill(left + bar_width, y, left + bar_width + margin / 2, y + 1, gray(1));
     canvas.write(left + bar_width + margin, y - text_height * scale / 2, scale, label);
   }
+}
+
+void save_with_color_bar(const Path& output, const Image& image, std::span<const Medium> media,
+                         const RenderSettings& settings) {
+  const bool can_draw = settings.has_color_bar && !is_linear(output_format(output));
+  const std::optional<ColorBar> bar = can_draw ? color_bar_for(media, settings) : std::nullopt;
+  if (!bar) {
+    if (settings.has_color_bar) {
+      fmt::print(
+          stderr, "sundog: warning: {}: left out the colour bar: {}\n", output.string(),
+          can_draw ? "no volume has colours for its values in this mode" : "a linear format holds the render alone");
+    }
+    save_render(output, image, settings);
+    return;
+  }
+  DisplayImage display = tone_map(image, settings.exposure, settings.display_curve());
+  draw_color_bar(*bar, display);
+  write_image(output, display);
 }
 
 }  // namespace sundog

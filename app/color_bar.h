@@ -17,4 +17,8 @@ std::optional<ColorBar> color_bar_for(std::span<const Medium> media, const Rende
 /// At the right edge, sized to the image.
 void draw_color_bar(const ColorBar& bar, DisplayImage& image);
 
+/// As save_render(), with a colour bar if the settings ask for one.
+void save_with_color_bar(const Path& output, const Image& image, std::span<const Medium> media,
+                         const RenderSettings& settings);
+
 }  // namespace sundog

@@ -45,7 +45,10 @@ void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
       ->required(needs_input);
   add_volume_file_flags(command, options, true);
   add_volume_style_flags(command, options);
-  Flags(command, "Options").add("--threads", "N", options.threads, whole_in(1, 4096), "CPU threads (default: all)");
+  Flags(command, "Options")
+      .add("--threads", "N", options.threads, whole_in(1, 4096), "CPU threads (default: all)")
+      .add("--with", "JSON", options.load.with, std::identity(),
+           "Keys of a scene file, for one whose objects are the inputs");
 }
 
 void add_view_flags(CLI::App& command, Options& options) {
@@ -102,7 +105,8 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   CLI::App app("sundog: a CUDA path tracer for meshes and sparse volumes", "sundog");
   app.set_version_flag("--version", "sundog " SUNDOG_VERSION, "Print the version and exit");
   app.footer(
-      "Without a command, the inputs (default: builtin:showcase) are rendered to sundog.png, with render's options.\n"
+      "Without a command, the inputs (default: builtin:showcase) open in the viewer. Without a display, or with -o,\n"
+      "--stats, --time or --frames, they are rendered to sundog.png, with render's options.\n"
       "Built-in scenes: builtin:showcase, builtin:spheres, builtin:cornell, builtin:cloud[:RESOLUTION].\n"
       "sundog COMMAND --help lists a command's options.");
   app.get_formatter()->column_width(28);
@@ -110,11 +114,21 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   const auto add_command = [&](CLI::App& parent, const std::string& name, Command command, const std::string& help) {
     CLI::App* added =
         parent.add_subcommand(name, help)->footer("")->callback([&options, command] { options.command = command; });
-    add_input_flags(*added, options, command != Command::Preview);
+    add_input_flags(*added, options, command != Command::Preview && command != Command::View);
     if (command != Command::Info) add_view_flags(*added, options);
-    if (command == Command::Preview || command == Command::Render) add_render_flags(*added, options);
+    if (command == Command::Preview || command == Command::Render || command == Command::View)
+      add_render_flags(*added, options);
     return added;
   };
+  CLI::App* view = add_command(app, "view", Command::View, "Open the interactive viewer");
+  for (const char* flag : {"--output", "--time"}) view->remove_option(view->get_option(flag));
+  view->get_option("--size")->description("The window's size");
+  view->get_option("--frames")->description("A sequence opens at frame A");
+  view->add_flag("--no-interop{false}", options.allows_interop, "Copy each frame through host memory")->group("Window");
+  view->add_flag("--no-panels{false}", options.shows_panels, "Start with the image alone; Tab shows the panels")
+      ->group("Window");
+  Flags(*view, "Window")
+      .add("--ui-scale", "K", options.ui_scale, real_in(0.5, 4), "The size of the interface (default: the display's)");
   add_command(app, "render", Command::Render, "Render to an image file");
   add_command(app, "info", Command::Info, "Describe a scene")->add_flag("--json", options.as_json, "Print JSON");
   CLI::App* convert =
@@ -137,10 +151,11 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
 
   std::vector<std::string> words(argv + 1, argv + argc);
   const std::string first = words.empty() ? "" : words.front();
-  const bool names_command = first == "render" || first == "info" || first == "convert" || first == "bench";
+  const bool names_command =
+      first == "view" || first == "render" || first == "info" || first == "convert" || first == "bench";
   if (!names_command && first != "--help" && first != "-h" && first != "--version") {
     if (!first.empty() && looks_like_command(first)) {
-      fmt::print(stderr, "sundog: unknown command {}; the commands are render, info, convert and bench\n",
+      fmt::print(stderr, "sundog: unknown command {}; the commands are view, render, info, convert and bench\n",
                  quote(first));
       return ExitStatus::BadUsage;
     }
@@ -150,6 +165,9 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   try {
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
+    if (options.command == Command::Preview)
+      options.asks_for_file = app.get_subcommand("preview")->count("--output") > 0 || !options.stats.empty() ||
+                              options.seconds || options.frames;
     if (options.stats.lexically_normal() == options.output.lexically_normal())
       throw CLI::ValidationError("--stats", "must not be the image's own file");
     if (options.command == Command::Convert && file_extension(options.output) != ".vdb" &&

@@ -10,7 +10,7 @@ namespace sundog {
 
 enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
 
-enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert };
+enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert, View };
 
 struct DefaultSky {};
 struct Studio {};
@@ -51,12 +51,22 @@ struct Options {
 
   Path output = "sundog.png", stats, dump_folder;
   bool as_json = false;
+
+  bool asks_for_file = false;  ///< Some option makes sense only for a render to a file.
+  bool allows_interop = true, shows_panels = true;
+  std::optional<float> ui_scale;
 };
 
 /// Gives an exit status instead if there is nothing to run: after help, the version or a usage error was printed.
 std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const* argv);
 
 ExitStatus run_render(const Options& options);
+/// Replaces this process by the viewer, which is a program of its own so that this one needs no graphics libraries.
+/// Without a command it returns if there is no display, or if the options ask for a file; with `view` it throws.
+void hand_over_to_viewer(const Options& options, char** argv);
+/// Runs `work`, and turns what it throws into a message. Returns the exit status.
+int run_program(const std::function<ExitStatus()>& work);
+
 ExitStatus run_convert(const Options& options);
 ExitStatus run_info(const Options& options);
 ExitStatus run_bench_rays(Options options);

@@ -52,24 +52,6 @@ RenderResult render_with_progress(const Options& options, const Shot& shot, Rend
   return renderer.render(shot.camera, shot.settings, {.on_progress = on_progress});
 }
 
-void save(const Path& output, const Shot& shot, const Image& image) {
-  const RenderSettings& settings = shot.settings;
-  const bool can_draw = settings.has_color_bar && !is_linear(output_format(output));
-  const std::optional<ColorBar> bar = can_draw ? color_bar_for(shot.scene->media(), settings) : std::nullopt;
-  if (!bar) {
-    if (settings.has_color_bar) {
-      fmt::print(
-          stderr, "sundog: warning: {}: left out the colour bar: {}\n", output.string(),
-          can_draw ? "no volume has colours for its values in this mode" : "a linear format holds the render alone");
-    }
-    save_render(output, image, settings);
-    return;
-  }
-  DisplayImage display = tone_map(image, settings.exposure, settings.display_curve());
-  draw_color_bar(*bar, display);
-  write_image(output, display);
-}
-
 /// Renders shots to files, and sums up their figures.
 class RenderJob {
  public:
@@ -92,7 +74,7 @@ class RenderJob {
     Renderer renderer(shot.scene, ready);
     shot.build_seconds += upload.seconds();
     const RenderResult result = render_with_progress(options_, shot, renderer, time_limit);
-    save(output, shot, result.image);
+    save_with_color_bar(output, result.image, shot.scene->media(), shot.settings);
 
     if (result.nonfinite_samples > 0)
       fmt::print(stderr, "sundog: warning: discarded {} NaN or infinite samples\n", result.nonfinite_samples);

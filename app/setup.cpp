@@ -34,13 +34,6 @@ std::optional<Pose> subject_pose(const Options& options, const Scene& scene) {
   return options.up || scene.camera || !scene.instances.empty() ? std::nullopt : scene.pose;
 }
 
-/// From +x, +y and +z to right, up and towards the viewer.
-Transform view_axes(Vec3d up, Vec3d towards_viewer) {
-  const Vec3d y = normalize(up), right = cross(y, towards_viewer);
-  if (!(length(right) > 1e-6 * length(towards_viewer))) return rotation_to(up);
-  return {normalize(right), y, cross(normalize(right), y), {}};
-}
-
 /// Faces the plane from just before it, so that nothing comes between, and fits the volumes' cross-section.
 Camera flat_slice_camera(const Options& options, const Scene& scene, Camera camera) {
   const auto [point, normal] = place_slice(scene.settings.slice, scene.media, camera);
@@ -99,7 +92,7 @@ bool has_fire(const Scene& scene) {
                              [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
 }
 
-Environment choose_environment(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings) {
+EnvironmentEdit choose_environment(const Options& options, const Scene& scene, const Camera& camera) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
   const bool suits_studio =
       has_fire(scene) || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
@@ -107,21 +100,25 @@ Environment choose_environment(const Options& options, const Scene& scene, const
   const EnvironmentChoice& choice = options.environment ? *options.environment
                                     : suits_studio      ? default_studio
                                                         : default_sky;
-  if (const Rgb* color = std::get_if<Rgb>(&choice)) return {.scale = *color};
   const std::optional<Pose> pose = subject_pose(options, scene);
   const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
-  if (std::holds_alternative<Studio>(choice)) {
-    Environment environment = studio(has_fire(scene) && !options.environment ? 0.2f : 1);
-    environment.transform(view_axes(up, camera.eye - camera.target));
-    return environment;
-  }
-  const Path* file = std::get_if<Path>(&choice);
-  Environment environment = file != nullptr ? environment_from_file(*file, warnings) : sun_and_sky({});
-  environment.transform(pose ? view_axes(up, pose->front) : rotation_to(up));
-  return environment;
+  const Transform axes = pose ? view_axes(up, pose->front) : rotation_to(up);
+  if (const Rgb* color = std::get_if<Rgb>(&choice))
+    return {.source = LightSource::Color, .color = *color, .axes = axes};
+  if (const Path* file = std::get_if<Path>(&choice)) return {.source = LightSource::File, .file = *file, .axes = axes};
+  if (std::holds_alternative<DefaultSky>(choice)) return {.source = LightSource::Sky, .axes = axes};
+  return {.source = LightSource::Studio,
+          .axes = view_axes(up, camera.eye - camera.target),
+          .intensity = has_fire(scene) && !options.environment ? 0.2f : 1};
 }
 
 }  // namespace
+
+Transform view_axes(Vec3d up, Vec3d towards_viewer) {
+  const Vec3d y = normalize(up), right = cross(y, towards_viewer);
+  if (!(length(right) > 1e-6 * length(towards_viewer))) return rotation_to(up);
+  return {normalize(right), y, cross(normalize(right), y), {}};
+}
 
 void print_warnings(const Warnings& warnings) {
   for (const std::string& warning : warnings.list()) fmt::print(stderr, "sundog: warning: {}\n", warning);
@@ -130,27 +127,33 @@ void print_warnings(const Warnings& warnings) {
 Scene load_inputs(const Options& options, Warnings& warnings) {
   LoadOptions load = options.load;
   load.add_builtin = add_builtin;
-  load.keeps_signs = options.mode == RenderMode::Slice;
+  load.keeps_signs |= options.mode == RenderMode::Slice;
   return load_scene(options.inputs, load, warnings);
+}
+
+Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, const std::optional<Camera>& camera) {
+  RenderSettings& settings = scene.settings;
+  apply_settings(options, settings);
+  const bool is_placed = scene.camera && scene.camera->is_placed;
+  Staging staging{camera && !is_placed ? *camera : choose_camera(options, scene)};
+  check_volume_options(options, scene, staging.camera, warnings);
+  if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
+    settings.slice.normal = staging.camera.eye - staging.camera.target;
+  // Scattered only once, a cloud is far darker than the path tracer's.
+  const bool is_bare_march =
+      settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);
+  if (is_bare_march && !options.environment && !options.exposure && settings.exposure == 0) settings.exposure = 1.3f;
+  if (options.environment || !scene.has_lights())
+    staging.environment = choose_environment(options, scene, staging.camera);
+  return staging;
 }
 
 Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera) {
   const Stopwatch stopwatch;
   Scene scene = load_inputs(options, warnings);
-  apply_settings(options, scene.settings);
-
-  const bool is_placed = scene.camera && scene.camera->is_placed;
-  Shot shot{.camera = camera && !is_placed ? *camera : choose_camera(options, scene), .settings = scene.settings};
-  if (shot.settings.slice.is_flat && shot.settings.mode == RenderMode::Slice)
-    shot.settings.slice.normal = shot.camera.eye - shot.camera.target;
-  check_volume_options(options, scene, shot.camera, warnings);
-  // Scattered only once, a cloud is far darker than the path tracer's.
-  const bool is_bare_march =
-      shot.settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);
-  if (is_bare_march && !options.environment && !options.exposure && shot.settings.exposure == 0)
-    shot.settings.exposure = 1.3f;
-  if (options.environment || !scene.has_lights())
-    scene.environment = choose_environment(options, scene, shot.camera, warnings);
+  const Staging staging = stage_scene(options, scene, warnings, camera);
+  SceneEditor().apply({.environment = staging.environment}, scene, options.inputs.front(), warnings);
+  Shot shot{.camera = staging.camera, .settings = scene.settings};
   shot.load_seconds = stopwatch.seconds();
   shot.scene = std::make_shared<const FlatScene>(scene, warnings);
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;

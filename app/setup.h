@@ -6,6 +6,7 @@
 
 #include "app/options.h"
 #include "renderer/renderer.h"
+#include "scene/edits.h"
 
 namespace sundog {
 
@@ -19,6 +20,19 @@ void print_warnings(const Warnings& warnings);
 
 Scene load_inputs(const Options& options, Warnings& warnings);
 
+/// From +x, +y and +z to right, up and towards the viewer.
+Transform view_axes(Vec3d up, Vec3d towards_viewer);
+
+struct Staging {
+  Camera camera;
+  EnvironmentEdit environment;
+};
+
+/// Applies the options to the scene's settings, and chooses its camera and any light that it lacks. A `camera` from an
+/// earlier frame takes the place of framing this one.
+Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings,
+                    const std::optional<Camera>& camera = std::nullopt);
+
 /// A scene with the options applied, and a camera or light supplied if it lacks one.
 struct Shot {
   std::shared_ptr<const FlatScene> scene;
@@ -27,7 +41,6 @@ struct Shot {
   double load_seconds = 0, build_seconds = 0;
 };
 
-/// A `camera` from an earlier frame takes the place of framing this one.
 Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera = std::nullopt);
 
 /// Opens the device on another thread.
@@ -40,7 +53,7 @@ class StartingDevice {
 
  private:
   const Options& options_;
-  std::future<Device> starting_;
+  std::shared_future<Device> starting_;
   std::optional<Device> device_;
 };
 

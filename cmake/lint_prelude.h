@@ -17,3 +17,4 @@ __device__ int __any_sync(unsigned lanes, int predicate);
 __device__ unsigned __shfl_sync(unsigned lanes, unsigned value, int lane);
 __device__ int __popc(unsigned bits);
 __device__ unsigned atomicAdd(unsigned* sum, unsigned value);
+__device__ void surf2Dwrite(unsigned value, unsigned long long surface, int x_bytes, int y);

@@ -36,9 +36,9 @@ class Memory {
   /// As copy(), but the CPU reads `values` where they are, so they must outlive the view.
   template <class T>
   Span<const T> share(const std::vector<T>& values) {
-    if (!is_host()) return copy(values);
     bytes_ += values.size() * sizeof(T);
-    return {values.data(), values.size()};
+    if (is_host() || values.empty()) return {values.data(), values.size()};
+    return {static_cast<const T*>(share_bytes(values.data(), values.size() * sizeof(T))), values.size()};
   }
 
   template <class T>
@@ -52,9 +52,17 @@ class Memory {
 
   virtual void upload(void* to, const void* from, size_t bytes) = 0;
   virtual void download(void* to, const void* from, size_t bytes) = 0;
+  virtual void clear(void* block, size_t bytes) {
+    if (bytes > 0) upload(block, std::vector<std::byte>(bytes).data(), bytes);
+  }
 
  protected:
   virtual void* allocate_bytes(size_t bytes) = 0;
+  virtual const void* share_bytes(const void* values, size_t bytes) {
+    void* const block = allocate_bytes(bytes);
+    upload(block, values, bytes);
+    return block;
+  }
   virtual bool is_host() const = 0;
 
  private:

@@ -18,6 +18,8 @@ class Backend {
   /// Such as "cuda:0 (NVIDIA H100)".
   virtual std::string name() const = 0;
   virtual bool is_gpu() const = 0;
+  /// CUDA's number for it.
+  virtual int gpu_index() const { return -1; }
   virtual std::unique_ptr<Memory> make_memory() = 0;
   virtual size_t free_bytes() const = 0;
 

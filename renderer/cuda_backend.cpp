@@ -47,6 +47,11 @@ class DeviceMemory final : public Memory {
     check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "rendering");
   }
 
+  void clear(void* block, size_t bytes) override {
+    check(cudaSetDevice(device_), "selecting it");
+    if (bytes > 0) check(cudaMemset(block, 0, bytes), "clearing memory");
+  }
+
  protected:
   void* allocate_bytes(size_t bytes) override {
     void* block = nullptr;
@@ -120,6 +125,7 @@ class CudaBackend final : public Backend {
 
   std::string name() const override { return fmt::format("cuda:{} ({})", index_, properties_.name); }
   bool is_gpu() const override { return true; }
+  int gpu_index() const override { return index_; }
   std::unique_ptr<Memory> make_memory() override { return std::make_unique<DeviceMemory>(index_); }
 
   size_t free_bytes() const override {
@@ -150,6 +156,7 @@ class CudaBackend final : public Backend {
   }
 
   void prepare(Stage stage, const RenderView& view) override {
+    check(cudaSetDevice(index_), "selecting it");
     cudaFuncAttributes attributes{};
     if (const StageKernel kernel = stage_kernel(stage, view))
       check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)), "loading a kernel");

@@ -4,114 +4,42 @@
 
 #include "core/parallel.h"
 #include "core/stopwatch.h"
-#include "renderer/scheduler.h"
+#include "renderer/accumulation.h"
+#include "renderer/scene_memory.h"
 #include "shaders/tone_map.h"
 
 namespace sundog {
-namespace {
 
-/// On a device that is nearly full the wavefront shrinks, but not below this.
-constexpr uint32_t min_capacity = 1 << 16;
-/// The raymarcher's modes follow mirrors and glass this far.
-constexpr uint32_t max_specular_depth = 16;
-/// A flat mode's launch takes this many times a wavefront's paths: they are cheap, and need no memory.
-constexpr uint32_t inspection_batches = 8;
-
-/// Runs `place` first on an estimate, so that a refusal can say how much is needed.
-template <class Place>
-size_t bytes_needed(const Place& place) {
-  MemoryEstimate estimate;
-  place(estimate);
-  return estimate.bytes();
+Renderer::Renderer(std::shared_ptr<const FlatScene> scene, Device device) : device_(std::move(device)) {
+  set_scene(std::move(scene));
 }
 
-void require_room(const Backend& backend, size_t needed, std::string_view what) {
-  const size_t free = backend.free_bytes();
-  if (needed > free) fail("{} needs {} bytes on {}, and {} are free", what, needed, backend.name(), free);
+void Renderer::set_scene(std::shared_ptr<const FlatScene> scene) {
+  Backend& backend = device_.backend();
+  SceneMemory estimate(backend, scene_memory_.get(), true);
+  scene->view(estimate);
+  require_room(backend, estimate.new_bytes(), "the scene");
+  const auto memory = std::make_shared<SceneMemory>(backend, scene_memory_.get(), false);
+  view_ = scene->view(*memory);
+  memory->drop_inherited();
+  scene_memory_ = memory;
+  scene_ = std::move(scene);
+  transfer_memory_.clear();
 }
 
-FilmView allocate_film(Memory& memory, size_t pixels) {
-  return {memory.allocate<int64_t>(3 * pixels), memory.allocate<int64_t>(3 * pixels), memory.allocate<int64_t>(1).data};
-}
-
-void validate(const RenderSettings& settings) {
-  require_image_size(settings.width, settings.height, "the render settings");
-  if (settings.samples > max_samples) fail("the render settings: more than {} samples a pixel", max_samples);
-  if (settings.max_depth > max_path_depth) fail("the render settings: a depth of more than {}", max_path_depth);
-  if (!(settings.step >= min_march_step && settings.step <= max_march_step))
-    fail("the render settings: the step must be from {} to {} voxels", min_march_step, max_march_step);
-}
-
-}  // namespace
-
-Renderer::Renderer(std::shared_ptr<const FlatScene> scene, Device device)
-    : scene_(std::move(scene)), device_(std::move(device)), scene_memory_(device_.backend().make_memory()) {
-  require_room(device_.backend(), bytes_needed([this](Memory& memory) { scene_->view(memory); }), "the scene");
-  view_ = scene_->view(*scene_memory_);
-}
+size_t Renderer::scene_bytes() const { return scene_memory_->bytes(); }
 
 RenderResult Renderer::render(const Camera& camera, const RenderSettings& settings, const RenderControl& control) {
-  validate(settings);
   const Stopwatch stopwatch;
-  Backend& backend = device_.backend();
-  const size_t pixels = static_cast<size_t>(settings.width) * static_cast<size_t>(settings.height);
-  const uint64_t paths = pixels * settings.samples;
-
-  const bool marches = settings.mode == RenderMode::March, uses_queues = !is_flat(settings.mode);
-  const uint32_t shadows_per_path = marches ? max_march_shadows + 1 : 1;
-  const uint32_t preferred = uses_queues ? backend.preferred_capacity() / (marches ? 4 : 1)
-                                         : backend.preferred_capacity() * inspection_batches;
-  auto capacity =
-      static_cast<uint32_t>(clamp<uint64_t>(paths, 1, control.batch_size > 0 ? control.batch_size : preferred));
-  const auto place = [&](Memory& memory) {
-    allocate_film(memory, pixels);
-    if (uses_queues) allocate_wavefront(memory, capacity, shadows_per_path);
-    memory.allocate<Rgb>(pixels);
-  };
-  while (capacity > min_capacity && bytes_needed(place) > backend.free_bytes() / 2) capacity /= 2;
-  require_room(backend, bytes_needed(place), fmt::format("an image of {}x{}", settings.width, settings.height));
-
-  const std::unique_ptr<Memory> memory = backend.make_memory();
-  const RenderView view{.scene = view_,
-                        .camera = scene_->camera_view(camera, settings.width, settings.height),
-                        .filter = make_filter_view(settings.filter, *memory),
-                        .film = allocate_film(*memory, pixels),
-                        .width = static_cast<uint32_t>(settings.width),
-                        .height = static_cast<uint32_t>(settings.height),
-                        .max_depth = settings.mode == RenderMode::PathTrace
-                                         ? settings.max_depth
-                                         : min(settings.max_depth, max_specular_depth),
-                        .seed = settings.seed,
-                        .sampler = settings.sampler,
-                        .clamp = settings.clamp,
-                        .mode = settings.mode,
-                        .step = settings.step,
-                        .slice = scene_->plane_view(settings.slice, camera),
-                        .bricks = settings.bricks};
-  std::vector<Wavefront> waves(backend.wavefront_count());
-  for (Wavefront& wave : waves)
-    wave = uses_queues ? allocate_wavefront(*memory, capacity, shadows_per_path) : Wavefront{};
-
-  PathSource source(paths, control.on_progress);
-  std::atomic<uint64_t> rays = 0;
-  prepare_stages(backend, view);
-  memory->read(Span{view.film.nonfinite, 1});  // waits until the buffers are cleared
-  const double start = stopwatch.seconds();
-  parallel_for(waves.size(), [&](size_t i) {
-    rays += uses_queues ? run_wavefront(backend, *memory, view, waves[i], source)
-                        : run_inspection(backend, *memory, view, capacity, source);
-  });
-
-  RenderResult result{.paths = source.started(), .rays = rays, .sampling_seconds = stopwatch.seconds() - start};
-  const Span<Rgb> means = memory->allocate<Rgb>(pixels);
-  backend.resolve(view, result.paths, means);
-  result.image.width = settings.width;
-  result.image.height = settings.height;
-  result.image.pixels = memory->read(means);
-  for (Rgb& pixel : result.image.pixels) pixel *= uses_queues ? settings.sensitivity : 1;
-  result.nonfinite_samples = static_cast<uint64_t>(memory->read(Span{view.film.nonfinite, 1}).front());
-  result.scene_bytes = scene_memory_->bytes();
-  result.device_bytes = scene_memory_->bytes() + memory->bytes();
+  Accumulation image(device_.backend(), control.batch_size);
+  image.restart(*scene_, view_, camera, settings);
+  const Stopwatch sampling;
+  image.render_to(settings.samples, control.on_progress);
+  RenderResult result{.paths = image.paths(), .rays = image.rays(), .sampling_seconds = sampling.seconds()};
+  result.image = image.read_image();
+  result.nonfinite_samples = image.nonfinite_samples();
+  result.scene_bytes = scene_bytes();
+  result.device_bytes = scene_bytes() + image.device_bytes() + image.pixels() * sizeof(Rgb);
   result.seconds = stopwatch.seconds();
   return result;
 }

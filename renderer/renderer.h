@@ -33,10 +33,20 @@ struct TraceResult {
   double closest_seconds = 0, any_seconds = 0;
 };
 
+class SceneMemory;
+
 class Renderer {
  public:
   /// Throws, with the bytes needed and free, if the scene does not fit.
   Renderer(std::shared_ptr<const FlatScene> scene, Device device);
+
+  /// For later renders. Meshes, grids and images that it shares with the present scene are not copied again. Throws if
+  /// it does not fit beside that one, which then stays.
+  void set_scene(std::shared_ptr<const FlatScene> scene);
+  const std::shared_ptr<const FlatScene>& scene() const { return scene_; }
+  /// The scene on the device, for an Accumulation.
+  const SceneView& view() const { return view_; }
+  size_t scene_bytes() const;
 
   /// The same binary, kind of device and arguments give the same bits.
   RenderResult render(const Camera& camera, const RenderSettings& settings, const RenderControl& control = {});
@@ -51,7 +61,7 @@ class Renderer {
  private:
   std::shared_ptr<const FlatScene> scene_;
   Device device_;
-  std::unique_ptr<Memory> scene_memory_;
+  std::shared_ptr<SceneMemory> scene_memory_;
   std::map<size_t, std::unique_ptr<Memory>> transfer_memory_;
   SceneView view_;
 };

@@ -17,8 +17,8 @@ class PathSource {
     uint32_t count;
   };
 
-  PathSource(uint64_t total, std::function<bool(double)> on_progress)
-      : total_(total), on_progress_(std::move(on_progress)) {}
+  PathSource(uint64_t total, std::function<bool(double)> on_progress, uint64_t first = 0)
+      : total_(total), next_(first), on_progress_(std::move(on_progress)) {}
 
   /// At most `wanted` numbers. Thread-safe.
   Range take(uint32_t wanted);
@@ -26,7 +26,7 @@ class PathSource {
 
  private:
   std::mutex mutex_;
-  uint64_t total_, next_ = 0;
+  uint64_t total_, next_;
   bool is_stopped_ = false;
   std::function<bool(double)> on_progress_;
 };

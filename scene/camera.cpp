@@ -3,13 +3,8 @@
 #include "core/transform.h"
 
 namespace sundog {
-namespace {
 
-struct Basis {
-  Vec3d right, up, forward;
-};
-
-Basis camera_basis(const Camera& camera) {
+CameraBasis camera_basis(const Camera& camera) {
   const Vec3d view = camera.target - camera.eye;
   const Vec3d forward = length(view) > 0 ? normalize(view) : Vec3d{0, 0, -1};
   Vec3d right = cross(forward, camera.up);
@@ -19,8 +14,6 @@ Basis camera_basis(const Camera& camera) {
   right = normalize(right);
   return {camera.is_left_handed ? -right : right, cross(right, forward), forward};
 }
-
-}  // namespace
 
 Camera::Window default_window(double aspect) {
   const double half_width = max(aspect, 1.0), half_height = half_width / aspect;

@@ -32,6 +32,13 @@ struct Camera {
   uint32_t medium = no_index;
 };
 
+struct CameraBasis {
+  Vec3d right, up, forward;
+};
+
+/// Finite even if `up` is along the view or the eye is on the target.
+CameraBasis camera_basis(const Camera& camera);
+
 /// Centred, with the shorter side from -1 to 1. `aspect` is width over height.
 Camera::Window default_window(double aspect);
 

@@ -94,6 +94,7 @@ class Flattener {
     for (size_t object = 0; object < copies.size(); ++object) {
       ShapeGroup shared{.copies = copies[object]};
       for (const Shape& shape : scene_.objects[object].shapes) {
+        origins_[&shape] = {object, &shape - scene_.objects[object].shapes.data()};
         if (shared.copies.empty() || (shape.mesh && shape.mesh->triangles.empty()) ||
             !is_placeable(shape, shape.to_object))
           continue;
@@ -178,6 +179,7 @@ class Flattener {
     for (const PlacedShape& placed : group.shapes) {
       if (is_boundary(*placed.shape) != boundaries) continue;
       const ShapeRecord record = make_record(placed);
+      flat_.shape_origins.push_back(origins_.at(placed.shape));
       all_slots.push_back(
           {&placed, append(flat_.shapes, record), static_cast<uint32_t>(numbers), static_cast<uint32_t>(vertices)});
       numbers += placed.primitives();
@@ -278,6 +280,7 @@ class Flattener {
   const Scene& scene_;
   Warnings& warnings_;
   std::vector<ShapeGroup> groups_;
+  std::unordered_map<const Shape*, std::pair<uint32_t, uint32_t>> origins_;
   BvhInput surfaces_, boundaries_;
   FlatGeometry flat_;
 };

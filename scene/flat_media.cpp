@@ -56,8 +56,7 @@ FlatMedia::FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& f
     const Medium& medium = media_[index];
     if (!medium.grid) continue;
     derive(medium, derived_[index]);
-    if (!medium.surface.appearance && clay == no_index)
-      clay = append(materials, coated_material(constant(gray(0.75f)), ggx_alpha(0.25f)));
+    if (!medium.surface.appearance && clay == no_index) clay = append(materials, clay_material());
     derived_[index].shape = append(shapes, {medium.surface.appearance.value_or(Appearance{.material = clay})});
     items.push_back({transformed(medium.grid_bounds(), translation(-origin)), index});
   }

@@ -26,12 +26,19 @@ uint32_t medium_after_move(const FlatGeometry& geometry, Vec3d from, Vec3d to, u
 
 }  // namespace
 
-FlatScene::FlatScene(const Scene& scene, Warnings& warnings) : FlatScene(scene, free_wrapped_grid(scene), warnings) {}
+FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
+    : FlatScene(scene, free_wrapped_grid(scene), nullptr, warnings) {}
 
-FlatScene::FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, Warnings& warnings)
-    : FlatScene(freed ? freed->scene : given, freed ? freed->medium : no_index, warnings) {}
+FlatScene::FlatScene(const Scene& scene, const FlatScene& earlier, Warnings& warnings)
+    : FlatScene(scene, free_wrapped_grid(scene), &earlier, warnings) {}
 
-FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnings)
+FlatScene::FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, const FlatScene* earlier,
+                     Warnings& warnings)
+    : FlatScene(freed ? freed->scene : given, freed ? freed->medium : no_index,
+                earlier != nullptr && freed.has_value() == (earlier->freed_medium_ != no_index) ? earlier : nullptr,
+                warnings) {}
+
+FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry, Warnings& warnings)
     : freed_medium_(freed_medium),
       materials_(scene.materials),
 
@@ -39,10 +46,12 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
       images_(scene.images),
 
       environment_(scene.environment.value_or(Environment{})),
-      geometry_(flatten_geometry(scene, warnings)),
-      fills_(scene, geometry_.origin),
-      media_(scene.media, geometry_.origin, fills_.boxes(), materials_, geometry_.shapes) {
-  for (const ShapeRecord& shape : geometry_.shapes) {
+      geometry_(same_geometry != nullptr ? same_geometry->geometry_
+                                         : std::make_shared<FlatGeometry>(flatten_geometry(scene, warnings))),
+      fills_(same_geometry != nullptr ? same_geometry->fills_ : std::make_shared<FlatFills>(scene, geometry_->origin)),
+      shapes_(geometry_->shapes),
+      media_(scene.media, geometry_->origin, fills_->boxes(), materials_, shapes_) {
+  for (const ShapeRecord& shape : geometry_->shapes) {
     for (const uint32_t medium : {shape.appearance.media.inside, shape.appearance.media.outside}) {
       if (medium != no_index && medium >= max_media)
         fail("the scene has more than {} media that surfaces bound", max_media);
@@ -50,10 +59,12 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
   }
   coat_tables_ = tabulate_coats(materials_);
   HostMemory host;
-  lights_ = flatten_lights(scene, geometry_, host.copy(texture_views(host)), media_.fire_powers());
+  FlatGeometry lit{.origin = geometry_->origin, .shapes = std::move(shapes_), .emitters = geometry_->emitters};
+  lights_ = flatten_lights(scene, lit, host.copy(texture_views(host)), media_.fire_powers());
+  shapes_ = std::move(lit.shapes);
 
-  for (const Box& box : {geometry_.surfaces.bounds, geometry_.boundaries.bounds}) {
-    bounds_.grow(Boxd{box.low.as<double>() + geometry_.origin, box.high.as<double>() + geometry_.origin});
+  for (const Box& box : {geometry_->surfaces.bounds, geometry_->boundaries.bounds}) {
+    bounds_.grow(Boxd{box.low.as<double>() + geometry_->origin, box.high.as<double>() + geometry_->origin});
   }
   for (const Medium& medium : media()) {
     if (medium.grid) bounds_.grow(medium.grid_bounds());
@@ -84,30 +95,30 @@ EnvironmentView FlatScene::environment_view(Memory& memory) const {
 CameraView FlatScene::camera_view(Camera camera, int width, int height) const {
   if (camera.medium == freed_medium_) camera.medium = no_index;
   if (camera.medium_anchor && !media().empty()) {
-    camera.medium = medium_after_move(geometry_, *camera.medium_anchor, camera.eye, camera.medium);
+    camera.medium = medium_after_move(*geometry_, *camera.medium_anchor, camera.eye, camera.medium);
   }
-  return make_camera_view(camera, width, height, geometry_.origin, bounds_);
+  return make_camera_view(camera, width, height, geometry_->origin, bounds_);
 }
 
 PlaneView FlatScene::plane_view(const SlicePlane& plane, const Camera& camera) const {
   const auto [point, normal] = place_slice(plane, media(), camera);
-  return {(point - geometry_.origin).as<float>(), normal.as<float>()};
+  return {(point - geometry_->origin).as<float>(), normal.as<float>()};
 }
 
 SceneView FlatScene::view(Memory& memory) const {
   SceneView view{
-      .surfaces = geometry_.surfaces.view(memory),
-      .boundaries = geometry_.boundaries.view(memory),
-      .shapes = memory.share(geometry_.shapes),
-      .triangles = memory.share(geometry_.triangles),
-      .vertices = memory.share(geometry_.vertices),
+      .surfaces = geometry_->surfaces.view(memory),
+      .boundaries = geometry_->boundaries.view(memory),
+      .shapes = memory.share(shapes_),
+      .triangles = memory.share(geometry_->triangles),
+      .vertices = memory.share(geometry_->vertices),
       .materials = {memory.share(materials_), memory.copy(texture_views(memory)), memory.share(coat_tables_)},
       .lights = {memory.share(lights_.lights),
                  {memory.share(lights_.cdf)},
                  lights_.at_infinity,
                  environment_view(memory),
                  lights_.key},
-      .fills = fills_.view(memory)};
+      .fills = fills_->view(memory)};
   media_.add_to(view, lights_.lights, lights_.cdf, memory);
   return view;
 }

@@ -18,6 +18,8 @@ struct FlatGeometry {
   std::vector<Triangle> triangles;
   std::vector<Vertex> vertices;
   std::vector<Leaf> emitters;  ///< Every primitive of every emissive shape; `light_offset` counts from the first.
+  /// For each of `shapes`, the scene's object and its place in that.
+  std::vector<std::pair<uint32_t, uint32_t>> shape_origins;
 };
 
 /// Shapes that are used once, and all that emit, are merged into the world's tree.
@@ -57,17 +59,20 @@ class FlatScene {
  public:
   FlatScene(const Scene& scene, Warnings& warnings);
 
+  /// For a scene that differs from `earlier`'s only by SceneEdits: it takes over the geometry, and builds no tree.
+  FlatScene(const Scene& scene, const FlatScene& earlier, Warnings& warnings);
+
   /// Valid while both this and `memory` live.
   SceneView view(Memory& memory) const;
 
-  const FlatGeometry& geometry() const { return geometry_; }
+  const FlatGeometry& geometry() const { return *geometry_; }
   const std::vector<Medium>& media() const { return media_.media(); }
   CameraView camera_view(Camera camera, int width, int height) const;
   PlaneView plane_view(const SlicePlane& plane, const Camera& camera) const;
 
  private:
-  FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, Warnings& warnings);
-  FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnings);
+  FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, const FlatScene* earlier, Warnings& warnings);
+  FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry, Warnings& warnings);
 
   std::vector<TextureView> texture_views(Memory& memory) const;
 
@@ -79,8 +84,9 @@ class FlatScene {
   std::vector<Texture> textures_;
   std::vector<std::shared_ptr<const TextureImage>> images_;
   Environment environment_;
-  FlatGeometry geometry_;
-  FlatFills fills_;
+  std::shared_ptr<const FlatGeometry> geometry_;
+  std::shared_ptr<const FlatFills> fills_;
+  std::vector<ShapeRecord> shapes_;  ///< The geometry's and those of isosurfaces, with their lights' numbers.
   FlatMedia media_;
   FlatLights lights_;
   Boxd bounds_;  ///< Around all surfaces and grids, before recentring.

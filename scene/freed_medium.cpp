@@ -72,8 +72,10 @@ std::optional<FreedMedium> free_wrapped_grid(const Scene& scene) {
   medium.is_free = true;
   FreedMedium freed{scene, inside};
   freed.scene.media[inside] = std::move(medium);
-  std::vector<Shape>& shapes = freed.scene.objects[placement->object].shapes;
-  shapes.erase(shapes.begin() + (wrapper - scene.objects[placement->object].shapes.data()));
+  // Emptied rather than removed, so that the other shapes keep their places.
+  freed.scene.objects[placement->object]
+      .shapes[static_cast<size_t>(wrapper - scene.objects[placement->object].shapes.data())]
+      .mesh = std::make_shared<Mesh>();
   return freed;
 }
 

@@ -66,6 +66,12 @@ TransferFunction fire_colors(const Fire& fire) {
   return blackbody_ramp(fire.temperature.range, fire.kelvin, [](float /*share*/) { return 1.0f; });
 }
 
+void set_density_scale(Medium& medium, float scale) {
+  Rgb& extinction = medium.properties.extinction;
+  extinction = (is_black(extinction) ? gray(1) : extinction / max_component(extinction)) * scale;
+  medium.x_ray_share = 1;
+}
+
 ValueRange band_range(ValueRange distances) {
   const float band = max(std::abs(distances.low), std::abs(distances.high));
   return {band, -band};

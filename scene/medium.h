@@ -88,6 +88,9 @@ TransferFunction fire_brightness(const Fire& fire);
 /// The colour over the temperature grid's values.
 TransferFunction fire_colors(const Fire& fire);
 
+/// Keeps the extinction's hue, and makes its highest channel `scale`.
+void set_density_scale(Medium& medium, float scale);
+
 /// From outside a level set's narrow band to inside it.
 ValueRange band_range(ValueRange distances);
 

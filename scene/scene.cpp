@@ -81,6 +81,8 @@ bool Scene::has_lights() const {
          std::ranges::any_of(media, glows);
 }
 
+Material clay_material() { return coated_material(constant(gray(0.75f)), ggx_alpha(0.25f)); }
+
 Shape mesh_shape(Mesh mesh, uint32_t material, const Transform& to_object) {
   return {
       .mesh = std::make_shared<Mesh>(std::move(mesh)), .to_object = to_object, .appearance = {.material = material}};

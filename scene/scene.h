@@ -82,6 +82,8 @@ struct Scene {
   RenderSettings settings;
   std::vector<GridInfo> grids;  ///< All in the volume files that were read, used or not.
   std::optional<Pose> pose;     ///< How a volume file says that its subject stands, for framing.
+  std::vector<std::pair<std::string, Camera>> cameras;  ///< Of each input that places one, by its name.
+  std::vector<Path> files;                              ///< The scene and mesh files that were read.
 
   /// Adds an object with one instance.
   void add_shapes(std::vector<Shape> shapes);
@@ -95,6 +97,9 @@ uint32_t append(std::vector<T>& list, std::type_identity_t<T> entry) {
   list.push_back(std::move(entry));
   return static_cast<uint32_t>(list.size() - 1);
 }
+
+/// For an isosurface that has no other.
+Material clay_material();
 
 Shape mesh_shape(Mesh mesh, uint32_t material, const Transform& to_object = {});
 Shape sphere_shape(Vec3d center, double radius, uint32_t material);

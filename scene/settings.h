@@ -30,6 +30,16 @@ constexpr Named<PixelFilter> pixel_filters[] = {
     {"lanczos", {FilterKind::Lanczos, {3, 3}, {3, 0}}},
 };
 
+/// Empty for a filter of another size or shape than those.
+inline std::string_view filter_name(const PixelFilter& filter) {
+  for (const auto& [name, known] : pixel_filters) {
+    if (known.kind == filter.kind && known.radius.x == filter.radius.x && known.radius.y == filter.radius.y &&
+        known.shape.x == filter.shape.x && known.shape.y == filter.shape.y)
+      return name;
+  }
+  return {};
+}
+
 enum class SamplerKind : uint8_t { Sobol, Philox };
 constexpr Named<SamplerKind> samplers[] = {{"sobol", SamplerKind::Sobol}, {"philox", SamplerKind::Philox}};
 

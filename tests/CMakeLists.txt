@@ -14,7 +14,7 @@ target_compile_definitions(sundog_test_support PRIVATE SUNDOG_SHARED_DIR="${SUND
 target_link_libraries(sundog_test_support PUBLIC sundog_assets sundog_renderer GTest::gmock GTest::gtest_main)
 
 add_executable(unit_tests
-  app/command_line_test.cpp
+  app/command_line_test.cpp app/session_test.cpp
   bvh/embree_test.cpp bvh/traversal_test.cpp
   core/files_test.cpp core/sampling_test.cpp
   materials/bsdf_test.cpp
@@ -28,7 +28,7 @@ target_include_directories(unit_tests SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
 target_link_libraries(unit_tests PRIVATE system::nifti system::teem ZLIB::ZLIB)
 target_compile_definitions(unit_tests PRIVATE
   SUNDOG_PROGRAM="$<TARGET_FILE:sundog>" SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
-target_link_libraries(unit_tests PRIVATE sundog_test_support embree nlohmann_json::nlohmann_json OpenEXR::OpenEXR)
+target_link_libraries(unit_tests PRIVATE sundog_session sundog_test_support embree OpenEXR::OpenEXR)
 add_dependencies(unit_tests sundog)
 
 # Each runs on the CPU and on the GPU, if there is one. They need no files, so the program can be copied to a GPU host.
@@ -48,6 +48,12 @@ if(NOT SUNDOG_SANITIZE)
     add_test(NAME references/${device}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/references.sh $<TARGET_FILE_DIR:sundog> ${SUNDOG_SHARED_DIR} ${device})
     set_tests_properties(references/${device} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endif()
+if(SUNDOG_VIEWER)
+  foreach(device cpu cuda)
+    add_test(NAME viewer/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/viewer.sh $<TARGET_FILE_DIR:sundog> ${device})
+    set_tests_properties(viewer/${device} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endif()
 if(SUNDOG_CUDA)

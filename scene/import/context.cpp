@@ -79,6 +79,7 @@ void ImportContext::while_open(const Path& path, const std::string& place, const
     if (std::ranges::count(open_files_, identity) > 0) fail("{} includes itself, in a cycle", path.string());
     if (open_files_.size() >= max_include_depth) fail("files are nested more than {} deep", max_include_depth);
     if (++opened_ > max_included_files) fail("more than {} files are included", max_included_files);
+    scene.files.push_back(identity);
     open_files_.push_back(std::move(identity));
   });
   read();
@@ -153,7 +154,14 @@ void ImportContext::finish() {
 Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings) {
   Scene scene;
   ImportContext context(scene, options, warnings);
-  for (const std::string& input : inputs) context.import(input, "");
+  if (!options.with.empty()) import_with(options.with, inputs, context);
+  for (const std::string& input : options.with.empty() ? inputs : std::span<const std::string>()) {
+    const std::optional<Camera> before = scene.camera;
+    context.import(input, "");
+    if (scene.camera && scene.camera->is_placed &&
+        !(before && before->eye == scene.camera->eye && before->target == scene.camera->target))
+      scene.cameras.emplace_back(Path(input).filename().string(), *scene.camera);
+  }
   if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
   return scene;
 }

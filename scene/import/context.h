@@ -50,7 +50,7 @@ class ImportContext {
   void finish();
 
   Scene& scene;
-  const LoadOptions& options;
+  LoadOptions options;  ///< A scene file may change them for what it places.
   Warnings& warnings;
   bool keeps_signs = false;  ///< As in the options, but asked for by a scene file.
 
@@ -86,12 +86,15 @@ auto named_at(const std::string& place, const Work& work) {
 std::optional<Path> find_companion(const Path& folder, std::string_view name);
 
 /// Gives every grid what the options say. `place` is named in warnings.
-void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings);
+void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
+                          size_t first_medium = 0);
 
 void import_obj(const Path& path, ImportContext& context);
 void import_ply(const Path& path, ImportContext& context);
 void import_pbrt(const Path& path, ImportContext& context);
 void import_scene_file(const Path& path, ImportContext& context);
+/// Imports `inputs` as the objects of a scene file that has the keys of this JSON text.
+void import_with(const std::string& text, std::span<const std::string> inputs, ImportContext& context);
 
 /// For meshes that bring no material: grey plastic, or white if they have colours of their own.
 Material default_material(bool has_colors);

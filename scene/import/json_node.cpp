@@ -73,10 +73,12 @@ struct JsonNode::Document {
   std::unordered_set<const Json*> read;
 };
 
-JsonNode JsonNode::parse(const Path& path) {
+JsonNode JsonNode::parse(const Path& path) { return parse_text(read_text_file(path), path.string()); }
+
+JsonNode JsonNode::parse_text(const std::string& json, const std::string& name) {
   const auto document = std::make_shared<Document>();
-  document->name = path.string();
-  std::istringstream stream(read_text_file(path));
+  document->name = name;
+  std::istringstream stream(json);
   try {
     document->root =
         Json::parse(stream, LineRecorder(stream, document->name, document->lines), true, /*ignore_comments=*/true);

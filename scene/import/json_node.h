@@ -17,6 +17,8 @@ class JsonNode {
  public:
   /// The root of the file. Comments are allowed.
   static JsonNode parse(const Path& path);
+  /// The same for text from elsewhere, which messages call `name`.
+  static JsonNode parse_text(const std::string& json, const std::string& name);
 
   std::string place() const;
   [[noreturn]] void reject(std::string_view problem) const;

@@ -24,6 +24,9 @@ struct LoadOptions {
   bool keeps_signs = false;              ///< Negative values in fog are to be shown, and not set to 0.
   std::optional<int64_t> frame;          ///< Of each input whose name is a FramePattern.
   std::shared_ptr<Sequences> sequences;  ///< Kept from frame to frame, so that each is surveyed once.
+  std::string with;                      ///< If not empty, the JSON keys of a scene file whose objects are the inputs.
+
+  GridRoles roles() const { return {grid, temperature_grid, flame_grid, color_grid}; }
 };
 
 /// Where several inputs set the camera, the environment or the settings, the last one counts.

@@ -65,12 +65,14 @@ class SceneFileReader {
   SceneFileReader(const Path& path, ImportContext& context)
       : folder_(path.parent_path()), context_(context), scene_(context.scene) {}
 
-  void read(const JsonNode& root) {
-    const JsonNode version = root.get("version");
-    if (version.integer(1, UINT32_MAX) > scene_file_version) {
-      version.reject(fmt::format("is newer than this sundog reads, which is up to {}", scene_file_version));
-    }
-    if (const auto render = root.find("render"); render && render->find("mode"))
+  /// `inputs` come before the file's own objects.
+  void read(const JsonNode& root, std::span<const std::string> inputs = {}) {
+    const Mark start(scene_);
+    const LoadOptions outer = context_.options;
+    const auto options = root.find("options");
+    if (options) context_.options = read_load_options(*options, outer);
+    for (const std::string& input : inputs) context_.import(input, "");
+    if (const auto render = root.find("render"); render && render->find("mode") && !root.find("edits"))
       context_.keeps_signs |= render->get("mode").choice(render_modes) == RenderMode::Slice;
     if (const auto materials = root.find("materials")) {
       for (const auto& [name, node] : materials->members()) materials_[name] = read_material(node, folder_, context_);
@@ -91,6 +93,14 @@ class SceneFileReader {
     }
     if (const auto node = root.find("environment")) {
       scene_.environment.emplace(read_environment(*node, folder_, context_.warnings)).transform(rotation_to(scene_.up));
+    }
+    if (options) apply_volume_options(context_.options, options->place(), scene_, context_.warnings, start.media);
+    context_.options = outer;
+    if (const auto node = root.find("edits")) {
+      const SceneEdits edits = read_edits(*node, folder_);
+      named_at(node->place(), [&] {
+        SceneEditor().apply(edits, scene_, node->place(), context_.warnings, start.materials, start.media);
+      });
     }
     root.warn_of_unread_keys(context_.warnings);
   }
@@ -225,7 +235,14 @@ class SceneFileReader {
 }  // namespace
 
 void import_scene_file(const Path& path, ImportContext& context) {
-  SceneFileReader(path, context).read(JsonNode::parse(path));
+  const JsonNode root = JsonNode::parse(path), version = root.get("version");
+  if (version.integer(1, UINT32_MAX) > scene_file_version)
+    version.reject(fmt::format("is newer than this sundog reads, which is up to {}", scene_file_version));
+  SceneFileReader(path, context).read(root);
+}
+
+void import_with(const std::string& text, std::span<const std::string> inputs, ImportContext& context) {
+  SceneFileReader("", context).read(JsonNode::parse_text(text, "--with"), inputs);
 }
 
 }  // namespace sundog

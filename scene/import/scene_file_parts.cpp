@@ -180,15 +180,19 @@ void read_settings(const JsonNode& node, RenderSettings& settings) {
   node.read("clamp", settings.clamp, 1e-30, huge);
 }
 
+Sky read_sky(const JsonNode& node) {
+  Sky sky;
+  node.read("elevation", sky.elevation_degrees, -10, 90);
+  node.read("azimuth", sky.azimuth_degrees, -360, 360);
+  node.read("sun_diameter", sky.sun_diameter_degrees, 0, 90);
+  node.read("haze", sky.haze, 0, 100);
+  return sky;
+}
+
 Environment read_environment(const JsonNode& node, const Path& folder, Warnings& warnings) {
   Environment environment{.scale = gray(1)};
   if (const auto given = node.find("sky")) {
-    Sky sky;
-    given->read("elevation", sky.elevation_degrees, -10, 90);
-    given->read("azimuth", sky.azimuth_degrees, -360, 360);
-    given->read("sun_diameter", sky.sun_diameter_degrees, 0, 90);
-    given->read("haze", sky.haze, 0, 100);
-    environment = sun_and_sky(sky);
+    environment = sun_and_sky(read_sky(*given));
   } else if (const auto flag = node.find("studio"); flag && flag->boolean()) {
     environment = studio();
   } else if (const auto file = node.find("file")) {

@@ -1,6 +1,7 @@
 // The parts of the JSON scene file that stand by themselves. docs/scene-file.md describes the keys.
 #pragma once
 
+#include "scene/edits.h"
 #include "scene/import/context.h"
 #include "scene/import/json_node.h"
 
@@ -14,6 +15,11 @@ Environment read_environment(const JsonNode& node, const Path& folder, Warnings&
 void read_light(const JsonNode& node, Scene& scene);
 Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);
 void read_medium(const JsonNode& node, MediumProperties& medium);
+
+Sky read_sky(const JsonNode& node);
+SceneEdits read_edits(const JsonNode& node, const Path& folder);
+/// The file's style and density scale replace those of `options`, whose roles and frame win.
+LoadOptions read_load_options(const JsonNode& node, LoadOptions options);
 
 // Of an object that places a volume.
 VolumeStyle read_volume_style(const JsonNode& node);

@@ -1,6 +1,7 @@
 #include "scene/import/sequence.h"
 
 #include <algorithm>
+#include <set>
 
 #include "scene/scene.h"
 
@@ -49,6 +50,14 @@ const std::map<int64_t, Path>& Sequences::frames(const Path& input, const FrameP
   if (is_new) found->second = pattern.existing_frames();
   if (found->second.empty()) fail("{}: no file matches this pattern", input.string());
   return found->second;
+}
+
+std::vector<int64_t> Sequences::all_frames() const {
+  std::set<int64_t> numbers;
+  for (const auto& [input, frames] : frames_) {
+    for (const auto& [number, path] : frames) numbers.insert(number);
+  }
+  return {numbers.begin(), numbers.end()};
 }
 
 Path Sequences::frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame,

@@ -30,6 +30,8 @@ class Sequences {
   const SequenceSurvey& survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
                                const Dress& dress, Warnings& warnings);
 
+  /// Of all patterns so far, in rising order.
+  std::vector<int64_t> all_frames() const;
   /// Whether loading has got as far as looking for a frame of some sequence.
   bool has_frames() const { return has_frames_; }
 

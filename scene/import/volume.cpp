@@ -8,8 +8,7 @@ namespace sundog {
 
 void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
   GridRequest request{
-      .roles =
-          own.roles.overridden_by({options.grid, options.temperature_grid, options.flame_grid, options.color_grid}),
+      .roles = own.roles.overridden_by(options.roles()),
       .raw = own.raw.value_or(options.raw),
       .keeps_signs = keeps_signs || options.keeps_signs || options.style.needs_signs() || own.style.needs_signs()};
   // Whoever states the extinction means it for the stored values, unless they state a transfer function too.
@@ -60,7 +59,8 @@ Medium ImportContext::cloud_from(const Path& path, const std::string& grid_name)
   return medium;
 }
 
-void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings) {
+void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
+                          size_t first_medium) {
   const bool names_grid = !(options.grid + options.temperature_grid + options.flame_grid + options.color_grid).empty();
   if (scene.grids.empty() && (names_grid || options.density_scale)) {
     warnings.add(place, "ignored the choice of grid or density scale: there is no volume");
@@ -71,16 +71,13 @@ void apply_volume_options(const LoadOptions& options, const std::string& place, 
              })) {
     warnings.add(place, "ignored the options for fire: there is no temperature or flame grid");
   }
-  for (Medium& medium : scene.media) {
+  for (Medium& medium : std::span(scene.media).subspan(first_medium)) {
     if (!medium.grid) continue;
     if (const Boxd box = medium.grid_bounds(); !box.empty() && max_component(max(-box.low, box.high)) > max_coordinate)
       fail("{}: a volume reaches beyond {:g} units, the limit; place it in a scene file with a smaller \"scale\"",
            place, max_coordinate);
     options.style.apply(medium, inverse(medium.to_world));
-    if (!options.density_scale) continue;
-    medium.x_ray_share = 1;
-    Rgb& extinction = medium.properties.extinction;
-    extinction = (is_black(extinction) ? gray(1) : extinction / max_component(extinction)) * *options.density_scale;
+    if (options.density_scale) set_density_scale(medium, *options.density_scale);
   }
 }
 

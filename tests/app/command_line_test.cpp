@@ -14,7 +14,8 @@ class CommandLine : public FileTest {
   /// Runs a shell line in the scratch folder, where $S is the program. Returns the exit status.
   int shell(const std::string& line) {
     const std::string command =
-        fmt::format("cd '{}' && S='{}' && ( {} ) >out.txt 2>err.txt", path(""), SUNDOG_PROGRAM, line);
+        fmt::format("unset DISPLAY WAYLAND_DISPLAY; cd '{}' && S='{}' && ( {} ) >out.txt 2>err.txt", path(""),
+                    SUNDOG_PROGRAM, line);
     const int status = std::system(command.c_str());  // NOLINT(cert-env33-c): a shell is what users have
     output = read_file(path("out.txt"));
     errors = read_file(path("err.txt"));
@@ -31,6 +32,13 @@ class CommandLine : public FileTest {
 TEST_F(CommandLine, PrintsHelpAndVersion) {
   EXPECT_EQ(shell("\"$S\" --version && \"$S\" --help && \"$S\" render --help"), 0);
   EXPECT_THAT(output, mentions("sundog 0.", "bench", "--max-depth"));
+}
+
+TEST_F(CommandLine, NeedsNoDisplayButToView) {
+  EXPECT_EQ(shell("\"$S\" view builtin:cornell"), 1);
+  EXPECT_THAT(errors, mentions("no display", "sundog render"));
+  EXPECT_EQ(shell("ldd \"$S\""), 0);
+  EXPECT_THAT(output, testing::Not(testing::ContainsRegex("libGL|libOpenGL|libglfw|libX11")));
 }
 
 TEST_F(CommandLine, RendersEachBuiltinToSomeFormat) {

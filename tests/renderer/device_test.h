@@ -16,6 +16,8 @@ class DeviceTest : public testing::TestWithParam<std::string> {
 
   Renderer make_renderer(const Scene& scene) { return {std::make_shared<FlatScene>(scene, warnings), device_}; }
 
+  const Device& device() const { return device_; }
+
   /// Also checks that no sample was NaN or infinite.
   Image render(const Scene& scene, const RenderControl& control = {}) {
     RenderResult result = make_renderer(scene).render(scene.camera.value_or(Camera{}), scene.settings, control);

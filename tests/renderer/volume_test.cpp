@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "core/spectrum.h"
+#include "renderer/accumulation.h"
+#include "scene/edits.h"
 #include "tests/renderer/device_test.h"
 #include "tests/volume/test_grid.h"
 
@@ -392,6 +394,25 @@ TEST_P(Volumes, AGridInABoundaryIsCutByIt) {
     scene.camera->medium_anchor = scene.camera->eye;
     scene.camera->eye.z = 0;
     EXPECT_NEAR(mean(render(scene)).x, 1 - std::exp(-thickness / 2), 2e-3);
+  }
+}
+
+TEST_P(Volumes, EditedScenesAndPiecemealSamplesGiveTheSameBits) {
+  Scene scene = smoke_scene();
+  scene.settings.samples = 5;
+  Renderer renderer = make_renderer(scene);
+  Accumulation image(device().backend());
+  for (const RenderMode mode : {PathTrace, March, Opacity, PathTrace, PathTrace}) {
+    scene.settings.mode = mode;
+    scene.settings.width -= 1;
+    const auto share = static_cast<float>(scene.settings.width) / 8;
+    SceneEditor().apply({.materials = {{0, {MaterialKind::CoatedDiffuse, gray(share), share}}},
+                         .volumes = {{0, {.density_scale = share}}}},
+                        scene, "", warnings);
+    renderer.set_scene(std::make_shared<FlatScene>(scene, *renderer.scene(), warnings));
+    image.restart(*renderer.scene(), renderer.view(), *scene.camera, scene.settings);
+    for (const uint32_t samples : {1U, 2U, 5U}) image.render_to(samples);
+    EXPECT_EQ(image.read_image().pixels, render(scene).pixels);
   }
 }
 

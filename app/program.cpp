@@ -1,0 +1,67 @@
+// What the two programs have in common, and how one starts the other.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "app/options.h"
+
+namespace sundog {
+namespace {
+
+bool names_a_display() {
+  const auto is_set = [](const char* name) {
+    const char* const value = std::getenv(name);
+    return value != nullptr && *value != '\0';
+  };
+  return is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+}
+
+/// The viewer may lack its libraries, or the display may not answer.
+bool can_open_window(std::string viewer) {
+  std::string flag = "--probe";
+  char* const arguments[] = {viewer.data(), flag.data(), nullptr};
+  posix_spawn_file_actions_t quiet;
+  posix_spawn_file_actions_init(&quiet);
+  posix_spawn_file_actions_addopen(&quiet, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawn(&child, viewer.c_str(), &quiet, nullptr, arguments, environ) == 0) waitpid(child, &status, 0);
+  posix_spawn_file_actions_destroy(&quiet);
+  return status == 0;
+}
+
+}  // namespace
+
+void hand_over_to_viewer(const Options& options, char** argv) {
+  std::error_code ignored;
+  const Path viewer = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "sundog-view";
+  if (options.command == Command::Preview && (options.asks_for_file || !names_a_display() || !can_open_window(viewer)))
+    return;
+  if (!names_a_display())
+    fail("there is no display to open a window on: DISPLAY is not set. `sundog render INPUT -o out.png` needs none");
+  execv(viewer.c_str(), argv);
+  fail("{}: cannot start the viewer: {}. `sundog render INPUT -o out.png` works without it", viewer.string(),
+       std::generic_category().message(errno));
+}
+
+int run_program(const std::function<ExitStatus()>& work) {
+  // Past a file-size limit, a write should fail and be reported rather than kill the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const ExitStatus status = work();
+    if (std::fflush(stdout) != 0) fail("cannot write to standard output");
+    return static_cast<int>(status);
+  } catch (const std::bad_alloc&) {
+    std::fputs("sundog: error: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "sundog: error: %s\n", error.what());
+  }
+  return static_cast<int>(ExitStatus::Failed);
+}
+
+}  // namespace sundog

@@ -1,0 +1,25 @@
+# The viewer's state, which needs no window.
+add_library(sundog_session STATIC
+  document.cpp frame_log.cpp loader.cpp navigation.cpp picking.cpp render_thread.cpp session.cpp)
+target_link_libraries(sundog_session PUBLIC sundog_app)
+
+if(NOT SUNDOG_VIEWER)
+  return()
+endif()
+find_package(glfw3 3.3 REQUIRED)
+set(OpenGL_GL_PREFERENCE GLVND)
+find_package(OpenGL REQUIRED)
+sundog_find_library(imgui imgui imgui.h imgui)
+target_link_libraries(system::imgui INTERFACE system::stb ${CMAKE_DL_LIBS})
+find_file(SUNDOG_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF REQUIRED)
+
+add_executable(sundog-view
+  display.cpp embedded.cpp file_dialog.cpp gpu_presenter.cpp info_panel.cpp input.cpp interface.cpp main.cpp
+  objects_panel.cpp scene_panels.cpp transfer_editor.cpp viewport.cpp volume_panel.cpp widgets.cpp)
+set(shaders ${PROJECT_SOURCE_DIR}/shaders)
+target_compile_definitions(sundog-view PRIVATE
+  SUNDOG_HAS_CUDA=$<BOOL:${SUNDOG_CUDA}> SUNDOG_SHADERS="${shaders}" SUNDOG_FONT="${SUNDOG_FONT}")
+set_source_files_properties(embedded.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${shaders}/display.vert;${shaders}/display.frag")
+target_link_libraries(sundog-view PRIVATE sundog_session system::imgui glfw OpenGL::OpenGL)
+add_dependencies(sundog sundog-view)

@@ -1,0 +1,35 @@
+// Asks for a file to open or to save.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/file.h"
+
+namespace sundog {
+
+class FileDialog {
+ public:
+  struct Request {
+    std::string title, action;
+    Path suggestion;
+    std::vector<std::string> extensions;  ///< Of the files that are listed.
+    bool overwrites = false;              ///< Asks before it takes a file that exists.
+    std::function<void(const Path&)> use;
+  };
+
+  void open(Request request);
+  void draw();
+
+ private:
+  void enter(const Path& folder);
+  void accept();
+
+  Request request_;
+  Path folder_ = ".";
+  std::vector<std::pair<bool, std::string>> entries_;  ///< Whether it is a file, and its name.
+  std::string name_, confirmed_name_;
+  bool is_opening_ = false, needs_focus_ = false;
+};
+
+}  // namespace sundog

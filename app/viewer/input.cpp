@@ -1,0 +1,116 @@
+#include "app/viewer/input.h"
+
+#include <imgui.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+namespace sundog {
+namespace {
+
+void map_keys(ImGuiIO& io) {
+  constexpr std::pair<ImGuiKey, int> keys[] = {{ImGuiKey_Tab, GLFW_KEY_TAB},
+                                               {ImGuiKey_LeftArrow, GLFW_KEY_LEFT},
+                                               {ImGuiKey_RightArrow, GLFW_KEY_RIGHT},
+                                               {ImGuiKey_UpArrow, GLFW_KEY_UP},
+                                               {ImGuiKey_DownArrow, GLFW_KEY_DOWN},
+                                               {ImGuiKey_Home, GLFW_KEY_HOME},
+                                               {ImGuiKey_End, GLFW_KEY_END},
+                                               {ImGuiKey_Delete, GLFW_KEY_DELETE},
+                                               {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
+                                               {ImGuiKey_Space, GLFW_KEY_SPACE},
+                                               {ImGuiKey_Enter, GLFW_KEY_ENTER},
+                                               {ImGuiKey_KeyPadEnter, GLFW_KEY_KP_ENTER},
+                                               {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
+                                               {ImGuiKey_A, GLFW_KEY_A},
+                                               {ImGuiKey_C, GLFW_KEY_C},
+                                               {ImGuiKey_V, GLFW_KEY_V},
+                                               {ImGuiKey_X, GLFW_KEY_X},
+                                               {ImGuiKey_Y, GLFW_KEY_Y},
+                                               {ImGuiKey_Z, GLFW_KEY_Z}};
+  for (const auto& [theirs, ours] : keys) io.KeyMap[theirs] = ours;
+}
+
+/// GLFW names keys by their place on a US keyboard. Shortcuts go by the letter that is printed on them.
+int lettered(int key, int scancode) {
+  const char* const name = glfwGetKeyName(key, scancode);
+  return name != nullptr && name[0] >= 'a' && name[0] <= 'z' && name[1] == '\0' ? GLFW_KEY_A + (name[0] - 'a') : key;
+}
+
+}  // namespace
+
+WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
+  using enum Event::Kind;
+  ImGuiIO& io = ImGui::GetIO();
+  map_keys(io);
+  io.ClipboardUserData = window;
+  io.SetClipboardTextFn = [](void* owner, const char* text) {
+    glfwSetClipboardString(static_cast<GLFWwindow*>(owner), text);
+  };
+  io.GetClipboardTextFn = [](void* owner) { return glfwGetClipboardString(static_cast<GLFWwindow*>(owner)); };
+  glfwSetWindowUserPointer(window, this);
+  glfwSetCursorPosCallback(window, [](GLFWwindow* w, double x, double y) {
+    of(w).events_.push_back({.kind = Move, .x = static_cast<float>(x), .y = static_cast<float>(y)});
+  });
+  glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int /*modifiers*/) {
+    if (button < ImGuiMouseButton_COUNT) of(w).events_.push_back({Button, button, action == GLFW_PRESS});
+  });
+  glfwSetScrollCallback(window, [](GLFWwindow* w, double /*x*/, double y) {
+    of(w).events_.push_back({.kind = Wheel, .y = static_cast<float>(y)});
+  });
+  glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int scancode, int action, int /*modifiers*/) {
+    if (key >= 0 && action != GLFW_REPEAT)
+      of(w).events_.push_back({Key, lettered(key, scancode), action == GLFW_PRESS});
+  });
+  glfwSetCharCallback(
+      window, [](GLFWwindow* w, unsigned letter) { of(w).events_.push_back({Letter, static_cast<int>(letter)}); });
+  glfwSetWindowFocusCallback(window, [](GLFWwindow* w, int has_focus) {
+    if (has_focus == 0) of(w).events_.push_back({Blur});
+  });
+  glfwSetDropCallback(
+      window, [](GLFWwindow* w, int count, const char** paths) { of(w).dropped_.assign(paths, paths + count); });
+}
+
+void WindowInput::apply(const Event& event) {
+  ImGuiIO& io = ImGui::GetIO();
+  switch (event.kind) {
+    case Event::Kind::Move: io.MousePos = {event.x, event.y}; break;
+    case Event::Kind::Button: io.MouseDown[event.code] = event.is_down; break;
+    case Event::Kind::Wheel: io.MouseWheel += event.y; break;
+    case Event::Kind::Key: io.KeysDown[event.code] = event.is_down; break;
+    case Event::Kind::Letter: io.AddInputCharacter(static_cast<unsigned>(event.code)); break;
+    case Event::Kind::Blur: std::ranges::fill(io.KeysDown, false); break;
+  }
+  io.KeyCtrl = io.KeysDown[GLFW_KEY_LEFT_CONTROL] || io.KeysDown[GLFW_KEY_RIGHT_CONTROL];
+  io.KeyShift = io.KeysDown[GLFW_KEY_LEFT_SHIFT] || io.KeysDown[GLFW_KEY_RIGHT_SHIFT];
+  io.KeyAlt = io.KeysDown[GLFW_KEY_LEFT_ALT];
+}
+
+void WindowInput::feed(double now) {
+  ImGuiIO& io = ImGui::GetIO();
+  int width = 0, height = 0, pixels_x = 0, pixels_y = 0;
+  glfwGetWindowSize(window_, &width, &height);
+  glfwGetFramebufferSize(window_, &pixels_x, &pixels_y);
+  io.DisplaySize = {static_cast<float>(width), static_cast<float>(height)};
+  if (width > 0 && height > 0)
+    io.DisplayFramebufferScale = {static_cast<float>(pixels_x) / io.DisplaySize.x,
+                                  static_cast<float>(pixels_y) / io.DisplaySize.y};
+  io.DeltaTime = static_cast<float>(std::max(now - std::exchange(last_time_, now), 1e-4));
+
+  // A button or a key that is not being typed has a frame to itself, after one for whatever led up to it.
+  for (bool has_taken = false; !events_.empty(); has_taken = true) {
+    const Event event = events_.front();
+    const bool is_typed =
+        event.kind == Event::Kind::Key && io.WantTextInput && !io.KeyCtrl && event.code <= GLFW_KEY_WORLD_2;
+    const bool stands_alone = event.kind == Event::Kind::Button || (event.kind == Event::Kind::Key && !is_typed);
+    if (stands_alone && has_taken) break;
+    apply(event);
+    events_.pop_front();
+    if (stands_alone) break;
+  }
+}
+
+std::vector<std::string> WindowInput::take_dropped_files() { return std::exchange(dropped_, {}); }
+
+}  // namespace sundog

@@ -1,0 +1,89 @@
+#include "app/viewer/loader.h"
+
+#include "app/viewer/navigation.h"
+
+namespace sundog {
+namespace {
+
+constexpr size_t max_measured_grids = 64;
+
+void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<LoadStep>& step, Warnings& warnings) {
+  step = LoadStep::Building;
+  Scene edited = loaded.scene;
+  loaded.editor.apply(loaded.document.edits, edited, loaded.document.inputs.front(), warnings);
+  const auto flat = std::make_shared<const FlatScene>(edited, warnings);
+  for (const Medium& medium : loaded.scene.media) {
+    if (medium.grid && loaded.values.size() < max_measured_grids && !loaded.values.contains(medium.grid.get()))
+      loaded.values[medium.grid.get()] = measure_grid(*medium.grid, false).sample;
+  }
+  loaded.frames = loaded.document.load.sequences->all_frames();
+  step = LoadStep::Uploading;
+  loaded.renderer.emplace(flat, device.get());
+  loaded.warnings = warnings.list();
+}
+
+/// The viewport's shape changes, and orbiting needs a pivot that is apart from the eye.
+Camera navigable(Camera camera, double scene_size) {
+  camera.window.reset();
+  if (camera.eye == camera.target) camera.target = camera.eye + camera_basis(camera).forward * scene_size;
+  return camera;
+}
+
+}  // namespace
+
+std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& device, std::atomic<LoadStep>& step) {
+  step = LoadStep::Reading;
+  auto loaded = std::make_shared<LoadedScene>();
+  Warnings warnings;
+  Options options = given;
+  options.load.sequences = std::make_shared<Sequences>();
+  if (options.frames) options.load.frame = options.frames->first;
+  const std::optional<Document> saved =
+      given.inputs.size() == 1 ? read_saved_document(given.inputs[0], options.load) : std::nullopt;
+  if (saved) {
+    options.inputs = saved->inputs;
+    options.load = saved->load;
+    loaded->saved_as = given.inputs[0];
+  }
+  options.load.keeps_signs |= options.mode == RenderMode::Slice;
+  Scene& scene = loaded->scene = load_inputs(options, warnings);
+  const std::optional<Camera> own_camera = scene.camera;
+  if (saved) apply_saved_view(given.inputs[0], scene.camera.emplace(own_camera.value_or(Camera{})), scene.settings);
+  const Staging staging = stage_scene(options, scene, warnings);
+
+  Document& document = loaded->document = {options.inputs, options.load, saved ? saved->edits : SceneEdits{},
+                                           staging.camera, scene.settings};
+  if (!saved || options.environment) document.edits.environment = staging.environment;
+  document.settings.slice.is_flat = false;
+  const Boxd bounds = summarize(scene).bounds;
+  loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
+  document.camera = navigable(document.camera, loaded->size);
+  const Vec3d up = options.up                              ? *options.up
+                   : own_camera                            ? own_camera->up
+                   : scene.pose && scene.instances.empty() ? scene.pose->up
+                   : saved                                 ? scene.up
+                                                           : document.camera.up;
+  // A tilted camera does not tilt the world.
+  const int axis = largest_axis(abs(up));
+  const Vec3d pole = options.up ? up : unit_vector(axis).as<double>() * std::copysign(1.0, up[axis]);
+  loaded->axes = scene.pose && pole == scene.pose->up ? view_axes(pole, scene.pose->front) : rotation_to(pole);
+  if (document.edits.environment.source == LightSource::Scene && !saved) document.edits.environment.axes = loaded->axes;
+  loaded->cameras = {{"As opened", document.camera}};
+  for (const auto& [name, camera] : scene.cameras) loaded->cameras.emplace_back(name, navigable(camera, loaded->size));
+  finish_loading(*loaded, device, step, warnings);
+  if (!document.load.frame && !loaded->frames.empty()) document.load.frame = loaded->frames[loaded->frames.size() / 2];
+  return loaded;
+}
+
+std::shared_ptr<LoadedScene> reload_scene(const Document& document, StartingDevice& device,
+                                          std::atomic<LoadStep>& step) {
+  step = LoadStep::Reading;
+  auto loaded = std::make_shared<LoadedScene>();
+  Warnings warnings;
+  loaded->document = document;
+  loaded->scene = load_inputs({.inputs = document.inputs, .load = document.load}, warnings);
+  finish_loading(*loaded, device, step, warnings);
+  return loaded;
+}
+
+}  // namespace sundog

@@ -1,0 +1,24 @@
+// The pages of the side panel. They edit the session's document, and keep only what concerns the interface.
+#pragma once
+
+#include "app/viewer/display.h"
+#include "app/viewer/frame_log.h"
+#include "app/viewer/session.h"
+
+namespace sundog {
+
+void draw_render_panel(Session& session);
+/// Sets `picks_focus` if the next click in the image is to set the focus.
+void draw_camera_panel(Session& session, bool& picks_focus);
+/// Returns true if the user asks to choose an environment map.
+bool draw_light_panel(Session& session);
+void draw_objects_panel(Session& session, bool scrolls_to_selection);
+void draw_volume_panel(Session& session, int& selected_point);
+void draw_info_panel(const Session& session, const Display& display, const FrameLog& log);
+void draw_key_help();
+
+void draw_material_editor(const Material& material, MaterialEdit& edit);
+/// Draws `function`, which is in the volume's units, over a histogram. Returns whether it changed it.
+bool draw_transfer_editor(TransferFunction& function, ValueRange range, const ValueSample& values, int& selected_point);
+
+}  // namespace sundog

@@ -1,0 +1,48 @@
+#include "app/viewer/picking.h"
+
+#include "shaders/isosurfaces.h"
+#include "volume/raymarch.h"
+
+namespace sundog {
+
+std::optional<Pick> pick(const FlatScene& scene, const Camera& camera, const RenderSettings& settings, Vec2 pixel) {
+  HostMemory memory;
+  const RenderView view{.scene = scene.view(memory), .mode = settings.mode};
+  Ray ray = scene.camera_view(camera, settings.width, settings.height).generate_ray(pixel, {});
+  Hit hit = traverse<Query::Closest>(view.scene.surfaces, ray);
+  Selection selection;
+  if (hit.found()) {
+    const auto [object, shape] = scene.geometry().shape_origins[view.scene.surfaces.leaves[hit.leaf].owner()];
+    selection = {object, shape};
+  }
+  trace_isosurfaces<Query::Closest>(view, ray, hit);
+  if (is_on_isosurface(hit)) selection = {.medium = hit.instance};
+  ray.t_max = hit.t;
+  for (uint32_t index = 0; index < view.scene.media.size; ++index) {
+    const MediumView& medium = view.scene.media[index];
+    if (!medium.has_grid || !view.shows_fog(medium)) continue;
+    ColumnMarch march(medium, ray, {0.5f, 0.5f});
+    const float column = std::numbers::ln2_v<float> / max_component(medium.properties.extinction);
+    if (!march.reach(medium, column)) continue;
+    ray.t_max = march.distance_of(medium, column);
+    selection = {.medium = index};
+  }
+  if (selection == Selection{}) return std::nullopt;
+  return Pick{selection, ray.at(ray.t_max).as<double>() + scene.geometry().origin};
+}
+
+std::vector<Vec3d> outline_of(const Scene& scene, const Selection& selection) {
+  Scene part;
+  if (selection.is_volume()) {
+    part.media = {scene.media[selection.medium]};
+    part.media[0].is_free = true;
+  } else if (selection.is_shape()) {
+    part.objects = {{{scene.objects[selection.object].shapes[selection.shape]}}};
+    for (const auto& [object, to_world] : scene.instances) {
+      if (object == selection.object) part.instances.push_back({0, to_world});
+    }
+  }
+  return outline_points(selection == Selection{} ? scene : part);
+}
+
+}  // namespace sundog

@@ -1,0 +1,206 @@
+#include "app/viewer/render_thread.h"
+
+namespace sundog {
+namespace {
+
+// Seconds. A GPU leaves half of a 60th for the display; a CPU aims at 20 frames a second.
+constexpr double gpu_frame_time = 0.008, cpu_frame_time = 0.04, refining_time = 0.025;
+/// A reduced image waits so long for the next move before the full one starts.
+constexpr double settling_time = 0.1;
+constexpr double showing_time = 0.02;
+/// Sizes change in these steps, so that the picture does not flicker between two.
+constexpr double scale_step = 1.0 / 16;
+
+std::chrono::duration<double> span_of(double seconds) { return std::chrono::duration<double>(seconds); }
+
+}  // namespace
+
+RenderThread::RenderThread(Device device, std::function<void()> wake)
+    : device_(std::move(device)),
+      wake_(std::move(wake)),
+      accumulation_(device_.backend()),
+      thread_([this] { run(); }) {}
+
+RenderThread::~RenderThread() {
+  {
+    const std::scoped_lock lock(mutex_);
+    is_stopping_ = true;
+    ++latest_;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+uint64_t RenderThread::submit(const std::shared_ptr<LoadedScene>& scene, const Document& document) {
+  Request next{scene, document, edits_key(document), sampling_key(document)};
+  const std::scoped_lock lock(mutex_);
+  const bool restarts =
+      scene != request_.scene || next.edits != request_.edits || next.sampling != request_.sampling ||
+      (document.settings.samples < request_.document.settings.samples && document.settings.samples <= samples_done_);
+  if (!restarts && document.settings.samples == request_.document.settings.samples) return request_.number;
+  latest_ = next.number = request_.number + (restarts ? 1 : 0);
+  request_ = std::move(next);
+  changed_.notify_all();
+  return request_.number;
+}
+
+void RenderThread::await_answer(double seconds) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, span_of(seconds), [this] { return answered_ == request_.number; });
+}
+
+void RenderThread::frame_was_shown() {
+  const std::scoped_lock lock(mutex_);
+  is_shown_ = true;
+  changed_.notify_all();
+}
+
+void RenderThread::set_paused(bool is_paused) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(is_paused_, is_paused) != is_paused) changed_.notify_all();
+}
+
+void RenderThread::with_frame(const std::function<void(const RenderedFrame&)>& use) {
+  const std::scoped_lock lock(frame_mutex_);
+  use(frame_);
+}
+
+RenderedFrame RenderThread::frame() {
+  const std::scoped_lock lock(frame_mutex_);
+  return frame_;
+}
+
+Image RenderThread::read_image() {
+  const std::scoped_lock lock(frame_mutex_);
+  if (frame_.serial == 0) fail("there is no image yet");
+  Image image(frame_.width, frame_.height);
+  image.pixels = front_.memory->read(frame_.means);
+  for (Rgb& pixel : image.pixels) pixel *= frame_.sensitivity;
+  return image;
+}
+
+std::string RenderThread::error() {
+  const std::scoped_lock lock(mutex_);
+  return error_;
+}
+
+bool RenderThread::has_work() const {
+  return !is_paused_ && (answered_ != request_.number ||
+                         (request_.scene && error_.empty() && samples_done_ < request_.document.settings.samples));
+}
+
+void RenderThread::run() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [this] { return is_stopping_ || has_work(); });
+    if (is_stopping_) return;
+    const Request request = request_;
+    const bool is_new = answered_ != request.number;
+    std::string error;
+    lock.unlock();
+    try {
+      is_new ? answer(request) : refine(request);
+    } catch (const std::exception& failure) {
+      error = failure.what();
+    }
+    lock.lock();
+    error_ = error;
+    answered_ = request.number;
+    samples_done_ =
+        is_reduced_ || !error.empty() ? 0 : static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels());
+    is_shown_ = false;
+    changed_.notify_all();
+    wake_();
+    if (!is_new) continue;
+    // The next move is likely to follow at once, and should not find the device busy.
+    const auto has_moved = [&] { return is_stopping_ || request_.number != request.number; };
+    changed_.wait_for(lock, span_of(showing_time), [&] { return is_shown_ || has_moved(); });
+    changed_.wait_for(lock, span_of(is_reduced_ ? settling_time : showing_time), has_moved);
+  }
+}
+
+void RenderThread::apply_edits(const Request& request) {
+  if (request.scene != scene_) applied_edits_ = edits_key(request.scene->document);
+  scene_ = request.scene;
+  if (request.edits == applied_edits_) return;
+  Warnings repeated;
+  Scene edited = scene_->scene;
+  scene_->editor.apply(request.document.edits, edited, "", repeated);
+  Renderer& renderer = scene_->renderer.value();
+  renderer.set_scene(std::make_shared<const FlatScene>(edited, *renderer.scene(), repeated));
+  applied_edits_ = request.edits;
+}
+
+void RenderThread::start_image(const Request& request, double scale) {
+  started_ = request.document.settings;
+  Camera camera = request.document.camera;
+  is_reduced_ = scale < 1;
+  if (is_reduced_) {
+    camera.window = default_window(static_cast<double>(started_.width) / started_.height);
+    started_.width = max(static_cast<int>(started_.width * scale), 1);
+    started_.height = max(static_cast<int>(started_.height * scale), 1);
+  }
+  started_.samples = max_samples;  // so that the queues are sized once
+  const Renderer& renderer = scene_->renderer.value();
+  accumulation_.restart(*renderer.scene(), renderer.view(), camera, started_);
+}
+
+void RenderThread::answer(const Request& request) {
+  apply_edits(request);
+  const RenderSettings& settings = request.document.settings;
+  const double budget = device_.is_gpu() ? gpu_frame_time : cpu_frame_time;
+  const double affordable = first_sample_cost_ > 0
+                                ? std::sqrt(budget / (first_sample_cost_ * settings.width * settings.height))
+                            : device_.is_gpu() ? 1
+                                               : 0;
+  start_image(request, clamp(std::floor(affordable / scale_step) * scale_step, scale_step, 1.0));
+  const Stopwatch stopwatch;
+  accumulation_.render_to(1);
+  const double cost = stopwatch.seconds() / static_cast<double>(accumulation_.paths());
+  first_sample_cost_ =
+      first_sample_cost_ > 0 && cost > first_sample_cost_ / 2 ? std::lerp(first_sample_cost_, cost, 0.25) : cost;
+  later_sample_cost_ = cost;
+  publish(request, stopwatch.seconds(), accumulation_.rays());
+}
+
+void RenderThread::refine(const Request& request) {
+  if (is_reduced_) start_image(request, 1);
+  const auto pixels = static_cast<double>(accumulation_.pixels());
+  const uint64_t paths = accumulation_.paths(), rays = accumulation_.rays(), done = paths / accumulation_.pixels();
+  const auto more =
+      static_cast<uint64_t>(clamp(refining_time / (later_sample_cost_ * pixels), 1.0, static_cast<double>(done + 1)));
+  const Stopwatch stopwatch;
+  accumulation_.render_to(static_cast<uint32_t>(min<uint64_t>(done + more, request.document.settings.samples)),
+                          [&](double /*share*/) { return latest_ == request.number; });
+  if (latest_ != request.number || accumulation_.paths() == paths) return;
+  later_sample_cost_ = stopwatch.seconds() / static_cast<double>(accumulation_.paths() - paths);
+  publish(request, stopwatch.seconds(), accumulation_.rays() - rays);
+}
+
+void RenderThread::publish(const Request& request, double seconds, uint64_t rays) {
+  const size_t full =
+      static_cast<size_t>(request.document.settings.width) * static_cast<size_t>(request.document.settings.height);
+  if (back_.pixels.size < full) {
+    back_ = {device_.backend().make_memory(), {}};
+    back_.pixels = back_.memory->allocate<Rgb>(full);
+  }
+  accumulation_.resolve(back_.pixels);
+  const Renderer& renderer = scene_->renderer.value();
+  RenderedFrame next{.request = request.number,
+                     .means = {back_.pixels.data, accumulation_.pixels()},
+                     .width = started_.width,
+                     .height = started_.height,
+                     .is_reduced = is_reduced_,
+                     .samples = static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels()),
+                     .sensitivity = accumulation_.sensitivity(),
+                     .rays_per_second = static_cast<double>(rays) / seconds,
+                     .device_bytes = renderer.scene_bytes() + accumulation_.device_bytes() + 2 * back_.memory->bytes(),
+                     .nonfinite_samples = accumulation_.nonfinite_samples(),
+                     .scene = renderer.scene()};
+  const std::scoped_lock lock(frame_mutex_);
+  next.serial = frame_.serial + 1;
+  std::swap(frame_, next);
+  std::swap(front_, back_);
+}
+
+}  // namespace sundog

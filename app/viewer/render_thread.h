@@ -1,0 +1,99 @@
+// Renders whatever was asked for last, so that the interface never waits for a sample.
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "app/viewer/loader.h"
+#include "core/stopwatch.h"
+#include "renderer/accumulation.h"
+#include "shaders/tone_map.h"
+
+namespace sundog {
+
+/// An image in the device's memory.
+struct RenderedFrame {
+  uint64_t serial = 0;   ///< Rises with each image.
+  uint64_t request = 0;  ///< The one that it answers.
+  Span<Rgb> means;
+  int width = 0, height = 0;
+  bool is_reduced = false;  ///< Smaller than was asked for, to keep up with a moving camera.
+  uint32_t samples = 0;
+  float sensitivity = 1;
+  double rays_per_second = 0;
+  size_t device_bytes = 0;
+  uint64_t nonfinite_samples = 0;
+  std::shared_ptr<const FlatScene> scene;
+};
+
+class RenderThread {
+ public:
+  /// `wake` is called from the thread after each new frame or error.
+  RenderThread(Device device, std::function<void()> wake);
+  RenderThread(const RenderThread&) = delete;
+  RenderThread& operator=(const RenderThread&) = delete;
+  ~RenderThread();
+
+  /// Returns the number of the request, which stays the same unless the image has to start again.
+  uint64_t submit(const std::shared_ptr<LoadedScene>& scene, const Document& document);
+  /// Waits, up to so long, for the first frame of the last request.
+  void await_answer(double seconds);
+  /// Lets the thread go on. It holds back after a first frame, so that the display has the GPU to itself.
+  void frame_was_shown();
+  void set_paused(bool is_paused);
+
+  /// The frame's pixels stay as they are during the call, and no longer.
+  void with_frame(const std::function<void(const RenderedFrame&)>& use);
+  RenderedFrame frame();
+  /// The last frame, linear.
+  Image read_image();
+  /// Why the last request cannot be rendered; otherwise empty.
+  std::string error();
+
+ private:
+  struct Request {
+    std::shared_ptr<LoadedScene> scene;
+    Document document;
+    std::string edits, sampling;
+    uint64_t number = 0;
+  };
+  struct Buffer {
+    std::unique_ptr<Memory> memory;
+    Span<Rgb> pixels;
+  };
+
+  void run();
+  bool has_work() const;
+  void answer(const Request& request);
+  void refine(const Request& request);
+  void apply_edits(const Request& request);
+  void start_image(const Request& request, double scale);
+  void publish(const Request& request, double seconds, uint64_t rays);
+
+  Device device_;
+  std::function<void()> wake_;
+
+  std::mutex mutex_;  ///< For the members down to the next one.
+  std::condition_variable changed_;
+  Request request_;
+  std::string error_;
+  uint64_t answered_ = 0;
+  uint32_t samples_done_ = 0;
+  bool is_stopping_ = false, is_paused_ = false, is_shown_ = true;
+  std::atomic<uint64_t> latest_ = 0;
+
+  std::mutex frame_mutex_;
+  RenderedFrame frame_;
+  Buffer front_, back_;
+
+  // The thread's own.
+  Accumulation accumulation_;
+  std::shared_ptr<LoadedScene> scene_;
+  std::string applied_edits_;
+  RenderSettings started_;
+  bool is_reduced_ = false;
+  double first_sample_cost_ = 0, later_sample_cost_ = 0;  ///< Seconds a path.
+  std::thread thread_;
+};
+
+}  // namespace sundog

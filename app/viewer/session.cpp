@@ -1,0 +1,213 @@
+#include "app/viewer/session.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/color_bar.h"
+#include "app/viewer/navigation.h"
+
+namespace sundog {
+namespace {
+
+constexpr size_t max_undo_steps = 500;
+
+}  // namespace
+
+Session::Session(const Options& options, std::function<void()> wake)
+    : options_(options), wake_(std::move(wake)), starting_device_(options_) {
+  start_load([this] { return open_scene(options_, starting_device_, load_step_); }, true);
+}
+
+void Session::start_load(std::function<std::shared_ptr<LoadedScene>()> load, bool is_new_scene) {
+  is_new_scene_ = is_new_scene;
+  load_watch_ = {};
+  loading_ = std::async(std::launch::async, std::move(load));
+}
+
+void Session::open(const std::vector<std::string>& inputs) { waiting_inputs_ = inputs; }
+
+std::string_view Session::load_step() const {
+  constexpr std::string_view names[] = {"Reading", "Building", "Uploading"};
+  return names[static_cast<size_t>(load_step_.load())];
+}
+
+bool Session::attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::bad_alloc&) {
+    error = "out of memory";
+  } catch (const std::exception& failure) {
+    error = failure.what();
+  }
+  fmt::print(stderr, "sundog: error: {}\n", error);
+  return false;
+}
+
+void Session::take_load() {
+  std::shared_ptr<LoadedScene> loaded;
+  if (!attempt([&] { loaded = loading_.get(); })) {
+    // A broken frame is passed over, but a role that fails must not be saved.
+    if (scene_ && !is_new_scene_) {
+      const std::optional<int64_t> frame = document.load.frame;
+      document.load = scene_->document.load;
+      document.load.frame = frame;
+      tried_key_ = loading_key(document);
+    }
+    return;
+  }
+  if (is_new_scene_) {
+    committed_ = document = loaded->document;
+    saved_key_ = history_key(document);
+    tried_key_ = loading_key(document);
+    scene_path_ = loaded->saved_as;
+    undo_.clear();
+    redo_.clear();
+    is_playing = false;
+    error.clear();
+    for (const std::string& warning : loaded->warnings) fmt::print(stderr, "sundog: warning: {}\n", warning);
+  } else {
+    loaded->axes = scene_->axes;
+    loaded->size = scene_->size;
+    loaded->cameras = scene_->cameras;
+  }
+  const Scene& scene = loaded->scene;
+  const bool keeps_selection =
+      !is_new_scene_ &&
+      (selection_.is_volume() ? selection_.medium < scene.media.size() && scene.media[selection_.medium].grid
+                              : selection_.object < scene.objects.size() &&
+                                    selection_.shape < scene.objects[selection_.object].shapes.size());
+  scene_ = std::move(loaded);
+  select(keeps_selection ? selection_ : Selection{});
+  if (!render_thread_) render_thread_ = std::make_unique<RenderThread>(device_.emplace(starting_device_.get()), wake_);
+}
+
+void Session::play() {
+  const std::vector<int64_t>& frames = scene_->frames;
+  if (!is_playing || frames.empty() || is_loading() || frame_.request != request_ ||
+      play_watch_.seconds() * frames_per_second < 1)
+    return;
+  const auto next = std::ranges::upper_bound(frames, document.load.frame.value_or(0));
+  document.load.frame = next == frames.end() ? frames.front() : *next;
+  play_watch_ = {};
+}
+
+void Session::update(int width, int height, bool is_editing) {
+  if (is_loading() && loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) take_load();
+  if (!is_loading() && !waiting_inputs_.empty()) {
+    const Options options{.inputs = std::exchange(waiting_inputs_, {}),
+                          .size = std::pair(max(width, 1), max(height, 1))};
+    start_load([this, options] { return open_scene(options, starting_device_, load_step_); }, true);
+  }
+  if (!scene_) return;
+  render_thread_->set_paused(width <= 0 || height <= 0);
+  if (width <= 0 || height <= 0) return;
+  document.settings.width = width;
+  document.settings.height = height;
+  document.load.keeps_signs |= document.settings.mode == RenderMode::Slice && !scene_->scene.grids.empty();
+  request_ = render_thread_->submit(scene_, document);
+  frame_ = render_thread_->frame();
+  play();
+  if (!is_loading() && loading_key(document) != tried_key_) {
+    tried_key_ = loading_key(document);
+    start_load([this, wanted = document] { return reload_scene(wanted, starting_device_, load_step_); }, false);
+  }
+  if (const std::string failure = render_thread_->error();
+      failure != std::exchange(render_error_, failure) && !failure.empty()) {
+    attempt([&] { throw Error(failure); });
+  }
+  if (!is_editing && history_key(document) != history_key(committed_)) {
+    if (undo_.size() == max_undo_steps) undo_.erase(undo_.begin());
+    undo_.push_back(std::exchange(committed_, document));
+    redo_.clear();
+  }
+}
+
+bool Session::is_converged() const {
+  return scene_ && !is_loading() && waiting_inputs_.empty() && frame_.request == request_ && !frame_.is_reduced &&
+         frame_.samples == document.settings.samples;
+}
+
+void Session::restore(const Document& other) {
+  const Document now = std::exchange(document, other);
+  document.camera.eye = now.camera.eye;
+  document.camera.target = now.camera.target;
+  document.camera.up = now.camera.up;
+  document.camera.orthographic_size = now.camera.orthographic_size;
+  document.load.frame = now.load.frame;
+  committed_ = document;
+}
+
+void Session::undo() {
+  if (!can_undo()) return;
+  redo_.push_back(document);
+  restore(undo_.back());
+  undo_.pop_back();
+}
+
+void Session::redo() {
+  if (!can_redo()) return;
+  undo_.push_back(document);
+  restore(redo_.back());
+  redo_.pop_back();
+}
+
+bool Session::save_scene(const Path& path) {
+  return attempt([&] {
+    if (!scene_) fail("there is no scene to save");
+    if (file_extension(path) != ".json" || is_gzip_name(path))
+      fail("{}: a scene's name must end in .json", path.string());
+    for (const Path& input : scene_->scene.files) {
+      std::error_code ignored;
+      if (std::filesystem::equivalent(input, path, ignored))
+        fail("{}: the scene is made from this file; save it under another name", path.string());
+    }
+    write_file(path, scene_file_text(document, path.parent_path()));
+    saved_key_ = history_key(document);
+    scene_path_ = path;
+    notice = "Saved " + path.string();
+  });
+}
+
+bool Session::save_image(const Path& path) {
+  return attempt([&] {
+    if (!frame_.scene) fail("there is no image yet");
+    const RenderedFrame saved = render_thread_->frame();
+    save_with_color_bar(path, render_thread_->read_image(), saved.scene->media(), document.settings);
+    notice = fmt::format("Saved {}, at {} of {} samples", path.string(), saved.samples, document.settings.samples);
+  });
+}
+
+std::optional<Pick> Session::pick_at(Vec2 pixel) const {
+  if (!frame_.scene || frame_.request != request_) return std::nullopt;
+  return pick(*frame_.scene, document.camera, document.settings, pixel);
+}
+
+void Session::select(const Selection& selection) {
+  selection_ = selection;
+  selection_bounds_ = {};
+  if (selection_ == Selection{}) return;
+  for (const Vec3d& point : outline_of(scene_->scene, selection_)) selection_bounds_.grow(point);
+}
+
+void Session::frame_selection() {
+  if (scene_)
+    sundog::frame(document.camera, outline_of(scene_->scene, selection_),
+                  static_cast<double>(document.settings.width) / document.settings.height);
+}
+
+void Session::choose_camera(const Camera& camera) {
+  // A saved scene traces its camera's medium from the last input's, so that one stays.
+  const Camera before = std::exchange(document.camera, camera);
+  document.camera.medium = before.medium;
+  document.camera.medium_anchor = before.medium_anchor;
+}
+
+Medium Session::edited_medium(uint32_t index) const {
+  Medium medium = scene_->scene.media.at(index);
+  if (const auto edit = document.edits.volumes.find(index); edit != document.edits.volumes.end())
+    edit->second.apply(medium);
+  return medium;
+}
+
+}  // namespace sundog

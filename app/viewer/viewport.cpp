@@ -1,0 +1,108 @@
+#include "app/viewer/viewport.h"
+
+#include "app/viewer/gl.h"
+#include "app/viewer/navigation.h"
+#include "app/viewer/widgets.h"
+
+namespace sundog {
+namespace {
+
+/// In distances to the pivot, a second.
+constexpr double flying_speed = 0.6, fast_flying_speed = 2.4;
+
+bool is_digit_pressed(int digit) {
+  return ImGui::IsKeyPressed(GLFW_KEY_0 + digit, false) || ImGui::IsKeyPressed(GLFW_KEY_KP_0 + digit, false);
+}
+
+void follow_view_keys(Session& session) {
+  Camera& camera = session.document.camera;
+  const LoadedScene& loaded = *session.scene();
+  const bool has_control = ImGui::GetIO().KeyCtrl;
+  for (const auto& [digit, side] : {std::pair{1, Vec3d{0, 0, 1}}, {3, {1, 0, 0}}, {7, {0, 1, 0}}}) {
+    if (is_digit_pressed(digit)) view_from(camera, loaded.axes, has_control ? -side : side);
+  }
+  if (is_digit_pressed(5)) set_orthographic(camera, camera.orthographic_size == 0);
+  if (is_digit_pressed(0)) session.choose_camera(loaded.cameras.front().second);
+  if (ImGui::IsKeyPressed(GLFW_KEY_F, false)) session.frame_selection();
+  if (ImGui::IsKeyPressed(GLFW_KEY_ESCAPE, false)) session.select({});
+}
+
+/// Returns whether a key is held.
+bool follow_flying_keys(Session& session) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const auto along = [](int forward, int back) {
+    return (ImGui::IsKeyDown(forward) ? 1.0 : 0) - (ImGui::IsKeyDown(back) ? 1 : 0);
+  };
+  const Vec3d way{along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S)};
+  if (io.KeyCtrl || way == Vec3d{}) return false;
+  Camera& camera = session.document.camera;
+  const double reach =
+      clamp(length(camera.target - camera.eye), 0.02 * session.scene()->size, 10 * session.scene()->size);
+  fly(camera, way * (reach * (io.KeyShift ? fast_flying_speed : flying_speed) * min(io.DeltaTime, 0.05f)));
+  return true;
+}
+
+}  // namespace
+
+bool Viewport::follow_input(Session& session) {
+  const ImGuiIO& io = ImGui::GetIO();
+  Document& document = session.document;
+  Camera& camera = document.camera;
+  const bool has_keys = !io.WantCaptureKeyboard && !io.WantTextInput;
+  if (has_keys) follow_view_keys(session);
+  is_flying = has_keys && follow_flying_keys(session);
+
+  const Vec2 pointer{io.MousePos.x - corner.x, io.MousePos.y - corner.y};
+  const bool is_over =
+      !io.WantCaptureMouse && pointer.x >= 0 && pointer.y >= 0 && pointer.x < size.x && pointer.y < size.y;
+  const auto pick_here = [&] {
+    return session.pick_at({pointer.x / size.x * static_cast<float>(document.settings.width),
+                            pointer.y / size.y * static_cast<float>(document.settings.height)});
+  };
+  if (is_over && io.MouseWheel != 0) dolly(camera, io.MouseWheel, session.scene()->size);
+  if (is_over && (io.MouseClicked[0] || io.MouseClicked[1] || io.MouseClicked[2])) is_dragging = true;
+  if (is_over && io.MouseClicked[0]) has_left_click = !io.MouseDoubleClicked[0];
+  if (const auto found = is_over && io.MouseDoubleClicked[0] ? pick_here() : std::nullopt)
+    set_pivot(camera, found->point);
+  is_dragging &= ImGui::IsAnyMouseDown();
+  if (ImGui::IsMouseDragging(ImGuiMouseButton_Left, 3)) has_left_click = false;
+
+  const Vec2 drag = Vec2{io.MouseDelta.x, io.MouseDelta.y} * (1 / min(size.x, size.y));
+  if (is_dragging && !has_left_click && (drag.x != 0 || drag.y != 0)) {
+    if (io.MouseDown[0] && !io.KeyShift) {
+      orbit(camera, session.scene()->axes.y, drag);
+    } else {
+      pan(camera, drag);
+    }
+  }
+  if (!io.MouseReleased[0] || !std::exchange(has_left_click, false)) return false;
+  const std::optional<Pick> found = pick_here();
+  if (std::exchange(picks_focus, false) || io.KeyCtrl) {
+    if (found) camera.focus_distance = max(dot(found->point - camera.eye, camera_basis(camera).forward), 0.0);
+    return false;
+  }
+  session.select(found ? found->selection : Selection{});
+  return found.has_value();
+}
+
+void Viewport::draw_overlay(const Session& session) const {
+  const Boxd& box = session.selection_bounds();
+  if (box.empty()) return;
+  ImDrawList& list = *ImGui::GetBackgroundDrawList();
+  const float half = min(size.x, size.y) / 2;
+  const auto place = [&](Vec2 seen) {
+    return ImVec2{corner.x + size.x / 2 + seen.x * half, corner.y + size.y / 2 - seen.y * half};
+  };
+  list.PushClipRect(corner, {corner.x + size.x, corner.y + size.y});
+  // The corners alone, which hide little of the picture.
+  for (int index = 0; index < 8; ++index) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const Vec3d from = box.corner(index), to = from + (box.corner(index ^ 1 << axis) - from) * 0.18;
+      const std::optional<Vec2> a = project(session.document.camera, from), b = project(session.document.camera, to);
+      if (a && b) list.AddLine(place(*a), place(*b), ImGui::GetColorU32(ImGuiCol_CheckMark), ui::em(0.1f));
+    }
+  }
+  list.PopClipRect();
+}
+
+}  // namespace sundog

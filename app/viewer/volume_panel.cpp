@@ -1,0 +1,135 @@
+// The page for the selected volume, or the first.
+#include <algorithm>
+
+#include "app/viewer/panels.h"
+#include "app/viewer/widgets.h"
+
+namespace sundog {
+namespace {
+
+void draw_roles(Session& session) {
+  LoadOptions& load = session.document.load;
+  std::vector<std::string> names{"automatic", std::string(no_grid)};
+  for (const GridInfo& grid : session.scene()->scene.grids) {
+    if ((grid.is_scalar || grid.is_vector) && !grid.name.empty() && std::ranges::count(names, grid.name) == 0)
+      names.push_back(grid.name);
+  }
+  for (const auto& [role, name] : {std::pair{"Density grid", &load.grid},
+                                   {"Temperature", &load.temperature_grid},
+                                   {"Flame", &load.flame_grid},
+                                   {"Colour grid", &load.color_grid}}) {
+    const auto chosen = ui::choose(role, name->empty() ? names[0] : *name, names);
+    if (!chosen || (*chosen == 0 ? "" : names[*chosen]) == *name) continue;
+    *name = *chosen == 0 ? "" : names[*chosen];
+    // The edits were in the units of other grids.
+    for (auto& [index, edit] : session.document.edits.volumes) {
+      if (name == &load.grid) edit = {};
+      edit.style.flame_range = edit.style.temperature_range = std::nullopt;
+    }
+  }
+}
+
+void draw_density(const Medium& medium, VolumeEdit& edit) {
+  VolumeStyle& style = edit.style;
+  const ValueRange range = medium.value_range();
+  ui::edit(edit.density_scale, max_component(medium.properties.extinction),
+           [](float& scale) { return ui::number("Density", scale, max(2 * scale, 1e-6f), 0); });
+  ui::edit(style.albedo, medium.properties.albedo, [](Rgb& albedo) { return ui::color("Albedo", albedo); });
+  ui::edit(style.anisotropy, medium.properties.anisotropy,
+           [](float& g) { return ui::slider("Anisotropy", g, -0.99, 0.99, "%+.2f"); });
+  ui::edit(style.is_surface, medium.is_surface, [](bool& is_on) { return ui::checkbox("As a surface", is_on); });
+  ui::edit(style.isovalue, medium.surface_level(),
+           [&](float& level) { return ui::number("Isovalue", level, std::abs(range.high - range.low) / 2); });
+  ui::edit(style.is_tricubic, medium.surface.is_tricubic, [](bool& is_on) { return ui::checkbox("Tricubic", is_on); });
+}
+
+void draw_transfer(const Medium& medium, const ValueSample& values, VolumeStyle& style, int& selected_point) {
+  const ValueRange range = medium.value_range();
+  if (TransferPreset preset{};
+      ui::choose("Preset", medium.transfer.empty() ? "none" : "choose", preset, transfer_presets)) {
+    style.transfer = preset_transfer(preset);
+    selected_point = -1;
+  }
+  std::vector<std::string> maps{"none"};
+  for (const auto& [name, map] : colormaps) maps.emplace_back(name);
+  if (const auto chosen =
+          ui::choose("Colour map", medium.colormap ? name_of(colormaps, *medium.colormap) : "none", maps))
+    style.colormap = *chosen == 0 ? std::nullopt : std::optional(colormaps[*chosen - 1].value);
+  ui::edit(style.range, range,
+           [&](ValueRange& value) { return ui::range("Range", value, std::abs(range.high - range.low)); });
+  // Without a function, the editor starts from the density as it is.
+  Medium plain = medium;
+  plain.colormap.reset();
+  TransferFunction function = medium.transfer.empty() ? plain.density_transfer() : medium.transfer.over(range);
+  const float top = max(medium.grid->range().high, 1e-30f);
+  if (function.empty()) function.points = {{0, gray(1), 0}, {top, gray(1), top}};
+  if (draw_transfer_editor(function, range, values, selected_point)) style.transfer = function;
+}
+
+void draw_fire(const Fire& fire, VolumeStyle& style) {
+  ui::edit(style.fire_gain, style.fire_gain.value_or(1),
+           [](float& gain) { return ui::slider("Brightness", gain, 0, 100, "%.2f", true); });
+  ui::edit(style.kelvin, fire.kelvin,
+           [](ValueRange& kelvin) { return ui::range("Kelvin", kelvin, 2000, min_fire_kelvin, max_fire_kelvin); });
+  const auto draw_range = [](const char* name, const RangedGrid& source, std::optional<ValueRange>& target) {
+    if (source.grid)
+      ui::edit(target, source.range,
+               [&](ValueRange& value) { return ui::range(name, value, std::abs(value.high - value.low)); });
+  };
+  draw_range("Flame range", fire.flame, style.flame_range);
+  draw_range("Temp. range", fire.temperature, style.temperature_range);
+}
+
+void draw_clipping(const Medium& medium, VolumeStyle& style) {
+  const Boxd bounds = medium.framing_bounds();
+  if (bounds.empty()) return;
+  const Boxd kept = style.clip.value_or(
+      medium.clip ? transformed(Boxd{splat(0.0), splat(1.0)}, medium.to_world * *medium.clip) : bounds);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto percent = [&](Vec3d point) {
+      return static_cast<float>(100 * (point[axis] - bounds.low[axis]) / bounds.size()[axis]);
+    };
+    float low = percent(kept.low), high = percent(kept.high);
+    constexpr const char* names[] = {"Keep x", "Keep y", "Keep z"};
+    if (!ImGui::DragFloatRange2(ui::label(names[axis]).c_str(), &low, &high, 0.4f, 0, 100, "%.0f%%", nullptr,
+                                ImGuiSliderFlags_AlwaysClamp) ||
+        !(low < high))
+      continue;
+    Boxd box = kept;
+    box.low.set(axis, bounds.low[axis] + bounds.size()[axis] * low / 100);
+    box.high.set(axis, bounds.low[axis] + bounds.size()[axis] * high / 100);
+    style.clip = box;
+  }
+  ui::label("");
+  if (ImGui::Button("Keep all")) style.clip.reset();
+}
+
+}  // namespace
+
+void draw_volume_panel(Session& session, int& selected_point) {
+  const LoadedScene& loaded = *session.scene();
+  const std::vector<Medium>& media = loaded.scene.media;
+  const auto first = std::ranges::find_if(media, [](const Medium& medium) { return medium.grid != nullptr; });
+  if (first == media.end()) return ui::wrapped("The scene has no volume.", true);
+  const uint32_t index =
+      session.selection().is_volume() ? session.selection().medium : static_cast<uint32_t>(first - media.begin());
+  const Medium medium = session.edited_medium(index);
+  const auto section = [](const char* name, bool is_open) {
+    return ImGui::CollapsingHeader(name, is_open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+  };
+  ui::wrapped(fmt::format("Volume {}: {} voxels, from {:.4g} to {:.4g}", index + 1, medium.grid->nonzero_voxels(),
+                          medium.grid->range().low, medium.grid->range().high),
+              true);
+  ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetStyleColorVec4(ImGuiCol_MenuBarBg));
+  if (section("Grids", loaded.scene.grids.size() > 1)) draw_roles(session);
+  VolumeEdit& edit = session.document.edits.volumes[index];
+  if (section("Density and surface", true)) draw_density(medium, edit);
+  if (medium.fire.glow().grid && section("Fire", true)) draw_fire(medium.fire, edit.style);
+  const auto values = loaded.values.find(medium.grid.get());
+  if (section("Transfer function", true))
+    draw_transfer(medium, values == loaded.values.end() ? ValueSample() : values->second, edit.style, selected_point);
+  if (section("Clipping", true)) draw_clipping(medium, edit.style);
+  ImGui::PopStyleColor();
+}
+
+}  // namespace sundog

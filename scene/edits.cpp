@@ -1,0 +1,94 @@
+#include "scene/edits.h"
+
+namespace sundog {
+
+std::optional<float> index_of_refraction(const Material& material) {
+  if (material.kind == MaterialKind::CoatedDiffuse) return material.coat.eta;
+  const bool is_glass = material.kind == MaterialKind::Dielectric || material.kind == MaterialKind::ThinDielectric;
+  return is_glass ? std::optional(material.dielectric.eta) : std::nullopt;
+}
+
+Material MaterialEdit::applied_to(const Material& material) const {
+  Material result = material;
+  result.kind = kind.value_or(material.kind);
+  result.color.value = color.value_or(material.color.value);
+  if (roughness) {
+    result.roughness.u.value = result.roughness.v.value =
+        material.roughness.is_alpha_squared ? square(*roughness) : *roughness;
+  }
+  const bool is_new_kind = result.kind != material.kind;
+  const float eta = ior.value_or(index_of_refraction(material).value_or(1.5f));
+  switch (result.kind) {
+    case MaterialKind::Conductor:
+      if (is_new_kind || color) result.conductor = {{}, {}, true};
+      break;
+    case MaterialKind::Dielectric:
+    case MaterialKind::ThinDielectric: result.dielectric = {eta}; break;
+    case MaterialKind::CoatedDiffuse:
+      result.coat = is_new_kind ? Material::Coat{} : material.coat;
+      result.coat.eta = eta;
+      break;
+    case MaterialKind::DiffuseTransmission:
+      if (is_new_kind) result.transmission = {result.color};
+      break;
+    case MaterialKind::Diffuse:
+    case MaterialKind::Boundary: break;
+  }
+  return result;
+}
+
+void VolumeEdit::apply(Medium& medium) const {
+  style.apply(medium, inverse(medium.to_world));
+  if (density_scale) set_density_scale(medium, *density_scale);
+}
+
+const Environment& SceneEditor::source_of(const EnvironmentEdit& edit, Warnings& warnings) {
+  const Sky& sky = edit.sky;
+  const std::string key = fmt::format("{} {} {} {} {} {}", name_of(light_sources, edit.source), sky.elevation_degrees,
+                                      sky.azimuth_degrees, sky.sun_diameter_degrees, sky.haze, edit.file.string());
+  if (key == made_for_) return made_;
+  made_ = edit.source == LightSource::Sky      ? sun_and_sky(sky)
+          : edit.source == LightSource::Studio ? studio()
+                                               : environment_from_file(edit.file, warnings);
+  made_for_ = key;
+  return made_;
+}
+
+void SceneEditor::apply(const SceneEdits& edits, Scene& scene, const std::string& place, Warnings& warnings,
+                        size_t first_material, size_t first_medium) {
+  for (const auto& [number, edit] : edits.materials) {
+    const size_t index = first_material + number;
+    if (index < scene.materials.size() && scene.materials[index].kind != MaterialKind::Boundary) {
+      scene.materials[index] = edit.applied_to(scene.materials[index]);
+    } else {
+      warnings.add(place, "ignored an edit of material {}, which the scene does not have", number);
+    }
+  }
+  for (const auto& [number, edit] : edits.volumes) {
+    if (first_medium + number >= scene.media.size() || !scene.media[first_medium + number].grid) {
+      warnings.add(place, "ignored an edit of volume {}, which the scene does not have", number);
+      continue;
+    }
+    Medium& medium = scene.media[first_medium + number];
+    edit.apply(medium);
+    if (edit.surface.empty()) continue;
+    Appearance look = medium.surface.appearance.value_or(Appearance{});
+    look.material =
+        append(scene.materials,
+               edit.surface.applied_to(medium.surface.appearance ? scene.materials[look.material] : clay_material()));
+    medium.surface.appearance = look;
+  }
+
+  const EnvironmentEdit& light = edits.environment;
+  if (light.source != LightSource::Scene) {
+    scene.environment
+        .emplace(light.source == LightSource::Color ? Environment{.scale = light.color} : source_of(light, warnings))
+        .transform(light.axes);
+  }
+  if (!scene.environment) return;
+  if (light.turn_degrees != 0) scene.environment->transform(rotation(light.turn_degrees, light.axes.y));
+  scene.environment->scale *= light.intensity;
+  if (scene.environment->sun) scene.environment->sun->irradiance *= light.intensity;
+}
+
+}  // namespace sundog

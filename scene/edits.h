@@ -1,0 +1,78 @@
+// Changes to a scene that leave its geometry as it is. The viewer makes them, and a scene file can hold them.
+#pragma once
+
+#include <map>
+
+#include "scene/import/load.h"
+#include "scene/sky.h"
+
+namespace sundog {
+
+/// Each part that is given replaces the material's own. Textures stay, and are multiplied by the colour and roughness.
+struct MaterialEdit {
+  std::optional<MaterialKind> kind;
+  std::optional<Rgb> color;
+  std::optional<float> roughness, ior;  ///< The roughness is GGX's alpha.
+
+  bool empty() const { return !kind && !color && !roughness && !ior; }
+  Material applied_to(const Material& material) const;
+};
+
+constexpr Named<MaterialKind> visible_materials[] = {{"diffuse", MaterialKind::Diffuse},
+                                                     {"conductor", MaterialKind::Conductor},
+                                                     {"dielectric", MaterialKind::Dielectric},
+                                                     {"thin_dielectric", MaterialKind::ThinDielectric},
+                                                     {"coated_diffuse", MaterialKind::CoatedDiffuse},
+                                                     {"diffuse_transmission", MaterialKind::DiffuseTransmission}};
+
+/// Nothing for a material that has none.
+std::optional<float> index_of_refraction(const Material& material);
+
+struct VolumeEdit {
+  VolumeStyle style;  ///< The clipping box is in the scene's space.
+  std::optional<float> density_scale;
+  MaterialEdit surface;
+
+  /// All but the surface's material.
+  void apply(Medium& medium) const;
+};
+
+enum class LightSource : uint8_t { Scene, Sky, Studio, Color, File };
+constexpr Named<LightSource> light_sources[] = {{"scene", LightSource::Scene},
+                                                {"sky", LightSource::Sky},
+                                                {"studio", LightSource::Studio},
+                                                {"color", LightSource::Color},
+                                                {"file", LightSource::File}};
+
+struct EnvironmentEdit {
+  LightSource source = LightSource::Scene;
+  Sky sky;
+  Rgb color{1, 1, 1};
+  Path file;
+  Transform axes;  ///< Orients any source but the scene's own; y is the pole.
+  float intensity = 1;
+  double turn_degrees = 0;  ///< About the pole.
+};
+
+/// Materials and volumes are named by their place among those of the scene, counted from 0.
+struct SceneEdits {
+  std::map<uint32_t, MaterialEdit> materials;
+  std::map<uint32_t, VolumeEdit> volumes;
+  EnvironmentEdit environment;
+};
+
+/// Keeps the last environment, which takes a while to compute or read, from one application to the next.
+class SceneEditor {
+ public:
+  /// The edits count from `first_material` and `first_medium`. One that names nothing is a warning at `place`.
+  void apply(const SceneEdits& edits, Scene& scene, const std::string& place, Warnings& warnings,
+             size_t first_material = 0, size_t first_medium = 0);
+
+ private:
+  const Environment& source_of(const EnvironmentEdit& edit, Warnings& warnings);
+
+  std::string made_for_;
+  Environment made_;
+};
+
+}  // namespace sundog

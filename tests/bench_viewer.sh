@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# bench_viewer.sh SUNDOG INPUT...: orbits each input at 1920x1080 and depth 8 on the current display, which needs to be
+# that large, and prints the viewer's --stats.
+set -euo pipefail
+stats=$(mktemp)
+trap 'rm -f "$stats"' EXIT
+for input in "${@:2}"; do
+  "$1" view "$input" --device cuda --size 1920x1080 --max-depth 8 --no-panels --stats "$stats" 2>/dev/null &
+  window=$(timeout 60 xdotool search --sync --name ' - sundog$')
+  moves=()
+  for step in {1..1200}; do  # to and fro, by about 16 degrees each way
+    phase=$((step % 200))
+    moves+=(mousemove $((860 + 2 * (phase < 100 ? phase : 200 - phase))) 540 sleep 0.004)
+  done
+  xdotool windowfocus --sync "$window" sleep 1 mousemove 960 540 mousedown 1 "${moves[@]}" mouseup 1 key ctrl+q
+  wait
+  echo "$input $(tr -d ' \n' <"$stats")"
+done
