@@ -5,8 +5,10 @@ set -euo pipefail
 stats=$(mktemp)
 trap 'rm -f "$stats"' EXIT
 for input in "${@:2}"; do
+  launched=$(date +%s%N)
   "$1" view "$input" --device cuda --size 1920x1080 --max-depth 8 --no-panels --stats "$stats" 2>/dev/null &
-  window=$(timeout 60 xdotool search --sync --name ' - sundog$')
+  until window=$(xdotool search --name ' - sundog$'); do kill -0 $!; done
+  echo "$input: the scene is in the window $((($(date +%s%N) - launched) / 1000000)) ms after the launch"
   moves=()
   for step in {1..1200}; do  # to and fro, by about 16 degrees each way
     phase=$((step % 200))

@@ -21,12 +21,7 @@ JsonOutput json_of(Colormap map) { return name_of(colormaps, map); }
 JsonOutput json_of(MaterialKind kind) { return name_of(visible_materials, kind); }
 
 JsonOutput json_of(const TransferFunction& function) {
-  for (const auto& [name, preset] : transfer_presets) {
-    const TransferFunction known = preset_transfer(preset);
-    if (known.is_relative == function.is_relative &&
-        bytes_of<TransferPoint>(known.points) == bytes_of<TransferPoint>(function.points))
-      return name;
-  }
+  if (const auto name = preset_name(function)) return *name;
   JsonOutput points = JsonOutput::array();
   for (const TransferPoint& point : function.points)
     points.push_back(
@@ -190,6 +185,16 @@ std::string shell_word(const std::string& text) {
 }
 
 }  // namespace
+
+std::optional<std::string_view> preset_name(const TransferFunction& function) {
+  for (const auto& [name, preset] : transfer_presets) {
+    const TransferFunction known = preset_transfer(preset);
+    if (known.is_relative == function.is_relative &&
+        bytes_of<TransferPoint>(known.points) == bytes_of<TransferPoint>(function.points))
+      return name;
+  }
+  return std::nullopt;
+}
 
 std::string scene_file_text(const Document& document, const Path& folder) {
   return json_text(scene_json(document, folder.empty() ? "." : folder));

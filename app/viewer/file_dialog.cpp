@@ -40,19 +40,21 @@ void FileDialog::enter(const Path& folder) {
   }
   entries_.emplace_back(false, "..");
   std::ranges::sort(entries_);
-  confirmed_name_.clear();
+  confirmed_path_.clear();
   needs_focus_ = true;
 }
 
 void FileDialog::accept() {
   std::error_code error;
+  if (request_.overwrites && !Path(name_).has_extension() && !std::filesystem::is_directory(folder_ / name_, error))
+    name_ += request_.extensions.front();
   const Path path = folder_ / name_;
   needs_focus_ = true;
   if (std::filesystem::is_directory(path, error)) {
     enter(path);
     name_.clear();
-  } else if (request_.overwrites && std::filesystem::exists(path, error) && confirmed_name_ != name_) {
-    confirmed_name_ = name_;
+  } else if (request_.overwrites && std::filesystem::exists(path, error) && confirmed_path_ != path) {
+    confirmed_path_ = path;
   } else {
     ImGui::CloseCurrentPopup();
     request_.use(path);
@@ -86,7 +88,8 @@ void FileDialog::draw() {
   if (std::exchange(needs_focus_, false)) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(-FLT_MIN);
   is_accepted |= edit_name(name_);
-  const bool replaces = !name_.empty() && confirmed_name_ == name_;
+  const bool replaces = !name_.empty() && (confirmed_path_ == folder_ / name_ ||
+                                           confirmed_path_ == folder_ / (name_ + request_.extensions.front()));
   is_accepted |= ImGui::Button(replaces ? "Replace" : request_.action.c_str(), {ui::em(6), 0});
   ImGui::SameLine();
   if (ImGui::Button("Cancel", {ui::em(6), 0}) || ImGui::IsKeyPressed(GLFW_KEY_ESCAPE)) ImGui::CloseCurrentPopup();

@@ -13,8 +13,9 @@ class FileDialog {
   struct Request {
     std::string title, action;
     Path suggestion;
-    std::vector<std::string> extensions;  ///< Of the files that are listed.
-    bool overwrites = false;              ///< Asks before it takes a file that exists.
+    std::vector<std::string>
+        extensions;           ///< Of the files that are listed. A name to save under gets the first if it has none.
+    bool overwrites = false;  ///< Asks before it takes a file that exists.
     std::function<void(const Path&)> use;
   };
 
@@ -28,7 +29,8 @@ class FileDialog {
   Request request_;
   Path folder_ = ".";
   std::vector<std::pair<bool, std::string>> entries_;  ///< Whether it is a file, and its name.
-  std::string name_, confirmed_name_;
+  std::string name_;
+  Path confirmed_path_;
   bool is_opening_ = false, needs_focus_ = false;
 };
 

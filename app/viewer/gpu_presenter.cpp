@@ -25,6 +25,8 @@ struct GpuPresenter::State {
   int gpu_index = 0;
   cudaStream_t stream = nullptr;
   cudaGraphicsResource_t resource = nullptr;
+  cudaArray_t array = nullptr;  ///< That the surface writes to.
+  cudaSurfaceObject_t surface = 0;
   void* staging = nullptr;
   size_t staging_pixels = 0;
 };
@@ -58,6 +60,7 @@ std::string GpuPresenter::attach(unsigned texture) {
 }
 
 void GpuPresenter::detach() {
+  if (std::exchange(state_->array, nullptr) != nullptr) cudaDestroySurfaceObject(state_->surface);
   if (state_->resource != nullptr) cudaGraphicsUnregisterResource(std::exchange(state_->resource, nullptr));
 }
 
@@ -66,13 +69,15 @@ void GpuPresenter::write_to_texture(const DisplaySource& source) {
   require_success(cudaGraphicsMapResources(1, &state.resource, state.stream));
   cudaResourceDesc target{.resType = cudaResourceTypeArray};
   require_success(cudaGraphicsSubResourceGetMappedArray(&target.res.array.array, state.resource, 0, 0));
-  cudaSurfaceObject_t surface = 0;
-  require_success(cudaCreateSurfaceObject(&surface, &target));
-  launch_display(source, surface, nullptr, state.stream);
+  if (target.res.array.array != state.array) {  // a texture is nearly always mapped to the same one again
+    if (std::exchange(state.array, nullptr) != nullptr) cudaDestroySurfaceObject(state.surface);
+    require_success(cudaCreateSurfaceObject(&state.surface, &target));
+    state.array = target.res.array.array;
+  }
+  launch_display(source, state.surface, nullptr, state.stream);
   require_success(cudaGetLastError());
   require_success(cudaGraphicsUnmapResources(1, &state.resource, state.stream));
   require_success(cudaStreamSynchronize(state.stream));
-  require_success(cudaDestroySurfaceObject(surface));
 }
 
 void GpuPresenter::write_to_host(const DisplaySource& source, std::vector<uint32_t>& pixels) {

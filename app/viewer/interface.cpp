@@ -49,7 +49,7 @@ Path Interface::suggested_name(const std::string& extension) const {
 
 void Interface::save_scene(bool asks_for_name, const std::function<void()>& then) {
   const auto save = [this, then](const Path& path) {
-    if (session_.save_scene(path.has_extension() ? path : Path(path).replace_extension(".json")) && then) then();
+    if (session_.save_scene(path) && then) then();
   };
   if (const std::optional<Path> path = session_.scene_path(); path && !asks_for_name) return save(*path);
   dialog_.open({"Save the scene", "Save", suggested_name(".json"), {".json"}, true, save});
@@ -122,7 +122,7 @@ std::vector<Interface::Action> Interface::edit_actions() {
 }
 
 void Interface::step_frame(int way) {
-  const std::vector<int64_t>& frames = session_.scene()->frames;
+  const std::vector<int64_t>& frames = session_.frames();
   const auto place = std::ranges::lower_bound(frames, session_.document.load.frame.value_or(0)) - frames.begin();
   session_.document.load.frame = frames[clamp<int64_t>(place + way, 0, std::ssize(frames) - 1)];
   session_.is_playing = false;
@@ -140,7 +140,7 @@ void Interface::follow_shortcuts() {
   if (io.KeyCtrl && io.KeyShift && is_pressed(GLFW_KEY_Z)) session_.redo();
   shows_panels_ ^= is_pressed(GLFW_KEY_TAB) && !io.KeyAlt;
   shows_help_ = shows_help_ != is_pressed(GLFW_KEY_F1) && !is_pressed(GLFW_KEY_ESCAPE);
-  if (session_.scene() == nullptr || session_.scene()->frames.empty()) return;
+  if (session_.scene() == nullptr || session_.frames().empty()) return;
   session_.is_playing ^= is_pressed(GLFW_KEY_SPACE);
   if (ImGui::IsKeyPressed(GLFW_KEY_LEFT)) step_frame(-1);
   if (ImGui::IsKeyPressed(GLFW_KEY_RIGHT)) step_frame(1);
@@ -182,6 +182,7 @@ void Interface::draw_side_panel(ImVec2 corner, ImVec2 size, const Display& displ
     }
     ImGui::PopStyleVar();
     ImGui::BeginChild(std::string(name_of(pages, page_)).append(" page").c_str());
+    ImGui::BeginDisabled(session_.is_opening());  // an edit would go with the scene
     switch (page_) {
       case Page::Render: draw_render_panel(session_); break;
       case Page::Camera: draw_camera_panel(session_, viewport_.picks_focus); break;
@@ -192,13 +193,14 @@ void Interface::draw_side_panel(ImVec2 corner, ImVec2 size, const Display& displ
       case Page::Volume: draw_volume_panel(session_, selected_point_); break;
       case Page::Info: draw_info_panel(session_, display, log); break;
     }
+    ImGui::EndDisabled();
     ImGui::EndChild();
   }
   ImGui::End();
 }
 
 void Interface::draw_timeline() {
-  const std::vector<int64_t>& frames = session_.scene()->frames;
+  const std::vector<int64_t>& frames = session_.frames();
   std::optional<int64_t>& frame = session_.document.load.frame;
   if (ImGui::Button(session_.is_playing ? "Pause###play" : "Play###play", {ui::em(4), 0}))
     session_.is_playing = !session_.is_playing;
@@ -220,7 +222,7 @@ void Interface::draw_status_bar(ImVec2 corner, ImVec2 size) {
   ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
   begin_fixed("status", corner, size, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   const LoadedScene* const loaded = session_.scene();
-  if (loaded != nullptr && !loaded->frames.empty()) draw_timeline();
+  if (loaded != nullptr && !session_.frames().empty()) draw_timeline();
   const bool shows_load = session_.is_loading() && !session_.is_playing;
   const uint32_t target = session_.document.settings.samples, samples = session_.frame().samples;
   const float share = shows_load          ? session_.load_share()
@@ -240,6 +242,7 @@ void Interface::draw_status_bar(ImVec2 corner, ImVec2 size) {
   }
   ImGui::SameLine(0, ui::em(1.5f));
   ImGui::TextDisabled("%s", session_.notice.empty() ? "F1 lists the keys" : session_.notice.c_str());
+  if (ImGui::IsItemHovered() && !session_.notice.empty()) ImGui::SetTooltip("%s", session_.notice.c_str());
   ImGui::End();
   ImGui::PopStyleVar(2);
 }
@@ -286,7 +289,7 @@ void Interface::draw(const Display& display, const FrameLog& log) {
   viewport_.corner = {};
   viewport_.size = screen;
   if (shows_panels_) {
-    const bool has_timeline = session_.scene() != nullptr && !session_.scene()->frames.empty();
+    const bool has_timeline = session_.scene() != nullptr && !session_.frames().empty();
     const float top = draw_menu_bar(), side = std::floor(min(ui::em(panel_ems), screen.x));
     const float status = std::ceil(ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().ItemSpacing.y +
                                    (has_timeline ? ImGui::GetFrameHeightWithSpacing() : 0));

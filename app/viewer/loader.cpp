@@ -67,7 +67,8 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
   const int axis = largest_axis(abs(up));
   const Vec3d pole = options.up ? up : unit_vector(axis).as<double>() * std::copysign(1.0, up[axis]);
   loaded->axes = scene.pose && pole == scene.pose->up ? view_axes(pole, scene.pose->front) : rotation_to(pole);
-  if (document.edits.environment.source == LightSource::Scene && !saved) document.edits.environment.axes = loaded->axes;
+  if (document.edits.environment.source == LightSource::Scene && document.edits.environment.turn_degrees == 0)
+    document.edits.environment.axes = loaded->axes;
   loaded->cameras = {{"As opened", document.camera}};
   for (const auto& [name, camera] : scene.cameras) loaded->cameras.emplace_back(name, navigable(camera, loaded->size));
   finish_loading(*loaded, device, step, warnings);

@@ -164,8 +164,7 @@ class Viewer {
     if (renderer != nullptr && width > 0 && height > 0) renderer->await_answer(answer_wait);
 
     const Stopwatch present_watch;
-    glClearColor(0.06f, 0.063f, 0.07f, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
+
     if (renderer != nullptr && width > 0 && height > 0) {
       renderer->with_frame([&](const RenderedFrame& frame) {
         record.has_new_sample = frame.serial != display_.serial();
@@ -174,8 +173,11 @@ class Viewer {
         has_failed_ = has_failed_ ||
                       !session_.attempt([&] { display_.take(frame, session_.document.settings, *session_.device()); });
       });
-      display_.draw(pixels(viewport.corner.x), pixels(io.DisplaySize.y - viewport.corner.y) - height, width, height);
     }
+    // OpenGL comes after CUDA, so that the GPU changes between the two only once.
+    glClearColor(0.06f, 0.063f, 0.07f, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    display_.draw(pixels(viewport.corner.x), pixels(io.DisplaySize.y - viewport.corner.y) - height, width, height);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     if (!options_.stats.empty()) glFinish();  // so that the time includes the GPU's
     record.present_milliseconds = static_cast<float>(1e3 * present_watch.seconds());

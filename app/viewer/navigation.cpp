@@ -60,7 +60,7 @@ void set_pivot(Camera& camera, Vec3d point) {
 void frame(Camera& camera, std::span<const Vec3d> points, double aspect) {
   if (points.empty()) return;
   frame_points(camera, points, aspect);
-  camera.focus_distance = 0;
+
   if (camera.orthographic_size > 0) camera.orthographic_size = 2 * slope(camera) * pivot_distance(camera);
 }
 

@@ -3,8 +3,8 @@
 namespace sundog {
 namespace {
 
-// Seconds. A GPU leaves half of a 60th for the display; a CPU aims at 20 frames a second.
-constexpr double gpu_frame_time = 0.008, cpu_frame_time = 0.04, refining_time = 0.025;
+// Seconds. A GPU leaves most of a 60th for the display; a CPU aims at 20 frames a second.
+constexpr double gpu_frame_time = 0.0065, cpu_frame_time = 0.04, refining_time = 0.025;
 /// A reduced image waits so long for the next move before the full one starts.
 constexpr double settling_time = 0.1;
 constexpr double showing_time = 0.02;
@@ -34,9 +34,11 @@ RenderThread::~RenderThread() {
 uint64_t RenderThread::submit(const std::shared_ptr<LoadedScene>& scene, const Document& document) {
   Request next{scene, document, edits_key(document), sampling_key(document)};
   const std::scoped_lock lock(mutex_);
-  const bool restarts =
-      scene != request_.scene || next.edits != request_.edits || next.sampling != request_.sampling ||
-      (document.settings.samples < request_.document.settings.samples && document.settings.samples <= samples_done_);
+  // A lower target may be passed already, by the samples that are done or the batch that runs, which at most doubles
+  // them.
+  const bool restarts = scene != request_.scene || next.edits != request_.edits || next.sampling != request_.sampling ||
+                        (document.settings.samples < request_.document.settings.samples &&
+                         document.settings.samples <= 2 * samples_done_ + 1);
   if (!restarts && document.settings.samples == request_.document.settings.samples) return request_.number;
   latest_ = next.number = request_.number + (restarts ? 1 : 0);
   request_ = std::move(next);

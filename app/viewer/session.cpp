@@ -47,17 +47,16 @@ bool Session::attempt(const std::function<void()>& work) {
 void Session::take_load() {
   std::shared_ptr<LoadedScene> loaded;
   if (!attempt([&] { loaded = loading_.get(); })) {
-    // A broken frame is passed over, but a role that fails must not be saved.
-    if (scene_ && !is_new_scene_) {
-      const std::optional<int64_t> frame = document.load.frame;
-      document.load = scene_->document.load;
-      document.load.frame = frame;
-      tried_key_ = loading_key(document);
-    }
+    if (!scene_ || is_new_scene_) return;
+    // The document goes back to what is shown, so that it can be saved.
+    if (loading_frame_ != scene_->document.load.frame && frames_.size() > 1) std::erase(frames_, loading_frame_);
+    document.load = scene_->document.load;
+    tried_key_ = loading_key(document);
     return;
   }
   if (is_new_scene_) {
-    committed_ = document = loaded->document;
+    renderable_ = committed_ = document = loaded->document;
+    frames_ = loaded->frames;
     saved_key_ = history_key(document);
     tried_key_ = loading_key(document);
     scene_path_ = loaded->saved_as;
@@ -71,24 +70,36 @@ void Session::take_load() {
     loaded->size = scene_->size;
     loaded->cameras = scene_->cameras;
   }
-  const Scene& scene = loaded->scene;
-  const bool keeps_selection =
-      !is_new_scene_ &&
-      (selection_.is_volume() ? selection_.medium < scene.media.size() && scene.media[selection_.medium].grid
-                              : selection_.object < scene.objects.size() &&
-                                    selection_.shape < scene.objects[selection_.object].shapes.size());
   scene_ = std::move(loaded);
-  select(keeps_selection ? selection_ : Selection{});
+  select(!is_new_scene_ && exists(selection_) ? selection_ : Selection{});
   if (!render_thread_) render_thread_ = std::make_unique<RenderThread>(device_.emplace(starting_device_.get()), wake_);
 }
 
+bool Session::exists(const Selection& selection) const {
+  const Scene& scene = scene_->scene;
+  return selection.is_volume() ? selection.medium < scene.media.size() && scene.media[selection.medium].grid
+                               : selection.object < scene.objects.size() &&
+                                     selection.shape < scene.objects[selection.object].shapes.size();
+}
+
+/// An edit that cannot be rendered is taken back.
+void Session::follow_renderer() {
+  frame_ = render_thread_->frame();
+  if (frame_.request == request_) renderable_ = document;
+  const std::string failure = render_thread_->error();
+  if (failure == std::exchange(render_error_, failure) || failure.empty()) return;
+  attempt([&] { throw Error(failure); });
+  if (history_key(document) == history_key(renderable_)) return;
+  if (can_undo() && history_key(undo_.back()) == history_key(renderable_)) undo_.pop_back();
+  restore(renderable_);
+}
+
 void Session::play() {
-  const std::vector<int64_t>& frames = scene_->frames;
-  if (!is_playing || frames.empty() || is_loading() || frame_.request != request_ ||
+  if (!is_playing || frames_.empty() || is_loading() || frame_.request != request_ ||
       play_watch_.seconds() * frames_per_second < 1)
     return;
-  const auto next = std::ranges::upper_bound(frames, document.load.frame.value_or(0));
-  document.load.frame = next == frames.end() ? frames.front() : *next;
+  const auto next = std::ranges::upper_bound(frames_, document.load.frame.value_or(0));
+  document.load.frame = next == frames_.end() ? frames_.front() : *next;
   play_watch_ = {};
 }
 
@@ -96,7 +107,10 @@ void Session::update(int width, int height, bool is_editing) {
   if (is_loading() && loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) take_load();
   if (!is_loading() && !waiting_inputs_.empty()) {
     const Options options{.inputs = std::exchange(waiting_inputs_, {}),
-                          .size = std::pair(max(width, 1), max(height, 1))};
+                          .load = {.raw = options_.load.raw},
+                          .size = std::pair(max(width, 1), max(height, 1)),
+                          .samples = options_.samples,
+                          .max_depth = options_.max_depth};
     start_load([this, options] { return open_scene(options, starting_device_, load_step_); }, true);
   }
   if (!scene_) return;
@@ -106,15 +120,13 @@ void Session::update(int width, int height, bool is_editing) {
   document.settings.height = height;
   document.load.keeps_signs |= document.settings.mode == RenderMode::Slice && !scene_->scene.grids.empty();
   request_ = render_thread_->submit(scene_, document);
-  frame_ = render_thread_->frame();
+  follow_renderer();
+  write_pending_image();
   play();
   if (!is_loading() && loading_key(document) != tried_key_) {
     tried_key_ = loading_key(document);
+    loading_frame_ = document.load.frame;
     start_load([this, wanted = document] { return reload_scene(wanted, starting_device_, load_step_); }, false);
-  }
-  if (const std::string failure = render_thread_->error();
-      failure != std::exchange(render_error_, failure) && !failure.empty()) {
-    attempt([&] { throw Error(failure); });
   }
   if (!is_editing && history_key(document) != history_key(committed_)) {
     if (undo_.size() == max_undo_steps) undo_.erase(undo_.begin());
@@ -169,8 +181,15 @@ bool Session::save_scene(const Path& path) {
   });
 }
 
-bool Session::save_image(const Path& path) {
-  return attempt([&] {
+void Session::save_image(const Path& path) {
+  pending_image_ = path;
+  notice = "Saving " + path.string();
+}
+
+void Session::write_pending_image() {
+  if (!pending_image_ || ((frame_.request != request_ || frame_.is_reduced) && render_error_.empty())) return;
+  const Path path = std::exchange(pending_image_, std::nullopt).value_or("");
+  attempt([&] {
     if (!frame_.scene) fail("there is no image yet");
     const RenderedFrame saved = render_thread_->frame();
     save_with_color_bar(path, render_thread_->read_image(), saved.scene->media(), document.settings);
@@ -179,8 +198,9 @@ bool Session::save_image(const Path& path) {
 }
 
 std::optional<Pick> Session::pick_at(Vec2 pixel) const {
-  if (!frame_.scene || frame_.request != request_) return std::nullopt;
-  return pick(*frame_.scene, document.camera, document.settings, pixel);
+  // The frame may be of the scene before.
+  const auto found = frame_.scene ? pick(*frame_.scene, document.camera, document.settings, pixel) : std::nullopt;
+  return found && exists(found->selection) ? found : std::nullopt;
 }
 
 void Session::select(const Selection& selection) {

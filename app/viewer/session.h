@@ -18,6 +18,8 @@ class Session {
   /// The present scene stays until the new one is ready, and for good if that fails.
   void open(const std::vector<std::string>& inputs);
   bool is_loading() const { return loading_.valid(); }
+  /// Whether another scene is about to replace this one.
+  bool is_opening() const { return (is_loading() && is_new_scene_) || !waiting_inputs_.empty(); }
   std::string_view load_step() const;
   /// Of the steps.
   float load_share() const { return (static_cast<float>(load_step_.load()) + 0.5f) / 3; }
@@ -28,6 +30,8 @@ class Session {
   RenderThread* render_thread() { return render_thread_.get(); }
   const Device* device() const { return device_ ? &*device_ : nullptr; }
   const RenderedFrame& frame() const { return frame_; }
+  /// Of the scene's sequences, less those that were found to be broken.
+  const std::vector<int64_t>& frames() const { return frames_; }
   /// Whether the frame shows the document as it is now, at all of its samples.
   bool is_converged() const;
 
@@ -40,7 +44,8 @@ class Session {
   // These report their outcome in `notice` or `error`.
   bool attempt(const std::function<void()>& work);
   bool save_scene(const Path& path);
-  bool save_image(const Path& path);
+  /// In the first update that finds a frame of the full size that shows the document.
+  void save_image(const Path& path);
   const std::optional<Path>& scene_path() const { return scene_path_; }
 
   std::optional<Pick> pick_at(Vec2 pixel) const;
@@ -61,6 +66,9 @@ class Session {
   void start_load(std::function<std::shared_ptr<LoadedScene>()> load, bool is_new_scene);
   void take_load();
   void play();
+  void follow_renderer();
+  void write_pending_image();
+  bool exists(const Selection& selection) const;
   void restore(const Document& other);
 
   Options options_;
@@ -72,6 +80,10 @@ class Session {
   RenderedFrame frame_;
   uint64_t request_ = 0;
   std::string render_error_;
+  Document renderable_;  ///< The last that gave a frame.
+  std::optional<Path> pending_image_;
+  std::vector<int64_t> frames_;
+  std::optional<int64_t> loading_frame_;
 
   std::atomic<LoadStep> load_step_ = LoadStep::Reading;
   Stopwatch load_watch_, play_watch_;

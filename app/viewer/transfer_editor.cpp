@@ -123,6 +123,12 @@ bool draw_transfer_editor(TransferFunction& function, ValueRange range, const Va
                      ImGui::GetStyle().FrameRounding);
   draw_histogram(plot, values, list);
   draw_curve(plot, function, selected_point, list);
+  list.AddText({plot.corner.x + margin, corner.y + margin / 2}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
+               fmt::format("opacity {:.3g}", top).c_str());
+  const std::string right_end = fmt::format("{:.4g}", plot.values.high);
+  ImGui::TextDisabled("%.4g", plot.values.low);
+  ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize(right_end.c_str()).x);
+  ImGui::TextDisabled("%s", right_end.c_str());
   if (selected_point < 0) {
     ui::wrapped("Click to add, drag to move, right-click to remove.", true);
     return has_changed;

@@ -27,14 +27,15 @@ void follow_view_keys(Session& session) {
   if (ImGui::IsKeyPressed(GLFW_KEY_ESCAPE, false)) session.select({});
 }
 
-/// Returns whether a key is held.
-bool follow_flying_keys(Session& session) {
+/// Returns whether it flew. A key that went down for a shortcut or a dialog is ignored until it is up again.
+bool follow_flying_keys(Session& session, bool has_keys, bool& is_blocked) {
   const ImGuiIO& io = ImGui::GetIO();
   const auto along = [](int forward, int back) {
     return (ImGui::IsKeyDown(forward) ? 1.0 : 0) - (ImGui::IsKeyDown(back) ? 1 : 0);
   };
   const Vec3d way{along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S)};
-  if (io.KeyCtrl || way == Vec3d{}) return false;
+  is_blocked = (is_blocked && !(way == Vec3d{})) || io.KeyCtrl || !has_keys;
+  if (is_blocked || way == Vec3d{}) return false;
   Camera& camera = session.document.camera;
   const double reach =
       clamp(length(camera.target - camera.eye), 0.02 * session.scene()->size, 10 * session.scene()->size);
@@ -50,7 +51,7 @@ bool Viewport::follow_input(Session& session) {
   Camera& camera = document.camera;
   const bool has_keys = !io.WantCaptureKeyboard && !io.WantTextInput;
   if (has_keys) follow_view_keys(session);
-  is_flying = has_keys && follow_flying_keys(session);
+  is_flying = follow_flying_keys(session, has_keys, is_flying_blocked);
 
   const Vec2 pointer{io.MousePos.x - corner.x, io.MousePos.y - corner.y};
   const bool is_over =

@@ -15,7 +15,7 @@ struct Viewport {
 
   ImVec2 corner, size;
   bool picks_focus = false;  ///< The next click sets the focus.
-  bool is_flying = false, is_dragging = false;
+  bool is_flying = false, is_flying_blocked = false, is_dragging = false;
   bool has_left_click = false;  ///< The button went down here, and has hardly moved since.
 };
 

@@ -46,7 +46,7 @@ void draw_density(const Medium& medium, VolumeEdit& edit) {
 void draw_transfer(const Medium& medium, const ValueSample& values, VolumeStyle& style, int& selected_point) {
   const ValueRange range = medium.value_range();
   if (TransferPreset preset{};
-      ui::choose("Preset", medium.transfer.empty() ? "none" : "choose", preset, transfer_presets)) {
+      ui::choose("Preset", preset_name(medium.transfer).value_or("custom"), preset, transfer_presets)) {
     style.transfer = preset_transfer(preset);
     selected_point = -1;
   }
@@ -61,7 +61,7 @@ void draw_transfer(const Medium& medium, const ValueSample& values, VolumeStyle&
   Medium plain = medium;
   plain.colormap.reset();
   TransferFunction function = medium.transfer.empty() ? plain.density_transfer() : medium.transfer.over(range);
-  const float top = max(medium.grid->range().high, 1e-30f);
+  const float top = max(max(medium.grid->range().high, range.high), 1e-30f);
   if (function.empty()) function.points = {{0, gray(1), 0}, {top, gray(1), top}};
   if (draw_transfer_editor(function, range, values, selected_point)) style.transfer = function;
 }

@@ -184,8 +184,27 @@ TEST_F(Viewing, AFailedLoadLeavesTheSceneAsItWas) {
   EXPECT_EQ(session.document.load.grid, "");
 }
 
+TEST_F(Viewing, AnEditThatCannotBeRenderedIsTakenBack) {
+  Session& session = start({.inputs = {"builtin:cornell"}});
+  const std::vector<Rgb> before = pixels();
+  session.document.edits.environment = {.source = LightSource::File, .file = write("bad.hdr", "junk")};
+  EXPECT_EQ(pixels(), before);
+  EXPECT_THAT(session.error, mentions("bad.hdr"));
+  EXPECT_FALSE(session.has_unsaved_edits() || session.can_undo());
+}
+
+TEST_F(Viewing, SavesAnImageAtItsFullSize) {
+  Session& session = start({.inputs = {"builtin:cornell"}});
+  session.save_image(path("a.pfm"));
+  session.update(400, 300, false);
+  for (const Stopwatch stopwatch; !std::filesystem::exists(path("a.pfm")) && stopwatch.seconds() < 60;)
+    session.update(400, 300, false);
+  EXPECT_EQ(read_image(path("a.pfm")).width, 400);
+}
+
 TEST_F(Viewing, PlaysASequenceInALoop) {
-  for (const int frame : {6, 8, 11}) write_cloud(fmt::format("c_{}.nvdb", frame), frame);
+  write("c_9.nvdb", "broken");
+  for (const int frame : {5, 6, 8, 11}) write_cloud(fmt::format("c_{}.nvdb", frame), frame);
   Session& session = start({.inputs = {path("c_#.nvdb")}});
   session.is_playing = true;
   session.frames_per_second = 1000;
@@ -193,7 +212,8 @@ TEST_F(Viewing, PlaysASequenceInALoop) {
   for (const Stopwatch stopwatch; seen.size() < 5 && stopwatch.seconds() < 60; session.update(20, 14, false)) {
     if (const auto frame = session.scene()->document.load.frame; frame && frame != seen.back()) seen.push_back(*frame);
   }
-  EXPECT_THAT(seen, testing::ElementsAre(8, 11, 6, 8, 11));
+  EXPECT_THAT(seen, testing::ElementsAre(8, 11, 5, 6, 8));
+  EXPECT_THAT(session.frames(), testing::ElementsAre(5, 6, 8, 11));
   EXPECT_FALSE(session.has_unsaved_edits());
 }
 
