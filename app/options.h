@@ -22,7 +22,7 @@ struct FrameRange {
 };
 
 /// Each optional overrides the scene's own value.
-struct Options {
+struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped by topic, and there is only one
   Command command = Command::Preview;
   std::vector<std::string> inputs;
   LoadOptions load;

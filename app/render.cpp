@@ -3,6 +3,7 @@
 #include <csignal>
 #include <ctime>
 #include <set>
+#include <utility>
 
 #include "app/color_bar.h"
 #include "app/json_output.h"
@@ -162,7 +163,7 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
   uint64_t failed = 0;
   auto next = load(range.first);
   for (int64_t frame = range.first; frame <= range.last && !is_interrupted; ++frame) {
-    auto current = std::move(next);
+    auto current = std::exchange(next, {});
     current.wait();
     if (!sequences->has_frames()) {  // no other frame would fare better
       current.get();

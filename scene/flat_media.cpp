@@ -143,6 +143,7 @@ MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
     view.surface.near_surface = field(*derived.near_surface);
   }
   std::vector<Field> channels;
+  channels.reserve(medium.tint.channels.size());
   for (const auto& channel : medium.tint.channels) channels.push_back(field(*channel));
   view.tint = {uploader.memory.copy(channels), uploader.table(derived.tint)};
   if (!derived.fire) return view;

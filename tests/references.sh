@@ -43,6 +43,7 @@ attempt() {
 failures=0 rows=0
 while IFS=$'\t' read -r name scene size depth spp mean block; do
   [[ $# == 0 || " $* " == *" $name "* ]] || continue
+  [[ " ${SUNDOG_SKIP_REFERENCES:-} " != *" $name "* ]] || { echo "$name: left out" && continue; }
   rows=$((rows + 1))
   # Noise adds to the errors, so the CPU first tries to meet the same limits with a quarter of the samples.
   [[ $device == cpu ]] && attempt $((spp / 4)) && continue

@@ -114,8 +114,8 @@ TransferFunction preset_transfer(TransferPreset preset) {
 
 TransferFunction recolored(const TransferFunction& function, Colormap map, ValueRange range) {
   TransferFunction result = function;
-  for (const float value : colormap_values(range)) result.points.push_back(function.at(value));
-  std::ranges::stable_sort(result.points, {}, &TransferPoint::value);
+  for (const float value : colormap_values(range))
+    result.points.insert(std::ranges::upper_bound(result.points, value, {}, &TransferPoint::value), function.at(value));
   for (TransferPoint& point : result.points)
     point.color = srgb_to_linear(colormap_code(map, share_of(range, point.value)));
   return result;

@@ -14,8 +14,11 @@ class Display {
   Display& operator=(const Display&) = delete;
   ~Display();
 
-  /// Tone maps the frame into the texture, unless it is there already.
+  /// Tone maps the frame into the texture, unless it is there already. Its pixels must stay until release() returns.
   void take(const RenderedFrame& frame, const RenderSettings& settings, const Device& device);
+  void release() {
+    if (gpu_) gpu_->wait();
+  }
   /// Into a rectangle of the framebuffer, whose y runs upward.
   void draw(int x, int y, int width, int height) const;
 

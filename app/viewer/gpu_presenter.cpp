@@ -50,8 +50,9 @@ std::string GpuPresenter::attach(unsigned texture) {
   cudaError_t status = cudaGLGetDevices(&count, &display_gpu, 1, cudaGLDeviceListAll);
   if (status == cudaSuccess && display_gpu != state_->gpu_index) return "another GPU drives the display";
   if (status == cudaSuccess) {
-    status = cudaGraphicsGLRegisterImage(&state_->resource, texture, GL_TEXTURE_2D,
-                                         cudaGraphicsRegisterFlagsSurfaceLoadStore);
+    status =
+        cudaGraphicsGLRegisterImage(&state_->resource, texture, GL_TEXTURE_2D,
+                                    cudaGraphicsRegisterFlagsSurfaceLoadStore | cudaGraphicsRegisterFlagsWriteDiscard);
   }
   if (status == cudaSuccess) return {};
   cudaGetLastError();  // so that it is not blamed on the next kernel
@@ -77,8 +78,9 @@ void GpuPresenter::write_to_texture(const DisplaySource& source) {
   launch_display(source, state.surface, nullptr, state.stream);
   require_success(cudaGetLastError());
   require_success(cudaGraphicsUnmapResources(1, &state.resource, state.stream));
-  require_success(cudaStreamSynchronize(state.stream));
 }
+
+void GpuPresenter::wait() { require_success(cudaStreamSynchronize(state_->stream)); }
 
 void GpuPresenter::write_to_host(const DisplaySource& source, std::vector<uint32_t>& pixels) {
   State& state = *state_;
@@ -92,7 +94,7 @@ void GpuPresenter::write_to_host(const DisplaySource& source, std::vector<uint32
   require_success(cudaGetLastError());
   require_success(cudaMemcpyAsync(pixels.data(), state.staging, pixels.size() * sizeof(uint32_t),
                                   cudaMemcpyDeviceToHost, state.stream));
-  require_success(cudaStreamSynchronize(state.stream));
+  wait();
 }
 
 }  // namespace sundog
@@ -105,6 +107,7 @@ GpuPresenter::GpuPresenter(int /*gpu_index*/) { fail("this build has no CUDA bac
 GpuPresenter::~GpuPresenter() = default;
 std::string GpuPresenter::attach(unsigned /*texture*/) { return "this build has no CUDA back end"; }
 void GpuPresenter::detach() {}
+void GpuPresenter::wait() {}
 void GpuPresenter::write_to_texture(const DisplaySource& /*source*/) {}
 void GpuPresenter::write_to_host(const DisplaySource& /*source*/, std::vector<uint32_t>& /*pixels*/) {}
 

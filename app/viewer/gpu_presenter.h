@@ -22,8 +22,9 @@ class GpuPresenter {
   /// Before the texture is reallocated or deleted.
   void detach();
 
-  // Both wait until they are done.
+  /// Later OpenGL calls see the result. The source must stay as it is until wait() returns.
   void write_to_texture(const DisplaySource& source);
+  void wait();
   void write_to_host(const DisplaySource& source, std::vector<uint32_t>& pixels);
 
  private:

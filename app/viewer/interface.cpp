@@ -39,7 +39,7 @@ bool answer(const char* name, int key) {
 }  // namespace
 
 Path Interface::suggested_name(const std::string& extension) const {
-  if (session_.scene_path()) return Path(*session_.scene_path()).replace_extension(extension);
+  if (std::optional<Path> saved = session_.scene_path()) return saved->replace_extension(extension);
   const std::string& input = session_.document.inputs.front();
   std::string name =
       input.starts_with("builtin:") ? input.substr(input.find(':') + 1) : Path(input).filename().string();
@@ -260,9 +260,11 @@ void Interface::draw_dialogs() {
   if (shows_help_) {
     ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x / 2, ImGui::GetIO().DisplaySize.y / 2}, ImGuiCond_Appearing,
                             {0.5f, 0.5f});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
     if (ImGui::Begin("Keys", &shows_help_, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse))
       draw_key_help();
     ImGui::End();
+    ImGui::PopStyleVar();
   }
   dialog_.draw();
   if (begin_prompt("Error", !session_.error.empty())) {

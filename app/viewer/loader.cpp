@@ -18,7 +18,7 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<Loa
   }
   loaded.frames = loaded.document.load.sequences->all_frames();
   step = LoadStep::Uploading;
-  loaded.renderer.emplace(flat, device.get());
+  loaded.renderer = std::make_unique<Renderer>(flat, device.get());
   loaded.warnings = warnings.list();
 }
 

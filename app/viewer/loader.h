@@ -22,13 +22,13 @@ struct LoadedScene {
 
   // For the render thread alone, once it has the scene.
   SceneEditor editor;
-  std::optional<Renderer> renderer;
+  std::unique_ptr<Renderer> renderer;
 };
 
 enum class LoadStep : uint8_t { Reading, Building, Uploading };
 
-/// Opens the inputs of `options`, with its camera and settings.
-std::shared_ptr<LoadedScene> open_scene(const Options& options, StartingDevice& device, std::atomic<LoadStep>& step);
+/// Opens the inputs of the options, with their camera and settings.
+std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& device, std::atomic<LoadStep>& step);
 /// Loads the same scene again, for other roles or another frame.
 std::shared_ptr<LoadedScene> reload_scene(const Document& document, StartingDevice& device,
                                           std::atomic<LoadStep>& step);

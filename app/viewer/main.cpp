@@ -164,21 +164,26 @@ class Viewer {
     if (renderer != nullptr && width > 0 && height > 0) renderer->await_answer(answer_wait);
 
     const Stopwatch present_watch;
-
-    if (renderer != nullptr && width > 0 && height > 0) {
-      renderer->with_frame([&](const RenderedFrame& frame) {
-        record.has_new_sample = frame.serial != display_.serial();
-        record.scale = static_cast<float>(frame.width) / static_cast<float>(width);
-        // After a fault of the GPU the last picture stays, and the scene can still be saved.
-        has_failed_ = has_failed_ ||
-                      !session_.attempt([&] { display_.take(frame, session_.document.settings, *session_.device()); });
-      });
-    }
     // OpenGL comes after CUDA, so that the GPU changes between the two only once.
-    glClearColor(0.06f, 0.063f, 0.07f, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
-    display_.draw(pixels(viewport.corner.x), pixels(io.DisplaySize.y - viewport.corner.y) - height, width, height);
-    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+    const auto draw = [&] {
+      glClearColor(0.06f, 0.063f, 0.07f, 1);
+      glClear(GL_COLOR_BUFFER_BIT);
+      display_.draw(pixels(viewport.corner.x), pixels(io.DisplaySize.y - viewport.corner.y) - height, width, height);
+      if (ImGui::GetDrawData()->TotalVtxCount > 0) ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+      glFlush();
+    };
+    const auto present = [&](const RenderedFrame& frame) {
+      record.has_new_sample = frame.serial != display_.serial();
+      record.scale = static_cast<float>(frame.width) / static_cast<float>(width);
+      display_.take(frame, session_.document.settings, *session_.device());
+      draw();
+      display_.release();
+    };
+    if (renderer == nullptr || width <= 0 || height <= 0 || has_failed_) {
+      draw();
+    } else {  // after a fault of the GPU the last picture stays, and the scene can still be saved
+      has_failed_ = !session_.attempt([&] { renderer->with_frame(present); });
+    }
     if (!options_.stats.empty()) glFinish();  // so that the time includes the GPU's
     record.present_milliseconds = static_cast<float>(1e3 * present_watch.seconds());
     glfwSwapBuffers(window_.handle());

@@ -128,7 +128,7 @@ void RenderThread::apply_edits(const Request& request) {
   Warnings repeated;
   Scene edited = scene_->scene;
   scene_->editor.apply(request.document.edits, edited, "", repeated);
-  Renderer& renderer = scene_->renderer.value();
+  Renderer& renderer = *scene_->renderer;
   renderer.set_scene(std::make_shared<const FlatScene>(edited, *renderer.scene(), repeated));
   applied_edits_ = request.edits;
 }
@@ -143,7 +143,7 @@ void RenderThread::start_image(const Request& request, double scale) {
     started_.height = max(static_cast<int>(started_.height * scale), 1);
   }
   started_.samples = max_samples;  // so that the queues are sized once
-  const Renderer& renderer = scene_->renderer.value();
+  const Renderer& renderer = *scene_->renderer;
   accumulation_.restart(*renderer.scene(), renderer.view(), camera, started_);
 }
 
@@ -187,7 +187,7 @@ void RenderThread::publish(const Request& request, double seconds, uint64_t rays
     back_.pixels = back_.memory->allocate<Rgb>(full);
   }
   accumulation_.resolve(back_.pixels);
-  const Renderer& renderer = scene_->renderer.value();
+  const Renderer& renderer = *scene_->renderer;
   RenderedFrame next{.request = request.number,
                      .means = {back_.pixels.data, accumulation_.pixels()},
                      .width = started_.width,

@@ -59,6 +59,7 @@ void draw_camera_panel(Session& session, bool& picks_focus) {
   const LoadedScene& loaded = *session.scene();
   ui::heading("View");
   std::vector<std::string> names;
+  names.reserve(loaded.cameras.size());
   for (const auto& [name, known] : loaded.cameras) names.push_back(name);
   if (const auto chosen = ui::choose("Go to", "a camera", names)) session.choose_camera(loaded.cameras[*chosen].second);
   const double distance = length(camera.target - camera.eye);

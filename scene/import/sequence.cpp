@@ -13,6 +13,7 @@ constexpr size_t surveyed_frames = 5;
 /// The largest file first, since it is the likeliest to have every grid; then others from the first to the last.
 std::vector<Path> frames_to_survey(const std::map<int64_t, Path>& frames) {
   std::vector<Path> all;
+  all.reserve(frames.size());
   for (const auto& [number, path] : frames) all.push_back(path);
   std::vector<Path> chosen{std::ranges::max(all, {}, [](const Path& path) {
     std::error_code error;

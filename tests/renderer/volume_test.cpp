@@ -38,10 +38,12 @@ class Volumes : public DeviceTest {
     return ball;
   }
 
+  static Camera& camera_of(Scene& scene) { return scene.camera ? *scene.camera : scene.camera.emplace(); }
+
   /// A narrow view down the z axis.
   static Scene probe(RenderMode mode, uint32_t samples, double eye_z = 50) {
     Scene scene = stage({0, 0, eye_z}, 0.01, samples);
-    scene.camera->target.z = -1;
+    camera_of(scene).target.z = -1;
     scene.settings.mode = mode;
     return scene;
   }
@@ -124,9 +126,9 @@ TEST_P(Volumes, OpacityMatchesItsClosedForm) {
   Scene scene = probe(Opacity, 64);
   scene.media = {free_volume(block(2), {{0.1f, 0.3f, 0.6f}}, rotation(45, {0, 1, 0}) * scaling({1, 10, 1}))};
   const auto expected = [](float column) { return gray(1) - exp(Rgb{0.1f, 0.3f, 0.6f} * -column); };
-  scene.camera->orthographic_size = 1e-3;
+  camera_of(scene).orthographic_size = 1e-3;
   EXPECT_TRUE(is_near(mean(render(scene)), expected(2 * std::numbers::sqrt2_v<float>), 1e-3));
-  scene.camera->eye.z = 0;  // inside
+  camera_of(scene).eye.z = 0;  // inside
   EXPECT_TRUE(is_near(mean(render(scene)), expected(std::numbers::sqrt2_v<float>), 1e-3));
   scene.media[0].clip = inverse(scene.media[0].to_world) * box_transform({{-1, -1, -0.25}, {1, 1, 1}});
   EXPECT_TRUE(is_near(mean(render(scene)), expected(0.5f), 1e-3));
@@ -182,7 +184,7 @@ TEST_P(Volumes, MipOfAConeIsItsDistanceFromTheAxis) {
       free_volume(grid_of(voxels_from(24, [](Vec3i at) { return max(1 - length(at.as<float>()) / 20, 0.0f); })), {},
                   rotation(33, {1, 2, 3}))};
   for (const double offset : {5.0, 8.0, 13.7, 25.0}) {
-    scene.camera->eye.x = scene.camera->target.x = offset;
+    camera_of(scene).eye.x = camera_of(scene).target.x = offset;
     EXPECT_NEAR(mean(render(scene)).x, max(1 - offset / 20, 0.0), 3e-3);
   }
 }
@@ -259,7 +261,7 @@ TEST_P(Volumes, ALevelSetsMediumEndsAtItsSurface) {
 
 TEST_P(Volumes, VoxelsAreCubesOfTheirOwnSize) {
   Scene scene = probe(Voxels, 4);
-  scene.camera->orthographic_size = 4;
+  camera_of(scene).orthographic_size = 4;
   scene.settings.max_depth = 0;
   scene.environment = {.scale = gray(1)};
   scene.media = {free_volume(
@@ -295,9 +297,9 @@ TEST_P(Volumes, ATransferFunctionChangesWithoutANewScene) {
     scene.settings.mode = mode;
     scene.media[0].transfer = {};
     Renderer renderer = make_renderer(scene);
-    const Image before = renderer.render(*scene.camera, scene.settings).image;
+    const Image before = renderer.render(camera_of(scene), scene.settings).image;
     renderer.set_transfer_function(0, scene.media[0].transfer = preset_transfer(TransferPreset::Shells));
-    const Image after = renderer.render(*scene.camera, scene.settings).image;
+    const Image after = renderer.render(camera_of(scene), scene.settings).image;
     EXPECT_NE(after.pixels, before.pixels);
     EXPECT_EQ(after.pixels, render(scene).pixels);
   }
@@ -391,8 +393,8 @@ TEST_P(Volumes, AGridInABoundaryIsCutByIt) {
     scene.objects[0].shapes[0].appearance.media.inside = 0;
     EXPECT_EQ(free_wrapped_grid(scene).has_value(), is_freed) << thickness;
     EXPECT_NEAR(mean(render(scene)).x, 1 - std::exp(-thickness), 2e-3);
-    scene.camera->medium_anchor = scene.camera->eye;
-    scene.camera->eye.z = 0;
+    camera_of(scene).medium_anchor = camera_of(scene).eye;
+    camera_of(scene).eye.z = 0;
     EXPECT_NEAR(mean(render(scene)).x, 1 - std::exp(-thickness / 2), 2e-3);
   }
 }
@@ -410,7 +412,7 @@ TEST_P(Volumes, EditedScenesAndPiecemealSamplesGiveTheSameBits) {
                          .volumes = {{0, {.density_scale = share}}}},
                         scene, "", warnings);
     renderer.set_scene(std::make_shared<FlatScene>(scene, *renderer.scene(), warnings));
-    image.restart(*renderer.scene(), renderer.view(), *scene.camera, scene.settings);
+    image.restart(*renderer.scene(), renderer.view(), camera_of(scene), scene.settings);
     for (const uint32_t samples : {1U, 2U, 5U}) image.render_to(samples);
     EXPECT_EQ(image.read_image().pixels, render(scene).pixels);
   }
@@ -423,7 +425,7 @@ TEST_P(Volumes, TwoBlobsFarApartTakeLittleMemory) {
   scene.camera = {
       .is_placed = true, .eye = {100'003, 100'003, -5000}, .target = splat(100'003.0), .orthographic_size = 2};
   scene.media = {free_volume(grid_of(voxels), {gray(0.1f)})};
-  const RenderResult result = make_renderer(scene).render(*scene.camera, scene.settings);
+  const RenderResult result = make_renderer(scene).render(camera_of(scene), scene.settings);
   EXPECT_LT(result.scene_bytes, 5'000'000U);
   EXPECT_NEAR(mean(result.image).x, 1 - std::exp(-0.8), 0.003);
 }

@@ -148,7 +148,7 @@ TEST_F(VolumeImport, ReadsTheSceneFilesKeys) {
   const Medium& medium = scene.media.at(0);
   EXPECT_EQ(medium.density_transfer().at(3).opacity, 1);
   EXPECT_EQ(medium.density_transfer().at(3).color, (Rgb{1, 0.5f, 0.5f}));
-  EXPECT_TRUE(is_near((medium.to_world * medium.clip.value()).point({1, 1, 1}), {8, 10, 12}, 1e-9));
+  EXPECT_TRUE(is_near((medium.to_world * medium.clip.value_or(Transform{})).point({1, 1, 1}), {8, 10, 12}, 1e-9));
   EXPECT_THAT(
       (std::array{top(medium.grid), medium.surface_level(), medium.properties.extinction.x, medium.fire.intensity,
                   medium.fire.kelvin.high, medium.fire.flame.range.high, medium.value_range().high}),
