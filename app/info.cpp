@@ -16,20 +16,19 @@ size_t count_lights(const Scene& scene) {
 
 /// What the automatic settings came to, as a start for setting them by hand.
 JsonOutput describe_volume(const Medium& medium) {
-  const auto rounded = [](float value) { return parse_number(fmt::format("{}", value)).value_or(0); };
-  const auto pair = [&](ValueRange range) { return JsonOutput{rounded(range.low), rounded(range.high)}; };
+  const auto pair = [](ValueRange range) { return JsonOutput{json_number(range.low), json_number(range.high)}; };
   JsonOutput facts{{"values", pair(medium.grid->range())},
                    {"range", pair(medium.value_range())},
-                   {"isovalue", rounded(medium.surface_level())},
-                   {"density_scale", rounded(max_component(medium.properties.extinction))}};
+                   {"isovalue", json_number(medium.surface_level())},
+                   {"density_scale", json_number(max_component(medium.properties.extinction))}};
   const Fire& fire = medium.fire;
   if (fire.flame.grid) facts["flame_range"] = pair(fire.flame.range);
   if (fire.temperature.grid) facts["temperature_range"] = pair(fire.temperature.range);
-  if (fire.glow().grid) facts.update({{"kelvin", pair(fire.kelvin)}, {"fire_intensity", rounded(fire.intensity)}});
+  if (fire.glow().grid) facts.update({{"kelvin", pair(fire.kelvin)}, {"fire_intensity", json_number(fire.intensity)}});
   for (const TransferPoint& point : medium.transfer.over(medium.value_range()).points) {
-    const JsonOutput color{rounded(point.color.x), rounded(point.color.y), rounded(point.color.z)};
+    const JsonOutput color{json_number(point.color.x), json_number(point.color.y), json_number(point.color.z)};
     facts["transfer"].push_back(
-        {{"value", rounded(point.value)}, {"color", color}, {"opacity", rounded(point.opacity)}});
+        {{"value", json_number(point.value)}, {"color", color}, {"opacity", json_number(point.opacity)}});
   }
   return facts;
 }

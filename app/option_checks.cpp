@@ -62,7 +62,7 @@ void check_volume_options(const Options& options, const Scene& scene, const Came
     if (!medium.grid || medium.grid->nonzero_voxels() == 0) continue;
     const Boxd bounds = medium.framing_bounds();
     all.grow(bounds);
-    const Boxd kept = medium.clip ? transformed(Boxd{splat(0.0), splat(1.0)}, medium.to_world * *medium.clip) : bounds;
+    const Boxd kept = medium.kept_bounds();
     is_any_kept |= !Boxd{max(kept.low, bounds.low), min(kept.high, bounds.high)}.empty();
     const auto [low, high] = medium.grid->range();
     const float level = medium.surface_level();

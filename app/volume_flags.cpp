@@ -93,7 +93,6 @@ FrameRange to_frames(const std::string& text) {
 }  // namespace
 
 void add_volume_file_flags(CLI::App& command, Options& options, bool takes_roles) {
-  static constexpr Named<bool> byte_orders[] = {{"little", false}, {"big", true}};
   LoadOptions& load = options.load;
   Flags flags(command, "Volume files");
   flags.add("--grid", "NAME", load.grid, std::identity(),

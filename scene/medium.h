@@ -74,6 +74,11 @@ struct Medium {
   /// The same, or around all frames of a sequence.
   Boxd framing_bounds() const { return framing ? transformed(framing->bounds, to_world) : grid_bounds(); }
 
+  /// Around the clipping box, or without one, framing_bounds().
+  Boxd kept_bounds() const {
+    return clip ? transformed(Boxd{splat(0.0), splat(1.0)}, to_world * *clip) : framing_bounds();
+  }
+
   /// Never empty. In a level set it runs from outside to inside.
   ValueRange value_range() const;
   float surface_level() const;

@@ -92,8 +92,6 @@ else
   await 'Xvfb' test -s display
   DISPLAY=:$(<display)
   export DISPLAY
-fi
-if [[ -z ${SUNDOG_DISPLAY:-} ]]; then
   openbox --startup "touch $scratch/managed" >/dev/null 2>&1 &
   await 'the window manager' test -e managed
 fi

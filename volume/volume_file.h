@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/names.h"
 #include "volume/files/grid_storage.h"
 #include "volume/sparse_grid.h"
 
@@ -51,8 +52,8 @@ struct RawLayout {
   uint64_t offset = 0;  ///< Bytes before the first voxel.
 };
 
-/// What RawLayout::type may be.
-std::vector<std::string> raw_type_names();
+/// For RawLayout::is_big_endian.
+constexpr Named<bool> byte_orders[] = {{"little", false}, {"big", true}};
 
 struct VolumeContents {
   std::vector<GridInfo> grids;    ///< All that the file holds.

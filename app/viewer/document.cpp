@@ -10,8 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The shortest decimal that reads back as the same float.
-JsonOutput json_of(float value) { return std::stod(fmt::format("{}", value)); }
+JsonOutput json_of(float value) { return json_number(value); }
 JsonOutput json_of(bool value) { return value; }
 JsonOutput json_of(Vec3d v) { return {v.x, v.y, v.z}; }
 JsonOutput json_of(Rgb color) { return {json_of(color.x), json_of(color.y), json_of(color.z)}; }
@@ -236,8 +235,7 @@ std::optional<Document> read_saved_document(const Path& path, const LoadOptions&
                     .edits = read_edits(root.get("edits"), path.parent_path())};
   for (const JsonNode& object : root.get("objects").items()) {
     if (object.members().size() != 1 || !object.find("file")) return std::nullopt;
-    const std::string name = object.get("file").string();
-    document.inputs.push_back(name.starts_with("builtin:") ? name : (path.parent_path() / name).string());
+    document.inputs.push_back(read_input(object.get("file"), path.parent_path()));
   }
   return document.inputs.empty() ? std::nullopt : std::optional(document);
 }

@@ -83,8 +83,7 @@ void draw_fire(const Fire& fire, VolumeStyle& style) {
 void draw_clipping(const Medium& medium, VolumeStyle& style) {
   const Boxd bounds = medium.framing_bounds();
   if (bounds.empty()) return;
-  const Boxd kept = style.clip.value_or(
-      medium.clip ? transformed(Boxd{splat(0.0), splat(1.0)}, medium.to_world * *medium.clip) : bounds);
+  const Boxd kept = style.clip.value_or(medium.kept_bounds());
   for (int axis = 0; axis < 3; ++axis) {
     const auto percent = [&](Vec3d point) {
       return static_cast<float>(100 * (point[axis] - bounds.low[axis]) / bounds.size()[axis]);

@@ -138,7 +138,7 @@ class SceneFileReader {
 
   void place_file(const JsonNode& node, const JsonNode& file, const Transform& transform,
                   const std::optional<Appearance>& look) {
-    const std::string name = file.string(), input = name.starts_with("builtin:") ? name : (folder_ / name).string();
+    const std::string input = read_input(file, folder_);
     if (!is_invertible(transform)) {
       context_.warnings.add(node.place(), "skipped an object whose transform is singular");
       return;

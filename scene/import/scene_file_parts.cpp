@@ -135,6 +135,11 @@ class MaterialReader {
 
 }  // namespace
 
+std::string read_input(const JsonNode& node, const Path& folder) {
+  const std::string name = node.string();
+  return name.starts_with("builtin:") ? name : (folder / name).string();
+}
+
 Transform read_transform(const JsonNode& node) {
   Transform transform;
   if (const auto matrix = node.find("matrix")) {

@@ -8,6 +8,8 @@
 namespace sundog {
 
 // `folder` is what the file's paths are relative to.
+/// A file's path, or builtin:NAME as it stands.
+std::string read_input(const JsonNode& node, const Path& folder);
 Transform read_transform(const JsonNode& node);
 Camera read_camera(const JsonNode& node, Camera camera);
 void read_settings(const JsonNode& node, RenderSettings& settings);

@@ -72,7 +72,6 @@ GridRoles read_grid_roles(const JsonNode& node) {
 }
 
 RawLayout read_raw_layout(const JsonNode& node, RawLayout layout) {
-  constexpr Named<bool> byte_orders[] = {{"little", false}, {"big", true}};
   if (const auto size = node.find("size")) {
     size->numbers(3);
     const auto side = [&](size_t axis) { return static_cast<int>(size->items()[axis].integer(1, max_grid_side)); };

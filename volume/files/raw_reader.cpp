@@ -67,8 +67,6 @@ ScanLayout raw_scan_layout(const Path& path, const RawLayout& raw) {
 
 }  // namespace
 
-std::vector<std::string> raw_type_names() { return {std::begin(sample_type_names), std::end(sample_type_names)}; }
-
 VolumeContents read_raw(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
   const ScanLayout layout = raw_scan_layout(path, raw);
   const auto require_size = [&](uint64_t size) {
