@@ -2,7 +2,7 @@
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(sundog_app STATIC
-  bench_rays.cpp color_bar.cpp command_line.cpp convert.cpp info.cpp option_checks.cpp program.cpp progress.cpp
+  bench_rays.cpp color_bar.cpp command_line.cpp convert.cpp info.cpp model_flags.cpp option_checks.cpp program.cpp progress.cpp
   render.cpp setup.cpp volume_flags.cpp)
 target_compile_definitions(sundog_app PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sundog_app

@@ -43,6 +43,7 @@ void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
                   "make one scene")
       ->type_name("")
       ->required(needs_input);
+  add_model_flags(command, options);
   add_volume_file_flags(command, options, true);
   add_volume_style_flags(command, options);
   Flags(command, "Options")

@@ -98,6 +98,7 @@ class Flags {
 
 /// How volume files are read: the roles of their grids, and the layout of raw ones.
 void add_volume_file_flags(CLI::App& command, Options& options, bool takes_roles);
+void add_model_flags(CLI::App& command, Options& options);
 /// How volumes look.
 void add_volume_style_flags(CLI::App& command, Options& options);
 /// The raymarcher's settings, and sequences.

@@ -89,8 +89,8 @@ Bvh build_bvh(BvhInput input) {
 
   const WideTree top = build_wide_tree(boxes);
   bvh.bounds = top.bounds;
-  bvh.is_plain =
-      std::ranges::all_of(input.world, [](const Leaf& leaf) { return !(leaf.flags() & ~LeafFlag::flipped); });
+  bvh.is_plain = std::ranges::all_of(
+      input.world, [](const Leaf& leaf) { return !(leaf.flags() & ~(LeafFlag::flipped | LeafFlag::one_sided)); });
   append(bvh, top, input.world);
   std::vector<uint32_t> roots;
   for (size_t i = 0; i < trees.size(); ++i) {

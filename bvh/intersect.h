@@ -26,7 +26,8 @@ SUNDOG_HD float product_residue(float a, float b, float c, float d) {
 
 struct TriangleHit {
   float t;
-  Vec3 weights;  ///< Of the three corners.
+  Vec3 weights;               ///< Of the three corners.
+  bool is_clockwise = false;  ///< As the ray sees the corners.
 };
 
 /// Whether the ray's line passes through the triangle. A line through a shared edge or corner hits all who share it.
@@ -49,8 +50,9 @@ SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const Leaf& leaf, Trian
   // Seen edge-on the plane says little, so the result is kept within the triangle's depth.
   const Vec3 first{xs.x, ys.x, zs.x};
   const Vec3 normal = cross(Vec3{xs.y, ys.y, zs.y} - first, Vec3{xs.z, ys.z, zs.z} - first);
-  const float depth = dot(normal, first - ray.origin) / dot(normal, Vec3{-ray.shear.x, -ray.shear.y, 1});
-  hit = {clamp(depth, min_component(z), max_component(z)) * ray.shear.z, edges * (1 / sum(edges))};
+  const float slope = dot(normal, Vec3{-ray.shear.x, -ray.shear.y, 1}), depth = dot(normal, first - ray.origin) / slope;
+  hit = {clamp(depth, min_component(z), max_component(z)) * ray.shear.z, edges * (1 / sum(edges)),
+         (slope > 0) == (ray.shear.z > 0)};
   return true;
 }
 

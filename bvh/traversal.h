@@ -24,7 +24,16 @@ struct Ignored {
   uint32_t source = no_index, target = no_index;
 };
 
-/// A filter is asked about each candidate hit on a leaf marked LeafFlag::filtered.
+/// In place of a source and of a target. A point or parallel light is one that no scattered ray can find.
+constexpr uint32_t from_camera = no_index - 1, to_delta_light = no_index - 1;
+
+/// Whether a camera ray sees through this hit.
+SUNDOG_HD bool is_culled(const Leaf& leaf, const TriangleHit& hit) {
+  return (leaf.flags() & LeafFlag::one_sided) != 0 && hit.is_clockwise != ((leaf.flags() & LeafFlag::flipped) != 0);
+}
+
+/// A filter is asked about each candidate hit on a leaf marked LeafFlag::filtered. One that takes a sixth argument is
+/// also told whether the ray goes to_delta_light.
 struct AcceptAll {
   SUNDOG_HD bool operator()(const Leaf& /*leaf*/, Vec3 /*weights*/, Vec3 /*point*/, const Ray& /*ray*/,
                             uint32_t /*number*/) const {
@@ -147,6 +156,17 @@ class Traversal {
     return (slots << neighbors & 0xaa) | (slots >> neighbors & 0x55);
   }
 
+  template <class Filter>
+  SUNDOG_HD bool accepts(const Filter& filter, const Leaf& leaf, const TriangleHit& hit, uint32_t number) const {
+    const Vec3 point = madd(direction_, hit.t, origin_);
+    if constexpr (std::is_invocable_v<Filter, Leaf, Vec3, Vec3, Ray, uint32_t, bool>) {
+      return filter(leaf, hit.weights, point, world_ray_, number,
+                    Wanted == Query::Any && ignored_.target == to_delta_light);
+    } else {
+      return filter(leaf, hit.weights, point, world_ray_, number);
+    }
+  }
+
   /// Keeps the candidate if it is the best so far. Of two at the same distance, the lower number wins.
   template <class Filter>
   SUNDOG_HD bool offer(const BvhView& bvh, const Filter& filter, uint32_t index, uint32_t flags,
@@ -158,10 +178,8 @@ class Traversal {
     if (candidate.t == hit_.t && (Wanted == Query::Any || !hit_.found() || number > primitive_number(bvh, hit_))) {
       return false;
     }
-    if ((flags & LeafFlag::filtered) &&
-        !filter(leaf, candidate.weights, madd(direction_, candidate.t, origin_), world_ray_, number)) {
-      return false;
-    }
+    if (Wanted == Query::Closest && ignored_.source == from_camera && is_culled(leaf, candidate)) return false;
+    if ((flags & LeafFlag::filtered) && !accepts(filter, leaf, candidate, number)) return false;
     hit_ = {candidate.t, index, Plain ? no_index : instance_};
     if (Wanted == Query::Any) {
       nodes_.bits = leaves_.bits = 0;

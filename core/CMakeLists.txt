@@ -3,4 +3,4 @@ add_library(sundog_core STATIC
   spectrum.cpp text.cpp transform.cpp)
 target_link_libraries(sundog_core
   PUBLIC sundog_options fmt::fmt
-  PRIVATE OpenEXR::OpenEXR TBB::tbb ZLIB::ZLIB system::stb)
+  PRIVATE OpenEXR::OpenEXR TBB::tbb ZLIB::ZLIB system::stb system::webp)

@@ -1,2 +1,2 @@
-add_library(sundog_materials STATIC coat.cpp material.cpp texture_image.cpp)
+add_library(sundog_materials STATIC albedo_tables.cpp coat.cpp material.cpp texture_image.cpp)
 target_link_libraries(sundog_materials PUBLIC sundog_core)

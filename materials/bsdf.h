@@ -1,12 +1,13 @@
-// Scattering at one surface point: a tagged union of the models in lobes.h and coat.h.
+// Scattering at one surface point: a tagged union of the models in lobes.h, coat.h and principled_bsdf.h.
 #pragma once
 
 #include "materials/coat.h"
+#include "materials/principled_bsdf.h"
 
 namespace sundog {
 
 struct Bsdf {
-  enum class Kind : uint8_t { Lambert, Conductor, Dielectric, ThinDielectric, Coated };
+  enum class Kind : uint8_t { Lambert, Conductor, Dielectric, ThinDielectric, Coated, Principled };
 
   Kind kind;
   union {
@@ -15,6 +16,7 @@ struct Bsdf {
     DielectricBsdf dielectric;
     ThinDielectricBsdf thin;
     CoatedBsdf coated;
+    PrincipledBsdf principled;
   };
 };
 
@@ -26,11 +28,13 @@ struct BsdfSample {
 };
 
 /// True when evaluate() is always zero, so sampling lights is pointless.
+template <Looks Kind = Looks::Layered>
 SUNDOG_HD bool is_specular(const Bsdf& bsdf) {
   switch (bsdf.kind) {
     case Bsdf::Kind::Conductor: return bsdf.conductor.ggx.is_smooth();
     case Bsdf::Kind::Dielectric: return bsdf.dielectric.is_specular();
     case Bsdf::Kind::ThinDielectric: return true;
+    case Bsdf::Kind::Principled: return Kind != Looks::Classic && bsdf.principled.is_specular<Kind>();
     case Bsdf::Kind::Lambert:
     case Bsdf::Kind::Coated: break;
   }
@@ -38,17 +42,22 @@ SUNDOG_HD bool is_specular(const Bsdf& bsdf) {
 }
 
 /// The value, and the density with which sample() gives this direction.
+template <Looks Kind = Looks::Layered>
 SUNDOG_HD BsdfValue evaluate(const Bsdf& bsdf, Vec3 outgoing, Vec3 incoming) {
   switch (bsdf.kind) {
     case Bsdf::Kind::Lambert: return bsdf.lambert.evaluate(outgoing, incoming);
     case Bsdf::Kind::Conductor: return bsdf.conductor.evaluate(outgoing, incoming);
     case Bsdf::Kind::Dielectric: return bsdf.dielectric.evaluate(outgoing, incoming);
     case Bsdf::Kind::Coated: return bsdf.coated.evaluate(outgoing, incoming);
+    case Bsdf::Kind::Principled:
+      if constexpr (Kind != Looks::Classic) return bsdf.principled.evaluate<Kind>(outgoing, incoming);
+      break;
     case Bsdf::Kind::ThinDielectric: break;
   }
   return {};
 }
 
+template <Looks Kind = Looks::Layered>
 SUNDOG_HD Choice choose(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
   switch (bsdf.kind) {
     case Bsdf::Kind::Lambert: return bsdf.lambert.choose(outgoing, u_lobe, u);
@@ -56,16 +65,21 @@ SUNDOG_HD Choice choose(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
     case Bsdf::Kind::Dielectric: return bsdf.dielectric.choose(outgoing, u_lobe, u);
     case Bsdf::Kind::ThinDielectric: return bsdf.thin.choose(outgoing, u_lobe, u);
     case Bsdf::Kind::Coated: return bsdf.coated.choose(outgoing, u_lobe, u);
+    case Bsdf::Kind::Principled:
+      if constexpr (Kind != Looks::Classic) return bsdf.principled.choose<Kind>(outgoing, u_lobe, u);
   }
   return {};
 }
 
+template <Looks Kind = Looks::Layered>
 SUNDOG_HD BsdfSample sample(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
-  const Choice choice = choose(bsdf, outgoing, u_lobe, u);
+  const Choice choice = choose<Kind>(bsdf, outgoing, u_lobe, u);
   if (choice.incoming.z == 0) return {};
-  const float eta = bsdf.kind == Bsdf::Kind::Dielectric && choice.incoming.z < 0 ? bsdf.dielectric.eta : 1;
+  float eta = bsdf.kind == Bsdf::Kind::Dielectric && choice.incoming.z < 0 ? bsdf.dielectric.eta : 1;
+  if (Kind == Looks::Layered && bsdf.kind == Bsdf::Kind::Principled && choice.incoming.z < 0 && bsdf.principled.eta > 0)
+    eta = bsdf.principled.eta;
   if (choice.is_specular) return {choice.incoming, choice.specular_weight, 0, eta};
-  const auto [value, pdf] = evaluate(bsdf, outgoing, choice.incoming);
+  const auto [value, pdf] = evaluate<Kind>(bsdf, outgoing, choice.incoming);
   if (!(pdf > 1e-20f)) return {};
   return {choice.incoming, value * (1 / pdf), pdf, eta};
 }

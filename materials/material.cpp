@@ -65,6 +65,46 @@ Material transmission_material(Textured<Rgb> reflectance, Textured<Rgb> transmit
 
 Material boundary_material() { return material_of(MaterialKind::Boundary, constant(gray(1))); }
 
+Material principled_material(Textured<Rgb> base_color, Textured<float> metallic, Textured<float> roughness) {
+  Material material = material_of(MaterialKind::Principled, base_color);
+  material.principled = {.metallic = metallic,
+                         .roughness = roughness,
+                         .ior = 1.5f,
+                         .specular = constant(1.0f),
+                         .specular_color = constant(gray(1)),
+                         .transmission = constant(0.0f),
+                         .clearcoat = constant(0.0f),
+                         .clearcoat_roughness = constant(0.0f),
+                         .clearcoat_ior = 1.5f,
+                         .clearcoat_normal_map = no_index,
+                         .clearcoat_normal_scale = 1,
+                         .sheen_color = constant(gray(0)),
+                         .sheen_roughness = constant(0.0f),
+                         .anisotropy_map = no_index,
+                         .iridescence = constant(0.0f),
+                         .film_ior = 1.3f,
+                         .film_min_nanometres = 100,
+                         .film_max_nanometres = 400,
+                         .film_map = no_index};
+  return material;
+}
+
+Material mix_material(uint32_t first, uint32_t second, Textured<float> amount) {
+  Material material = material_of(MaterialKind::Mix, constant(gray(1)));
+  material.mix = {first, second, amount};
+  return material;
+}
+
+Looks looks_of(const std::vector<Material>& materials) {
+  Looks looks = Looks::Classic;
+  for (const Material& material : materials) {
+    if (material.kind == MaterialKind::Mix) looks = max(looks, Looks::MetalRough);
+    if (material.kind == MaterialKind::Principled)
+      looks = max(looks, material.principled.is_layered() ? Looks::Layered : Looks::MetalRough);
+  }
+  return looks;
+}
+
 std::vector<float> tabulate_coats(std::vector<Material>& materials) {
   struct Row {
     float eta, thickness, alpha;

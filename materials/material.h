@@ -1,8 +1,9 @@
 // Materials: one tagged union of parameters, turned into a Bsdf at each surface point.
 #pragma once
 
+#include "core/random.h"
 #include "materials/bsdf.h"
-#include "materials/texture.h"
+#include "materials/principled.h"
 
 namespace sundog {
 
@@ -27,6 +28,8 @@ enum class MaterialKind : uint8_t {
   CoatedDiffuse,
   DiffuseTransmission,
   Boundary,  ///< Invisible; only marks where a medium ends.
+  Principled,
+  Mix,  ///< One of two other materials, by chance.
 };
 
 struct Material {
@@ -45,6 +48,10 @@ struct Material {
   struct Transmission {
     Textured<Rgb> transmittance;
   };
+  struct Mix {
+    uint32_t first, second;  ///< Both come before this one in the scene's list.
+    Textured<float> amount;  ///< The chance of the second.
+  };
 
   MaterialKind kind = MaterialKind::Diffuse;
   /// Reflectance, or a dielectric's tint. Multiplied by a mesh's vertex colours.
@@ -57,7 +64,10 @@ struct Material {
     Dielectric dielectric;  ///< Thin ones too.
     Coat coat;
     Transmission transmission;
+    Principled principled;
+    Mix mix;
   };
+  float normal_scale = 1;  ///< Of the normal map's tilt.
 };
 
 Material diffuse_material(Textured<Rgb> reflectance);
@@ -68,25 +78,39 @@ Material thin_dielectric_material(float eta);
 Material coated_material(Textured<Rgb> reflectance, Roughness roughness, float eta = 1.5f, float thickness = 0);
 Material transmission_material(Textured<Rgb> reflectance, Textured<Rgb> transmittance);
 Material boundary_material();
+/// With glTF's defaults for all else.
+Material principled_material(Textured<Rgb> base_color, Textured<float> metallic, Textured<float> roughness);
+Material mix_material(uint32_t first, uint32_t second, Textured<float> amount);
+
+/// The least that these materials need of a kernel.
+Looks looks_of(const std::vector<Material>& materials);
 
 /// Builds the tables that coated materials need and points those materials at them.
 std::vector<float> tabulate_coats(std::vector<Material>& materials);
+/// The same for principled materials.
+std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials);
 
 struct MaterialsView {
   Span<const Material> materials;
   Textures textures;
   Span<const float> coat_tables;
+  Span<const Vec2> albedo_tables;
+  Looks looks = Looks::Classic;
 };
 
-struct ShadingPoint {
-  Vec2 uv{};
-  Rgb vertex_color{1, 1, 1};
-  Vec3 outgoing{};  ///< In the shading frame.
-  bool is_outside = true;
-};
+/// Follows mixes to the material that `u`, a hash, picks.
+SUNDOG_HD const Material& pick_material(const MaterialsView& view, uint32_t index, Vec2 uv, uint32_t u) {
+  SUNDOG_NO_UNROLL
+  while (view.materials[index].kind == MaterialKind::Mix) {
+    const Material::Mix& mix = view.materials[index].mix;
+    index = to_unit(u = hash(u)) < value_at(mix.amount, view.textures, uv) ? mix.second : mix.first;
+  }
+  return view.materials[index];
+}
 
+template <Looks Kind = Looks::Layered>
 SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, const ShadingPoint& point) {
-  const Rgb color = saturate(value_at(material.color, view.textures, point.uv) * point.vertex_color);
+  const Rgb color = saturate(value_at(material.color, view.textures, point.uv, point.second_uv) * point.vertex_color);
   const Ggx ggx = material.roughness.at(view.textures, point.uv);
   Bsdf bsdf{Bsdf::Kind::Lambert, {}};
   switch (material.kind) {
@@ -120,6 +144,14 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
       bsdf.coated = make_coated(color, material.coat.eta, material.coat.max_bounces, ggx, table, point.outgoing);
       break;
     }
+    case MaterialKind::Principled:
+      if constexpr (Kind != Looks::Classic) {
+        bsdf.kind = Bsdf::Kind::Principled;
+        bsdf.principled =
+            PrincipledLayers<Kind>(material.principled, view.textures, view.albedo_tables, point).stack(color);
+      }
+      break;
+    case MaterialKind::Mix:              // pick_material() never gives one
     case MaterialKind::Boundary: break;  // lives in a tree of its own and is never shaded
   }
   return bsdf;

@@ -5,10 +5,16 @@
 
 namespace sundog {
 
-enum class Wrap : uint8_t { Repeat, Clamp, Black };
+/// AsU is for `wrap_v` alone.
+enum class Wrap : uint8_t { Repeat, Clamp, Black, Mirror, AsU };
 
 /// What a texture gives where one number is wanted.
-enum class Channel : uint8_t { Average, Alpha };
+/// In an image without transparency, Alpha gives the average and Coverage gives 1.
+enum class Channel : uint8_t { Average, Alpha, Red, Green, Blue, Coverage };
+
+/// Joins a texture to the next in the scene's list. A chain is a sum of products, which any mix of textures can be
+/// written as, so that none needs recursion.
+enum class Link : uint8_t { None, Times, Plus };
 
 struct TextureMapping {
   Vec2 uv_scale{1, 1}, uv_offset{0, 0};
@@ -16,6 +22,10 @@ struct TextureMapping {
   Wrap wrap = Wrap::Repeat;
   Channel channel = Channel::Average;
   bool invert = false;  ///< Gives one minus the scaled value.
+  Wrap wrap_v = Wrap::AsU;
+  Vec2 uv_shear{0, 0};  ///< x times v is added to u, and y times u to v.
+  bool is_nearest = false, uses_second_uv = false;
+  Link link = Link::None;
 };
 
 /// Rows run from the top, and v = 0 is the bottom. One of `bytes` and `floats` is filled.
@@ -48,10 +58,12 @@ struct TexelPair {
   float first_weight, second_weight;
 };
 
-SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap) {
+SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap, bool is_nearest = false) {
   const auto extent = static_cast<float>(size);
-  const float wrapped = wrap == Wrap::Repeat ? coordinate - floorf(coordinate) : coordinate;
-  const float position = clamp(madd(wrapped, extent, -0.5f), -1.0f, extent), below = floorf(position);
+  float wrapped = wrap == Wrap::Repeat ? coordinate - floorf(coordinate) : coordinate;
+  if (wrap == Wrap::Mirror) wrapped = fabsf(coordinate - 2 * floorf(madd(coordinate, 0.5f, 0.5f)));
+  const float position = clamp(is_nearest ? floorf(wrapped * extent) : madd(wrapped, extent, -0.5f), -1.0f, extent);
+  const float below = floorf(position);
   const int first = static_cast<int>(below), second = first + 1;
   TexelPair pair{clamp(first, 0, size - 1), min(second, size - 1), 1 - (position - below), position - below};
   if (wrap == Wrap::Repeat) {
@@ -66,19 +78,37 @@ SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap) {
 
 SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv) {
   const auto& [image, mapping] = texture;
-  const TexelPair x = texels_around(madd(uv.x, mapping.uv_scale.x, mapping.uv_offset.x), image.width, mapping.wrap);
-  const TexelPair y =
-      texels_around(1 - madd(uv.y, mapping.uv_scale.y, mapping.uv_offset.y), image.height, mapping.wrap);
-  const bool alpha = mapping.channel == Channel::Alpha;
+  const Vec2 placed{madd(uv.x, mapping.uv_scale.x, madd(uv.y, mapping.uv_shear.x, mapping.uv_offset.x)),
+                    madd(uv.y, mapping.uv_scale.y, madd(uv.x, mapping.uv_shear.y, mapping.uv_offset.y))};
+  const TexelPair x = texels_around(placed.x, image.width, mapping.wrap, mapping.is_nearest);
+  const TexelPair y = texels_around(1 - placed.y, image.height,
+                                    mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v, mapping.is_nearest);
+  const bool alpha = mapping.channel == Channel::Alpha || mapping.channel == Channel::Coverage;
   const auto row = [&](int at) {
     return madd(texture.image.texel(x.first, at, alpha), x.first_weight,
                 texture.image.texel(x.second, at, alpha) * x.second_weight);
   };
-  const Rgb value = madd(row(y.first), y.first_weight, row(y.second) * y.second_weight) * mapping.scale;
+  Rgb value = madd(row(y.first), y.first_weight, row(y.second) * y.second_weight) * mapping.scale;
+  if (mapping.channel >= Channel::Red && !alpha)
+    value = splat(value[static_cast<int>(mapping.channel) - static_cast<int>(Channel::Red)]);
   return mapping.invert ? max(splat(1.0f) - value, splat(0.0f)) : value;
 }
 
 using Textures = Span<const TextureView>;
+
+/// Of the chain that starts at `index`, which mostly is one texture.
+SUNDOG_HD Rgb texture_value(Textures textures, uint32_t index, Vec2 uv, Vec2 second_uv) {
+  Rgb total{}, product = splat(1.0f);
+  SUNDOG_NO_UNROLL
+  for (;; ++index) {
+    const TextureView& texture = textures[index];
+    product *= texture_color(texture, texture.mapping.uses_second_uv ? second_uv : uv);
+    if (texture.mapping.link == Link::Times) continue;
+    total += product;
+    if (texture.mapping.link == Link::None) return total;
+    product = splat(1.0f);
+  }
+}
 
 /// A constant, multiplied by a texture if it has one.
 template <class T>
@@ -92,12 +122,19 @@ constexpr Textured<T> constant(T value) {
   return {value, no_index};
 }
 
-SUNDOG_HD Rgb value_at(const Textured<Rgb>& input, Textures textures, Vec2 uv) {
-  return input.texture == no_index ? input.value : input.value * texture_color(textures[input.texture], uv);
+SUNDOG_HD Rgb value_at(const Textured<Rgb>& input, Textures textures, Vec2 uv, Vec2 second_uv) {
+  return input.texture == no_index ? input.value : input.value * texture_value(textures, input.texture, uv, second_uv);
 }
 
-SUNDOG_HD float value_at(const Textured<float>& input, Textures textures, Vec2 uv) {
-  return input.texture == no_index ? input.value : input.value * average(texture_color(textures[input.texture], uv));
+SUNDOG_HD float value_at(const Textured<float>& input, Textures textures, Vec2 uv, Vec2 second_uv) {
+  if (input.texture == no_index) return input.value;
+  const Rgb color = texture_value(textures, input.texture, uv, second_uv);
+  return input.value * (color.x == color.y && color.y == color.z ? color.x : average(color));  // 1 stays exactly 1
+}
+
+template <class T>
+SUNDOG_HD T value_at(const Textured<T>& input, Textures textures, Vec2 uv) {
+  return value_at(input, textures, uv, uv);
 }
 
 }  // namespace sundog

@@ -46,7 +46,9 @@ auto stage_loop(Stage stage, const RenderView& view) {
     case Stage::Generate: return run_range<generate_entry>;
     case Stage::Trace: return run_range<trace_entry<Query::Closest>>;
     case Stage::Collide: return run_range<collide_entry<>>;
-    case Stage::Shade: return run_range<shade_entry<>>;
+    case Stage::Shade:
+      return view.scene.materials.looks == Looks::Classic ? run_range<shade_entry<Media::Rich, Looks::Classic>>
+                                                          : run_range_with_calls<shade_entry<>>;
     case Stage::TraceShadows: return run_range<trace_entry<Query::Any>>;
     case Stage::Deliver: return run_range<deliver_entry<true>>;
     case Stage::TraceIsosurfaces: return run_range_with_calls<isosurface_entry>;

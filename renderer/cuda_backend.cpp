@@ -29,6 +29,7 @@ std::string_view stage_activity(Stage stage) {
 /// Null for the stages that have persistent kernels.
 StageKernel stage_kernel(Stage stage, const RenderView& view) {
   if (is_lone_flight(stage, view)) return nullptr;
+  if (const StageKernel kernel = principled_kernel(stage, view)) return kernel;
   const StageKernel kernel = volume_kernel(stage, view);
   return kernel != nullptr ? kernel : path_kernel(stage, view);
 }

@@ -12,6 +12,7 @@ constexpr uint32_t stage_block_size = 128;
 // The build of a stage that suits the view, or null if the stage is not in that file.
 StageKernel path_kernel(Stage stage, const RenderView& view);
 StageKernel volume_kernel(Stage stage, const RenderView& view);
+StageKernel principled_kernel(Stage stage, const RenderView& view);
 
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors);
 void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count,

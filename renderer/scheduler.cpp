@@ -39,7 +39,7 @@ void prepare_stages(Backend& backend, const RenderView& view) {
   }
   backend.prepare(Stage::Generate, view);
   for (const Stage stage : round_stages(view)) backend.prepare(stage, view);
-  if (!view.needs_rich_media()) backend.prepare(Stage::Finish, view);
+  if (can_finish(view)) backend.prepare(Stage::Finish, view);
 }
 
 uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source) {
@@ -68,8 +68,7 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     Counters counters{.paths = live};
     memory.upload(wave.counters, &counters, sizeof(counters));
     if (fresh.count > 0) backend.run(Stage::Generate, view, wave, fresh.count);
-    if (fresh.count == 0 && room > 0 && !view.needs_rich_media() &&
-        live <= backend.preferred_capacity() / finishing_divisor) {
+    if (fresh.count == 0 && room > 0 && can_finish(view) && live <= backend.preferred_capacity() / finishing_divisor) {
       backend.run(Stage::Finish, view, wave, live);
     } else {
       for (const Stage stage : stages)

@@ -16,7 +16,7 @@ StageKernel path_kernel(Stage stage, const RenderView& view) {
   switch (stage) {
     case Stage::Generate: return entry_kernel<generate_entry, Reads::Paths, 1>;
     case Stage::Collide: return entry_kernel<collide_entry<Media::Plain>, Reads::Paths, 5>;
-    case Stage::Shade: return entry_kernel<shade_entry<Media::Plain>, Reads::Paths, 5>;
+    case Stage::Shade: return entry_kernel<shade_entry<Media::Plain, Looks::Classic>, Reads::Paths, 5>;
     case Stage::Deliver:
       return view.scene.has_media() ? entry_kernel<deliver_entry<true, Media::Plain>, Reads::Shadows, 5>
                                     : entry_kernel<deliver_entry<false, Media::Plain>, Reads::Shadows, 5>;

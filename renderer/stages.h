@@ -136,10 +136,10 @@ SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint
   wave.hits[i] = hit;
 }
 
-template <Media Kind = Media::Rich>
+template <Media Kind = Media::Rich, Looks Surfaces = Looks::Layered>
 SUNDOG_HD void shade_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
-  if (shade<Kind>(view, path, wave.hits[i], CastIntoQueue{&wave}))
+  if (shade<Kind, Surfaces>(view, path, wave.hits[i], CastIntoQueue{&wave}))
     wave.next.store(take_slot(wave.counters->survivors), path);
 }
 
@@ -148,8 +148,12 @@ SUNDOG_HD void deliver_entry(const RenderView& view, const Wavefront& wave, uint
   if (wave.shadows.blocked[i] == 0) deliver_light<HasMedia, Kind>(view, wave.shadows.load(i));
 }
 
+inline bool can_finish(const RenderView& view) {
+  return !view.needs_rich_media() && view.scene.materials.looks == Looks::Classic;
+}
+
 /// All stages in one loop, for the last few paths: a launch for each of their bounces would find the GPU idle.
-/// The same functions on the same numbers give the same bits as the separate stages. It is for plain media.
+/// The same functions on the same numbers give the same bits as the separate stages. It needs can_finish().
 SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const SceneView& scene = view.scene;
   PathState path = wave.current.load(i);
@@ -160,7 +164,7 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
     if (scene.has_media()) collide_in_media<Media::Plain>(view, path, hit);
     ShadowRay shadow{};
     bool has_shadow = false;
-    is_alive = shade<Media::Plain>(view, path, hit, [&](const ShadowRay& cast) {
+    is_alive = shade<Media::Plain, Looks::Classic>(view, path, hit, [&](const ShadowRay& cast) {
       shadow = cast;
       has_shadow = true;
     });

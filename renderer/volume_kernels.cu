@@ -7,7 +7,7 @@ StageKernel volume_kernel(Stage stage, const RenderView& view) {
   if (!view.needs_rich_media()) return nullptr;
   switch (stage) {
     case Stage::Collide: return entry_kernel<collide_entry<>, Reads::Paths, 4>;
-    case Stage::Shade: return entry_kernel<shade_entry<>, Reads::Paths, 4>;
+    case Stage::Shade: return entry_kernel<shade_entry<Media::Rich, Looks::Classic>, Reads::Paths, 4>;
     case Stage::Deliver: return entry_kernel<deliver_entry<true>, Reads::Shadows, 4>;
     case Stage::TraceIsosurfaces: return entry_kernel<isosurface_entry, Reads::Paths, 4>;
     case Stage::ShadowIsosurfaces: return entry_kernel<isosurface_shadow_entry, Reads::Shadows, 4>;

@@ -1,9 +1,41 @@
 #include "scene/edits.h"
 
 namespace sundog {
+namespace {
+
+/// The nearest principled material to one of another kind.
+Principled as_principled(const Material& material) {
+  const bool is_glass = material.kind == MaterialKind::Dielectric || material.kind == MaterialKind::ThinDielectric;
+  const bool is_matte = material.kind == MaterialKind::Diffuse || material.kind == MaterialKind::DiffuseTransmission;
+  const float alpha =
+      Roughness{constant(material.roughness.u.value), constant(0.0f), material.roughness.is_alpha_squared}
+          .at({}, {})
+          .alpha.x;
+  Principled result = principled_material({}, constant(material.kind == MaterialKind::Conductor ? 1.0f : 0.0f),
+                                          constant(is_matte ? 1 : min(std::sqrt(alpha), 1.0f)))
+                          .principled;
+  result.transmission.value = is_glass ? 1 : 0;
+  result.is_solid = material.kind == MaterialKind::Dielectric;
+  return result;
+}
+
+void edit_principled(const MaterialEdit& edit, Principled& material) {
+  material.roughness.value = edit.roughness.value_or(material.roughness.value);
+  for (const auto& [name, number] : principled_numbers) {
+    if (const auto found = edit.numbers.find(name); found != edit.numbers.end()) number.in(material) = found->second;
+  }
+  material.specular_color.value = edit.specular_color.value_or(material.specular_color.value);
+  material.sheen_color.value = edit.sheen_color.value_or(material.sheen_color.value);
+  material.absorption = edit.absorption.value_or(material.absorption);
+  material.is_solid = edit.is_solid.value_or(material.is_solid);
+  material.is_unlit = edit.is_unlit.value_or(material.is_unlit);
+}
+
+}  // namespace
 
 std::optional<float> index_of_refraction(const Material& material) {
   if (material.kind == MaterialKind::CoatedDiffuse) return material.coat.eta;
+  if (material.kind == MaterialKind::Principled && material.principled.ior > 0) return material.principled.ior;
   const bool is_glass = material.kind == MaterialKind::Dielectric || material.kind == MaterialKind::ThinDielectric;
   return is_glass ? std::optional(material.dielectric.eta) : std::nullopt;
 }
@@ -12,7 +44,9 @@ Material MaterialEdit::applied_to(const Material& material) const {
   Material result = material;
   result.kind = kind.value_or(material.kind);
   result.color.value = color.value_or(material.color.value);
-  if (roughness) {
+  if (material.kind == MaterialKind::Principled && result.kind != material.kind)
+    result.roughness = ggx_alpha(square(material.principled.roughness.value));
+  if (roughness && result.kind != MaterialKind::Principled) {
     result.roughness.u.value = result.roughness.v.value =
         material.roughness.is_alpha_squared ? square(*roughness) : *roughness;
   }
@@ -31,6 +65,12 @@ Material MaterialEdit::applied_to(const Material& material) const {
     case MaterialKind::DiffuseTransmission:
       if (is_new_kind) result.transmission = {result.color};
       break;
+    case MaterialKind::Principled:
+      if (is_new_kind) result.principled = as_principled(material);
+      if (is_new_kind || ior) result.principled.ior = eta;
+      edit_principled(*this, result.principled);
+      break;
+    case MaterialKind::Mix:
     case MaterialKind::Diffuse:
     case MaterialKind::Boundary: break;
   }

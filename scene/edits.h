@@ -12,9 +12,16 @@ namespace sundog {
 struct MaterialEdit {
   std::optional<MaterialKind> kind;
   std::optional<Rgb> color;
-  std::optional<float> roughness, ior;  ///< The roughness is GGX's alpha.
+  std::optional<float> roughness, ior;  ///< The roughness is GGX's alpha, or a principled material's own.
+  std::map<std::string, float, std::less<>>
+      numbers;  ///< A principled material's, by their names in principled_numbers.
+  std::optional<Rgb> specular_color, sheen_color, absorption;
+  std::optional<bool> is_solid, is_unlit;
 
-  bool empty() const { return !kind && !color && !roughness && !ior; }
+  bool empty() const {
+    return !kind && !color && !roughness && !ior && numbers.empty() && !specular_color && !sheen_color && !absorption &&
+           !is_solid && !is_unlit;
+  }
   Material applied_to(const Material& material) const;
 };
 
@@ -23,7 +30,30 @@ constexpr Named<MaterialKind> visible_materials[] = {{"diffuse", MaterialKind::D
                                                      {"dielectric", MaterialKind::Dielectric},
                                                      {"thin_dielectric", MaterialKind::ThinDielectric},
                                                      {"coated_diffuse", MaterialKind::CoatedDiffuse},
-                                                     {"diffuse_transmission", MaterialKind::DiffuseTransmission}};
+                                                     {"diffuse_transmission", MaterialKind::DiffuseTransmission},
+                                                     {"principled", MaterialKind::Principled}};
+
+/// One of a principled material's numbers. Each runs from 0.
+struct PrincipledNumber {
+  float& (*in)(Principled&);
+  float high;
+  const char* label;
+};
+
+constexpr Named<PrincipledNumber> principled_numbers[] = {
+    {"metallic", {[](Principled& p) -> float& { return p.metallic.value; }, 1, "Metallic"}},
+    {"specular", {[](Principled& p) -> float& { return p.specular.value; }, 1, "Specular"}},
+    {"transmission", {[](Principled& p) -> float& { return p.transmission.value; }, 1, "Transmission"}},
+    {"dispersion", {[](Principled& p) -> float& { return p.dispersion; }, 20, "Dispersion"}},
+    {"clearcoat", {[](Principled& p) -> float& { return p.clearcoat.value; }, 1, "Clear coat"}},
+    {"clearcoat_roughness", {[](Principled& p) -> float& { return p.clearcoat_roughness.value; }, 1, "Coat roughness"}},
+    {"sheen_roughness", {[](Principled& p) -> float& { return p.sheen_roughness.value; }, 1, "Sheen roughness"}},
+    {"anisotropy", {[](Principled& p) -> float& { return p.anisotropy; }, 1, "Anisotropy"}},
+    {"anisotropy_rotation", {[](Principled& p) -> float& { return p.anisotropy_rotation; }, 2 * pi, "Turn, radians"}},
+    {"iridescence", {[](Principled& p) -> float& { return p.iridescence.value; }, 1, "Iridescence"}},
+    {"film_ior", {[](Principled& p) -> float& { return p.film_ior; }, 4, "Film refraction"}},
+    {"film_thickness", {[](Principled& p) -> float& { return p.film_max_nanometres; }, 2000, "Film, nm"}},
+};
 
 /// Nothing for a material that has none.
 std::optional<float> index_of_refraction(const Material& material);

@@ -15,7 +15,7 @@ struct PlacedShape {
   std::shared_ptr<const Mesh> mesh;  ///< The shape's own, or a stand-in for its sphere.
   Transform transform;
 
-  size_t primitives() const { return mesh ? mesh->triangles.size() : 1; }
+  size_t primitives() const { return mesh ? mesh->primitives() : 1; }
 };
 
 /// The shapes of one tree, and where its copies stand. The world is the first group and has no copies.
@@ -34,9 +34,10 @@ Locus locate(const PlacedShape& placed) {
   const auto& [shape, mesh, transform] = placed;
   if (!mesh) return {transform.origin, shape->radius * length(transform.x)};
   Boxd box;
-  const size_t count = mesh->triangles.size();
+  const size_t count = mesh->primitives();
   for (size_t i = 0; i < count; i += 1 + count / 16) {
-    for (int corner = 0; corner < 3; ++corner) box.grow(transform.point(mesh->position(mesh->triangles[i][corner])));
+    const Triangle corners = mesh->is_point_cloud() ? splat(static_cast<uint32_t>(i)) : mesh->triangles[i];
+    for (int corner = 0; corner < 3; ++corner) box.grow(transform.point(mesh->position(corners[corner])));
   }
   return {box.center(), length(box.size())};
 }
@@ -55,6 +56,16 @@ Vec3d choose_origin(std::vector<Locus> loci) {
     center.set(axis, median([axis](const Locus& locus) { return locus.point[axis]; }));
   const double extent = median([center](const Locus& locus) { return length(locus.point - center) + locus.size; });
   return length(center) > 8 * extent ? center.as<float>().as<double>() : Vec3d{};
+}
+
+VertexExtra vertex_extra(const Mesh& mesh, size_t i, const Transform& transform) {
+  VertexExtra extra{.alpha = mesh.alphas.empty() ? 1 : clamp(mesh.alphas[i], 0.0f, 1.0f)};
+  if (!mesh.second_uvs.empty() && is_finite(mesh.second_uvs[i].x + mesh.second_uvs[i].y))
+    extra.second_uv = mesh.second_uvs[i];
+  if (mesh.tangents.empty()) return extra;
+  extra.tangent = pack_normal(transform.vector(mesh.tangents[i].direction.as<double>()).as<float>());
+  if ((mesh.tangents[i].sign < 0) != (transform.determinant() < 0)) extra.alpha = -extra.alpha;
+  return extra;
 }
 
 class Flattener {
@@ -95,7 +106,7 @@ class Flattener {
       ShapeGroup shared{.copies = copies[object]};
       for (const Shape& shape : scene_.objects[object].shapes) {
         origins_[&shape] = {object, &shape - scene_.objects[object].shapes.data()};
-        if (shared.copies.empty() || (shape.mesh && shape.mesh->triangles.empty()) ||
+        if (shared.copies.empty() || (shape.mesh && shape.mesh->primitives() == 0) ||
             !is_placeable(shape, shape.to_object))
           continue;
         if (shared.copies.size() > 1 && !shape.appearance.emits() && (shape.mesh || is_similarity(shape.to_object))) {
@@ -174,11 +185,13 @@ class Flattener {
 
   std::vector<Leaf> emit_group(const ShapeGroup& group, bool boundaries) {
     const size_t first_number = flat_.triangles.size();
-    size_t numbers = first_number, vertices = flat_.vertices.size();
+    size_t numbers = first_number, vertices = flat_.vertices.size(), extras = flat_.extras.size();
     std::vector<Slots> all_slots;
     for (const PlacedShape& placed : group.shapes) {
       if (is_boundary(*placed.shape) != boundaries) continue;
-      const ShapeRecord record = make_record(placed);
+      ShapeRecord record = make_record(placed);
+      record.extra_offset = static_cast<uint32_t>(extras - vertices);
+      if (record.has_extras) extras += placed.mesh->positions.size();
       flat_.shape_origins.push_back(origins_.at(placed.shape));
       all_slots.push_back(
           {&placed, append(flat_.shapes, record), static_cast<uint32_t>(numbers), static_cast<uint32_t>(vertices)});
@@ -190,6 +203,7 @@ class Flattener {
     }
     flat_.triangles.resize(numbers);
     flat_.vertices.resize(vertices);
+    flat_.extras.resize(extras);
     std::vector<Leaf> leaves(numbers - first_number);
     const auto leaves_of = [&](const Slots& slots) {
       return std::span(leaves).subspan(slots.first_number - first_number, slots.placed->primitives());
@@ -224,17 +238,21 @@ class Flattener {
             .has_normals = mesh != nullptr && !mesh->normals.empty(),
             .has_uvs = mesh != nullptr && !mesh->uvs.empty(),
             .has_colors = mesh != nullptr && !mesh->colors.empty() && placed.shape->uses_vertex_colors,
-            .sphere_axes = {axis(placed.transform.x), axis(placed.transform.y), axis(placed.transform.z)}};
+            .sphere_axes = {axis(placed.transform.x), axis(placed.transform.y), axis(placed.transform.z)},
+            .has_extras = mesh != nullptr && mesh->has_extras(),
+            .has_second_uvs = mesh != nullptr && !mesh->second_uvs.empty()};
   }
 
   /// Returns how many of the leaves are unusable.
   size_t write_shape(const Slots& slots, std::span<Leaf> leaves) {
     const PlacedShape& placed = *slots.placed;
     const Shape& shape = *placed.shape;
-    const uint32_t flags =
-        (shape.appearance.is_cut_out() ? LeafFlag::filtered : 0) | (shape.is_flipped ? LeafFlag::flipped : 0);
+    const bool is_filtered = shape.appearance.is_cut_out() || shape.appearance.clarity.value > 0 ||
+                             (placed.mesh && !placed.mesh->alphas.empty());
+    const uint32_t flags = (is_filtered ? LeafFlag::filtered : 0) | (shape.is_flipped ? LeafFlag::flipped : 0);
+    const double scale = std::cbrt(std::abs(placed.transform.determinant()));
     if (!placed.mesh) {
-      const auto radius = static_cast<float>(shape.radius * std::cbrt(std::abs(placed.transform.determinant())));
+      const auto radius = static_cast<float>(shape.radius * scale);
       leaves[0] = sphere_leaf(placed.transform.origin.as<float>(), radius, slots.first_number, slots.shape, flags);
       return is_usable(leaves[0]) ? 0 : 1;
     }
@@ -243,19 +261,27 @@ class Flattener {
     const std::vector<Vec3> positions = write_vertices(slots);
     const bool is_mirrored = placed.transform.determinant() < 0;
     std::atomic<size_t> unusable = 0;
-    const auto write_triangle = [&](size_t i) {
+    const auto write_triangle = [&](size_t i, uint32_t number) {
       const auto [a, b, c] = mesh.triangles[i];
       const bool opposes_normals =
-          !mesh.normals.empty() &&
+          !mesh.normals.empty() && !shape.is_one_sided &&
           dot(cross(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a]),
               mesh.normals[a] + mesh.normals[b] + mesh.normals[c]) < 0;
-      const uint32_t number = slots.first_number + static_cast<uint32_t>(i);
       leaves[i] = triangle_leaf(positions[a], positions[b], positions[c], number, slots.shape,
-                                opposes_normals != is_mirrored ? flags ^ LeafFlag::flipped : flags);
+                                (opposes_normals != is_mirrored ? flags ^ LeafFlag::flipped : flags) |
+                                    (shape.is_one_sided ? LeafFlag::one_sided : 0));
       flat_.triangles[number] = mesh.triangles[i] + splat(slots.first_vertex);
+    };
+    const auto write_point = [&](size_t i, uint32_t number) {
+      leaves[i] = sphere_leaf(positions[i], static_cast<float>(mesh.point_radius * scale), number, slots.shape, flags);
+      flat_.triangles[number] = splat(slots.first_vertex + static_cast<uint32_t>(i));
+    };
+    const auto write_leaf = [&](size_t i) {
+      const uint32_t number = slots.first_number + static_cast<uint32_t>(i);
+      mesh.is_point_cloud() ? write_point(i, number) : write_triangle(i, number);
       if (!is_usable(leaves[i])) ++unusable;
     };
-    parallel_for(leaves.size(), write_triangle, grain);
+    parallel_for(leaves.size(), write_leaf, grain);
     return unusable;
   }
 
@@ -267,6 +293,9 @@ class Flattener {
     std::vector<Vec3> positions(mesh.positions.size());
     const auto write_vertex = [&](size_t i) {
       positions[i] = transform.point(mesh.positions[i].as<double>()).as<float>();
+      if (record.has_extras)
+        flat_.extras[slots.first_vertex + record.extra_offset + static_cast<uint32_t>(i)] =
+            vertex_extra(mesh, i, transform);
       if (!record.has_normals && !record.has_uvs && !record.has_colors) return;
       Vertex& vertex = flat_.vertices[slots.first_vertex + i];
       if (record.has_normals) vertex.normal = pack_normal(undo.transposed(mesh.normals[i].as<double>()).as<float>());

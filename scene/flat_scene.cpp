@@ -41,10 +41,8 @@ FlatScene::FlatScene(const Scene& given, const std::optional<FreedMedium>& freed
 FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry, Warnings& warnings)
     : freed_medium_(freed_medium),
       materials_(scene.materials),
-
       textures_(scene.textures),
       images_(scene.images),
-
       environment_(scene.environment.value_or(Environment{})),
       geometry_(same_geometry != nullptr ? same_geometry->geometry_
                                          : std::make_shared<FlatGeometry>(flatten_geometry(scene, warnings))),
@@ -58,6 +56,7 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene*
     }
   }
   coat_tables_ = tabulate_coats(materials_);
+  albedo_tables_ = tabulate_albedos(materials_);
   HostMemory host;
   FlatGeometry lit{.origin = geometry_->origin, .shapes = std::move(shapes_), .emitters = geometry_->emitters};
   lights_ = flatten_lights(scene, lit, host.copy(texture_views(host)), media_.fire_powers());
@@ -77,7 +76,7 @@ std::vector<TextureView> FlatScene::texture_views(Memory& memory) const {
   for (const auto& image : images_) images.push_back(image->view(memory));
   std::vector<TextureView> views;
   for (auto [image, mapping] : textures_) {
-    if (!images_[image]->has_alpha()) mapping.channel = Channel::Average;
+    if (mapping.channel == Channel::Alpha && !images_[image]->has_alpha()) mapping.channel = Channel::Average;
     views.push_back({images[image], mapping});
   }
   return views;
@@ -112,13 +111,12 @@ SceneView FlatScene::view(Memory& memory) const {
       .shapes = memory.share(shapes_),
       .triangles = memory.share(geometry_->triangles),
       .vertices = memory.share(geometry_->vertices),
-      .materials = {memory.share(materials_), memory.copy(texture_views(memory)), memory.share(coat_tables_)},
-      .lights = {memory.share(lights_.lights),
-                 {memory.share(lights_.cdf)},
-                 lights_.at_infinity,
-                 environment_view(memory),
-                 lights_.key},
-      .fills = fills_->view(memory)};
+      .materials = {memory.share(materials_), memory.copy(texture_views(memory)), memory.share(coat_tables_),
+                    memory.share(albedo_tables_),
+                    max(looks_of(materials_), geometry_->extras.empty() ? Looks::Classic : Looks::MetalRough)},
+      .lights = lights_.view(memory, environment_view(memory)),
+      .fills = fills_->view(memory),
+      .extras = memory.share(geometry_->extras)};
   media_.add_to(view, lights_.lights, lights_.cdf, memory);
   return view;
 }

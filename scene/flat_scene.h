@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bvh/bvh.h"
+#include "scene/flat_lights.h"
 #include "scene/flat_media.h"
 #include "scene/freed_medium.h"
 
@@ -20,22 +21,13 @@ struct FlatGeometry {
   std::vector<Leaf> emitters;  ///< Every primitive of every emissive shape; `light_offset` counts from the first.
   /// For each of `shapes`, the scene's object and its place in that.
   std::vector<std::pair<uint32_t, uint32_t>> shape_origins;
+  std::vector<VertexExtra> extras;
 };
 
 /// Shapes that are used once, and all that emit, are merged into the world's tree.
 FlatGeometry flatten_geometry(const Scene& scene, Warnings& warnings);
 /// Gives the warnings that flatten_geometry() would, without building the trees.
 void check_geometry(const Scene& scene, Warnings& warnings);
-
-struct FlatLights {
-  std::vector<Light> lights;
-  std::vector<float> cdf;
-  uint32_t at_infinity = 0, key = 0;
-};
-
-/// Lights are chosen by power. The emitters come last, and the shapes' `light_offset` is moved to match.
-FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures,
-                          std::span<const double> fire_powers = {});
 
 /// The shapes that have a fill, each in a small tree of its own.
 class FlatFills {
@@ -81,6 +73,7 @@ class FlatScene {
   uint32_t freed_medium_;
   std::vector<Material> materials_;
   std::vector<float> coat_tables_;
+  std::vector<Vec2> albedo_tables_;
   std::vector<Texture> textures_;
   std::vector<std::shared_ptr<const TextureImage>> images_;
   Environment environment_;

@@ -25,7 +25,7 @@ SUNDOG_HD void project_texture(const MediumView& medium, Surface& surface) {
   const float size = max_component(domain.size());
   const Vec3 place = (map.point(surface.position) - domain.low) / size;
   const Vec3 u = axis == 0 ? rows[2] : rows[0], v = axis == 1 ? rows[2] : rows[1];
-  surface.uv = {axis == 0 ? place.z : place.x, axis == 1 ? place.z : place.y};
+  surface.uv = surface.second_uv = {axis == 0 ? place.z : place.x, axis == 1 ? place.z : place.y};
   surface.du = u * (size / dot(u, u));
   surface.dv = v * (size / dot(v, v));
 }

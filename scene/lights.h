@@ -20,7 +20,7 @@ struct LightSample {
 SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
   const Emission& emission = scene.shapes[surface.shape].appearance.emission;
   if (!emission.is_two_sided && dot(outgoing, surface.normal) <= 0) return {};
-  return max(value_at(emission.radiance, scene.materials.textures, surface.uv), splat(0.0f));
+  return max(value_at(emission.radiance, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f));
 }
 
 /// 1 - cos of the half angle that a sphere subtends, or 0 if its far side may be seen too: from within or
@@ -61,13 +61,16 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
   const bool is_sphere = light.kind == Light::Kind::Sphere;
   const Vec3 weights = sample_triangle(u), point = is_sphere ? sample_sphere_point(leaf, from, u) : Vec3{};
   Surface surface = surface_on_leaf<Detail::Geometry>(scene, leaf, weights, point);
-  if (appearance.emission.radiance.texture != no_index || appearance.alpha.texture != no_index) {
-    surface.uv = surface_on_leaf(scene, leaf, weights, point).uv;
+  if (appearance.emission.radiance.texture != no_index || (leaf.flags() & LeafFlag::filtered)) {
+    const Surface full = surface_on_leaf(scene, leaf, weights, point);
+    surface.uv = full.uv;
+    surface.second_uv = full.second_uv;
+    surface.alpha = full.alpha;
   }
   const Vec3 direction = normalize_or(surface.position - from, {});
   const float alpha = appearance.is_invisible()
                           ? 1
-                          : clamp(value_at(appearance.alpha, scene.materials.textures, surface.uv), 0.0f, 1.0f);
+                          : appearance.coverage(scene.materials.textures, surface.uv, surface.second_uv, surface.alpha);
   // Sampled by area, a sphere may hide the point from a viewer just outside it.
   const bool may_hide = is_sphere && sphere_cap_height(leaf, from) == 0;
   return {.direction = direction,

@@ -12,6 +12,11 @@ namespace sundog {
 
 using Triangle = Vector3<uint32_t>;
 
+struct Tangent {
+  Vec3 direction;
+  float sign;  ///< The bitangent, which a normal map's green follows, is this times normal x direction.
+};
+
 /// Each attribute is empty or has one entry a position. Indices are in range.
 struct Mesh {
   Vec3d origin{};  ///< Added to the positions; it keeps the precision of a model far from zero.
@@ -19,6 +24,15 @@ struct Mesh {
   std::vector<Vec2> uvs;
   std::vector<Rgb> colors;
   std::vector<Triangle> triangles;
+  std::vector<Vec2> second_uvs;
+  std::vector<Tangent> tangents;  ///< Without them, each triangle's follow from the first texture coordinates.
+  std::vector<float> alphas;      ///< Multiply the shape's.
+  /// If positive, a mesh without triangles is a cloud of spheres of this size, one at each position.
+  float point_radius = 0;
+
+  bool is_point_cloud() const { return triangles.empty() && point_radius > 0; }
+  size_t primitives() const { return is_point_cloud() ? positions.size() : triangles.size(); }
+  bool has_extras() const { return !second_uvs.empty() || !tangents.empty() || !alphas.empty(); }
 
   void set_positions(std::span<const Vec3d> points);
   /// For meshes that have texture coordinates and no colours.

@@ -27,11 +27,19 @@ struct Appearance {
   MediumPair media;
   /// A medium inside a closed shape that adds to any others there. Unlike `media`, it needs no help from the path.
   uint32_t fill = no_index;
+  float alpha_cutoff = 0;  ///< If not 0, the surface is there wherever alpha reaches this, and nowhere else.
+  /// The share of a point or parallel light that passes straight through. For smooth glass, which would otherwise hide
+  /// such a light for good.
+  Textured<float> clarity = constant(0.0f);
 
   SUNDOG_HD bool emits() const { return !is_black(emission.radiance.value); }
   /// As in pbrt, an emitter with a constant alpha of 0 shines in full although no ray meets it.
   SUNDOG_HD bool is_invisible() const { return alpha.value == 0 && alpha.texture == no_index; }
   SUNDOG_HD bool is_cut_out() const { return alpha.value < 1 || alpha.texture != no_index; }
+  SUNDOG_HD float coverage(Textures textures, Vec2 uv, Vec2 second_uv, float vertex_alpha) const {
+    const float value = value_at(alpha, textures, uv, second_uv) * vertex_alpha;
+    return alpha_cutoff > 0 ? (value >= alpha_cutoff ? 1.0f : 0.0f) : clamp(value, 0.0f, 1.0f);
+  }
 };
 
 }  // namespace sundog

@@ -3,7 +3,7 @@
 
 #include "bvh/layout.h"
 #include "materials/material.h"
-#include "scene/environment.h"
+#include "scene/light_records.h"
 #include "scene/records.h"
 #include "scene/vertex.h"
 #include "scene/volume_tree.h"
@@ -20,37 +20,8 @@ struct ShapeRecord {
   uint32_t light_offset = 0;
   bool has_normals = false, has_uvs = false, has_colors = false;
   Frame sphere_axes{};  ///< Orient a sphere's texture; z is the pole.
-};
-
-struct Light {
-  enum class Kind : uint8_t { Environment, Distant, Point, Triangle, Sphere, Fire };
-
-  struct Distant {
-    Rgb irradiance;
-    Vec3 direction;    ///< Towards the light.
-    float cap_height;  ///< 1 - cos(angular radius); 0 for parallel light.
-  };
-  struct Point {
-    Rgb intensity;
-    Vec3 position, direction;
-    float cos_cutoff, cos_full;
-  };
-
-  Kind kind;
-  union {
-    Distant distant;
-    Point point;
-    Leaf leaf;        ///< A triangle or sphere, in world space.
-    uint32_t medium;  ///< Of a fire.
-  };
-};
-
-struct LightsView {
-  Span<const Light> lights;
-  Distribution choice;
-  uint32_t at_infinity = 0;  ///< So many of the first lights can be seen by a ray that escapes.
-  EnvironmentView environment;
-  uint32_t key = 0;  ///< The light that is chosen most often.
+  bool has_extras = false, has_second_uvs = false;
+  uint32_t extra_offset = 0;  ///< Vertex n's extra is n + extra_offset, modulo 2^32.
 };
 
 /// One placed copy of a filled shape.
@@ -81,6 +52,7 @@ struct SceneView {
   /// parameters, where it takes no registers.
   bool has_lone_medium = false;
   MediumView lone_medium;
+  Span<const VertexExtra> extras;
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

@@ -17,6 +17,9 @@ struct Surface {
   uint32_t shape = 0, number = 0;
   bool is_sphere = false;
   bool is_hollow = false;  ///< A sphere whose outside is its interior.
+  Vec2 second_uv{};
+  Vec3 tangent{}, bitangent{};  ///< The mesh's own, or zero.
+  float alpha = 1;
 };
 
 /// The texture coordinates of a mesh without any, as in pbrt.
@@ -79,9 +82,25 @@ SUNDOG_HD void add_triangle_attributes(const SceneView& scene, Vec3 weights, Sur
   }
 }
 
+SUNDOG_HD void add_triangle_extras(const SceneView& scene, Vec3 weights, Surface& surface) {
+  const ShapeRecord& shape = scene.shapes[surface.shape];
+  if (!shape.has_extras) return;
+  const Vector3<uint32_t> corners = scene.triangles[surface.number] + splat(shape.extra_offset);
+  const VertexExtra a = load_constant(scene.extras[corners.x]), b = load_constant(scene.extras[corners.y]);
+  const VertexExtra c = load_constant(scene.extras[corners.z]);
+  if (shape.has_second_uvs)
+    surface.second_uv = a.second_uv + (b.second_uv - a.second_uv) * weights.y + (c.second_uv - a.second_uv) * weights.z;
+  const Vec3 alphas = abs(Vec3{a.alpha, b.alpha, c.alpha});
+  surface.alpha = alphas.x + (alphas.y - alphas.x) * weights.y + (alphas.z - alphas.x) * weights.z;
+  surface.tangent = combine(unpack_normal(a.tangent), unpack_normal(b.tangent), unpack_normal(c.tangent), weights);
+  surface.bitangent = cross(surface.smooth_normal, surface.tangent) * copysignf(1, a.alpha);
+}
+
 /// pbrt's parametrisation: u goes round the pole, and v from the bottom to the top.
 SUNDOG_HD void add_sphere_attributes(const SceneView& scene, float radius, Surface& surface) {
   const Frame& axes = scene.shapes[surface.shape].sphere_axes;
+  if (scene.shapes[surface.shape].has_colors)  // a point of a cloud
+    surface.color = unpack_color(scene.vertices[scene.triangles[surface.number].x].color);
   const Vec3 p = axes.to_local(surface.is_hollow ? -surface.normal : surface.normal);
   const float ring = max(sqrtf(madd(p.x, p.x, p.y * p.y)), 1e-12f), turns = atan2f(p.y, p.x) * (inverse_pi / 2);
   surface.smooth_normal = surface.normal;
@@ -90,11 +109,11 @@ SUNDOG_HD void add_sphere_attributes(const SceneView& scene, float radius, Surfa
   surface.dv = axes.to_world({-p.z * p.x / ring, -p.z * p.y / ring, ring}) * (pi * radius);
 }
 
-/// Geometry leaves out the smooth normal, texture coordinates and colour.
-enum class Detail : uint8_t { Geometry, Attributes };
+/// Attributes adds the smooth normal, texture coordinates and colour; Extras what a VertexExtra holds.
+enum class Detail : uint8_t { Geometry, Attributes, Extras };
 
 /// `weights` locate the point on a triangle and `point` on a sphere, in the leaf's own space.
-template <Detail Wanted = Detail::Attributes>
+template <Detail Wanted = Detail::Extras>
 SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3 weights, Vec3 point) {
   const bool is_sphere = (leaf.flags() & LeafFlag::sphere) != 0;
   Surface surface = is_sphere ? sphere_geometry(leaf, point) : triangle_geometry(leaf, weights);
@@ -104,6 +123,8 @@ SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3
   } else {
     add_triangle_attributes(scene, weights, surface);
   }
+  surface.second_uv = surface.uv;
+  if (Wanted == Detail::Extras && !is_sphere) add_triangle_extras(scene, weights, surface);
   return surface;
 }
 
@@ -119,11 +140,13 @@ SUNDOG_HD void move_to_world(const TreeInstance& instance, Surface& surface) {
   surface.smooth_normal = normalize_or(instance.to_object.transposed(surface.smooth_normal), surface.normal);
   surface.du = instance.to_world.vector(surface.du);
   surface.dv = instance.to_world.vector(surface.dv);
+  surface.tangent = instance.to_world.vector(surface.tangent);
+  surface.bitangent = instance.to_world.vector(surface.bitangent);
   surface.number += instance.number_offset;
 }
 
 /// Repeats the winning test for its barycentrics, which costs less than carrying them through the traversal.
-template <Detail Wanted = Detail::Attributes>
+template <Detail Wanted = Detail::Extras>
 SUNDOG_HD Surface surface_at(const SceneView& scene, const BvhView& bvh, Ray ray, const Hit& hit) {
   if (hit.instance != no_index) {
     const Affine& to_object = bvh.instances[hit.instance].to_object;
@@ -155,9 +178,13 @@ SUNDOG_HD RayStart leave(const Surface& surface, Vec3 direction) {
 struct AlphaFilter {
   const SceneView* scene;
 
-  SUNDOG_HD bool operator()(const Leaf& leaf, Vec3 weights, Vec3 point, const Ray& ray, uint32_t number) const {
-    const Vec2 uv = surface_on_leaf(*scene, leaf, weights, point).uv;
-    const float alpha = value_at(scene->shapes[leaf.owner()].appearance.alpha, scene->materials.textures, uv);
+  SUNDOG_HD bool operator()(const Leaf& leaf, Vec3 weights, Vec3 point, const Ray& ray, uint32_t number,
+                            bool is_for_delta_light = false) const {
+    const Surface surface = surface_on_leaf(*scene, leaf, weights, point);
+    const Appearance& look = scene->shapes[leaf.owner()].appearance;
+    float alpha = look.coverage(scene->materials.textures, surface.uv, surface.second_uv, surface.alpha);
+    if (is_for_delta_light)
+      alpha *= 1 - value_at(look.clarity, scene->materials.textures, surface.uv, surface.second_uv);
     return to_unit(hash(hash(hash(number, ray.origin), ray.direction), point)) < alpha;
   }
 };

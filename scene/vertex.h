@@ -11,6 +11,13 @@ struct alignas(16) Vertex {
   uint32_t color;   ///< The square roots of RGB, 10 bits each.
 };
 
+/// What only some meshes have.
+struct alignas(16) VertexExtra {
+  Vec2 second_uv;
+  uint32_t tangent;  ///< Packed like a normal.
+  float alpha;       ///< Its sign is the bitangent's.
+};
+
 /// Folds the octahedron's lower half over its upper half, or back.
 SUNDOG_HD Vec2 fold_octahedron(Vec2 p) { return {copysignf(1 - fabsf(p.y), p.x), copysignf(1 - fabsf(p.x), p.y)}; }
 

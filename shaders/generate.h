@@ -33,7 +33,7 @@ SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
   const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(number % pixels), view.width, view.height);
   const PathKey key{static_cast<uint32_t>(number / pixels), 0, static_cast<uint16_t>(view.camera.medium)};
   const auto [ray, weight] = sample_camera(view, pixel, key.sample);
-  return {{ray.origin, no_index}, {ray.direction, infinity}, {splat(weight), pixel}, {key, 0, 1}};
+  return {{ray.origin, from_camera}, {ray.direction, infinity}, {splat(weight), pixel}, {key, 0, 1}};
 }
 
 }  // namespace sundog

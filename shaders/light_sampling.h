@@ -8,7 +8,11 @@ namespace sundog {
 
 SUNDOG_HD ShadowRay shadow_towards(const LightSample& light, const RayStart& start, const Payload& arriving,
                                    PathKey key) {
-  ShadowRay shadow{start, {light.direction, infinity}, arriving, key, light.target};
+  ShadowRay shadow{start,
+                   {light.direction, infinity},
+                   arriving,
+                   key,
+                   light.is_delta && light.target == no_index ? to_delta_light : light.target};
   if (!light.is_at_infinity) {
     const Vec3 offset = light.end - start.origin, direction = normalize_or(offset, light.direction);
     shadow.reach = {direction, dot(offset, direction) * (1 - 32 * rounding_error)};

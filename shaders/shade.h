@@ -2,88 +2,21 @@
 #pragma once
 
 #include "scene/isosurface_hit.h"
-#include "scene/shading_frame.h"
+
 #include "shaders/film.h"
 #include "shaders/light_sampling.h"
 #include "shaders/sampler.h"
-#include "volume/phase.h"
+#include "shaders/scatter_point.h"
 
 namespace sundog {
 
 /// Russian roulette spares paths with fewer scattering events than this.
 constexpr uint32_t roulette_depth = 3;
 
-/// A point where a path scatters, on a surface or in a medium. Directions are in world space.
-class ScatterPoint {
- public:
-  SUNDOG_HD void set_surface(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
-    const Appearance& appearance = scene.shapes[surface.shape].appearance;
-    const Material& material = scene.materials.materials[appearance.material];
-    surface_ = surface;
-    media_ = appearance.media;
-    is_outside_ = dot(outgoing, surface.normal) >= 0;
-    frame_ = shading_frame(material, scene.materials.textures, surface, outgoing);
-    outgoing_ = frame_.to_local(outgoing);
-    outgoing_.z = max(outgoing_.z, 1e-6f);
-    bsdf_ = make_bsdf(material, scene.materials, {surface.uv, surface.color, outgoing_, is_outside_});
-  }
-
-  SUNDOG_HD void set_medium(const MediumProperties& medium, Vec3 position, Vec3 travel) {
-    in_medium_ = true;
-    surface_ = {.position = position, .color = medium.albedo, .number = no_index};
-    outgoing_ = travel;
-    anisotropy_ = medium.anisotropy;
-  }
-
-  SUNDOG_HD Vec3 position() const { return surface_.position; }
-  SUNDOG_HD bool can_sample_lights() const { return in_medium_ || !is_specular(bsdf_); }
-  SUNDOG_HD RayStart start(Vec3 direction) const { return leave(surface_, direction); }
-
-  SUNDOG_HD PathKey key_towards(PathKey key, Vec3 direction) const {
-    key.medium = static_cast<uint16_t>(media_.after_crossing(key.medium_index(), dot(direction, surface_.normal) > 0));
-    return key;
-  }
-
-  SUNDOG_HD BsdfValue evaluate(Vec3 incoming) const {
-    if (in_medium_) {
-      const float phase = evaluate_phase(anisotropy_, dot(outgoing_, incoming));
-      return {surface_.color * phase, phase};
-    }
-    const Vec3 local = frame_.to_local(incoming);
-    return sides_agree(incoming, local) ? sundog::evaluate(bsdf_, outgoing_, local) : BsdfValue{};
-  }
-
-  SUNDOG_HD BsdfSample sample(float u_lobe, Vec2 u) const {
-    if (in_medium_) {
-      const Vec3 incoming = normalize(sample_phase(anisotropy_, outgoing_, u));
-      return {incoming, surface_.color, evaluate_phase(anisotropy_, dot(outgoing_, incoming))};
-    }
-    BsdfSample result = sundog::sample(bsdf_, outgoing_, u_lobe, u);
-    if (is_black(result.weight)) return {};
-    const Vec3 local = result.incoming;
-    result.incoming = normalize(frame_.to_world(local));
-    return sides_agree(result.incoming, local) ? result : BsdfSample{};
-  }
-
- private:
-  /// A bent normal must not turn a reflection into a way through the surface, or the reverse.
-  SUNDOG_HD bool sides_agree(Vec3 incoming, Vec3 local) const {
-    return ((dot(incoming, surface_.normal) > 0) == is_outside_) == (local.z > 0);
-  }
-
-  Surface surface_;  ///< In a medium: the position, and the albedo as the colour.
-  Frame frame_{};
-  Vec3 outgoing_{};  ///< In the frame; in a medium, the direction of travel.
-  Bsdf bsdf_{};
-  MediumPair media_;
-  float anisotropy_ = 0;
-  bool in_medium_ = false, is_outside_ = true;
-};
-
 /// Next-event estimation. False if the light can add nothing.
-template <Media Kind = Media::Rich>
-SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const ScatterPoint& point,
-                            const VertexRandoms& u, ShadowRay& shadow) {
+template <Media Kind = Media::Rich, class Point>
+SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const Point& point, const VertexRandoms& u,
+                            ShadowRay& shadow) {
   if (!point.can_sample_lights()) return false;
   const LightSample light = sample_light<Kind>(scene, point.position(), u.light_choice, u.light_point, u.fire_cell);
   if (is_black(light.radiance)) return false;
@@ -99,7 +32,8 @@ SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const
 }
 
 /// Moves the path on to its next ray. False if it ends here.
-SUNDOG_HD bool scatter(const ScatterPoint& point, const VertexRandoms& u, PathState& path) {
+template <class Point>
+SUNDOG_HD bool scatter(const Point& point, const VertexRandoms& u, PathState& path) {
   const BsdfSample sample = point.sample(u.lobe, u.direction);
   Rgb throughput = path.throughput.value * sample.weight;
   if (is_black(throughput)) return false;
@@ -115,15 +49,25 @@ SUNDOG_HD bool scatter(const ScatterPoint& point, const VertexRandoms& u, PathSt
   return true;
 }
 
+/// What a principled solid does to the path that meets it, and the wavelength to refract there. Light that arrives at
+/// its back has come through it.
+SUNDOG_HD float meet_solid(const RenderView& view, const Principled& solid, bool is_leaving, float distance,
+                           PathState& path) {
+  if (is_leaving) path.throughput.value *= exp(solid.absorption * -distance);
+  if (solid.dispersion == 0) return ShadingPoint{}.nanometres;
+  const uint32_t seed = hash(pixel_seed(view, path.throughput.pixel, {}, Purpose::Vertex));
+  return choose_wavelength(path.throughput.value, sobol_point(path.history.key.sample, seed));
+}
+
 /// Calls cast(shadow ray) at most once. Returns whether the path goes on.
-template <Media Kind = Media::Rich, class Cast>
+template <Media Kind = Media::Rich, Looks Surfaces = Looks::Layered, class Cast>
 SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   const SceneView& scene = view.scene;
   const Ray ray = path.ray();
   const uint32_t depth = path.history.key.depth;
   const bool goes_on = hit.found() && depth < view.max_depth;
 
-  ScatterPoint point;
+  ScatterPointFor<Surfaces> point;
   Rgb found{};
   if (!hit.found()) {
     found = escaped_light(scene.lights, ray.direction, path.history.scatter_pdf);
@@ -133,14 +77,24 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
     found = medium.emission * (splat(1.0f) - medium.albedo);
     point.set_medium(medium, ray.at(hit.t), ray.direction);
   } else {
+    constexpr Detail detail = Surfaces == Looks::Classic ? Detail::Attributes : Detail::Extras;
     const bool is_isosurface = Kind == Media::Rich && is_on_isosurface(hit);
     const Surface surface = is_isosurface ? isosurface_at(scene, ray, hit, view.mode == RenderMode::Voxels)
-                                          : surface_at(scene, scene.surfaces, ray, hit);
+                                          : surface_at<detail>(scene, scene.surfaces, ray, hit);
     if (scene.shapes[surface.shape].appearance.emits()) {  // isosurfaces are not among the lights
       found = is_isosurface ? emitted(scene, surface, -ray.direction)
                             : surface_light(scene, ray, surface, path.history.scatter_pdf);
     }
-    if (goes_on) point.set_surface(scene, surface, -ray.direction);
+    const Material& material = point.material_at(scene, surface, -ray.direction);
+    float nanometres = ShadingPoint{}.nanometres;
+    if (Surfaces != Looks::Classic && material.kind == MaterialKind::Principled) {
+      if (material.principled.is_unlit)
+        found += max(value_at(material.color, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f)) *
+                 surface.color;
+      if (Surfaces == Looks::Layered && material.principled.refracts())
+        nanometres = meet_solid(view, material.principled, dot(ray.direction, surface.normal) > 0, hit.t, path);
+    }
+    if (goes_on) point.set_surface(scene, material, surface, -ray.direction, nanometres);
   }
   add_light(view, {path.throughput.value * found, path.throughput.pixel}, depth);
   if (!goes_on) return false;

@@ -18,8 +18,7 @@ add_executable(unit_tests
   bvh/embree_test.cpp bvh/traversal_test.cpp
   core/files_test.cpp core/sampling_test.cpp
   materials/bsdf_test.cpp
-  scene/lights_test.cpp scene/mesh_formats_test.cpp scene/pbrt_test.cpp scene/scene_file_test.cpp
-  scene/volume_import_test.cpp
+  scene/lights_test.cpp scene/volume_import_test.cpp
   volume/files_test.cpp volume/grid_test.cpp volume/medium_test.cpp volume/raymarch_test.cpp)
 target_sources(unit_tests PRIVATE
   volume/scan_files_test.cpp volume/sparse_files_test.cpp volume/write_volume_test.cpp)
@@ -41,6 +40,8 @@ target_link_libraries(spectral_render PRIVATE sundog_renderer)
 add_custom_target(sundog_tests DEPENDS sundog unit_tests device_tests spectral_render)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(device_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(import)
+add_subdirectory(gltf)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
 if(NOT SUNDOG_SANITIZE)

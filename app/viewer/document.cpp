@@ -42,6 +42,12 @@ JsonOutput with_material(JsonOutput object, const MaterialEdit& edit) {
   put(object, "color", edit.color);
   put(object, "roughness", edit.roughness);
   put(object, "ior", edit.ior);
+  for (const auto& [name, value] : edit.numbers) object[name] = json_of(value);
+  put(object, "specular_color", edit.specular_color);
+  put(object, "sheen_color", edit.sheen_color);
+  put(object, "absorption", edit.absorption);
+  if (edit.is_solid) object["solid"] = *edit.is_solid;
+  if (edit.is_unlit) object["unlit"] = *edit.is_unlit;
   return object;
 }
 

@@ -7,7 +7,8 @@ namespace {
 
 std::string shape_name(const Scene& scene, const Selection& selection) {
   const Shape& shape = scene.objects[selection.object].shapes[selection.shape];
-  const std::string_view kind = name_of(visible_materials, scene.materials[shape.appearance.material].kind);
+  const MaterialKind material = scene.materials[shape.appearance.material].kind;
+  const std::string_view kind = material == MaterialKind::Mix ? "mix" : name_of(visible_materials, material);
   return fmt::format("{}, {}",
                      shape.source.empty() ? fmt::format("{} {}", shape.mesh ? "mesh" : "sphere", selection.shape + 1)
                                           : Path(shape.source).filename().string(),
@@ -18,6 +19,23 @@ std::string shape_name(const Scene& scene, const Selection& selection) {
 
 std::string entry_name(const Scene& scene, const Selection& entry) {
   return entry.is_volume() ? fmt::format("volume {}", entry.medium + 1) : shape_name(scene, entry);
+}
+
+void draw_principled_editor(Principled now, MaterialEdit& edit) {
+  ui::edit(edit.roughness, now.roughness.value,
+           [](float& value) { return ui::slider("Roughness", value, 0, 1, "%.3f"); });
+  for (const auto& [name, number] : principled_numbers) {
+    float value = number.in(now);
+    if (ui::slider(number.label, value, name == "film_ior" ? 1 : 0, number.high))
+      edit.numbers[std::string(name)] = value;
+  }
+  ui::edit(edit.specular_color, now.specular_color.value, [](Rgb& color) { return ui::color("Specular tint", color); });
+  ui::edit(edit.sheen_color, now.sheen_color.value, [](Rgb& color) { return ui::color("Sheen", color); });
+  ui::edit(edit.is_solid, now.is_solid, [](bool& flag) { return ui::checkbox("Solid", flag); });
+  if (Vec3d rate = now.absorption.as<double>();
+      now.is_solid && ui::vector("Absorption", rate, max(max_component(rate), 1.0)))
+    edit.absorption = min(max(rate, splat(0.0)), splat(1e29)).as<float>();
+  ui::edit(edit.is_unlit, now.is_unlit, [](bool& flag) { return ui::checkbox("Unlit", flag); });
 }
 
 void draw_selection(Session& session) {
@@ -35,7 +53,10 @@ void draw_selection(Session& session) {
     const Material& material = scene.materials[shape.appearance.material];
     if (material.kind == MaterialKind::Boundary) return ui::wrapped("An invisible boundary of a medium.", true);
     draw_material_editor(material, edits.materials[shape.appearance.material]);
-    ui::wrapped(shape.mesh ? fmt::format("{} triangles", shape.mesh->triangles.size()) : "A sphere", true);
+    ui::wrapped(shape.mesh ? fmt::format("{} {}", shape.mesh->primitives(),
+                                         shape.mesh->is_point_cloud() ? "points" : "triangles")
+                           : "A sphere",
+                true);
   } else {
     ui::wrapped("Click something in the image or the list.", true);
   }
@@ -46,7 +67,7 @@ void draw_selection(Session& session) {
 void draw_material_editor(const Material& material, MaterialEdit& edit) {
   const Material now = edit.applied_to(material);
   ui::edit(edit.kind, now.kind, [](MaterialKind& kind) { return ui::choose("Type", kind, visible_materials); });
-  if (now.kind != MaterialKind::ThinDielectric)
+  if (now.kind != MaterialKind::ThinDielectric && now.kind != MaterialKind::Mix)
     ui::edit(edit.color, now.color.value,
              [&](Rgb& color) { return ui::color(now.color.texture == no_index ? "Colour" : "Texture tint", color); });
   if (now.kind == MaterialKind::Conductor || now.kind == MaterialKind::Dielectric ||
@@ -56,6 +77,7 @@ void draw_material_editor(const Material& material, MaterialEdit& edit) {
   }
   if (const std::optional<float> ior = index_of_refraction(now))
     ui::edit(edit.ior, *ior, [](float& value) { return ui::slider("Refraction", value, 1, 3, "%.3f"); });
+  if (now.kind == MaterialKind::Principled) draw_principled_editor(now.principled, edit);
   ImGui::BeginDisabled(edit.empty());
   ui::label("");
   if (ImGui::Button("Revert")) edit = {};

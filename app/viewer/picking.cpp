@@ -9,7 +9,7 @@ std::optional<Pick> pick(const FlatScene& scene, const Camera& camera, const Ren
   HostMemory memory;
   const RenderView view{.scene = scene.view(memory), .mode = settings.mode};
   Ray ray = scene.camera_view(camera, settings.width, settings.height).generate_ray(pixel, {});
-  Hit hit = traverse<Query::Closest>(view.scene.surfaces, ray);
+  Hit hit = traverse<Query::Closest>(view.scene.surfaces, ray, {from_camera});
   Selection selection;
   if (hit.found()) {
     const auto [object, shape] = scene.geometry().shape_origins[view.scene.surfaces.leaves[hit.leaf].owner()];

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 
+#include "scene/import/model_options.h"
 #include "scene/import/sequence.h"
 #include "scene/import/volume_style.h"
 #include "scene/scene.h"
@@ -25,6 +26,7 @@ struct LoadOptions {
   std::optional<int64_t> frame;          ///< Of each input whose name is a FramePattern.
   std::shared_ptr<Sequences> sequences;  ///< Kept from frame to frame, so that each is surveyed once.
   std::string with;                      ///< If not empty, the JSON keys of a scene file whose objects are the inputs.
+  ModelOptions model;
 
   GridRoles roles() const { return {grid, temperature_grid, flame_grid, color_grid}; }
 };

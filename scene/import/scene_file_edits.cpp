@@ -10,6 +10,15 @@ MaterialEdit read_material_edit(const JsonNode& node) {
   if (const auto color = node.find("color")) edit.color = color->triple(0, 1).as<float>();
   if (const auto roughness = node.find("roughness")) edit.roughness = static_cast<float>(roughness->number(0, 1));
   if (const auto ior = node.find("ior")) edit.ior = static_cast<float>(ior->number(0.1, 10));
+  for (const auto& [name, number] : principled_numbers) {
+    if (const auto given = node.find(std::string(name)))
+      edit.numbers[std::string(name)] = static_cast<float>(given->number(0, number.high * 1.000001));
+  }
+  if (const auto color = node.find("specular_color")) edit.specular_color = color->triple(0, 100).as<float>();
+  if (const auto color = node.find("sheen_color")) edit.sheen_color = color->triple(0, 1).as<float>();
+  if (const auto rate = node.find("absorption")) edit.absorption = rate->triple(0, 1e30).as<float>();
+  if (const auto flag = node.find("solid")) edit.is_solid = flag->boolean();
+  if (const auto flag = node.find("unlit")) edit.is_unlit = flag->boolean();
   return edit;
 }
 

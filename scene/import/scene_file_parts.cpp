@@ -63,6 +63,7 @@ class MaterialReader {
                                              {"thin_dielectric", ThinDielectric},
                                              {"coated_diffuse", CoatedDiffuse},
                                              {"diffuse_transmission", DiffuseTransmission},
+                                             {"principled", MaterialKind::Principled},
                                              {"boundary", Boundary}};
     const auto type = node_.find("type");
     switch (type ? type->choice(kinds) : Diffuse) {
@@ -73,9 +74,35 @@ class MaterialReader {
       case CoatedDiffuse: return coated_material(colored("color", gray(0.5f)), roughness(), index_of_refraction());
       case DiffuseTransmission:
         return transmission_material(colored("color", gray(0.25f)), colored("transmittance", gray(0.25f)));
+      case MaterialKind::Principled: return principled();
+      case Mix:
       case Boundary: break;
     }
     return boundary_material();
+  }
+
+  Material principled() {
+    Material material =
+        principled_material(colored("color", gray(0.8f)), scalar("metallic", 0), scalar("roughness", 0.5f));
+    auto& p = material.principled;
+    p.ior = index_of_refraction();
+    p.specular = scalar("specular", 1);
+    p.specular_color = colored("specular_color", gray(1), 100);
+    p.transmission = scalar("transmission", 0);
+    if (const auto flag = node_.find("solid")) p.is_solid = flag->boolean();
+    if (const auto rate = node_.find("absorption")) p.absorption = color(*rate);
+    node_.read("dispersion", p.dispersion, 0, 20);
+    p.clearcoat = scalar("clearcoat", 0);
+    p.clearcoat_roughness = scalar("clearcoat_roughness", 0);
+    p.sheen_color = colored("sheen_color", gray(0));
+    p.sheen_roughness = scalar("sheen_roughness", 0.5f);
+    node_.read("anisotropy", p.anisotropy, 0, 1);
+    node_.read("anisotropy_rotation", p.anisotropy_rotation, -7, 7);
+    p.iridescence = scalar("iridescence", 0);
+    node_.read("film_ior", p.film_ior, 1, 4);
+    node_.read("film_thickness", p.film_max_nanometres, 0, 2000);
+    if (const auto flag = node_.find("unlit")) p.is_unlit = flag->boolean();
+    return material;
   }
 
   Material conductor() {
@@ -97,7 +124,8 @@ class MaterialReader {
   }
 
   uint32_t texture(const JsonNode& node, float encoding, Channel channel = Channel::Average) {
-    constexpr Named<Wrap> wraps[] = {{"repeat", Wrap::Repeat}, {"clamp", Wrap::Clamp}, {"black", Wrap::Black}};
+    constexpr Named<Wrap> wraps[] = {
+        {"repeat", Wrap::Repeat}, {"clamp", Wrap::Clamp}, {"black", Wrap::Black}, {"mirror", Wrap::Mirror}};
     constexpr Named<float> encodings[] = {{"srgb", srgb_encoding}, {"linear", linear_encoding}};
     const auto pair = [](const JsonNode& given) {
       const std::vector<double> values = given.numbers(2, -1e9, 1e9);

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "core/parallel.h"
+#include "materials/material.h"
+
+namespace sundog {
+namespace {
+
+constexpr int table_facets = 610;
+
+float row_alpha(uint32_t row) { return square(static_cast<float>(row) / (AlbedoTable::rows - 1)); }
+
+/// Inverts AlbedoTable::place_of().
+Vec3 column_direction(uint32_t column, float alpha) {
+  const double place = static_cast<double>(column) / (AlbedoTable::columns - 1), half = 0.5 + alpha - place;
+  const auto cosine = static_cast<float>(clamp(std::sqrt(half * half + 2 * place * alpha) - half, 1e-6, 1.0));
+  return {safe_sqrt(1 - cosine * cosine), 0, cosine};
+}
+
+template <class Integrate>
+void fill_row(std::span<Vec2> table, uint32_t row, const Integrate& integrate) {
+  const Ggx ggx = make_ggx({row_alpha(row), row_alpha(row)});
+  for (uint32_t column = 0; column < AlbedoTable::columns; ++column)
+    table[row * AlbedoTable::columns + column] = integrate(ggx, column_direction(column, ggx.alpha.x));
+}
+
+template <class Integrate>
+std::vector<Vec2> whole_table(const Integrate& integrate) {
+  std::vector<Vec2> table(AlbedoTable::size);
+  parallel_for(AlbedoTable::rows, [&](size_t row) { fill_row(table, static_cast<uint32_t>(row), integrate); });
+  return table;
+}
+
+/// Denser towards the horizon, where the lobe is.
+Vec2 integrate_sheen(const Ggx& ggx, Vec3 outgoing) {
+  double total = 0;
+  for (int i = 0; i < table_facets; ++i) {
+    const float root = (static_cast<float>(i) + 0.5f) / table_facets, cosine = root * root;
+    const Vec3 incoming =
+        direction_at(safe_sqrt(1 - cosine * cosine), cosine, fraction(static_cast<float>(i) * golden_step));
+    total += sheen_lobe(max(ggx.alpha.x, min_sheen_alpha), outgoing, incoming) * 4 * pi * root;
+  }
+  return {static_cast<float>(total / table_facets), 0};
+}
+
+/// Indices within half a percent of each other, counted from 1, share their tables.
+float tabulated_ior(float ior) {
+  const float excess = max(std::abs(ior - 1), 1e-3f);
+  return 1 + std::copysign(std::exp(std::round(200 * std::log(excess)) / 200), ior - 1);
+}
+
+}  // namespace
+
+std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials) {
+  bool is_needed = false, has_sheen = false;
+  std::map<float, uint32_t> glass_tables;
+  std::set<std::pair<float, uint32_t>> glass_rows;
+  for (Material& material : materials) {
+    if (material.kind != MaterialKind::Principled) continue;
+    Principled& principled = material.principled;
+    is_needed = true;
+    has_sheen |= !is_black(principled.sheen_color.value);
+    if (!principled.refracts()) continue;
+    const float ior = tabulated_ior(principled.ior);
+    const auto next = static_cast<uint32_t>(first_glass_table + glass_tables.size() * 2 * AlbedoTable::size);
+    principled.glass_table = glass_tables.try_emplace(ior, next).first->second;
+    const float own_row = clamp(principled.roughness.value, 0.0f, 1.0f) * (AlbedoTable::rows - 1);
+    for (uint32_t row = 0; row < AlbedoTable::rows; ++row) {
+      if (principled.roughness.texture != no_index || std::abs(static_cast<float>(row) - own_row) < 1.01f)
+        glass_rows.emplace(ior, row);
+    }
+  }
+  if (!is_needed) return {};
+
+  static const std::vector<Vec2> mirror =
+      whole_table([](const Ggx& ggx, Vec3 outgoing) { return integrate_mirror_facets(ggx, outgoing, table_facets); });
+  std::vector<Vec2> tables = mirror;
+  tables.resize(first_glass_table + glass_tables.size() * 2 * AlbedoTable::size);
+  if (has_sheen) {
+    static const std::vector<Vec2> sheen = whole_table(integrate_sheen);
+    std::ranges::copy(sheen, tables.begin() + sheen_table);
+  }
+  const std::vector<std::pair<float, uint32_t>> rows(glass_rows.begin(), glass_rows.end());
+  parallel_for(2 * rows.size(), [&](size_t i) {
+    const float ior = rows[i / 2].first, eta = i % 2 == 0 ? ior : 1 / ior;
+    fill_row(std::span(tables).subspan(glass_tables.at(ior) + i % 2 * AlbedoTable::size), rows[i / 2].second,
+             [eta](const Ggx& ggx, Vec3 outgoing) { return integrate_glass_facets(ggx, outgoing, eta, table_facets); });
+  });
+  return tables;
+}
+
+}  // namespace sundog

@@ -1,0 +1,108 @@
+// A path's vertex, with all that scattering there needs.
+#pragma once
+
+#include "scene/shading_frame.h"
+#include "shaders/path.h"
+#include "volume/phase.h"
+
+namespace sundog {
+
+/// Dispersion follows one wavelength. The path keeps one of its colour channels, chosen by their strength, and gets a
+/// wavelength in that band. With the same `u`, doing so again changes nothing.
+SUNDOG_HD float choose_wavelength(Rgb& throughput, Vec2 u) {
+  const Rgb strength = abs(throughput);
+  const float pick = u.x * sum(strength);
+  const int channel = pick < strength.x ? 0 : pick < strength.x + strength.y || strength.z == 0 ? 1 : 2;
+  throughput = unit_vector(channel) * copysignf(sum(strength), throughput[channel]);
+  return mix(Vec3{575, 490, 420}[channel], Vec3{655, 590, 500}[channel], u.y);
+}
+
+/// A point where a path scatters, on a surface or in a medium. Directions are in world space.
+template <Looks Kind>
+class ScatterPointFor {
+ public:
+  SUNDOG_HD static const Material& material_at(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
+    const uint32_t index = scene.shapes[surface.shape].appearance.material;
+    if (Kind == Looks::Classic) return scene.materials.materials[index];
+    return pick_material(scene.materials, index, surface.uv, hash(hash(index, surface.position), outgoing));
+  }
+
+  SUNDOG_HD void set_surface(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
+    set_surface(scene, material_at(scene, surface, outgoing), surface, outgoing, ShadingPoint{}.nanometres);
+  }
+
+  SUNDOG_HD void set_surface(const SceneView& scene, const Material& material, const Surface& surface, Vec3 outgoing,
+                             float nanometres) {
+    const Textures textures = scene.materials.textures;
+    surface_ = surface;
+    media_ = scene.shapes[surface.shape].appearance.media;
+    is_outside_ = dot(outgoing, surface.normal) >= 0;
+    frame_ = shading_frame<Kind>(material, textures, surface, outgoing);
+    outgoing_ = frame_.to_local(outgoing);
+    outgoing_.z = max(outgoing_.z, 1e-6f);
+    ShadingPoint point{.uv = surface.uv,
+                       .vertex_color = surface.color,
+                       .outgoing = outgoing_,
+                       .is_outside = is_outside_,
+                       .second_uv = surface.second_uv,
+                       .nanometres = nanometres};
+    if (Kind == Looks::Layered && material.kind == MaterialKind::Principled && material.principled.clearcoat.value > 0)
+      point.coat_normal = frame_.to_local(coat_normal(material.principled, textures, surface, outgoing));
+    bsdf_ = make_bsdf<Kind>(material, scene.materials, point);
+  }
+
+  SUNDOG_HD void set_medium(const MediumProperties& medium, Vec3 position, Vec3 travel) {
+    in_medium_ = true;
+    surface_ = {.position = position, .color = medium.albedo, .number = no_index};
+    outgoing_ = travel;
+    anisotropy_ = medium.anisotropy;
+  }
+
+  SUNDOG_HD Vec3 position() const { return surface_.position; }
+  SUNDOG_HD bool can_sample_lights() const { return in_medium_ || !is_specular<Kind>(bsdf_); }
+  SUNDOG_HD RayStart start(Vec3 direction) const { return leave(surface_, direction); }
+
+  SUNDOG_HD PathKey key_towards(PathKey key, Vec3 direction) const {
+    key.medium = static_cast<uint16_t>(media_.after_crossing(key.medium_index(), dot(direction, surface_.normal) > 0));
+    return key;
+  }
+
+  SUNDOG_HD BsdfValue evaluate(Vec3 incoming) const {
+    if (in_medium_) {
+      const float phase = evaluate_phase(anisotropy_, dot(outgoing_, incoming));
+      return {surface_.color * phase, phase};
+    }
+    const Vec3 local = frame_.to_local(incoming);
+    return sides_agree(incoming, local) ? sundog::evaluate<Kind>(bsdf_, outgoing_, local) : BsdfValue{};
+  }
+
+  SUNDOG_HD BsdfSample sample(float u_lobe, Vec2 u) const {
+    if (in_medium_) {
+      const Vec3 incoming = normalize(sample_phase(anisotropy_, outgoing_, u));
+      return {incoming, surface_.color, evaluate_phase(anisotropy_, dot(outgoing_, incoming))};
+    }
+    BsdfSample result = sundog::sample<Kind>(bsdf_, outgoing_, u_lobe, u);
+    if (is_black(result.weight)) return {};
+    const Vec3 local = result.incoming;
+    result.incoming = normalize(frame_.to_world(local));
+    return sides_agree(result.incoming, local) ? result : BsdfSample{};
+  }
+
+ private:
+  /// A bent normal must not turn a reflection into a way through the surface, or the reverse.
+  SUNDOG_HD bool sides_agree(Vec3 incoming, Vec3 local) const {
+    return ((dot(incoming, surface_.normal) > 0) == is_outside_) == (local.z > 0);
+  }
+
+  Surface surface_;  ///< In a medium: the position, and the albedo as the colour.
+  Frame frame_{};
+  Vec3 outgoing_{};  ///< In the frame; in a medium, the direction of travel.
+  Bsdf bsdf_{};
+  MediumPair media_;
+  float anisotropy_ = 0;
+  bool in_medium_ = false, is_outside_ = true;
+};
+
+using ScatterPoint = ScatterPointFor<Looks::Layered>;
+
+}  // namespace sundog

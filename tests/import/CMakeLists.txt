@@ -1,0 +1,4 @@
+add_executable(import_tests mesh_formats_test.cpp pbrt_test.cpp scene_file_test.cpp)
+target_link_libraries(import_tests PRIVATE sundog_test_support ZLIB::ZLIB)
+add_dependencies(sundog_tests import_tests)
+gtest_discover_tests(import_tests DISCOVERY_MODE PRE_TEST)
