@@ -165,7 +165,7 @@ void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span
   std::vector<MediumView> views;
   views.reserve(media_.size());
   for (size_t index = 0; index < media_.size(); ++index) views.push_back(medium_view(index, uploader));
-  for (size_t index = 0; index < lights.size(); ++index) {
+  for (size_t index = 0; index + 1 < light_cdf.size(); ++index) {
     if (lights[index].kind != Light::Kind::Fire) continue;
     FireView& fire = views[lights[index].medium].fire;
     const double radius = derived_[lights[index].medium].fire->radius *

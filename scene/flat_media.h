@@ -29,8 +29,8 @@ class FlatMedia {
   /// What each medium's fire gives off in all, as a luminance times an area; 0 without one.
   std::vector<double> fire_powers() const;
 
-  /// Fills in the media's part of `view`, whose lights are those of `lights`. Grids and tables that several media have
-  /// in common are stored once.
+  /// Fills in the media's part of `view`, whose lights are those of `lights`; each fire has its own bin in `light_cdf`.
+  /// Grids and tables that several media have in common are stored once.
   void add_to(SceneView& view, std::span<const Light> lights, std::span<const float> light_cdf, Memory& memory) const;
 
  private:

@@ -26,20 +26,22 @@ uint32_t medium_after_move(const FlatGeometry& geometry, Vec3d from, Vec3d to, u
 
 }  // namespace
 
-FlatScene::FlatScene(const Scene& scene, Warnings& warnings)
-    : FlatScene(scene, free_wrapped_grid(scene), nullptr, warnings) {}
+FlatScene::FlatScene(const Scene& scene, Warnings& warnings, LightChoice light_choice)
+    : FlatScene(scene, free_wrapped_grid(scene), nullptr, light_choice, warnings) {}
 
 FlatScene::FlatScene(const Scene& scene, const FlatScene& earlier, Warnings& warnings)
-    : FlatScene(scene, free_wrapped_grid(scene), &earlier, warnings) {}
+    : FlatScene(scene, free_wrapped_grid(scene), &earlier, earlier.light_choice_, warnings) {}
 
 FlatScene::FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, const FlatScene* earlier,
-                     Warnings& warnings)
+                     LightChoice light_choice, Warnings& warnings)
     : FlatScene(freed ? freed->scene : given, freed ? freed->medium : no_index,
                 earlier != nullptr && freed.has_value() == (earlier->freed_medium_ != no_index) ? earlier : nullptr,
-                warnings) {}
+                light_choice, warnings) {}
 
-FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry, Warnings& warnings)
+FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry,
+                     LightChoice light_choice, Warnings& warnings)
     : freed_medium_(freed_medium),
+      light_choice_(light_choice),
       materials_(scene.materials),
       textures_(scene.textures),
       images_(scene.images),
@@ -58,9 +60,8 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene*
   coat_tables_ = tabulate_coats(materials_);
   albedo_tables_ = tabulate_albedos(materials_);
   HostMemory host;
-  FlatGeometry lit{.origin = geometry_->origin, .shapes = std::move(shapes_), .emitters = geometry_->emitters};
-  lights_ = flatten_lights(scene, lit, host.copy(texture_views(host)), media_.fire_powers());
-  shapes_ = std::move(lit.shapes);
+  lights_ =
+      flatten_lights(scene, *geometry_, shapes_, host.copy(texture_views(host)), media_.fire_powers(), light_choice);
 
   for (const Box& box : {geometry_->surfaces.bounds, geometry_->boundaries.bounds}) {
     bounds_.grow(Boxd{box.low.as<double>() + geometry_->origin, box.high.as<double>() + geometry_->origin});

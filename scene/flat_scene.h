@@ -49,9 +49,9 @@ class FlatFills {
 
 class FlatScene {
  public:
-  FlatScene(const Scene& scene, Warnings& warnings);
+  FlatScene(const Scene& scene, Warnings& warnings, LightChoice light_choice = LightChoice::Automatic);
 
-  /// For a scene that differs from `earlier`'s only by SceneEdits: it takes over the geometry, and builds no tree.
+  /// For a scene that differs from `earlier`'s only by SceneEdits: it takes over the geometry, and builds no BVH.
   FlatScene(const Scene& scene, const FlatScene& earlier, Warnings& warnings);
 
   /// Valid while both this and `memory` live.
@@ -63,14 +63,17 @@ class FlatScene {
   PlaneView plane_view(const SlicePlane& plane, const Camera& camera) const;
 
  private:
-  FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, const FlatScene* earlier, Warnings& warnings);
-  FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry, Warnings& warnings);
+  FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, const FlatScene* earlier,
+            LightChoice light_choice, Warnings& warnings);
+  FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry, LightChoice light_choice,
+            Warnings& warnings);
 
   std::vector<TextureView> texture_views(Memory& memory) const;
 
   EnvironmentView environment_view(Memory& memory) const;
 
   uint32_t freed_medium_;
+  LightChoice light_choice_;
   std::vector<Material> materials_;
   std::vector<float> coat_tables_;
   std::vector<Vec2> albedo_tables_;

@@ -117,10 +117,12 @@ SUNDOG_HD LightSample sample_fire_light(const MediumView& medium, Vec3 from, flo
           .fire_pdf = medium.fire.inverse_area * dot(offset, offset)};
 }
 
-/// The last two matter to fire alone. `is_only_strategy` says that no scattered ray will look for the light too.
+/// `bin` is one of `scene.lights.choice`. `u_more` serves fire and the tree. `is_only_strategy` tells a fire that no
+/// scattered ray will look for it too.
 template <Media Kind>
-SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& choice, Vec3 from, Vec2 u,
-                                          float u_more, bool is_only_strategy = false) {
+SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& bin, Vec3 from, Vec2 u, float u_more,
+                                          bool is_only_strategy = false) {
+  const BinSample choice = scene.lights.resolve(bin, from, u_more);
   const Light light = load_constant(scene.lights.lights[choice.bin]);
   LightSample sample;
   switch (light.kind) {
@@ -150,7 +152,7 @@ SUNDOG_HD LightSample sample_light(const SceneView& scene, Vec3 from, float u_ch
   return sample_chosen_light<Kind>(scene, scene.lights.choice.sample(u_choice), from, u, u_more);
 }
 
-/// Picks among all lights but the key.
+/// Picks among all bins but the key.
 SUNDOG_HD BinSample choose_other_light(const LightsView& lights, float u) {
   const float key = lights.choice.probability(lights.key), place = u * (1 - key);
   BinSample choice = lights.choice.sample(min(place < lights.choice.cdf[lights.key] ? place : place + key, below_one));
@@ -165,9 +167,11 @@ SUNDOG_HD float found_light_weight(float scatter_pdf, float light_pdf) {
 
 /// What an emissive surface sends to the ray's origin, weighted against sampling it as a light.
 SUNDOG_HD Rgb surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf) {
+  const Rgb radiance = emitted(scene, surface, -ray.direction);
+  if (!(scatter_pdf > 0) || is_black(radiance)) return radiance;  // spares the climb through the tree
   const uint32_t index = surface.number + scene.shapes[surface.shape].light_offset;
-  const float pdf = scene.lights.choice.probability(index) * shape_pdf(scene.lights.lights[index], ray.origin, surface);
-  return emitted(scene, surface, -ray.direction) * found_light_weight(scatter_pdf, pdf);
+  const float pdf = shape_pdf(scene.lights.lights[index], ray.origin, surface);
+  return radiance * found_light_weight(scatter_pdf, scene.lights.probability(index, ray.origin) * pdf);
 }
 
 /// The same for a ray that leaves the scene.

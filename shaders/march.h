@@ -11,7 +11,8 @@
 
 namespace sundog {
 
-/// The key light is sampled at each of a ray's points, and one of the other lights at every second.
+/// The key light is sampled at each of a ray's points, and one of the other lights at every second. The lamps of a
+/// tree count as one light.
 constexpr uint32_t march_points = 8, max_march_shadows = march_points + march_points / 2;
 
 /// One of the stretches that MediumSpans hands out. Any ray with the same start gets the same ones, cut to its length.
@@ -162,7 +163,7 @@ class RayMarch {
     PathKey key = path_.history.key;
     if (!IsLone) key.medium = static_cast<uint16_t>(bound_medium_at_end(scene, lead, key.medium_index()));
     const Vec3 position = lead.at(lead.t_max);
-    const bool has_second = scene.lights.lights.size > 1 && (point_ % 2 == 0) == (u_[1].y < 0.5f);
+    const bool has_second = scene.lights.choice.bins() > 1 && (point_ % 2 == 0) == (u_[1].y < 0.5f);
     SUNDOG_NO_UNROLL
     for (uint32_t which = 0; which < (has_second ? 2U : 1U); ++which) {
       const uint32_t seed = hash(pixel_seed(view_, path_.throughput.pixel, key, Purpose::Vertex), 4 + which);
