@@ -65,6 +65,12 @@ TEST(LightSampling, OfASphereFromOutsideAndInside) {
   expect_consistent_sampling(scene_with_emitter(sphere_shape({1, 0.5, 0.2}, 2, 0)), {});
 }
 
+TEST(LightSampling, OfManyTrianglesThroughTheTree) {
+  const Mesh sheet = tessellate(6, 5, [](double u, double v) { return SurfaceSample{{4 * u * u - 1, 3 * v - 1, 1}}; });
+  ASSERT_GT(sheet.triangles.size(), max_lamps_without_tree);
+  expect_consistent_sampling(scene_with_emitter(mesh_shape(sheet, 0, rotation(50, {1, 1, 0}))), {});
+}
+
 TEST(EnvironmentMaps, HaveTheirDocumentedAxes) {
   EXPECT_TRUE(is_near(map_to_direction(MapLayout::LatitudeLongitude, {0.5f, 0.5f}), {0, 0, 1}, 1e-6));
   EXPECT_TRUE(is_near(map_to_direction(MapLayout::LatitudeLongitude, {0.25f, 0.5f}), {1, 0, 0}, 1e-6));
