@@ -211,6 +211,7 @@ LightTree build_light_tree(std::span<const Lamp> lamps) {
   std::vector<LampItem> items = lamp_items(lamps);
   if (items.empty()) return {};
   LightTree tree{.node_parents = {no_index}, .lamp_parents = std::vector<uint32_t>(lamps.size(), no_index)};
+  tree.nodes.reserve(items.size() / 2 + 1);  // enough for most
   std::vector<std::span<LampItem>> level{items};
   for (int depth = 0; !level.empty(); ++depth) {
     const size_t first = tree.nodes.size();
