@@ -293,7 +293,7 @@ TEST_F(ManyLights, LeaveFarLessNoiseThanChoiceByPower) {
     mesh.triangles.push_back(splat(3 * i) + Triangle{0, 1, 2});
   }
   for (const uint32_t texture : {no_index, 0U}) {
-    Scene scene = floor_scene(40, 16);
+    Scene scene = floor_scene(40, 128);
     scene.textures = {{append(scene.images, dotted_image(64, 64, 400, false, random))}};
     scene.add_shapes({mesh_shape(mesh, 0)});
     scene.objects[1].shapes[0].appearance.emission = {{gray(1000), texture}};
