@@ -1,7 +1,6 @@
 #include "app/color_bar.h"
 
-#include <stb_easy_font.h>
-
+#include "app/canvas.h"
 #include "core/spectrum.h"
 #include "renderer/renderer.h"
 #include "shaders/inspect.h"
@@ -9,41 +8,6 @@
 
 namespace sundog {
 namespace {
-
-/// Of the font, in its own pixels.
-constexpr int text_height = 8;
-
-class Canvas {
- public:
-  explicit Canvas(DisplayImage& image) : image_(image) {}
-
-  void fill(int left, int top, int right, int bottom, Rgb code, float coverage = 1) {
-    for (int y = max(top, 0); y < min(bottom, image_.height); ++y) {
-      for (int x = max(left, 0); x < min(right, image_.width); ++x)
-        image_.at(x, y) = to_bytes(mix(image_.at(x, y).as<float>() / 255, saturate(code), coverage));
-    }
-  }
-
-  void write(int left, int top, int scale, std::string text) {
-    struct Corner {
-      float x, y, z;
-      uint32_t color;
-    };
-    std::vector<Corner> corners(64 * text.size());
-    const int quads = stb_easy_font_print(0, 0, text.data(), nullptr, corners.data(),
-                                          static_cast<int>(corners.size() * sizeof(Corner)));
-    const auto scaled = [scale](float coordinate) { return static_cast<int>(coordinate) * scale; };
-    for (size_t quad = 0; quad < static_cast<size_t>(quads); ++quad) {
-      const Corner &first = corners[4 * quad], &opposite = corners[4 * quad + 2];
-      fill(left + scaled(first.x), top + scaled(first.y), left + scaled(opposite.x), top + scaled(opposite.y), gray(1));
-    }
-  }
-
- private:
-  DisplayImage& image_;
-};
-
-int text_width(std::string text) { return stb_easy_font_width(text.data()); }
 
 /// Round values within the range, from three to seven of them.
 std::vector<double> tick_values(ValueRange range) {

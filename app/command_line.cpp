@@ -39,8 +39,8 @@ Path to_output(const std::string& text) {
 void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
   command
       .add_option("INPUT", options.inputs,
-                  "A .pbrt, .obj, .ply, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw or .json file, or builtin:NAME; several "
-                  "make one scene")
+                  "A .gltf, .glb, .pbrt, .obj, .ply, .stl, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw or .json file, or "
+                  "builtin:NAME; several make one scene")
       ->type_name("")
       ->required(needs_input);
   add_model_flags(command, options);
@@ -52,9 +52,13 @@ void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
            "Keys of a scene file, for one whose objects are the inputs");
 }
 
-void add_view_flags(CLI::App& command, Options& options) {
+void add_device_flags(CLI::App& command, Options& options) {
   Flags(command, "Options").add("--device", "NAME", options.device, to_device, "auto (default), cuda, cuda:N or cpu");
   command.add_flag("-q,--quiet", options.is_quiet, "Print only warnings and errors");
+}
+
+void add_view_flags(CLI::App& command, Options& options) {
+  add_device_flags(command, options);
   Flags(command, "Camera (without one, the scene is framed)")
       .add("--eye", "X,Y,Z", options.eye, to_vector, "Where the camera is")
       .add("--target", "X,Y,Z", options.target, to_vector, "What it looks at")
@@ -92,6 +96,47 @@ void add_render_flags(CLI::App& command, Options& options) {
   add_raymarch_flags(command, options);
 }
 
+void add_window_flags(CLI::App& command, Options& options) {
+  command.add_flag("--no-interop{false}", options.allows_interop, "Copy each frame through host memory")
+      ->group("Window");
+  command.add_flag("--no-panels{false}", options.shows_panels, "Start with the image alone; Tab shows the panels")
+      ->group("Window");
+  Flags(command, "Window")
+      .add("--ui-scale", "K", options.ui_scale, real_in(0.5, 4), "The size of the interface (default: the display's)");
+}
+
+void add_soak_flags(CLI::App& command, Options& options) {
+  SoakOptions& soak = options.soak;
+  const auto to_sheet = [](const std::string& text) {
+    if (is_linear(output_format(text))) fail("expected a .png or .jpg file, not {}", quote(text));
+    return Path(text);
+  };
+  add_device_flags(command, options);
+  Flags(command, "Soak")
+      .add("--frames", "N", soak.frames, whole_in(1, INT64_MAX), "Stop after N frames (default: 1000)")
+      .add("--seconds", "S", options.seconds, real_in(1e-3, 1e9), "Stop after S seconds")
+      .add("--seed", "N", options.seed, whole_in(0, UINT64_MAX), "The same seed gives the same poses")
+      .add("--report", "FILE.json", soak.report, to_path, "Write the counts and the faults")
+      .add("--contact-sheet", "FILE.png", soak.contact_sheet, to_sheet,
+           "Write small pictures of frames from all through the soak")
+      .add("--faults", "DIR", soak.fault_folder, to_path, "Where each fault's replay file and image go (default: here)")
+      .add("--timeout", "S", soak.timeout_seconds, real_in(0.1, 1e9),
+           "A frame that takes longer has hung (default: 60)")
+      .add("--replay", "FILE", soak.replay, to_path, "Render the frame of a fault again");
+  command.add_flag("--keep-going", soak.keeps_going, "Do not stop at the first fault")->group("Soak");
+  Flags(command, "Frames")
+      .add("--size", "WxH", options.size, to_size, "The usual and largest size (default: 384x216; on the CPU, 48x27)")
+      .add("--spp", "N", options.samples, whole_in(1, max_samples), "Samples a pixel (default: 2; on the CPU, 1)")
+      .add("--max-depth", "N", options.max_depth, whole_in(0, max_path_depth), "The usual depth (default: 6)")
+      .add("--mode", "NAME", options.mode, one_of(render_modes), "This mode alone (default: all in turn)")
+      .add("--env", "FILE|R,G,B|sky|studio", options.environment, to_environment, "The environment, as for render");
+  command.add_flag("--window", soak.has_window, "Also show each frame in the viewer, and resize its window")
+      ->group("Window");
+  add_window_flags(command, options);
+  for (const char* recorded : {"--frames", "--seconds", "--seed", "--size", "--spp", "--max-depth", "--mode", "--env"})
+    command.get_option("--replay")->excludes(recorded);
+}
+
 /// A first word that names neither a file nor a built-in scene was meant as a command.
 bool looks_like_command(const std::string& word) {
   std::error_code ignored;
@@ -125,13 +170,18 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   for (const char* flag : {"--output", "--time"}) view->remove_option(view->get_option(flag));
   view->get_option("--size")->description("The window's size");
   view->get_option("--frames")->description("A sequence opens at frame A");
-  view->add_flag("--no-interop{false}", options.allows_interop, "Copy each frame through host memory")->group("Window");
-  view->add_flag("--no-panels{false}", options.shows_panels, "Start with the image alone; Tab shows the panels")
-      ->group("Window");
-  Flags(*view, "Window")
-      .add("--ui-scale", "K", options.ui_scale, real_in(0.5, 4), "The size of the interface (default: the display's)");
+  add_window_flags(*view, options);
   add_command(app, "render", Command::Render, "Render to an image file");
   add_command(app, "info", Command::Info, "Describe a scene")->add_flag("--json", options.as_json, "Print JSON");
+  CLI::App* soak = app.add_subcommand("soak", "Rotate the camera through hard poses, and check every frame")
+                       ->footer("Without an input, it runs the built-in hostile scenes. A fault gives exit status 3.")
+                       ->callback([&options] { options.command = Command::Soak; });
+  add_input_flags(*soak, options, false);
+  add_soak_flags(*soak, options);
+  add_device_flags(*app.add_subcommand("selftest", "Check the GPU, its driver and this build against known answers")
+                        ->footer("A fault gives exit status 3.")
+                        ->callback([&options] { options.command = Command::SelfTest; }),
+                   options);
   CLI::App* convert =
       app.add_subcommand("convert", "Write a volume as .vdb or .nvdb")->footer("")->callback([&options] {
         options.command = Command::Convert;
@@ -152,11 +202,13 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
 
   std::vector<std::string> words(argv + 1, argv + argc);
   const std::string first = words.empty() ? "" : words.front();
-  const bool names_command =
-      first == "view" || first == "render" || first == "info" || first == "convert" || first == "bench";
+  options.arguments = words;
+  constexpr std::string_view commands[] = {"view", "render", "info", "soak", "selftest", "convert", "bench"};
+  const bool names_command = std::ranges::count(commands, first) > 0;
   if (!names_command && first != "--help" && first != "-h" && first != "--version") {
     if (!first.empty() && looks_like_command(first)) {
-      fmt::print(stderr, "sundog: unknown command {}; the commands are view, render, info, convert and bench\n",
+      fmt::print(stderr,
+                 "sundog: unknown command {}; the commands are view, render, info, soak, selftest, convert and bench\n",
                  quote(first));
       return ExitStatus::BadUsage;
     }
@@ -174,6 +226,9 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
     if (options.command == Command::Convert && file_extension(options.output) != ".vdb" &&
         file_extension(options.output) != ".nvdb")
       throw CLI::ValidationError("OUT", "must end in .vdb or .nvdb");
+    if (!options.soak.report.empty() && (options.soak.report == options.soak.replay ||
+                                         std::ranges::count(options.inputs, options.soak.report.string()) > 0))
+      throw CLI::ValidationError("--report", "must not be one of the files that are read");
   } catch (const CLI::Success& done) {
     app.exit(done);
     return ExitStatus::Done;
@@ -181,7 +236,7 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
     fmt::print(stderr, "sundog: {}\nTry: sundog {}--help\n", error.what(), names_command ? first + " " : "");
     return ExitStatus::BadUsage;
   }
-  if (options.inputs.empty()) options.inputs = {"builtin:showcase"};
+  if (options.inputs.empty() && options.command != Command::Soak) options.inputs = {"builtin:showcase"};
   return options;
 }
 

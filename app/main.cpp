@@ -1,4 +1,4 @@
-#include "app/options.h"
+#include "app/soak/soak.h"
 #include "core/parallel.h"
 
 namespace sundog {
@@ -10,6 +10,10 @@ ExitStatus run(const Options& options, char** argv) {
     case Command::Info: return run_info(options);
     case Command::BenchRays: return run_bench_rays(options);
     case Command::Convert: return run_convert(options);
+    case Command::SelfTest: return run_self_test(options);
+    case Command::Soak:
+      if (options.soak.has_window) hand_over_to_viewer(options, argv);
+      return run_soak(options);
     case Command::View:
     case Command::Preview: hand_over_to_viewer(options, argv); break;
     case Command::Render: break;

@@ -8,9 +8,9 @@
 
 namespace sundog {
 
-enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
+enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Fault = 3, Interrupted = 130 };
 
-enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert, View };
+enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert, View, Soak, SelfTest };
 
 struct DefaultSky {};
 struct Studio {};
@@ -19,6 +19,13 @@ using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path, Studio>;
 /// Both ends count.
 struct FrameRange {
   int64_t first = 0, last = 0;
+};
+
+struct SoakOptions {
+  std::optional<uint64_t> frames;
+  Path report, contact_sheet, fault_folder, replay;
+  double timeout_seconds = 60;
+  bool has_window = false, keeps_going = false;
 };
 
 /// Each optional overrides the scene's own value.
@@ -55,6 +62,9 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped b
   bool asks_for_file = false;  ///< Some option makes sense only for a render to a file.
   bool allows_interop = true, shows_panels = true;
   std::optional<float> ui_scale;
+
+  SoakOptions soak;
+  std::vector<std::string> arguments;  ///< As they were given, without the program.
 };
 
 /// Gives an exit status instead if there is nothing to run: after help, the version or a usage error was printed.
@@ -68,6 +78,7 @@ void hand_over_to_viewer(const Options& options, char** argv);
 int run_program(const std::function<ExitStatus()>& work);
 
 ExitStatus run_convert(const Options& options);
+ExitStatus run_self_test(const Options& options);
 ExitStatus run_info(const Options& options);
 ExitStatus run_bench_rays(Options options);
 

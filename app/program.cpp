@@ -42,11 +42,12 @@ void hand_over_to_viewer(const Options& options, char** argv) {
   const Path viewer = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "sundog-view";
   if (options.command == Command::Preview && (options.asks_for_file || !names_a_display() || !can_open_window(viewer)))
     return;
-  if (!names_a_display())
-    fail("there is no display to open a window on: DISPLAY is not set. `sundog render INPUT -o out.png` needs none");
+  const char* const headless =
+      options.command == Command::Soak ? "A soak without --window" : "`sundog render INPUT -o out.png`";
+  if (!names_a_display()) fail("there is no display to open a window on: DISPLAY is not set. {} needs none", headless);
   execv(viewer.c_str(), argv);
-  fail("{}: cannot start the viewer: {}. `sundog render INPUT -o out.png` works without it", viewer.string(),
-       std::generic_category().message(errno));
+  fail("{}: cannot start the viewer: {}. {} works without it", viewer.string(), std::generic_category().message(errno),
+       headless);
 }
 
 int run_program(const std::function<ExitStatus()>& work) {

@@ -23,16 +23,21 @@ std::string duration_text(double seconds) {
 ProgressBar::ProgressBar() : is_terminal_(isatty(STDERR_FILENO) != 0), next_update_(is_terminal_ ? 0.1 : 2) {}
 
 ProgressBar::~ProgressBar() {
-  if (is_terminal_ && is_drawn_) std::fputs("\r\033[K", stderr);
+  if (is_drawn_) clear_line();
 }
 
-void ProgressBar::update(double fraction) {
+void ProgressBar::clear_line() {
+  if (isatty(STDERR_FILENO) != 0) std::fputs("\r\033[K", stderr);
+}
+
+void ProgressBar::update(double fraction, const std::string& remark) {
   const double elapsed = stopwatch_.seconds();
   if (elapsed < next_update_ || !(fraction > 0 && fraction < 1)) return;
   next_update_ = elapsed + (is_terminal_ ? 0.1 : std::clamp(elapsed, 2.0, 60.0));
   const std::string line =
-      fmt::format("[{:-<{}}] {:3.0f}%, {} left", std::string(static_cast<size_t>(fraction * bar_width), '#'), bar_width,
-                  std::floor(100 * fraction), duration_text(elapsed * (1 - fraction) / fraction));
+      fmt::format("[{:-<{}}] {:3.0f}%, {} left{}{}", std::string(static_cast<size_t>(fraction * bar_width), '#'),
+                  bar_width, std::floor(100 * fraction), duration_text(elapsed * (1 - fraction) / fraction),
+                  remark.empty() ? "" : "; ", remark);
   std::fputs((is_terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
   is_drawn_ = true;
 }

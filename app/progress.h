@@ -15,7 +15,10 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void update(double fraction);
+  bool is_due() const { return stopwatch_.seconds() >= next_update_; }
+  void update(double fraction, const std::string& remark = {});
+  /// Makes room on a terminal for a message.
+  static void clear_line();
 
  private:
   Stopwatch stopwatch_;

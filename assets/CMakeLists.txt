@@ -1,2 +1,2 @@
-add_library(sundog_assets STATIC builtin.cpp cumulus.cpp)
+add_library(sundog_assets STATIC builtin.cpp cumulus.cpp hostile.cpp)
 target_link_libraries(sundog_assets PUBLIC sundog_scene)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "assets/cumulus.h"
+#include "assets/hostile.h"
 #include "core/random.h"
 #include "core/text.h"
 #include "materials/substances.h"
@@ -167,8 +168,11 @@ void add_builtin(const std::string& name, Scene& scene) {
     add_cloud(scene, *resolution);
     return;
   }
+  if (add_hostile_scene(name, scene)) return;
   const auto add = find_named(builtins, name);
-  if (!add) fail("builtin:{}: there is no such scene; the built-in ones are {}, cloud", name, list_names(builtins));
+  if (!add)
+    fail("builtin:{}: there is no such scene; the built-in ones are {}, cloud, hostile:NAME", name,
+         list_names(builtins));
   (*add)(scene);
 }
 

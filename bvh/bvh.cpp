@@ -46,6 +46,7 @@ Box instance_box(const Box& prototype, const Transform& to_world) {
 void append(Bvh& bvh, const WideTree& tree, const std::vector<Leaf>& leaves) {
   const auto first_node = static_cast<uint32_t>(bvh.nodes.size()),
              first_leaf = static_cast<uint32_t>(bvh.leaves.size());
+  bvh.tree_starts.push_back(first_leaf);
   for (WideNode node : tree.nodes) {
     node.first_child += first_node;
     node.first_leaf += first_leaf;
@@ -62,6 +63,12 @@ bool is_usable(const Leaf& leaf) {
   if (!is_finite(a) || !is_finite(b) || !is_finite(c) || !is_in_range(leaf_box(leaf))) return false;
   if (leaf.flags() & LeafFlag::sphere) return leaf.radius() > 0;
   return !(cross(b.as<double>() - a.as<double>(), c.as<double>() - a.as<double>()) == Vec3d{});
+}
+
+LeafRange Bvh::tree_leaves(uint32_t root) const {
+  const uint32_t first = nodes[root].first_leaf;
+  const auto next = std::ranges::upper_bound(tree_starts, first);
+  return {first, (next == tree_starts.end() ? static_cast<uint32_t>(leaves.size()) : *next) - first};
 }
 
 Bvh build_bvh(BvhInput input) {

@@ -23,6 +23,10 @@ struct BvhInput {
 /// False for a primitive without area, or with a coordinate that is not finite or is beyond max_coordinate.
 bool is_usable(const Leaf& leaf);
 
+struct LeafRange {
+  uint32_t first, count;
+};
+
 struct Bvh {
   std::vector<WideNode> nodes;
   std::vector<Leaf> leaves;
@@ -31,6 +35,11 @@ struct Bvh {
   bool is_plain = true;
   size_t dropped = 0;  ///< Unusable primitives and placements that were left out.
   double build_seconds = 0;
+  /// The first leaf of each tree, the world's first.
+  std::vector<uint32_t> tree_starts;
+
+  /// Of the tree with this root: 0, or an instance's.
+  LeafRange tree_leaves(uint32_t root) const;
 
   BvhView view(Memory& memory) const {
     return {memory.share(nodes), memory.share(leaves), memory.share(instances), is_plain};

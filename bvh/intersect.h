@@ -46,6 +46,9 @@ SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const Leaf& leaf, Trian
     if ((min_component(edges) < 0 && max_component(edges) > 0) || sum(edges) == 0) return false;
   }
 
+  // A ray can start beyond max_coordinate in the space of a tiny instance. There the products overflow.
+  if (!is_finite(sum(edges))) return false;
+
   // The distance comes from the plane: interpolating z would lose a large floor's or a sliver's length in precision.
   // Seen edge-on the plane says little, so the result is kept within the triangle's depth.
   const Vec3 first{xs.x, ys.x, zs.x};

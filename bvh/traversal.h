@@ -13,9 +13,10 @@ struct alignas(8) Group {
   uint32_t bits;
 };
 
-/// One group a level in each of two trees, and three entries for entering an instance. The traversal keeps the count.
+/// One group for each level below the root in each of two trees, and two entries for entering an instance from the
+/// last level. The traversal keeps the count.
 struct TraversalStack {
-  static constexpr int capacity = 2 * max_tree_depth + 3;
+  static constexpr int capacity = 2 * (max_tree_depth - 1) + 2;
   Group entries[capacity];
 };
 
@@ -55,6 +56,7 @@ class Traversal {
     instance_ = no_index;
     number_offset_ = 0;
     depth_ = 0;
+    visits_ = {};
     enter(ray.origin, ray.direction, 0);
     if (!ray.is_usable()) nodes_.bits = 0;
   }
@@ -65,6 +67,7 @@ class Traversal {
 
   /// Opens the nearest waiting node. No leaves may be waiting.
   SUNDOG_HD void visit_node(const BvhView& bvh, TraversalStack& stack) {
+    visits_.step(bvh.nodes.size * (bvh.instances.size + 1));
     const int bit = highest_bit(nodes_.bits);
     nodes_.bits ^= 1U << bit;
     const uint32_t slot = (static_cast<uint32_t>(bit) ^ octant_) & 7;
@@ -144,8 +147,9 @@ class Traversal {
   }
 
   SUNDOG_HD void push(TraversalStack& stack, Group group) {
-    assert(depth_ < TraversalStack::capacity);
+    check(depth_ < TraversalStack::capacity, Check::Stack, static_cast<uint32_t>(depth_));
     stack.entries[depth_++] = group;
+    if constexpr (is_checked_build) atomic_max(check_context().log->deepest_stack, static_cast<uint32_t>(depth_));
   }
 
   /// Moves bit s to bit s XOR octant, by swapping halves, pairs and neighbours.
@@ -198,6 +202,7 @@ class Traversal {
   uint32_t instance_ = no_index, number_offset_ = 0;
   Group nodes_{}, leaves_{};
   int depth_ = 0;
+  StepCount visits_;
 };
 
 /// Runs one ray's walk to its end. On a miss the distance is the ray's t_max.

@@ -13,6 +13,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "core/check_log.h"
+
 #ifdef __CUDACC__
 #define SUNDOG_HD __host__ __device__ __forceinline__
 #else
@@ -36,6 +38,24 @@ using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
+
+#ifdef SUNDOG_CHECKED
+constexpr bool is_checked_build = true;
+#else
+constexpr bool is_checked_build = false;
+#endif
+
+/// What one thread of the checked build is working on.
+struct CheckContext {
+  CheckLog* log;
+  uint32_t pixel;
+};
+
+/// On the CPU, ends the entry that failed a check.
+struct CheckFailed {};
+
+/// The most threads that a block has.
+constexpr uint32_t max_block_size = 128;
 
 /// Eight bytes that the GPU keeps in two registers.
 struct Bytes8 {
@@ -121,6 +141,24 @@ SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
 /// Takes the next slot of a queue. The compiler turns this into one atomic for the whole warp.
 SUNDOG_HD uint32_t take_slot(uint32_t& count) { return atomicAdd(&count, 1U); }
 
+SUNDOG_HD void atomic_min(uint64_t& least, uint64_t value) {
+  atomicMin(reinterpret_cast<unsigned long long*>(&least), value);
+}
+SUNDOG_HD void atomic_max(uint32_t& most, uint32_t value) {
+  if (value > most) atomicMax(&most, value);
+}
+
+SUNDOG_HD CheckContext& check_context() {
+  __shared__ CheckContext contexts[max_block_size];
+  return contexts[threadIdx.x];
+}
+
+/// Unlike a trap, this leaves the GPU usable, so the frame can be finished and saved.
+[[noreturn]] SUNDOG_HD void abandon_entry() {
+  asm volatile("exit;");
+  __builtin_unreachable();
+}
+
 #else
 
 SUNDOG_HD uint32_t float_bits(float value) { return std::bit_cast<uint32_t>(value); }
@@ -174,16 +212,68 @@ SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
 /// Each CPU thread owns its queues.
 SUNDOG_HD uint32_t take_slot(uint32_t& count) { return count++; }
 
+template <class T, class Replaces>
+void atomic_replace(T& place, T value, Replaces replaces) {
+  const std::atomic_ref<T> shared(place);
+  for (T seen = shared.load(); replaces(value, seen) && !shared.compare_exchange_weak(seen, value);) {
+  }
+}
+
+SUNDOG_HD void atomic_min(uint64_t& least, uint64_t value) {
+  atomic_replace(least, value, [](uint64_t a, uint64_t b) { return a < b; });
+}
+SUNDOG_HD void atomic_max(uint32_t& most, uint32_t value) {
+  atomic_replace(most, value, [](uint32_t a, uint32_t b) { return a > b; });
+}
+
+SUNDOG_HD CheckContext& check_context() {
+  thread_local CheckContext context{};
+  return context;
+}
+
+[[noreturn]] SUNDOG_HD void abandon_entry() { throw CheckFailed{}; }
+
 #endif
 
-/// An array in the memory of whichever processor runs the code. Builds with assertions check every index.
+SUNDOG_HD void begin_checks(CheckLog* log, uint32_t pixel) {
+  if constexpr (is_checked_build) check_context() = {log, pixel};
+}
+
+/// The checked build logs a failure and ends the thread's entry. Elsewhere this is an assertion.
+SUNDOG_HD void check([[maybe_unused]] bool holds, Check kind, uint32_t value = 0) {
+  if constexpr (is_checked_build) {
+    if (holds) return;
+    const CheckContext& context = check_context();
+    atomic_min(context.log->failure,
+               uint64_t{context.pixel} << check_pixel_shift | static_cast<uint64_t>(kind) << check_kind_shift | value);
+    abandon_entry();
+  } else {
+    assert(holds);
+  }
+}
+
+/// Counts the steps of a loop that must end. Outside the checked build it does nothing.
+class StepCount {
+ public:
+  SUNDOG_HD void step(uint64_t limit) {
+    if constexpr (is_checked_build) {
+      ++steps_;
+      check(steps_ <= limit, Check::Stall, steps_);
+    }
+  }
+
+ private:
+  uint32_t steps_ = 0;
+};
+
+/// An array in the memory of whichever processor runs the code.
 template <class T>
 struct Span {
   T* data = nullptr;
   size_t size = 0;
 
   SUNDOG_HD T& operator[](size_t index) const {
-    assert(index < size);
+    check(index < size, Check::Index, static_cast<uint32_t>(index));
     return data[index];
   }
   SUNDOG_HD bool empty() const { return size == 0; }

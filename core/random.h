@@ -34,6 +34,11 @@ struct RandomBits {
   uint32_t a, b, c, d;
 };
 
+SUNDOG_HD RandomBits philox_block(uint4 counter, uint2 key) {
+  const uint4 bits = curand_Philox4x32_10(counter, key);
+  return {bits.x, bits.y, bits.z, bits.w};
+}
+
 /// An unbounded stream of Philox 4x32-10 blocks (Salmon et al. 2011), named by a seed and three numbers.
 class PhiloxStream {
  public:
@@ -41,9 +46,9 @@ class PhiloxStream {
       : counter_{0, purpose, sample, pixel}, key_{static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)} {}
 
   SUNDOG_HD RandomBits next() {
-    const uint4 bits = curand_Philox4x32_10(counter_, key_);
+    const RandomBits bits = philox_block(counter_, key_);
     ++counter_.x;
-    return {bits.x, bits.y, bits.z, bits.w};
+    return bits;
   }
 
  private:

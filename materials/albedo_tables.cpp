@@ -9,13 +9,13 @@
 namespace sundog {
 namespace {
 
-constexpr int table_facets = 610;
+constexpr int table_facets = 377, glass_facets = 987;  // total reflection sets in sharply
 
 float row_alpha(uint32_t row) { return square(static_cast<float>(row) / (AlbedoTable::rows - 1)); }
 
 /// Inverts AlbedoTable::place_of().
 Vec3 column_direction(uint32_t column, float alpha) {
-  const double place = static_cast<double>(column) / (AlbedoTable::columns - 1), half = 0.5 + alpha - place;
+  const double place = square(static_cast<double>(column) / (AlbedoTable::columns - 1)), half = 0.5 + alpha - place;
   const auto cosine = static_cast<float>(clamp(std::sqrt(half * half + 2 * place * alpha) - half, 1e-6, 1.0));
   return {safe_sqrt(1 - cosine * cosine), 0, cosine};
 }
@@ -87,7 +87,7 @@ std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials) {
   parallel_for(2 * rows.size(), [&](size_t i) {
     const float ior = rows[i / 2].first, eta = i % 2 == 0 ? ior : 1 / ior;
     fill_row(std::span(tables).subspan(glass_tables.at(ior) + i % 2 * AlbedoTable::size), rows[i / 2].second,
-             [eta](const Ggx& ggx, Vec3 outgoing) { return integrate_glass_facets(ggx, outgoing, eta, table_facets); });
+             [eta](const Ggx& ggx, Vec3 outgoing) { return integrate_glass_facets(ggx, outgoing, eta, glass_facets); });
   });
   return tables;
 }

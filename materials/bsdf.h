@@ -80,6 +80,7 @@ SUNDOG_HD BsdfSample sample(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 
     eta = bsdf.principled.eta;
   if (choice.is_specular) return {choice.incoming, choice.specular_weight, 0, eta};
   const auto [value, pdf] = evaluate<Kind>(bsdf, outgoing, choice.incoming);
+  if constexpr (is_checked_build) check(is_finite(value) && is_finite(pdf), Check::NotFinite);
   if (!(pdf > 1e-20f)) return {};
   return {choice.incoming, value * (1 / pdf), pdf, eta};
 }

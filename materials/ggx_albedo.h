@@ -44,15 +44,15 @@ SUNDOG_HD Vec2 integrate_glass_facets(const Ggx& ggx, Vec3 outgoing, float eta, 
 
 /// Pairs of albedos by direction and roughness, which is the square root of GGX's alpha.
 struct AlbedoTable {
-  static constexpr uint32_t columns = 64, rows = 32, size = columns * rows;
+  static constexpr uint32_t columns = 96, rows = 32, size = columns * rows;
 
   Span<const Vec2> entries;
   uint32_t first = 0;
 
   /// From 0 to 1. Half of the columns follow the cosine, for the Fresnel term, and half follow masking, which sets in
-  /// where the cosine falls below alpha.
+  /// where the cosine falls below alpha. The root crowds them towards the horizon, where albedos are steep.
   SUNDOG_HD static float place_of(float cosine, float alpha) {
-    return cosine * (1 + (1 + alpha) / (cosine + alpha)) / 2;
+    return sqrtf(cosine * (1 + (1 + alpha) / (cosine + alpha)) / 2);
   }
 
   SUNDOG_HD Vec2 at(float cosine, float alpha) const {
@@ -69,6 +69,8 @@ struct AlbedoTable {
 constexpr uint32_t mirror_table = 0, sheen_table = AlbedoTable::size, first_glass_table = 2 * AlbedoTable::size;
 
 /// Anisotropy would need two more dimensions, so its albedo is integrated at each point, with so many normals.
-constexpr int anisotropic_facets = 144;
+constexpr int anisotropic_facets = 233;
+/// The most by which that integral, and the sheen's table, fall short. They are raised by it, so that no light is made.
+constexpr float facets_margin = 1.004f, sheen_margin = 1.015f;
 
 }  // namespace sundog

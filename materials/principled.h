@@ -123,7 +123,7 @@ class PrincipledLayers {
   SUNDOG_HD void add_sheen() {
     const Rgb color = saturate(at(material_.sheen_color));
     bsdf_.sheen_alpha = max(square(unit_at(material_.sheen_roughness)), min_sheen_alpha);
-    const float albedo = AlbedoTable{tables_, sheen_table}.at(point_.outgoing.z, bsdf_.sheen_alpha).x;
+    const float albedo = AlbedoTable{tables_, sheen_table}.at(point_.outgoing.z, bsdf_.sheen_alpha).x * sheen_margin;
     bsdf_.sheen = color * (left_ / max(albedo, 1.0f));  // at grazing angles the lobe would return more than it gets
     bsdf_.chances.sheen = max_component(bsdf_.sheen) * albedo;
     left_ = max(left_ - bsdf_.chances.sheen, 0.0f);
@@ -167,8 +167,9 @@ class PrincipledLayers {
 
   SUNDOG_HD void add_base(Rgb color) {
     const Ggx ggx = bsdf_.specular.ggx = base_ggx();
-    const Vec2 mirror = is_anisotropic() ? integrate_mirror_facets(ggx, point_.outgoing, anisotropic_facets)
-                                         : mirror_albedo(ggx, point_.outgoing.z);
+    const Vec2 mirror = is_anisotropic()
+                            ? integrate_mirror_facets(ggx, point_.outgoing, anisotropic_facets) * facets_margin
+                            : mirror_albedo(ggx, point_.outgoing.z);
     const float metallic = unit_at(material_.metallic), specular = unit_at(material_.specular);
     const Rgb tint = at(material_.specular_color);
     Fresnel metal{color, splat(1.0f)};
@@ -204,10 +205,11 @@ class PrincipledLayers {
     const DielectricBsdf glass{point_.is_outside ? ior : 1 / ior, bsdf_.specular.ggx, {}};
     const float fresnel = fresnel_dielectric(point_.outgoing.z, glass.eta);
     const AlbedoTable table{tables_, material_.glass_table + (point_.is_outside ? 0 : AlbedoTable::size)};
-    const Vec2 albedo = glass.is_specular() ? Vec2{fresnel, 1 - fresnel}
-                        : is_anisotropic() || material_.dispersion > 0
-                            ? integrate_glass_facets(glass.ggx, point_.outgoing, glass.eta, anisotropic_facets)
-                            : table.at(point_.outgoing.z, glass.ggx.alpha.x);
+    const Vec2 albedo =
+        glass.is_specular() ? Vec2{fresnel, 1 - fresnel}
+        : is_anisotropic() || material_.dispersion > 0
+            ? integrate_glass_facets(glass.ggx, point_.outgoing, glass.eta, anisotropic_facets) * facets_margin
+            : table.at(point_.outgoing.z, glass.ggx.alpha.x);
     const float scale = weight / max(reflects ? albedo.x + albedo.y : albedo.y, 0.01f);
     bsdf_.eta = glass.eta;
     bsdf_.transmission = color * scale;

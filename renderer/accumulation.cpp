@@ -16,6 +16,13 @@ FilmView allocate_film(Memory& memory, size_t pixels) {
   return {memory.allocate<int64_t>(3 * pixels), memory.allocate<int64_t>(3 * pixels), memory.allocate<int64_t>(1).data};
 }
 
+std::string camera_flags(const Camera& camera) {
+  const auto text = [](Vec3d v) { return fmt::format("{},{},{}", v.x, v.y, v.z); };
+  return fmt::format("--eye {} --target {} --up {} {} {}", text(camera.eye), text(camera.target), text(camera.up),
+                     camera.orthographic_size > 0 ? "--ortho" : "--fov",
+                     camera.orthographic_size > 0 ? camera.orthographic_size : camera.fov_degrees);
+}
+
 void validate(const RenderSettings& settings) {
   require_image_size(settings.width, settings.height, "the render settings");
   if (settings.samples > max_samples) fail("the render settings: more than {} samples a pixel", max_samples);
@@ -28,7 +35,9 @@ void validate(const RenderSettings& settings) {
 
 void require_room(const Backend& backend, size_t needed, std::string_view what) {
   const size_t free = backend.free_bytes();
-  if (needed > free) fail("{} needs {} bytes on {}, and {} are free", what, needed, backend.name(), free);
+  if (needed > free)
+    throw OutOfDeviceMemory(
+        fmt::format("{} needs {} bytes on {}, and {} are free", what, needed, backend.name(), free));
 }
 
 void Accumulation::allocate(const RenderSettings& settings) {
@@ -90,9 +99,12 @@ void Accumulation::restart(const FlatScene& scene, const SceneView& view, const 
            .mode = settings.mode,
            .step = settings.step,
            .slice = scene.plane_view(settings.slice, camera),
-           .bricks = settings.bricks};
+           .bricks = settings.bricks,
+           .has_negative_filter =
+               settings.filter.kind == FilterKind::Mitchell || settings.filter.kind == FilterKind::Lanczos};
   sensitivity_ = is_flat(settings.mode) ? 1 : settings.sensitivity;
   paths_ = rays_ = 0;
+  camera_ = camera;
   prepare_stages(backend_, view_);
   nonfinite_samples();  // waits until the buffers are cleared
 }
@@ -100,10 +112,16 @@ void Accumulation::restart(const FlatScene& scene, const SceneView& view, const 
 void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>& on_progress) {
   PathSource source(max<uint64_t>(pixels() * samples, paths_), on_progress, paths_);
   std::atomic<uint64_t> rays = 0;
-  parallel_for(waves_.size(), [&](size_t i) {
-    rays += shadows_per_path_ > 0 ? run_wavefront(backend_, *memory_, view_, waves_[i], source)
-                                  : run_inspection(backend_, *memory_, view_, capacity_, source);
-  });
+  const auto run = [&](size_t i) {
+    rays += shadows_per_path_ > 0 ? run_wavefront(backend_, *memory_, view_, waves_[i], source, pace_)
+                                  : run_inspection(backend_, *memory_, view_, capacity_, source, pace_);
+  };
+  try {
+    parallel_for(waves_.size(), run);
+  } catch (const DeviceFault& fault) {
+    throw DeviceFault(fmt::format("{}, with {} --size {}x{} --seed {} --mode {}", fault.what(), camera_flags(camera_),
+                                  view_.width, view_.height, view_.seed, name_of(render_modes, view_.mode)));
+  }
   paths_ = source.started();
   rays_ += rays;
 }

@@ -11,7 +11,8 @@ namespace sundog {
 class Accumulation {
  public:
   /// `batch_size` is the paths in one wavefront; 0 lets the device choose.
-  explicit Accumulation(Backend& backend, uint32_t batch_size = 0) : backend_(backend), batch_size_(batch_size) {}
+  explicit Accumulation(Backend& backend, uint32_t batch_size = 0)
+      : backend_(backend), batch_size_(batch_size), pace_(backend) {}
 
   /// Starts an empty image. `view` is that of `scene` on this back end. Throws if the buffers do not fit.
   void restart(const FlatScene& scene, const SceneView& view, const Camera& camera, const RenderSettings& settings);
@@ -35,6 +36,8 @@ class Accumulation {
 
   Backend& backend_;
   uint32_t batch_size_;
+  LaunchPace pace_;
+  Camera camera_;
   std::unique_ptr<Memory> memory_, filter_memory_;
   FilmView film_;
   std::vector<Wavefront> waves_;

@@ -4,9 +4,23 @@
 #include <memory>
 #include <string>
 
+#include "core/error.h"
 #include "renderer/stages.h"
+#include "renderer/test_jobs.h"
 
 namespace sundog {
+
+/// An illegal access, a timeout or the like. CUDA cannot be used again until the process restarts.
+class DeviceFault : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The device can still be used.
+class OutOfDeviceMemory : public Error {
+ public:
+  using Error::Error;
+};
 
 class Backend {
  public:
@@ -22,6 +36,13 @@ class Backend {
   virtual int gpu_index() const { return -1; }
   virtual std::unique_ptr<Memory> make_memory() = 0;
   virtual size_t free_bytes() const = 0;
+  /// What this process's Memory objects hold on a GPU.
+  virtual size_t held_bytes() const { return 0; }
+  /// Labelled facts about the processor and its software.
+  virtual std::vector<std::pair<std::string, std::string>> facts() const { return {}; }
+  /// Whether a launch that takes a few seconds is killed, as on a GPU that drives a display.
+  virtual bool has_watchdog() const { return false; }
+  virtual bool has_finishing_stage() const { return true; }
 
   /// How many wavefronts run side by side, each on its own host thread, and the paths that fill one.
   virtual size_t wavefront_count() const = 0;
@@ -34,6 +55,7 @@ class Backend {
   virtual void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
   /// The same, but waits, and returns the seconds that the processor took.
   virtual double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
+  virtual void run_test(const TestJob& /*job*/, uint32_t /*count*/) { fail("{} runs no tests", name()); }
   virtual void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) = 0;
 };
 

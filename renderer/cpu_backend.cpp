@@ -5,65 +5,11 @@
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "renderer/backend.h"
-
-// Inlining a whole stage, as the kernels do, makes it half as fast again. Sanitizers would take minutes over that.
-#ifdef NDEBUG
-#define SUNDOG_FLATTEN [[gnu::flatten]]
-#else
-#define SUNDOG_FLATTEN
-#endif
+#include "renderer/checked_build.h"
+#include "renderer/cpu_loops.h"
 
 namespace sundog {
 namespace {
-
-template <Query Wanted>
-void trace_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  using Queue = TraceQueue<Wanted>;
-  Queue::answer(wave, i, trace_surfaces<Wanted>(view.scene, Queue::rays(wave).ray(i), Queue::ignored(wave, i)));
-}
-
-template <auto Entry>
-SUNDOG_FLATTEN void run_range(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
-  for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
-}
-
-/// For stages that hold several copies of the traversals and walks, which would take minutes to compile inline.
-template <auto Entry>
-void run_range_with_calls(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
-  for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
-}
-
-template <bool IsShadow>
-auto flight_loop(const RenderView& view) {
-  return view.scene.lone_medium.transfer.empty() ? run_range<lone_flight_entry<LoneFlight<IsShadow, LinearDensity>>>
-                                                 : run_range<lone_flight_entry<LoneFlight<IsShadow, MappedDensity>>>;
-}
-
-auto stage_loop(Stage stage, const RenderView& view) {
-  if (is_lone_flight(stage, view)) return stage == Stage::Deliver ? flight_loop<true>(view) : flight_loop<false>(view);
-  const bool is_lone = is_lone_march(view);
-  switch (stage) {
-    case Stage::Generate: return run_range<generate_entry>;
-    case Stage::Trace: return run_range<trace_entry<Query::Closest>>;
-    case Stage::Collide: return run_range<collide_entry<>>;
-    case Stage::Shade:
-      return view.scene.materials.looks == Looks::Classic ? run_range<shade_entry<Media::Rich, Looks::Classic>>
-                                                          : run_range_with_calls<shade_entry<>>;
-    case Stage::TraceShadows: return run_range<trace_entry<Query::Any>>;
-    case Stage::Deliver: return run_range<deliver_entry<true>>;
-    case Stage::TraceIsosurfaces: return run_range_with_calls<isosurface_entry>;
-    case Stage::ShadowIsosurfaces: return run_range_with_calls<isosurface_shadow_entry>;
-    case Stage::March:
-      return is_lone ? run_range_with_calls<march_entry<true>> : run_range_with_calls<march_entry<false>>;
-    case Stage::DeliverMarched:
-      return is_lone ? run_range_with_calls<deliver_marched_entry<true>>
-                     : run_range_with_calls<deliver_marched_entry<false>>;
-    case Stage::Inspect:
-      return is_lone_opacity(view) ? run_range<inspect_entry<true>> : run_range_with_calls<inspect_entry<false>>;
-    case Stage::Finish: break;
-  }
-  return run_range_with_calls<finish_entry>;
-}
 
 class CpuBackend final : public Backend {
  public:
@@ -80,8 +26,16 @@ class CpuBackend final : public Backend {
     if (reads_shadow_queue(stage)) count = wave.counters->shadows;
     // Tracing appends to no queue, so all threads can share a large batch of it.
     const bool is_tracing = stage == Stage::Trace || stage == Stage::TraceShadows;
-    parallel_ranges(count, is_tracing ? preferred_capacity() : count,
-                    [&](size_t begin, size_t end) { stage_loop(stage, view)(view, wave, begin, end); });
+    parallel_ranges(count, is_tracing ? preferred_capacity() : count, [&](size_t begin, size_t end) {
+      view.checks != nullptr ? checked_build::run_stage(static_cast<int>(stage), &view, &wave, begin, end)
+                             : run_stage_range(stage, view, wave, begin, end);
+    });
+  }
+
+  void run_test(const TestJob& job, uint32_t count) override {
+    parallel_ranges(count, job.kind == TestJob::Kind::Compact ? count : 16, [&](size_t begin, size_t end) {
+      job.checks != nullptr ? checked_build::run_test(&job, begin, end) : run_test_range(job, begin, end);
+    });
   }
 
   double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {

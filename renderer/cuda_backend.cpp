@@ -1,42 +1,64 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <atomic>
+#include <fstream>
 
 #include "core/error.h"
 #include "renderer/backend.h"
-#include "renderer/kernels.h"
+#include "renderer/checked_build.h"
+#include "renderer/stage_launch.h"
 
 namespace sundog {
 namespace {
 
 constexpr int min_compute_capability = 75;
-/// Enough to hide the tail of each launch; on a small GPU it also keeps launches far below the display watchdog.
+/// Enough to hide the tail of each launch.
 constexpr uint32_t paths_per_multiprocessor = 32768, max_paths = 1 << 22;
 
+/// The stages that this thread has launched since it last waited: a fault shows only then.
+thread_local uint32_t stages_in_flight = 0;
+std::atomic<size_t> bytes_held = 0;
+
+std::string activities_in_flight() {
+  std::string names;
+  for (uint32_t stage = 0; stages_in_flight >> stage != 0; ++stage) {
+    if (stages_in_flight >> stage & 1)
+      names.append(names.empty() ? "" : " or ").append(stage_activity(static_cast<Stage>(stage)));
+  }
+  return names.empty() ? "copying from it" : names;
+}
+
 void check(cudaError_t status, std::string_view doing) {
-  if (status != cudaSuccess)
-    fail("the GPU failed while {}: {} ({})", doing, cudaGetErrorString(status), cudaGetErrorName(status));
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // so that it is not blamed on the next kernel too
+  if (size_t free = 0, total = 0; status == cudaErrorMemoryAllocation) {
+    const bool is_known = cudaMemGetInfo(&free, &total) == cudaSuccess;
+    cudaGetLastError();
+    throw OutOfDeviceMemory(fmt::format("the GPU ran out of memory while {}{}; nvidia-smi shows what else uses it",
+                                        doing, is_known ? fmt::format(", with {} of {} bytes free", free, total) : ""));
+  }
+  throw DeviceFault(
+      fmt::format("the GPU failed while {}: {} ({})", doing, cudaGetErrorString(status), cudaGetErrorName(status)));
 }
 
-std::string_view stage_activity(Stage stage) {
-  constexpr std::string_view activities[] = {"generating paths", "tracing rays",         "tracking media",
-                                             "shading",          "tracing shadow rays",  "delivering light",
-                                             "finishing paths",  "tracing isosurfaces",  "tracing isosurfaces",
-                                             "marching rays",    "marching shadow rays", "marching rays"};
-  return activities[static_cast<size_t>(stage)];
-}
+std::string cuda_version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-/// Null for the stages that have persistent kernels.
-StageKernel stage_kernel(Stage stage, const RenderView& view) {
-  if (is_lone_flight(stage, view)) return nullptr;
-  if (const StageKernel kernel = principled_kernel(stage, view)) return kernel;
-  const StageKernel kernel = volume_kernel(stage, view);
-  return kernel != nullptr ? kernel : path_kernel(stage, view);
+/// Such as 580.65.06: the first word of digits and dots that the kernel module reports.
+std::string driver_release() {
+  std::ifstream file("/proc/driver/nvidia/version");
+  for (std::string word; file >> word;) {
+    if (word.find('.') != std::string::npos && word.find_first_not_of("0123456789.") == std::string::npos) return word;
+  }
+  return "of an unknown release";
 }
 
 class DeviceMemory final : public Memory {
  public:
   explicit DeviceMemory(int device) : device_(device) {}
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  ~DeviceMemory() override { bytes_held -= held_; }
 
   void upload(void* to, const void* from, size_t bytes) override {
     check(cudaSetDevice(device_), "selecting it");
@@ -45,7 +67,9 @@ class DeviceMemory final : public Memory {
 
   void download(void* to, const void* from, size_t bytes) override {
     check(cudaSetDevice(device_), "selecting it");
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "rendering");
+    if (const cudaError_t status = cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost); status != cudaSuccess)
+      check(status, activities_in_flight());
+    stages_in_flight = 0;
   }
 
   void clear(void* block, size_t bytes) override {
@@ -59,6 +83,8 @@ class DeviceMemory final : public Memory {
     check(cudaSetDevice(device_), "selecting it");
     check(cudaMalloc(&block, bytes), fmt::format("allocating {} bytes", bytes));
     blocks_.emplace_back(block, cudaFree);
+    held_ += bytes;
+    bytes_held += bytes;
     check(cudaMemset(block, 0, bytes), "clearing memory");
     return block;
   }
@@ -67,6 +93,7 @@ class DeviceMemory final : public Memory {
 
  private:
   int device_;
+  size_t held_ = 0;
   std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
 };
 
@@ -82,7 +109,7 @@ class Event {
 
   double seconds_since(const Event& start) const {
     float milliseconds = 0;
-    check(cudaEventSynchronize(event_.get()), "timing");
+    check(cudaEventSynchronize(event_.get()), activities_in_flight());
     check(cudaEventElapsedTime(&milliseconds, start.event_.get(), event_.get()), "timing");
     return milliseconds * 1e-3;
   }
@@ -91,25 +118,28 @@ class Event {
   std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
 };
 
-void require_gpu(int index) {
+/// Returns the version of CUDA that the driver supports.
+int require_gpu(int index) {
   int driver = 0, count = 0;
-  cudaDriverGetVersion(&driver);
-  if (driver == 0) fail("no NVIDIA driver is installed");
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) fail("no NVIDIA driver is installed");
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    fail(
-        "the NVIDIA driver supports CUDA {}.{}, and this build needs {}.0; update the driver (580 or later for CUDA "
-        "13)",
-        driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    fail("the NVIDIA driver supports CUDA {}, and this build needs {}.0; update the driver ({} or later)",
+         cuda_version_text(driver), CUDART_VERSION / 1000, CUDART_VERSION >= 13000 ? 580 : 525);
   }
+  if (status == cudaErrorSystemDriverMismatch)
+    fail("the NVIDIA driver's library and kernel module differ; restart the machine to finish the driver's update");
+  if (status == cudaErrorNoDevice)
+    fail("the NVIDIA driver sees no GPU{}",
+         std::getenv("CUDA_VISIBLE_DEVICES") != nullptr ? "; CUDA_VISIBLE_DEVICES may be hiding it" : "");
   if (status != cudaSuccess) fail("no NVIDIA GPU can be used: {}", cudaGetErrorString(status));
   if (index >= count) fail("there is no GPU {}: this machine shows {}, counted from 0", index, count);
+  return driver;
 }
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(int index) : index_(index) {
-    require_gpu(index);
+  explicit CudaBackend(int index) : index_(index), driver_version_(require_gpu(index)) {
     check(cudaGetDeviceProperties(&properties_, index), "describing itself");
     const int capability = 10 * properties_.major + properties_.minor;
     if (capability < min_compute_capability) {
@@ -117,6 +147,7 @@ class CudaBackend final : public Backend {
            properties_.minor);
     }
     check(cudaSetDevice(index), "starting");
+    check(cudaDeviceGetAttribute(&has_watchdog_, cudaDevAttrKernelExecTimeout, index), "describing itself");
     cudaFuncAttributes attributes{};
     if (const cudaError_t status = cudaFuncGetAttributes(&attributes, probe_kernel()); status != cudaSuccess) {
       fail("this build cannot run on {} ({}); configure with -DCMAKE_CUDA_ARCHITECTURES={}", properties_.name,
@@ -136,6 +167,17 @@ class CudaBackend final : public Backend {
     return free;
   }
 
+  size_t held_bytes() const override { return bytes_held; }
+  bool has_watchdog() const override { return has_watchdog_ != 0; }
+
+  std::vector<std::pair<std::string, std::string>> facts() const override {
+    return {{"GPU", fmt::format("{}, compute capability {}.{}, {} multiprocessors, {} MiB{}", properties_.name,
+                                properties_.major, properties_.minor, properties_.multiProcessorCount,
+                                properties_.totalGlobalMem >> 20, has_watchdog() ? ", under a display watchdog" : "")},
+            {"Driver", fmt::format("{}, for CUDA {}", driver_release(), cuda_version_text(driver_version_))},
+            {"Toolkit", "CUDA " + cuda_version_text(CUDART_VERSION)}};
+  }
+
   size_t wavefront_count() const override { return 1; }
 
   uint32_t preferred_capacity() const override {
@@ -143,17 +185,18 @@ class CudaBackend final : public Backend {
   }
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
-    if (const StageKernel kernel = stage_kernel(stage, view)) {
-      const void* arguments[] = {&view, &wave, &count};
-      cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks_for(count), stage_block_size,
-                       const_cast<void**>(arguments), 0, nullptr);
-    } else if (is_lone_flight(stage, view)) {
-      launch_flights(stage == Stage::Deliver, view, wave, count, properties_.multiProcessorCount);
+    stages_in_flight |= 1U << static_cast<int>(stage);
+    if (view.checks != nullptr) {
+      checked_build::launch_stage(static_cast<int>(stage), &view, &wave, count, properties_.multiProcessorCount);
     } else {
-      launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count,
-                   properties_.multiProcessorCount);
+      launch_stage(stage, view, wave, count, properties_.multiProcessorCount);
     }
-    check(cudaGetLastError(), stage_activity(stage));
+    if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) check(status, activities_in_flight());
+  }
+
+  void run_test(const TestJob& job, uint32_t count) override {
+    job.checks != nullptr ? checked_build::launch_test(&job, count) : launch_test(job, count);
+    check(cudaGetLastError(), "running a test");
   }
 
   void prepare(Stage stage, const RenderView& view) override {
@@ -177,7 +220,7 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  int index_;
+  int index_, driver_version_, has_watchdog_ = 0;
   cudaDeviceProp properties_{};
 };
 

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "renderer/backend.h"
+#include "renderer/self_test.h"
 
 namespace sundog {
 
@@ -18,7 +19,9 @@ std::optional<DeviceRequest> parse_device(std::string_view text) {
 Device::Device(DeviceRequest request) {
   try {
     if (request.kind != DeviceRequest::Kind::Cpu) backend_ = make_cuda_backend(request.gpu_index);
+    if (backend_ && request.tests_gpu) require_sound_processor(*backend_);
   } catch (const Error& error) {
+    backend_.reset();
     if (request.kind == DeviceRequest::Kind::Cuda) fail("cannot render on the GPU: {}", error.what());
     fallback_reason_ = error.what();
   }

@@ -15,6 +15,7 @@ struct DeviceRequest {
 
   Kind kind = Kind::Auto;
   int gpu_index = 0;
+  bool tests_gpu = true;  ///< Refuses one that fails the quick self-test.
 };
 
 /// From "auto", "cuda", "cuda:N" or "cpu".

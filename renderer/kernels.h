@@ -2,14 +2,16 @@
 #pragma once
 
 #include "renderer/stages.h"
+#include "renderer/test_jobs.h"
 
 namespace sundog {
 
 /// Takes the view, the wavefront and a count, in blocks of stage_block_size threads with one thread for each entry.
 using StageKernel = void (*)(RenderView, Wavefront, uint32_t);
-constexpr uint32_t stage_block_size = 128;
+constexpr uint32_t stage_block_size = max_block_size;
 
-// The build of a stage that suits the view, or null if the stage is not in that file.
+// The build of a stage that suits the view, or null if the stage is not in that file. Where one kernel is
+// another with features left out, the checked build has the fuller one alone; a soak compares their images.
 StageKernel path_kernel(Stage stage, const RenderView& view);
 StageKernel volume_kernel(Stage stage, const RenderView& view);
 StageKernel principled_kernel(Stage stage, const RenderView& view);
@@ -17,6 +19,7 @@ StageKernel principled_kernel(Stage stage, const RenderView& view);
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors);
 void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count,
                     int multiprocessors);
+void launch_test(const TestJob& job, uint32_t count);
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);
 
 /// Some kernel, for asking whether the binary holds code that this GPU can run.

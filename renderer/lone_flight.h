@@ -22,6 +22,8 @@ SUNDOG_HD Hit surface_hit(const RenderView& view, const Wavefront& wave, uint32_
 template <bool IsShadow, class Density>
 class LoneFlight {
  public:
+  static constexpr bool is_shadow = IsShadow;
+
   SUNDOG_HD static uint32_t queue_size(const Wavefront& wave) {
     return IsShadow ? wave.counters->shadows : wave.counters->paths;
   }

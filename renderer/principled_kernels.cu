@@ -3,11 +3,15 @@
 
 namespace sundog {
 
-StageKernel principled_kernel(Stage stage, const RenderView& view) {
+StageKernel principled_kernel(Stage stage, [[maybe_unused]] const RenderView& view) {
+  if (stage != Stage::Shade) return nullptr;
+#ifndef SUNDOG_CHECKED
   const Looks looks = view.scene.materials.looks;
-  if (stage != Stage::Shade || looks == Looks::Classic) return nullptr;
-  if (view.needs_rich_media() || looks == Looks::Layered) return entry_kernel<shade_entry<>, Reads::Paths, 3>;
-  return entry_kernel<shade_entry<Media::Plain, Looks::MetalRough>, Reads::Paths, 4>;
+  if (looks == Looks::Classic) return nullptr;
+  if (looks == Looks::MetalRough && !view.needs_rich_media())
+    return entry_kernel<shade_entry<Media::Plain, Looks::MetalRough>, Reads::Paths, 4>;
+#endif
+  return entry_kernel<shade_entry<>, Reads::Paths, 3>;
 }
 
 }  // namespace sundog

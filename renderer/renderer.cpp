@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "renderer/accumulation.h"
+#include "renderer/ray_batch.h"
 #include "renderer/scene_memory.h"
 #include "shaders/tone_map.h"
 
@@ -60,37 +61,18 @@ void Renderer::set_transfer_function(size_t medium, const TransferFunction& func
 
 TraceResult Renderer::trace(std::span<const Ray> rays, int repeats) {
   if (rays.empty()) return {};
-  Backend& backend = device_.backend();
-  const std::unique_ptr<Memory> memory = backend.make_memory();
-  const auto count = static_cast<uint32_t>(rays.size());
-  std::vector<RayStart> starts;
-  std::vector<RayReach> reaches;
-  for (const Ray& ray : rays) {
-    starts.push_back({ray.origin, no_index});
-    reaches.push_back({ray.direction, ray.t_max});
-  }
-  const RayQueue queue{memory->copy(starts), memory->copy(reaches)};
-  const Wavefront wave{.current = {.rays = queue},
-                       .hits = memory->allocate<Hit>(count),
-                       .shadows = {.rays = queue,
-                                   .targets = memory->copy(std::vector(count, no_index)),
-                                   .blocked = memory->allocate<uint8_t>(count)},
-                       .counters = memory->allocate<Counters>(1).data};
-
+  RayBatch batch(device_.backend(), static_cast<uint32_t>(rays.size()));
+  batch.set_rays(rays);
   const auto median_seconds = [&](Stage stage) {
     std::vector<double> times(static_cast<size_t>(std::max(repeats, 1)));
-    for (double& time : times) {
-      const Counters counters{.paths = count, .shadows = count};
-      memory->upload(wave.counters, &counters, sizeof(counters));
-      time = backend.run_timed(stage, {.scene = view_}, wave, count);
-    }
+    for (double& time : times) time = batch.trace(stage, view_);
     std::ranges::sort(times);
     return times[times.size() / 2];
   };
   TraceResult result{.closest_seconds = median_seconds(Stage::Trace),
                      .any_seconds = median_seconds(Stage::TraceShadows)};
-  result.closest = memory->read(wave.hits);
-  result.any = memory->read(wave.shadows.blocked);
+  result.closest = batch.closest();
+  result.any = batch.any();
   return result;
 }
 

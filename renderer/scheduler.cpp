@@ -1,10 +1,15 @@
 #include "renderer/scheduler.h"
 
+#include "core/stopwatch.h"
+
 namespace sundog {
 namespace {
 
 /// The finishing stage takes over once no new paths come and this share of the device's capacity is left.
 constexpr uint32_t finishing_divisor = 64;
+/// That share of the capacity still gives each multiprocessor a thousand threads: fewer would take no less time.
+constexpr uint32_t least_launch_divisor = 32;
+constexpr double max_launch_growth = 4;
 
 /// The stages of one bounce.
 std::vector<Stage> round_stages(const RenderView& view) {
@@ -32,6 +37,18 @@ PathSource::Range PathSource::take(uint32_t wanted) {
   return range;
 }
 
+LaunchPace::LaunchPace(const Backend& backend)
+    : is_paced_(backend.is_gpu()),
+      least_(max(backend.preferred_capacity() / least_launch_divisor, 1U)),
+      limit_(backend.has_watchdog() ? least_ : UINT32_MAX) {}
+
+void LaunchPace::record(uint32_t paths, double seconds) {
+  // A launch far below the limit is mostly overhead, and tells nothing unless it is slow all the same.
+  if (!is_paced_ || (paths < limit_ / 2 && seconds < round_seconds)) return;
+  const double fitting = paths * min(round_seconds / seconds, max_launch_growth);
+  limit_ = static_cast<uint32_t>(clamp<double>(fitting, least_, UINT32_MAX));
+}
+
 void prepare_stages(Backend& backend, const RenderView& view) {
   if (is_flat(view.mode)) {
     backend.prepare(Stage::Inspect, view);
@@ -42,33 +59,40 @@ void prepare_stages(Backend& backend, const RenderView& view) {
   if (can_finish(view)) backend.prepare(Stage::Finish, view);
 }
 
-uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source) {
+uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source,
+                        LaunchPace& pace) {
   uint64_t rays = 0;
-  for (PathSource::Range range = source.take(batch); range.count > 0; range = source.take(batch)) {
+  while (true) {
+    const PathSource::Range range = source.take(min(batch, pace.limit()));
+    if (range.count == 0) return rays;
+    const Stopwatch stopwatch;
     backend.run(Stage::Inspect, view, {.first_new_number = range.first, .new_count = range.count},
                 min(range.count, view.width * view.height));
     memory.read(
         Span{view.film.nonfinite, backend.is_gpu() ? 1U : 0U});  // waits, so that progress and time limits are true
+    pace.record(range.count, stopwatch.seconds());
     rays += range.count;
   }
-  return rays;
 }
 
-uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source) {
+uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source,
+                       LaunchPace& pace) {
   const std::vector<Stage> stages = round_stages(view);
   uint64_t rays = 0;
   for (uint32_t live = 0;;) {
-    const uint32_t room = wave.capacity() - live;
+    const uint32_t room = clamp(pace.limit(), live, wave.capacity()) - live;
     const PathSource::Range fresh = source.take(room);
     wave.first_new_slot = live;
     wave.first_new_number = fresh.first;
     live += fresh.count;
     if (live == 0) return rays;
 
+    const Stopwatch stopwatch;
     Counters counters{.paths = live};
     memory.upload(wave.counters, &counters, sizeof(counters));
     if (fresh.count > 0) backend.run(Stage::Generate, view, wave, fresh.count);
-    if (fresh.count == 0 && room > 0 && can_finish(view) && live <= backend.preferred_capacity() / finishing_divisor) {
+    if (fresh.count == 0 && room > 0 && can_finish(view) && backend.has_finishing_stage() &&
+        live <= backend.preferred_capacity() / finishing_divisor) {
       backend.run(Stage::Finish, view, wave, live);
     } else {
       for (const Stage stage : stages)
@@ -76,10 +100,21 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));
+    pace.record(live, stopwatch.seconds());
     rays += counters.shadows + static_cast<uint64_t>(counters.finishing_rays);
     live = counters.survivors;
     std::swap(wave.current, wave.next);
   }
+}
+
+uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source) {
+  LaunchPace pace(backend);
+  return run_inspection(backend, memory, view, batch, source, pace);
+}
+
+uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source) {
+  LaunchPace pace(backend);
+  return run_wavefront(backend, memory, view, wave, source, pace);
 }
 
 }  // namespace sundog

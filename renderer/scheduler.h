@@ -31,13 +31,34 @@ class PathSource {
   std::function<bool(double)> on_progress_;
 };
 
+/// Keeps a GPU's launches short whatever a ray costs, by bounding the paths in each. The image does not depend on that.
+class LaunchPace {
+ public:
+  /// What all the launches of one bounce should take together: a twentieth of a display's watchdog.
+  static constexpr double round_seconds = 0.1;
+
+  /// Under a watchdog the first launch is small, since nothing is known of the scene yet.
+  explicit LaunchPace(const Backend& backend);
+
+  uint32_t limit() const { return limit_; }
+  void record(uint32_t paths, double seconds);
+
+ private:
+  bool is_paced_;
+  uint32_t least_, limit_;
+};
+
 /// Loads the code of the stages that the view needs.
 void prepare_stages(Backend& backend, const RenderView& view);
 
 /// Renders a flat mode, `batch` paths at a time. Returns the number of rays.
+uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source,
+                        LaunchPace& pace);
 uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source);
 
 /// Keeps the wavefront full from `source` until all paths have ended. Returns the number of rays.
+uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source,
+                       LaunchPace& pace);
 uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source);
 
 }  // namespace sundog

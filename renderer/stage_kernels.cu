@@ -12,15 +12,17 @@ __global__ void __launch_bounds__(stage_block_size)
 
 }  // namespace
 
-StageKernel path_kernel(Stage stage, const RenderView& view) {
+StageKernel path_kernel(Stage stage, [[maybe_unused]] const RenderView& view) {
   switch (stage) {
-    case Stage::Generate: return entry_kernel<generate_entry, Reads::Paths, 1>;
+    case Stage::Generate: return entry_kernel<generate_entry, Reads::Numbers, 1>;
+#ifndef SUNDOG_CHECKED
     case Stage::Collide: return entry_kernel<collide_entry<Media::Plain>, Reads::Paths, 5>;
     case Stage::Shade: return entry_kernel<shade_entry<Media::Plain, Looks::Classic>, Reads::Paths, 5>;
     case Stage::Deliver:
       return view.scene.has_media() ? entry_kernel<deliver_entry<true, Media::Plain>, Reads::Shadows, 5>
                                     : entry_kernel<deliver_entry<false, Media::Plain>, Reads::Shadows, 5>;
     case Stage::Finish: return entry_kernel<finish_entry, Reads::Paths, 1>;
+#endif
     default: return nullptr;
   }
 }
@@ -28,7 +30,5 @@ StageKernel path_kernel(Stage stage, const RenderView& view) {
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) {
   resolve_kernel<<<blocks_for(image.size), stage_block_size>>>(view, paths, image);
 }
-
-const void* probe_kernel() { return reinterpret_cast<const void*>(resolve_kernel); }
 
 }  // namespace sundog

@@ -1,6 +1,8 @@
 // Each stage's work on one queue entry. Both back ends loop over these.
 #pragma once
 
+#include <string_view>
+
 #include "renderer/lone_flight.h"
 #include "shaders/inspect.h"
 #include "shaders/isosurfaces.h"
@@ -28,6 +30,33 @@ enum class Stage : uint8_t {
 inline bool reads_shadow_queue(Stage stage) {
   return stage == Stage::TraceShadows || stage == Stage::ShadowIsosurfaces || stage == Stage::Deliver ||
          stage == Stage::DeliverMarched;
+}
+
+inline std::string_view stage_activity(Stage stage) {
+  constexpr std::string_view activities[] = {"generating paths", "tracing rays",         "tracking media",
+                                             "shading",          "tracing shadow rays",  "delivering light",
+                                             "finishing paths",  "tracing isosurfaces",  "tracing isosurfaces",
+                                             "marching rays",    "marching shadow rays", "marching rays"};
+  return activities[static_cast<size_t>(stage)];
+}
+
+/// What a stage's entries are. The length of the shadow queue is known on the device alone.
+enum class Reads : uint8_t { Paths, Shadows, Numbers };
+
+inline Reads queue_of(Stage stage) {
+  return reads_shadow_queue(stage)                             ? Reads::Shadows
+         : stage == Stage::Generate || stage == Stage::Inspect ? Reads::Numbers
+                                                               : Reads::Paths;
+}
+
+/// For the checked build to blame.
+SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefront& wave, uint32_t i) {
+  if (!is_checked_build) return no_pixel;
+  if (queue == Reads::Numbers)
+    return pixel_in_order(static_cast<uint32_t>((wave.first_new_number + i) % (view.width * view.height)), view.width,
+                          view.height);
+  const Span<Payload> payloads = queue == Reads::Shadows ? wave.shadows.lights : wave.current.throughputs;
+  return i < payloads.size ? payloads.data[i].pixel : no_pixel;
 }
 
 inline bool is_lone_flight(Stage stage, const RenderView& view) {

@@ -1,13 +1,11 @@
-// Ray tracing with persistent warps (Aila and Laine 2009): a lane whose ray is done takes the next from the queue.
+// Ray tracing with persistent warps.
 //
 // Lanes only ever wait for one another. Each ray makes the same tests in the same order whatever its neighbours do,
 // so its hit cannot depend on how the queue was filled.
-#include "renderer/kernels.h"
+#include "renderer/lane_refill.h"
 
 namespace sundog {
 namespace {
-
-constexpr uint32_t block_size = 128, warp_size = 32, all_lanes = 0xffffffff;
 
 // Tuned on an H100. Seven blocks leave each thread the 72 registers that a plain traversal needs without spilling.
 constexpr int plain_blocks = 7, general_blocks = 5;
@@ -17,29 +15,29 @@ constexpr int refill_lanes = 22;
 constexpr int leaf_lanes = 8;
 
 template <Query Wanted, bool Plain>
-__global__ void __launch_bounds__(block_size, Plain ? plain_blocks : general_blocks)
+__global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : general_blocks)
     trace_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave) {
   using Queue = TraceQueue<Wanted>;
   const BvhView& bvh = view.scene.surfaces;
   const AlphaFilter filter{&view.scene};
-  const uint32_t size = Queue::size(wave), lane = threadIdx.x % warp_size;
+  const uint32_t size = Queue::size(wave);
 
   TraversalStack stack;  // in local memory, which leaves the whole L1 cache to the tree
   Traversal<Wanted, Plain> traversal;
   uint32_t entry = no_index;
   bool is_busy = false;
   while (true) {
-    const uint32_t idle = __ballot_sync(all_lanes, !is_busy), idle_count = __popc(idle);
-    const uint32_t first = __shfl_sync(all_lanes, lane == 0 ? atomicAdd(&Queue::cursor(wave), idle_count) : 0, 0);
+    const Refill refill = take_entries(Queue::cursor(wave), !is_busy);
     if (!is_busy) {
       if (entry < size) Queue::answer(wave, entry, traversal.hit());
-      entry = first + __popc(idle & ((1U << lane) - 1));
+      entry = refill.entry;
+      begin_checks(view.checks, entry_pixel(Queue::is_shadow ? Reads::Shadows : Reads::Paths, view, wave, entry));
       is_busy = entry < size;
       if (is_busy) traversal.begin(Queue::rays(wave).ray(entry), Queue::ignored(wave, entry));
     }
     if (!__any_sync(all_lanes, is_busy)) return;
 
-    const int least_busy = first + idle_count < size ? refill_lanes : 1;
+    const int least_busy = refill.end < size ? refill_lanes : 1;
     do {
       if (traversal.has_nodes() && !traversal.has_leaves()) traversal.visit_node(bvh, stack);
       do {
@@ -55,7 +53,7 @@ void launch(const RenderView& view, const Wavefront& wave, uint32_t count, int m
   const bool is_plain = view.scene.surfaces.is_plain;
   const auto kernel = is_plain ? trace_kernel<Wanted, true> : trace_kernel<Wanted, false>;
   const auto resident = static_cast<uint32_t>((is_plain ? plain_blocks : general_blocks) * multiprocessors);
-  kernel<<<min(resident, (count + block_size - 1) / block_size), block_size>>>(view, wave);
+  kernel<<<min(resident, blocks_for(count)), stage_block_size>>>(view, wave);
 }
 
 }  // namespace

@@ -130,11 +130,12 @@ SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3
 
 SUNDOG_HD void move_to_world(const TreeInstance& instance, Surface& surface) {
   const Vec3 local = surface.position, stretched = instance.to_object.transposed(surface.normal);
-  const float stretch = inverse_sqrt(dot(stretched, stretched));
+  const Vec3 normal = normalize_or(stretched, surface.normal);  // its squared length may overflow
+  const float stretch = 1 / dot(normal, stretched);
   surface.position = instance.to_world.point(local);
   // Rounding on the way out of the instance, and again when the next ray enters it.
   const float returning = dot(abs(surface.normal), instance.to_object.magnitude(surface.position));
-  surface.normal = stretched * stretch;
+  surface.normal = normal;
   surface.clearance = (surface.clearance + 4 * rounding_error * returning) * stretch +
                       4 * rounding_error * dot(abs(surface.normal), instance.to_world.magnitude(local));
   surface.smooth_normal = normalize_or(instance.to_object.transposed(surface.smooth_normal), surface.normal);

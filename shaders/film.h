@@ -9,8 +9,17 @@ namespace sundog {
 constexpr float max_contribution = 0x1p40f;
 constexpr float fine_limit = 16, fine_scale = 0x1p32f;
 
+/// For the checked build. Only a filter with negative lobes makes light negative.
+SUNDOG_HD void check_light(const RenderView& view, Rgb light) {
+  if constexpr (is_checked_build) {
+    check(is_finite(light), Check::NotFinite);
+    check(min_component(light) >= 0 || view.has_negative_filter, Check::Negative, float_bits(min_component(light)));
+  }
+}
+
 /// `bounces` is how often the light was scattered; what the camera sees directly is never clamped.
 SUNDOG_HD void add_light(const RenderView& view, Payload light, uint32_t bounces) {
+  check_light(view, light.value);
   if (is_black(light.value)) return;
   if (!is_finite(light.value)) {
     atomic_add(*view.film.nonfinite, 1);

@@ -116,7 +116,7 @@ SUNDOG_HD Rgb heat_color(float share) { return saturate(splat(3 * share) - Rgb{0
 
 /// Shortens the ray to the nearest mesh, and gives that its own colour, lit from the eye.
 SUNDOG_HD Rgb plain_surface(const SceneView& scene, Ray& ray) {
-  const Hit hit = traverse<Query::Closest, false>(scene.surfaces, ray, {}, AlphaFilter{&scene});
+  const Hit hit = traverse<Query::Closest, false>(scene.surfaces, ray, {from_camera}, AlphaFilter{&scene});
   if (!hit.found()) return {};
   ray.t_max = hit.t;
   const Surface surface = surface_at(scene, scene.surfaces, ray, hit);
@@ -154,6 +154,7 @@ SUNDOG_HD void inspect_pixel(const RenderView& view, uint32_t pixel, uint32_t fi
     const CameraSample camera = sample_camera(view, pixel, sample);
     const float jitter = to_unit(seed + sample * 0x9e3779b9U);  // golden steps, in fixed point
     const Rgb color = inspect<IsLone>(view, camera.ray, {view.step, jitter}) * camera.weight;
+    check_light(view, color);
     if (!is_finite(color)) {
       atomic_add(*view.film.nonfinite, 1);
       continue;

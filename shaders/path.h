@@ -79,6 +79,8 @@ struct RenderView {
   float step = 0.5f;
   PlaneView slice;
   BrickView bricks = BrickView::Nodes;
+  bool has_negative_filter = false;
+  CheckLog* checks = nullptr;  ///< With this, a back end runs the checked build.
 
   SUNDOG_HD bool shows_only_surfaces() const { return mode == RenderMode::Iso || mode == RenderMode::Voxels; }
   SUNDOG_HD bool shows_surface(const MediumView& medium) const { return medium.is_surface || shows_only_surfaces(); }

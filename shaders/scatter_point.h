@@ -21,14 +21,16 @@ SUNDOG_HD float choose_wavelength(Rgb& throughput, Vec2 u) {
 template <Looks Kind>
 class ScatterPointFor {
  public:
-  SUNDOG_HD static const Material& material_at(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
+  /// `u` is a hash, which picks a part of a mix.
+  SUNDOG_HD static const Material& material_at(const SceneView& scene, const Surface& surface, uint32_t u) {
     const uint32_t index = scene.shapes[surface.shape].appearance.material;
     if (Kind == Looks::Classic) return scene.materials.materials[index];
-    return pick_material(scene.materials, index, surface.uv, hash(hash(index, surface.position), outgoing));
+    return pick_material(scene.materials, index, surface.uv, u);
   }
 
   SUNDOG_HD void set_surface(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
-    set_surface(scene, material_at(scene, surface, outgoing), surface, outgoing, ShadingPoint{}.nanometres);
+    set_surface(scene, material_at(scene, surface, hash(0U, surface.position)), surface, outgoing,
+                ShadingPoint{}.nanometres);
   }
 
   SUNDOG_HD void set_surface(const SceneView& scene, const Material& material, const Surface& surface, Vec3 outgoing,

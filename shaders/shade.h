@@ -37,6 +37,7 @@ SUNDOG_HD bool scatter(const Point& point, const VertexRandoms& u, PathState& pa
   const BsdfSample sample = point.sample(u.lobe, u.direction);
   Rgb throughput = path.throughput.value * sample.weight;
   if (is_black(throughput)) return false;
+  if constexpr (is_checked_build) check(is_finite(throughput) && is_finite(sample.incoming), Check::NotFinite);
   PathHistory history{point.key_towards(path.history.key, sample.incoming), sample.pdf,
                       path.history.eta_scale * square(sample.eta)};
   // The square root keeps more dim paths, which interiors repay with less noise at equal time.
@@ -85,7 +86,9 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
       found = is_isosurface ? emitted(scene, surface, -ray.direction)
                             : surface_light(scene, ray, surface, path.history.scatter_pdf);
     }
-    const Material& material = point.material_at(scene, surface, -ray.direction);
+    const Material& material = point.material_at(
+        scene, surface,
+        hash(pixel_seed(view, path.throughput.pixel, path.history.key, Purpose::Camera), ~path.history.key.sample));
     float nanometres = ShadingPoint{}.nanometres;
     if (Surfaces != Looks::Classic && material.kind == MaterialKind::Principled) {
       if (material.principled.is_unlit)

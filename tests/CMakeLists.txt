@@ -14,10 +14,10 @@ target_compile_definitions(sundog_test_support PRIVATE SUNDOG_SHARED_DIR="${SUND
 target_link_libraries(sundog_test_support PUBLIC sundog_assets sundog_renderer GTest::gmock GTest::gtest_main)
 
 add_executable(unit_tests
-  app/command_line_test.cpp app/session_test.cpp
+  app/command_line_test.cpp app/session_test.cpp app/soak_test.cpp
   bvh/embree_test.cpp bvh/traversal_test.cpp
   core/files_test.cpp core/sampling_test.cpp
-  materials/bsdf_test.cpp
+  materials/bsdf_test.cpp materials/principled_test.cpp
   scene/lights_test.cpp scene/volume_import_test.cpp
   volume/files_test.cpp volume/grid_test.cpp volume/medium_test.cpp volume/raymarch_test.cpp)
 target_sources(unit_tests PRIVATE
@@ -31,7 +31,8 @@ target_link_libraries(unit_tests PRIVATE sundog_session sundog_test_support embr
 add_dependencies(unit_tests sundog)
 
 # Each runs on the CPU and on the GPU, if there is one. They need no files, so the program can be copied to a GPU host.
-add_executable(device_tests renderer/light_transport_test.cpp renderer/robustness_test.cpp renderer/volume_test.cpp)
+add_executable(device_tests renderer/light_transport_test.cpp renderer/robustness_test.cpp
+  renderer/surfaces_test.cpp renderer/volume_test.cpp)
 target_link_libraries(device_tests PRIVATE sundog_test_support)
 
 add_executable(spectral_render spectral_render.cpp)
@@ -40,8 +41,16 @@ target_link_libraries(spectral_render PRIVATE sundog_renderer)
 add_custom_target(sundog_tests DEPENDS sundog unit_tests device_tests spectral_render)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(device_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(scene)
 add_subdirectory(import)
 add_subdirectory(gltf)
+if(NOT SUNDOG_SANITIZE)
+  add_subdirectory(planted)
+endif()
+foreach(device cpu cuda)
+  add_test(NAME soak/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/soak.sh $<TARGET_FILE_DIR:sundog> ${device})
+  set_tests_properties(soak/${device} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
 if(NOT SUNDOG_SANITIZE)
@@ -60,6 +69,8 @@ endif()
 if(SUNDOG_CUDA)
   set(kept ${PROJECT_BINARY_DIR}/kept-by-nvcc)
   file(MAKE_DIRECTORY ${kept})
-  target_compile_options(sundog_renderer PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--keep;--keep-dir=${kept}>")
+  foreach(target sundog_renderer sundog_checked)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--keep;--keep-dir=${kept}>")
+  endforeach()
   add_test(NAME kernels_have_no_calls COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels.sh ${kept})
 endif()

@@ -166,4 +166,7 @@ if [[ $device != cpu ]]; then
   holds 'the screen shows a picture' 'len(set(open("copy.pixels", "rb").read())) > 200'
   cmp -s interop.pixels copy.pixels || failed 'interop and the host copy give the same pixels'
 fi
+"$sundog" soak --window --device "$device" --frames 26 --size 16x9 --report soak.json >viewer.log 2>&1 ||
+  failed 'a soak in the window'
+holds 'the soak went through the window' "scene('soak')['interop'] == ('$device' != 'cpu')"
 echo 'passed'

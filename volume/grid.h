@@ -23,6 +23,11 @@ struct alignas(16) GridCell {
 };
 static_assert(sizeof(GridCell) == 16);
 
+SUNDOG_HD void check_within(Vec3i at, Vec3i low, Vec3i end) {
+  const Vec3i excess = max(low - at, at - end + splat(1));
+  check(max_component(excess) <= 0, Check::Cell, static_cast<uint32_t>(at[largest_axis(excess)]));
+}
+
 struct GridView {
   Span<const GridCell> cells;   ///< The root table first, x fastest.
   Span<const uint16_t> values;  ///< Brick after brick, x fastest; 0 is the cell's low and 65535 its high.
@@ -45,7 +50,7 @@ struct GridView {
   /// The same, or the largest table around the voxel for which can_skip(table) holds.
   template <class CanSkip>
   SUNDOG_HD GridCell cell_at(Vec3i voxel, const CanSkip& can_skip) const {
-    assert(contains(voxel));
+    check_within(voxel, low, high);
     int shift = root_shift;
     const int root = ((voxel.z >> shift) * root_size.y + (voxel.y >> shift)) * root_size.x + (voxel.x >> shift);
     GridCell cell = load_constant(cells[static_cast<uint32_t>(root)]);
@@ -59,7 +64,7 @@ struct GridView {
 
   /// The value at a corner, from 0 to 8 along each axis, of a brick.
   SUNDOG_HD float corner_value(const GridCell& brick, Vec3i corner) const {
-    assert(min_component(corner) >= 0 && max_component(corner) < brick_corners);
+    check_within(corner, {}, splat(brick_corners));
     const auto offset = static_cast<uint32_t>((corner.z * brick_corners + corner.y) * brick_corners + corner.x);
     const auto code = static_cast<float>(values[size_t{brick.link} * brick_values + offset]);
     return madd(code, (brick.high - brick.low) * (1.0f / 65535), brick.low);
@@ -106,7 +111,9 @@ SUNDOG_HD float code_value(uint16_t code) { return bits_float(0x47800000 + 128U 
 SUNDOG_HD float brick_value(const GridView& grid, const GridCell& brick, Vec3 point) {
   constexpr uint32_t row = brick_corners, layer = row * row;
   const WholeAndFraction x = split_in_eighths(point.x), y = split_in_eighths(point.y), z = split_in_eighths(point.z);
-  const uint16_t* const values = &grid.values[size_t{brick.link} * brick_values];
+  check_within(Vector3<uint32_t>{x.whole, y.whole, z.whole}.as<int32_t>(), {}, splat(brick_side));
+  check((size_t{brick.link} + 1) * brick_values <= grid.values.size, Check::Index, brick.link);
+  const uint16_t* const values = grid.values.data + size_t{brick.link} * brick_values;
   const uint16_t* const first = values + (z.whole * layer + y.whole * row + x.whole);
   VoxelCorners codes{};
   SUNDOG_UNROLL

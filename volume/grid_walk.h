@@ -24,6 +24,7 @@ class GridWalk {
     origin_ = min(max(ray.at(start_), low), high);
     direction_ = ray.direction;
     end_ = min(min_component(max((low - origin_) * reciprocal_, (high - origin_) * reciprocal_)), ray.t_max - start_);
+    steps_ = {};
     t_ = 0;
     voxel_ = min(floor_to_int(origin_), grid.high - splat(1));
     return true;
@@ -41,6 +42,7 @@ class GridWalk {
 
   /// Moves to that exit, and into the voxel beyond the cube. False when the walk is over.
   SUNDOG_HD bool step(const GridView& grid, int shift) {
+    steps_.step(static_cast<uint32_t>(sum(grid.high - grid.low)));
     const Vec3 faces = face_distances(shift);
     const int exit_axis = largest_axis(-faces);
     t_ = max(min(faces[exit_axis], end_), t_);
@@ -69,6 +71,7 @@ class GridWalk {
   Vec3 origin_{}, direction_{}, reciprocal_{};
   Vec3i voxel_{};
   float start_ = 0, t_ = 0, end_ = 0;
+  StepCount steps_;
 };
 
 }  // namespace sundog

@@ -56,6 +56,8 @@ SUNDOG_HD float stochastic_tap(const GridView& grid, const GridCell& brick, Vec3
 /// A brick whose bound predicts more tentative collisions than this across its side is taken voxel by voxel. That caps
 /// the work for a ray at a constant per voxel crossed, at any density.
 constexpr float max_brick_collisions = 64;
+/// Far more than the longest grid can have, at that rate.
+constexpr uint32_t max_collisions = 1 << 26;
 
 /// The grid's values are the density. In a dense brick they are integrated exactly, as their own bound.
 struct LinearDensity {
@@ -129,6 +131,7 @@ class Tracker {
   template <class Stop>
   SUNDOG_HD void collide(const GridView& grid, float extinction, PhiloxStream& random, Density density, Stop stop) {
     ++flight_.collisions;
+    if constexpr (is_checked_build) check(flight_.collisions < max_collisions, Check::Stall, flight_.collisions);
     const bool is_exact = cell_.kind == GridCell::Kind::Uniform || (Density::is_linear && cell_.high > dense_bound_);
     const Vec3 in_brick = walk_.point(t_) - cube_corner(walk_.voxel(), brick_shift).template as<float>();
     const float ratio =

@@ -15,11 +15,13 @@ find_file(SUNDOG_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truety
 
 add_executable(sundog-view
   display.cpp embedded.cpp file_dialog.cpp gpu_presenter.cpp info_panel.cpp input.cpp interface.cpp main.cpp
-  objects_panel.cpp scene_panels.cpp transfer_editor.cpp viewport.cpp volume_panel.cpp widgets.cpp)
+  objects_panel.cpp scene_panels.cpp soak_window.cpp transfer_editor.cpp viewer.cpp viewport.cpp volume_panel.cpp
+  widgets.cpp window.cpp)
 set(shaders ${PROJECT_SOURCE_DIR}/shaders)
 target_compile_definitions(sundog-view PRIVATE
   SUNDOG_HAS_CUDA=$<BOOL:${SUNDOG_CUDA}> SUNDOG_SHADERS="${shaders}" SUNDOG_FONT="${SUNDOG_FONT}")
 set_source_files_properties(embedded.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${shaders}/display.vert;${shaders}/display.frag")
+set_target_properties(sundog-view PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(sundog-view PRIVATE sundog_session system::imgui glfw OpenGL::OpenGL)
 add_dependencies(sundog sundog-view)

@@ -92,6 +92,18 @@ void Display::take(const RenderedFrame& frame, const RenderSettings& settings, c
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, frame.width, frame.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels_.data());
 }
 
+std::vector<uint32_t> Display::read_back() const {
+  std::vector<uint32_t> pixels(size_t{shown_.width} * shown_.height);
+  GLuint framebuffer = 0;
+  glGenFramebuffers(1, &framebuffer);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
+  glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture_, 0);
+  glReadPixels(0, 0, static_cast<int>(shown_.width), static_cast<int>(shown_.height), GL_RGBA, GL_UNSIGNED_BYTE,
+               pixels.data());
+  glDeleteFramebuffers(1, &framebuffer);
+  return pixels;
+}
+
 void Display::draw(int x, int y, int width, int height) const {
   if (serial_ == 0) return;
   glViewport(x, y, width, height);

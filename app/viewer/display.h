@@ -22,6 +22,9 @@ class Display {
   /// Into a rectangle of the framebuffer, whose y runs upward.
   void draw(int x, int y, int width, int height) const;
 
+  /// The pixels of the last frame, as the texture holds them.
+  std::vector<uint32_t> read_back() const;
+
   bool uses_interop() const { return gpu_ && copy_reason_.empty(); }
   /// Why frames go through host memory.
   const std::string& copy_reason() const { return copy_reason_; }

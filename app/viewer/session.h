@@ -30,6 +30,8 @@ class Session {
   RenderThread* render_thread() { return render_thread_.get(); }
   const Device* device() const { return device_ ? &*device_ : nullptr; }
   const RenderedFrame& frame() const { return frame_; }
+  /// The number of the request that shows the document.
+  uint64_t request() const { return request_; }
   /// Of the scene's sequences, less those that were found to be broken.
   const std::vector<int64_t>& frames() const { return frames_; }
   /// Whether the frame shows the document as it is now, at all of its samples.

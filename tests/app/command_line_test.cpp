@@ -41,6 +41,20 @@ TEST_F(CommandLine, NeedsNoDisplayButToView) {
   EXPECT_THAT(output, testing::Not(testing::ContainsRegex("libGL|libOpenGL|libglfw|libX11")));
 }
 
+TEST_F(CommandLine, SoakRefusesWhatItCannotDo) {
+  write("other.json", R"({"version": 1})");
+  write("newer.json", R"({"sundog_replay": 2})");
+  for (const auto& [arguments, status, words] : {std::tuple{"--replay other.json", 1, "other.json: not a replay"},
+                                                 {"--replay newer.json", 1, "newer than version 1"},
+                                                 {"--replay other.json --frames 3", 2, "--frames"},
+                                                 {"--report missing/report.json", 1, "missing"},
+                                                 {"--window", 1, "without --window"},
+                                                 {"builtin:hostile:kind", 1, "identical"}}) {
+    EXPECT_EQ(shell(fmt::format("\"$S\" soak --device cpu {}", arguments)), status) << arguments;
+    EXPECT_THAT(errors, mentions(words));
+  }
+}
+
 TEST_F(CommandLine, RendersEachBuiltinToSomeFormat) {
   for (const auto& [scene, file] :
        {std::pair{"showcase", "a.png"}, {"spheres", "a.exr"}, {"cornell", "a.jpg"}, {"cloud", "a.hdr"}}) {

@@ -93,6 +93,12 @@ TEST(Traversal, UnusableRaysMeetNothing) {
   }
 }
 
+TEST(Triangles, AreMissedWhereTheirTestOverflows) {
+  const Leaf leaf = triangle_leaf({1e11f, 0, 0}, {0, 1e11f, 0}, {0, 0, 1e11f}, 0, 0, 0);
+  TriangleHit hit{};
+  EXPECT_FALSE(intersect_triangle(shear_ray({4e32f, 5e32f, 7e32f}, {-4e20f, -1e20f, -4e20f}), leaf, hit));
+}
+
 TEST(Builder, DropsAndCountsUnusablePrimitives) {
   const Bvh bvh = build_bvh(
       {{triangle_leaf({}, {}, {}, 0, 0, 0), triangle_leaf({}, {1, 1, 1}, {2, 2, 2}, 1, 0, 0),

@@ -1,55 +1,21 @@
 #include <complex>
 
-#include "core/sobol.h"
-#include "materials/material.h"
 #include "materials/substances.h"
-#include "tests/support/chi_square.h"
+#include "tests/materials/swatch.h"
 
 namespace sundog {
 namespace {
 
-constexpr Textured<Rgb> white = constant(gray(1));
-
-Vec3 from_angle(float degrees, float turns = 0.1f) {
-  return direction_at(std::sin(degrees * pi / 180), std::cos(degrees * pi / 180), turns);
-}
-
-/// A material with its tables.
-class Swatch {
- public:
-  explicit Swatch(const Material& material) : materials_{material}, tables_(tabulate_coats(materials_)) {}
-
-  Bsdf seen_from(Vec3 outgoing, bool is_outside = true) const {
-    return make_bsdf(materials_[0], {.coat_tables = {tables_.data(), tables_.size()}},
-                     {.outgoing = outgoing, .is_outside = is_outside});
-  }
-
- private:
-  std::vector<Material> materials_;
-  std::vector<float> tables_;
-};
-
-/// The share of light that leaves again, in either direction.
-double albedo(const Bsdf& bsdf, Vec3 outgoing) {
-  constexpr uint32_t count = 16384;
-  double total = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    const BsdfSample drawn = sample(bsdf, outgoing, (static_cast<float>(i) + 0.5f) / count, sobol_point(i, 9));
-    total += drawn.weight.y * square(drawn.eta);
-  }
-  return total / count;
-}
-
 std::vector<Material> rough_materials() {
-  return {diffuse_material(white),
+  return {diffuse_material(all_white),
           transmission_material(constant(gray(0.3f)), constant(gray(0.7f))),
-          conductor_material(white, ggx_alpha(0.25f)),
-          conductor_material(white, ggx_alpha(0.7f, 0.15f)),
+          conductor_material(all_white, ggx_alpha(0.25f)),
+          conductor_material(all_white, ggx_alpha(0.7f, 0.15f)),
           dielectric_material(1.5f, ggx_alpha(0.35f)),
           dielectric_material(2.2f, ggx_alpha(0.6f, 0.25f)),
-          coated_material(white, ggx_alpha(0)),
+          coated_material(all_white, ggx_alpha(0)),
           coated_material(constant(gray(0.2f)), ggx_alpha(0.2f)),
-          coated_material(white, ggx_alpha(0.5f, 0.15f))};
+          coated_material(all_white, ggx_alpha(0.5f, 0.15f))};
 }
 
 class EachMaterial : public testing::TestWithParam<size_t> {};
@@ -59,13 +25,7 @@ TEST_P(EachMaterial, SamplesFollowThePdf) {
   const Swatch swatch(rough_materials()[GetParam()]);
   for (const auto& [degrees, is_outside] : {std::pair{5.0f, true}, {70, true}, {35, false}}) {
     const Vec3 outgoing = from_angle(degrees);
-    const Bsdf bsdf = swatch.seen_from(outgoing, is_outside);
-    const auto draw = [&](Random& r) {
-      const BsdfSample drawn = sample(bsdf, outgoing, r.unit(), r.pair());
-      return drawn.pdf > 0 ? std::optional(drawn.incoming) : std::nullopt;
-    };
-    EXPECT_TRUE(follows_on_sphere(draw, [&](Vec3 incoming) { return evaluate(bsdf, outgoing, incoming).pdf; }))
-        << degrees;
+    EXPECT_TRUE(follows_its_pdf(swatch.seen_from(outgoing, is_outside), outgoing)) << degrees;
   }
 }
 
@@ -92,10 +52,10 @@ TEST_P(EachMaterial, ReflectsReciprocally) {
 
 TEST(WhiteFurnace, LosslessSmoothMaterialsReturnEverything) {
   for (const Material& material :
-       {diffuse_material(white), transmission_material(constant(gray(0.4f)), constant(gray(0.6f))),
-        conductor_material(white, ggx_alpha(0)), dielectric_material(1.5f, ggx_alpha(0)),
-        dielectric_material(1, ggx_alpha(0.5f)), thin_dielectric_material(1.5f), coated_material(white, ggx_alpha(0)),
-        coated_material(white, ggx_alpha(0), 1.2f)}) {
+       {diffuse_material(all_white), transmission_material(constant(gray(0.4f)), constant(gray(0.6f))),
+        conductor_material(all_white, ggx_alpha(0)), dielectric_material(1.5f, ggx_alpha(0)),
+        dielectric_material(1, ggx_alpha(0.5f)), thin_dielectric_material(1.5f),
+        coated_material(all_white, ggx_alpha(0)), coated_material(all_white, ggx_alpha(0), 1.2f)}) {
     const Swatch swatch(material);
     for (const float degrees : {0.0f, 45.0f, 75.0f, 89.0f}) {
       const Vec3 outgoing = from_angle(degrees);
@@ -160,7 +120,7 @@ TEST(Bsdf, StaysFiniteAtTheEdgesOfItsInput) {
     for (const Material& material :
          {conductor_material(constant(gray(0)), ggx_alpha(alpha, 0)),
           conductor_material(gray(0), gray(0), ggx_alpha(alpha)), dielectric_material(1, ggx_alpha(alpha)),
-          dielectric_material(1.002f, ggx_alpha(alpha)), coated_material(white, ggx_alpha(alpha), 1),
+          dielectric_material(1.002f, ggx_alpha(alpha)), coated_material(all_white, ggx_alpha(alpha), 1),
           coated_material(constant(gray(0)), ggx_alpha(alpha), 0.5f)}) {
       const Swatch swatch(material);
       for (int bits = 0; bits < 16; ++bits) {
@@ -188,7 +148,21 @@ TEST(Textures, FilterAndWrap) {
   EXPECT_EQ(value({.wrap = Wrap::Clamp}, {9, -9}), 4);
   EXPECT_EQ(value({.wrap = Wrap::Black}, {1, 0.25f}), 2);
   EXPECT_EQ(value({.channel = Channel::Alpha}, {0.25f, 0.75f}), 0.5f);
-  EXPECT_TRUE(is_finite(value({}, {NAN, infinity})));
+  EXPECT_EQ(value({.wrap = Wrap::Mirror}, {1.25f, -0.75f}), 2);
+  EXPECT_EQ(value({.wrap = Wrap::Clamp, .wrap_v = Wrap::Repeat}, {9, 9.25f}), 4);
+  EXPECT_EQ(value({.is_nearest = true}, {0.51f, 0.49f}), 4);
+  EXPECT_EQ(value({.uv_scale = {0, 0}, .uv_shear = {1, 1}}, {0.75f, 0.25f}), 1);
+  for (const Wrap wrap : {Wrap::Repeat, Wrap::Clamp, Wrap::Black, Wrap::Mirror})
+    EXPECT_TRUE(is_finite(value({.wrap = wrap, .is_nearest = wrap == Wrap::Mirror}, {NAN, infinity})));
+}
+
+TEST(Textures, ChainsAreSumsOfProducts) {
+  const Rgba pixel{{2, 3, 5}, 1};
+  const TextureImageView image{.floats = {&pixel, 1}, .width = 1, .height = 1};
+  const TextureView chain[] = {{image, {.channel = Channel::Green, .link = Link::Times}},
+                               {image, {.link = Link::Plus}},
+                               {image, {.channel = Channel::Blue}}};
+  EXPECT_EQ(texture_value({chain, 3}, 0, {}, {}), (Rgb{11, 14, 20}));
 }
 
 }  // namespace

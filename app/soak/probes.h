@@ -1,0 +1,44 @@
+// Checks a sample of rays by other means: the tree against brute force, and the sparse walk against the dense one.
+#pragma once
+
+#include "app/soak/frame.h"
+#include "renderer/checked_backend.h"
+#include "renderer/ray_batch.h"
+#include "renderer/renderer.h"
+
+namespace sundog {
+
+class Probes {
+ public:
+  static constexpr uint32_t max_rays = 64;
+
+  Probes(CheckedBackend& backend, const Renderer& renderer, const Boxd& bounds);
+
+  /// Takes as many of the frame's rays as the device can afford, or with `takes_all`, max_rays of each kind.
+  std::optional<Fault> check(const SoakFrame& frame, bool takes_all);
+
+  uint64_t brute_force_rays = 0, dense_walk_rays = 0;
+
+ private:
+  struct ProbeRay {
+    Ray ray;
+    std::optional<uint32_t> pixel;
+  };
+
+  std::vector<ProbeRay> world_rays(const SoakFrame& frame) const;
+  std::optional<Fault> check_tree(std::span<const ProbeRay> probes);
+  std::optional<Fault> check_walks(const SoakFrame& frame, std::span<const ProbeRay> probes);
+
+  CheckedBackend& backend_;
+  const FlatScene& scene_;
+  Boxd bounds_;
+  HostMemory host_;
+  SceneView host_view_;
+  std::vector<uint32_t> grids_;
+  uint64_t primitives_ = 0;
+  std::unique_ptr<Memory> memory_;
+  RayBatch batch_;
+  TestJob job_;
+};
+
+}  // namespace sundog

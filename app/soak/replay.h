@@ -1,0 +1,35 @@
+// The file that brings a fault back.
+#pragma once
+
+#include "app/json_output.h"
+#include "app/options.h"
+#include "app/soak/frame.h"
+
+namespace sundog {
+
+constexpr uint64_t replay_version = 1;
+
+/// The fault, and where it happened.
+JsonOutput fault_json(const SoakFrame& frame, const Fault& fault);
+/// That, and all that it takes to render the frame again. Reals are in hexadecimal, which keeps every bit.
+JsonOutput replay_json(const Options& options, const std::string& device, const SoakFrame& frame, const Fault& fault);
+
+class Replay {
+ public:
+  explicit Replay(const Path& path);
+
+  /// Those of the soak that found the fault, with the device, outputs and limits of `present`. Relative inputs are
+  /// looked for where that soak ran, and then here.
+  Options options(const Options& present) const;
+  /// Fills in a frame that has the scene's own camera and settings.
+  SoakFrame frame(SoakFrame plain) const;
+
+  std::string scene;
+  uint64_t number;
+  FaultKind kind;
+
+ private:
+  std::shared_ptr<const class JsonNode> root_;
+};
+
+}  // namespace sundog

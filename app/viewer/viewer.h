@@ -1,0 +1,41 @@
+// The viewer's loop: events in, frames out.
+#pragma once
+
+#include "app/viewer/input.h"
+#include "app/viewer/interface.h"
+#include "app/viewer/window.h"
+
+namespace sundog {
+
+class Viewer {
+ public:
+  Viewer(const Options& options, Session& session, Window& window, const Stopwatch& launch);
+
+  /// Until the user quits, or must_end() holds.
+  void run(const std::function<bool()>& must_end);
+  void draw_frame();
+
+  bool has_failed() const { return has_failed_ || (session_.scene() == nullptr && !session_.is_loading()); }
+  const Interface& interface() const { return interface_; }
+  const Display& display() const { return display_; }
+
+  /// Called while the frame that was just presented is still there.
+  std::function<void(const RenderedFrame&)> after_presenting;
+
+ private:
+  void wait_for_events();
+
+  const Options& options_;
+  Session& session_;
+  Window& window_;
+  const Stopwatch& launch_;
+  WindowInput input_;
+  Display display_;
+  Interface interface_;
+  FrameLog log_;
+  std::string title_;
+  bool has_failed_ = false;
+  int frames_to_settle_ = 0;
+};
+
+}  // namespace sundog

@@ -1,0 +1,34 @@
+#include "renderer/ray_batch.h"
+
+namespace sundog {
+
+RayBatch::RayBatch(Backend& backend, uint32_t capacity) : backend_(backend), memory_(backend.make_memory()) {
+  const RayQueue queue{memory_->allocate<RayStart>(capacity), memory_->allocate<RayReach>(capacity)};
+  wave_ = {.current = {.rays = queue},
+           .hits = memory_->allocate<Hit>(capacity),
+           .shadows = {.rays = queue,
+                       .targets = memory_->copy(std::vector(capacity, no_index)),
+                       .blocked = memory_->allocate<uint8_t>(capacity)},
+           .counters = memory_->allocate<Counters>(1).data};
+}
+
+void RayBatch::set_rays(std::span<const Ray> rays) {
+  if (rays.size() > wave_.capacity()) fail("{} rays do not fit a batch of {}", rays.size(), wave_.capacity());
+  std::vector<RayStart> starts;
+  std::vector<RayReach> reaches;
+  for (const Ray& ray : rays) {
+    starts.push_back({ray.origin, no_index});
+    reaches.push_back({ray.direction, ray.t_max});
+  }
+  count_ = static_cast<uint32_t>(rays.size());
+  memory_->upload(wave_.current.rays.starts.data, starts.data(), count_ * sizeof(RayStart));
+  memory_->upload(wave_.current.rays.reaches.data, reaches.data(), count_ * sizeof(RayReach));
+}
+
+double RayBatch::trace(Stage stage, const SceneView& scene) {
+  const Counters counters{.paths = count_, .shadows = count_};
+  memory_->upload(wave_.counters, &counters, sizeof(counters));
+  return backend_.run_timed(stage, {.scene = scene}, wave_, count_);
+}
+
+}  // namespace sundog
