@@ -18,15 +18,21 @@ namespace fs = std::filesystem;
 
 constexpr size_t max_inflated_bytes = size_t{8} << 30;
 
+/// Models shrink by 3 to 20 times. Nothing is judged before this much has come out.
+constexpr uint64_t max_model_ratio = 500, unjudged_bytes = 64 << 20;
+
 std::string last_system_error() { return std::generic_category().message(errno); }
 
-std::string read_gzip(const Path& path) {
+std::string read_gzip(const Path& path, bool is_model) {
   InputFile file(path);
   constexpr size_t chunk = 1 << 20;
   std::string bytes;
   for (size_t got = chunk; got == chunk;) {
     const size_t size = bytes.size();
     if (size > max_inflated_bytes) fail("{}: inflates to more than 8 GiB", path.string());
+    if (is_model && size >= unjudged_bytes && size / max_model_ratio > file.stored_position())
+      fail("{}: inflates by more than {} times; if that is right, unpack it with gunzip", path.string(),
+           max_model_ratio);
     bytes.resize(size + chunk);
     got = file.read({&bytes[size], chunk});
     bytes.resize(size + got);
@@ -82,7 +88,16 @@ bool flush_to_disk(const Path& path) {
 
 }  // namespace
 
+bool is_network_address(std::string_view name) {
+  const size_t end = name.find("://");
+  if (end == std::string_view::npos) return false;
+  const std::string_view before = name.substr(0, end), scheme = before.substr(before.find_last_of("/\"") + 1);
+  return scheme.size() > 1 && !equals_ignoring_case(scheme, "file");  // one letter is a drive
+}
+
 void require_readable(const Path& path) {
+  if (is_network_address(path.native()))
+    fail("{}: cannot read: it is a network address, and those are never followed", path.string());
   if (access(path.c_str(), R_OK) != 0) fail("{}: cannot read: {}", path.string(), last_system_error());
   if (fs::is_directory(path)) fail("{}: cannot read: it is a folder", path.string());
   if (!fs::is_regular_file(path)) fail("{}: cannot read: not a regular file", path.string());
@@ -128,9 +143,13 @@ uint64_t InputFile::skip(uint64_t count) {
 
 uint64_t InputFile::size_limit() const { return fs::file_size(path_) * (plain_ != nullptr ? 1 : best_deflate_ratio); }
 
+uint64_t InputFile::stored_position() const {
+  return static_cast<uint64_t>(plain_ != nullptr ? ftello(plain_) : gzoffset(packed_));
+}
+
 std::string read_file(const Path& path) {
   require_readable(path);
-  if (is_gzip_name(path)) return read_gzip(path);
+  if (is_gzip_name(path)) return read_gzip(path, false);
   std::string bytes(fs::file_size(path), '\0');
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()))) {
     fail("{}: cannot read: {}", path.string(), last_system_error());
@@ -138,8 +157,10 @@ std::string read_file(const Path& path) {
   return bytes;
 }
 
+std::string read_mesh_file(const Path& path) { return is_gzip_name(path) ? read_gzip(path, true) : read_file(path); }
+
 std::string read_text_file(const Path& path) {
-  std::string text = read_file(path);
+  std::string text = read_mesh_file(path);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return utf16_to_utf8(std::move(text), path);
   if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
   return text;

@@ -18,6 +18,9 @@ using Path = std::filesystem::path;
 /// Deflate, the method of gzip and zip, never shrinks data by more than this.
 constexpr uint64_t best_deflate_ratio = 1032;
 
+/// True for a name such as "https://host/a.png", even after a folder was put before it. None is ever followed.
+bool is_network_address(std::string_view name);
+
 /// Throws unless `path` is a regular file that can be read.
 void require_readable(const Path& path);
 
@@ -38,6 +41,8 @@ class InputFile {
 
   /// The file's size, or the most that it could inflate to.
   uint64_t size_limit() const;
+  /// How far into the file on disk reading has come.
+  uint64_t stored_position() const;
 
  private:
   Path path_;
@@ -48,7 +53,10 @@ class InputFile {
 /// The file's bytes, inflated if its name ends in .gz.
 std::string read_file(const Path& path);
 
-/// As read_file(), as UTF-8 without a byte-order mark. A file marked as UTF-16 is converted.
+/// The same, but it soon refuses a .gz file that inflates as no model does.
+std::string read_mesh_file(const Path& path);
+
+/// As read_mesh_file(), as UTF-8 without a byte-order mark. A file marked as UTF-16 is converted.
 std::string read_text_file(const Path& path);
 
 /// Lower case with the dot, looking through a final .gz.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 
 namespace sundog {
 namespace {
@@ -31,16 +32,29 @@ std::string lowercase(std::string_view text) {
   return result;
 }
 
+bool equals_ignoring_case(std::string_view text, std::string_view lower) {
+  return text == lower || (text.size() == lower.size() && lowercase(text) == lower);
+}
+
 std::string_view take_word(std::string_view& text) {
-  const char* begin = std::find_if_not(text.begin(), text.end(), is_blank);
-  const char* end = std::find_if(begin, text.end(), is_blank);
-  text = {end, text.end()};
+  const char *begin = text.begin(), *last = text.end();
+  while (begin != last && is_blank(*begin)) ++begin;
+  const char* end = begin;
+  while (end != last && (*end > ' ' || !is_blank(*end))) ++end;
+  text = {end, last};
   return {begin, end};
 }
 
 std::string_view take_line(std::string_view& text) {
-  const std::string_view line(text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
-  text.remove_prefix(line.size());
+  // A search for one character is fast. The window keeps it short in a file that has only the other.
+  constexpr size_t window = 256;
+  size_t size = 0;
+  for (size_t passed = window; passed == window; size += passed) {
+    const std::string_view part = text.substr(size, window), unfed = part.substr(0, part.find('\n'));
+    passed = std::min(unfed.find('\r'), unfed.size());
+  }
+  const std::string_view line = text.substr(0, size);
+  text.remove_prefix(size);
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
   return line;
 }
@@ -54,6 +68,21 @@ size_t count_lines(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view word) { return parse<double>(word); }
 std::optional<std::int64_t> parse_integer(std::string_view word) { return parse<std::int64_t>(word); }
+
+bool is_windows_nonfinite(std::string_view word) {
+  if (word.starts_with('-')) word.remove_prefix(1);
+  return word.starts_with("1.#IN") || word.starts_with("1.#QNAN") || word.starts_with("1.#SNAN");
+}
+
+std::optional<double> parse_exported_number(std::string_view word, bool& has_comma) {
+  if (const auto value = parse_number(word)) return value;
+  if (is_windows_nonfinite(word)) return std::numeric_limits<double>::quiet_NaN();
+  std::string with_point(word);
+  std::ranges::replace(with_point, ',', '.');
+  const auto value = parse_number(with_point);
+  has_comma = has_comma || value.has_value();
+  return value;
+}
 
 std::string quote(std::string_view text) {
   constexpr size_t longest = 80;

@@ -15,6 +15,8 @@ inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || c 
 
 std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
+/// `lower` is in lower case.
+bool equals_ignoring_case(std::string_view text, std::string_view lower);
 
 /// Removes the next run of non-blank characters from `text` and returns it; empty at the end.
 std::string_view take_word(std::string_view& text);
@@ -26,6 +28,12 @@ size_t count_lines(std::string_view text);
 /// The whole word as a number, which may be NaN or infinite.
 std::optional<double> parse_number(std::string_view word);
 std::optional<std::int64_t> parse_integer(std::string_view word);
+
+/// "1.#INF00", "-1.#IND" and the like, as Microsoft's C library printed them.
+bool is_windows_nonfinite(std::string_view word);
+/// Also accepts what the printf of an exporter may give: those, or a decimal comma, which sets `has_comma`.
+std::optional<double> parse_exported_number(std::string_view word, bool& has_comma);
+constexpr std::string_view decimal_comma_warning = "commas in numbers are read as decimal points";
 
 /// `text` in quotes, shortened, with control characters escaped: safe to put in a message.
 std::string quote(std::string_view text);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/parallel.h"
+
 namespace sundog {
 
 void Mesh::set_positions(std::span<const Vec3d> points) {
@@ -28,7 +30,7 @@ void Mesh::append(const Mesh& part) {
 void decode_vertex_colors(std::vector<Rgb>& colors) {
   const float white =
       std::ranges::any_of(colors, [](Rgb color) { return is_finite(color) && max_component(color) > 1.5f; }) ? 255 : 1;
-  for (Rgb& color : colors) color = srgb_to_linear(saturate(color / white));
+  parallel_for(colors.size(), [&](size_t i) { colors[i] = srgb_to_linear(saturate(colors[i] / white)); }, 1 << 14);
 }
 
 Mesh tessellate(int columns, int rows, const std::function<SurfaceSample(double, double)>& surface) {

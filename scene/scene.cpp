@@ -11,9 +11,21 @@ namespace {
 /// Past this many placed triangles, instances are bounded by their object's box rather than point by point.
 constexpr uint64_t max_exactly_bounded_triangles = 100'000'000;
 
-constexpr uint64_t max_outline_triangles = 500'000, max_outline_voxel_points = 2'000'000;
+constexpr uint64_t max_outline_triangles = 500'000, max_outline_cloud_points = 250'000,
+                   max_outline_voxel_points = 2'000'000;
 
 bool is_renderable(Vec3d point) { return is_finite(point) && max_component(abs(point)) <= max_coordinate; }
+
+/// Half the size of the box around a sphere.
+Vec3d sphere_reach(double radius, const Transform& transform) {
+  const Vec3d squares = transform.x * transform.x + transform.y * transform.y + transform.z * transform.z;
+  return Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * radius;
+}
+
+/// A cloud's points stay round under any transform.
+double placed_point_radius(const Mesh& cloud, const Transform& transform) {
+  return cloud.point_radius * std::cbrt(std::abs(transform.determinant()));
+}
 
 Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world) {
   Boxd bounds;
@@ -22,12 +34,15 @@ Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world) {
   };
   if (!is_invertible(shape_to_world)) return bounds;
   if (!shape.mesh) {
-    const auto& [x, y, z, center] = shape_to_world;
-    const Vec3d squares = x * x + y * y + z * z;
-    const Vec3d reach = Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * shape.radius;
-    grow(center - reach);
-    grow(center + reach);
+    const Vec3d reach = sphere_reach(shape.radius, shape_to_world);
+    grow(shape_to_world.origin - reach);
+    grow(shape_to_world.origin + reach);
     return bounds;
+  }
+  if (shape.mesh->is_point_cloud()) {
+    for (uint32_t i = 0; i < shape.mesh->positions.size(); ++i) grow(shape_to_world.point(shape.mesh->position(i)));
+    const Vec3d reach = splat(placed_point_radius(*shape.mesh, shape_to_world));
+    return bounds.empty() ? bounds : Boxd{bounds.low - reach, bounds.high + reach};
   }
   std::vector<bool> is_used(shape.mesh->positions.size());
   for (const Triangle& triangle : shape.mesh->triangles)
@@ -57,7 +72,7 @@ SceneSummary count_primitives(const Scene& scene) {
       const uint64_t triangles = shape.mesh ? shape.mesh->triangles.size() : 0;
       summary.triangles += triangles * uses[object];
       summary.unique_triangles += uses[object] > 0 ? triangles : 0;
-      summary.spheres += shape.mesh ? 0 : uses[object];
+      summary.spheres += (shape.mesh ? shape.mesh->primitives() - triangles : 1) * uses[object];
     }
   }
   return summary;
@@ -122,13 +137,22 @@ SceneSummary summarize(const Scene& scene) {
 
 std::vector<Vec3d> outline_points(const Scene& scene) {
   std::vector<Vec3d> points;
-  const uint64_t stride = 1 + count_primitives(scene).triangles / max_outline_triangles;
+  const SceneSummary counts = count_primitives(scene);
+  const uint64_t stride = 1 + counts.triangles / max_outline_triangles;
+  const uint64_t point_stride = 1 + counts.spheres / max_outline_cloud_points;
   for (const auto& [object, to_world] : scene.instances) {
     for (const Shape& shape : scene.objects[object].shapes) {
       const Transform transform = to_world * shape.to_object;
       if (!shape.mesh) {
         const Boxd box = shape_bounds(shape, transform);
         for (int corner = 0; corner < 8; ++corner) points.push_back(box.corner(corner));
+      } else if (is_invertible(transform) && shape.mesh->is_point_cloud()) {
+        const double radius = placed_point_radius(*shape.mesh, transform);
+        for (size_t i = 0; i < shape.mesh->positions.size(); i += point_stride) {
+          const Vec3d center = transform.point(shape.mesh->position(static_cast<uint32_t>(i)));
+          for (int side = 0; side < 6; ++side)
+            points.push_back(center + unit_vector(side / 2).as<double>() * (side % 2 == 0 ? radius : -radius));
+        }
       } else if (is_invertible(transform)) {
         for (size_t i = 0; i < shape.mesh->triangles.size(); i += stride) {
           for (int corner = 0; corner < 3; ++corner)

@@ -1,6 +1,7 @@
 // Ear clipping in the polygon's own plane.
 #include <algorithm>
 
+#include "core/parallel.h"
 #include "scene/mesh.h"
 
 namespace sundog {
@@ -18,12 +19,12 @@ class EarClipper {
 
   bool is_convex() const { return blockers_.empty(); }
 
-  void clip(std::vector<Triangle>& triangles) {
+  void clip(Triangle* triangles) {
     const size_t count = polygon_.size();
     std::vector<size_t> next(count);
     for (size_t i = 0; i < count; ++i) next[i] = (i + 1) % count;
     // A polygon that crosses itself may have no ear, or take very long to show one. Then any corner goes.
-    size_t patience = 1 << 26;
+    size_t patience = std::min<size_t>(1 << 26, 64 * count * count);
     for (size_t a = 0, left = count, tried = 0; left >= 3;) {
       const size_t b = next[a], c = next[b];
       if (tried == left) patience = 0;
@@ -33,7 +34,7 @@ class EarClipper {
         ++tried;
         continue;
       }
-      triangles.push_back({polygon_[a], polygon_[b], polygon_[c]});
+      *triangles++ = {polygon_[a], polygon_[b], polygon_[c]};
       if (patience > 0) std::erase(blockers_, b);
       next[a] = c;
       --left;
@@ -64,25 +65,38 @@ class EarClipper {
   std::vector<size_t> blockers_;  ///< Only corners that are not convex can lie inside an ear.
 };
 
-void triangulate_polygon(std::span<const uint32_t> polygon, std::span<const Vec3d> points,
-                         std::vector<Triangle>& triangles) {
+void triangulate_polygon(std::span<const uint32_t> polygon, std::span<const Vec3d> points, Triangle* triangles) {
   if (polygon.size() > 3) {
     if (EarClipper clipper(polygon, points); !clipper.is_convex()) {
       clipper.clip(triangles);
       return;
     }
   }
-  for (size_t i = 2; i < polygon.size(); ++i) triangles.push_back({polygon[0], polygon[i - 1], polygon[i]});
+  for (size_t i = 2; i < polygon.size(); ++i) triangles[i - 2] = {polygon[0], polygon[i - 1], polygon[i]};
 }
 
 }  // namespace
 
 void triangulate(std::span<const uint32_t> corners, std::span<const uint32_t> sizes, std::span<const Vec3d> points,
                  std::vector<Triangle>& triangles) {
-  for (const uint32_t size : sizes) {
-    triangulate_polygon(corners.first(size), points, triangles);
-    corners = corners.subspan(size);
+  constexpr size_t block = 1 << 14;
+  const auto triangles_in = [](uint32_t size) { return max(size, 2U) - 2; };
+  std::vector<std::pair<size_t, size_t>> starts;  // each block's first corner and first triangle
+  size_t corner_count = 0, triangle_count = triangles.size();
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    if (i % block == 0) starts.emplace_back(corner_count, triangle_count);
+    corner_count += sizes[i];
+    triangle_count += triangles_in(sizes[i]);
   }
+  triangles.resize(triangle_count);
+  parallel_for(starts.size(), [&](size_t i) {
+    auto [corner, triangle] = starts[i];
+    for (const uint32_t size : sizes.subspan(i * block, std::min(block, sizes.size() - i * block))) {
+      triangulate_polygon(corners.subspan(corner, size), points, triangles.data() + triangle);
+      corner += size;
+      triangle += triangles_in(size);
+    }
+  });
 }
 
 }  // namespace sundog

@@ -1,47 +1,45 @@
 #include "scene/import/context.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/parallel.h"
 #include "core/text.h"
+#include "scene/import/pieces.h"
+#include "scene/import/placement.h"
 
 namespace sundog {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {
-    {".pbrt", import_pbrt}, {".obj", import_obj}, {".ply", import_ply}, {".json", import_scene_file}};
+constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {{".pbrt", import_pbrt},
+                                                                      {".obj", import_obj},
+                                                                      {".ply", import_ply},
+                                                                      {".stl", import_stl},
+                                                                      {".json", import_scene_file}};
 
-/// Follows `relative` from `folder`, matching each part in any letter case.
-std::optional<Path> find_ignoring_case(Path folder, const Path& relative) {
-  std::error_code error;
-  for (const Path& part : relative) {
-    Path next = folder / part;
-    if (!fs::exists(next, error)) {
-      for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
-        if (lowercase(entry.path().filename().string()) == lowercase(part.string()))
-          next = folder / entry.path().filename();
-      }
+/// Exact, so that a turned model's coordinates are only swapped.
+std::optional<Transform> turn_upright(const Path& path, std::optional<UpAxis> up) {
+  const std::string extension = file_extension(path);
+  if (up.value_or(UpAxis::Y) == UpAxis::Y || extension == ".pbrt" || extension == ".json") return std::nullopt;
+  return up == UpAxis::Z ? Transform{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}} : Transform{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}};
+}
+
+/// Textures are often converted, for a download, without a change to the model that names them.
+std::optional<Path> find_texture(const Path& folder, const WantedImage& wanted, Warnings& warnings) {
+  if (auto found = find_companion(folder, wanted.name)) return found;
+  for (const std::string_view extension : {".png", ".jpg", ".jpeg"}) {
+    if (auto found = find_companion(folder, Path(wanted.name).replace_extension(extension).native())) {
+      warnings.add(wanted.place, "{}; using {}", why_not_found(wanted.name), quote(found->filename().native()));
+      return found;
     }
-    folder = next;
   }
-  return fs::is_regular_file(folder, error) ? std::optional(folder.lexically_normal()) : std::nullopt;
+  warnings.add(wanted.place, "left out a texture: {}", why_not_found(wanted.name));
+  return std::nullopt;
 }
 
 }  // namespace
-
-std::optional<Path> find_companion(const Path& folder, std::string_view name) {
-  std::string text(name.size() > 1 && name.front() == '"' && name.back() == '"' ? name.substr(1, name.size() - 2)
-                                                                                : name);
-  std::ranges::replace(text, '\\', '/');
-  const Path path = text;
-  for (const Path& candidate :
-       {path, path.parent_path().filename() / path.filename(), path.filename(), "textures" / path.filename()}) {
-    if (auto found = find_ignoring_case(folder, candidate)) return found;
-  }
-  return std::nullopt;
-}
 
 Material default_material(bool has_colors) {
   return coated_material(constant(gray(has_colors ? 1 : 0.7f)), ggx_alpha(0.2f));
@@ -63,7 +61,13 @@ void ImportContext::import(const std::string& input, const std::string& place) {
     if (!importer)
       fail("{}: unknown file type; sundog reads {}, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw", input,
            list_names(importers));
-    (*importer)(path, *this);
+    const Mark mark(scene);
+    if (const std::optional<Transform> turn = turn_upright(path, options.model.up_axis)) {
+      with_moved_view(scene, *turn, [&] { (*importer)(path, *this); });
+      move_content(scene, mark, *turn);
+    } else {
+      (*importer)(path, *this);
+    }
   });
 }
 
@@ -74,13 +78,15 @@ Path ImportContext::frame_path(const Path& input) {
 
 void ImportContext::while_open(const Path& path, const std::string& place, const std::function<void()>& read) {
   named_at(place, [&] {
-    require_readable(path);
-    Path identity = fs::canonical(path);
+    if (!identities_.contains(path.native())) {
+      require_readable(path);
+      identities_[path.native()] = scene.files.emplace_back(fs::canonical(path)).native();
+    }
+    const std::string_view identity = identities_[path.native()];
     if (std::ranges::count(open_files_, identity) > 0) fail("{} includes itself, in a cycle", path.string());
     if (open_files_.size() >= max_include_depth) fail("files are nested more than {} deep", max_include_depth);
     if (++opened_ > max_included_files) fail("more than {} files are included", max_included_files);
-    scene.files.push_back(identity);
-    open_files_.push_back(std::move(identity));
+    open_files_.push_back(identity);
   });
   read();
   open_files_.pop_back();
@@ -110,14 +116,41 @@ uint32_t ImportContext::image_later(const Path& path, float encoding, const std:
 
 std::optional<uint32_t> ImportContext::find_image(const Path& folder, std::string_view name, float encoding,
                                                   const std::string& place) {
-  try {
-    const std::optional<Path> path = find_companion(folder, name);
-    if (!path) fail("{} was not found", quote(name));
-    return image(*path, encoding);
-  } catch (const Error& error) {
-    warnings.add(place, "left out a texture: {}", error.what());
-    return std::nullopt;
+  const WantedImage wanted{std::string(name), encoding, place};
+  return find_images(folder, {&wanted, 1}).front();
+}
+
+std::vector<std::optional<uint32_t>> ImportContext::find_images(const Path& folder,
+                                                                std::span<const WantedImage> wanted) {
+  struct Decoding {
+    std::pair<Path, float> key;
+    std::string place, problem;
+    std::shared_ptr<const TextureImage> image;
+  };
+  std::vector<std::pair<Path, float>> keys;
+  std::vector<Decoding> decodings;
+  keys.reserve(wanted.size());
+  for (const WantedImage& one : wanted) {
+    const auto& key = keys.emplace_back(find_texture(folder, one, warnings).value_or(Path()), one.encoding);
+    if (!key.first.empty() && !images_.contains(key) && std::ranges::count(decodings, key, &Decoding::key) == 0)
+      decodings.push_back({key, one.place});
   }
+  parallel_for(decodings.size(), [&](size_t i) {
+    try {
+      decodings[i].image = decode(decodings[i].key.first, decodings[i].key.second);
+    } catch (const Error& error) {
+      decodings[i].problem = error.what();
+    }
+  });
+  for (const auto& [key, place, problem, image] : decodings) {
+    if (image) images_[key] = append(scene.images, image);
+    if (!image) warnings.add(place, "left out a texture: {}", problem);
+  }
+  std::vector<std::optional<uint32_t>> indices(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (const auto found = images_.find(keys[i]); found != images_.end()) indices[i] = found->second;
+  }
+  return indices;
 }
 
 std::shared_ptr<const SparseGrid> ImportContext::grid(const Path& path, const std::string& name) {
@@ -136,19 +169,8 @@ void ImportContext::later(std::string place, std::function<void()> work) {
 }
 
 void ImportContext::finish() {
-  // Of several errors, the first in the file is reported, whichever thread meets it.
-  std::vector<std::exception_ptr> errors(pending_.size());
-  parallel_for(pending_.size(), [&](size_t i) {
-    try {
-      named_at(pending_[i].first, pending_[i].second);
-    } catch (const Error&) {
-      errors[i] = std::current_exception();
-    }
-  });
-  pending_.clear();
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  const auto work = std::exchange(pending_, {});
+  parallel_with_first_error(work.size(), [&](size_t i) { named_at(work[i].first, work[i].second); });
 }
 
 Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings) {

@@ -17,6 +17,13 @@ struct VolumeRequest {
   bool has_extinction = false, gives_pose = false;
 };
 
+/// A texture as a mesh file names it.
+struct WantedImage {
+  std::string name;
+  float encoding;
+  std::string place;
+};
+
 class ImportContext {
  public:
   ImportContext(Scene& target, const LoadOptions& load_options, Warnings& all_warnings)
@@ -38,6 +45,8 @@ class ImportContext {
   /// A texture for a mesh file, whose author's paths may be sloppy. One that cannot be read is a warning.
   std::optional<uint32_t> find_image(const Path& folder, std::string_view name, float encoding,
                                      const std::string& place);
+  /// The same for several, which are decoded in parallel.
+  std::vector<std::optional<uint32_t>> find_images(const Path& folder, std::span<const WantedImage> wanted);
 
   std::shared_ptr<const SparseGrid> grid(const Path& path, const std::string& name);
   /// Adds free volumes with an automatic look.
@@ -64,7 +73,8 @@ class ImportContext {
   std::map<std::tuple<Path, GridRoles, bool>, VolumeGrids> volumes_;
   /// By grid, isovalue and transfer function.
   std::map<std::tuple<std::shared_ptr<const SparseGrid>, float, std::string>, std::shared_ptr<const Framing>> framings_;
-  std::vector<Path> open_files_;
+  std::map<std::string, std::string> identities_;  ///< The canonical form of each path that was opened.
+  std::vector<std::string_view> open_files_;
   size_t opened_ = 0;
   std::map<std::pair<Path, float>, uint32_t> images_;
   std::map<std::pair<Path, std::string>, std::shared_ptr<const SparseGrid>> grids_;
@@ -84,11 +94,14 @@ auto named_at(const std::string& place, const Work& work) {
 
 /// Finds a file that a mesh file names, despite backslashes, the wrong letter case or a path from another machine.
 std::optional<Path> find_companion(const Path& folder, std::string_view name);
+/// For a message: the name in quotes, and why it gave nothing.
+std::string why_not_found(std::string_view name);
 
 /// Gives every grid what the options say. `place` is named in warnings.
 void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
                           size_t first_medium = 0);
 
+void import_stl(const Path& path, ImportContext& context);
 void import_obj(const Path& path, ImportContext& context);
 void import_ply(const Path& path, ImportContext& context);
 void import_pbrt(const Path& path, ImportContext& context);

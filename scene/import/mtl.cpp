@@ -2,82 +2,72 @@
 
 #include <algorithm>
 
+#include "scene/import/mtl_material.h"
 #include "scene/import/statements.h"
 
 namespace sundog {
 namespace {
 
+using MtlMaps = MtlMaterial::Maps;
+
 /// What a path tracer works out for itself, or what only matters to other renderers.
 constexpr std::string_view ignored_mtl_keywords[] = {"ka", "map_ka", "sharpness", "refl", "map_refl", "map_aat", "km"};
 
-struct MtlMaterial {
-  std::string name;
-  Textured<Rgb> diffuse = constant(gray(0.7f)), emission = constant(gray(0));
-  Rgb specular{}, filter = gray(1);
-  float exponent = 0, eta = 1.5f, metallic = 0, transparency = 0;
-  std::optional<float> dissolve, roughness;
-  uint32_t alpha_map = no_index, bump_map = no_index, normal_map = no_index;
-  int illumination = 2;
-};
+constexpr Named<std::optional<float> MtlMaterial::*> mtl_numbers[] = {{"ns", &MtlMaterial::exponent},
+                                                                      {"ni", &MtlMaterial::eta},
+                                                                      {"d", &MtlMaterial::dissolve},
+                                                                      {"tr", &MtlMaterial::transparency},
+                                                                      {"pr", &MtlMaterial::roughness},
+                                                                      {"pm", &MtlMaterial::metallic},
+                                                                      {"ps", &MtlMaterial::sheen},
+                                                                      {"pc", &MtlMaterial::clearcoat},
+                                                                      {"pcr", &MtlMaterial::clearcoat_roughness},
+                                                                      {"aniso", &MtlMaterial::anisotropy},
+                                                                      {"anisor", &MtlMaterial::anisotropy_turns}};
 
-Appearance convert(const MtlMaterial& mtl, Scene& scene) {
-  // MeshLab writes "Tr 1" for opaque materials, so alone it cannot mean invisible.
-  const float opacity = mtl.dissolve.value_or(mtl.transparency < 1 ? 1 - mtl.transparency : 1);
-  // Phong's exponent as a GGX width (Walter et al. 2007). The largest that exporters write means a mirror.
-  const float alpha = mtl.roughness          ? square(*mtl.roughness)
-                      : mtl.exponent >= 1000 ? 0
-                                             : std::sqrt(2 / (mtl.exponent + 2));
-  const int model = mtl.illumination;
-  // Blender names model 9 for any alpha below 1, so there only a mostly clear material is glass.
-  const bool may_refract = model == 6 || model == 7, may_be_glass = may_refract || model == 4 || model == 9;
-  const bool is_clear = opacity < 0.5f || (may_refract && (is_black(mtl.diffuse.value) || !(mtl.filter == gray(1))));
-  const bool is_glass = may_be_glass && is_clear && mtl.alpha_map == no_index && mtl.diffuse.texture == no_index;
-  // A dark base under a coloured highlight, or under a ray-traced one, is how Phong materials imitate metal.
-  const bool is_phong_metal = max_component(mtl.diffuse.value) < 0.25f * max_component(mtl.specular) && model >= 2 &&
-                              (model == 3 || min_component(mtl.specular) < 0.8f * max_component(mtl.specular));
+constexpr Named<uint32_t MtlMaps::*> mtl_maps[] = {{"map_kd", &MtlMaps::diffuse},  {"map_ke", &MtlMaps::emission},
+                                                   {"map_d", &MtlMaps::alpha},     {"bump", &MtlMaps::bump},
+                                                   {"map_bump", &MtlMaps::bump},   {"norm", &MtlMaps::normal},
+                                                   {"map_kn", &MtlMaps::normal},   {"map_pr", &MtlMaps::roughness},
+                                                   {"map_pm", &MtlMaps::metallic}, {"map_ps", &MtlMaps::sheen}};
 
-  Material material = diffuse_material(mtl.diffuse);
-  if (is_glass) {
-    const bool has_filter = max_component(mtl.filter) > 0.3f && !(mtl.filter == gray(1));  // some write its complement
-    const Rgb hue = is_black(mtl.diffuse.value) ? gray(1) : mtl.diffuse.value / max_component(mtl.diffuse.value);
-    const Rgb tint = has_filter ? mtl.filter : mix(gray(1), hue, opacity);
-    material = mtl.eta > 1.01f ? dielectric_material(mtl.eta, ggx_alpha(mtl.roughness ? alpha : 0), constant(tint))
-                               : thin_dielectric_material(1.5f);
-  } else if (mtl.metallic >= 0.5f) {
-    material = conductor_material(mtl.diffuse, ggx_alpha(alpha));
-  } else if (model == 5 || is_phong_metal) {
-    material = conductor_material(constant(mtl.specular), ggx_alpha(model == 5 ? 0 : alpha));
-  } else if (mtl.roughness || (model >= 2 && !is_black(mtl.specular) && mtl.exponent > 0)) {
-    material = coated_material(mtl.diffuse, ggx_alpha(alpha));
-  }
-  material.bump_map = mtl.bump_map;
-  material.normal_map = mtl.normal_map;
-  return {.material = append(scene.materials, material),
-          .emission = {mtl.emission},
-          .alpha = {is_glass || mtl.alpha_map != no_index ? 1 : opacity, mtl.alpha_map}};
-}
+constexpr Named<Channel> mtl_channels[] = {
+    {"r", Channel::Red}, {"g", Channel::Green}, {"b", Channel::Blue}, {"m", Channel::Alpha}, {"l", Channel::Average}};
 
 class MtlReader {
  public:
-  MtlReader(const Path& path, ImportContext& context) : file_(path), folder_(path.parent_path()), context_(context) {}
+  MtlReader(const Path& path, ImportContext& context)
+      : text_(read_statement_text(path)), file_(path.string(), text_), folder_(path.parent_path()), context_(context) {}
 
   void read(MaterialLibrary& library) {
-    std::vector<MtlMaterial> materials;
     while (file_.next()) {
       const std::string keyword = lowercase(file_.keyword);
       if (keyword == "newmtl") {
-        materials.push_back({.name = std::string(file_.arguments)});
-      } else if (materials.empty()) {
+        materials_.push_back({.name = std::string(file_.arguments)});
+      } else if (materials_.empty()) {
         context_.warnings.add(file_.place(), "ignored {}, which comes before any newmtl", quote(file_.keyword));
-      } else if (!read_value(keyword, materials.back()) && !read_map(keyword, materials.back()) &&
-                 std::ranges::count(ignored_mtl_keywords, keyword) == 0) {
+      } else if (const auto slot = find_named(mtl_maps, keyword)) {
+        read_map(*slot);
+      } else if (!read_value(keyword, materials_.back()) && std::ranges::count(ignored_mtl_keywords, keyword) == 0) {
         context_.warnings.add(file_.place(), "ignored the material statement {}", quote(file_.keyword));
       }
     }
-    for (const MtlMaterial& material : materials) library[material.name] = convert(material, context_.scene);
+    if (!file_.first_comma.empty()) context_.warnings.add(file_.first_comma, "{}", decimal_comma_warning);
+    const std::vector<std::optional<uint32_t>> images = context_.find_images(folder_, wanted_);
+    for (size_t i = 0; i < maps_.size(); ++i) {
+      if (const std::optional<uint32_t> image = images[i]) attach(maps_[i], *image);
+    }
+    for (const MtlMaterial& material : materials_) library[material.name] = add_mtl_material(material, context_.scene);
   }
 
  private:
+  struct Map {
+    size_t material;
+    uint32_t MtlMaps::* slot;
+    TextureMapping mapping;
+    float bump_multiplier = 1;
+  };
+
   /// Exporters write NaN and negative values where they mean nothing.
   static float usable(double value) { return static_cast<float>(clamp(value, 0.0, 1e30)); }
 
@@ -101,29 +91,17 @@ class MtlReader {
   }
 
   bool read_value(const std::string& keyword, MtlMaterial& mtl) {
-    if (keyword == "kd") {
-      const Rgb value = color();
-      if (max_component(value) > 1) context_.warnings.add(file_.place(), "a reflectance above 1 was clipped");
-      if (mtl.diffuse.texture == no_index) mtl.diffuse.value = value;
+    if (const auto field = find_named(mtl_numbers, keyword)) {
+      mtl.** field = number();
+    } else if (keyword == "kd") {
+      mtl.diffuse = color();
+      if (max_component(mtl.diffuse) > 1) context_.warnings.add(file_.place(), "a reflectance above 1 was clipped");
     } else if (keyword == "ke") {
-      const Rgb value = color();
-      if (mtl.emission.texture == no_index || !is_black(value)) mtl.emission.value = value;
+      mtl.emission = color();
     } else if (keyword == "ks") {
       mtl.specular = color();
     } else if (keyword == "tf") {
       mtl.filter = color();
-    } else if (keyword == "ns") {
-      mtl.exponent = number();
-    } else if (keyword == "ni") {
-      mtl.eta = min(number(), 10.0f);
-    } else if (keyword == "d") {
-      mtl.dissolve = number();
-    } else if (keyword == "tr") {
-      mtl.transparency = number();
-    } else if (keyword == "pr") {
-      mtl.roughness = number();
-    } else if (keyword == "pm") {
-      mtl.metallic = number();
     } else if (keyword == "illum") {
       mtl.illumination = static_cast<int>(min(number(), 10.0f));
     } else {
@@ -132,70 +110,67 @@ class MtlReader {
     return true;
   }
 
-  /// A colour map replaces its constant, which exporters leave at some default.
-  bool read_map(const std::string& keyword, MtlMaterial& mtl) {
-    if (keyword == "map_kd") {
-      if (const uint32_t map = texture(srgb_encoding); map != no_index) mtl.diffuse = {gray(1), map};
-    } else if (keyword == "map_ke") {
-      mtl.emission.texture = texture(srgb_encoding);
-      if (mtl.emission.texture != no_index && is_black(mtl.emission.value)) mtl.emission.value = gray(1);
-    } else if (keyword == "map_d") {
-      mtl.alpha_map = texture(linear_encoding);
-      if (mtl.alpha_map != no_index) context_.scene.textures[mtl.alpha_map].mapping.channel = Channel::Alpha;
-    } else if (keyword == "norm") {
-      mtl.normal_map = texture(linear_encoding);
-    } else if (keyword == "bump" || keyword == "map_bump") {
-      read_bump(mtl);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  /// Blender writes normal maps under this keyword too.
-  void read_bump(MtlMaterial& mtl) {
-    const uint32_t map = texture(linear_encoding);
-    if (map == no_index) return;
-    Texture& record = context_.scene.textures[map];
-    if (context_.scene.images[record.image]->looks_like_normals()) {
-      mtl.normal_map = map;
-    } else {
-      record.mapping.scale = gray(bump_multiplier_);
-      mtl.bump_map = map;
-    }
-  }
-
   /// Reads the options, then takes the rest of the line as a file name, which may hold spaces.
-  uint32_t texture(float encoding) {
-    TextureMapping mapping;
-    bump_multiplier_ = 1;
+  void read_map(uint32_t MtlMaps::* slot) {
+    Map map{materials_.size() - 1, slot, {.channel = slot == &MtlMaps::alpha ? Channel::Alpha : Channel::Average}};
     while (file_.arguments.starts_with('-') && file_.arguments.find_first_of(" \t") != std::string_view::npos) {
-      const std::string_view option = take_word(file_.arguments);
-      std::vector<float> values;
-      for (std::string_view ahead = file_.arguments; values.size() < 3;) {
-        const auto value = parse_number(take_word(ahead));
-        if (!value || !is_finite(*value) || trimmed(ahead).empty()) break;
-        values.push_back(static_cast<float>(*value));
-        file_.arguments = ahead;
-      }
-      const std::string_view word = values.empty() ? take_word(file_.arguments) : "";
-      if (option == "-s" && !values.empty()) mapping.uv_scale = {values[0], values.size() > 1 ? values[1] : 1};
-      if (option == "-o" && !values.empty()) mapping.uv_offset = {values[0], values.size() > 1 ? values[1] : 0};
-      if (option == "-bm" && !values.empty()) bump_multiplier_ = values[0];
-      if (option == "-imfchan" || (option == "-mm" && values != std::vector<float>{0, 1})) {
-        context_.warnings.add(file_.place(), "ignored the texture option {}", option);
-      }
-      if (option == "-clamp" && word == "on") mapping.wrap = Wrap::Clamp;
+      read_option(map);
       file_.arguments = trimmed(file_.arguments);
     }
-    const auto image = context_.find_image(folder_, file_.arguments, encoding, file_.place());
-    return image ? append(context_.scene.textures, {*image, mapping}) : no_index;
+    if (file_.arguments.empty()) return;  // some exporters write the keyword for every material
+    const bool is_color = slot == &MtlMaps::diffuse || slot == &MtlMaps::emission;
+    maps_.push_back(map);
+    wanted_.push_back({std::string(file_.arguments), is_color ? srgb_encoding : linear_encoding, file_.place()});
   }
 
+  void read_option(Map& map) {
+    const std::string_view option = take_word(file_.arguments);
+    std::vector<float> values;
+    for (std::string_view ahead = file_.arguments; values.size() < 3;) {
+      bool has_comma = false;
+      const auto value = parse_exported_number(take_word(ahead), has_comma);
+      if (!value || !(std::abs(*value) < 1e30) || trimmed(ahead).empty()) break;
+      values.push_back(static_cast<float>(*value));
+      file_.arguments = ahead;
+    }
+    const std::string_view word = values.empty() ? take_word(file_.arguments) : "";
+    const auto channel = find_named(mtl_channels, word);
+    if (option == "-s" && !values.empty()) {
+      map.mapping.uv_scale = {values[0], values.size() > 1 ? values[1] : 1};
+    } else if (option == "-o" && !values.empty()) {
+      map.mapping.uv_offset = {values[0], values.size() > 1 ? values[1] : 0};
+    } else if (option == "-bm" && !values.empty()) {
+      map.bump_multiplier = values[0];
+    } else if (option == "-mm" && values.size() == 2 && values[0] == 0) {
+      map.mapping.scale = gray(values[1]);
+    } else if (option == "-imfchan" && channel) {
+      map.mapping.channel = *channel;
+    } else if (option == "-clamp" && word == "on") {
+      map.mapping.wrap = Wrap::Clamp;
+    } else if (option == "-imfchan" || option == "-mm") {
+      context_.warnings.add(file_.place(), "ignored the texture option {}", option);
+    }
+  }
+
+  void attach(Map map, uint32_t image) {
+    MtlMaterial& mtl = materials_[map.material];
+    // Blender writes normal maps as bump maps.
+    if (map.slot == &MtlMaps::bump && context_.scene.images[image]->looks_like_normals()) map.slot = &MtlMaps::normal;
+    if (map.slot == &MtlMaps::bump) map.mapping.scale *= map.bump_multiplier;
+    if (map.slot == &MtlMaps::normal) {
+      mtl.normal_scale = map.bump_multiplier;
+      map.mapping.channel = Channel::Average;
+    }
+    mtl.maps.*map.slot = append(context_.scene.textures, {image, map.mapping});
+  }
+
+  std::string text_;
   Statements file_;
   Path folder_;
   ImportContext& context_;
-  float bump_multiplier_ = 1;
+  std::vector<MtlMaterial> materials_;
+  std::vector<Map> maps_;
+  std::vector<WantedImage> wanted_;  ///< One for each map.
 };
 
 }  // namespace

@@ -5,13 +5,34 @@
 
 #include "core/text.h"
 #include "scene/import/context.h"
+#include "scene/import/pieces.h"
 #include "scene/import/ply_stream.h"
+#include "scene/import/point_cloud.h"
 
 namespace sundog {
 namespace {
 
 /// Where a property's value goes in a row. Properties that are not used all go to the last place.
-enum Field : uint8_t { X, Y, Z, NormalX, NormalY, NormalZ, U, V, Red, Green, Blue, Indices, Texcoords, Unused };
+enum Field : uint8_t {
+  X,
+  Y,
+  Z,
+  NormalX,
+  NormalY,
+  NormalZ,
+  U,
+  V,
+  Red,
+  Green,
+  Blue,
+  SplatRed,
+  SplatGreen,
+  SplatBlue,
+  TextureNumber,
+  Indices,
+  Texcoords,
+  Unused
+};
 
 constexpr Named<Field> field_names[] = {{"x", X},
                                         {"y", Y},
@@ -39,6 +60,10 @@ constexpr Named<Field> field_names[] = {{"x", X},
                                         {"diffuse_red", Red},
                                         {"diffuse_green", Green},
                                         {"diffuse_blue", Blue},
+                                        {"f_dc_0", SplatRed},
+                                        {"f_dc_1", SplatGreen},
+                                        {"f_dc_2", SplatBlue},
+                                        {"texnumber", TextureNumber},
                                         {"vertex_indices", Indices},
                                         {"vertex_index", Indices},
                                         {"texcoord", Texcoords}};
@@ -46,7 +71,7 @@ constexpr Named<Field> field_names[] = {{"x", X},
 /// Reads the rows of one element.
 class Rows {
  public:
-  Rows(PlyStream& stream, const PlyElement& element) : stream_(stream), element_(element) {
+  explicit Rows(const PlyElement& element) : element_(element) {
     for (const PlyProperty& property : element.properties) {
       const Field field = find_named(field_names, property.name).value_or(Unused);
       fields_.push_back(property.is_list == (field >= Indices) ? field : Unused);
@@ -57,24 +82,26 @@ class Rows {
 
   bool has(Field field) const { return std::ranges::count(fields_, field) > 0; }
 
-  void next() {
+  void next(PlyStream& stream) {
     for (size_t i = 0; i < fields_.size(); ++i) {
       const PlyProperty& property = element_.properties[i];
       if (property.is_list) {
-        stream_.read_list(property, lists_[fields_[i] - Indices]);
+        stream.read_list(property, lists_[fields_[i] - Indices]);
       } else {
-        values_[fields_[i]] = stream_.read(property.type);
+        values_[fields_[i]] = stream.read(property.type);
       }
     }
   }
 
+  double value(Field field) const { return values_[field]; }
   Vec3d triple(Field first) const { return {values_[first], values_[first + 1], values_[first + 2]}; }
   Vec2 uv() const { return {static_cast<float>(values_[U]), static_cast<float>(values_[V])}; }
   Rgb color() const { return (triple(Red) / color_scale_).as<float>(); }
+  /// Gaussian splats store the factor of the constant spherical harmonic, around grey.
+  Rgb splat_color() const { return saturate(gray(0.5f) + triple(SplatRed).as<float>() * std::sqrt(inverse_pi / 4)); }
   const std::vector<double>& list(Field field) const { return lists_[field - Indices]; }
 
  private:
-  PlyStream& stream_;
   const PlyElement& element_;
   std::vector<Field> fields_;
   std::array<double, Unused + 1> values_{};
@@ -82,143 +109,243 @@ class Rows {
   double color_scale_ = 1;
 };
 
+/// Polygons, one after another. What they may carry besides is empty or complete.
+struct PlyFaces {
+  std::vector<uint32_t> corners, sizes;
+  std::vector<Vec2> uvs;           ///< One a corner.
+  std::vector<Rgb> colors;         ///< One a polygon.
+  std::vector<uint32_t> textures;  ///< One a polygon.
+
+  void take(PlyFaces& more) {
+    const auto join = [](auto& from, auto& to, size_t before, size_t after, auto absent) {
+      if (from.empty() && to.empty()) return;
+      to.resize(before, absent);
+      move_to_end(from, to);
+      to.resize(after, absent);
+    };
+    join(more.uvs, uvs, corners.size(), corners.size() + more.corners.size(), Vec2{});
+    join(more.colors, colors, sizes.size(), sizes.size() + more.sizes.size(), gray(1));
+    join(more.textures, textures, sizes.size(), sizes.size() + more.sizes.size(), 0U);
+    move_to_end(more.corners, corners);
+    move_to_end(more.sizes, sizes);
+  }
+};
+
 class PlyReader {
  public:
-  PlyReader(std::string_view bytes, const Path& path, Warnings& warnings)
-      : stream_(bytes, path.string(), warnings), warnings_(warnings) {
-    for (const PlyElement& element : stream_.elements()) {
+  PlyReader(std::string bytes, std::string name, Warnings& warnings)
+      : bytes_(std::move(bytes)),
+        name_(std::move(name)),
+        header_(read_ply_header(bytes_, bytes_.size(), name_)),
+        stream_(bytes_, header_, name_),
+        warnings_(warnings) {
+    for (const PlyElement& element : header_.elements) {
       if (element.name == "vertex") vertex_count_ = element.count;
     }
-    if (vertex_count_ >= no_index) stream_.reject("too many vertices");
   }
 
   PlyFile read() {
-    for (const PlyElement& element : stream_.elements()) {
-      Rows rows(stream_, element);
+    for (const PlyElement& element : header_.elements) {
       if (element.name == "vertex") {
-        read_vertices(rows, element.count);
+        read_vertices(element);
       } else if (element.name == "face" || element.name == "tristrips") {
-        read_faces(rows, element);
+        read_faces(element);
       } else {
-        for (uint64_t i = 0; i < element.count; ++i) rows.next();
+        Rows rows(element);
+        for (uint64_t i = 0; i < element.count; ++i) rows.next(stream_);
       }
     }
-    // Colours or texture coordinates that belong to faces need vertices that do.
-    if (!corner_uvs_.empty() || (!corner_colors_.empty() && !has_varied_colors())) split_corners();
-    stream_.warn_of_leftovers(warnings_);
-    decode_vertex_colors(mesh_.colors);
+    stream_.add_warnings(warnings_);
+    std::string().swap(bytes_);
+    if (faces_.corners.size() >= no_index) fail("{}: the faces have too many corners", name_);
+
+    // MeshLab writes its default colour on whichever of vertices and faces has none.
+    if (std::ranges::any_of(mesh_.colors, [this](Rgb color) { return !(color == mesh_.colors.front()); }))
+      faces_.colors.clear();
+    decode_vertex_colors(faces_.colors.empty() ? mesh_.colors : faces_.colors);
+    if (faces_.uvs.empty() && mesh_.uvs.empty()) faces_.textures.clear();
+    if (!faces_.uvs.empty() || !faces_.colors.empty()) split_corners();
     mesh_.set_positions(points_);
-    triangulate(corners_, polygon_sizes_, points_, mesh_.triangles);
-    return {std::move(mesh_), stream_.texture()};
+    triangulate(faces_.corners, faces_.sizes, points_, mesh_.triangles);
+    PlyFile file{std::move(mesh_), header_.textures};
+    for (size_t i = 0; i < faces_.textures.size(); ++i)
+      file.triangle_textures.insert(file.triangle_textures.end(), faces_.sizes[i] - 2, faces_.textures[i]);
+    return file;
   }
 
  private:
-  void read_vertices(Rows& rows, uint64_t count) {
+  void read_vertices(const PlyElement& element) {
+    const Rows layout(element);
     if (!points_.empty()) stream_.reject("there are two vertex elements");
-    if (count > 0 && !(rows.has(X) && rows.has(Y) && rows.has(Z))) stream_.reject("the vertices lack x, y or z");
-    const bool has_normals = rows.has(NormalX), has_uvs = rows.has(U), has_colors = rows.has(Red);
-    points_.reserve(count);
-    for (uint64_t i = 0; i < count; ++i) {
-      rows.next();
-      points_.push_back(rows.triple(X));
-      if (has_normals) mesh_.normals.push_back(rows.triple(NormalX).as<float>());
-      if (has_uvs) mesh_.uvs.push_back(rows.uv());
-      if (has_colors) mesh_.colors.push_back(rows.color());
-    }
-  }
-
-  uint32_t checked_index(double index, uint64_t face) const {
-    if (!(index >= 0 && index < static_cast<double>(vertex_count_)) || index != std::floor(index)) {
-      stream_.reject(
-          fmt::format("face {} uses vertex {}, which is out of range: there are {}", face, index, vertex_count_));
-    }
-    return static_cast<uint32_t>(index);
-  }
-
-  void read_faces(Rows& rows, const PlyElement& element) {
-    if (element.count > 0 && !rows.has(Indices)) stream_.reject("the faces have no vertex_indices");
-    const bool is_strip = element.name == "tristrips", has_uvs = rows.has(Texcoords), has_colors = rows.has(Red);
-    for (uint64_t face = 0; face < element.count; ++face) {
-      rows.next();
-      const std::vector<double>&indices = rows.list(Indices), &uvs = rows.list(Texcoords);
-      if (is_strip) {
-        add_strips(indices, face);
-        continue;
+    if (!(layout.has(X) && layout.has(Y) && layout.has(Z))) stream_.reject("the vertices lack x, y or z");
+    const bool is_splat = layout.has(SplatRed) && !layout.has(Red);
+    if (is_splat) warnings_.add(name_, "Gaussian splats are rendered as spheres of one size");
+    points_.resize(element.count);
+    mesh_.normals.resize(layout.has(NormalX) ? element.count : 0);
+    mesh_.uvs.resize(layout.has(U) ? element.count : 0);
+    mesh_.colors.resize(layout.has(Red) || is_splat ? element.count : 0);
+    stream_.read_blocks(element, [&](PlyStream& stream, size_t /*block*/, uint64_t first, uint64_t end) {
+      Rows rows = layout;
+      for (uint64_t i = first; i < end; ++i) {
+        rows.next(stream);
+        points_[i] = rows.triple(X);
+        if (!mesh_.normals.empty()) mesh_.normals[i] = rows.triple(NormalX).as<float>();
+        if (!mesh_.uvs.empty()) mesh_.uvs[i] = rows.uv();
+        if (!mesh_.colors.empty()) mesh_.colors[i] = is_splat ? rows.splat_color() : rows.color();
       }
-      for (const double index : indices) corners_.push_back(checked_index(index, face));
-      polygon_sizes_.push_back(static_cast<uint32_t>(indices.size()));
-      if (has_colors) corner_colors_.resize(corners_.size(), rows.color());
-      if (!has_uvs) continue;
-      corner_uvs_.resize(corners_.size() - indices.size());
-      for (size_t i = 0; i < indices.size() && 2 * i + 1 < uvs.size(); ++i) {
-        corner_uvs_.push_back({static_cast<float>(uvs[2 * i]), static_cast<float>(uvs[2 * i + 1])});
-      }
-    }
+    });
   }
 
-  /// An index of -1 starts a new strip.
-  void add_strips(const std::vector<double>& indices, uint64_t face) {
+  void read_faces(const PlyElement& element) {
+    const Rows layout(element);
+    if (!layout.has(Indices)) stream_.reject("the faces have no vertex_indices");
+    const bool is_strip = element.name == "tristrips", has_uvs = layout.has(Texcoords) && !is_strip;
+    const bool has_colors = layout.has(Red), has_textures = layout.has(TextureNumber) && header_.textures.size() > 1;
+    std::vector<PlyFaces> blocks(PlyStream::blocks_of(element));
+    stream_.read_blocks(element, [&](PlyStream& stream, size_t block, uint64_t first, uint64_t end) {
+      Rows rows = layout;
+      PlyFaces faces;
+      for (uint64_t face = first; face < end; ++face) {
+        rows.next(stream);
+        const std::vector<double>& indices = rows.list(Indices);
+        const size_t first_corner = faces.corners.size();
+        is_strip ? add_strips(indices, face, stream, faces) : add_polygon(indices, face, stream, faces);
+        if (has_uvs) add_uvs(rows.list(Texcoords), first_corner, faces);
+        if (has_colors) faces.colors.resize(faces.sizes.size(), rows.color());
+        if (has_textures) faces.textures.resize(faces.sizes.size(), texture_number(rows.value(TextureNumber)));
+      }
+      blocks[block] = std::move(faces);
+    });
+    size_t corners = 0;
+    for (const PlyFaces& block : blocks) corners += block.corners.size();
+    if (faces_.corners.empty()) faces_.corners.reserve(corners);
+    for (PlyFaces& block : blocks) faces_.take(block);
+  }
+
+  /// One past the last for a face without a texture, which MeshLab numbers -1.
+  uint32_t texture_number(double number) const {
+    const auto count = static_cast<double>(header_.textures.size());
+    return static_cast<uint32_t>(number >= 0 && number < count ? number : count);
+  }
+
+  void add_polygon(std::span<const double> indices, uint64_t face, const PlyStream& stream, PlyFaces& faces) const {
+    for (const double index : indices) {
+      if (!(index >= 0 && index < static_cast<double>(vertex_count_)) || index != std::floor(index)) {
+        stream.reject(
+            fmt::format("face {} uses vertex {}, which is out of range: there are {}", face, index, vertex_count_));
+      }
+      if (indices.size() >= 3) faces.corners.push_back(static_cast<uint32_t>(index));
+    }
+    if (indices.size() >= 3) faces.sizes.push_back(static_cast<uint32_t>(indices.size()));
+  }
+
+  /// An index of -1 starts a new strip, whether or not its type has a sign.
+  void add_strips(std::span<const double> indices, uint64_t face, const PlyStream& stream, PlyFaces& faces) const {
     for (size_t i = 0, length = 0; i < indices.size(); ++i) {
-      length = indices[i] == -1 ? 0 : length + 1;
+      length = indices[i] == -1 || indices[i] == no_index ? 0 : length + 1;
       if (length < 3) continue;
       const double a = indices[i - 2 + (length + 1) % 2], b = indices[i - 2 + length % 2], c = indices[i];
-      if (a == b || b == c || c == a) continue;  // joins strips
-      for (const double index : {a, b, c}) corners_.push_back(checked_index(index, face));
-      polygon_sizes_.push_back(3);
+      if (a != b && b != c && c != a) add_polygon(std::array{a, b, c}, face, stream, faces);  // the others join strips
     }
   }
 
-  bool has_varied_colors() const {
-    return std::ranges::any_of(mesh_.colors, [this](Rgb color) { return !(color == mesh_.colors.front()); });
+  static void add_uvs(std::span<const double> uvs, size_t first_corner, PlyFaces& faces) {
+    faces.uvs.resize(faces.corners.size());
+    for (size_t i = 0; first_corner + i < faces.uvs.size() && 2 * i + 1 < uvs.size(); ++i)
+      faces.uvs[first_corner + i] = {static_cast<float>(uvs[2 * i]), static_cast<float>(uvs[2 * i + 1])};
   }
 
+  /// What belongs to faces needs vertices that do.
   void split_corners() {
-    const bool keeps_colors = corner_colors_.empty() || has_varied_colors();
     const auto spread = [this](auto& values) {
-      std::remove_reference_t<decltype(values)> per_corner;
-      for (size_t i = 0; i < corners_.size() && !values.empty(); ++i) per_corner.push_back(values[corners_[i]]);
+      std::remove_reference_t<decltype(values)> per_corner(values.empty() ? 0 : faces_.corners.size());
+      for (size_t i = 0; i < per_corner.size(); ++i) per_corner[i] = values[faces_.corners[i]];
       values = std::move(per_corner);
     };
+    if (!faces_.colors.empty()) mesh_.colors.clear();
     spread(points_);
     spread(mesh_.normals);
     spread(mesh_.uvs);
     spread(mesh_.colors);
-    if (!corner_uvs_.empty()) (mesh_.uvs = std::move(corner_uvs_)).resize(corners_.size());
-    if (!keeps_colors) (mesh_.colors = std::move(corner_colors_)).resize(corners_.size(), gray(1));
-    for (size_t i = 0; i < corners_.size(); ++i) corners_[i] = static_cast<uint32_t>(i);
+    if (!faces_.uvs.empty()) mesh_.uvs = std::move(faces_.uvs);
+    for (size_t i = 0; i < faces_.colors.size(); ++i)
+      mesh_.colors.insert(mesh_.colors.end(), faces_.sizes[i], faces_.colors[i]);
+    for (size_t i = 0; i < faces_.corners.size(); ++i) faces_.corners[i] = static_cast<uint32_t>(i);
   }
 
+  std::string bytes_, name_;
+  PlyHeader header_;
   PlyStream stream_;
   Warnings& warnings_;
   uint64_t vertex_count_ = 0;
   Mesh mesh_;
   std::vector<Vec3d> points_;
-  std::vector<uint32_t> corners_, polygon_sizes_;
-  std::vector<Vec2> corner_uvs_;
-  std::vector<Rgb> corner_colors_;
+  PlyFaces faces_;
 };
+
+/// Refuses a wrong header without reading the rest, however large that is.
+void check_ply_start(const Path& path) {
+  InputFile file(path);
+  std::string start(1 << 16, '\0');
+  if (file.read(start) == start.size() && start.starts_with("ply") && start.find("\nend_header") != std::string::npos)
+    read_ply_header(start, file.size_limit(), path.string());
+}
+
+/// One mesh for each texture, and a last for the triangles that have none.
+std::vector<Mesh> split_by_texture(PlyFile& file) {
+  std::vector<Mesh> meshes(file.textures.size() + 1, Mesh{.origin = file.mesh.origin});
+  if (file.triangle_textures.empty()) {
+    (file.mesh.uvs.empty() ? meshes.back() : meshes.front()) = std::move(file.mesh);
+    return meshes;
+  }
+  const Mesh& whole = file.mesh;
+  for (size_t i = 0; i < whole.triangles.size(); ++i) {
+    Mesh& mesh = meshes[file.triangle_textures[i]];
+    mesh.triangles.push_back(splat(static_cast<uint32_t>(mesh.positions.size())) + Triangle{0, 1, 2});
+    for (int corner = 0; corner < 3; ++corner) {
+      const uint32_t vertex = whole.triangles[i][corner];
+      mesh.positions.push_back(whole.positions[vertex]);
+      mesh.uvs.push_back(whole.uvs[vertex]);
+      if (!whole.normals.empty()) mesh.normals.push_back(whole.normals[vertex]);
+      if (!whole.colors.empty()) mesh.colors.push_back(whole.colors[vertex]);
+    }
+  }
+  return meshes;
+}
 
 }  // namespace
 
 PlyFile read_ply(const Path& path, Warnings& warnings) {
-  const std::string bytes = read_text_file(path);
-  PlyFile file = PlyReader(bytes, path, warnings).read();
-  if (file.mesh.triangles.empty()) warnings.add(path.string(), "the file has no faces, and points are not rendered");
-  return file;
+  check_ply_start(path);
+  return PlyReader(read_text_file(path), path.string(), warnings).read();
 }
 
 void import_ply(const Path& path, ImportContext& context) {
-  auto [mesh, texture] = read_ply(path, context.warnings);
-  Material material = default_material(!mesh.colors.empty());
-  if (!texture.empty() && !mesh.uvs.empty()) {
-    if (const auto image = context.find_image(path.parent_path(), texture, srgb_encoding, path.string())) {
+  const std::string name = path.string();
+  PlyFile file = read_ply(path, context.warnings);
+  if (file.mesh.positions.empty()) context.warnings.add(name, "the file has no vertices");
+  if (file.mesh.triangles.empty()) make_point_cloud(file.mesh, name, context.warnings);
+  if (file.textures.size() > 1 && file.triangle_textures.empty() && !file.mesh.uvs.empty())
+    context.warnings.add(name, "only the first texture is used, as the faces have no texnumber");
+
+  std::vector<Mesh> meshes = split_by_texture(file);
+  std::vector<WantedImage> wanted;
+  for (size_t i = 0; i < file.textures.size(); ++i) {
+    if (meshes[i].primitives() > 0) wanted.push_back({file.textures[i], srgb_encoding, name});
+  }
+  const std::vector<std::optional<uint32_t>> images = context.find_images(path.parent_path(), wanted);
+  std::vector<Shape> shapes;
+  for (Mesh& mesh : meshes) {
+    if (mesh.primitives() == 0) continue;
+    Material material = default_material(!mesh.colors.empty());
+    if (const auto image = shapes.size() < images.size() ? images[shapes.size()] : std::nullopt) {
       material.color = {gray(1), append(context.scene.textures, {*image})};
       mesh.colors.clear();  // MeshLab writes its default grey beside a texture
     }
+    shapes.push_back(mesh_shape(std::move(mesh), append(context.scene.materials, material)));
+    shapes.back().source = name;
   }
-  Shape shape = mesh_shape(std::move(mesh), append(context.scene.materials, material));
-  shape.source = path.string();
-  context.scene.add_shapes({shape});
+  context.scene.add_shapes(std::move(shapes));
 }
 
 }  // namespace sundog

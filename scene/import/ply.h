@@ -9,7 +9,9 @@ namespace sundog {
 
 struct PlyFile {
   Mesh mesh;
-  std::string texture;  ///< From a "comment TextureFile" line.
+  std::vector<std::string> textures;  ///< From "comment TextureFile" lines.
+  /// Which of them each triangle has, if the faces say. One past the last means none.
+  std::vector<uint32_t> triangle_textures;
 };
 
 PlyFile read_ply(const Path& path, Warnings& warnings);

@@ -1,60 +1,47 @@
-// A PLY file's header, and the numbers that follow it.
+// The numbers that follow a PLY file's header.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
 #include "core/error.h"
+#include "scene/import/ply_header.h"
 
 namespace sundog {
 
-enum class PlyType : uint8_t { Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Float, Double };
-
-struct PlyProperty {
-  std::string name;
-  PlyType type = PlyType::Float;
-  bool is_list = false;
-  PlyType count_type = PlyType::Uint8;
-};
-
-struct PlyElement {
-  std::string name;
-  uint64_t count = 0;
-  std::vector<PlyProperty> properties;
-};
-
+/// A position in the file. Copies read on independently.
 class PlyStream {
  public:
-  /// Reads the header, and checks that the rest of `bytes` can hold what it declares.
-  PlyStream(std::string_view bytes, std::string name, Warnings& warnings);
-
-  const std::vector<PlyElement>& elements() const { return elements_; }
-  const std::string& texture() const { return texture_; }
+  /// `bytes` and `name` must outlive it.
+  PlyStream(std::string_view bytes, const PlyHeader& header, std::string_view name)
+      : whole_(bytes), rest_(bytes.substr(header.bytes)), name_(name), format_(header.format) {}
 
   double read(PlyType type);
   void read_list(const PlyProperty& property, std::vector<double>& values);
 
+  /// An element is read in blocks of this many rows.
+  static constexpr uint64_t block_rows = 1 << 14;
+  static size_t blocks_of(const PlyElement& element) { return (element.count + block_rows - 1) / block_rows; }
+  using BlockReader = std::function<void(PlyStream& stream, size_t block, uint64_t first_row, uint64_t end_row)>;
+  /// Reads the blocks in parallel where it can find their starts. A block may be read twice; the last reading counts.
+  void read_blocks(const PlyElement& element, const BlockReader& read_block);
+
   /// Call after the last element.
-  void warn_of_leftovers(Warnings& warnings) const;
+  void add_warnings(Warnings& warnings) const;
 
   /// Throws, naming the line or byte that was reached.
   [[noreturn]] void reject(std::string_view problem) const;
 
  private:
-  enum class Format : uint8_t { Text, LittleEndian, BigEndian };
-
-  void read_header_line(std::string_view keyword, std::string_view line, Warnings& warnings);
-  PlyType parse_type(std::string_view word) const;
-  void check_counts() const;
-  std::string place() const;
+  size_t list_length(const PlyProperty& property);
+  void skip_block(const PlyElement& element);
+  bool read_in_parallel(const PlyElement& element, const std::function<void(PlyStream&, size_t)>& read_block);
+  std::string place(const char* at) const;
   template <class T>
   double read_binary();
 
-  std::string_view whole_, rest_;
-  std::string name_, texture_;
-  Format format_ = Format::Text;
-  bool in_header_ = true;
-  std::vector<PlyElement> elements_;
+  std::string_view whole_, rest_, name_;
+  PlyFormat format_;
+  const char* first_comma_ = nullptr;
 };
 
 }  // namespace sundog

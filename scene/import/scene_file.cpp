@@ -1,64 +1,14 @@
 // sundog's own JSON scene file: it places shapes and other files.
 #include <algorithm>
-#include <utility>
 
 #include "core/text.h"
+#include "scene/import/placement.h"
 #include "scene/import/scene_file_parts.h"
 
 namespace sundog {
 namespace {
 
 constexpr uint64_t scene_file_version = 1;
-
-/// How long the scene's lists were before an entry added to them.
-struct Mark {
-  size_t materials, objects, instances, media, point_lights, distant_lights;
-
-  explicit Mark(const Scene& scene)
-      : materials(scene.materials.size()),
-        objects(scene.objects.size()),
-        instances(scene.instances.size()),
-        media(scene.media.size()),
-        point_lights(scene.point_lights.size()),
-        distant_lights(scene.distant_lights.size()) {}
-};
-
-template <class T>
-std::span<T> since(std::vector<T>& list, size_t first) {
-  return std::span(list).subspan(first);
-}
-
-/// Moves what was added since the mark. Bumps, media and point lights are adjusted so that it looks the same.
-void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
-  const auto scale = static_cast<float>(std::cbrt(std::abs(transform.determinant())));
-  for (Instance& instance : since(scene.instances, mark.instances)) instance.to_world = transform * instance.to_world;
-  for (Material& material : since(scene.materials, mark.materials)) {
-    if (material.bump_map == no_index) continue;
-    material.bump_map = append(scene.textures, scene.textures[material.bump_map]);
-    scene.textures.back().mapping.scale *= scale;
-  }
-  for (Medium& medium : since(scene.media, mark.media)) {
-    medium.to_world = transform * medium.to_world;
-    medium.properties.extinction *= 1 / scale;
-    medium.fire.intensity /= scale;
-  }
-  for (PointLight& light : since(scene.point_lights, mark.point_lights)) {
-    light.position = transform.point(light.position);
-    light.direction = transform.vector(light.direction);
-    light.intensity *= scale * scale;
-  }
-  for (DistantLight& light : since(scene.distant_lights, mark.distant_lights))
-    light.towards_light = transform.vector(light.towards_light);
-}
-
-void move_camera(Camera& camera, const Transform& transform) {
-  const double scale = std::cbrt(std::abs(transform.determinant()));
-  camera.eye = transform.point(camera.eye);
-  camera.target = transform.point(camera.target);
-  camera.up = transform.vector(camera.up);
-  if (camera.medium_anchor) camera.medium_anchor = transform.point(*camera.medium_anchor);
-  for (double* distance : {&camera.orthographic_size, &camera.lens_radius, &camera.focus_distance}) *distance *= scale;
-}
 
 class SceneFileReader {
  public:
@@ -76,6 +26,7 @@ class SceneFileReader {
       context_.keeps_signs |= render->get("mode").choice(render_modes) == RenderMode::Slice;
     if (const auto materials = root.find("materials")) {
       for (const auto& [name, node] : materials->members()) materials_[name] = read_material(node, folder_, context_);
+      context_.finish();
     }
     if (const auto objects = root.find("objects")) {
       for (const JsonNode& node : objects->items()) read_object(node);
@@ -107,7 +58,11 @@ class SceneFileReader {
 
  private:
   Appearance appearance(const JsonNode& node) {
-    if (!node.is_string()) return read_material(node, folder_, context_);
+    if (!node.is_string()) {
+      const Appearance own = read_material(node, folder_, context_);
+      context_.finish();
+      return own;
+    }
     const auto found = materials_.find(node.string());
     if (found == materials_.end()) node.reject("names " + quote(node.string()) + ", which is not among the materials");
     return found->second;
@@ -146,7 +101,8 @@ class SceneFileReader {
     const Mark mark(scene_);
     const std::string extension = file_extension(input);
     const auto medium = node.find("medium");
-    const bool is_mesh = extension == ".obj" || extension == ".ply", is_volume = is_volume_file(input);
+    const bool is_mesh = extension == ".obj" || extension == ".ply" || extension == ".stl",
+               is_volume = is_volume_file(input);
     const VolumeStyle style = is_mesh ? VolumeStyle{} : read_volume_style(node);
     if (is_volume) {
       VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
@@ -155,7 +111,7 @@ class SceneFileReader {
     } else if (is_mesh) {
       add_mesh_file(input, file.place(), look);
     } else {
-      add_scene(input, file.place(), transform);
+      with_moved_view(scene_, transform, [&] { context_.import(input, file.place()); });
       restyle(mark, look);
     }
     move_content(scene_, mark, transform);
@@ -203,16 +159,6 @@ class SceneFileReader {
     std::ranges::copy(since(scene_.instances, mark.instances), std::back_inserter(found->second));
     const auto has_bumps = [](const Material& material) { return material.bump_map != no_index; };
     if (!look && std::ranges::any_of(since(scene_.materials, mark.materials), has_bumps)) mesh_files_.erase(found);
-  }
-
-  void add_scene(const std::string& input, const std::string& place, const Transform& transform) {
-    std::optional<Camera> camera = std::exchange(scene_.camera, std::nullopt);
-    std::optional<Environment> environment = std::exchange(scene_.environment, std::nullopt);
-    context_.import(input, place);
-    if (scene_.camera) move_camera(*scene_.camera, transform);
-    if (scene_.environment) scene_.environment->transform(transform);
-    if (!scene_.camera) scene_.camera = camera;
-    if (!scene_.environment) scene_.environment = std::move(environment);
   }
 
   void restyle(const Mark& mark, const std::optional<Appearance>& look) {

@@ -140,8 +140,7 @@ class MaterialReader {
       if (const auto given = node.find("encoding")) encoding = given->choice(encodings);
     }
     const Path path = folder_ / (node.is_object() ? node.get("file") : node).string();
-    return append(context_.scene.textures,
-                  {named_at(node.place(), [&] { return context_.image(path, encoding); }), mapping});
+    return append(context_.scene.textures, {context_.image_later(path, encoding, node.place()), mapping});
   }
 
   Textured<Rgb> colored(const std::string& key, Rgb fallback, double high = 1) {

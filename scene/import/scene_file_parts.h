@@ -15,6 +15,7 @@ Camera read_camera(const JsonNode& node, Camera camera);
 void read_settings(const JsonNode& node, RenderSettings& settings);
 Environment read_environment(const JsonNode& node, const Path& folder, Warnings& warnings);
 void read_light(const JsonNode& node, Scene& scene);
+/// Its images are decoded by the context's next finish().
 Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);
 void read_medium(const JsonNode& node, MediumProperties& medium);
 

@@ -3,37 +3,60 @@
 
 #include "scene/import/context.h"
 #include "scene/pbrt/parameters.h"
+#include "scene/pbrt/texture_sum.h"
 
 namespace sundog::pbrt {
 
 /// The textures of one file, by name.
 class TextureTable {
  public:
-  explicit TextureTable(ImportContext& context) : context_(context) {}
+  explicit TextureTable(ImportContext& context) : context_(context), chains_(context.scene) {}
 
   void define(const std::string& name, bool is_float, const std::string& type, Parameters& parameters);
 
   /// A parameter that is a constant or names a texture.
-  Textured<Rgb> color(Parameters& parameters, std::string_view name, Rgb fallback) const;
-  Textured<float> scalar(Parameters& parameters, std::string_view name, float fallback) const;
-
+  Textured<Rgb> color(Parameters& parameters, std::string_view name, Rgb fallback);
+  Textured<float> scalar(Parameters& parameters, std::string_view name, float fallback);
+  /// The same, raised to a power; 0 if it is absent.
+  Textured<float> scalar_power(Parameters& parameters, std::string_view name, float power);
   /// A texture with the constant folded in, for where there is no room for one. no_index if there is no image.
-  uint32_t baked(Textured<float> input) const;
+  uint32_t baked(Parameters& parameters, std::string_view name);
+
   uint32_t image_texture(const Path& path, float encoding, const TextureMapping& mapping,
                          const std::string& place) const;
 
+  /// Call once the images are decoded.
+  void finish() { chains_.finish(); }
+
  private:
-  Textured<Rgb> lookup(Parameters& parameters, std::string_view name, bool is_float) const;
-  Textured<Rgb> image_map(bool is_float, Parameters& parameters) const;
+  TextureSum input(Parameters& parameters, std::string_view name, bool is_float, Rgb fallback) const;
+  Textured<Rgb> written(Parameters& parameters, std::string_view name, bool is_float, Rgb fallback);
+  TextureSum make(const std::string& type, bool is_float, Parameters& parameters);
+  TextureSum image_map(bool is_float, Parameters& parameters);
+  TextureSum checkerboard(const TextureSum& first, const TextureSum& second, Parameters& parameters);
 
   ImportContext& context_;
-  std::map<std::pair<std::string, bool>, Textured<Rgb>> textures_;
+  TextureChains chains_;
+  std::map<std::pair<std::string, bool>, TextureSum> textures_;
+  /// So that the shapes and materials that name one texture share its chain.
+  std::map<std::pair<std::string, bool>, Textured<Rgb>> written_;
 };
 
-Material make_material(const std::string& type, Parameters& parameters, const TextureTable& textures);
+Material make_material(const std::string& type, Parameters& parameters, TextureTable& textures);
 
-/// Without an appearance or a transform. Empty if the shape is left out.
-std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, ImportContext& context);
+struct PendingMix {
+  uint32_t first, second;
+  Textured<float> amount;
+  std::string place;
+};
+
+/// Makes the mixes, given by the index of their material, once all other materials are made. `objects` use them.
+void add_mixes(const std::map<uint32_t, PendingMix>& mixes, std::span<Object> objects, ImportContext& context);
+
+/// Without an appearance or a transform. Empty if the shape is left out. `subdivided` counts the triangles that
+/// subdivision has been asked for so far.
+std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, uint64_t& subdivided,
+                                ImportContext& context);
 
 struct AreaLight {
   Emission emission;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "scene/import/limits.h"
 #include "scene/pbrt/entities.h"
 #include "scene/pbrt/transforms.h"
 
@@ -104,6 +105,7 @@ class Importer {
     finish_materials();
     for (const Names* names : {&materials_, &media_, &objects_}) names->require_definitions();
     context_.finish();
+    textures_.finish();
     finish_emitters();
     scene_.instances.push_back({.object = world_});
     if (camera_) scene_.camera = aimed_into_scene(*camera_, summarize(scene_).bounds);
@@ -172,6 +174,7 @@ class Importer {
   }
 
   void begin_scope(const std::string& kind, Tokens& tokens) {
+    if (scopes_.size() >= max_scope_depth) fail("{}: blocks are nested more than {} deep", place_, max_scope_depth);
     scopes_.push_back({kind, place_, state_});
     if (kind != "Object") return;
     if (object_ != world_) fail("{}: ObjectBegin is not allowed inside an object", place_);
@@ -293,7 +296,7 @@ class Importer {
   }
 
   void add_shape(const std::string& type, Parameters& parameters) {
-    std::optional<Shape> shape = make_shape(type, parameters, context_);
+    std::optional<Shape> shape = make_shape(type, parameters, subdivided_, context_);
     if (!shape) return;
     shape->to_object = state_.transform;
     shape->appearance = {state_.material, state_.area_light.emission, textures_.scalar(parameters, "alpha", 1),
@@ -310,20 +313,17 @@ class Importer {
       scene_.materials[index] = make_material(type, parameters, textures_);
       parameters.warn_of_unused();
     }
-    std::map<uint32_t, uint32_t> larger_parts;
+    std::map<uint32_t, PendingMix> mixes;
     for (auto& [index, type, parameters] : pending_materials_) {
       if (type != "mix") continue;
       const std::vector<std::string> names = parameters.strings("materials");
       if (names.size() != 2) parameters.reject("materials", "must name two materials");
-      const Textured<float> amount = textures_.scalar(parameters, "amount", 0.5f);
-      parameters.substitute("the material \"mix\"", "using its larger part");
-      larger_parts[index] = materials_.index(names[amount.texture == no_index && amount.value > 0.5f ? 1 : 0],
-                                             parameters.place(), scene_.materials);
+      mixes[index] = {materials_.index(names[0], parameters.place(), scene_.materials),
+                      materials_.index(names[1], parameters.place(), scene_.materials),
+                      textures_.scalar(parameters, "amount", 0.5f), parameters.place()};
+      parameters.warn_of_unused();
     }
-    for (auto [index, part] : larger_parts) {
-      for (size_t step = 0; step < max_include_depth && larger_parts.contains(part); ++step) part = larger_parts[part];
-      scene_.materials[index] = scene_.materials[part];
-    }
+    add_mixes(mixes, std::span(scene_.objects).subspan(first_object_), context_);
   }
 
   /// Needs the meshes and materials, which are ready only at the end.
@@ -360,6 +360,7 @@ class Importer {
   std::optional<Environment> environment_;
   RenderSettings settings_ = default_settings();
   std::string place_;  ///< Of the current directive.
+  uint64_t subdivided_ = 0;
   uint32_t world_ = 0, object_ = 0;
   bool in_world_ = false, has_options_ = false, has_content_ = false;
 };

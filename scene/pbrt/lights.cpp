@@ -1,6 +1,5 @@
 #include "core/text.h"
 #include "scene/pbrt/entities.h"
-#include "volume/phase.h"
 
 namespace sundog::pbrt {
 namespace {
@@ -112,29 +111,6 @@ AreaLight make_area_light(const std::string& type, Parameters& parameters, const
         textures.image_texture(parameters.file("filename"), srgb_encoding, {.wrap = Wrap::Clamp}, parameters.place());
   }
   return light;
-}
-
-Medium make_medium(Parameters& parameters, const Transform& to_world, ImportContext& context) {
-  const std::string type = parameters.string("type");
-  if (type.empty()) parameters.reject("type", "is missing");
-  const float scale = parameters.real("scale", 1, 0, 1e15);
-  const Rgb scattering = min(parameters.color("sigma_s", gray(1)), gray(1e15f)) * scale;
-  const Rgb extinction = min(parameters.color("sigma_a", gray(1)), gray(1e15f)) * scale + scattering;
-  Medium medium{.properties = {.extinction = extinction,
-                               .albedo = saturate(scattering / max(extinction, gray(1e-36f))),
-                               .anisotropy = clamp(parameters.real("g", 0, -1, 1), -max_anisotropy, max_anisotropy)},
-                .to_world = to_world};
-  if (type == "nanovdb") {
-    const Path path = parameters.file("filename");
-    medium.grid = named_at(parameters.place(), [&] { return context.grid(path, ""); });
-    if (!is_invertible(to_world)) fail("{}: the medium's transform is singular", parameters.place());
-  } else if (type == "homogeneous") {
-    medium.properties.emission =
-        parameters.color("Le", gray(0), SpectrumUse::Emission) * parameters.real("Lescale", 1, 0);
-  } else {
-    parameters.substitute("the medium " + quote(type), "using a homogeneous one");
-  }
-  return medium;
 }
 
 }  // namespace sundog::pbrt

@@ -166,16 +166,17 @@ Rgb Parameters::color(std::string_view name, Rgb fallback, SpectrumUse spectrum_
 Rgb Parameters::named_spectrum(const Parameter& parameter, SpectrumUse spectrum_use) const {
   if (const auto known = builtin_spectrum(parameter.strings[0])) return *known;
   const Path path = resolve_path(folder_, parameter.strings[0]);
-  if (!std::filesystem::exists(path))
+  if (std::error_code ignored; !is_network_address(path.native()) && !std::filesystem::exists(path, ignored))
     reject(parameter.name, "names " + quote(parameter.strings[0]) + ", which is neither a known spectrum nor a file");
   const std::string text = named_at(parameter.place, [&] { return read_text_file(path); });
   std::vector<double> pairs;
-  for (std::string_view rest = text; !rest.empty();) {
+  size_t line_number = 1;
+  for (std::string_view rest = text; !rest.empty(); ++line_number) {
     std::string_view line = take_line(rest);
     for (line = trimmed(line.substr(0, line.find('#'))); !line.empty();) {
       const std::string_view word = take_word(line);
       const auto value = parse_number(word);
-      if (!value) fail("{}: {}: {} is not a number", parameter.place, path.string(), quote(word));
+      if (!value) fail("{}: {}:{}: {} is not a number", parameter.place, path.string(), line_number, quote(word));
       pairs.push_back(*value);
     }
   }

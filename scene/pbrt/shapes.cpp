@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "scene/import/limits.h"
 #include "scene/import/ply.h"
 #include "scene/pbrt/entities.h"
+#include "scene/pbrt/subdivision.h"
 
 namespace sundog::pbrt {
 namespace {
@@ -110,22 +112,36 @@ Shape ply_shape(Parameters& parameters, ImportContext& context) {
   const auto mesh = std::make_shared<Mesh>();
   context.later(parameters.place(), [mesh, path = parameters.file("filename"), &warnings = context.warnings] {
     *mesh = read_ply(path, warnings).mesh;
+    if (mesh->triangles.empty()) warnings.add(path.string(), "the file has no faces, and is left out");
   });
   return {.mesh = mesh, .uses_vertex_colors = false};
 }
 
+Shape subdivided_shape(Parameters& parameters, uint64_t& subdivided, ImportContext& context) {
+  const auto levels = static_cast<int>(parameters.number("levels", 3, 0, 1e9));
+  parameters.ignore({"scheme"});
+  const auto mesh = std::make_shared<Mesh>(triangle_mesh(parameters));
+  if (!mesh->uvs.empty()) parameters.warn("ignored the texture coordinates of a subdivision surface, as pbrt does");
+  const double triangles = std::ldexp(static_cast<double>(mesh->triangles.size()), 2 * min(levels, 100));
+  if (triangles > static_cast<double>(max_subdivided_triangles - subdivided)) {
+    parameters.reject("levels", fmt::format("is {}, which takes subdivision past its limit of {} triangles in a scene",
+                                            levels, max_subdivided_triangles));
+  }
+  subdivided += static_cast<uint64_t>(triangles);
+  if (triangles > 0) context.later(parameters.place(), [mesh, levels] { *mesh = loop_subdivided(*mesh, levels); });
+  return {.mesh = mesh};
+}
+
 }  // namespace
 
-std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, ImportContext& context) {
+std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, uint64_t& subdivided,
+                                ImportContext& context) {
   if (type == "plymesh") return ply_shape(parameters, context);
   if (type == "trianglemesh") return mesh_shape(triangle_mesh(parameters), 0);
   if (type == "sphere") return sphere(parameters);
   if (type == "bilinearmesh") return mesh_shape(bilinear_mesh(parameters), 0);
   if (type == "disk" || type == "cylinder") return mesh_shape(round_mesh(parameters, type == "disk"), 0);
-  if (type == "loopsubdiv") {
-    parameters.substitute("the shape \"loopsubdiv\"", "using its control mesh");
-    return mesh_shape(triangle_mesh(parameters), 0);
-  }
+  if (type == "loopsubdiv") return subdivided_shape(parameters, subdivided, context);
   parameters.substitute("the shape " + quote(type), "it is left out");
   return std::nullopt;
 }

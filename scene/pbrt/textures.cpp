@@ -1,4 +1,5 @@
 #include "core/text.h"
+#include "scene/import/limits.h"
 #include "scene/pbrt/entities.h"
 
 namespace sundog::pbrt {
@@ -14,6 +15,13 @@ float read_encoding(Parameters& parameters) {
   return static_cast<float>(*gamma);
 }
 
+TextureMapping read_uv_mapping(Parameters& parameters) {
+  if (const std::string projection = parameters.string("mapping", "uv"); projection != "uv")
+    parameters.substitute("the texture mapping " + quote(projection), "using uv");
+  return {.uv_scale = {parameters.real("uscale", 1), parameters.real("vscale", 1)},
+          .uv_offset = {parameters.real("udelta", 0), parameters.real("vdelta", 0)}};
+}
+
 }  // namespace
 
 uint32_t TextureTable::image_texture(const Path& path, float encoding, const TextureMapping& mapping,
@@ -21,59 +29,71 @@ uint32_t TextureTable::image_texture(const Path& path, float encoding, const Tex
   return append(context_.scene.textures, {context_.image_later(path, encoding, place), mapping});
 }
 
-Textured<Rgb> TextureTable::image_map(bool is_float, Parameters& parameters) const {
+TextureSum TextureTable::image_map(bool is_float, Parameters& parameters) {
   constexpr Named<Wrap> wraps[] = {{"repeat", Wrap::Repeat}, {"clamp", Wrap::Clamp}, {"black", Wrap::Black}};
-  const std::string wrap = parameters.string("wrap", "repeat"), projection = parameters.string("mapping", "uv");
+  const std::string wrap = parameters.string("wrap", "repeat");
   if (!find_named(wraps, wrap))
     parameters.warn(fmt::format("wrap mode {} is not supported; the texture repeats", quote(wrap)));
-  if (projection != "uv") parameters.substitute("the texture mapping " + quote(projection), "using uv");
   parameters.ignore({"filter", "maxanisotropy"});
-  const TextureMapping mapping{.uv_scale = {parameters.real("uscale", 1), parameters.real("vscale", 1)},
-                               .uv_offset = {parameters.real("udelta", 0), parameters.real("vdelta", 0)},
-                               .scale = gray(parameters.real("scale", 1)),
-                               .wrap = find_named(wraps, wrap).value_or(Wrap::Repeat),
-                               .channel = is_float ? Channel::Alpha : Channel::Average,
-                               .invert = parameters.boolean("invert", false)};
-  return {gray(1), image_texture(parameters.file("filename"), read_encoding(parameters), mapping, parameters.place())};
+  TextureMapping mapping = read_uv_mapping(parameters);
+  mapping.scale = gray(parameters.real("scale", 1));
+  mapping.wrap = find_named(wraps, wrap).value_or(Wrap::Repeat);
+  mapping.channel = is_float ? Channel::Alpha : Channel::Average;
+  mapping.invert = parameters.boolean("invert", false);
+  const Path path = parameters.file("filename");
+  return chains_.factor({context_.image_later(path, read_encoding(parameters), parameters.place()), mapping}, is_float);
+}
+
+/// The first texture has the square at the origin. An image of two by two holds two constants, or else the weight.
+TextureSum TextureTable::checkerboard(const TextureSum& first, const TextureSum& second, Parameters& parameters) {
+  if (parameters.number("dimension", 2) != 2) {
+    parameters.substitute("a solid checkerboard", "using the mean of its two textures");
+    return mix(first, second, TextureSum(gray(0.5f)));
+  }
+  TextureMapping mapping = read_uv_mapping(parameters);
+  mapping.uv_scale = mapping.uv_scale * 0.5f;
+  mapping.uv_offset = mapping.uv_offset * 0.5f;
+  mapping.is_nearest = true;
+  const bool is_plain = first.is_constant() && second.is_constant();
+  const Rgba even{is_plain ? first.constant_part() : gray(0), 1}, odd{is_plain ? second.constant_part() : gray(1), 1};
+  const TextureSum squares = chains_.factor({chains_.add_image(2, 2, {odd, even, even, odd}), mapping}, false);
+  return is_plain ? squares : mix(first, second, squares);
+}
+
+TextureSum TextureTable::make(const std::string& type, bool is_float, Parameters& parameters) {
+  const auto part = [&](std::string_view key, float fallback) {
+    return input(parameters, key, is_float, gray(fallback));
+  };
+  const auto weight = [&](std::string_view key, float fallback) {
+    return input(parameters, key, true, gray(fallback));
+  };
+  if (type == "imagemap") return image_map(is_float, parameters);
+  if (type == "constant") return part("value", 1);
+  if (type == "scale") return part("tex", 1) * weight("scale", 1);
+  if (type == "mix") return mix(part("tex1", 0), part("tex2", 1), weight("amount", 0.5f));
+  if (type == "checkerboard") return checkerboard(part("tex1", 1), part("tex2", 0), parameters);
+  const bool has_parts = type == "directionmix";
+  parameters.substitute("the texture " + quote(type), has_parts ? "using the mean of its two textures" : "using grey");
+  return has_parts ? mix(part("tex1", 0), part("tex2", 1), TextureSum(gray(0.5f))) : TextureSum(gray(0.5f));
 }
 
 void TextureTable::define(const std::string& name, bool is_float, const std::string& type, Parameters& parameters) {
-  const auto input = [&](std::string_view key, float fallback) {
-    if (!is_float) return color(parameters, key, gray(fallback));
-    const Textured<float> value = scalar(parameters, key, fallback);
-    return Textured<Rgb>{gray(value.value), value.texture};
-  };
-  Textured<Rgb> texture = constant(gray(0.5f));
-  if (type == "imagemap") {
-    texture = image_map(is_float, parameters);
-  } else if (type == "constant") {
-    texture = input("value", 1);
-  } else if (type == "scale") {
-    texture = input("tex", 1);
-    const Textured<float> factor = scalar(parameters, "scale", 1);
-    if (texture.texture != no_index && factor.texture != no_index)
-      parameters.warn("a product of two images is not supported; using the first");
-    texture = {texture.value * factor.value, texture.texture != no_index ? texture.texture : factor.texture};
-  } else if (type == "mix" || type == "checkerboard" || type == "directionmix") {
-    const Textured<Rgb> first = input("tex1", type == "checkerboard" ? 1 : 0),
-                        second = input("tex2", type == "checkerboard" ? 0 : 1);
-    const Textured<float> amount = scalar(parameters, "amount", 0.5f);
-    const bool has_image = first.texture != no_index || second.texture != no_index;
-    texture = !has_image ? constant(mix(first.value, second.value, amount.texture == no_index ? amount.value : 0.5f))
-              : first.texture != no_index ? first
-                                          : second;
-    if (has_image || amount.texture != no_index || type != "mix") {
-      parameters.substitute("the texture " + quote(type),
-                            has_image ? "using its first image" : "using its mean colour");
-    }
-  } else {
-    parameters.substitute("the texture " + quote(type), "using grey");
+  TextureSum texture = make(type, is_float, parameters);
+  if (texture.lookups() > max_texture_chain) {
+    fail("{}: the texture {} multiplies out to {} image look-ups, and the limit is {}; bake it into an image",
+         parameters.place(), quote(name), texture.lookups(), max_texture_chain);
   }
-  if (!textures_.emplace(std::pair(name, is_float), texture).second)
+  for (const auto& [product, coefficient] : texture.terms()) {
+    if (!is_finite(coefficient)) fail("{}: the texture {} is too bright", parameters.place(), quote(name));
+  }
+  if (!textures_.emplace(std::pair(name, is_float), std::move(texture)).second)
     fail("{}: the texture {} is defined twice", parameters.place(), quote(name));
+  written_.erase({name, is_float});  // that was its namesake of the other type
 }
 
-Textured<Rgb> TextureTable::lookup(Parameters& parameters, std::string_view name, bool is_float) const {
+TextureSum TextureTable::input(Parameters& parameters, std::string_view name, bool is_float, Rgb fallback) const {
+  if (parameters.type_of(name) != "texture")
+    return TextureSum(is_float ? gray(parameters.real(name, fallback.x)) : parameters.color(name, fallback));
   const std::string texture = parameters.string(name);
   auto found = textures_.find({texture, is_float});
   if (found == textures_.end()) found = textures_.find({texture, !is_float});
@@ -82,22 +102,31 @@ Textured<Rgb> TextureTable::lookup(Parameters& parameters, std::string_view name
   return found->second;
 }
 
-Textured<Rgb> TextureTable::color(Parameters& parameters, std::string_view name, Rgb fallback) const {
-  return parameters.type_of(name) == "texture" ? lookup(parameters, name, false)
-                                               : constant(parameters.color(name, fallback));
+Textured<Rgb> TextureTable::written(Parameters& parameters, std::string_view name, bool is_float, Rgb fallback) {
+  const TextureSum sum = input(parameters, name, is_float, fallback);
+  if (sum.is_constant()) return constant(sum.constant_part());
+  const auto [found, is_new] = written_.try_emplace({parameters.string(name), is_float});
+  if (is_new) found->second = chains_.write(sum, !is_float);
+  return found->second;
 }
 
-Textured<float> TextureTable::scalar(Parameters& parameters, std::string_view name, float fallback) const {
-  if (parameters.type_of(name) != "texture") return constant(parameters.real(name, fallback));
-  const Textured<Rgb> texture = lookup(parameters, name, true);
-  return {is_gray(texture.value) ? texture.value.x : average(texture.value), texture.texture};
+Textured<Rgb> TextureTable::color(Parameters& parameters, std::string_view name, Rgb fallback) {
+  return written(parameters, name, false, fallback);
 }
 
-uint32_t TextureTable::baked(Textured<float> input) const {
-  if (input.texture == no_index || input.value == 1) return input.texture;
-  Texture scaled = context_.scene.textures[input.texture];
-  scaled.mapping.scale *= input.value;
-  return append(context_.scene.textures, scaled);
+Textured<float> TextureTable::scalar(Parameters& parameters, std::string_view name, float fallback) {
+  const auto [value, texture] = written(parameters, name, true, gray(fallback));
+  return {is_gray(value) ? value.x : average(value), texture};
+}
+
+Textured<float> TextureTable::scalar_power(Parameters& parameters, std::string_view name, float power) {
+  if (const auto raised = chains_.write_power(input(parameters, name, true, {}), power)) return *raised;
+  parameters.warn(fmt::format("a mixed or inverted {} is taken as a perceptual roughness", quote(name)));
+  return scalar(parameters, name, 0);
+}
+
+uint32_t TextureTable::baked(Parameters& parameters, std::string_view name) {
+  return chains_.write_whole(input(parameters, name, true, {}), false);
 }
 
 }  // namespace sundog::pbrt

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "core/parallel.h"
@@ -42,6 +43,24 @@ inline std::string_view fuzz_bytes(const uint8_t* data, size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
+/// Writes, once, the small files that seeds name.
+inline void write_fuzz_companions() {
+  [[maybe_unused]] static const Path written[] = {
+      fuzz_folder().write("a.png", "P6 2 1 255 \x80\x80\xff\x10\x20\x30"),  // the content decides the format
+      fuzz_folder().write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+      fuzz_folder().write("a.ply",
+                          "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+                          "property float z\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n"
+                          "0 0 0 1 0 0 0 1 0 3 0 1 2\n"),
+      fuzz_folder().write("a_2x2x2_uint8.raw", "01234567")};
+}
+
+/// True if an input seems to hold a path that is absolute or climbs. Such a run would depend on the machine.
+inline bool names_other_folder(std::string_view bytes) {
+  constexpr std::string_view marks[] = {"../", "..\\", "\"/", "\"\\", " /", "\t/", ":///"};
+  return std::ranges::any_of(marks, [bytes](std::string_view mark) { return bytes.find(mark) != std::string::npos; });
+}
+
 /// Aborts unless a scene keeps the promises that the renderer relies on.
 inline void require_consistent(const Scene& scene) {
   const auto require = [](bool holds) {
@@ -49,6 +68,11 @@ inline void require_consistent(const Scene& scene) {
   };
   for (const Instance& instance : scene.instances) require(instance.object < scene.objects.size());
   for (const Texture& texture : scene.textures) require(scene.images.at(texture.image) != nullptr);
+  require(scene.textures.empty() || scene.textures.back().mapping.link == Link::None);
+  for (size_t i = 0; i < scene.materials.size(); ++i) {
+    const Material& material = scene.materials[i];
+    if (material.kind == MaterialKind::Mix) require(max(material.mix.first, material.mix.second) < i);
+  }
   for (const Object& object : scene.objects) {
     for (const Shape& shape : object.shapes) {
       require(shape.appearance.material == no_index || shape.appearance.material < scene.materials.size());

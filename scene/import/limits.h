@@ -1,0 +1,20 @@
+// What keeps a small file from asking for unbounded work. docs/formats.md lists these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bvh/layout.h"
+
+namespace sundog {
+
+constexpr uint64_t max_file_primitives = uint64_t{1} << max_tree_depth;
+constexpr size_t max_scope_depth = 4096, max_mix_depth = 64, max_texture_chain = 64;
+
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr uint64_t max_subdivided_triangles = 1 << 14;  // a fuzzer would take honest work for a hang
+#else
+constexpr uint64_t max_subdivided_triangles = 1 << 26;
+#endif
+
+}  // namespace sundog
