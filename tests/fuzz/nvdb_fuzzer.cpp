@@ -14,7 +14,7 @@ std::string changed_grid(std::string_view changes) {
   static const std::vector<size_t> words = [] {
     std::vector<size_t> starts;
     for (size_t at = 0; at + 8 <= sample.size(); at += 8) {
-      if (sample.find_first_not_of('\0', at) < at + 8) starts.push_back(at);
+      if (std::string_view(&sample[at], 8).find_first_not_of('\0') < 8) starts.push_back(at);
     }
     return starts;
   }();

@@ -1,26 +1,11 @@
-#include <algorithm>
-
-#include "tests/support/files.h"
+#include "tests/import/mesh_files.h"
 
 namespace sundog {
 namespace {
 
 using Obj = FileTest;
 using Ply = FileTest;
-using RealMeshes = SharedDataTest;
 using testing::ElementsAre;
-
-const Shape& first_shape(const Scene& scene) { return scene.objects.at(0).shapes.at(0); }
-
-/// Half the sum of the cross products, and half the sum of their lengths: equal in size if no triangle is folded over.
-std::pair<Vec3d, double> areas(const Mesh& mesh) {
-  std::pair<Vec3d, double> total{};
-  for (const auto& [a, b, c] : mesh.triangles) {
-    const Vec3d area = cross(mesh.position(b) - mesh.position(a), mesh.position(c) - mesh.position(a)) / 2.0;
-    total = {total.first + area, total.second + length(area)};
-  }
-  return total;
-}
 
 TEST_F(Obj, ReadsTheSameHoweverItWasSaved) {
   write_image(write("Maps/Red Wood.png", ""), DisplayImage(2, 2));
@@ -30,8 +15,7 @@ TEST_F(Obj, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& mtl : text_variants("newmtl Paint#1\nKd 0.1 0.2 0.3\nd 1\nTr 0\nKe 1 2 3\n")) {
     write("look.mtl", mtl);
     for (const std::string& text : text_variants(obj)) {
-      if (text.find("\n\n") != std::string::npos) continue;  // a blank line ends a continued one
-      const Scene scene = load(write("shape.OBJ", text));
+      const Scene scene = load(write("形.OBJ", text));
       const Shape& shape = first_shape(scene);
       ASSERT_THAT(warnings(), ElementsAre());
       ASSERT_EQ(areas(*shape.mesh), std::pair(Vec3d{0, 0, 1.25}, 1.25));
@@ -56,17 +40,40 @@ TEST_F(Obj, SmoothsWithinSmoothingGroups) {
   EXPECT_TRUE(is_near(first_shape(scene).mesh->normals.at(0), {0, 0, 1}, 1e-6));
 }
 
-TEST_F(Obj, MaterialsKeepTheirColors) {
-  const auto look = [this](const std::string& statements) {
-    write("a.mtl", "newmtl m\n" + statements);
-    const Scene scene = load(write("a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
-    const Material& material = scene.materials[first_shape(scene).appearance.material];
-    return std::tuple(material.kind, material.color.value, first_shape(scene).appearance.alpha.value);
+TEST_F(Obj, ForgivesWhatExportersWrite) {
+  const Scene scene =
+      load(write("a.obj", "f 1/1/1 2/2/1 3/3/1\nv 0 0 0\nv 1,5 0 0\nv 0 4 0\nvn -1.#IND00 1.#QNAN 0\n"));
+  EXPECT_EQ(areas(*first_shape(scene).mesh), std::pair(Vec3d{0, 0, 3}, 3.0));
+  EXPECT_THAT(warnings(), ElementsAre(mentions("a.obj:3", "decimal"), mentions("a.obj:1", "has none")));
+}
+
+TEST_F(Ply, FacesMayHaveColorsAndTextures) {
+  const auto two_faces = [this](std::string_view properties, std::string_view first, std::string_view second) {
+    return load(write(
+        "a.ply",
+        fmt::format(
+            "ply\nformat ascii 1.0\ncomment TextureFile r.png\ncomment TextureFile g.png\n"
+            "element face 2\nproperty list uchar int vertex_indices\n{}element edge 1\nproperty list int int ends\n"
+            "element vertex 4\nproperty float x\nproperty float y\nproperty float z\nend_header\n"
+            "4 0 1 2 3 {}\n3 0 2 3 {}\n2 0 1\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n",
+            properties, first, second)));
   };
-  EXPECT_EQ(look("Kd 0.8 0 0\nd 0.9\nillum 9"), std::tuple(MaterialKind::Diffuse, Rgb{0.8f, 0, 0}, 0.9f));
-  EXPECT_EQ(look("Kd 0.8 0 0\nd 0.25\nillum 9"), std::tuple(MaterialKind::Dielectric, Rgb{1, 0.75f, 0.75f}, 1.0f));
-  EXPECT_EQ(look("Kd 0\nKs 0.9 0.6 0.1\nNs 200"), std::tuple(MaterialKind::Conductor, Rgb{0.9f, 0.6f, 0.1f}, 1.0f));
-  EXPECT_EQ(look("Kd 0\nKs 0.5\nNs 200"), std::tuple(MaterialKind::CoatedDiffuse, Rgb{}, 1.0f));
+  const Mesh colored = *first_shape(two_faces("property ushort blue\nproperty ushort green\nproperty ushort red\n",
+                                              "65535 0 0", "0 0 65535"))
+                            .mesh;
+  EXPECT_EQ(colored.colors.at(colored.triangles.at(1).z), (Rgb{0, 0, 1}));
+  EXPECT_EQ(colored.colors.at(colored.triangles.at(2).z), (Rgb{1, 0, 0}));
+
+  write("r.png", image_row("\xff\x01\x01"));
+  write("g.png", image_row("\x01\xff\x01"));
+  const Scene scene = two_faces("property list uchar float texcoord\nproperty int texnumber\n", "8 0 0 0 0 0 0 0 0 1",
+                                "6 0 0 0 0 0.25 0.5 0");
+  EXPECT_THAT(warnings(), ElementsAre());
+  const Shape& quad = scene.objects[0].shapes.at(1);
+  EXPECT_EQ(std::pair(areas(*first_shape(scene).mesh).second, areas(*quad.mesh).second), std::pair(0.5, 1.0));
+  EXPECT_EQ(first_shape(scene).mesh->uvs.at(2).y, 0.5f);
+  EXPECT_TRUE(is_near(texture_at(scene, first_material(scene).color, {}), {1, 0, 0}, 1e-3));
+  EXPECT_TRUE(is_near(texture_at(scene, scene.materials[quad.appearance.material].color, {}), {0, 1, 0}, 1e-3));
 }
 
 TEST_F(Ply, FloatColorsMayRunTo255) {
@@ -82,7 +89,7 @@ TEST_F(Obj, ErrorsNameTheLine) {
   EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 1")), mentions("a.obj:2", "cut short"));
   EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 1 2\n")), mentions("a.obj:2", "index 2", "out of range"));
   EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nf 1 0 1\n")), mentions("a.obj:2", "out of range"));
-  EXPECT_THAT(load_error(write("a.obj", "\nv 0 1,5 0\n")), mentions("a.obj:2", "\"1,5\""));
+  EXPECT_THAT(load_error(write("a.obj", "\nv 0 1,5,0\n")), mentions("a.obj:2", "\"1,5,0\""));
   EXPECT_THAT(load_error(write("a.obj", "v 0 0 0\nv 1 0")), mentions("a.obj:2", "3 numbers"));
   EXPECT_THAT(load_error(write("a.obj", "<html>\n")), mentions("a.obj:1"));
   EXPECT_THAT(load_error(write("a.obj", "")), mentions("a.obj", "empty"));
@@ -95,11 +102,7 @@ constexpr std::string_view quad_header =
 
 std::string binary_quad(bool big_endian) {
   std::string bytes = fmt::format("ply\nformat binary_{}_endian 1.0\n{}", big_endian ? "big" : "little", quad_header);
-  const auto put = [&](auto value) {
-    auto raw = std::bit_cast<std::array<char, sizeof(value)>>(value);
-    if (big_endian) std::ranges::reverse(raw);
-    bytes.append(raw.data(), raw.size());
-  };
+  const auto put = [&](auto value) { put_bytes(bytes, value, big_endian); };
   for (int corner = 0; corner < 4; ++corner) {
     put(7.0);
     put(static_cast<int16_t>(corner == 1 || corner == 2 ? -300 : 0));
@@ -117,7 +120,7 @@ TEST_F(Ply, ReadsEveryEncoding) {
       fmt::format("ply\nformat ascii 1.0\n{}7 0 0 1\n7 -300 0 1\n7 -300 .5 1\n7 0 .5 1\n4 0 1 2 3 1 9\n", quad_header));
   files.insert(files.end(), {binary_quad(false), binary_quad(true)});
   for (const std::string& bytes : files) {
-    const Scene scene = load(write("quad.ply", bytes));
+    const Scene scene = load(write("géométrie/四角.Ply", bytes));
     ASSERT_EQ(areas(*first_shape(scene).mesh), std::pair(Vec3d{0, 0, -150}, 150.0));
     ASSERT_EQ(summarize(scene).bounds.high, (Vec3d{0, 0.5, 7}));
   }
@@ -142,24 +145,6 @@ TEST_F(Ply, RefusesDamage) {
   wrong = whole;
   EXPECT_THAT(load_error(write("a.ply", wrong.replace(wrong.find("vertex 4"), 8, "vertex 4000000000000"))),
               mentions("a.ply", "cannot hold"));
-}
-
-TEST_F(RealMeshes, HaveTheirKnownSizes) {
-  const std::pair<std::string, uint64_t> files[] = {
-      {"spider/spider.obj", 1368},  {"regr01.obj", 2710},     {"cornell_box.obj", 36},
-      {"Wuson.ply", 3732},          {"fuze/fuze.obj", 1000},  {"fuze/fuze.ply", 1000},
-      {"negative_indices.obj", 12}, {"cycloidal.ply", 43368}, {"suzanne.ply", 968}};
-  for (const auto& [name, triangles] : files) {
-    EXPECT_EQ(summarize(load(data("meshes/" + name))).triangles, triangles) << name;
-    EXPECT_THAT(warnings(), ElementsAre()) << name;
-  }
-  const Scene polygon = load(data("meshes/concave_polygon.obj"));
-  EXPECT_EQ(summarize(polygon).triangles, 64U);
-  EXPECT_NEAR(areas(*first_shape(polygon).mesh).second, 0.2455, 1e-4);
-  EXPECT_EQ(load(data("meshes/spider/spider.obj")).images.size(), 5U);
-  EXPECT_FALSE(first_shape(load(data("meshes/fuze/fuze.obj"))).appearance.is_cut_out());
-  load(data("meshes/pirate.obj"));
-  EXPECT_THAT(warnings(), ElementsAre(mentions("pirate.obj:", "pirate.mtl")));
 }
 
 }  // namespace
