@@ -5,6 +5,7 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
+#include "scene/import/limits.h"
 #include "scene/import/pieces.h"
 #include "scene/import/placement.h"
 
@@ -77,8 +78,9 @@ Path ImportContext::frame_path(const Path& input) {
 }
 
 void ImportContext::while_open(const Path& path, const std::string& place, const std::function<void()>& read) {
+  const size_t repeat = identities_.count(path.native());
   named_at(place, [&] {
-    if (!identities_.contains(path.native())) {
+    if (repeat == 0) {
       require_readable(path);
       identities_[path.native()] = scene.files.emplace_back(fs::canonical(path)).native();
     }
@@ -86,10 +88,13 @@ void ImportContext::while_open(const Path& path, const std::string& place, const
     if (std::ranges::count(open_files_, identity) > 0) fail("{} includes itself, in a cycle", path.string());
     if (open_files_.size() >= max_include_depth) fail("files are nested more than {} deep", max_include_depth);
     if (++opened_ > max_included_files) fail("more than {} files are included", max_included_files);
+    if ((open_repeats_ += repeat) >= deep_repetition && ++deep_repeats_ > max_deeply_repeated_files)
+      fail("more than {} files are included by repetition within repetition", max_deeply_repeated_files);
     open_files_.push_back(identity);
   });
   read();
   open_files_.pop_back();
+  open_repeats_ -= repeat;
 }
 
 std::shared_ptr<const TextureImage> ImportContext::decode(const Path& path, float encoding) {

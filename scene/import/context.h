@@ -75,7 +75,7 @@ class ImportContext {
   std::map<std::tuple<std::shared_ptr<const SparseGrid>, float, std::string>, std::shared_ptr<const Framing>> framings_;
   std::map<std::string, std::string> identities_;  ///< The canonical form of each path that was opened.
   std::vector<std::string_view> open_files_;
-  size_t opened_ = 0;
+  size_t opened_ = 0, open_repeats_ = 0, deep_repeats_ = 0;
   std::map<std::pair<Path, float>, uint32_t> images_;
   std::map<std::pair<Path, std::string>, std::shared_ptr<const SparseGrid>> grids_;
   std::vector<std::pair<std::string, std::function<void()>>> pending_;

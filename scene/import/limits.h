@@ -9,6 +9,8 @@
 namespace sundog {
 
 constexpr uint64_t max_file_primitives = uint64_t{1} << max_tree_depth;
+/// Files that each include the next several times multiply. Readings within so many repeated ones have their own limit.
+constexpr size_t deep_repetition = 4, max_deeply_repeated_files = 1 << 14;
 constexpr size_t max_scope_depth = 4096, max_mix_depth = 64, max_texture_chain = 64;
 
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION

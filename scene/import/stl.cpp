@@ -20,9 +20,11 @@ T stored_at(std::string_view bytes, size_t offset) {
   return value;
 }
 
-/// Many binary files start with "solid" too, but their count or first facet has bytes that text has not.
-bool is_binary_stl(std::string_view start) {
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") || start.size() < stl_header_bytes) return false;
+/// Many binary files start with "solid" too, but their size fits their count, or they have bytes that text has not.
+bool is_binary_stl(std::string_view start, uint64_t file_bytes) {
+  if (start.size() < stl_header_bytes) return false;
+  if (file_bytes == stl_header_bytes + stl_facet_bytes * stored_at<uint32_t>(start, stl_title_bytes)) return true;
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return false;
   const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' ' && !is_blank(c); };
   const bool is_padded_text = lowercase(start).find("endsolid") < std::min(start.find('\0'), stl_header_bytes);
   return !is_padded_text && std::ranges::any_of(start.substr(stl_title_bytes), is_control);
@@ -217,7 +219,7 @@ Mesh read_stl(const Path& path, Warnings& warnings) {
   InputFile file(path);
   std::string start(stl_header_bytes + stl_facet_bytes, '\0');
   start.resize(file.read(start));
-  if (!is_binary_stl(start)) return read_text_stl(path, warnings);
+  if (!is_binary_stl(start, file.size_limit())) return read_text_stl(path, warnings);
   require_stl_facets(stored_at<uint32_t>(start, stl_title_bytes), file.size_limit(), path.string());
   return read_binary_stl(read_mesh_file(path), path.string(), warnings);
 }

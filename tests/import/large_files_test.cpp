@@ -84,6 +84,10 @@ TEST_F(LargeFiles, AGzipBombIsRefusedEarly) {
 TEST_F(LargeFiles, NestingIsLimited) {
   for (int i = 0; i < 70; ++i) write(fmt::format("{}.pbrt", i), fmt::format("Include \"{}.pbrt\"", i + 1));
   EXPECT_THAT(load_error(path("0.pbrt")), mentions("63.pbrt:1", "64 deep"));
+  for (int i = 50; i < 70; ++i)
+    write(fmt::format("{}.pbrt", i), repeated(fmt::format("Include \"{}.pbrt\"", i + 1), 9));
+  write("70.pbrt", "");
+  EXPECT_THAT(load_error(path("50.pbrt")), mentions(".pbrt:1", "16384", "repetition"));
   EXPECT_THAT(load_error(write("a.pbrt", repeated("AttributeBegin\n", 5000))), mentions("a.pbrt:4097", "4096 deep"));
   EXPECT_THAT(load_error(write("a.json", repeated("[", 5000))), mentions("a.json:1", "32 deep"));
 }

@@ -25,7 +25,7 @@ TEST_F(Stl, ReadsTheSameHoweverItWasSaved) {
   std::vector<std::string> files = text_variants(text);
   std::string one_line = fmt::format("solid a {0}{0}endsolid a", stl_facet);
   std::ranges::replace(one_line, '\n', ' ');
-  files.insert(files.end(), {one_line, text + std::string(9, '\0'), binary_stl("", {0, 0}),
+  files.insert(files.end(), {one_line, text + std::string(9, '\0'), binary_stl("solid endsolid", {0, 0}),
                              binary_stl("solid part\nfacet normal", {0x2020, 0x2020})});
   for (const std::string& bytes : files) {
     const Scene scene = load(write("Stück/部品.STL", bytes));
