@@ -1,6 +1,5 @@
 // An input is a pbrt file, and from its first "%" on, a file called a.spd, which it may also include.
 // Instrumented: scene/pbrt/*.cpp core/text.cpp
-// Seeds: data/scenes/*/*.pbrt
 #include "tests/fuzz/fuzz.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's
