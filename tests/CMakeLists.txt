@@ -51,6 +51,7 @@ foreach(device cpu cuda)
   add_test(NAME soak/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/soak.sh $<TARGET_FILE_DIR:sundog> ${device})
   set_tests_properties(soak/${device} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+add_subdirectory(fuzz)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
 if(NOT SUNDOG_SANITIZE)
