@@ -42,6 +42,7 @@ gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(device_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_subdirectory(import)
 add_subdirectory(gltf)
+add_subdirectory(fuzz)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
 if(NOT SUNDOG_SANITIZE)
