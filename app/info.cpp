@@ -33,6 +33,18 @@ JsonOutput describe_volume(const Medium& medium) {
   return facts;
 }
 
+JsonOutput describe_model(const ModelInfo& model) {
+  JsonOutput animations = JsonOutput::array();
+  for (size_t i = 0; i < model.animations.size(); ++i)
+    animations.push_back(
+        {{"name", model.animations[i]}, {"seconds", json_number(static_cast<float>(model.durations[i]))}});
+  return {{"file", model.file},
+          {"scenes", model.scenes},
+          {"cameras", model.cameras},
+          {"variants", model.variants},
+          {"animations", animations}};
+}
+
 JsonOutput describe(const Scene& scene, const Warnings& warnings) {
   const SceneSummary summary = summarize(scene);
   const Boxd bounds = summary.bounds.empty() ? Boxd{{}, {}} : summary.bounds;
@@ -48,6 +60,8 @@ JsonOutput describe(const Scene& scene, const Warnings& warnings) {
   for (const Medium& medium : scene.media) {
     if (medium.grid) volumes.push_back(describe_volume(medium));
   }
+  JsonOutput models = JsonOutput::array();
+  for (const ModelInfo& model : scene.models) models.push_back(describe_model(model));
   return {{"triangles", summary.triangles},
           {"unique_triangles", summary.unique_triangles},
           {"spheres", summary.spheres},
@@ -59,6 +73,7 @@ JsonOutput describe(const Scene& scene, const Warnings& warnings) {
           {"bounds", {point(bounds.low), point(bounds.high)}},
           {"grids", grids},
           {"volumes", volumes},
+          {"models", models},
           {"warnings", warnings.list()}};
 }
 
@@ -84,6 +99,20 @@ void print_table(const JsonOutput& facts) {
   }
 }
 
+void print_choices(const ModelInfo& model, double frame_rate) {
+  const auto print = [](std::string_view kind, const std::vector<std::string>& names) {
+    for (size_t i = 0; i < names.size(); ++i) fmt::print("{:<18}{}\n", kind, choice_label(names, i));
+  };
+  fmt::print("{:<18}{}\n", "model", model.file);
+  print("  scene", model.scenes);
+  print("  camera", model.cameras);
+  print("  variant", model.variants);
+  for (size_t i = 0; i < model.animations.size(); ++i) {
+    fmt::print("{:<18}{}, {:.4g} s, frames 0-{}\n", "  animation", choice_label(model.animations, i),
+               model.durations[i], last_frame(model.durations[i], frame_rate));
+  }
+}
+
 }  // namespace
 
 ExitStatus run_info(const Options& options) {
@@ -96,6 +125,7 @@ ExitStatus run_info(const Options& options) {
   } else {
     print_warnings(warnings);
     print_table(facts);
+    for (const ModelInfo& model : scene.models) print_choices(model, options.load.model.frame_rate());
   }
   return ExitStatus::Done;
 }

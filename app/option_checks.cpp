@@ -53,6 +53,22 @@ void warn_of_fine_transfer(const std::string& place, const Medium& medium, Warni
 
 }  // namespace
 
+void check_model_options(const Options& options, const Scene& scene, Warnings& warnings) {
+  const ModelOptions& model = options.load.model;
+  const auto warn_if = [&](bool is_idle, std::string_view flags, std::string_view lack) {
+    if (is_idle) warnings.add(options.inputs.front(), "{} changes nothing here, without {}", flags, lack);
+  };
+  const bool chooses = !(model.scene + model.camera + model.variant + model.animation).empty();
+  warn_if(chooses && scene.models.empty(), "--scene, --camera, --variant or --animation", "a glTF file");
+  const bool is_still =
+      std::ranges::all_of(scene.models, [](const ModelInfo& info) { return info.animations.empty(); });
+  warn_if(is_still && (model.seconds || model.frames_per_second), "--at or --fps", "an animation");
+  warn_if(model.light_scale && std::ranges::none_of(scene.models, &ModelInfo::punctual_lights), "--light-scale",
+          "punctual lights in a glTF file");
+  if (model.seconds && options.frames && !is_still)
+    warnings.add(options.inputs.front(), "--at holds the animation still in all frames");
+}
+
 void check_volume_options(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings) {
   warn_of_idle_options(options, scene, warnings);
   const std::string& place = options.inputs.front();

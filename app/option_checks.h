@@ -7,5 +7,7 @@ namespace sundog {
 
 /// `scene` has the options applied.
 void check_volume_options(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings);
+/// Warns of options for glTF files that nothing in the scene answers to.
+void check_model_options(const Options& options, const Scene& scene, Warnings& warnings);
 
 }  // namespace sundog

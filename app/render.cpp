@@ -150,12 +150,14 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
   Options loading = options;
   const auto sequences = loading.load.sequences = std::make_shared<Sequences>();
   std::optional<Camera> camera;
+  bool is_animated = false;
   const auto load = [&](int64_t frame) {
-    return std::async(std::launch::async, [&loading, &camera, frame] {
+    return std::async(std::launch::async, [&loading, &camera, &is_animated, frame] {
       loading.load.frame = frame;
       Warnings warnings;
       Shot shot = prepare_shot(loading, warnings, camera);
       camera = shot.camera;
+      is_animated |= shot.is_animated;
       return std::pair(std::move(shot), warnings.list());
     });
   };
@@ -165,10 +167,12 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
   for (int64_t frame = range.first; frame <= range.last && !is_interrupted; ++frame) {
     auto current = std::exchange(next, {});
     current.wait();
-    if (!sequences->has_frames()) {  // no other frame would fare better
+    if (!sequences->has_frames() && !is_animated) {  // no other frame would fare better
       current.get();
-      fail("{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb",
-           options.inputs.front());
+      fail(
+          "{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb, "
+          "or an animated glTF file",
+          options.inputs.front());
     }
     if (frame < range.last) next = load(frame + 1);
     job.device();

@@ -10,6 +10,9 @@
 namespace sundog {
 namespace {
 
+/// A longer lens than the usual one, as product photographs have.
+constexpr double model_fov_degrees = 30;
+
 void apply_settings(const Options& options, RenderSettings& settings) {
   if (options.mode) settings.choose_mode(*options.mode);
   settings.step = options.step.value_or(settings.step);
@@ -59,10 +62,40 @@ Camera flat_slice_camera(const Options& options, const Scene& scene, Camera came
           .orthographic_size = options.orthographic_size.value_or(size)};
 }
 
+/// So that one camera holds every frame, whichever of them are rendered.
+std::vector<Vec3d> outline_of_motion(Options options, const Scene& scene) {
+  constexpr int steps = 16;
+  constexpr size_t points_per_pose = 100'000;
+  const double duration = animation_seconds(scene.models);
+  if (duration == 0 || !options.load.frame || options.load.model.seconds) return outline_points(scene);
+  if (!options.load.sequences) options.load.sequences = std::make_shared<Sequences>();
+  std::vector<Vec3d> points;
+  for (int step = 0; step <= steps; ++step) {
+    options.load.model.seconds = duration * step / steps;
+    Warnings repeated;
+    const std::vector<Vec3d> pose = outline_points(load_inputs(options, repeated));
+    for (size_t i = 0; i < pose.size(); i += 1 + pose.size() / points_per_pose) points.push_back(pose[i]);
+  }
+  return points;
+}
+
+/// A three-quarter view that leans towards the model's broadest side, so that a card is seen from the front and a floor
+/// plan from above.
+Vec3d model_view(std::span<const Vec3d> points, const Transform& axes) {
+  Boxd box;
+  for (const Vec3d& point : points) box.grow(axes.transposed(point));
+  const Vec3d size = box.empty() ? Vec3d{} : box.size();
+  const Vec3d way = Vec3d{0.6, 0.4, 1} * Vec3d{size.y * size.z, size.x * size.z, size.x * size.y};
+  if (!(max_component(way) > 0)) return {0, 0, 1};
+  return normalize(Vec3d{way.x, way.y, max(way.z, 0.8 * max(way.x, way.y))});
+}
+
 Camera choose_camera(const Options& options, const Scene& scene) {
   Camera camera = scene.camera.value_or(Camera{});
   const std::optional<Pose> pose = subject_pose(options, scene);
   if (pose) camera.up = pose->up;
+  const bool shows_models = !scene.camera && !scene.models.empty();
+  if (shows_models && !options.eye) camera.fov_degrees = model_fov_degrees;
   camera.up = options.up.value_or(camera.up);
   camera.fov_degrees = options.fov_degrees.value_or(camera.fov_degrees);
   if (options.fov_degrees) camera.orthographic_size = 0;
@@ -71,8 +104,10 @@ Camera choose_camera(const Options& options, const Scene& scene) {
   if (!camera.is_placed) {
     if (!aim && !(camera.target == Vec3d{})) aim = camera.target;
     const Transform axes = pose ? view_axes(pose->up, pose->front) : rotation_to(camera.up);
-    camera.eye = camera.target + axes.vector({0.55, 0.4, 1});  // a three-quarter view from above
-    frame_points(camera, outline_points(scene), static_cast<double>(scene.settings.width) / scene.settings.height);
+    const std::vector<Vec3d> outline = outline_of_motion(options, scene);
+    constexpr Vec3d three_quarter_view{0.55, 0.4, 1};
+    camera.eye = camera.target + axes.vector(shows_models ? model_view(outline, axes) : three_quarter_view);
+    frame_points(camera, outline, static_cast<double>(scene.settings.width) / scene.settings.height);
     if (aim) camera.eye += *aim - camera.target;
   }
   camera.eye = options.eye.value_or(camera.eye);
@@ -102,6 +137,14 @@ EnvironmentEdit choose_environment(const Options& options, const Scene& scene, c
                                                         : default_sky;
   const std::optional<Pose> pose = subject_pose(options, scene);
   const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
+  if (!options.environment && !suits_studio && !scene.models.empty()) {
+    // It makes way for the models' own lights, so that the two together do not burn out.
+    double illuminance = 0;
+    for (const ModelInfo& model : scene.models) illuminance = max(illuminance, model.illuminance);
+    return {.source = LightSource::Softbox,
+            .axes = view_axes(up, camera.eye - camera.target),
+            .intensity = static_cast<float>(max(1 - illuminance / 8, 0.5))};
+  }
   const Transform axes = pose ? view_axes(up, pose->front) : rotation_to(up);
   if (const Rgb* color = std::get_if<Rgb>(&choice))
     return {.source = LightSource::Color, .color = *color, .axes = axes};
@@ -136,6 +179,7 @@ Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, co
   apply_settings(options, settings);
   const bool is_placed = scene.camera && scene.camera->is_placed;
   Staging staging{camera && !is_placed ? *camera : choose_camera(options, scene)};
+  check_model_options(options, scene, warnings);
   check_volume_options(options, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
@@ -143,7 +187,7 @@ Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, co
   const bool is_bare_march =
       settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);
   if (is_bare_march && !options.environment && !options.exposure && settings.exposure == 0) settings.exposure = 1.3f;
-  if (options.environment || !scene.has_lights())
+  if (options.environment || scene.needs_environment())
     staging.environment = choose_environment(options, scene, staging.camera);
   return staging;
 }
@@ -153,7 +197,7 @@ Shot prepare_shot(const Options& options, Warnings& warnings, const std::optiona
   Scene scene = load_inputs(options, warnings);
   const Staging staging = stage_scene(options, scene, warnings, camera);
   SceneEditor().apply({.environment = staging.environment}, scene, options.inputs.front(), warnings);
-  Shot shot{.camera = staging.camera, .settings = scene.settings};
+  Shot shot{.camera = staging.camera, .settings = scene.settings, .is_animated = animation_seconds(scene.models) > 0};
   shot.load_seconds = stopwatch.seconds();
   shot.scene = std::make_shared<const FlatScene>(scene, warnings);
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;

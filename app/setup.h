@@ -39,6 +39,7 @@ struct Shot {
   Camera camera;
   RenderSettings settings;
   double load_seconds = 0, build_seconds = 0;
+  bool is_animated = false;  ///< Some model in it moves from frame to frame.
 };
 
 Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera = std::nullopt);

@@ -157,7 +157,7 @@ void add_raymarch_flags(CLI::App& command, Options& options) {
       ->group("Output");
   Flags(command, "Output")
       .add("--frames", "A-B", options.frames, to_frames,
-           "Render these frames of inputs such as smoke.####.vdb or fire_%d.vdb");
+           "Render these frames of a glTF animation, or of inputs such as smoke.####.vdb or fire_%d.vdb");
 }
 
 }  // namespace sundog

@@ -46,8 +46,10 @@ struct Bitmap {
   std::vector<Rgba> floats;
 };
 
-/// Reads PNG, JPEG, TGA, BMP, GIF, PNM, Radiance HDR, OpenEXR or PFM.
+/// Reads PNG, JPEG, WebP, TGA, BMP, GIF, PNM, Radiance HDR, OpenEXR or PFM.
 Bitmap read_bitmap(const Path& path);
+/// The same from memory, for all but OpenEXR. Errors start with `name`.
+Bitmap decode_bitmap(std::string_view bytes, const std::string& name);
 /// As linear RGB; integer formats are taken to be sRGB.
 Image read_image(const Path& path);
 

@@ -1,4 +1,5 @@
 #include <stb_image.h>
+#include <webp/decode.h>
 
 #include <algorithm>
 #include <climits>
@@ -74,7 +75,7 @@ Bitmap decode_with_stb(std::string_view bytes, const std::string& name) {
   Bitmap bitmap;
   int channels = 0;
   if (stbi_info_from_memory(data, size, &bitmap.width, &bitmap.height, &channels) == 0) {
-    fail("{}: not an image that can be read (PNG, JPEG, TGA, BMP, GIF, PNM, HDR, EXR or PFM)", name);
+    fail("{}: not an image that can be read (PNG, JPEG, WebP, TGA, BMP, GIF, PNM, HDR, EXR or PFM)", name);
   }
   bitmap.height = std::abs(bitmap.height);  // top-down BMP files store it negated
   require_image_size(bitmap.width, bitmap.height, name);
@@ -109,11 +110,23 @@ Bitmap decode_with_stb(std::string_view bytes, const std::string& name) {
   return bitmap;
 }
 
-Bitmap decode(const Path& path) {
-  const std::string bytes = read_file(path);
-  if (bytes.starts_with("\x76\x2f\x31\x01")) return read_exr(path);
-  if (bytes.starts_with("PF") || bytes.starts_with("Pf")) return decode_pfm(bytes, path.string());
-  return decode_with_stb(bytes, path.string());
+Bitmap decode_webp(std::string_view bytes, const std::string& name) {
+  const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
+  Bitmap bitmap;
+  if (WebPGetInfo(data, bytes.size(), &bitmap.width, &bitmap.height) == 0) fail("{}: the WebP header is damaged", name);
+  require_image_size(bitmap.width, bitmap.height, name);
+  const std::unique_ptr<uint8_t[], void (*)(void*)> pixels(
+      WebPDecodeRGBA(data, bytes.size(), &bitmap.width, &bitmap.height), WebPFree);
+  if (!pixels) fail("{}: the WebP image is damaged, cut short or animated", name);
+  bitmap.bytes.resize(static_cast<size_t>(bitmap.width) * static_cast<size_t>(bitmap.height));
+  std::memcpy(bitmap.bytes.data(), pixels.get(), bitmap.bytes.size() * sizeof(uint32_t));
+  return bitmap;
+}
+
+Bitmap with_alpha_noted(Bitmap bitmap) {
+  bitmap.has_alpha = std::ranges::any_of(bitmap.bytes, [](uint32_t pixel) { return pixel >> 24 != 0xff; }) ||
+                     std::ranges::any_of(bitmap.floats, [](const Rgba& pixel) { return pixel.alpha < 1; });
+  return bitmap;
 }
 
 }  // namespace
@@ -125,11 +138,15 @@ void require_image_size(int64_t width, int64_t height, const std::string& place)
   }
 }
 
+Bitmap decode_bitmap(std::string_view bytes, const std::string& name) {
+  if (bytes.starts_with("PF") || bytes.starts_with("Pf")) return decode_pfm(bytes, name);
+  const bool is_webp = bytes.size() >= 12 && bytes.starts_with("RIFF") && bytes.substr(8, 4) == "WEBP";
+  return with_alpha_noted(is_webp ? decode_webp(bytes, name) : decode_with_stb(bytes, name));
+}
+
 Bitmap read_bitmap(const Path& path) {
-  Bitmap bitmap = decode(path);
-  bitmap.has_alpha = std::ranges::any_of(bitmap.bytes, [](uint32_t pixel) { return pixel >> 24 != 0xff; }) ||
-                     std::ranges::any_of(bitmap.floats, [](const Rgba& pixel) { return pixel.alpha < 1; });
-  return bitmap;
+  const std::string bytes = read_file(path);
+  return bytes.starts_with("\x76\x2f\x31\x01") ? with_alpha_noted(read_exr(path)) : decode_bitmap(bytes, path.string());
 }
 
 Image read_image(const Path& path) {

@@ -87,9 +87,10 @@ const Environment& SceneEditor::source_of(const EnvironmentEdit& edit, Warnings&
   const std::string key = fmt::format("{} {} {} {} {} {}", name_of(light_sources, edit.source), sky.elevation_degrees,
                                       sky.azimuth_degrees, sky.sun_diameter_degrees, sky.haze, edit.file.string());
   if (key == made_for_) return made_;
-  made_ = edit.source == LightSource::Sky      ? sun_and_sky(sky)
-          : edit.source == LightSource::Studio ? studio()
-                                               : environment_from_file(edit.file, warnings);
+  made_ = edit.source == LightSource::Sky       ? sun_and_sky(sky)
+          : edit.source == LightSource::Studio  ? studio()
+          : edit.source == LightSource::Softbox ? softbox()
+                                                : environment_from_file(edit.file, warnings);
   made_for_ = key;
   return made_;
 }

@@ -67,12 +67,10 @@ struct VolumeEdit {
   void apply(Medium& medium) const;
 };
 
-enum class LightSource : uint8_t { Scene, Sky, Studio, Color, File };
-constexpr Named<LightSource> light_sources[] = {{"scene", LightSource::Scene},
-                                                {"sky", LightSource::Sky},
-                                                {"studio", LightSource::Studio},
-                                                {"color", LightSource::Color},
-                                                {"file", LightSource::File}};
+enum class LightSource : uint8_t { Scene, Sky, Studio, Color, File, Softbox };
+constexpr Named<LightSource> light_sources[] = {{"scene", LightSource::Scene},   {"sky", LightSource::Sky},
+                                                {"studio", LightSource::Studio}, {"softbox", LightSource::Softbox},
+                                                {"color", LightSource::Color},   {"file", LightSource::File}};
 
 struct EnvironmentEdit {
   LightSource source = LightSource::Scene;

@@ -63,6 +63,14 @@ SceneSummary count_primitives(const Scene& scene) {
   return summary;
 }
 
+bool has_emitters(const Object& object) {
+  return std::ranges::any_of(object.shapes, [](const Shape& shape) { return shape.appearance.emits(); });
+}
+
+bool glows(const Medium& medium) {
+  return !is_black(medium.properties.emission) || (medium.surface.appearance && medium.surface.appearance->emits());
+}
+
 }  // namespace
 
 void Scene::add_shapes(std::vector<Shape> shapes) {
@@ -70,15 +78,23 @@ void Scene::add_shapes(std::vector<Shape> shapes) {
 }
 
 bool Scene::has_lights() const {
-  const auto emits = [this](const Instance& instance) {
-    return std::ranges::any_of(objects[instance.object].shapes,
-                               [](const Shape& shape) { return shape.appearance.emits(); });
-  };
-  const auto glows = [](const Medium& medium) {
-    return !is_black(medium.properties.emission) || (medium.surface.appearance && medium.surface.appearance->emits());
-  };
+  const auto emits = [this](const Instance& instance) { return has_emitters(objects[instance.object]); };
   return environment || !point_lights.empty() || !distant_lights.empty() || std::ranges::any_of(instances, emits) ||
          std::ranges::any_of(media, glows);
+}
+
+bool Scene::needs_environment() const {
+  std::vector<bool> is_model(objects.size());
+  size_t of_models = 0;
+  for (const ModelInfo& model : models) {
+    std::fill_n(is_model.begin() + static_cast<std::ptrdiff_t>(model.first_object), model.objects, true);
+    of_models += model.punctual_lights;
+  }
+  const auto emits = [&](const Instance& instance) {
+    return !is_model[instance.object] && has_emitters(objects[instance.object]);
+  };
+  return !environment && point_lights.size() + distant_lights.size() == of_models &&
+         std::ranges::none_of(instances, emits) && std::ranges::none_of(media, glows);
 }
 
 Material clay_material() { return coated_material(constant(gray(0.75f)), ggx_alpha(0.25f)); }

@@ -8,6 +8,7 @@
 #include "materials/texture_image.h"
 #include "scene/camera.h"
 #include "scene/environment_map.h"
+#include "scene/gltf/model_info.h"
 #include "scene/medium.h"
 #include "scene/mesh.h"
 #include "scene/records.h"
@@ -86,11 +87,14 @@ struct Scene {
   std::optional<Pose> pose;     ///< How a volume file says that its subject stands, for framing.
   std::vector<std::pair<std::string, Camera>> cameras;  ///< Of each input that places one, by its name.
   std::vector<Path> files;                              ///< The scene and mesh files that were read.
+  std::vector<ModelInfo> models;                        ///< One for each time that a glTF file was placed.
 
   /// Adds an object with one instance.
   void add_shapes(std::vector<Shape> shapes);
   /// Fire does not count: the smoke around it still needs light.
   bool has_lights() const;
+  /// Whether it has no lights, or only those of glTF models, which are made to be seen in an environment.
+  bool needs_environment() const;
 };
 
 /// Appends and returns the new entry's index.

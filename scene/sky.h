@@ -19,6 +19,10 @@ Environment sun_and_sky(const Sky& sky);
 /// A dark backdrop, a soft light from above and a key light from the left, for a camera that looks along -z.
 Environment studio(float intensity = 1);
 
+/// A neutral grey room with large soft lights and no sun, for a camera that looks along -z. A matte surface that faces
+/// the camera shows about its own colour.
+Environment softbox();
+
 /// An image with its pole along +y.
 Environment environment_from_file(const Path& path, Warnings& warnings);
 

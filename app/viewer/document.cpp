@@ -97,6 +97,16 @@ JsonOutput options_json(const LoadOptions& load) {
   put_unless_empty(options, "raw", raw);
   if (load.keeps_signs) options["keep_negative"] = true;
   if (load.frame) options["frame"] = *load.frame;
+  const ModelOptions& model = load.model;
+  if (model.up_axis) options["up_axis"] = name_of(up_axes, *model.up_axis);
+  for (const auto& [key, name] :
+       {std::pair{"scene", model.scene}, {"variant", model.variant}, {"animation", model.animation}}) {
+    if (!name.empty()) options[key] = name;
+  }
+  for (const auto& [key, number] :
+       {std::pair{"at", model.seconds}, {"fps", model.frames_per_second}, {"light_scale", model.light_scale}}) {
+    if (number) options[key] = *number;
+  }
   return options;
 }
 
@@ -270,7 +280,7 @@ std::string history_key(const Document& document) {
   for (const char* key : {"eye", "target", "up", "orthographic_size"}) scene["camera"].erase(key);
   scene["render"].erase("size");
   scene["options"] = options_json(document.load);
-  scene["options"].erase("frame");
+  for (const char* key : {"frame", "at"}) scene["options"].erase(key);
   return one_line(JsonOutput::array({scene["options"], scene["edits"], scene["camera"], scene["render"]}));
 }
 

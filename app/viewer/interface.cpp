@@ -89,7 +89,8 @@ std::vector<Interface::Action> Interface::file_actions() {
     dialog_.open({"Open",
                   "Open",
                   "",
-                  {".pbrt", ".obj", ".ply", ".json", ".vdb", ".nvdb", ".nrrd", ".nhdr", ".nii", ".img", ".raw"},
+                  {".gltf", ".glb", ".pbrt", ".obj", ".ply", ".stl", ".json", ".vdb", ".nvdb", ".nrrd", ".nhdr", ".nii",
+                   ".img", ".raw"},
                   false,
                   [this](const Path& path) { open({path.string()}); }});
   };
@@ -123,8 +124,8 @@ std::vector<Interface::Action> Interface::edit_actions() {
 
 void Interface::step_frame(int way) {
   const std::vector<int64_t>& frames = session_.frames();
-  const auto place = std::ranges::lower_bound(frames, session_.document.load.frame.value_or(0)) - frames.begin();
-  session_.document.load.frame = frames[clamp<int64_t>(place + way, 0, std::ssize(frames) - 1)];
+  const auto place = std::ranges::lower_bound(frames, session_.timeline_frame()) - frames.begin();
+  session_.go_to_frame(frames[clamp<int64_t>(place + way, 0, std::ssize(frames) - 1)]);
   session_.is_playing = false;
 }
 
@@ -201,16 +202,18 @@ void Interface::draw_side_panel(ImVec2 corner, ImVec2 size, const Display& displ
 
 void Interface::draw_timeline() {
   const std::vector<int64_t>& frames = session_.frames();
-  std::optional<int64_t>& frame = session_.document.load.frame;
+  const LoadOptions& load = session_.document.load;
   if (ImGui::Button(session_.is_playing ? "Pause###play" : "Play###play", {ui::em(4), 0}))
     session_.is_playing = !session_.is_playing;
   ImGui::SameLine();
-  auto place = static_cast<int>(std::ranges::lower_bound(frames, frame.value_or(0)) - frames.begin());
+  auto place = static_cast<int>(std::ranges::lower_bound(frames, session_.timeline_frame()) - frames.begin());
   ImGui::SetNextItemWidth(-ui::em(6));
-  const std::string shown = fmt::format("frame {}", frame.value_or(0));
+  const std::string shown = load.model.seconds ? fmt::format("{:g} s", *load.model.seconds)
+                            : load.frame       ? fmt::format("frame {}", *load.frame)
+                                               : "at rest";
   if (ImGui::SliderInt("##frame", &place, 0, static_cast<int>(frames.size()) - 1, shown.c_str(),
                        ImGuiSliderFlags_NoInput))
-    frame = frames[place];
+    session_.go_to_frame(frames[place]);
   ImGui::SameLine();
   ImGui::SetNextItemWidth(-FLT_MIN);
   ImGui::DragFloat("##rate", &session_.frames_per_second, 0.2f, 1, 120, "%.0f fps", ImGuiSliderFlags_AlwaysClamp);

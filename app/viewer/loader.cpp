@@ -1,11 +1,25 @@
 #include "app/viewer/loader.h"
 
+#include <numeric>
+
 #include "app/viewer/navigation.h"
 
 namespace sundog {
 namespace {
 
 constexpr size_t max_measured_grids = 64;
+constexpr int64_t max_timeline_frame = 1 << 20;
+
+/// Where there are files for some frames, an animation has no others.
+std::vector<int64_t> timeline_of(const LoadedScene& loaded) {
+  const LoadOptions& load = loaded.document.load;
+  const double seconds = animation_seconds(loaded.scene.models);
+  std::vector<int64_t> frames = load.sequences->all_frames();
+  if (!frames.empty() || seconds == 0) return frames;
+  frames.resize(min(last_frame(seconds, load.model.frame_rate()), max_timeline_frame) + 1);
+  std::iota(frames.begin(), frames.end(), 0);
+  return frames;
+}
 
 void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<LoadStep>& step, Warnings& warnings) {
   step = LoadStep::Building;
@@ -16,7 +30,7 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<Loa
     if (medium.grid && loaded.values.size() < max_measured_grids && !loaded.values.contains(medium.grid.get()))
       loaded.values[medium.grid.get()] = measure_grid(*medium.grid, false).sample;
   }
-  loaded.frames = loaded.document.load.sequences->all_frames();
+  loaded.frames = timeline_of(loaded);
   step = LoadStep::Uploading;
   loaded.renderer = std::make_unique<Renderer>(flat, device.get());
   loaded.warnings = warnings.list();
@@ -47,6 +61,11 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
   }
   options.load.keeps_signs |= options.mode == RenderMode::Slice;
   Scene& scene = loaded->scene = load_inputs(options, warnings);
+  if (const std::vector<int64_t> frames = options.load.sequences->all_frames();
+      !options.load.frame && !frames.empty()) {
+    options.load.frame = frames[frames.size() / 2];
+    if (Warnings repeated; animation_seconds(scene.models) > 0) scene = load_inputs(options, repeated);
+  }
   const std::optional<Camera> own_camera = scene.camera;
   if (saved) apply_saved_view(given.inputs[0], scene.camera.emplace(own_camera.value_or(Camera{})), scene.settings);
   const Staging staging = stage_scene(options, scene, warnings);
@@ -55,6 +74,7 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
                                            staging.camera, scene.settings};
   if (!saved || options.environment) document.edits.environment = staging.environment;
   document.settings.slice.is_flat = false;
+  document.load.model.camera.clear();  // the document has its own, and another scene of the file may lack this one
   const Boxd bounds = summarize(scene).bounds;
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
   document.camera = navigable(document.camera, loaded->size);
@@ -72,7 +92,6 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
   loaded->cameras = {{"As opened", document.camera}};
   for (const auto& [name, camera] : scene.cameras) loaded->cameras.emplace_back(name, navigable(camera, loaded->size));
   finish_loading(*loaded, device, step, warnings);
-  if (!document.load.frame && !loaded->frames.empty()) document.load.frame = loaded->frames[loaded->frames.size() / 2];
   return loaded;
 }
 

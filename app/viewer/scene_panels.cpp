@@ -1,4 +1,6 @@
 // The pages for the render settings, the camera and the light.
+#include <algorithm>
+
 #include "app/viewer/navigation.h"
 #include "app/viewer/panels.h"
 #include "app/viewer/widgets.h"
@@ -23,10 +25,45 @@ void draw_slice_controls(Session& session) {
   if (ui::vector("Through", point, session.scene()->size / 2)) slice.point = point;
 }
 
+/// Gives what the option is to become, if the user chose. It is empty for the file's own choice.
+std::optional<std::string> choose_from_model(const char* title, const std::string& current,
+                                             const std::vector<std::string>& names) {
+  std::vector<std::string> labels{"the file's own"};
+  labels.reserve(names.size() + 1);
+  for (size_t i = 0; i < names.size(); ++i) labels.push_back(choice_label(names, i));
+  const std::optional<size_t> chosen = ui::choose(title, current.empty() ? labels[0] : current, labels);
+  if (!chosen) return std::nullopt;
+  if (*chosen == 0) return "";
+  const std::string& name = names[*chosen - 1];
+  return !name.empty() && std::ranges::count(names, name) == 1 ? name : std::to_string(*chosen - 1);
+}
+
+void draw_model_choices(Session& session) {
+  ModelOptions& options = session.document.load.model;
+  const auto longest = [&session](std::vector<std::string> ModelInfo::* list) {
+    std::vector<std::string> names;
+    for (const ModelInfo& model : session.scene()->scene.models) {
+      if ((model.*list).size() > names.size()) names = model.*list;
+    }
+    return names;
+  };
+  const auto scenes = longest(&ModelInfo::scenes), variants = longest(&ModelInfo::variants),
+             animations = longest(&ModelInfo::animations);
+  if (scenes.size() < 2 && variants.empty() && animations.size() < 2) return;
+  ui::heading("Model");
+  if (const auto chosen = scenes.size() > 1 ? choose_from_model("Scene", options.scene, scenes) : std::nullopt)
+    session.choose_content(options.scene, *chosen);
+  if (const auto chosen = variants.empty() ? std::nullopt : choose_from_model("Variant", options.variant, variants))
+    session.choose_content(options.variant, *chosen);
+  if (animations.size() > 1)
+    options.animation = choose_from_model("Animation", options.animation, animations).value_or(options.animation);
+}
+
 }  // namespace
 
 void draw_render_panel(Session& session) {
   RenderSettings& settings = session.document.settings;
+  draw_model_choices(session);
   ui::heading("Mode");
   ui::choose("Mode", settings.mode, render_modes);
   if (settings.mode == RenderMode::March || (is_flat(settings.mode) && settings.mode != RenderMode::Slice))
@@ -91,8 +128,9 @@ bool draw_light_panel(Session& session) {
   bool asks_for_map = false;
   if (ui::choose("Source", source, light_sources)) {
     asks_for_map = source == LightSource::File && light.file.empty();
-    // A scene without any light would get the default one when it is rendered.
-    if (!asks_for_map && (source != LightSource::Scene || session.scene()->scene.has_lights())) light.source = source;
+    // A scene without light of its own would get the default one when it is rendered.
+    if (!asks_for_map && (source != LightSource::Scene || !session.scene()->scene.needs_environment()))
+      light.source = source;
   }
   if (light.source == LightSource::Scene && !session.scene()->scene.environment) {
     ui::wrapped("The scene has no environment of its own.", true);

@@ -10,6 +10,7 @@ namespace sundog {
 namespace {
 
 constexpr size_t max_undo_steps = 500;
+constexpr double longest_skip_seconds = 0.5;
 
 }  // namespace
 
@@ -63,9 +64,11 @@ void Session::take_load() {
     undo_.clear();
     redo_.clear();
     is_playing = false;
+    if (document.load.model.frames_per_second) frames_per_second = static_cast<float>(document.load.model.frame_rate());
     error.clear();
     for (const std::string& warning : loaded->warnings) fmt::print(stderr, "sundog: warning: {}\n", warning);
   } else {
+    if (loaded->frames != scene_->frames) frames_ = loaded->frames;
     loaded->axes = scene_->axes;
     loaded->size = scene_->size;
     loaded->cameras = scene_->cameras;
@@ -94,12 +97,26 @@ void Session::follow_renderer() {
   restore(renderable_);
 }
 
+int64_t Session::timeline_frame() const {
+  const ModelOptions& model = document.load.model;
+  return document.load.frame.value_or(last_frame(model.seconds.value_or(0), model.frame_rate()));
+}
+
+void Session::go_to_frame(int64_t frame) {
+  document.load.frame = frame;
+  document.load.model.seconds.reset();
+}
+
+/// An animation drops frames to keep its pace. A sequence of files shows every one.
 void Session::play() {
+  if (!is_playing) play_watch_ = {};
   if (!is_playing || frames_.empty() || is_loading() || frame_.request != request_ ||
       play_watch_.seconds() * frames_per_second < 1)
     return;
-  const auto next = std::ranges::upper_bound(frames_, document.load.frame.value_or(0));
-  document.load.frame = next == frames_.end() ? frames_.front() : *next;
+  const double late = play_watch_.seconds();
+  const int64_t dropped = is_animated() && late < longest_skip_seconds ? std::llround(late * frames_per_second) - 1 : 0;
+  const auto next = std::ranges::upper_bound(frames_, timeline_frame() + dropped);
+  go_to_frame(next == frames_.end() ? frames_.front() : *next);
   play_watch_ = {};
 }
 
@@ -147,6 +164,7 @@ void Session::restore(const Document& other) {
   document.camera.up = now.camera.up;
   document.camera.orthographic_size = now.camera.orthographic_size;
   document.load.frame = now.load.frame;
+  document.load.model.seconds = now.load.model.seconds;
   committed_ = document;
 }
 
@@ -221,6 +239,10 @@ void Session::choose_camera(const Camera& camera) {
   const Camera before = std::exchange(document.camera, camera);
   document.camera.medium = before.medium;
   document.camera.medium_anchor = before.medium_anchor;
+}
+
+void Session::choose_content(std::string& choice, const std::string& chosen) {
+  if (std::exchange(choice, chosen) != chosen) document.edits.materials.clear();
 }
 
 Medium Session::edited_medium(uint32_t index) const {

@@ -32,6 +32,9 @@ class Session {
   const RenderedFrame& frame() const { return frame_; }
   /// Of the scene's sequences, less those that were found to be broken.
   const std::vector<int64_t>& frames() const { return frames_; }
+  /// The frame of those that is shown, or is nearest to the moment that is.
+  int64_t timeline_frame() const;
+  void go_to_frame(int64_t frame);
   /// Whether the frame shows the document as it is now, at all of its samples.
   bool is_converged() const;
 
@@ -54,6 +57,8 @@ class Session {
   const Boxd& selection_bounds() const { return selection_bounds_; }
   void frame_selection();
   void choose_camera(const Camera& camera);
+  /// Of a glTF file's scenes or variants. Edits of materials are dropped, since the numbers now stand for others.
+  void choose_content(std::string& choice, const std::string& chosen);
   /// With the document's edits.
   Medium edited_medium(uint32_t index) const;
 
@@ -66,6 +71,7 @@ class Session {
   void start_load(std::function<std::shared_ptr<LoadedScene>()> load, bool is_new_scene);
   void take_load();
   void play();
+  bool is_animated() const { return animation_seconds(scene_->scene.models) > 0; }
   void follow_renderer();
   void write_pending_image();
   bool exists(const Selection& selection) const;

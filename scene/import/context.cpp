@@ -11,7 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {
-    {".pbrt", import_pbrt}, {".obj", import_obj}, {".ply", import_ply}, {".json", import_scene_file}};
+    {".pbrt", import_pbrt},       {".obj", import_obj},   {".ply", import_ply},
+    {".json", import_scene_file}, {".gltf", import_gltf}, {".glb", import_gltf}};
 
 /// Follows `relative` from `folder`, matching each part in any letter case.
 std::optional<Path> find_ignoring_case(Path folder, const Path& relative) {

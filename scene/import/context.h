@@ -91,6 +91,7 @@ void apply_volume_options(const LoadOptions& options, const std::string& place, 
 
 void import_obj(const Path& path, ImportContext& context);
 void import_ply(const Path& path, ImportContext& context);
+void import_gltf(const Path& path, ImportContext& context);
 void import_pbrt(const Path& path, ImportContext& context);
 void import_scene_file(const Path& path, ImportContext& context);
 /// Imports `inputs` as the objects of a scene file that has the keys of this JSON text.

@@ -8,8 +8,19 @@ namespace sundog {
 enum class UpAxis : unsigned char { X, Y, Z };
 constexpr Named<UpAxis> up_axes[] = {{"x", UpAxis::X}, {"y", UpAxis::Y}, {"z", UpAxis::Z}};
 
+constexpr double max_model_seconds = 1e9, min_frame_rate = 0.001, max_frame_rate = 10000, max_light_scale = 1e9;
+
 struct ModelOptions {
   std::optional<UpAxis> up_axis;  ///< Of mesh and glTF files; they are turned so that it becomes +y.
+
+  /// Each is a name, or a number from 0; empty leaves the choice to the file. The camera may also be "none".
+  std::string scene, camera, variant, animation;
+  /// The moment to show. Without it the frame decides, and without either the model is at rest.
+  std::optional<double> seconds;
+  std::optional<double> frames_per_second;
+  std::optional<double> light_scale;  ///< Of punctual lights; without it, very bright ones are dimmed.
+
+  double frame_rate() const { return frames_per_second.value_or(24); }
 };
 
 }  // namespace sundog

@@ -51,6 +51,27 @@ EnvironmentEdit read_environment_edit(const JsonNode& node, const Path& folder) 
   return edit;
 }
 
+/// What `options` says already stands.
+void read_model_options(const JsonNode& node, LoadOptions& options) {
+  ModelOptions& model = options.model;
+  const auto read_choice = [&node](const std::string& key, std::string& choice) {
+    const auto given = node.find(key);
+    if (given && choice.empty())
+      choice = given->is_number() ? std::to_string(given->integer(0, UINT32_MAX)) : given->string();
+  };
+  const auto read_number = [&node](const std::string& key, std::optional<double>& number, double low, double high) {
+    if (const auto given = node.find(key); given && !number) number = given->number(low, high);
+  };
+  if (const auto axis = node.find("up_axis"); axis && !model.up_axis) model.up_axis = axis->choice(up_axes);
+  read_choice("scene", model.scene);
+  read_choice("camera", model.camera);
+  read_choice("variant", model.variant);
+  read_choice("animation", model.animation);
+  if (node.find("at") && !options.frame) read_number("at", model.seconds, -max_model_seconds, max_model_seconds);
+  read_number("fps", model.frames_per_second, min_frame_rate, max_frame_rate);
+  read_number("light_scale", model.light_scale, 0, max_light_scale);
+}
+
 }  // namespace
 
 SceneEdits read_edits(const JsonNode& node, const Path& folder) {
@@ -82,6 +103,7 @@ LoadOptions read_load_options(const JsonNode& node, LoadOptions options) {
   options.density_scale = read_density_scale(node);
   if (const auto raw = node.find("raw")) options.raw = read_raw_layout(*raw, options.raw);
   if (const auto flag = node.find("keep_negative")) options.keeps_signs |= flag->boolean();
+  read_model_options(node, options);
   if (const auto frame = node.find("frame"); frame && !options.frame)
     options.frame = static_cast<int64_t>(frame->number(-1e9, 1e9));
   return options;

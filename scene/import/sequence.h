@@ -8,6 +8,10 @@
 
 namespace sundog {
 
+namespace gltf {
+struct Model;
+}
+
 /// Of a few frames, spread over all that exist. It does not depend on which ones are rendered, so the parts of a
 /// sequence match when they are rendered apart.
 struct SequenceSurvey {
@@ -30,6 +34,9 @@ class Sequences {
   const SequenceSurvey& survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
                                const Dress& dress, Warnings& warnings);
 
+  /// Where a glTF file is kept once it is read, with all that has been decoded of it.
+  std::shared_ptr<gltf::Model>& model(const Path& path) { return models_[path.lexically_normal()]; }
+
   /// Of all patterns so far, in rising order.
   std::vector<int64_t> all_frames() const;
   /// Whether loading has got as far as looking for a frame of some sequence.
@@ -40,6 +47,7 @@ class Sequences {
 
   std::map<Path, std::map<int64_t, Path>> frames_;
   std::map<std::tuple<Path, GridRoles, bool>, SequenceSurvey> surveys_;
+  std::map<Path, std::shared_ptr<gltf::Model>> models_;
   bool has_frames_ = false;
 };
 
