@@ -27,12 +27,14 @@ foreach(source ${fuzzers})
   file(GLOB instrumented ${patterns})
   add_executable(${name} EXCLUDE_FROM_ALL ${source} ${instrumented})
   set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   foreach(library sundog_core sundog_volume sundog_scene)
     target_include_directories(${name} SYSTEM PRIVATE
       "$<FILTER:$<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>,EXCLUDE,^${PROJECT_SOURCE_DIR}$>")
   endforeach()
   target_compile_options(${name} PRIVATE
-    -fsanitize=fuzzer,address -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS -Wno-error)
+    -fsanitize=fuzzer,address -gline-tables-only -Wno-error
+    -UNDEBUG -D_GLIBCXX_ASSERTIONS -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer,address LINKER:--allow-multiple-definition)
   target_link_libraries(${name} PRIVATE sundog_scene)
 endforeach()
