@@ -79,6 +79,7 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
   document.camera = navigable(document.camera, loaded->size);
   const Vec3d up = options.up                              ? *options.up
+                   : !scene.models.empty()                 ? scene.up
                    : own_camera                            ? own_camera->up
                    : scene.pose && scene.instances.empty() ? scene.pose->up
                    : saved                                 ? scene.up

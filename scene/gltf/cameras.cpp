@@ -11,6 +11,9 @@ std::optional<Viewpoint> read_viewpoint(const Field& source, const Transform& to
                   .eye = to_world.origin,
                   .target = to_world.origin + forward * (depth > 0 ? depth : 1),
                   .up = normalize(to_world.y)}};
+  // A level camera keeps the world's up, so that it does not roll when it is moved.
+  if (view.camera.up.y > 0.01 && std::abs(normalize(cross(forward, view.camera.up)).y) < 1e-5)
+    view.camera.up = {0, 1, 0};
   // glTF gives the height of the view, and a Camera its shorter side.
   const auto shorter_side = [&view](double height, double aspect) {
     view.aspect = aspect > 0 ? clamp(aspect, 0.1, 10.0) : 0;

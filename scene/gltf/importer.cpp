@@ -160,15 +160,12 @@ class Importer {
     Group& group = groups_.emplace_back(Group{.nodes = {index}});
     if (is_deformed) group.deformation = {poses_[index].weights, is_skinned ? joints_of(node["skin"]) : nullptr};
     for (uint32_t part = 0; part < primitives.size(); ++part) {
-      const Field primitive = primitives.at(part), positions = primitive.required("attributes")["POSITION"];
-      if (!positions) {
+      const Field primitive = primitives.at(part);
+      if (!primitive.required("attributes")["POSITION"]) {
         context_.warnings.add(asset_.name(), "skipped a primitive that has no positions");
         continue;
       }
-      // A corner of a line may become 17 spheres, and even an empty primitive takes room.
-      const uint64_t corners = asset_.layout(primitive["indices"] ? primitive["indices"] : positions).count;
-      count(corners_, drawing_of(primitive) == Drawing::Lines ? 17 * corners + 4096 : corners + 64, max_corners,
-            "corners");
+      count(corners_, cost_in_corners(asset_, primitive), max_corners, "corners");
       group.parts.push_back({{mesh, part}, primitive, &look_of(primitive)});
     }
   }

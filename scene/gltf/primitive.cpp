@@ -1,12 +1,14 @@
 #include "scene/gltf/primitive.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace sundog::gltf {
 namespace {
 
 enum class Mode : uint8_t { Points, Lines, LineLoop, LineStrip, Triangles, TriangleStrip, TriangleFan };
+
+/// The most that a primitive's lines get: so many each, and so many more between them.
+constexpr size_t beads_per_line = 16, spare_beads = 4096;
 
 Mode mode_of(const Field& primitive) {
   const uint64_t mode = primitive["mode"].whole(static_cast<uint64_t>(Mode::Triangles));
@@ -66,7 +68,7 @@ Mesh point_cloud(const Mesh& mesh, const std::vector<uint32_t>& corners) {
 /// dotted.
 Mesh beaded_lines(const Mesh& mesh, Mode mode, std::vector<uint32_t> corners) {
   if (mode == Mode::LineLoop && !corners.empty()) corners.push_back(corners.front());
-  const size_t step = mode == Mode::Lines ? 2 : 1, most = 16 + 4096 * step / (corners.size() + 1);
+  const size_t step = mode == Mode::Lines ? 2 : 1, most = beads_per_line + spare_beads * step / (corners.size() + 1);
   Mesh cloud{.origin = mesh.origin, .point_radius = diagonal_of(mesh.positions) * 0.002f};
   for (size_t i = 0; i + 1 < corners.size(); i += step) {
     const float wanted = length(mesh.positions[corners[i + 1]] - mesh.positions[corners[i]]) / cloud.point_radius;
@@ -99,6 +101,14 @@ void read_surface(const Vertices& vertices, const MeshNeeds& needs, const std::s
 Drawing drawing_of(const Field& primitive) {
   const Mode mode = mode_of(primitive);
   return mode == Mode::Points ? Drawing::Points : mode < Mode::Triangles ? Drawing::Lines : Drawing::Triangles;
+}
+
+uint64_t cost_in_corners(const Asset& asset, const Field& primitive) {
+  constexpr uint64_t of_nothing = 64, targets_per_corner = 16;
+  const uint64_t corners =
+      asset.layout(primitive["indices"] ? primitive["indices"] : primitive["attributes"]["POSITION"]).count;
+  const uint64_t beads = drawing_of(primitive) == Drawing::Lines ? corners * beads_per_line + spare_beads : 0;
+  return of_nothing + corners + beads + corners * (primitive["targets"].size() / targets_per_corner);
 }
 
 Vertices::Vertices(Asset& asset, const Field& primitive, const DracoMesh& draco)

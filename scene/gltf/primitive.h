@@ -10,6 +10,8 @@ namespace sundog::gltf {
 enum class Drawing : uint8_t { Points, Lines, Triangles };
 
 Drawing drawing_of(const Field& primitive);
+/// The work of building it, as the corners of so many plain triangles. Nothing is decoded.
+uint64_t cost_in_corners(const Asset& asset, const Field& primitive);
 
 /// What a material needs of a mesh. The rest is not read, since it would slow the render.
 struct MeshNeeds {

@@ -1,6 +1,8 @@
 // The viewer without its window.
 #include "app/viewer/session.h"
 
+#include <utility>
+
 #include "app/viewer/navigation.h"
 #include "assets/builtin.h"
 #include "tests/support/files.h"
@@ -200,6 +202,41 @@ TEST_F(Viewing, SavesAnImageAtItsFullSize) {
   for (const Stopwatch stopwatch; !std::filesystem::exists(path("a.pfm")) && stopwatch.seconds() < 60;)
     session.update(400, 300, false);
   EXPECT_EQ(read_image(path("a.pfm")).width, 400);
+}
+
+TEST_F(Viewing, PlaysAnAnimationAndSavesItsMoment) {
+  // A glowing triangle that rises by 1 in half a second.
+  write("a.bin", bytes_of<float>(std::vector<float>{0, 0, 0, 0, 1, 0, -1, 0, 0, 0, 0.5}));
+  const std::string model = write("a.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+      "buffers": [{"uri": "a.bin", "byteLength": 44}], "bufferViews": [{"buffer": 0, "byteLength": 44}],
+      "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3},
+                    {"bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 2, "byteOffset": 36}],
+      "materials": [{"emissiveFactor": [1, 0, 0]}, {"emissiveFactor": [0, 0, 1]}],
+      "extensions": {"KHR_materials_variants": {"variants": [{"name": "blue"}]}},
+      "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0,
+                  "extensions": {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}}}]}],
+      "animations": [{"samplers": [{"input": 1, "output": 0}],
+                      "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]})");
+  Session& session = start({.inputs = {model}, .load = {.model = {.seconds = 0.13, .frames_per_second = 10}}});
+  EXPECT_THAT(session.frames(), testing::ElementsAre(0, 1, 2, 3, 4, 5));
+  std::vector<Rgb> before;
+  const auto expect_new_and_saved = [&] {
+    const std::vector<Rgb> seen = pixels();
+    EXPECT_NE(seen, std::exchange(before, seen));
+    ASSERT_TRUE(session.save_scene(path("saved.json"))) << session.error;
+    EXPECT_EQ(headless(path("saved.json")), seen);
+  };
+  expect_new_and_saved();
+  session.is_playing = true;
+  for (const Stopwatch stopwatch; !session.document.load.frame && stopwatch.seconds() < 60;)
+    session.update(20, 14, false);
+  session.is_playing = false;
+  EXPECT_FALSE(session.document.load.model.seconds || session.has_unsaved_edits());
+  session.go_to_frame(3);
+  expect_new_and_saved();
+  EXPECT_NEAR(session.scene()->scene.instances.at(0).to_world.origin.y, 0.6, 1e-9);
+  session.choose_content(session.document.load.model.variant, "blue");
+  expect_new_and_saved();
 }
 
 TEST_F(Viewing, PlaysASequenceInALoop) {
