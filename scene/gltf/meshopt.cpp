@@ -113,7 +113,7 @@ void decode_color_filter(std::string& bytes, size_t stride) {
                           static_cast<float>(alpha << 1 | (alpha & 1))};
     for (size_t part = 0; part < 4; ++part) {
       const auto code =
-          static_cast<uint16_t>(std::lround(clamp(rgba[part] * (full / static_cast<float>(top)), 0.0f, full)));
+          static_cast<uint16_t>(std::lrint(clamp(rgba[part] * (full / static_cast<float>(top)), 0.0f, full)));
       std::memcpy(&bytes[i * stride + part * size], &code, size);
     }
   }

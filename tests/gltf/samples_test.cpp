@@ -140,7 +140,8 @@ TEST_F(GltfSamples, PackedMeshesReachTheBoundsThatTheirAccessorsState) {
           stated.grow(asset.entry("accessors", primitive["attributes"]["POSITION"])[end].vector({}));
       }
     }
-    for (const Object& object : sample(name).objects) {
+    const Scene scene = sample(name);
+    for (const Object& object : scene.objects) {
       for (const Shape& shape : object.shapes) {
         for (const Vec3& position : shape.mesh->positions) found.grow(position.as<double>());
       }
@@ -236,15 +237,14 @@ TEST_F(GltfSamples, TestCardsShowTicksAndNoCrosses) {
 }
 
 TEST_F(GltfSamples, OfferTheirChoices) {
-  const auto fabric = [&](const std::string& variant) {
+  const auto sheen = [&](const std::string& variant) {
+    Rgb total{};
     const Scene sofa = sample("GlamVelvetSofa", {.variant = variant});
-    return std::ranges::max(sofa.materials, {},
-                            [](const Material& material) { return sum(material.principled.sheen_color.value); })
-        .color.value;
+    for (const Material& material : sofa.materials) total += material.principled.sheen_color.value;
+    return total;
   };
-  const Rgb pink = fabric("Pale Pink"), navy = fabric("");
-  EXPECT_GT(pink.x, pink.z);
-  EXPECT_GT(navy.z, navy.x);
+  EXPECT_EQ(sheen("Pale Pink"), (Rgb{1, 0.9f, 0.9f}));
+  EXPECT_EQ(sheen(""), (Rgb{0.05f, 0.17f, 0.5f}));
   EXPECT_EQ(summarize(sample("MultipleScenes", {.scene = "0"})).triangles, 1U);
   EXPECT_THAT(sample("Fox").models.at(0).animations, testing::ElementsAre("Survey", "Walk", "Run"));
   // After a second the upper joint, at a height of 1, has turned a quarter.
