@@ -80,6 +80,11 @@ Bitmap decode_with_stb(std::string_view bytes, const std::string& name) {
   bitmap.height = std::abs(bitmap.height);  // top-down BMP files store it negated
   require_image_size(bitmap.width, bitmap.height, name);
   const size_t count = static_cast<size_t>(bitmap.width) * static_cast<size_t>(bitmap.height);
+  // A JPEG spends a bit or more on each block of 8x8, and a PNG on each pixel before it is deflated.
+  if ((bytes.starts_with("\xff\xd8") && count / 1024 > bytes.size()) ||
+      (bytes.starts_with("\x89PNG") && count / (8 * best_deflate_ratio) > bytes.size()))
+    fail("{}: the file is cut short: {} bytes cannot hold {}x{} pixels", name, bytes.size(), bitmap.width,
+         bitmap.height);
   bitmap.is_linear = stbi_is_hdr_from_memory(data, size) != 0;
 
   const auto decode = [&]<class T>(T* (*load)(const stbi_io_callbacks*, void*, int*, int*, int*, int)) {

@@ -68,6 +68,8 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
   }
   const std::optional<Camera> own_camera = scene.camera;
   if (saved) apply_saved_view(given.inputs[0], scene.camera.emplace(own_camera.value_or(Camera{})), scene.settings);
+  // Models are framed tightly, and the panels take an unknown part of the window's width.
+  if (!scene.models.empty() && !scene.camera) options.size = {scene.settings.height, scene.settings.height};
   const Staging staging = stage_scene(options, scene, warnings);
 
   Document& document = loaded->document = {options.inputs, options.load, saved ? saved->edits : SceneEdits{},
