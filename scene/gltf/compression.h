@@ -15,7 +15,15 @@ struct DracoMesh {
   std::map<std::string, Accessor, std::less<>> attributes;
 };
 
-/// Of a primitive that has the Draco extension.
-DracoMesh decode_draco(Asset& asset, const Field& primitive);
+/// Absent unless the primitive is compressed.
+inline Field draco_packing(const Field& primitive) { return primitive.extension("KHR_draco_mesh_compression"); }
+
+struct DracoTask {
+  Field primitive;
+  DracoMesh* result;
+};
+
+/// One after another, in one child process.
+void decode_draco(Asset& asset, std::span<const DracoTask> tasks);
 
 }  // namespace sundog::gltf

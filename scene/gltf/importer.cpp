@@ -28,7 +28,7 @@ struct Model {
   Asset asset;
   Hierarchy hierarchy;
   std::map<ImageKey, Picture> pictures;
-  std::map<PrimitiveKey, Lazy<DracoMesh>> draco_meshes;  ///< Of those that are deformed, and so are built again.
+  std::map<PrimitiveKey, DracoMesh> draco_meshes;
   std::map<std::pair<PrimitiveKey, MeshNeeds>, std::shared_ptr<const Mesh>> rigid_meshes;
   std::map<uint32_t, double> illuminances;  ///< By scene.
 };
@@ -43,6 +43,21 @@ std::vector<std::string> names_of(const Field& list) {
   std::vector<std::string> names(list.size());
   for (size_t i = 0; i < names.size(); ++i) names[i] = list.at(i)["name"].text();
   return names;
+}
+
+/// Of several errors, the first job's is reported, whichever thread meets it.
+void run_jobs(const std::vector<std::function<void()>>& jobs) {
+  std::vector<std::exception_ptr> errors(jobs.size());
+  parallel_for(jobs.size(), [&](size_t i) {
+    try {
+      jobs[i]();
+    } catch (const Error&) {
+      errors[i] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
 }
 
 class Importer {
@@ -186,45 +201,42 @@ class Importer {
     }
   }
 
-  void decode_part(Part& part, const Deformation& deformation, Lazy<DracoMesh>* kept) {
-    Lazy<DracoMesh> passing;
-    const DracoMesh& draco = (kept != nullptr ? *kept : passing).get([&] {
-      return part.primitive.extension("KHR_draco_mesh_compression") ? decode_draco(asset_, part.primitive)
-                                                                    : DracoMesh{};
-    });
-    part.mesh = std::make_shared<Mesh>(build_mesh(Vertices(asset_, part.primitive, draco), part.look->needs,
-                                                  deformation, asset_.name(), context_.warnings));
+  void build_part(Part& part, const Deformation& deformation) {
+    const DracoMesh none;
+    const Vertices vertices(asset_, part.primitive,
+                            draco_packing(part.primitive) ? model_.draco_meshes.at(part.key) : none);
+    part.mesh =
+        std::make_shared<Mesh>(build_mesh(vertices, part.look->needs, deformation, asset_.name(), context_.warnings));
   }
 
-  /// Of several errors, the first in the file is reported, whichever thread meets it.
   void decode() {
-    std::vector<std::function<void()>> jobs;
+    std::vector<std::function<void()>> jobs, after_draco;
     for (const auto& [key, look] : looks_) {
       for (const TextureUse& texture : look.textures) {
         if (const auto [found, is_new] = model_.pictures.try_emplace(texture.image); is_new)
           jobs.emplace_back([this, entry = &*found] { decode_image(entry->first, entry->second); });
       }
     }
+    std::map<Model::PrimitiveKey, DracoMesh> unpacked;
+    std::vector<std::vector<DracoTask>> batches(thread_count());
     for (Group& group : groups_) {
       for (Part& part : group.parts) {
         if (!group.deformation) part.mesh = model_.rigid_meshes[{part.key, part.look->needs}];
         if (part.mesh) continue;
-        Lazy<DracoMesh>* const kept = group.deformation ? &model_.draco_meshes[part.key] : nullptr;
-        jobs.emplace_back(
-            [this, &group, &part, kept] { decode_part(part, group.deformation.value_or(Deformation{}), kept); });
+        (draco_packing(part.primitive) ? after_draco : jobs).emplace_back([this, &group, &part] {
+          build_part(part, group.deformation.value_or(Deformation{}));
+        });
+        if (!draco_packing(part.primitive) || model_.draco_meshes.contains(part.key)) continue;
+        if (const auto [found, is_new] = unpacked.try_emplace(part.key); is_new)
+          batches[unpacked.size() % batches.size()].push_back({part.primitive, &found->second});
       }
     }
-    std::vector<std::exception_ptr> errors(jobs.size());
-    parallel_for(jobs.size(), [&](size_t i) {
-      try {
-        jobs[i]();
-      } catch (const Error&) {
-        errors[i] = std::current_exception();
-      }
-    });
-    for (const std::exception_ptr& error : errors) {
-      if (error) std::rethrow_exception(error);
+    for (const std::vector<DracoTask>& batch : batches) {
+      if (!batch.empty()) jobs.emplace_back([this, &batch] { decode_draco(asset_, batch); });
     }
+    run_jobs(jobs);
+    model_.draco_meshes.merge(unpacked);
+    run_jobs(after_draco);
   }
 
   std::map<const Look*, Appearance> add_looks() {

@@ -156,8 +156,7 @@ Mesh build_mesh(const Vertices& vertices, const MeshNeeds& needs, const Deformat
             .colors = gather(vertices, vertices.attribute("COLOR_0", 3), vector_at)};
   if (mode >= Mode::Triangles) {
     read_surface(vertices, needs, place, warnings, mesh);
-    const bool is_draco = static_cast<bool>(vertices.primitive().extension("KHR_draco_mesh_compression"));
-    mesh.triangles = triangles_of(is_draco ? Mode::Triangles : mode, vertices.corners());
+    mesh.triangles = triangles_of(draco_packing(vertices.primitive()) ? Mode::Triangles : mode, vertices.corners());
     if (mode == Mode::Triangles && vertices.corners().size() % 3 != 0)
       warnings.add(place, "ignored the corners of an unfinished triangle");
   }

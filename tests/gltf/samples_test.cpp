@@ -168,6 +168,15 @@ TEST_F(GltfSamples, AllFormsOfAModelLookAlike) {
   }
 }
 
+TEST_F(GltfSamples, DamagedDracoDataIsStoppedEarly) {
+  // Found by fuzzing: this count of bits, which the library would read one by one, becomes two thousand million.
+  constexpr size_t count_offset = 8254;
+  std::string bytes = read_file(data("gltf/Duck/glTF-Draco/Duck.bin"));
+  write("Duck.bin", bytes.replace(count_offset, 4, "\xff\xff\xff\x7f"));
+  EXPECT_THAT(load_error(write("duck.gltf", read_file(data("gltf/Duck/glTF-Draco/Duck.gltf")))),
+              mentions("duck.gltf", "primitives[0]", "was stopped"));
+}
+
 TEST_F(GltfSamples, EveryTriangleModeCoversTheSameSquare) {
   for (const std::string& file : forms_of("AssetGenerator/Mesh_PrimitiveMode")) {
     const Scene scene = load(file);
