@@ -116,7 +116,8 @@ void Asset::warn_of_extensions(Warnings& warnings) const {
 }
 
 void Asset::reserve(uint64_t bytes, const Field& reason) {
-  if (bytes > 16 * plausible_count() || (reserved_bytes_ += bytes) > 16 * plausible_count())
+  const uint64_t limit = 16 * plausible_count();
+  if (bytes > limit || reserved_bytes_.fetch_add(bytes) + bytes > limit)
     reason.reject(fmt::format("asks for {} bytes, more than a file of this size can account for", bytes));
 }
 
