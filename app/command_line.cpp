@@ -15,6 +15,7 @@ std::pair<int, int> to_size(const std::string& text) {
 EnvironmentChoice to_environment(const std::string& text) {
   if (text == "sky") return DefaultSky{};
   if (text == "studio") return Studio{};
+  if (text == "softbox") return Softbox{};
   if (split_numbers(text).empty()) return Path(text);
   if (min_component(to_vector(text)) < 0) fail("a colour must not be negative");
   return to_vector(text).as<float>();
@@ -86,8 +87,8 @@ void add_render_flags(CLI::App& command, Options& options) {
       .add("--max-depth", "N", options.max_depth, whole_in(0, max_path_depth),
            "Scattering events on a path; 1 is direct light")
       .add("--seed", "N", options.seed, whole_in(0, UINT64_MAX), "The same seed gives the same image")
-      .add("--env", "FILE|R,G,B|sky|studio", options.environment, to_environment,
-           "The environment: a .hdr, .exr or .pfm map, a colour, sun and sky, or a dark studio")
+      .add("--env", "FILE|R,G,B|NAME", options.environment, to_environment,
+           "The environment: a .hdr, .exr or .pfm map, a colour, sky, studio or softbox")
 
       .add("--filter", "NAME", options.filter, one_of(pixel_filters), list_names(pixel_filters))
       .add("--sampler", "NAME", options.sampler, one_of(samplers), list_names(samplers))
@@ -129,7 +130,7 @@ void add_soak_flags(CLI::App& command, Options& options) {
       .add("--spp", "N", options.samples, whole_in(1, max_samples), "Samples a pixel (default: 2; on the CPU, 1)")
       .add("--max-depth", "N", options.max_depth, whole_in(0, max_path_depth), "The usual depth (default: 6)")
       .add("--mode", "NAME", options.mode, one_of(render_modes), "This mode alone (default: all in turn)")
-      .add("--env", "FILE|R,G,B|sky|studio", options.environment, to_environment, "The environment, as for render");
+      .add("--env", "FILE|R,G,B|NAME", options.environment, to_environment, "The environment, as for render");
   command.add_flag("--window", soak.has_window, "Also show each frame in the viewer, and resize its window")
       ->group("Window");
   add_window_flags(command, options);

@@ -14,7 +14,8 @@ enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert, View, 
 
 struct DefaultSky {};
 struct Studio {};
-using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path, Studio>;
+struct Softbox {};
+using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path, Studio, Softbox>;
 
 /// Both ends count.
 struct FrameRange {

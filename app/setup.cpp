@@ -149,6 +149,8 @@ EnvironmentEdit choose_environment(const Options& options, const Scene& scene, c
   if (const Rgb* color = std::get_if<Rgb>(&choice))
     return {.source = LightSource::Color, .color = *color, .axes = axes};
   if (const Path* file = std::get_if<Path>(&choice)) return {.source = LightSource::File, .file = *file, .axes = axes};
+  if (std::holds_alternative<Softbox>(choice))
+    return {.source = LightSource::Softbox, .axes = view_axes(up, camera.eye - camera.target)};
   if (std::holds_alternative<DefaultSky>(choice)) return {.source = LightSource::Sky, .axes = axes};
   return {.source = LightSource::Studio,
           .axes = view_axes(up, camera.eye - camera.target),

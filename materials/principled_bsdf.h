@@ -9,7 +9,8 @@ namespace sundog {
 
 /// How much of the materials a kernel is compiled with. A scene gets the least that covers its own.
 enum class Looks : uint8_t {
-  Classic,     ///< All but principled and mixed materials, second texture coordinates and tangents.
+  /// Without principled and mixed materials, the vertices' extras, textures that are not plain, and a light tree.
+  Classic,
   MetalRough,  ///< With those; opaque, isotropic and without layers.
   Layered,
 };

@@ -26,6 +26,12 @@ struct TextureMapping {
   Vec2 uv_shear{0, 0};  ///< x times v is added to u, and y times u to v.
   bool is_nearest = false, uses_second_uv = false;
   Link link = Link::None;
+
+  /// Whether it does without the fields after `invert`, mirroring and single colour channels.
+  bool is_plain() const {
+    return wrap != Wrap::Mirror && wrap_v == Wrap::AsU && channel <= Channel::Alpha && uv_shear.x == 0 &&
+           uv_shear.y == 0 && !is_nearest && !uses_second_uv && link == Link::None;
+  }
 };
 
 /// Rows run from the top, and v = 0 is the bottom. One of `bytes` and `floats` is filled.
@@ -58,10 +64,11 @@ struct TexelPair {
   float first_weight, second_weight;
 };
 
-SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap, bool is_nearest = false) {
+SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap, bool is_nearest = false,
+                                  bool is_plain = false) {
   const auto extent = static_cast<float>(size);
   float wrapped = wrap == Wrap::Repeat ? coordinate - floorf(coordinate) : coordinate;
-  if (wrap == Wrap::Mirror) wrapped = fabsf(coordinate - 2 * floorf(madd(coordinate, 0.5f, 0.5f)));
+  if (!is_plain && wrap == Wrap::Mirror) wrapped = fabsf(coordinate - 2 * floorf(madd(coordinate, 0.5f, 0.5f)));
   const float position = clamp(is_nearest ? floorf(wrapped * extent) : madd(wrapped, extent, -0.5f), -1.0f, extent);
   const float below = floorf(position);
   const int first = static_cast<int>(below), second = first + 1;
@@ -76,25 +83,36 @@ SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap, bool is
   return pair;
 }
 
-SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv) {
+/// `is_plain` promises that the mapping is.
+SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv, bool is_plain = false) {
   const auto& [image, mapping] = texture;
-  const Vec2 placed{madd(uv.x, mapping.uv_scale.x, madd(uv.y, mapping.uv_shear.x, mapping.uv_offset.x)),
-                    madd(uv.y, mapping.uv_scale.y, madd(uv.x, mapping.uv_shear.y, mapping.uv_offset.y))};
-  const TexelPair x = texels_around(placed.x, image.width, mapping.wrap, mapping.is_nearest);
-  const TexelPair y = texels_around(1 - placed.y, image.height,
-                                    mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v, mapping.is_nearest);
-  const bool alpha = mapping.channel == Channel::Alpha || mapping.channel == Channel::Coverage;
+  Vec2 offset = mapping.uv_offset;
+  if (!is_plain) offset = {madd(uv.y, mapping.uv_shear.x, offset.x), madd(uv.x, mapping.uv_shear.y, offset.y)};
+  const bool is_nearest = !is_plain && mapping.is_nearest;
+  const Wrap wrap_v = is_plain || mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v;
+  const TexelPair x =
+      texels_around(madd(uv.x, mapping.uv_scale.x, offset.x), image.width, mapping.wrap, is_nearest, is_plain);
+  const TexelPair y =
+      texels_around(1 - madd(uv.y, mapping.uv_scale.y, offset.y), image.height, wrap_v, is_nearest, is_plain);
+  const bool alpha = mapping.channel == Channel::Alpha || (!is_plain && mapping.channel == Channel::Coverage);
   const auto row = [&](int at) {
     return madd(texture.image.texel(x.first, at, alpha), x.first_weight,
                 texture.image.texel(x.second, at, alpha) * x.second_weight);
   };
   Rgb value = madd(row(y.first), y.first_weight, row(y.second) * y.second_weight) * mapping.scale;
-  if (mapping.channel >= Channel::Red && !alpha)
+  if (!is_plain && mapping.channel >= Channel::Red && !alpha)
     value = splat(value[static_cast<int>(mapping.channel) - static_cast<int>(Channel::Red)]);
   return mapping.invert ? max(splat(1.0f) - value, splat(0.0f)) : value;
 }
 
-using Textures = Span<const TextureView>;
+struct Textures : Span<const TextureView> {
+  bool are_plain = false;  ///< A kernel that knows this leaves out the code for all else.
+
+  Textures() = default;
+  SUNDOG_HD Textures(const TextureView* first, size_t count) : Span{first, count} {}
+  template <class View>
+  SUNDOG_HD Textures(Span<View> views, bool all_plain = false) : Span{views.data, views.size}, are_plain(all_plain) {}
+};
 
 /// Of the chain that starts at `index`, which mostly is one texture.
 SUNDOG_HD Rgb texture_value(Textures textures, uint32_t index, Vec2 uv, Vec2 second_uv) {
@@ -102,7 +120,10 @@ SUNDOG_HD Rgb texture_value(Textures textures, uint32_t index, Vec2 uv, Vec2 sec
   SUNDOG_NO_UNROLL
   for (;; ++index) {
     const TextureView& texture = textures[index];
-    product *= texture_color(texture, texture.mapping.uses_second_uv ? second_uv : uv);
+    const bool is_plain = textures.are_plain;
+    const Rgb color = texture_color(texture, !is_plain && texture.mapping.uses_second_uv ? second_uv : uv, is_plain);
+    if (is_plain) return color;
+    product *= color;
     if (texture.mapping.link == Link::Times) continue;
     total += product;
     if (texture.mapping.link == Link::None) return total;

@@ -5,6 +5,15 @@
 
 namespace sundog {
 
+/// Runs a stage on a view in which the compiler can see what Looks::Classic rules out. The copy itself vanishes.
+template <auto Entry>
+SUNDOG_HD void with_classic_looks(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  RenderView lean = view;
+  lean.scene.materials.textures.are_plain = true;
+  lean.scene.lights.tree_bin = no_index;
+  Entry(lean, wave, i);
+}
+
 /// `MinBlocks` resident blocks a multiprocessor cap the registers.
 template <auto Entry, Reads Queue, int MinBlocks>
 __global__ void __launch_bounds__(stage_block_size, MinBlocks)

@@ -17,11 +17,12 @@ StageKernel path_kernel(Stage stage, [[maybe_unused]] const RenderView& view) {
     case Stage::Generate: return entry_kernel<generate_entry, Reads::Numbers, 1>;
 #ifndef SUNDOG_CHECKED
     case Stage::Collide: return entry_kernel<collide_entry<Media::Plain>, Reads::Paths, 5>;
-    case Stage::Shade: return entry_kernel<shade_entry<Media::Plain, Looks::Classic>, Reads::Paths, 5>;
+    case Stage::Shade:
+      return entry_kernel<with_classic_looks<shade_entry<Media::Plain, Looks::Classic>>, Reads::Paths, 5>;
     case Stage::Deliver:
       return view.scene.has_media() ? entry_kernel<deliver_entry<true, Media::Plain>, Reads::Shadows, 5>
                                     : entry_kernel<deliver_entry<false, Media::Plain>, Reads::Shadows, 5>;
-    case Stage::Finish: return entry_kernel<finish_entry, Reads::Paths, 1>;
+    case Stage::Finish: return entry_kernel<with_classic_looks<finish_entry>, Reads::Paths, 1>;
 #endif
     default: return nullptr;
   }

@@ -9,7 +9,8 @@ StageKernel volume_kernel(Stage stage, const RenderView& view) {
     case Stage::Collide: return entry_kernel<collide_entry<>, Reads::Paths, 4>;
 
 #ifndef SUNDOG_CHECKED
-    case Stage::Shade: return entry_kernel<shade_entry<Media::Rich, Looks::Classic>, Reads::Paths, 4>;
+    case Stage::Shade:
+      return entry_kernel<with_classic_looks<shade_entry<Media::Rich, Looks::Classic>>, Reads::Paths, 4>;
 #endif
 
     case Stage::Deliver: return entry_kernel<deliver_entry<true>, Reads::Shadows, 4>;

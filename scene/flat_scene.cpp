@@ -106,18 +106,23 @@ PlaneView FlatScene::plane_view(const SlicePlane& plane, const Camera& camera) c
 }
 
 SceneView FlatScene::view(Memory& memory) const {
-  SceneView view{
-      .surfaces = geometry_->surfaces.view(memory),
-      .boundaries = geometry_->boundaries.view(memory),
-      .shapes = memory.share(shapes_),
-      .triangles = memory.share(geometry_->triangles),
-      .vertices = memory.share(geometry_->vertices),
-      .materials = {memory.share(materials_), memory.copy(texture_views(memory)), memory.share(coat_tables_),
-                    memory.share(albedo_tables_),
-                    max(looks_of(materials_), geometry_->extras.empty() ? Looks::Classic : Looks::MetalRough)},
-      .lights = lights_.view(memory, environment_view(memory)),
-      .fills = fills_->view(memory),
-      .extras = memory.share(geometry_->extras)};
+  const bool are_plain =
+      std::ranges::all_of(textures_, [](const Texture& texture) { return texture.mapping.is_plain(); });
+  SceneView view{.surfaces = geometry_->surfaces.view(memory),
+                 .boundaries = geometry_->boundaries.view(memory),
+                 .shapes = memory.share(shapes_),
+                 .triangles = memory.share(geometry_->triangles),
+                 .vertices = memory.share(geometry_->vertices),
+                 .materials = {memory.share(materials_),
+                               {memory.copy(texture_views(memory)), are_plain},
+                               memory.share(coat_tables_),
+                               memory.share(albedo_tables_),
+                               looks_of(materials_)},
+                 .lights = lights_.view(memory, environment_view(memory)),
+                 .fills = fills_->view(memory),
+                 .extras = memory.share(geometry_->extras)};
+  if (!are_plain || !view.extras.empty() || view.lights.has_tree())
+    view.materials.looks = max(view.materials.looks, Looks::MetalRough);
   media_.add_to(view, lights_.lights, lights_.cdf, memory);
   return view;
 }

@@ -39,15 +39,18 @@ struct LightsView {
   LightTreeView tree;
   uint32_t tree_bin = no_index;  ///< Also the number of the tree's first lamp.
 
+  SUNDOG_HD bool has_tree() const { return tree_bin != no_index; }
+
   /// How often light `index` is chosen from a point.
   SUNDOG_HD float probability(uint32_t index, Vec3 from) const {
+    if (!has_tree()) return choice.probability(index);
     const float of_bin = choice.probability(min(index, tree_bin));
     return index < tree_bin ? of_bin : of_bin * tree.probability(from, index - tree_bin);
   }
 
   /// From a bin to a light. `u_more` is independent of the bin's offset, and lends it more bits.
   SUNDOG_HD BinSample resolve(const BinSample& bin, Vec3 from, float u_more) const {
-    if (bin.bin != tree_bin) return bin;
+    if (!has_tree() || bin.bin != tree_bin) return bin;
     const uint32_t seed = hash(float_bits(u_more), float_bits(bin.offset));
     const LampChoice chosen = tree.sample(from, bin.offset, seed, 0x1p-24f / choice.probability(tree_bin));
     return {tree_bin + chosen.lamp, bin.probability * chosen.probability, bin.offset};

@@ -84,7 +84,8 @@ template <Looks Kind = Looks::Layered>
 SUNDOG_HD Frame shading_frame(const Material& material, Textures textures, const Surface& surface, Vec3 outgoing) {
   Vec3 normal = surface.smooth_normal;
   if (material.normal_map != no_index) {
-    normal = normal_mapped(textures[material.normal_map], surface, material.normal_scale);
+    normal = decoded_normal(texture_value(textures, material.normal_map, surface.uv, surface.second_uv),
+                            material.normal_scale, surface);
   } else if (material.bump_map != no_index) {
     normal = bump_mapped(textures, material.bump_map, surface);
   }

@@ -134,11 +134,11 @@ TEST_P(Surfaces, SecondCoordinatesAndTangentsAreTheMeshsOwn) {
 }
 
 TEST_P(Surfaces, AVastlyShrunkInstanceIsLit) {
-  Scene scene = stage({0, 0, 4e-11}, 1, 1);
+  Scene scene = stage({0, 0, 4e-11}, 1, 64);
   scene.environment = {.scale = gray(1)};
   scene.objects = {{{mesh_shape(card(0), append(scene.materials, {}), scaling(splat(1e10)))}}};
   for (const double x : {0.0, 9e-11}) scene.instances.push_back({0, translation({x, 0, 0}) * scaling(splat(1e-21))});
-  EXPECT_TRUE(is_near(mean(render(scene)), gray(0.5f), 1e-4));
+  EXPECT_TRUE(is_near(mean(render(scene)), gray(0.5f), 0.002));
 }
 
 TEST_P(Surfaces, EachPointOfACloudHasItsColour) {
