@@ -29,45 +29,63 @@ std::wstring folded_name(std::string_view name) {
   return folded;
 }
 
-/// Of several matches, the first by name, so that the order of a folder's entries does not matter.
-std::optional<Path> entry_ignoring_case(const Path& folder, const Path& name) {
-  std::error_code error;
-  if (std::filesystem::exists(folder / name, error)) return folder / name;
-  const std::wstring wanted = folded_name(name.native());
-  std::optional<Path> found;
-  for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end; entry != end;
-       entry.increment(error)) {
-    const Path own = entry->path().filename();
-    if (folded_name(own.native()) == wanted && (!found || own < found->filename())) found = folder / own;
-  }
-  return found;
-}
+/// One search, which lists no folder twice.
+class CompanionSearch {
+ public:
+  explicit CompanionSearch(const Path& folder) : folder_(folder) {}
 
-std::optional<Path> find_ignoring_case(Path folder, const Path& relative) {
-  for (const Path& part : relative) {
-    const std::optional<Path> next = entry_ignoring_case(folder, part);
-    if (!next) return std::nullopt;
-    folder = *next;
+  /// As written; then ever less of its end; then by its last part in the usual folders.
+  std::optional<Path> find(const Path& path) {
+    if (auto found = follow(path)) return found;
+    const Path relative = path.relative_path();
+    const std::vector<Path> parts(relative.begin(), relative.end());
+    for (size_t kept = std::min(parts.size(), max_kept_folders + 1); kept > 0; --kept) {
+      Path tail;
+      for (const Path& part : std::span(parts).last(kept)) tail /= part;
+      if (auto found = tail == path ? std::nullopt : follow(tail)) return found;
+    }
+    for (const std::string_view usual : texture_folders) {
+      if (auto found = follow(usual / path.filename())) return found;
+    }
+    return std::nullopt;
   }
-  std::error_code error;
-  return std::filesystem::is_regular_file(folder, error) ? std::optional(folder.lexically_normal()) : std::nullopt;
-}
 
-/// As written; then ever less of its end; then by its last part in the usual folders.
-std::optional<Path> find_moved(const Path& folder, const Path& path) {
-  if (auto found = find_ignoring_case(folder, path)) return found;
-  const Path relative = path.relative_path();
-  const std::vector<Path> parts(relative.begin(), relative.end());
-  for (size_t kept = std::min(parts.size(), max_kept_folders + 1); kept > 0; --kept) {
-    Path tail;
-    for (const Path& part : std::span(parts).last(kept)) tail /= part;
-    if (auto found = tail == path ? std::nullopt : find_ignoring_case(folder, tail)) return found;
+ private:
+  using Listing = std::map<std::wstring, std::string>;
+
+  /// By folded name. Of several that fold alike, the first by name, so that their order on disk does not matter.
+  const Listing& listing(const Path& folder) {
+    const auto [found, is_new] = listings_.try_emplace(folder.native());
+    if (!is_new) return found->second;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end; entry != end;
+         entry.increment(error)) {
+      const std::string name = entry->path().filename();
+      std::string& known = found->second[folded_name(name)];
+      if (known.empty() || name < known) known = name;
+    }
+    return found->second;
   }
-  for (const std::string_view usual : texture_folders) {
-    if (auto found = find_ignoring_case(folder, usual / path.filename())) return found;
+
+  std::optional<Path> follow(const Path& relative) {
+    std::error_code error;
+    Path reached = folder_;
+    for (const Path& part : relative) {
+      if (std::filesystem::exists(reached / part, error)) {
+        reached /= part;
+        continue;
+      }
+      const Listing& entries = listing(reached);
+      const auto entry = entries.find(folded_name(part.native()));
+      if (entry == entries.end()) return std::nullopt;
+      reached /= entry->second;
+    }
+    return std::filesystem::is_regular_file(reached, error) ? std::optional(reached.lexically_normal()) : std::nullopt;
   }
-  return std::nullopt;
-}
+
+  const Path& folder_;
+  std::map<std::string, Listing> listings_;
+};
 
 std::string without_percent_codes(std::string_view text) {
   std::string plain;
@@ -90,9 +108,10 @@ std::optional<Path> find_companion(const Path& folder, std::string_view name) {
   if (name.empty() || name.size() > longest_path || is_network_address(name)) return std::nullopt;
   std::string text(name.starts_with("file://") ? name.substr(7) : name);
   std::ranges::replace(text, '\\', '/');
-  if (auto found = find_moved(folder, text)) return found;
+  CompanionSearch search(folder);
+  if (auto found = search.find(text)) return found;
   const std::string plain = without_percent_codes(text);
-  return plain == text ? std::nullopt : find_moved(folder, plain);
+  return plain == text ? std::nullopt : search.find(plain);
 }
 
 std::string why_not_found(std::string_view name) {

@@ -2,6 +2,7 @@
 # run.sh BUILD_DIR SECONDS [NAME...]: builds the named fuzzers, or all, and runs each for so long.
 # BUILD_DIR is a configured build with tests. It keeps the corpus, the log and any finding under fuzz/NAME.
 # Seeds are the files in seeds/NAME, and the small files in the shared data that a fuzzer's "// Seeds:" lines match.
+# On a busy machine, raise SUNDOG_FUZZ_TIMEOUT, the seconds for one input. Set SUNDOG_FUZZ_IS_BUILT to skip building.
 set -euo pipefail
 shopt -s nullglob globstar
 here=$(dirname "$(realpath "$0")")
@@ -29,7 +30,8 @@ for name in "${names[@]}"; do
   for seed in "${seeds[@]}"; do
     if (($(stat -c %s "$seed") <= longest)); then cp -f "$seed" "$folder/corpus/$(sha1sum <"$seed" | cut -c -40)"; fi
   done
-  flags=(-max_total_time="$seconds" -max_len="$longest" -timeout=25 -rss_limit_mb=2048 -artifact_prefix="$folder/")
+  flags=(-max_total_time="$seconds" -max_len="$longest" -timeout="${SUNDOG_FUZZ_TIMEOUT:-25}" -rss_limit_mb=2048)
+  flags+=(-artifact_prefix="$folder/")
   if [[ -f $here/$name.dict ]]; then flags+=(-dict="$here/$name.dict"); fi
   TIMEFORMAT="$name: %0R s, of which %0U s user and %0S s system"
   if time "$build/${name}_fuzzer" "${flags[@]}" "$folder/corpus" 2>"$folder/log"; then
