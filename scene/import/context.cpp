@@ -14,11 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {{".pbrt", import_pbrt},
-                                                                      {".obj", import_obj},
-                                                                      {".ply", import_ply},
-                                                                      {".stl", import_stl},
-                                                                      {".json", import_scene_file}};
+constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {
+    {".pbrt", import_pbrt},       {".obj", import_obj},   {".ply", import_ply}, {".stl", import_stl},
+    {".json", import_scene_file}, {".gltf", import_gltf}, {".glb", import_gltf}};
 
 /// Exact, so that a turned model's coordinates are only swapped.
 std::optional<Transform> turn_upright(const Path& path, std::optional<UpAxis> up) {
