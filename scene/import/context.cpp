@@ -86,7 +86,8 @@ void ImportContext::while_open(const Path& path, const std::string& place, const
     if (std::ranges::count(open_files_, identity) > 0) fail("{} includes itself, in a cycle", path.string());
     if (open_files_.size() >= max_include_depth) fail("files are nested more than {} deep", max_include_depth);
     if (++opened_ > max_included_files) fail("more than {} files are included", max_included_files);
-    if ((open_repeats_ += repeat) >= deep_repetition && ++deep_repeats_ > max_deeply_repeated_files)
+    open_repeats_ += repeat;
+    if (open_repeats_ >= deep_repetition && ++deep_repeats_ > max_deeply_repeated_files)
       fail("more than {} files are included by repetition within repetition", max_deeply_repeated_files);
     open_files_.push_back(identity);
   });

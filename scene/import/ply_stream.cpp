@@ -14,7 +14,7 @@ template <class T>
 double PlyStream::read_binary() {
   if (rest_.size() < sizeof(T)) reject("the file is cut short");
   std::array<char, sizeof(T)> bytes{};
-  std::memcpy(bytes.data(), rest_.data(), sizeof(T));
+  std::memcpy(bytes.data(), rest_.begin(), sizeof(T));
   rest_.remove_prefix(sizeof(T));
   if (format_ == PlyFormat::BigEndian) std::ranges::reverse(bytes);
   return static_cast<double>(std::bit_cast<T>(bytes));
@@ -26,7 +26,7 @@ double PlyStream::read(PlyType type) {
     bool has_comma = false;
     const auto value = parse_exported_number(word, has_comma);
     if (!value) reject(word.empty() ? "the file is cut short" : quote(word) + " is not a number");
-    if (has_comma && first_comma_ == nullptr) first_comma_ = word.data();
+    if (has_comma && first_comma_ == nullptr) first_comma_ = word.begin();
     return *value;
   }
   switch (type) {
@@ -86,7 +86,7 @@ bool PlyStream::read_in_parallel(const PlyElement& element, const std::function<
     return false;
   }
   for (size_t i = 1; i < starts.size(); ++i) {
-    const char *end = ends[i - 1].rest_.data(), *start = starts[i].rest_.data();
+    const char *end = ends[i - 1].rest_.begin(), *start = starts[i].rest_.begin();
     if (end > start || !trimmed({end, start}).empty()) return false;
   }
   for (const PlyStream& end : ends) first_comma_ = first_comma_ != nullptr ? first_comma_ : end.first_comma_;
@@ -105,15 +105,15 @@ void PlyStream::read_blocks(const PlyElement& element, const BlockReader& read_b
 void PlyStream::add_warnings(Warnings& warnings) const {
   if (first_comma_ != nullptr) warnings.add(place(first_comma_), "{}", decimal_comma_warning);
   if (trimmed(rest_).find_first_not_of('\0') == std::string_view::npos) return;
-  warnings.add(place(rest_.data()), "ignored {} bytes beyond what the header declares", rest_.size());
+  warnings.add(place(rest_.begin()), "ignored {} bytes beyond what the header declares", rest_.size());
 }
 
 std::string PlyStream::place(const char* at) const {
-  const std::string_view read(whole_.data(), at);
+  const std::string_view read(whole_.begin(), at);
   if (format_ != PlyFormat::Text) return fmt::format("{}: byte {}", name_, read.size());
   return fmt::format("{}:{}", name_, count_lines(read) + 1);
 }
 
-void PlyStream::reject(std::string_view problem) const { fail("{}: {}", place(rest_.data()), problem); }
+void PlyStream::reject(std::string_view problem) const { fail("{}: {}", place(rest_.begin()), problem); }
 
 }  // namespace sundog

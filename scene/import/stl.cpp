@@ -104,7 +104,7 @@ class StlPiece {
       } else if (equals_ignoring_case(word, "facet")) {
         read_facet();
       } else if (equals_ignoring_case(word, "color")) {
-        if (first_color == nullptr) first_color = word.data();
+        if (first_color == nullptr) first_color = word.begin();
         take_line(rest_);
       } else {
         reject(word, R"("facet", "solid" or "endsolid")");
@@ -112,7 +112,7 @@ class StlPiece {
     }
   }
 
-  std::string place(const char* at) const { return fmt::format("{}:{}", name_, count_lines({whole_.data(), at}) + 1); }
+  std::string place(const char* at) const { return fmt::format("{}:{}", name_, count_lines({whole_.begin(), at}) + 1); }
 
   std::vector<Vec3d> points;
   std::vector<uint32_t> sizes;
@@ -121,8 +121,8 @@ class StlPiece {
 
  private:
   [[noreturn]] void reject(std::string_view word, std::string_view expected) const {
-    if (word.empty()) fail("{}: the file is cut short: expected {}", place(word.data()), expected);
-    fail("{}: expected {}, not {}", place(word.data()), expected, quote(word));
+    if (word.empty()) fail("{}: the file is cut short: expected {}", place(word.begin()), expected);
+    fail("{}: expected {}, not {}", place(word.begin()), expected, quote(word));
   }
 
   bool skip(std::string_view keyword) {
@@ -140,7 +140,7 @@ class StlPiece {
   void skip_name() {
     for (std::string_view ahead = rest_;; rest_ = ahead) {
       const std::string_view word = take_word(ahead);
-      if (word.empty() || count_lines({rest_.data(), word.data()}) > 0) return;
+      if (word.empty() || count_lines({rest_.begin(), word.begin()}) > 0) return;
       if (std::string_view after = ahead;
           equals_ignoring_case(word, "facet") && equals_ignoring_case(take_word(after), "normal"))
         return;
@@ -152,7 +152,7 @@ class StlPiece {
     bool has_comma = false;
     const auto value = parse_exported_number(word, has_comma);
     if (!value) reject(word, "a number");
-    if (has_comma && first_comma == nullptr) first_comma = word.data();
+    if (has_comma && first_comma == nullptr) first_comma = word.begin();
     return *value;
   }
 

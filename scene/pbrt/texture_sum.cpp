@@ -1,6 +1,7 @@
 #include "scene/pbrt/texture_sum.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace sundog::pbrt {
 
@@ -70,9 +71,9 @@ uint32_t TextureChains::write_whole(const TextureSum& sum, bool as_color) {
   if (sum.is_constant()) return no_index;
   const auto first = static_cast<uint32_t>(scene_.textures.size());
   // Backwards, so that the constant is last: a bump's slope is measured across a texel of the first texture.
-  for (auto term = sum.terms().rbegin(); term != sum.terms().rend(); ++term) {
+  for (const auto& [product, coefficient] : std::views::reverse(sum.terms())) {
     if (scene_.textures.size() > first) scene_.textures.back().mapping.link = Link::Plus;
-    append_product(term->first, term->second, as_color);
+    append_product(product, coefficient, as_color);
   }
   return first;
 }

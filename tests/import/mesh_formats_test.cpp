@@ -96,6 +96,20 @@ TEST_F(Obj, ErrorsNameTheLine) {
   EXPECT_THAT(load_error(path("none.obj")), mentions("none.obj", "No such file"));
 }
 
+using Upright = FileTest;
+
+TEST_F(Upright, AModelsLightsAndCamerasTurnWithIt) {
+  const std::string model = write("a.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+    "nodes": [{"translation": [1, 2, 3], "camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}}],
+    "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}],
+    "extensions": {"KHR_lights_punctual": {"lights": [{"type": "spot", "spot": {}}]}}})");
+  const Scene scene = load(model, {.model = {.up_axis = UpAxis::Z, .camera = "0"}});
+  EXPECT_EQ(scene.point_lights.at(0).position, (Vec3d{1, 3, -2}));
+  EXPECT_TRUE(is_near(scene.point_lights[0].direction, {0, -1, 0}, 1e-9));
+  EXPECT_EQ(scene.camera.value_or(Camera{}).eye, (Vec3d{1, 3, -2}));
+  EXPECT_EQ(scene.cameras.at(0).second.eye, (Vec3d{1, 3, -2}));
+}
+
 constexpr std::string_view quad_header =
     "element vertex 4\nproperty double z\nproperty short x\nproperty float y\nproperty uchar flags\n"
     "element face 1\nproperty list uchar int vertex_index\nproperty list uchar short extra\nend_header\n";
