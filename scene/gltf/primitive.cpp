@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/import/point_cloud.h"
+
 namespace sundog::gltf {
 namespace {
 
@@ -55,12 +57,10 @@ void add_bead(const Mesh& from, uint32_t a, uint32_t b, float share, Mesh& cloud
   if (!from.colors.empty()) cloud.colors.push_back(mix(from.colors[a], from.colors[b], share));
 }
 
-/// The spheres about touch if the points cover a surface.
-Mesh point_cloud(const Mesh& mesh, const std::vector<uint32_t>& corners) {
+Mesh point_cloud(const Mesh& mesh, const std::vector<uint32_t>& corners, const std::string& place, Warnings& warnings) {
   Mesh cloud{.origin = mesh.origin};
   for (const uint32_t corner : corners) add_bead(mesh, corner, corner, 0, cloud);
-  cloud.point_radius =
-      diagonal_of(cloud.positions) * min(0.4f / std::sqrt(static_cast<float>(corners.size() + 1)), 0.01f);
+  make_point_cloud(cloud, place, warnings);
   return cloud;
 }
 
@@ -162,7 +162,7 @@ Mesh build_mesh(const Vertices& vertices, const MeshNeeds& needs, const Deformat
   }
   morph(vertices, needs, deformation.weights, mesh);
   if (deformation.joints) apply_skin(vertices, *deformation.joints, mesh);
-  if (mode == Mode::Points) return point_cloud(mesh, vertices.corners());
+  if (mode == Mode::Points) return point_cloud(mesh, vertices.corners(), place, warnings);
   if (mode < Mode::Triangles) return beaded_lines(mesh, mode, vertices.corners());
   if (std::ranges::all_of(mesh.alphas, [](float alpha) { return alpha >= 1; })) mesh.alphas = {};
   if (needs.tangents && mesh.tangents.empty() && !mesh.normals.empty()) generate_tangents(mesh);

@@ -116,13 +116,15 @@ TEST_F(GltfSamples, HaveTheirTrianglesAndBounds) {
     const std::vector<std::string> files = forms_of(name);
     EXPECT_FALSE(files.empty()) << name;
     for (const std::string& file : files) {
-      const SceneSummary summary = summarize(load(file));
+      const Scene scene = load(file);
+      const SceneSummary summary = summarize(scene);
       EXPECT_EQ(summary.triangles, placed) << file;
       EXPECT_EQ(summary.unique_triangles, std::min(stored, placed)) << file;  // a file may have other scenes
-      // Spheres stand out beyond their points, and compression moves vertices.
-      const bool is_inexact = summary.spheres > 0 || file.find("-Draco") != std::string::npos ||
-                              file.find("-Quantized") != std::string::npos;
-      const double tolerance = length(high - low) * (is_inexact ? 4e-3 : 5e-5);
+      // Compression moves vertices, and spheres stand out beyond their points.
+      const bool is_lossy = file.find("-Draco") != std::string::npos || file.find("-Quantized") != std::string::npos;
+      float radius = 0;
+      for (const Object& object : scene.objects) radius = max(radius, object.shapes[0].mesh->point_radius);
+      const double tolerance = length(high - low) * (is_lossy ? 2e-3 : 5e-5) + radius;
       EXPECT_TRUE(is_near(summary.bounds.low, low, tolerance)) << file;
       EXPECT_TRUE(is_near(summary.bounds.high, high, tolerance)) << file;
       EXPECT_EQ(warnings().size(), name == std::string("LightsPunctualLamp") ? 1U : 0U) << file;
