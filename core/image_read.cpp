@@ -68,8 +68,22 @@ struct StbSource {
   static int at_end(void* self) { return static_cast<int>(static_cast<StbSource*>(self)->rest.empty()); }
 };
 
+/// stb_image allocates for a chunk of a PNG before it finds that the chunk is not there.
+bool has_whole_chunks(std::string_view png) {
+  constexpr size_t signature_bytes = 8, head_bytes = 8, checksum_bytes = 4;
+  for (size_t at = signature_bytes; at + head_bytes <= png.size() && png.substr(at + 4, 4) != "IEND";) {
+    uint32_t length = 0;
+    std::memcpy(&length, &png[at], sizeof(length));
+    at += head_bytes + __builtin_bswap32(length) + checksum_bytes;
+    if (at > png.size()) return false;
+  }
+  return true;
+}
+
 Bitmap decode_with_stb(std::string_view bytes, const std::string& name) {
   if (bytes.size() > INT_MAX) fail("{}: image files are limited to 2 GiB", name);
+  const bool is_png = bytes.starts_with("\x89PNG");
+  if (is_png && !has_whole_chunks(bytes)) fail("{}: the file is cut short, within a chunk", name);
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const int size = static_cast<int>(bytes.size());
   Bitmap bitmap;
@@ -82,7 +96,7 @@ Bitmap decode_with_stb(std::string_view bytes, const std::string& name) {
   const size_t count = static_cast<size_t>(bitmap.width) * static_cast<size_t>(bitmap.height);
   // A JPEG spends a bit or more on each block of 8x8, and a PNG on each pixel before it is deflated.
   if ((bytes.starts_with("\xff\xd8") && count / 1024 > bytes.size()) ||
-      (bytes.starts_with("\x89PNG") && count / (8 * best_deflate_ratio) > bytes.size()))
+      (is_png && count / (8 * best_deflate_ratio) > bytes.size()))
     fail("{}: the file is cut short: {} bytes cannot hold {}x{} pixels", name, bytes.size(), bitmap.width,
          bitmap.height);
   bitmap.is_linear = stbi_is_hdr_from_memory(data, size) != 0;

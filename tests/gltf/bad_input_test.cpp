@@ -34,8 +34,10 @@ TEST_F(Gltf, ATextureThatCannotBeReadIsAWarning) {
   add_square();
   add_view("RIFF\x20\x01\x01\x01WEBPVP8L and then nothing of use");
   add_view(packed<uint8_t>({0xff, 0xd8, 0xff, 0xc0, 0, 11, 8, 0x40, 0, 0x40, 0, 1, 1, 0x11, 0}));  // a JPEG's header
+  add_view("\x89PNG\r\n\x1a\nzzzzIDAT");  // found by fuzzing: a chunk of 2 GB
   for (const auto& [image, cause] : {std::pair{"'uri':'lost.png'", "lost.png"},
                                      {"'bufferView':3", "WebP"},
+                                     {"'bufferView':5", "within a chunk"},
                                      {"'bufferView':4", "cannot hold 16384x16384"},
                                      {"'uri':'data:image/png;base64,@@'", "base64"}}) {
     const Scene scene = load(square_glb("'normalTexture':{'index':0}",
