@@ -10,6 +10,7 @@
 #include "scene/gltf/lights.h"
 #include "scene/gltf/materials.h"
 #include "scene/import/context.h"
+#include "scene/import/pieces.h"
 
 namespace sundog {
 namespace gltf {
@@ -43,21 +44,6 @@ std::vector<std::string> names_of(const Field& list) {
   std::vector<std::string> names(list.size());
   for (size_t i = 0; i < names.size(); ++i) names[i] = list.at(i)["name"].text();
   return names;
-}
-
-/// Of several errors, the first job's is reported, whichever thread meets it.
-void run_jobs(const std::vector<std::function<void()>>& jobs) {
-  std::vector<std::exception_ptr> errors(jobs.size());
-  parallel_for(jobs.size(), [&](size_t i) {
-    try {
-      jobs[i]();
-    } catch (const Error&) {
-      errors[i] = std::current_exception();
-    }
-  });
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
 }
 
 class Importer {
@@ -234,9 +220,9 @@ class Importer {
     for (const std::vector<DracoTask>& batch : batches) {
       if (!batch.empty()) jobs.emplace_back([this, &batch] { decode_draco(asset_, batch); });
     }
-    run_jobs(jobs);
+    parallel_with_first_error(jobs.size(), [&jobs](size_t i) { jobs[i](); });
     model_.draco_meshes.merge(unpacked);
-    run_jobs(after_draco);
+    parallel_with_first_error(after_draco.size(), [&after_draco](size_t i) { after_draco[i](); });
   }
 
   std::map<const Look*, Appearance> add_looks() {
