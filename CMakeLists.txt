@@ -12,7 +12,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 # Most of the time to compile or lint a file goes into the standard library's headers, so files share the cost.
 option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -22,6 +22,9 @@ include(cmake/dependencies.cmake)
 foreach(folder core bvh materials volume scene assets shaders renderer app)
   add_subdirectory(${folder})
 endforeach()
+
+set_target_properties(sundog_assets sundog_bvh sundog_checked sundog_core sundog_materials sundog_renderer
+                      PROPERTIES SUNDOG_IS_HOT ON)
 
 if(SUNDOG_TESTS)
   enable_testing()

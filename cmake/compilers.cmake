@@ -51,6 +51,10 @@ target_compile_options(sundog_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math;--fmad=false;-lineinfo>")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)  # Boost, under OpenVDB, has such conversions
+  target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-enum-constexpr-conversion>")
+endif()
+
 # Without hardware FMA, every madd() would be a library call.
 if(NOT SUNDOG_PORTABLE AND NOT CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   include(CheckCXXSourceRuns)
@@ -65,6 +69,8 @@ if(SUNDOG_SANITIZE)
   # AddressSanitizer catches null and wild pointers anyway, and checking each again slows the compiler.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,pointer-overflow,vptr -fno-sanitize-recover=all)
   target_compile_options(sundog_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
+    "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>"
+    # Optimising instrumented code takes three times as long, which only the loops over rays and voxels repay.
+    "$<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:$<TARGET_PROPERTY:SUNDOG_IS_HOT>>,-O1,-O0>>")
   target_link_options(sundog_options INTERFACE ${sanitizers})
 endif()
