@@ -98,9 +98,14 @@ void add_render_flags(CLI::App& command, Options& options) {
 }
 
 void add_window_flags(CLI::App& command, Options& options) {
-  command.add_flag("--no-interop{false}", options.allows_interop, "Copy each frame through host memory")
+  command
+      .add_flag_callback(
+          "--no-interop", [&options] { options.allows_interop = false; }, "Copy each frame through host memory")
       ->group("Window");
-  command.add_flag("--no-panels{false}", options.shows_panels, "Start with the image alone; Tab shows the panels")
+  command
+      .add_flag_callback(
+          "--no-panels", [&options] { options.shows_panels = false; },
+          "Start with the image alone; Tab shows the panels")
       ->group("Window");
   Flags(command, "Window")
       .add("--ui-scale", "K", options.ui_scale, real_in(0.5, 4), "The size of the interface (default: the display's)");
@@ -109,7 +114,8 @@ void add_window_flags(CLI::App& command, Options& options) {
 void add_soak_flags(CLI::App& command, Options& options) {
   SoakOptions& soak = options.soak;
   const auto to_sheet = [](const std::string& text) {
-    if (is_linear(output_format(text))) fail("expected a .png or .jpg file, not {}", quote(text));
+    if (const std::string type = file_extension(text); type != ".png" && type != ".jpg" && type != ".jpeg")
+      fail("expected a .png or .jpg file, not {}", quote(text));
     return Path(text);
   };
   add_device_flags(command, options);
@@ -122,7 +128,7 @@ void add_soak_flags(CLI::App& command, Options& options) {
            "Write small pictures of frames from all through the soak")
       .add("--faults", "DIR", soak.fault_folder, to_path, "Where each fault's replay file and image go (default: here)")
       .add("--timeout", "S", soak.timeout_seconds, real_in(0.1, 1e9),
-           "A frame that takes longer has hung (default: 60)")
+           "A frame without progress for so long has hung (default: 60)")
       .add("--replay", "FILE", soak.replay, to_path, "Render the frame of a fault again");
   command.add_flag("--keep-going", soak.keeps_going, "Do not stop at the first fault")->group("Soak");
   Flags(command, "Frames")
@@ -134,8 +140,16 @@ void add_soak_flags(CLI::App& command, Options& options) {
   command.add_flag("--window", soak.has_window, "Also show each frame in the viewer, and resize its window")
       ->group("Window");
   add_window_flags(command, options);
-  for (const char* recorded : {"--frames", "--seconds", "--seed", "--size", "--spp", "--max-depth", "--mode", "--env"})
-    command.get_option("--replay")->excludes(recorded);
+  constexpr std::string_view for_replays[] = {"INPUT",    "--replay",  "--help",       "--device",
+                                              "--quiet",  "--threads", "--report",     "--contact-sheet",
+                                              "--faults", "--timeout", "--keep-going", "--window"};
+  command.parse_complete_callback([&command, for_replays] {
+    for (const CLI::Option* option : command.get_options()) {
+      if (command.count("--replay") > 0 && option->count() > 0 &&
+          std::ranges::count(for_replays, option->get_name()) == 0)
+        throw CLI::ValidationError(option->get_name(), "a replay takes that from its file");
+    }
+  });
 }
 
 /// A first word that names neither a file nor a built-in scene was meant as a command.
@@ -227,9 +241,10 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
     if (options.command == Command::Convert && file_extension(options.output) != ".vdb" &&
         file_extension(options.output) != ".nvdb")
       throw CLI::ValidationError("OUT", "must end in .vdb or .nvdb");
-    if (!options.soak.report.empty() && (options.soak.report == options.soak.replay ||
-                                         std::ranges::count(options.inputs, options.soak.report.string()) > 0))
-      throw CLI::ValidationError("--report", "must not be one of the files that are read");
+    if (!options.soak.report.empty() &&
+        (options.soak.report == options.soak.replay || options.soak.report == options.soak.contact_sheet ||
+         std::ranges::count(options.inputs, options.soak.report.string()) > 0))
+      throw CLI::ValidationError("--report", "must be a file of its own");
   } catch (const CLI::Success& done) {
     app.exit(done);
     return ExitStatus::Done;

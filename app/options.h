@@ -25,7 +25,7 @@ struct FrameRange {
 struct SoakOptions {
   std::optional<uint64_t> frames;
   Path report, contact_sheet, fault_folder, replay;
-  double timeout_seconds = 60;
+  std::optional<double> timeout_seconds;
   bool has_window = false, keeps_going = false;
 };
 

@@ -37,5 +37,7 @@ constexpr std::string_view decimal_comma_warning = "commas in numbers are read a
 
 /// `text` in quotes, shortened, with control characters escaped: safe to put in a message.
 std::string quote(std::string_view text);
+/// `text` as one word for a shell.
+std::string shell_word(const std::string& text);
 
 }  // namespace sundog

@@ -102,6 +102,9 @@ void Accumulation::restart(const FlatScene& scene, const SceneView& view, const 
            .bricks = settings.bricks,
            .has_negative_filter =
                settings.filter.kind == FilterKind::Mitchell || settings.filter.kind == FilterKind::Lanczos};
+  const bool is_parallel = camera.orthographic_size > 0;
+  view_.scene.eye = is_parallel ? -view_.camera.axes.z : (camera.eye - scene.geometry().origin).as<float>();
+  view_.scene.eye_weight = is_parallel ? 0 : 1;
   sensitivity_ = is_flat(settings.mode) ? 1 : settings.sensitivity;
   paths_ = rays_ = 0;
   camera_ = camera;

@@ -14,6 +14,7 @@ struct PlacedShape {
   const Shape* shape = nullptr;
   std::shared_ptr<const Mesh> mesh;  ///< The shape's own, or a stand-in for its sphere.
   Transform transform;
+  bool is_in_world = false;
 
   size_t primitives() const { return mesh ? mesh->primitives() : 1; }
 };
@@ -66,6 +67,26 @@ VertexExtra vertex_extra(const Mesh& mesh, size_t i, const Transform& transform)
   extra.tangent = pack_normal(transform.vector(mesh.tangents[i].direction.as<double>()).as<float>());
   if ((mesh.tangents[i].sign < 0) != (transform.determinant() < 0)) extra.alpha = -extra.alpha;
   return extra;
+}
+
+/// True for a mesh that is flat, or whose faces mostly look inward. Its volume is taken about its own middle, so that
+/// an open piece of a solid still counts as bulging.
+bool is_flat_or_hollow(const Mesh& mesh) {
+  Vec3d middle{};
+  double area = 0, volume = 0;
+  const auto for_each_face = [&mesh](const auto& visit) {
+    for (const auto& [a, b, c] : mesh.triangles) {
+      const Vec3d p = mesh.positions[a].as<double>(), q = mesh.positions[b].as<double>(),
+                  r = mesh.positions[c].as<double>();
+      if (is_finite(p + q + r)) visit((p + q + r) / 3.0, cross(q - p, r - p) / 2.0);
+    }
+  };
+  for_each_face([&](Vec3d center, Vec3d facing) {
+    middle += center * length(facing);
+    area += length(facing);
+  });
+  for_each_face([&](Vec3d center, Vec3d facing) { volume += dot(center - middle / area, facing) / 3; });
+  return volume < 1e-6 * area * std::sqrt(area);
 }
 
 class Flattener {
@@ -121,7 +142,7 @@ class Flattener {
 
   void add_to_world(const Shape& shape, const Transform& transform) {
     if (shape.mesh || is_similarity(transform)) {
-      groups_[0].shapes.push_back({&shape, shape.mesh, transform});
+      groups_[0].shapes.push_back({&shape, shape.mesh, transform, true});
     } else if (!shape.appearance.emits()) {
       groups_.push_back({{{&shape, nullptr, {}}}, {transform}});  // an ellipsoid is an instance of a sphere
     } else {
@@ -261,6 +282,11 @@ class Flattener {
     const std::vector<Vec3> positions = write_vertices(slots);
     const bool is_mirrored = placed.transform.determinant() < 0;
     std::atomic<size_t> unusable = 0;
+    // A wall or a hull that the camera sees through must not keep the light from what it shows.
+    const bool is_cutaway = shape.is_one_sided && placed.is_in_world && !shape.is_flipped &&
+                            !shape.appearance.emits() && is_flat_or_hollow(mesh);
+    const uint32_t side_flags =
+        (shape.is_one_sided ? LeafFlag::one_sided : 0) | (is_cutaway ? LeafFlag::cutaway | LeafFlag::filtered : 0);
     const auto write_triangle = [&](size_t i, uint32_t number) {
       const auto [a, b, c] = mesh.triangles[i];
       const bool opposes_normals =
@@ -268,8 +294,7 @@ class Flattener {
           dot(cross(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a]),
               mesh.normals[a] + mesh.normals[b] + mesh.normals[c]) < 0;
       leaves[i] = triangle_leaf(positions[a], positions[b], positions[c], number, slots.shape,
-                                (opposes_normals != is_mirrored ? flags ^ LeafFlag::flipped : flags) |
-                                    (shape.is_one_sided ? LeafFlag::one_sided : 0));
+                                (opposes_normals != is_mirrored ? flags ^ LeafFlag::flipped : flags) | side_flags);
       flat_.triangles[number] = mesh.triangles[i] + splat(slots.first_vertex);
     };
     const auto write_point = [&](size_t i, uint32_t number) {

@@ -27,7 +27,8 @@ struct Shape {
   bool is_flipped = false;
   bool uses_vertex_colors = true;
   std::string source;  ///< The place to name in warnings.
-  /// The camera sees through it from behind, though it still casts shadows. Its outside is by the winding alone.
+  /// The camera sees through it from behind. So does light, through the same faces, if it is flat or hollow. Its
+  /// outside is by the winding alone.
   bool is_one_sided = false;
 };
 

@@ -53,6 +53,9 @@ struct SceneView {
   bool has_lone_medium = false;
   MediumView lone_medium;
   Span<const VertexExtra> extras;
+  /// The camera, for LeafFlag::cutaway: a point if the weight is 1, and the direction towards it if 0.
+  Vec3 eye{};
+  float eye_weight = 0;
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

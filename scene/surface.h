@@ -181,8 +181,14 @@ struct AlphaFilter {
 
   SUNDOG_HD bool operator()(const Leaf& leaf, Vec3 weights, Vec3 point, const Ray& ray, uint32_t number,
                             bool is_for_delta_light = false) const {
+    const ShapeRecord& shape = scene->shapes[leaf.owner()];
+    const Appearance& look = shape.appearance;
+    if (leaf.flags() & LeafFlag::cutaway) {
+      if (dot(triangle_geometry(leaf, weights).normal, madd(leaf.corner(0), -scene->eye_weight, scene->eye)) < 0)
+        return false;
+      if (!look.is_cut_out() && !shape.has_extras && look.clarity.value == 0) return true;
+    }
     const Surface surface = surface_on_leaf(*scene, leaf, weights, point);
-    const Appearance& look = scene->shapes[leaf.owner()].appearance;
     float alpha = look.coverage(scene->materials.textures, surface.uv, surface.second_uv, surface.alpha);
     if (is_for_delta_light)
       alpha *= 1 - value_at(look.clarity, scene->materials.textures, surface.uv, surface.second_uv);

@@ -1,6 +1,8 @@
 // One frame of a soak, and what can be wrong with it.
 #pragma once
 
+#include <functional>
+
 #include "core/random.h"
 #include "scene/camera.h"
 #include "scene/settings.h"
@@ -44,13 +46,18 @@ constexpr Named<FaultKind> fault_kinds[] = {
     {"repeat", FaultKind::Repeat}};
 
 /// Whether it takes the frames before to show again.
-inline bool needs_history(FaultKind kind) { return kind == FaultKind::Memory || kind == FaultKind::Repeat; }
+inline bool needs_history(FaultKind kind) {
+  return kind == FaultKind::Memory || kind == FaultKind::Repeat || kind == FaultKind::Screen;
+}
 
 struct Fault {
   FaultKind kind;
   std::string message;
   std::optional<uint32_t> pixel;  ///< Row-major.
 };
+
+/// Called between the launches of long work. It may throw, to end that work.
+using Heartbeat = std::function<void()>;
 
 /// Numbers that are the same on every machine.
 class Dice {

@@ -31,7 +31,10 @@ Accumulation& FrameChecker::render(Backend& backend, const SoakScene& scene, con
                                                         : RenderMode::PathTrace;
   Accumulation& image = images_.try_emplace({&backend, family}, backend).first->second;
   image.restart(*scene.renderer.scene(), scene.renderer.view(), frame.camera, frame.settings);
-  image.render_to(frame.settings.samples);
+  image.render_to(frame.settings.samples, [this](double /*share*/) {
+    heartbeat_();
+    return true;
+  });
   return image;
 }
 
@@ -42,7 +45,7 @@ FrameChecker::Result FrameChecker::check(SoakScene& scene, const SoakFrame& fram
   Result result{
       .rays = last_->rays(), .seconds = stopwatch.seconds(), .longest_launch = checked_.take_longest_launch()};
   if (!checked_.has_failure() && effort != Effort::RenderOnly)
-    result.fault = scene.probes.check(frame, effort == Effort::All);
+    result.fault = scene.probes.check(frame, effort == Effort::Replay, heartbeat_);
   if (const std::optional<CheckFailure> failure = checked_.take_failure()) {
     result.fault = {static_cast<FaultKind>(failure->check), failure->describe(),
                     failure->pixel == no_pixel ? std::nullopt : std::optional(failure->pixel)};
@@ -50,7 +53,7 @@ FrameChecker::Result FrameChecker::check(SoakScene& scene, const SoakFrame& fram
   // The unchecked kernels run only on a frame that is known to be safe for them.
   result.was_compared =
       !result.fault &&
-      (effort == Effort::All ||
+      (effort >= Effort::Compare ||
        (effort == Effort::Usual && hash(static_cast<uint32_t>(frame.settings.seed)) % frames_per_comparison == 0));
   if (!result.was_compared) return result;
   Accumulation& plain = render(plain_, scene, frame);

@@ -27,10 +27,11 @@ class FrameChecker {
     bool was_compared = false;               ///< With the kernels that renders use.
   };
 
-  /// Some frames get the costlier checks, by their seed.
-  enum class Effort : uint8_t { Usual, All, RenderOnly };
+  /// Usual compares the two builds in some frames, by their seed; Compare and Replay always do.
+  enum class Effort : uint8_t { RenderOnly, Usual, Compare, Replay };
 
-  FrameChecker(Backend& plain, CheckedBackend& checked) : plain_(plain), checked_(checked) {}
+  FrameChecker(Backend& plain, CheckedBackend& checked, Heartbeat heartbeat)
+      : plain_(plain), checked_(checked), heartbeat_(std::move(heartbeat)) {}
 
   Result check(SoakScene& scene, const SoakFrame& frame, Effort effort);
   /// Of the last frame.
@@ -43,6 +44,7 @@ class FrameChecker {
 
   Backend& plain_;
   CheckedBackend& checked_;
+  Heartbeat heartbeat_;
   /// Each back end and family of modes keeps its own buffers, which take longer to allocate than a frame to render.
   std::map<std::pair<Backend*, RenderMode>, Accumulation> images_;
   Accumulation* last_ = nullptr;

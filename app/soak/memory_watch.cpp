@@ -44,7 +44,8 @@ MemoryWatch::Reading MemoryWatch::read(const Backend& backend) {
 
 /// A leak raises the lowest reading from each quarter of the run to the next. A cache that fills, or another process
 /// that starts, does so once or twice.
-std::optional<std::string> MemoryWatch::add(const Reading& reading, uint64_t frame) {
+std::optional<std::string> MemoryWatch::add(const Reading& reading, uint64_t frame,
+                                            const std::function<bool()>& is_gpu_shared) {
   if (readings_.empty()) first_frame_ = frame;
   if (readings_.size() == most_readings) {
     for (size_t i = 0; i < most_readings / 2; ++i) readings_[i] = readings_[2 * i];
@@ -52,6 +53,7 @@ std::optional<std::string> MemoryWatch::add(const Reading& reading, uint64_t fra
   }
   readings_.push_back(reading);
   if (readings_.size() < least_readings) return std::nullopt;
+  can_judge_ = true;
   for (size_t gauge = 0; gauge < gauge_count; ++gauge) {
     std::array<int64_t, parts> lowest{};
     lowest.fill(INT64_MAX);
@@ -64,6 +66,10 @@ std::optional<std::string> MemoryWatch::add(const Reading& reading, uint64_t fra
       rises &= lowest[part] - lowest[part - 1] > gauges_[gauge].allowance / static_cast<int64_t>(parts);
     const int64_t grown = reading[gauge] - readings_.front()[gauge];
     if (!rises || grown <= gauges_[gauge].allowance) continue;
+    if (gauge == gauge_count - 1 && is_gpu_shared && is_gpu_shared()) {
+      gauges_[gauge].allowance = INT64_MAX;
+      continue;
+    }
     readings_ = {readings_.front(), reading};
     return fmt::format("{} keeps growing: by {} bytes in {} frames", gauges_[gauge].name, grown, frame - first_frame_);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,8 +24,11 @@ class MemoryWatch {
   explicit MemoryWatch(bool has_window);
 
   static Reading read(const Backend& backend);
-  /// Returns what leaks, if anything does.
-  std::optional<std::string> add(const Reading& reading, uint64_t frame);
+  /// Returns what leaks, if anything does. Before all of the GPU's memory is blamed, it asks `is_gpu_shared`.
+  std::optional<std::string> add(const Reading& reading, uint64_t frame,
+                                 const std::function<bool()>& is_gpu_shared = {});
+  /// Whether there were enough readings.
+  bool can_judge() const { return can_judge_; }
 
   const std::array<Gauge, gauge_count>& gauges() const { return gauges_; }
   /// From the first reading to the last; nothing while there are fewer than two.
@@ -34,6 +38,7 @@ class MemoryWatch {
   std::array<Gauge, gauge_count> gauges_;
   std::vector<Reading> readings_;
   uint64_t first_frame_ = 0;
+  bool can_judge_ = false;
 };
 
 }  // namespace sundog

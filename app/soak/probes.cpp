@@ -35,11 +35,11 @@ Probes::Probes(CheckedBackend& backend, const Renderer& renderer, const Boxd& bo
     for (uint32_t i = 0; i < bvh.instances.size(); ++i) visit(bvh.tree_leaves(bvh.instances[i].root), i);
   };
   for_each_tree([this](LeafRange range, uint32_t /*instance*/) { primitives_ += range.count; });
-  const auto length = static_cast<uint32_t>(max<uint64_t>(leaves_per_run, primitives_ / max_runs));
+  run_length_ = static_cast<uint32_t>(max<uint64_t>(leaves_per_run, primitives_ / max_runs));
   std::vector<LeafRun> runs;
   for_each_tree([&](LeafRange range, uint32_t instance) {
-    for (uint32_t done = 0; done < range.count; done += length)
-      runs.push_back({range.first + done, min(range.count - done, length), instance});
+    for (uint32_t done = 0; done < range.count; done += run_length_)
+      runs.push_back({range.first + done, min(range.count - done, run_length_), instance});
   });
   job_ = {.scene = renderer.view(),
           .rays = memory_->allocate<Ray>(max_rays),
@@ -73,20 +73,20 @@ std::vector<Probes::ProbeRay> Probes::world_rays(const SoakFrame& frame) const {
   return probes;
 }
 
-std::optional<Fault> Probes::check(const SoakFrame& frame, bool takes_all) {
+std::optional<Fault> Probes::check(const SoakFrame& frame, bool is_replay, const Heartbeat& heartbeat) {
   const std::vector<ProbeRay> probes = world_rays(frame);
-  const uint64_t budget = backend_.is_gpu() ? gpu_test_budget : cpu_test_budget;
+  const uint64_t budget = is_replay || backend_.is_gpu() ? gpu_test_budget : cpu_test_budget;
   // In a large scene, a frame in so many gets one ray.
-  const bool has_turn = primitives_ > 0 && frame.settings.seed % (1 + primitives_ / budget) == 0;
-  const uint64_t rays = takes_all ? max_rays : has_turn ? clamp<uint64_t>(budget / primitives_, 1, max_rays) : 0;
+  const bool has_turn = primitives_ > 0 && (is_replay || frame.settings.seed % (1 + primitives_ / budget) == 0);
   std::optional<Fault> fault;
-  if (rays > 0 && primitives_ > 0) fault = check_tree(std::span(probes).first(rays));
+  if (has_turn)
+    fault = check_tree(std::span(probes).first(clamp<uint64_t>(budget / primitives_, 1, max_rays)), heartbeat);
   if (!fault && !grids_.empty())
-    fault = check_walks(frame, std::span(probes).first(takes_all || backend_.is_gpu() ? max_rays : cpu_walks));
+    fault = check_walks(frame, std::span(probes).first(is_replay || backend_.is_gpu() ? max_rays : cpu_walks));
   return fault;
 }
 
-std::optional<Fault> Probes::check_tree(std::span<const ProbeRay> probes) {
+std::optional<Fault> Probes::check_tree(std::span<const ProbeRay> probes, const Heartbeat& heartbeat) {
   std::vector<Ray> rays(probes.size());
   for (size_t i = 0; i < rays.size(); ++i) rays[i] = probes[i].ray;
   TestJob job = job_;
@@ -94,7 +94,12 @@ std::optional<Fault> Probes::check_tree(std::span<const ProbeRay> probes) {
   job.rays.size = job.nearest.size = rays.size();
   memory_->upload(const_cast<Ray*>(job.rays.data), rays.data(), rays.size() * sizeof(Ray));
   memory_->upload(job.nearest.data, std::vector(rays.size(), no_hit_key).data(), rays.size() * sizeof(uint64_t));
-  backend_.run_test(job, static_cast<uint32_t>(rays.size() * job.runs.size));
+  const size_t runs_per_launch = max<size_t>(gpu_test_budget / (rays.size() * run_length_), 1);
+  for (size_t first = 0; first < job_.runs.size; first += runs_per_launch) {
+    job.runs = {&job_.runs[first], min(job_.runs.size - first, runs_per_launch)};
+    backend_.run_test(job, static_cast<uint32_t>(rays.size() * job.runs.size));
+    heartbeat();
+  }
   batch_.set_rays(rays);
   batch_.trace(Stage::Trace, job.scene);
   batch_.trace(Stage::TraceShadows, job.scene);

@@ -14,8 +14,8 @@ class Probes {
 
   Probes(CheckedBackend& backend, const Renderer& renderer, const Boxd& bounds);
 
-  /// Takes as many of the frame's rays as the device can afford, or with `takes_all`, max_rays of each kind.
-  std::optional<Fault> check(const SoakFrame& frame, bool takes_all);
+  /// Takes as many of the frame's rays as the device can afford; for a replay, as many as any device would have.
+  std::optional<Fault> check(const SoakFrame& frame, bool is_replay, const Heartbeat& heartbeat);
 
   uint64_t brute_force_rays = 0, dense_walk_rays = 0;
 
@@ -26,7 +26,7 @@ class Probes {
   };
 
   std::vector<ProbeRay> world_rays(const SoakFrame& frame) const;
-  std::optional<Fault> check_tree(std::span<const ProbeRay> probes);
+  std::optional<Fault> check_tree(std::span<const ProbeRay> probes, const Heartbeat& heartbeat);
   std::optional<Fault> check_walks(const SoakFrame& frame, std::span<const ProbeRay> probes);
 
   CheckedBackend& backend_;
@@ -36,6 +36,7 @@ class Probes {
   SceneView host_view_;
   std::vector<uint32_t> grids_;
   uint64_t primitives_ = 0;
+  uint32_t run_length_ = 0;
   std::unique_ptr<Memory> memory_;
   RayBatch batch_;
   TestJob job_;

@@ -1,6 +1,6 @@
 #include "app/soak/replay.h"
 
-#include "scene/import/json_node.h"
+#include "app/setup.h"
 #include "volume/raymarch.h"
 
 namespace sundog {
@@ -24,6 +24,19 @@ Vec3d read_exact_vector(const JsonNode& node) {
   return {read_exact(items[0]), read_exact(items[1]), read_exact(items[2])};
 }
 
+/// JSON cannot hold a name that is not UTF-8, so such a one becomes a list of bytes.
+JsonOutput exact(const std::string& name) {
+  const JsonOutput text = name;
+  return JsonOutput::parse(json_text(text)) == text ? text : JsonOutput(std::vector<uint8_t>(name.begin(), name.end()));
+}
+
+std::string read_exact_name(const JsonNode& node) {
+  if (node.is_string()) return node.string();
+  std::string name;
+  for (const JsonNode& byte : node.items()) name += static_cast<char>(byte.integer(1, 255));
+  return name;
+}
+
 }  // namespace
 
 JsonOutput fault_json(const SoakFrame& frame, const Fault& fault) {
@@ -42,10 +55,12 @@ JsonOutput replay_json(const Options& options, const std::string& device, const 
   const RenderSettings& settings = frame.settings;
   JsonOutput file{{"sundog_replay", replay_version}};
   file.update(fault_json(frame, fault));
+  JsonOutput arguments = JsonOutput::array();
+  for (const std::string& word : options.arguments) arguments.push_back(exact(word));
   std::error_code ignored;
   file.update(JsonOutput{{"device", device},
-                         {"arguments", options.arguments},
-                         {"folder", std::filesystem::current_path(ignored).string()},
+                         {"arguments", arguments},
+                         {"folder", exact(std::filesystem::current_path(ignored).string())},
                          {"camera",
                           {{"eye", exact(camera.eye)},
                            {"target", exact(camera.target)},
@@ -65,21 +80,23 @@ JsonOutput replay_json(const Options& options, const std::string& device, const 
   return file;
 }
 
-Replay::Replay(const Path& path) : root_(std::make_shared<JsonNode>(JsonNode::parse(path))) {
-  if (!root_->is_object() || !root_->find("sundog_replay"))
+Replay::Replay(const Path& path) : root_(JsonNode::parse(path)) {
+  if (!root_.is_object() || !root_.find("sundog_replay"))
     fail("{}: not a replay file, which a soak writes for each fault", path.string());
-  const JsonNode version = root_->get("sundog_replay");
+  const JsonNode version = root_.get("sundog_replay");
   if (version.integer(1, UINT32_MAX) > replay_version)
     version.reject(fmt::format("is newer than version {}, which this sundog reads", replay_version));
-  scene = root_->get("scene").string();
-  number = root_->get("frame").integer(0, INT64_MAX);
-  kind = root_->get("kind").choice(fault_kinds);
+  scene = root_.get("scene").string();
+  number = root_.get("frame").integer(0, INT64_MAX);
+  kind = root_.get("kind").choice(fault_kinds);
 }
 
-Options Replay::options(const Options& present) const {
-  const JsonNode arguments = root_->get("arguments");
+Options Replay::enter(const Options& present) const {
+  const JsonNode arguments = root_.get("arguments");
   std::vector<std::string> words{"sundog"};
-  for (const JsonNode& word : arguments.items()) words.push_back(word.string());
+  for (const JsonNode& word : arguments.items()) words.push_back(read_exact_name(word));
+  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0)
+    arguments.reject("must not ask for help");
   std::vector<const char*> pointers(words.size());
   for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].c_str();
   const auto parsed = parse_command_line(static_cast<int>(pointers.size()), pointers.data());
@@ -91,21 +108,37 @@ Options Replay::options(const Options& present) const {
   options.device = present.device;
   options.is_quiet = present.is_quiet;
   options.seconds.reset();
-  options.soak = present.soak;
-  options.soak.frames = recorded->soak.frames;
-  const Path folder = root_->get("folder").string();
-  const auto located = [&folder](const Path& path) {
-    std::error_code ignored;
-    return std::filesystem::exists(folder / path, ignored) ? folder / path : path;
+  SoakOptions& soak = options.soak = present.soak;
+  soak.frames = recorded->soak.frames;
+  if (!soak.timeout_seconds) soak.timeout_seconds = recorded->soak.timeout_seconds;
+  if (recorded->soak.has_window && !soak.has_window) {
+    if (needs_history(kind)) fail("{}: this fault needs --window", soak.replay.string());
+    tell(options, "The soak had a window. A fault in the viewer needs --window to show.");
+  }
+  if (!present.inputs.empty()) {
+    options.inputs = present.inputs;
+    return options;
+  }
+
+  const Path folder = read_exact_name(root_.get("folder"));
+  std::error_code ignored;
+  const auto is_there = [&](const std::string& input) {
+    const Path path = folder / input;
+    return input.starts_with("builtin:") ||
+           std::filesystem::exists(Sequences::pattern_in(path) ? path.parent_path() : path, ignored);
   };
-  for (std::string& input : options.inputs) input = located(input).string();
-  if (Path* const map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr) *map = located(*map);
-  if (!present.inputs.empty()) options.inputs = present.inputs;
+  if (std::filesystem::equivalent(folder, ".", ignored) || !std::filesystem::is_directory(folder, ignored) ||
+      !std::ranges::all_of(options.inputs, is_there))
+    return options;
+  soak.fault_folder = std::filesystem::current_path() / soak.fault_folder;
+  for (Path* const output : {&soak.report, &soak.contact_sheet})
+    *output = output->empty() ? Path() : std::filesystem::absolute(*output);
+  std::filesystem::current_path(folder);
   return options;
 }
 
 SoakFrame Replay::frame(SoakFrame plain) const {
-  const JsonNode& root = *root_;
+  const JsonNode& root = root_;
   const JsonNode camera = root.get("camera");
   plain.number = number;
   plain.pose = root.get("pose").string();

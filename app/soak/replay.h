@@ -4,6 +4,7 @@
 #include "app/json_output.h"
 #include "app/options.h"
 #include "app/soak/frame.h"
+#include "scene/import/json_node.h"
 
 namespace sundog {
 
@@ -18,9 +19,9 @@ class Replay {
  public:
   explicit Replay(const Path& path);
 
-  /// Those of the soak that found the fault, with the device, outputs and limits of `present`. Relative inputs are
-  /// looked for where that soak ran, and then here.
-  Options options(const Options& present) const;
+  /// The options of the soak that found the fault, with the device and outputs of `present`. It changes to that soak's
+  /// folder if the inputs are still there.
+  Options enter(const Options& present) const;
   /// Fills in a frame that has the scene's own camera and settings.
   SoakFrame frame(SoakFrame plain) const;
 
@@ -29,7 +30,7 @@ class Replay {
   FaultKind kind;
 
  private:
-  std::shared_ptr<const class JsonNode> root_;
+  JsonNode root_;
 };
 
 }  // namespace sundog

@@ -10,13 +10,19 @@ namespace {
 constexpr int report_version = 1;
 constexpr uint64_t max_listed_outliers = 20;
 
+/// Unlike fmt::print(), it does not mind a closed stream.
+template <class... Args>
+void say(std::FILE* stream, fmt::format_string<Args...> format, Args&&... args) {
+  std::fputs(fmt::format(format, std::forward<Args>(args)...).c_str(), stream);
+}
+
 /// A file that cannot be written must not hide the fault.
 bool try_writing(const std::function<void()>& write) {
   try {
     write();
     return true;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "sundog: error: {}\n", error.what());
+    say(stderr, "sundog: error: {}\n", error.what());
     return false;
   }
 }
@@ -71,8 +77,7 @@ void SoakReport::add_fault(const Fault& fault, const Image* image) {
   const std::scoped_lock lock(mutex_);
   JsonOutput entry = fault_json(frame_, fault);
   ProgressBar::clear_line();
-  fmt::print(
-      stderr, "sundog: fault in frame {} ({}{}, {}, {}x{}){}: {}\n", frame_.number,
+  say(stderr, "sundog: fault in frame {} ({}{}, {}, {}x{}){}: {}\n", frame_.number,
       frame_.scene.empty() ? "" : frame_.scene + ", ", frame_.pose, name_of(render_modes, frame_.settings.mode),
       frame_.settings.width, frame_.settings.height,
       fault.pixel ? fmt::format(" at pixel {}, {}", entry["pixel"][0].get<int>(), entry["pixel"][1].get<int>()) : "",
@@ -86,11 +91,12 @@ void SoakReport::add_fault(const Fault& fault, const Image* image) {
   const Path picture = Path(replay).replace_extension(".png");
   if (try_writing([&] { write_file(replay, json_text(replay_json(options_, device_, frame_, fault))); })) {
     entry["replay"] = replay.string();
-    fmt::print(stderr, "  To see it again: sundog soak --replay {}\n", replay.string());
+    say(stderr, "  To see it again: sundog soak --replay {}{}\n", shell_word(replay.string()),
+        options_.soak.has_window ? " --window" : "");
   }
   if (image != nullptr && try_writing([&] { write_image(picture, display(*image)); })) {
     entry["image"] = picture.string();
-    fmt::print(stderr, "  Its image: {}\n", picture.string());
+    say(stderr, "  Its image: {}\n", picture.string());
   }
   faults_.push_back(entry);
 }
@@ -145,32 +151,33 @@ JsonOutput SoakReport::json(std::string_view ending) const {
 void SoakReport::print_summary(std::string_view ending) const {
   const SoakFigures& f = figures_;
   const size_t faults = faults_.size();
-  fmt::print("{} in {} frame{} and {} rays on {}, in {:.1f} s{}.\n",
-             faults == 0 ? "No fault" : fmt::format("{} fault{}", faults, faults == 1 ? "" : "s"), f.frames,
-             f.frames == 1 ? "" : "s", f.rays, device_, stopwatch_.seconds(),
-             ending == "interrupted" ? "; interrupted"
-             : ending == "error"     ? "; stopped by an error"
-                                     : "");
+  say(stdout, "{} in {} frame{} and {} rays on {}, in {:.1f} s{}.\n",
+      faults == 0 ? "No fault" : fmt::format("{} fault{}", faults, faults == 1 ? "" : "s"), f.frames,
+      f.frames == 1 ? "" : "s", f.rays, device_, stopwatch_.seconds(),
+      ending == "interrupted" ? "; interrupted"
+      : ending == "error"     ? "; stopped by an error"
+                              : "");
   if (options_.is_quiet) return;
-  fmt::print("  Rays checked     {} against brute force, {} against the dense walk\n", f.brute_force_rays,
-             f.dense_walk_rays);
-  fmt::print("  Bits compared    {} frames with the unchecked kernels, {} returns to the first pose\n",
-             f.compared_frames, f.returns);
-  fmt::print("  Deepest stack    {} of {} entries\n", f.deepest_stack, TraversalStack::capacity);
-  fmt::print("  Slowest          frame {:.1f} ms, launch {:.1f} ms; {} outliers\n", 1e3 * f.slowest_frame,
-             1e3 * f.longest_launch, f.outliers);
+  say(stdout, "  Rays checked     {} against brute force, {} against the dense walk\n", f.brute_force_rays,
+      f.dense_walk_rays);
+  say(stdout, "  Bits compared    {} frames with the unchecked kernels, {} returns to the first pose\n",
+      f.compared_frames, f.returns);
+  say(stdout, "  Deepest stack    {} of {} entries\n", f.deepest_stack, TraversalStack::capacity);
+  say(stdout, "  Slowest          frame {:.1f} ms, launch {:.1f} ms; {} outliers\n", 1e3 * f.slowest_frame,
+      1e3 * f.longest_launch, f.outliers);
   if (f.memory_growth.empty()) return;
-  fmt::print("  Memory growth    {} bytes of the host's heap, {} on the GPU\n", f.memory_growth.at("host_heap"),
-             f.memory_growth.at("gpu_held"));
+  say(stdout, "  Memory growth    {} bytes of the host's heap, {} on the GPU{}\n", f.memory_growth.at("host_heap"),
+      f.memory_growth.at("gpu_held"), f.has_judged_memory ? "" : "; too few frames to tell a leak");
 }
 
 void SoakReport::finish(std::string_view ending) {
   const std::scoped_lock lock(mutex_);
   const SoakOptions& soak = options_.soak;
   ProgressBar::clear_line();
-  print_summary(ending);
+  if (ending != "error" || figures_.frames > 0) print_summary(ending);
   bool is_written = soak.report.empty() || try_writing([&] { write_file(soak.report, json_text(json(ending))); });
   is_written &= !sheet_ || try_writing([&] { write_image(soak.contact_sheet, sheet_->picture()); });
+  if (!faults_.empty() && std::fflush(stdout) != 0) std::clearerr(stdout);  // the fault decides the exit status
   if (!is_written && faults_.empty()) fail("the soak's results were not all written");
 }
 

@@ -17,6 +17,7 @@ struct SoakFigures {
   uint32_t deepest_stack = 0;
   double longest_launch = 0, slowest_frame = 0;  ///< Seconds.
   std::map<std::string, int64_t> memory_growth;
+  bool has_judged_memory = false;
   std::map<RenderMode, uint64_t> modes;
   std::map<std::string, uint64_t> poses;
   std::optional<bool> uses_interop;  ///< With a window.

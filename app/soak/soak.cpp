@@ -13,6 +13,7 @@ namespace sundog {
 namespace {
 
 constexpr uint64_t default_frames = 1000, max_kept_faults = 20;
+constexpr double default_timeout_seconds = 60;
 /// Memory is measured, and the first pose rendered again, every so many frames; more often at the start.
 constexpr uint64_t early_frames = 1024, early_pause = 32, later_pause = 256;
 /// A frame is an outlier if it takes this many times the mean of its scene and mode, once that has enough frames.
@@ -24,15 +25,19 @@ constexpr double outlier_share = 1.0 / 1200, launch_share = 1.0 / 120;
 
 volatile std::sig_atomic_t is_soak_interrupted = 0;
 
+/// Ends a frame that is under way.
+struct SoakInterrupted {};
+
 class Soak {
  public:
   /// With `only_scene`, that hostile scene alone is loaded.
   Soak(const Options& options, SoakReport& report, const std::string& only_scene, const ScreenMaker& make_screen)
       : options_(options),
         report_(report),
+        timeout_(options.soak.timeout_seconds.value_or(default_timeout_seconds)),
         device_(StartingDevice(options).get()),
         checked_(device_.backend()),
-        checker_(device_.backend(), checked_),
+        checker_(device_.backend(), checked_, [this] { beat(); }),
         memory_(static_cast<bool>(make_screen)) {
     if (!options.inputs.empty()) load("");
     for (const std::string& name : options.inputs.empty() ? hostile_scene_names() : std::vector<std::string>()) {
@@ -41,7 +46,7 @@ class Soak {
     if (scenes_.empty()) fail("{}: there is no scene {}", options.soak.replay.string(), quote(only_scene));
     if (make_screen) screen_ = make_screen(options);
     report.set_device(device_.backend());
-    watchdog_.emplace(options.soak.timeout_seconds, [&report](const Fault& fault) {
+    watchdog_.emplace(timeout_, [&report](const Fault& fault) {
       report.add_fault(fault);
       report.finish("fault");
     });
@@ -49,7 +54,7 @@ class Soak {
 
   void replay(const Replay& replay) {
     SoakScene& scene = scenes_.front();
-    run_frame(scene, replay.frame(scene.schedule.plain_frame()), FrameChecker::Effort::All);
+    run_frame(scene, replay.frame(scene.schedule.plain_frame()), FrameChecker::Effort::Replay);
   }
 
   void run(uint64_t frames) {
@@ -94,9 +99,14 @@ class Soak {
     return !was_stopped() && report_.fault_count() < (options_.soak.keeps_going ? max_kept_faults : 1);
   }
 
+  void beat() {
+    if (watchdog_) watchdog_->feed();
+    if (is_soak_interrupted != 0) throw SoakInterrupted{};
+  }
+
   void begin(const SoakFrame& frame) {
     report_.begin_frame(frame);
-    if (watchdog_) watchdog_->feed();
+    beat();
   }
 
   /// False if there was a fault.
@@ -124,14 +134,27 @@ class Soak {
     for (SoakScene& scene : scenes_) {
       SoakFrame frame = scene.schedule.frame(0);
       if (!goes_on()) return;
-      accept(check(scene, frame, FrameChecker::Effort::All).fault);
+      accept(check(scene, frame, FrameChecker::Effort::Compare).fault);
       first_images_.push_back(checker_.image());
       frame.settings.width = frame.settings.height = 1;
       for (const auto& mode : render_modes) {
         frame.settings.mode = options_.mode.value_or(mode.value);
-        if (goes_on() && device_.is_gpu()) accept(check(scene, frame, FrameChecker::Effort::All).fault);
+        if (goes_on() && device_.is_gpu()) accept(check(scene, frame, FrameChecker::Effort::Compare).fault);
       }
     }
+  }
+
+  /// Whether the memory in use on the GPU changes while this process does nothing.
+  bool is_gpu_shared() {
+    const size_t free = device_.backend().free_bytes();
+    for (int look = 0; look < 100; ++look) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      beat();
+      if (device_.backend().free_bytes() == free) continue;
+      tell(options_, "Another process is taking memory on the GPU, so only sundog's own is judged from here on.");
+      return true;
+    }
+    return false;
   }
 
   /// Returns to the first pose of some scenes, and measures memory with all buffers freed.
@@ -151,10 +174,11 @@ class Soak {
     resting.settings.mode = RenderMode::Opacity;  // which has no queues
     show(resting, false);
     checker_.release();
-    if (const auto leak = memory_.add(MemoryWatch::read(device_.backend()), number))
+    if (const auto leak = memory_.add(MemoryWatch::read(device_.backend()), number, [this] { return is_gpu_shared(); }))
       report_.add_fault({FaultKind::Memory, *leak});
     const std::optional<MemoryWatch::Reading> growth = memory_.growth();
     report_.update([&](SoakFigures& figures) {
+      figures.has_judged_memory = memory_.can_judge();
       for (size_t i = 0; growth && i < MemoryWatch::gauge_count; ++i)
         figures.memory_growth[memory_.gauges()[i].key] = (*growth)[i];
     });
@@ -163,12 +187,11 @@ class Soak {
   /// A frame that seems slow is timed again, since the machine may have been busy. An outlier is no fault: some views
   /// cost far more than others.
   void judge_time(SoakScene& scene, const SoakFrame& frame, FrameChecker::Result& result) {
-    const double timeout = options_.soak.timeout_seconds,
-                 launch_limit = device_.is_gpu() ? launch_share * timeout : infinity;
+    const double launch_limit = device_.is_gpu() ? launch_share * timeout_ : infinity;
     Timing& usual = timings_[{&scene, frame.settings.mode}];
     const double mean =
         usual.frames < least_timed_frames ? infinity : usual.seconds / static_cast<double>(usual.frames);
-    const auto is_outlier = [&] { return result.seconds > max(outlier_ratio * mean, outlier_share * timeout); };
+    const auto is_outlier = [&] { return result.seconds > max(outlier_ratio * mean, outlier_share * timeout_); };
     for (int again = 0; again < 2 && (is_outlier() || result.longest_launch > launch_limit); ++again) {
       const FrameChecker::Result other = check(scene, frame, FrameChecker::Effort::RenderOnly);
       result.seconds = min(result.seconds, other.seconds);
@@ -205,6 +228,7 @@ class Soak {
 
   const Options& options_;
   SoakReport& report_;
+  double timeout_;
   Device device_;
   CheckedBackend checked_;
   FrameChecker checker_;
@@ -221,11 +245,15 @@ class Soak {
 ExitStatus run_soak(const Options& given, const ScreenMaker& make_screen) {
   const std::optional<Replay> replay =
       given.soak.replay.empty() ? std::nullopt : std::optional(Replay(given.soak.replay));
-  const Options options = replay ? replay->options(given) : given;
+  const Options options = replay ? replay->enter(given) : given;
   const bool is_one_frame = replay && !needs_history(replay->kind);
   SoakReport report(options);
   Soak soak(options, report, is_one_frame ? replay->scene : "", make_screen);
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { is_soak_interrupted = 1; });
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, [](int /*signal*/) { is_soak_interrupted = 1; }) == SIG_IGN && signal == SIGHUP)
+      std::signal(signal, SIG_IGN);  // under nohup
+  }
+  std::signal(SIGPIPE, SIG_IGN);  // the files matter more than a reader that has left
   try {
     if (is_one_frame) {
       soak.replay(*replay);
@@ -236,6 +264,7 @@ ExitStatus run_soak(const Options& given, const ScreenMaker& make_screen) {
     }
   } catch (const DeviceFault& fault) {
     report.add_fault({FaultKind::Device, fault.what()});
+  } catch (const SoakInterrupted&) {  // NOLINT(bugprone-empty-catch): the summary says so
   } catch (const std::exception&) {
     report.finish("error");
     throw;

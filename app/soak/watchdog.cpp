@@ -37,18 +37,19 @@ Watchdog::~Watchdog() {
   thread_.join();
 }
 
-/// It counts its own ticks and not the clock, so that a process which was suspended is not taken for hung.
+/// No tick counts for more than a second, so that a process which was suspended is not taken for hung.
 void Watchdog::watch() {
   uint64_t meals = 0;
   for (double hungry = 0; crash_signal == 0 && hungry < timeout_seconds_;) {
     if (is_stopping_) return;
+    const Stopwatch stopwatch;
     std::this_thread::sleep_for(tick);
     const uint64_t before = std::exchange(meals, meals_);
-    hungry = before == meals ? hungry + std::chrono::duration<double>(tick).count() : 0;
+    hungry = before == meals ? hungry + min(stopwatch.seconds(), 1.0) : 0;
   }
   last_words_(crash_signal != 0
                   ? Fault{FaultKind::Crash, fmt::format("the process crashed: {}", strsignal(crash_signal))}
-                  : Fault{FaultKind::Hang, fmt::format("the frame has not ended after {:g} s", timeout_seconds_)});
+                  : Fault{FaultKind::Hang, fmt::format("the frame has made no progress for {:g} s", timeout_seconds_)});
   std::fflush(nullptr);
   std::_Exit(static_cast<int>(ExitStatus::Fault));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/json_output.h"
+#include "core/text.h"
 #include "scene/import/scene_file_parts.h"
 
 namespace sundog {
@@ -187,16 +188,6 @@ JsonOutput scene_json(const Document& document, const Path& folder) {
 
 std::string one_line(const JsonOutput& value) {
   return value.dump(-1, ' ', false, JsonOutput::error_handler_t::replace);
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=.,:/%").find(static_cast<char>(c)) != std::string::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return word + "'";
 }
 
 }  // namespace

@@ -89,11 +89,13 @@ void WindowInput::apply(const Event& event) {
 
 void WindowInput::feed(double now) {
   ImGuiIO& io = ImGui::GetIO();
-  int width = 0, height = 0, pixels_x = 0, pixels_y = 0;
-  glfwGetWindowSize(window_, &width, &height);
+  int width = 0, height = 0, pixels_x = 0, pixels_y = 0, earlier_width = 0, earlier_height = 0;
+  glfwGetWindowSize(window_, &earlier_width, &earlier_height);
   glfwGetFramebufferSize(window_, &pixels_x, &pixels_y);
+  glfwGetWindowSize(window_, &width, &height);
   io.DisplaySize = {static_cast<float>(width), static_cast<float>(height)};
-  if (width > 0 && height > 0)
+  // A resize between the questions would pass for a change of density.
+  if (width > 0 && height > 0 && width == earlier_width && height == earlier_height)
     io.DisplayFramebufferScale = {static_cast<float>(pixels_x) / io.DisplaySize.x,
                                   static_cast<float>(pixels_y) / io.DisplaySize.y};
   io.DeltaTime = static_cast<float>(std::max(now - std::exchange(last_time_, now), 1e-4));

@@ -86,7 +86,7 @@ void draw_material_editor(const Material& material, MaterialEdit& edit) {
 
 void draw_objects_panel(Session& session, bool scrolls_to_selection) {
   // Of a fixed height, so that the list does not move under the pointer.
-  ImGui::BeginChild("material", {0, ui::em(14)});
+  ImGui::BeginChild("material", {0, max(ui::em(14), 0.6f * ImGui::GetContentRegionAvail().y)});
   draw_selection(session);
   ImGui::EndChild();
 

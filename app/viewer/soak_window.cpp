@@ -81,7 +81,7 @@ class SoakWindow final : public SoakScreen {
   void inspect_shown(const RenderedFrame& frame) {
     presented_request_ = frame.request;
     if (frame.nonfinite_samples > 0)
-      fault_ = {FaultKind::NotFinite,
+      fault_ = {FaultKind::Screen,
                 fmt::format("{} of the viewer's samples are NaN or infinite", frame.nonfinite_samples)};
     if (frame.request != session_->request() || !std::exchange(reads_pixels_, false)) return;
     const std::vector<Rgb> means = session_->device()->backend().make_memory()->read(frame.means);

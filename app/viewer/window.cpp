@@ -53,6 +53,7 @@ Window::Window(std::optional<std::pair<int, int>> size, bool is_visible) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplOpenGL3_Init("#version 330 core");
+  ImGui_ImplOpenGL3_CreateDeviceObjects();
 }
 
 Window::~Window() {
@@ -68,7 +69,9 @@ void Window::follow_scale(std::optional<float> wanted) {
   const std::pair look{wanted.value_or(max(scale / density, 1.0f)), density};
   if (look == std::exchange(look_, look)) return;
   ui::set_look(look.first, density);
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();  // the next frame makes them again, with the new font
+  // The font alone: ImGui 1.86 would take new vertex buffers for as large as the old ones.
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
 }
 
 }  // namespace sundog

@@ -160,6 +160,15 @@ TEST_F(Viewing, ASavedSceneRendersTheSameAndCanBeSavedAgain) {
     expect_same_headless(session);
   }
 
+  document.settings.mode = RenderMode::PathTrace;
+  document.edits.materials[0] = {
+      .kind = MaterialKind::Principled,
+      .roughness = 0.3f,
+      .numbers = {{"clearcoat", 0.7f}, {"anisotropy_rotation", 2 * pi}, {"transmission", 0.4f}},
+      .sheen_color = gray(0.3f),
+      .is_solid = true};
+  expect_same_headless(session);
+
   Session& again = start({.inputs = {path("in put/out/saved.json")}});
   again.document.settings.mode = RenderMode::Iso;
   again.document.edits.volumes[0].surface.color = Rgb{0, 1, 0};

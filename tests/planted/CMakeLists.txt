@@ -22,11 +22,17 @@ endfunction()
 
 # <= for < in the walk's cell bound, where it enters and where it steps.
 plant(volume/grid.h "min_component(high - voxel) > 0" "min_component(high - voxel) > (planted::is(planted::Walk) ? -1 : 0)")
-plant(volume/grid_walk.h "grid.high - splat(1)" "grid.high - splat(planted::is(planted::Walk) ? 0 : 1)")
-plant(bvh/traversal.h
+plant(volume/grid_walk.h "grid.high - splat(1)" "grid.high - splat(planted::is(planted::Walk) ? 0 : 1)"
+  # Two more that stay within the grid: a step over a voxel, and a step that goes nowhere.
+  "forward ? last + 1 :"
+  "planted::is(planted::Stall) ? voxel_[axis] : forward ? last + (planted::is(planted::Skip) ? 2 : 1) :")
+# The stack is one entry short whichever bug is alive, since its size is fixed when it is compiled.
+plant(bvh/traversal.h "2 * (max_tree_depth - 1) + 2" "2 * (max_tree_depth - 1) + 1"
   "nodes_.first + count_bits(nodes_.bits & ((1U << slot) - 1))"
-  "nodes_.first + count_bits(nodes_.bits & ((1U << slot) - 1) & (planted::is(planted::Child) ? 0xfe : 0xff))"
-  "depth_ < TraversalStack::capacity" "depth_ < TraversalStack::capacity - (planted::is(planted::Stack) ? 1 : 0)")
+  "nodes_.first * (planted::is(planted::Stray) ? 1000 : 1) +
+   count_bits(nodes_.bits & ((1U << slot) - 1) & (planted::is(planted::Child) ? 0xfe : 0xff))")
+plant(materials/lobes.h "BsdfValue{reflectance * cosine_pdf,"
+  "BsdfValue{reflectance * (planted::is(planted::Negative) ? -1 : planted::is(planted::Dim) ? 0.999f : 1) * cosine_pdf,")
 plant(materials/microfacet.h "return clamp((s + p) / 2, 0.0f, 1.0f)"
   "return planted::is(planted::Nan) && cosine < 0.05f ? NAN : clamp((s + p) / 2, 0.0f, 1.0f)")
 plant(core/prefix_sum.h "sums.back() + static_cast<std::uint64_t>(size)"
@@ -49,13 +55,19 @@ plant(renderer/checked_loops.cpp "namespace checked_build {" "${first_of_frame}"
   "  sundog::run_stage_range(" "${leak}
   static std::atomic<int> frames = 0;
   frames += is_first_of_frame(stage, wave) ? 1 : 0;
-  while (planted::is(planted::Hang) && frames > 20) usleep(1000);
+  while (planted::is(planted::Hang) && static_cast<const sundog::RenderView*>(view)->mode == sundog::RenderMode::Mip)
+    usleep(1000);
   sundog::RenderView drifted = *static_cast<const sundog::RenderView*>(view);
+  if (planted::is(planted::Slow) && is_first_of_frame(stage, wave) && drifted.seed % 64 == 0) usleep(100000);
   static const uint64_t first_seed = drifted.seed;
   if (planted::is(planted::Drift) && frames > 20 && drifted.seed == first_seed) drifted.camera.top_left.x += 1e-3f;
   view = &drifted;
   sundog::run_stage_range(")
-plant(renderer/checked_kernels.cu "  sundog::launch_" "  planted::send();\n  sundog::launch_")
+plant(renderer/checked_kernels.cu "  sundog::launch_" "  planted::send();\n  sundog::launch_"
+  "namespace checked_build {" "${first_of_frame}"
+  "sundog::launch_stage(" "if (void* leaked = nullptr; planted::is(planted::Leak) && is_first_of_frame(stage, wave))
+     cudaMalloc(&leaked, 1 << 20);
+   sundog::launch_stage(")
 
 sundog_checked_build(planted_kernels OBJECT ${copies}/renderer/checked_loops.cpp)
 if(SUNDOG_CUDA AND SUNDOG_PLANT_ON_GPU)

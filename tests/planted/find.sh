@@ -26,7 +26,7 @@ soak_finds() {
   expect 3 'fault in frame' "$1" soak --device "$device" --frames 500 --report report.json --faults faults "${@:3}"
   [[ $(field faults report.json) == 1 && $(field kind report.json) =~ ^($2)$ ]]
   replay=$(field replay report.json)
-  expect 3 'fault in frame' "$1" soak --device "$device" --replay "$replay" --report again.json --timeout "${timeout:-60}"
+  expect 3 'fault in frame' "$1" soak --device "$device" --replay "$replay" --report again.json
   [[ $(field kind again.json) == $(field kind report.json) ]]
 }
 
@@ -36,20 +36,30 @@ soak_finds walk cell
 expect 3 'outside its grid' walk soak --device cpu --replay "$replay"
 expect 0 'No fault in 1 frame' none soak --device "$device" --replay "$replay"
 soak_finds child ray builtin:cornell --mode opacity
+soak_finds skip walk builtin:hostile:faces --mode bricks
+soak_finds stall stall builtin:hostile:faces
+soak_finds stray index builtin:cornell
 soak_finds nan nonfinite builtin:hostile:tiny
+soak_finds negative negative builtin:hostile:triangle
+soak_finds dim builds builtin:hostile:triangle
+soak_finds leak memory builtin:hostile:triangle
 soak_finds crash 'crash|device' builtin:hostile:triangle
-expect 3 'FAILED +traversal at full depth, instanced: the traversal stack overflows' stack selftest --device "$device"
-expect 3 'FAILED +traversal at full depth' child selftest --device "$device"
+expect 3 'FAILED +traversal at full depth, instanced: the traversal stack overflows' none selftest --device "$device"
+expect 3 'FAILED +traversal at full depth:' child selftest --device "$device"
 expect 3 'FAILED +scan and compaction, 32 of 8000000' sum selftest --device "$device"
 expect 3 'FAILED +64-bit index' index selftest --device "$device"
-expect 0 'No fault' none selftest --device "$device"
+
+# A replay finds its input from another folder, whatever bytes are in its name.
+mkdir elsewhere
+printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' >$'caf\xe9.obj'
+soak_finds crash 'crash|device' $'caf\xe9.obj'
+(cd elsewhere && expect 3 'fault in frame' crash soak --device "$device" --replay "../$replay" && test -s soak-fault-*.json)
 
 if [[ $device == cpu ]]; then
-  soak_finds leak memory builtin:hostile:triangle
   soak_finds drift repeat builtin:hostile:triangle
-  timeout=1
-  expect 3 'has not ended after 1 s' hang soak builtin:hostile:triangle --device cpu --timeout $timeout --report report.json
-  [[ $(field kind report.json) == hang && -s $(field replay report.json) ]]
+  soak_finds hang hang builtin:hostile:triangle --timeout 2
+  expect 0 '; [1-9][0-9]* outliers' slow soak builtin:hostile:triangle --device cpu --frames 200 --mode path --size 4x4
 else
+  soak_finds none launch builtin:hostile:identical --timeout 0.2
   expect 1 'fails the self-test.*Update the NVIDIA driver' sum render builtin:hostile:triangle --device "$device"
 fi

@@ -8,12 +8,29 @@
 
 namespace planted {
 
-enum Bug : char { None, Walk, Child, Stack, Nan, Leak, Sum, Index, Hang, Crash, Drift };
+enum Bug : char {
+  None,
+  Walk,
+  Skip,
+  Stall,
+  Child,
+  Stray,
+  Nan,
+  Negative,
+  Dim,
+  Leak,
+  Sum,
+  Index,
+  Hang,
+  Slow,
+  Crash,
+  Drift
+};
 
 inline Bug chosen() {
   static const Bug bug = [] {
-    const char* const names[] = {"none", "walk",  "child", "stack", "nan",  "leak",
-                                 "sum",  "index", "hang",  "crash", "drift"};
+    const char* const names[] = {"none", "walk", "skip", "stall", "child", "stray", "nan",   "negative",
+                                 "dim",  "leak", "sum",  "index", "hang",  "slow",  "crash", "drift"};
     const char* const wanted = std::getenv("SUNDOG_PLANTED");
     for (int i = 0; wanted != nullptr && i <= Drift; ++i) {
       if (std::strcmp(wanted, names[i]) == 0) return static_cast<Bug>(i);

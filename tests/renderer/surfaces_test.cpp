@@ -97,6 +97,23 @@ TEST_P(Surfaces, TheCameraSeesThroughTheBackOfAOneSidedShape) {
   }
 }
 
+TEST_P(Surfaces, AHullThatTheCameraSeesThroughLetsInTheLight) {
+  const auto lit_under = [this](Mesh cover) {
+    Scene scene = stage({3, 0, 4}, 0.01, 1);
+    scene.settings.max_depth = 1;
+    scene.distant_lights.push_back({.irradiance = gray(pi), .towards_light = {0, 0, 1}});
+    scene.add_shapes(
+        {mesh_shape(card(0), append(scene.materials, {})), mesh_shape(std::move(cover), 0, translation({0, 0, 1}))});
+    scene.objects[0].shapes[1].is_one_sided = true;
+    return mean(render(scene)).x;
+  };
+  Mesh hull = box_mesh(splat(4.0));
+  for (Triangle& triangle : hull.triangles) std::swap(triangle.x, triangle.y);
+  EXPECT_NEAR(lit_under(hull), 0.5, 1e-4);
+  EXPECT_EQ(lit_under(box_mesh(splat(0.5))), 0);
+  EXPECT_EQ(lit_under(quad_mesh({-0.2, -0.2, 0}, {0.4, 0, 0}, {0, 0.4, 0})), 0);
+}
+
 TEST_P(Surfaces, VertexAlphaBlendsAndACutoffMasks) {
   Mesh fading = card(0);
   for (const Vec3& position : fading.positions) fading.alphas.push_back(position.x > 0 ? 1 : 0);
