@@ -5,6 +5,8 @@
 #include "app/option_checks.h"
 #include "assets/builtin.h"
 #include "core/stopwatch.h"
+#include "core/text.h"
+#include "scene/gltf/surroundings.h"
 #include "scene/sky.h"
 
 namespace sundog {
@@ -62,32 +64,117 @@ Camera flat_slice_camera(const Options& options, const Scene& scene, Camera came
           .orthographic_size = options.orthographic_size.value_or(size)};
 }
 
+struct SurfaceTotals {
+  double area = 0;
+  Vec3d facing{};    ///< The sum of the single-sided faces' normals, each times its area.
+  double power = 0;  ///< Radiance times area, of the emitters that are more than a glow.
+};
+
+/// Large meshes are sampled.
+SurfaceTotals total_surfaces(const Scene& scene) {
+  const size_t samples = max(size_t{16}, (size_t{1} << 16) / (1 + scene.instances.size()));
+  SurfaceTotals totals;
+  for (const auto& [object, to_world] : scene.instances) {
+    for (const Shape& shape : scene.objects[object].shapes) {
+      if (!shape.mesh || shape.appearance.is_invisible()) continue;
+      const Mesh& mesh = *shape.mesh;
+      const Transform transform = to_world * shape.to_object;
+      const Textured<Rgb>& radiance = shape.appearance.emission.radiance;
+      const double brightness = max_component(radiance.value);
+      const bool is_lamp = brightness > (radiance.texture == no_index ? 0.25 : 1);
+      const size_t stride = 1 + mesh.triangles.size() / samples;
+      const double weight = std::copysign(0.5 * static_cast<double>(stride), transform.determinant());
+      for (size_t i = 0; i < mesh.triangles.size(); i += stride) {
+        const auto side = [&](int corner) {
+          return transform.vector(mesh.position(mesh.triangles[i][corner]) - mesh.position(mesh.triangles[i].x));
+        };
+        const Vec3d normal = cross(side(1), side(2)) * weight;
+        if (!is_finite(normal)) continue;
+        totals.area += length(normal);
+        if (shape.is_one_sided) totals.facing += normal;
+        if (is_lamp) totals.power += brightness * length(normal);
+      }
+    }
+  }
+  return totals;
+}
+
+struct FramedSubject {
+  std::vector<Vec3d> outline;
+  Vec3d facing{};  ///< The mean normal: of length 1 for a single-sided sheet, and 0 for a solid.
+};
+
+FramedSubject subject_of(const Scene& scene) {
+  if (scene.models.empty()) return {outline_points(scene)};
+  const auto measure = [](const Scene& shown) {
+    const SurfaceTotals totals = total_surfaces(shown);
+    return FramedSubject{outline_points(shown), totals.area > 0 ? totals.facing / totals.area : Vec3d{}};
+  };
+  const std::optional<gltf::ShapePlace> dome = gltf::find_sky_dome(scene, 0);
+  if (!dome) return measure(scene);
+  Scene within = scene;
+  within.objects[dome->object].shapes[dome->shape].appearance = {.alpha = constant(0.0f)};
+  return measure(within);
+}
+
 /// So that one camera holds every frame, whichever of them are rendered.
-std::vector<Vec3d> outline_of_motion(Options options, const Scene& scene) {
+FramedSubject subject_in_motion(Options options, const Scene& scene) {
   constexpr int steps = 16;
   constexpr size_t points_per_pose = 100'000;
   const double duration = animation_seconds(scene.models);
-  if (duration == 0 || !options.load.frame || options.load.model.seconds) return outline_points(scene);
+  if (duration == 0 || !options.load.frame || options.load.model.seconds) return subject_of(scene);
   if (!options.load.sequences) options.load.sequences = std::make_shared<Sequences>();
-  std::vector<Vec3d> points;
+  FramedSubject whole;
   for (int step = 0; step <= steps; ++step) {
     options.load.model.seconds = duration * step / steps;
     Warnings repeated;
-    const std::vector<Vec3d> pose = outline_points(load_inputs(options, repeated));
-    for (size_t i = 0; i < pose.size(); i += 1 + pose.size() / points_per_pose) points.push_back(pose[i]);
+    const auto [pose, facing] = subject_of(load_inputs(options, repeated));
+    whole.facing += facing / (steps + 1.0);
+    for (size_t i = 0; i < pose.size(); i += 1 + pose.size() / points_per_pose) whole.outline.push_back(pose[i]);
   }
-  return points;
+  return whole;
 }
 
 /// A three-quarter view that leans towards the model's broadest side, so that a card is seen from the front and a floor
-/// plan from above.
-Vec3d model_view(std::span<const Vec3d> points, const Transform& axes) {
+/// plan from above. A single-sided sheet is seen from the side that shows.
+Vec3d model_view(const FramedSubject& subject, const Transform& axes) {
   Boxd box;
-  for (const Vec3d& point : points) box.grow(axes.transposed(point));
+  for (const Vec3d& point : subject.outline) box.grow(axes.transposed(point));
   const Vec3d size = box.empty() ? Vec3d{} : box.size();
   const Vec3d way = Vec3d{0.6, 0.4, 1} * Vec3d{size.y * size.z, size.x * size.z, size.x * size.y};
   if (!(max_component(way) > 0)) return {0, 0, 1};
-  return normalize(Vec3d{way.x, way.y, max(way.z, 0.8 * max(way.x, way.y))});
+  const Vec3d view = normalize(Vec3d{way.x, way.y, max(way.z, 0.8 * max(way.x, way.y))});
+  const Vec3d facing = axes.transposed(subject.facing);
+  if (length(facing) < 0.5 || dot(facing, view) > 0.1) return view;
+  const auto sign = [](double part) { return part < -0.1 ? -1.0 : 1.0; };
+  return view * Vec3d{sign(facing.x), sign(facing.y), sign(facing.z)};
+}
+
+bool are_all_inputs(const Options& options, std::initializer_list<std::string_view> extensions) {
+  return options.load.with.empty() && std::ranges::all_of(options.inputs, [&](const std::string& input) {
+           return std::ranges::count(extensions, lowercase(Path(input).extension().string())) > 0;
+         });
+}
+
+/// glTF gives the vertical field of view, and a Camera that of the shorter side. Call before the size is applied.
+void keep_vertical_view(const Options& options, Scene& scene) {
+  if (!scene.camera || !options.size || !are_all_inputs(options, {".gltf", ".glb"})) return;
+  const auto narrowing = [](double width, double height) { return min(width / height, 1.0); };
+  const double factor =
+      narrowing(options.size->first, options.size->second) / narrowing(scene.settings.width, scene.settings.height);
+  if (factor == 1) return;
+  double& degrees = scene.camera->fov_degrees;
+  degrees = clamp(std::atan(std::tan(radians(degrees) / 2) * factor) * 360 / std::numbers::pi, min_fov_degrees,
+                  max_fov_degrees);
+  scene.camera->orthographic_size *= factor;
+}
+
+/// Exporters leave a faint Ke on materials that are no lamps.
+bool has_only_faint_emitters(const Options& options, const Scene& scene) {
+  constexpr double least_mean_radiance = 0.01;
+  if (!are_all_inputs(options, {".obj"})) return false;
+  const SurfaceTotals totals = total_surfaces(scene);
+  return totals.power < least_mean_radiance * totals.area;
 }
 
 Camera choose_camera(const Options& options, const Scene& scene) {
@@ -104,10 +191,10 @@ Camera choose_camera(const Options& options, const Scene& scene) {
   if (!camera.is_placed) {
     if (!aim && !(camera.target == Vec3d{})) aim = camera.target;
     const Transform axes = pose ? view_axes(pose->up, pose->front) : rotation_to(camera.up);
-    const std::vector<Vec3d> outline = outline_of_motion(options, scene);
+    const FramedSubject subject = subject_in_motion(options, scene);
     constexpr Vec3d three_quarter_view{0.55, 0.4, 1};
-    camera.eye = camera.target + axes.vector(shows_models ? model_view(outline, axes) : three_quarter_view);
-    frame_points(camera, outline, static_cast<double>(scene.settings.width) / scene.settings.height);
+    camera.eye = camera.target + axes.vector(shows_models ? model_view(subject, axes) : three_quarter_view);
+    frame_points(camera, subject.outline, static_cast<double>(scene.settings.width) / scene.settings.height);
     if (aim) camera.eye += *aim - camera.target;
   }
   camera.eye = options.eye.value_or(camera.eye);
@@ -178,6 +265,7 @@ Scene load_inputs(const Options& options, Warnings& warnings) {
 
 Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, const std::optional<Camera>& camera) {
   RenderSettings& settings = scene.settings;
+  keep_vertical_view(options, scene);
   apply_settings(options, settings);
   const bool is_placed = scene.camera && scene.camera->is_placed;
   Staging staging{camera && !is_placed ? *camera : choose_camera(options, scene)};
@@ -189,8 +277,12 @@ Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, co
   const bool is_bare_march =
       settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);
   if (is_bare_march && !options.environment && !options.exposure && settings.exposure == 0) settings.exposure = 1.3f;
-  if (options.environment || scene.needs_environment())
-    staging.environment = choose_environment(options, scene, staging.camera);
+  const bool wants_environment = options.environment || scene.needs_environment();
+  const bool is_too_dark = !wants_environment && has_only_faint_emitters(options, scene);
+  if (is_too_dark)
+    warnings.add(options.inputs.front(),
+                 "the emitters are too faint to light the model, so the sky is kept; --env 0,0,0 turns it off");
+  if (wants_environment || is_too_dark) staging.environment = choose_environment(options, scene, staging.camera);
   return staging;
 }
 

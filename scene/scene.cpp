@@ -82,6 +82,14 @@ bool has_emitters(const Object& object) {
   return std::ranges::any_of(object.shapes, [](const Shape& shape) { return shape.appearance.emits(); });
 }
 
+/// Not so the boundary of a medium, or a light.
+bool shows_nothing(const Shape& shape) {
+  const Appearance& look = shape.appearance;
+  const bool is_masked = look.alpha.texture == no_index && look.alpha.value < look.alpha_cutoff;
+  return (look.is_invisible() || is_masked) && !look.emits() && look.fill == no_index &&
+         look.media.inside == look.media.outside;
+}
+
 bool glows(const Medium& medium) {
   return !is_black(medium.properties.emission) || (medium.surface.appearance && medium.surface.appearance->emits());
 }
@@ -156,8 +164,12 @@ std::vector<Vec3d> outline_points(const Scene& scene) {
   const SceneSummary counts = count_primitives(scene);
   const uint64_t stride = 1 + counts.triangles / max_outline_triangles;
   const uint64_t point_stride = 1 + counts.spheres / max_outline_cloud_points;
+  const bool shows_anything = std::ranges::any_of(scene.instances, [&scene](const Instance& instance) {
+    return !std::ranges::all_of(scene.objects[instance.object].shapes, shows_nothing);
+  });
   for (const auto& [object, to_world] : scene.instances) {
     for (const Shape& shape : scene.objects[object].shapes) {
+      if (shows_anything && shows_nothing(shape)) continue;
       const Transform transform = to_world * shape.to_object;
       if (!shape.mesh) {
         const Boxd box = shape_bounds(shape, transform);

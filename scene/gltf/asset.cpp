@@ -109,7 +109,8 @@ Field Asset::entry(std::string_view list, const Field& index) const {
   return index ? (*this)[list].at(index.index_in((*this)[list])) : index;
 }
 
-void Asset::warn_of_extensions(Warnings& warnings) const {
+void Asset::warn_of_ignored(Warnings& warnings) const {
+  warn_of_slips(*json_, warnings);
   for (const Field& extension : (*this)["extensionsUsed"].items()) {
     if (!is_known(extension)) warnings.add(name_, "ignored the optional extension {}", quote(extension.text()));
   }

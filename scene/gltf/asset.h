@@ -36,7 +36,8 @@ class Asset {
   Field operator[](std::string_view key) const { return Field(*json_)[key]; }
   /// The entry of a top-level array that `index` names. Absent if the index is.
   Field entry(std::string_view list, const Field& index) const;
-  void warn_of_extensions(Warnings& warnings) const;
+  /// Of unknown extensions, and of slips in the JSON.
+  void warn_of_ignored(Warnings& warnings) const;
 
   std::string_view view(const Field& index);
   /// An accessor's count, width and type, without its data.

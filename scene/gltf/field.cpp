@@ -1,6 +1,8 @@
 #include "scene/gltf/field.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/text.h"
 
@@ -9,6 +11,7 @@ namespace sundog::gltf {
 struct JsonDocument {  // NOLINT(bugprone-exception-escape): the library's destructor keeps a stack on the heap
   std::string file_name;
   nlohmann::json root;
+  std::set<std::string> slips;
 };
 
 namespace {
@@ -26,6 +29,44 @@ bool nests_too_deeply(std::string_view text) {
     if ((c == ']' || c == '}') && depth > 0) --depth;
   }
   return depth > max_json_depth;
+}
+
+/// Python writes NaN and Infinity, which JSON lacks. Empty if the text has none.
+std::string with_null_for_nonfinite(std::string_view text) {
+  constexpr std::string_view words[] = {"NaN", "-NaN", "Infinity", "-Infinity"};
+  std::string mended;
+  size_t copied = 0;
+  bool is_in_string = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') is_in_string = !is_in_string;
+    if (is_in_string || i < copied || (c != 'N' && c != 'I' && c != '-')) continue;
+    for (const std::string_view word : words) {
+      if (!text.substr(i).starts_with(word)) continue;
+      mended.append(text.substr(copied, i - copied)).append("null");
+      copied = i + word.size();
+    }
+  }
+  if (copied > 0) mended.append(text.substr(copied));
+  return mended;
+}
+
+/// Makes absent each optional index that is -1, and each bound of an accessor that is not all numbers.
+void clear_unset_values(nlohmann::json& parent, std::set<std::string>& slips) {
+  constexpr std::string_view indices[] = {"camera", "index",   "indices", "light", "material",
+                                          "mesh",   "sampler", "scene",   "skin",  "source"};
+  for (auto child = parent.begin(); child != parent.end(); ++child) {
+    const std::string_view key = parent.is_object() ? std::string_view(child.key()) : std::string_view();
+    if (child->is_number() && child->get<double>() == -1 && std::ranges::count(indices, key) > 0) {
+      slips.insert(fmt::format("{} is -1, which is taken as none", quote(key)));
+      *child = nullptr;
+    } else if ((key == "min" || key == "max") && child->is_array()) {
+      if (std::ranges::any_of(child->get_ref<nlohmann::json::array_t&>(), &nlohmann::json::is_null)) *child = nullptr;
+    } else if (child->is_structured() && key != "extras") {
+      clear_unset_values(*child, slips);
+    }
+  }
 }
 
 /// Puts the steps from `from` to `wanted` in front of `path`, if there are any.
@@ -47,15 +88,22 @@ std::shared_ptr<const JsonDocument> parse_json(std::string_view text, const std:
   if (nests_too_deeply(text)) fail("{}: the JSON is nested more than {} deep", file_name, max_json_depth);
   const auto document = std::make_shared<JsonDocument>();
   document->file_name = file_name;
+  const std::string mended = with_null_for_nonfinite(text);
+  if (!mended.empty()) document->slips.emplace("ignored NaN or Infinity, which JSON does not allow");
   try {
-    document->root = nlohmann::json::parse(text);
+    document->root = nlohmann::json::parse(mended.empty() ? text : std::string_view(mended));
   } catch (const nlohmann::json::exception& error) {
     std::string_view reason = error.what();
     reason.remove_prefix(reason.find(' ') + 1);  // the exception's own name
     fail("{}: not valid JSON: {}", file_name, reason.substr(0, reason.find("; last read")).substr(0, 200));
   }
   if (!document->root.is_object()) fail("{}: not a glTF file: the JSON is not an object", file_name);
+  clear_unset_values(document->root, document->slips);
   return document;
+}
+
+void warn_of_slips(const JsonDocument& document, Warnings& warnings) {
+  for (const std::string& slip : document.slips) warnings.add(document.file_name, "{}", slip);
 }
 
 Field::Field(const JsonDocument& document) : Field(&document, document.root) {}

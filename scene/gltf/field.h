@@ -55,5 +55,7 @@ class Field {
 };
 
 std::shared_ptr<const JsonDocument> parse_json(std::string_view text, const std::string& file_name);
+/// Of the exporter's slips that parsing passed over.
+void warn_of_slips(const JsonDocument& document, Warnings& warnings);
 
 }  // namespace sundog::gltf

@@ -9,6 +9,7 @@
 #include "scene/gltf/cameras.h"
 #include "scene/gltf/lights.h"
 #include "scene/gltf/materials.h"
+#include "scene/gltf/surroundings.h"
 #include "scene/import/context.h"
 #include "scene/import/pieces.h"
 
@@ -39,6 +40,8 @@ namespace {
 constexpr uint64_t max_corners = uint64_t{3} << 28, max_copies = 1 << 24;
 /// Lights that give more than the first are in real units, and meant for a camera that adapts. They get the second.
 constexpr double max_plain_illuminance = 30, adapted_illuminance = 3;
+/// On the nearer walls of a closed room.
+constexpr double interior_illuminance = 2;
 
 std::vector<std::string> names_of(const Field& list) {
   std::vector<std::string> names(list.size());
@@ -53,8 +56,7 @@ class Importer {
 
   void run() {
     const bool is_first = scene_.instances.empty() && scene_.media.empty() && !scene_.camera;
-    if (is_first) scene_.settings.tone_map = ToneMap::Neutral;
-    asset_.warn_of_extensions(context_.warnings);
+    asset_.warn_of_ignored(context_.warnings);
     choose_nodes();
     pose_nodes();
     const PunctualLights lights = read_lights(asset_, nodes_, to_world_, context_.warnings);
@@ -62,6 +64,8 @@ class Importer {
     for (const uint32_t node : nodes_) plan_node(node);
     decode();
     add_objects();
+    if (is_first) scene_.settings.tone_map = is_all_unlit() ? ToneMap::Srgb : ToneMap::Neutral;
+    let_light_through(lights);
     if (has_lights_) add_lights(lights);
     add_cameras();
     scene_.models.push_back(std::move(info_));
@@ -95,6 +99,23 @@ class Importer {
     fail("{}: there is no {} {}; the choices are {}", asset_.name(), what, quote(wanted), list_choices(names));
   }
 
+  /// Where the options ask all inputs for it, a file that lacks it stays at rest.
+  std::vector<uint32_t> choose_animations() {
+    auto& common = context_.common_animation;
+    const bool is_common = options_.animation == common.name;
+    try {
+      const std::optional<uint32_t> chosen = choose("animation", options_.animation, info_.animations);
+      if (!chosen) return compatible_animations(asset_);
+      common.is_found |= is_common;
+      return {*chosen};
+    } catch (const Error& error) {
+      if (!is_common || common.name.empty()) throw;
+      if (common.first_error.empty()) common.first_error = error.what();
+      context_.warnings.add(asset_.name(), "there is no animation {}, so the model is at rest", quote(common.name));
+      return {};
+    }
+  }
+
   void choose_nodes() {
     const Field scenes = asset_["scenes"];
     info_ = {.file = asset_.name(),
@@ -110,13 +131,13 @@ class Importer {
   void pose_nodes() {
     const Field animations = asset_["animations"];
     for (const Field& animation : animations.items()) info_.durations.push_back(duration_of(asset_, animation));
-    const std::optional<uint32_t> chosen = choose("animation", options_.animation, info_.animations);
     const std::optional<int64_t> frame = context_.options.frame;
     const double seconds = options_.seconds.value_or(static_cast<double>(frame.value_or(0)) / options_.frame_rate());
     poses_ = model_.hierarchy.rest();
-    for (const uint32_t index : chosen ? std::vector{*chosen} : compatible_animations(asset_)) {
+    for (const uint32_t index : choose_animations()) {
       info_.duration = max(info_.duration, info_.durations[index]);
-      if (chosen || frame || options_.seconds) animate(asset_, animations.at(index), seconds, poses_);
+      if (!options_.animation.empty() || frame || options_.seconds)
+        animate(asset_, animations.at(index), seconds, poses_);
     }
     to_world_ = model_.hierarchy.to_world(poses_);
   }
@@ -259,12 +280,49 @@ class Importer {
       const uint32_t index = append(scene_.objects, std::move(object));
       for (const uint32_t node : nodes) {
         const Transform to_world = deformation && deformation->joints ? Transform{} : to_world_[node];
-        for (const Transform& copy : copies_of(asset_, asset_["nodes"].at(node)))
-          scene_.instances.push_back({index, to_world * copy});
+        for (const Transform& copy : copies_of(asset_, asset_["nodes"].at(node))) {
+          if (const auto placed = with_thickness(to_world * copy)) scene_.instances.push_back({index, *placed});
+        }
       }
     }
     info_.objects = scene_.objects.size() - info_.first_object;
     if (info_.objects == 0) context_.warnings.add(asset_.name(), "the scene holds no geometry");
+  }
+
+  bool is_all_unlit() const {
+    return !looks_.empty() &&
+           std::ranges::all_of(looks_, [](const auto& entry) { return entry.second.material.principled.is_unlit; });
+  }
+
+  Appearance& appearance_at(ShapePlace place) { return scene_.objects[place.object].shapes[place.shape].appearance; }
+
+  void let_light_through(const PunctualLights& lights) {
+    if (const std::optional<ShapePlace> dome = find_sky_dome(scene_, first_instance_)) {
+      Appearance& sky = appearance_at(*dome);
+      if (has_lights_) {
+        sky.clarity = constant(1.0f);
+      } else if (!sky.emits() && !is_all_unlit()) {
+        sky.alpha = constant(0.0f);
+        context_.warnings.add(asset_.name(), "left out a sky dome, which would keep all light from the model");
+      }
+    }
+    if (lights.points.empty()) return;
+    for (const ShapePlace bulb : find_bulbs(scene_, first_instance_, lights.points))
+      appearance_at(bulb).clarity = constant(1.0f);
+  }
+
+  /// No environment reaches into a closed room.
+  void light_interior(Vec3d eye) {
+    const auto emits = [](const auto& entry) { return entry.second.appearance.emits(); };
+    if (has_lights_ || !scene_.point_lights.empty() || is_all_unlit() || std::ranges::any_of(looks_, emits)) return;
+    const std::optional<double> radius = room_radius(scene_, first_instance_, eye);
+    if (!radius) return;
+    const double intensity = interior_illuminance * square(*radius) * options_.light_scale.value_or(1);
+    scene_.point_lights.push_back({gray(static_cast<float>(min(intensity, 1e30))), eye});
+    info_.punctual_lights = 1;
+    context_.warnings.add(
+        asset_.name(),
+        "the camera is in a closed room without lights, so one was put at the camera; --light-scale multiplies it");
   }
 
   /// A few hundred vertices, spread over the instances and their shapes.
@@ -336,6 +394,7 @@ class Importer {
     if (views.empty() || (!chosen && (scene_.camera || first_instance_ > 0))) return;
     const auto& [camera, aspect] = views[chosen.value_or(0)];
     scene_.camera = camera;
+    light_interior(camera.eye);
     if (aspect == 0) return;
     const double side = min(scene_.settings.width, scene_.settings.height);
     scene_.settings.width = static_cast<int>(std::lround(side * max(aspect, 1.0)));

@@ -74,7 +74,11 @@ class LookReader {
 
   uint32_t texture(const Field& use, float encoding, Channel channel = Channel::Average) {
     if (!use) return no_index;
-    const Field texture = asset_.entry("textures", use.required("index")), webp = texture.extension("EXT_texture_webp");
+    if (!use["index"]) {
+      warnings_.add(asset_.name(), "left out a texture that has no index");
+      return no_index;
+    }
+    const Field texture = asset_.entry("textures", use["index"]), webp = texture.extension("EXT_texture_webp");
     const Field image = webp["source"] ? webp["source"] : texture["source"];
     if (!image || drawing_ != Drawing::Triangles) {
       warnings_.add(asset_.name(), "left out a texture {}",

@@ -25,6 +25,18 @@ Transform transform_from(const std::array<double, 16>& matrix) {
   return {column(0), column(4), column(8), column(12)};
 }
 
+std::optional<Transform> with_thickness(const Transform& transform) {
+  const auto& [x, y, z, origin] = transform;
+  if (is_invertible(transform) || !is_finite(x + y + z + origin)) return transform;
+  // All three are normal to the plane, and their lengths along it give the direction that is lost.
+  const Transform areas{cross(y, z), cross(z, x), cross(x, y), {}};
+  const Vec3d sizes{length(areas.x), length(areas.y), length(areas.z)};
+  if (!(max_component(sizes) > 1e-9 * (dot(x, x) + dot(y, y) + dot(z, z)))) return std::nullopt;
+  const Vec3d normal = normalize(areas.vector(unit_vector(largest_axis(sizes)).as<double>()));
+  const Vec3d lost = normalize(areas.transposed(normal)) * (1e-4 * std::sqrt(max_component(sizes)));
+  return Transform{x + normal * lost.x, y + normal * lost.y, z + normal * lost.z, origin};
+}
+
 Transform NodePose::transform() const {
   if (matrix) return *matrix;
   const Vec3d axis{rotation[0], rotation[1], rotation[2]};

@@ -38,6 +38,10 @@ class Hierarchy {
 /// From the 16 numbers of a matrix, column by column.
 Transform transform_from(const std::array<double, 16>& matrix);
 
+/// Gives a transform that flattens space to a plane a trace of thickness, so that it can be inverted. Nothing if it
+/// leaves only a line or a point, which is how animations hide things.
+std::optional<Transform> with_thickness(const Transform& transform);
+
 /// How often EXT_mesh_gpu_instancing repeats the node's mesh; 1 without it.
 size_t count_copies(const Asset& asset, const Field& node);
 /// In the node's space.

@@ -188,6 +188,8 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
         !(before && before->eye == scene.camera->eye && before->target == scene.camera->target))
       scene.cameras.emplace_back(Path(input).filename().string(), *scene.camera);
   }
+  if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
+    fail("{}", wanted.first_error);
   if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
   return scene;
 }

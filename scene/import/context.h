@@ -30,6 +30,7 @@ class ImportContext {
       : scene(target),
         options(load_options),
         warnings(all_warnings),
+        common_animation{.name = load_options.model.animation},
         sequences_(options.sequences ? options.sequences : std::make_shared<Sequences>()) {}
 
   /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty for the command line.
@@ -62,6 +63,11 @@ class ImportContext {
   LoadOptions options;  ///< A scene file may change them for what it places.
   Warnings& warnings;
   bool keeps_signs = false;  ///< As in the options, but asked for by a scene file.
+  /// The animation that is asked of all inputs. It is enough that one has it.
+  struct {
+    std::string name, first_error;
+    bool is_found = false;
+  } common_animation;
 
  private:
   std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);

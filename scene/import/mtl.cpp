@@ -11,7 +11,10 @@ namespace {
 using MtlMaps = MtlMaterial::Maps;
 
 /// What a path tracer works out for itself, or what only matters to other renderers.
-constexpr std::string_view ignored_mtl_keywords[] = {"ka", "map_ka", "sharpness", "refl", "map_refl", "map_aat", "km"};
+constexpr std::string_view ignored_mtl_keywords[] = {"map_ka", "sharpness", "map_aat", "km"};
+
+/// Blender's statements in its own order, less those that a map may replace. It shows a file that has lost its heading.
+constexpr std::string_view blender_mtl_order = "ka ks ke ni d illum ";
 
 constexpr Named<std::optional<float> MtlMaterial::*> mtl_numbers[] = {{"ns", &MtlMaterial::exponent},
                                                                       {"ni", &MtlMaterial::eta},
@@ -31,6 +34,9 @@ constexpr Named<uint32_t MtlMaps::*> mtl_maps[] = {{"map_kd", &MtlMaps::diffuse}
                                                    {"map_kn", &MtlMaps::normal},   {"map_pr", &MtlMaps::roughness},
                                                    {"map_pm", &MtlMaps::metallic}, {"map_ps", &MtlMaps::sheen}};
 
+constexpr Named<uint32_t MtlMaps::*> blender_mtl_maps[] = {
+    {"map_ns", &MtlMaps::roughness}, {"map_refl", &MtlMaps::metallic}, {"refl", &MtlMaps::metallic}};
+
 constexpr Named<Channel> mtl_channels[] = {
     {"r", Channel::Red}, {"g", Channel::Green}, {"b", Channel::Blue}, {"m", Channel::Alpha}, {"l", Channel::Average}};
 
@@ -40,14 +46,24 @@ class MtlReader {
       : text_(read_statement_text(path)), file_(path.string(), text_), folder_(path.parent_path()), context_(context) {}
 
   void read(MaterialLibrary& library) {
+    const bool has_blender_heading = text_.starts_with("# Blender");
+    std::string order;
     while (file_.next()) {
       const std::string keyword = lowercase(file_.keyword);
+      if (keyword != "ns" && keyword != "kd" && order.size() <= blender_mtl_order.size()) order += keyword + ' ';
+      if (order == blender_mtl_order && !materials_.empty()) materials_.back().is_from_blender = true;
       if (keyword == "newmtl") {
-        materials_.push_back({.name = std::string(file_.arguments)});
+        materials_.push_back({.name = std::string(file_.arguments), .is_from_blender = has_blender_heading});
+        order.clear();
       } else if (materials_.empty()) {
         context_.warnings.add(file_.place(), "ignored {}, which comes before any newmtl", quote(file_.keyword));
       } else if (const auto slot = find_named(mtl_maps, keyword)) {
         read_map(*slot);
+      } else if (const auto own = find_named(blender_mtl_maps, keyword);
+                 own && materials_.back().is_from_blender && !file_.arguments.starts_with("-type")) {
+        read_map(*own);
+      } else if (file_.arguments.empty() || file_.arguments.starts_with('#')) {
+        context_.warnings.add(file_.place(), "ignored {}, which has no value", quote(file_.keyword));
       } else if (!read_value(keyword, materials_.back()) && std::ranges::count(ignored_mtl_keywords, keyword) == 0) {
         context_.warnings.add(file_.place(), "ignored the material statement {}", quote(file_.keyword));
       }
@@ -55,7 +71,13 @@ class MtlReader {
     if (!file_.first_comma.empty()) context_.warnings.add(file_.first_comma, "{}", decimal_comma_warning);
     const std::vector<std::optional<uint32_t>> images = context_.find_images(folder_, wanted_);
     for (size_t i = 0; i < maps_.size(); ++i) {
-      if (const std::optional<uint32_t> image = images[i]) attach(maps_[i], *image);
+      if (const std::optional<uint32_t> image = images[i]) {
+        attach(maps_[i], *image);
+      } else if (Rgb& diffuse = materials_[maps_[i].material].diffuse;
+                 maps_[i].slot == &MtlMaps::diffuse && is_black(diffuse)) {
+        diffuse = MtlMaterial{}.diffuse;
+        context_.warnings.add(wanted_[i].place, "grey stands in for the texture, since Kd is black");
+      }
     }
     for (const MtlMaterial& material : materials_) library[material.name] = add_mtl_material(material, context_.scene);
   }
@@ -90,12 +112,21 @@ class MtlReader {
     return {usable(values[0]), usable(values[1]), usable(values[2])};
   }
 
+  /// It is rarely used, so one that is not three numbers is no error.
+  Rgb ambient() {
+    bool has_comma = false;
+    const auto next = [&] { return usable(parse_exported_number(file_.next_word(), has_comma).value_or(0)); };
+    return {next(), next(), next()};
+  }
+
   bool read_value(const std::string& keyword, MtlMaterial& mtl) {
     if (const auto field = find_named(mtl_numbers, keyword)) {
       mtl.** field = number();
     } else if (keyword == "kd") {
       mtl.diffuse = color();
       if (max_component(mtl.diffuse) > 1) context_.warnings.add(file_.place(), "a reflectance above 1 was clipped");
+    } else if (keyword == "ka") {
+      mtl.ambient = ambient();
     } else if (keyword == "ke") {
       mtl.emission = color();
     } else if (keyword == "ks") {

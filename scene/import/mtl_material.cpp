@@ -20,8 +20,19 @@ float opacity_of(const MtlMaterial& mtl) {
 /// Phong's exponent as a GGX width (Walter et al. 2007). The largest that exporters write means a mirror.
 float phong_alpha(float exponent) { return exponent >= 1000 ? 0 : std::sqrt(2 / (exponent + 2)); }
 
+/// Without its PBR fields, Blender writes metalness as a grey Ka, and marks that with a model that reflects.
+std::optional<float> metalness_of(const MtlMaterial& mtl) {
+  const bool is_in_ambient = mtl.is_from_blender && (mtl.illumination == 3 || mtl.illumination == 6) &&
+                             mtl.ambient.x > 0 && mtl.ambient == gray(mtl.ambient.x);
+  return !mtl.metallic && is_in_ambient ? std::optional(mtl.ambient.x) : mtl.metallic;
+}
+
+float roughness_from_exponent(float exponent, bool is_from_blender) {
+  return is_from_blender ? 1 - std::sqrt(min(exponent / 1000, 1.0f)) : std::sqrt(phong_alpha(exponent));
+}
+
 bool has_pbr_fields(const MtlMaterial& mtl) {
-  return mtl.roughness || mtl.metallic || mtl.sheen || mtl.clearcoat || mtl.anisotropy ||
+  return mtl.roughness || metalness_of(mtl) || mtl.sheen || mtl.clearcoat || mtl.anisotropy ||
          mtl.maps.roughness != no_index || mtl.maps.metallic != no_index || mtl.maps.sheen != no_index;
 }
 
@@ -34,17 +45,22 @@ bool is_mtl_glass(const MtlMaterial& mtl) {
   return may_be_glass && is_clear && mtl.maps.alpha == no_index && mtl.maps.diffuse == no_index;
 }
 
-/// Blender's PBR export writes the weight of transmission as Tf. Exporters that mean a mere filter by it, white on
-/// opaque materials, also write Ns or Tr.
+/// Blender's PBR export writes the weight of transmission as Tf. Other exporters mean a mere filter by it, white on
+/// opaque materials, unless the illumination model is a transparent one.
 bool states_transmission(const MtlMaterial& mtl) {
-  return has_pbr_fields(mtl) && !is_black(mtl.filter.value_or(Rgb{})) && !mtl.exponent && !mtl.transparency;
+  const int model = mtl.illumination;
+  const bool may_transmit = mtl.is_from_blender || model == 4 || model == 6 || model == 7 || model == 9;
+  return may_transmit && has_pbr_fields(mtl) && !is_black(mtl.filter.value_or(Rgb{})) && !mtl.exponent &&
+         !mtl.transparency;
 }
 
 Material principled_of(const MtlMaterial& mtl, bool is_glass) {
-  const float plain_roughness = is_glass ? 0 : mtl.exponent ? std::sqrt(phong_alpha(*mtl.exponent)) : 0.5f;
+  const float plain_roughness = is_glass       ? 0
+                                : mtl.exponent ? roughness_from_exponent(*mtl.exponent, mtl.is_from_blender)
+                                               : 0.5f;
   const auto share = [](std::optional<float> value) { return min(value.value_or(0), 1.0f); };
   Material material =
-      principled_material(diffuse_of(mtl), mapped(share(mtl.metallic), 1.0f, mtl.maps.metallic),
+      principled_material(diffuse_of(mtl), mapped(share(metalness_of(mtl)), 1.0f, mtl.maps.metallic),
                           mapped(share(mtl.roughness.value_or(plain_roughness)), 1.0f, mtl.maps.roughness));
   Principled& layers = material.principled;
   // Exporters write an index of 1 where they have none, and for a pane without thickness.

@@ -20,6 +20,8 @@ struct MtlMaterial {
   int illumination = 2;
   Maps maps;
   float normal_scale = 1;
+  Rgb ambient{};
+  bool is_from_blender = false;
 };
 
 /// Adds the material to the scene.

@@ -96,6 +96,7 @@ class Rows {
   double value(Field field) const { return values_[field]; }
   Vec3d triple(Field first) const { return {values_[first], values_[first + 1], values_[first + 2]}; }
   Vec2 uv() const { return {static_cast<float>(values_[U]), static_cast<float>(values_[V])}; }
+  bool has_wide_colors() const { return color_scale_ > 255; }
   Rgb color() const { return (triple(Red) / color_scale_).as<float>(); }
   /// Gaussian splats store the factor of the constant spherical harmonic, around grey.
   Rgb splat_color() const { return saturate(gray(0.5f) + triple(SplatRed).as<float>() * std::sqrt(inverse_pi / 4)); }
@@ -162,7 +163,9 @@ class PlyReader {
     // MeshLab writes its default colour on whichever of vertices and faces has none.
     if (std::ranges::any_of(mesh_.colors, [this](Rgb color) { return !(color == mesh_.colors.front()); }))
       faces_.colors.clear();
-    decode_vertex_colors(faces_.colors.empty() ? mesh_.colors : faces_.colors);
+    std::vector<Rgb>& colors = faces_.colors.empty() ? mesh_.colors : faces_.colors;
+    if (faces_.colors.empty() ? has_wide_vertex_colors_ : has_wide_face_colors_) widen_byte_colors(colors);
+    decode_vertex_colors(colors);
     if (faces_.uvs.empty() && mesh_.uvs.empty()) faces_.textures.clear();
     if (!faces_.uvs.empty() || !faces_.colors.empty()) split_corners();
     mesh_.set_positions(points_);
@@ -174,8 +177,18 @@ class PlyReader {
   }
 
  private:
+  /// Some scanners store bytes in 16-bit properties.
+  void widen_byte_colors(std::vector<Rgb>& colors) {
+    float brightest = 0;
+    for (const Rgb color : colors) brightest = max(brightest, max_component(color));
+    if (brightest == 0 || brightest > 255.5f / 65535) return;
+    warnings_.add(name_, "no 16-bit colour is above 255, so that is taken as white");
+    for (Rgb& color : colors) color *= 257.0f;
+  }
+
   void read_vertices(const PlyElement& element) {
     const Rows layout(element);
+    has_wide_vertex_colors_ = layout.has_wide_colors();
     if (!points_.empty()) stream_.reject("there are two vertex elements");
     if (!(layout.has(X) && layout.has(Y) && layout.has(Z))) stream_.reject("the vertices lack x, y or z");
     const bool is_splat = layout.has(SplatRed) && !layout.has(Red);
@@ -199,6 +212,7 @@ class PlyReader {
   void read_faces(const PlyElement& element) {
     const Rows layout(element);
     if (!layout.has(Indices)) stream_.reject("the faces have no vertex_indices");
+    has_wide_face_colors_ = layout.has_wide_colors();
     const bool is_strip = element.name == "tristrips", has_uvs = layout.has(Texcoords) && !is_strip;
     const bool has_colors = layout.has(Red), has_textures = layout.has(TextureNumber) && header_.textures.size() > 1;
     std::vector<PlyFaces> blocks(PlyStream::blocks_of(element));
@@ -273,6 +287,7 @@ class PlyReader {
     for (size_t i = 0; i < faces_.corners.size(); ++i) faces_.corners[i] = static_cast<uint32_t>(i);
   }
 
+  bool has_wide_vertex_colors_ = false, has_wide_face_colors_ = false;
   std::string bytes_, name_;
   PlyHeader header_;
   PlyStream stream_;

@@ -34,7 +34,7 @@ class GltfMotion : public Gltf {
 };
 
 TEST_F(GltfMotion, InterpolatesAndHoldsTheEnds) {
-  add_floats("VEC3", {2, 0, 0, 6, 0, 0});
+  add_floats("VEC3", {2, 1, 1, 6, 1, 1});
   add_floats("VEC3", {9, 9, 9, 1, 0, 0, 3, 0, 0, 27, 0, 0, 27, 0, 0, 9, 9, 9});  // t^3, and its slopes
   for (const double t : {-1.0, 1.0, 1.5, 2.9, 3.0, 50.0}) {
     const double held = clamp(t, 1.0, 3.0);

@@ -63,6 +63,10 @@ TEST_F(Ply, FacesMayHaveColorsAndTextures) {
                             .mesh;
   EXPECT_EQ(colored.colors.at(colored.triangles.at(1).z), (Rgb{0, 0, 1}));
   EXPECT_EQ(colored.colors.at(colored.triangles.at(2).z), (Rgb{1, 0, 0}));
+  const Scene bytes =
+      two_faces("property ushort red\nproperty ushort green\nproperty ushort blue\n", "255 0 0", "0 0 9");
+  EXPECT_TRUE(is_near(first_shape(bytes).mesh->colors.at(0), {1, 0, 0}, 1e-5));
+  EXPECT_THAT(warnings(), testing::Contains(mentions("16-bit", "255")));
 
   write("r.png", image_row("\xff\x01\x01"));
   write("g.png", image_row("\x01\xff\x01"));

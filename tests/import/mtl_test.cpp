@@ -5,6 +5,8 @@ namespace {
 
 using testing::ElementsAre;
 
+constexpr const char* blender_opening = "Ka 0.75 0.75 0.75\nKd 1 0.7 0.3\nKs 0.5\nKe 0\nNi 1.45\nd 1\n";
+
 class Mtl : public FileTest {
  protected:
   Scene with(const std::string& statements) {
@@ -58,8 +60,32 @@ TEST_F(Mtl, TransparencyBecomesTransmission) {
   };
   EXPECT_EQ(glass("Kd 0\nNi 1.33\nNs 10\nillum 7"), std::tuple(1.0f, 1.33f, true, 0.0f));
   EXPECT_EQ(glass("d 0.1\nNi 1\nillum 4"), std::tuple(1.0f, 1.5f, false, 0.0f));
-  EXPECT_EQ(glass("Pr 0.25\nTf 0.75 0.75 0.75\nNi 1.45\nd 1\nillum 2"), std::tuple(0.75f, 1.45f, true, 0.25f));
+  EXPECT_EQ(glass("Pr 0.25\nTf 0.75 0.75 0.75\nNi 1.45\nd 1\nillum 4"), std::tuple(0.75f, 1.45f, true, 0.25f));
+  EXPECT_EQ(glass("Pr 0.25\nTf 1 1 1\nNi 1.45\nd 1\nillum 2"), std::tuple(0.0f, 1.45f, false, 0.25f));
+  EXPECT_EQ(glass(std::string(blender_opening) + "illum 2\nPr 0\nTf 1 1 1"), std::tuple(1.0f, 1.45f, true, 0.0f));
   EXPECT_EQ(glass("Pr 0.25\nTf 1 1 1\nTr 0\nNi 1.45"), std::tuple(0.0f, 1.45f, false, 0.25f));
+}
+
+TEST_F(Mtl, BlendersPhongFieldsHoldMetalnessAndRoughness) {
+  const std::string opening = blender_opening, maps = "illum 2\nmap_Ns r.png\nmap_refl m.png";
+  const Principled metal = principled("Ns 250\n" + opening + "illum 3");
+  EXPECT_EQ(std::pair(metal.metallic.value, metal.roughness.value), std::pair(0.75f, 0.5f));
+  EXPECT_EQ(first_material(with("Ns 250\n" + opening + "illum 2")).kind, MaterialKind::CoatedDiffuse);
+  EXPECT_EQ(first_material(with("Ns 250\nillum 3\n" + opening)).kind, MaterialKind::CoatedDiffuse);
+
+  write("model/r.png", image_row("333"));
+  write("model/m.png", image_row("fff"));
+  const Scene scene = with(opening + maps);
+  EXPECT_NEAR(texture_at(scene, first_material(scene).principled.roughness, {}), 0.2f, 1e-6);
+  EXPECT_NEAR(texture_at(scene, first_material(scene).principled.metallic, {}), 0.4f, 1e-6);
+  with(maps);
+  EXPECT_THAT(warnings(), ElementsAre(mentions("map_Ns"), mentions("map_refl")));
+}
+
+TEST_F(Mtl, MissingValuesAreWarnings) {
+  EXPECT_EQ(first_material(with("Kd 0\nNs \nKs # none\nmap_Kd absent.png")).color.value, gray(0.7f));
+  EXPECT_THAT(warnings(), ElementsAre(mentions("a.mtl:3", "no value"), mentions("a.mtl:4", "no value"),
+                                      mentions("absent.png"), mentions("grey")));
 }
 
 TEST_F(Mtl, TexturesAreFoundWhereverTheAuthorHadThem) {
