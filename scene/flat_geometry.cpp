@@ -32,7 +32,7 @@ struct Locus {
 };
 
 Locus locate(const PlacedShape& placed) {
-  const auto& [shape, mesh, transform] = placed;
+  const auto& [shape, mesh, transform, is_in_world] = placed;
   if (!mesh) return {transform.origin, shape->radius * length(transform.x)};
   Boxd box;
   const size_t count = mesh->primitives();
@@ -75,9 +75,8 @@ bool is_flat_or_hollow(const Mesh& mesh) {
   Vec3d middle{};
   double area = 0, volume = 0;
   const auto for_each_face = [&mesh](const auto& visit) {
-    for (const auto& [a, b, c] : mesh.triangles) {
-      const Vec3d p = mesh.positions[a].as<double>(), q = mesh.positions[b].as<double>(),
-                  r = mesh.positions[c].as<double>();
+    for (const Triangle& triangle : mesh.triangles) {
+      const Vec3d p = mesh.position(triangle.x), q = mesh.position(triangle.y), r = mesh.position(triangle.z);
       if (is_finite(p + q + r)) visit((p + q + r) / 3.0, cross(q - p, r - p) / 2.0);
     }
   };

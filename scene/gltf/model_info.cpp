@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.h"
 #include "core/text.h"
 
 namespace sundog {
 
 std::string choice_label(std::span<const std::string> names, size_t index) {
-  return std::to_string(index) + (names[index].empty() ? "" : " " + quote(names[index]));
+  return names[index].empty() ? std::to_string(index) : fmt::format("{} {}", index, quote(names[index]));
 }
 
 std::string list_choices(std::span<const std::string> names) {
