@@ -303,7 +303,8 @@ class Importer {
         sky.clarity = constant(1.0f);
       } else if (!sky.emits() && !is_all_unlit()) {
         sky.alpha = constant(0.0f);
-        context_.warnings.add(asset_.name(), "left out a sky dome, which would keep all light from the model");
+        context_.warnings.add(asset_.name(),
+                              "left out a sky dome, which would keep the environment's light from the model");
       }
     }
     if (lights.points.empty()) return;
@@ -314,7 +315,7 @@ class Importer {
   /// No environment reaches into a closed room.
   void light_interior(Vec3d eye) {
     const auto emits = [](const auto& entry) { return entry.second.appearance.emits(); };
-    if (has_lights_ || !scene_.point_lights.empty() || is_all_unlit() || std::ranges::any_of(looks_, emits)) return;
+    if (has_lights_ || !scene_.point_lights.empty() || std::ranges::any_of(looks_, emits)) return;
     const std::optional<double> radius = room_radius(scene_, first_instance_, eye);
     if (!radius) return;
     const double intensity = interior_illuminance * square(*radius) * options_.light_scale.value_or(1);

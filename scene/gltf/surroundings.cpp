@@ -129,7 +129,8 @@ std::optional<double> room_radius(const Scene& scene, size_t first_instance, Vec
   std::vector<BoundedShape> walls = bounded_shapes(scene, first_instance);
   std::erase_if(walls, [&scene](const BoundedShape& one) {
     const Appearance& look = one.shape->appearance;
-    return look.is_cut_out() || scene.materials[look.material].principled.transmission.value > 0;
+    return look.is_cut_out() || is_self_lit(scene, *one.shape) ||
+           scene.materials[look.material].principled.transmission.value > 0;
   });
   size_t triangles = 0;
   for (const BoundedShape& wall : walls) triangles += wall.shape->mesh->triangles.size();

@@ -15,7 +15,7 @@ struct ShapePlace {
 std::optional<ShapePlace> find_sky_dome(const Scene& scene, size_t first_instance);
 /// The small emissive or unlit shapes that have one of the lights in or beside them.
 std::vector<ShapePlace> find_bulbs(const Scene& scene, size_t first_instance, std::span<const PointLight> lights);
-/// If opaque surfaces shut the eye in, a typical distance to the nearer ones.
+/// If opaque surfaces that give no light shut the eye in, a typical distance to the nearer ones.
 std::optional<double> room_radius(const Scene& scene, size_t first_instance, Vec3d eye);
 
 }  // namespace sundog::gltf

@@ -61,6 +61,7 @@ TEST_F(GltfStaging, AClosedRoomGetsALight) {
   EXPECT_THAT(warnings(), ElementsAre(mentions("closed room")));
   EXPECT_EQ(load(shell("", size, camera), {.model = {.light_scale = 2}}).point_lights.at(0).intensity,
             room.point_lights.at(0).intensity * 2.0f);
+  EXPECT_TRUE(load(shell(unlit, size, camera)).point_lights.empty());
   EXPECT_TRUE(load(shell(glowing, size, camera)).point_lights.empty());
   EXPECT_TRUE(load(shell("", size, ",{'camera':0,'translation':[4,4,4]}")).point_lights.empty());
 }
