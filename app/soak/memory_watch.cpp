@@ -6,8 +6,8 @@
 #include <fstream>
 
 // AddressSanitizer's own count, in builds that have it in place of glibc's allocator.
-extern "C" size_t __sanitizer_get_current_allocated_bytes()
-    __attribute__((weak));  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" size_t __sanitizer_get_current_allocated_bytes() __attribute__((weak));
 
 namespace sundog {
 namespace {

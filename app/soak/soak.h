@@ -26,6 +26,6 @@ class SoakScreen {
 /// Makes the screen for a soak with these options, which stay valid.
 using ScreenMaker = std::function<std::unique_ptr<SoakScreen>(const Options&)>;
 
-ExitStatus run_soak(const Options& options, const ScreenMaker& make_screen = {});
+ExitStatus run_soak(const Options& given, const ScreenMaker& make_screen = {});
 
 }  // namespace sundog
