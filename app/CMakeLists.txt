@@ -2,8 +2,8 @@
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(sundog_app STATIC
-  bench_rays.cpp canvas.cpp color_bar.cpp command_line.cpp convert.cpp info.cpp model_flags.cpp option_checks.cpp program.cpp progress.cpp
-  render.cpp setup.cpp volume_flags.cpp self_test.cpp test_renders.cpp
+  bench_rays.cpp canvas.cpp color_bar.cpp command_line.cpp convert.cpp framing.cpp info.cpp model_flags.cpp
+  option_checks.cpp program.cpp progress.cpp render.cpp self_test.cpp setup.cpp test_renders.cpp volume_flags.cpp
   soak/contact_sheet.cpp soak/frame_checker.cpp soak/memory_watch.cpp soak/probes.cpp soak/replay.cpp soak/report.cpp
   soak/schedule.cpp soak/soak.cpp soak/watchdog.cpp)
 target_compile_definitions(sundog_app PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}"

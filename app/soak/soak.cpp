@@ -201,7 +201,8 @@ class Soak {
     if (result.longest_launch > launch_limit)
       result.fault = {
           FaultKind::Launch,
-          fmt::format("one launch takes {:.2f} s, which is close to a display's watchdog", result.longest_launch)};
+          fmt::format("one launch takes {:.3g} s, over the {:.3g} s that keep it clear of a display's watchdog",
+                      result.longest_launch, launch_limit)};
     if (is_outlier()) report_.add_outlier(result.seconds, mean);
   }
 

@@ -49,7 +49,8 @@ Boxd joint_bounds(std::span<const BoundedShape> shapes) {
 double distance_to_box(const Boxd& box, Vec3d point) { return length(point - min(max(point, box.low), box.high)); }
 
 bool is_self_lit(const Scene& scene, const Shape& shape) {
-  return shape.appearance.emits() || scene.materials[shape.appearance.material].principled.is_unlit;
+  const Material& material = scene.materials[shape.appearance.material];
+  return shape.appearance.emits() || (material.kind == MaterialKind::Principled && material.principled.is_unlit);
 }
 
 /// A spiral that covers the sphere evenly, from the top down.

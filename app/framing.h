@@ -1,0 +1,23 @@
+// Places a camera for a scene that has none.
+#pragma once
+
+#include "app/options.h"
+
+namespace sundog {
+
+struct SurfaceTotals {
+  double area = 0;
+  Vec3d facing{};    ///< The sum of the single-sided faces' normals, each times its area.
+  double power = 0;  ///< Radiance times area, of the emitters that are more than a glow.
+};
+
+/// Large meshes are sampled.
+SurfaceTotals total_surfaces(const Scene& scene);
+
+/// The volume's own way up counts only if it stands alone, and nothing else says.
+std::optional<Pose> subject_pose(const Options& options, const Scene& scene);
+
+/// The scene's own with the options applied, or one that frames the scene.
+Camera choose_camera(const Options& options, const Scene& scene);
+
+}  // namespace sundog
