@@ -170,7 +170,7 @@ class PlyReader {
     if (!faces_.uvs.empty() || !faces_.colors.empty()) split_corners();
     mesh_.set_positions(points_);
     triangulate(faces_.corners, faces_.sizes, points_, mesh_.triangles);
-    PlyFile file{std::move(mesh_), header_.textures};
+    PlyFile file{std::move(mesh_), header_.textures.empty() ? "" : header_.textures.front(), header_.textures};
     for (size_t i = 0; i < faces_.textures.size(); ++i)
       file.triangle_textures.insert(file.triangle_textures.end(), faces_.sizes[i] - 2, faces_.textures[i]);
     return file;

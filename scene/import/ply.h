@@ -9,6 +9,7 @@ namespace sundog {
 
 struct PlyFile {
   Mesh mesh;
+  std::string texture;                ///< The first of `textures`, if there is one.
   std::vector<std::string> textures;  ///< From "comment TextureFile" lines.
   /// Which of them each triangle has, if the faces say. One past the last means none.
   std::vector<uint32_t> triangle_textures;

@@ -57,6 +57,10 @@ void add_mixes(const std::map<uint32_t, PendingMix>& mixes, std::span<Object> ob
 /// subdivision has been asked for so far.
 std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, uint64_t& subdivided,
                                 ImportContext& context);
+inline std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, ImportContext& context) {
+  uint64_t subdivided = 0;
+  return make_shape(type, parameters, subdivided, context);
+}
 
 struct AreaLight {
   Emission emission;
