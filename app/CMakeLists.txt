@@ -15,4 +15,5 @@ target_link_libraries(sundog_app
 add_executable(sundog main.cpp)
 target_link_libraries(sundog PRIVATE sundog_app)
 
+add_subdirectory(output)
 add_subdirectory(viewer)

@@ -37,6 +37,23 @@ Path to_output(const std::string& text) {
   return text;
 }
 
+std::vector<Pass> to_passes(const std::string& text) {
+  std::vector<Pass> passes;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(',', start), text.size());
+    const std::string name(trimmed(std::string_view(text).substr(start, end - start)));
+    if (name == "all") {
+      for (const auto& named : pass_names) passes.push_back(named.value);
+    } else {
+      passes.push_back(one_of(pass_names)(name));
+    }
+    start = end + 1;
+  }
+  std::ranges::sort(passes);
+  passes.erase(std::ranges::unique(passes).begin(), passes.end());
+  return passes;
+}
+
 void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
   command
       .add_option("INPUT", options.inputs,
@@ -49,6 +66,7 @@ void add_input_flags(CLI::App& command, Options& options, bool needs_input) {
   add_volume_style_flags(command, options);
   Flags(command, "Options")
       .add("--threads", "N", options.threads, whole_in(1, 4096), "CPU threads (default: all)")
+      .add("--bvh", "NAME", options.bvh, one_of(bvh_choices), "auto (default), fast to build, or best to trace")
       .add("--with", "JSON", options.load.with, std::identity(),
            "Keys of a scene file, for one whose objects are the inputs");
 }
@@ -72,6 +90,15 @@ void add_view_flags(CLI::App& command, Options& options) {
       .add("--focus", "DISTANCE", options.focus_distance, real_in(1e-30, 1e30), "What is sharp (default: the target)");
 }
 
+void add_pass_flags(CLI::App& command, Options& options) {
+  Flags(command, "Passes").add("--aov", "NAME,...", options.passes, to_passes, list_names(pass_names) + ", or all");
+  command.add_flag("--aov-files", options.has_pass_files, "A file for each pass, not layers of one EXR")
+      ->group("Passes");
+  command.add_flag("--transparent", options.is_transparent, "Alpha in place of the background")->group("Passes");
+  command.add_flag("--ground", options.has_ground, "A floor that shows only the shadows on it")->group("Passes");
+  command.add_flag("--denoise", options.denoises, "Remove noise with Open Image Denoise")->group("Passes");
+}
+
 void add_render_flags(CLI::App& command, Options& options) {
   Flags(command, "Output")
       .add("-o,--output", "FILE", options.output, to_output,
@@ -84,6 +111,7 @@ void add_render_flags(CLI::App& command, Options& options) {
   Flags(command, "Rendering (each overrides the scene's own value)")
       .add("--spp", "N", options.samples, whole_in(1, max_samples), "Samples a pixel")
       .add("--time", "S", options.seconds, real_in(1e-3, 1e9), "Render for S seconds, or until --spp is reached")
+      .add("--noise", "T", options.noise, real_in(1e-4, 1), "Stop each pixel once its relative error is below T")
       .add("--max-depth", "N", options.max_depth, whole_in(0, max_path_depth),
            "Scattering events on a path; 1 is direct light")
       .add("--seed", "N", options.seed, whole_in(0, UINT64_MAX), "The same seed gives the same image")
@@ -94,6 +122,7 @@ void add_render_flags(CLI::App& command, Options& options) {
       .add("--sampler", "NAME", options.sampler, one_of(samplers), list_names(samplers))
       .add("--clamp", "MAX", options.clamp, real_in(1e-30, infinity),
            "Cap each scattered contribution, against fireflies; inf is unbiased");
+  add_pass_flags(command, options);
   add_raymarch_flags(command, options);
 }
 

@@ -3,8 +3,10 @@
 
 #include <variant>
 
+#include "bvh/bvh.h"
 #include "renderer/device.h"
 #include "scene/import/load.h"
+#include "scene/passes.h"
 
 namespace sundog {
 
@@ -66,6 +68,12 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped b
 
   SoakOptions soak;
   std::vector<std::string> arguments;  ///< As they were given, without the program.
+
+  BvhChoice bvh = BvhChoice::Auto;
+  std::optional<float> noise;
+  std::vector<Pass> passes;
+  bool has_pass_files = false;  ///< Each pass gets a file of its own, even beside an EXR.
+  bool is_transparent = false, has_ground = false, denoises = false;
 };
 
 /// Gives an exit status instead if there is nothing to run: after help, the version or a usage error was printed.

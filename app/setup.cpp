@@ -29,6 +29,8 @@ void apply_settings(const Options& options, RenderSettings& settings) {
   settings.clamp = options.clamp.value_or(settings.clamp);
   settings.exposure = options.exposure.value_or(settings.exposure);
   settings.tone_map = options.tone_map.value_or(settings.tone_map);
+  settings.is_transparent |= options.is_transparent;
+  settings.noise = options.noise.value_or(settings.noise);
 }
 
 bool are_all_inputs(const Options& options, std::initializer_list<std::string_view> extensions) {

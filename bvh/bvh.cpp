@@ -80,7 +80,7 @@ Bvh build_bvh(BvhInput input) {
   parallel_for(trees.size(), [&](size_t i) { trees[i] = build_wide_tree(leaf_boxes(input.prototypes[i])); });
 
   std::vector<Box> boxes = leaf_boxes(input.world);
-  for (const auto& [prototype, to_world, number_offset] : input.placements) {
+  for (const auto& [prototype, to_world, number_offset, label] : input.placements) {
     if (input.prototypes[prototype].empty()) continue;
     const Box box = instance_box(trees[prototype].bounds, to_world);
     if (!is_in_range(box)) {
@@ -92,6 +92,7 @@ Bvh build_bvh(BvhInput input) {
         triangle_leaf({}, {}, {}, 0, static_cast<uint32_t>(bvh.instances.size()), LeafFlag::instance));
     // `root` names the prototype until the trees have their places.
     bvh.instances.push_back({inverse(to_world).as<float>(), prototype, number_offset, to_world.as<float>()});
+    bvh.instance_labels.push_back(label);
   }
 
   const WideTree top = build_wide_tree(boxes);

@@ -5,14 +5,21 @@
 
 #include "bvh/layout.h"
 #include "core/memory.h"
+#include "core/names.h"
 
 namespace sundog {
+
+/// Fast trees are built in the least time, and the best are traced in the least. All give the same images.
+enum class BvhChoice : uint8_t { Auto, Fast, Best };
+constexpr Named<BvhChoice> bvh_choices[] = {
+    {"auto", BvhChoice::Auto}, {"fast", BvhChoice::Fast}, {"best", BvhChoice::Best}};
 
 struct BvhInput {
   struct Placement {
     uint32_t prototype = 0;
     Transform to_world;  ///< Invertible.
     uint32_t number_offset = 0;
+    uint32_t label = 0;  ///< The caller's name for it.
   };
 
   std::vector<Leaf> world;
@@ -37,6 +44,7 @@ struct Bvh {
   double build_seconds = 0;
   /// The first leaf of each tree, the world's first.
   std::vector<uint32_t> tree_starts;
+  std::vector<uint32_t> instance_labels;
 
   /// Of the tree with this root: 0, or an instance's.
   LeafRange tree_leaves(uint32_t root) const;

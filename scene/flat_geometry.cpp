@@ -15,14 +15,20 @@ struct PlacedShape {
   std::shared_ptr<const Mesh> mesh;  ///< The shape's own, or a stand-in for its sphere.
   Transform transform;
   bool is_in_world = false;
+  uint32_t instance = no_index;
 
   size_t primitives() const { return mesh ? mesh->primitives() : 1; }
+};
+
+struct Copy {
+  Transform transform;
+  uint32_t instance;
 };
 
 /// The shapes of one tree, and where its copies stand. The world is the first group and has no copies.
 struct ShapeGroup {
   std::vector<PlacedShape> shapes;
-  std::vector<Transform> copies;
+  std::vector<Copy> copies;
 };
 
 /// A point near the shape, and a length of the order of its size.
@@ -32,7 +38,7 @@ struct Locus {
 };
 
 Locus locate(const PlacedShape& placed) {
-  const auto& [shape, mesh, transform, is_in_world] = placed;
+  const auto& [shape, mesh, transform, is_in_world, instance] = placed;
   if (!mesh) return {transform.origin, shape->radius * length(transform.x)};
   Boxd box;
   const size_t count = mesh->primitives();
@@ -117,10 +123,11 @@ class Flattener {
   }
 
   void gather_groups() {
-    std::vector<std::vector<Transform>> copies(scene_.objects.size());
-    for (const auto& [object, to_world] : scene_.instances) {
+    std::vector<std::vector<Copy>> copies(scene_.objects.size());
+    for (uint32_t instance = 0; instance < scene_.instances.size(); ++instance) {
+      const auto& [object, to_world] = scene_.instances[instance];
       const std::vector<Shape>& shapes = scene_.objects[object].shapes;
-      if (!shapes.empty() && is_placeable(shapes.front(), to_world)) copies[object].push_back(to_world);
+      if (!shapes.empty() && is_placeable(shapes.front(), to_world)) copies[object].push_back({to_world, instance});
     }
     for (size_t object = 0; object < copies.size(); ++object) {
       ShapeGroup shared{.copies = copies[object]};
@@ -132,23 +139,23 @@ class Flattener {
         if (shared.copies.size() > 1 && !shape.appearance.emits() && (shape.mesh || is_similarity(shape.to_object))) {
           shared.shapes.push_back({&shape, shape.mesh, shape.to_object});
         } else {
-          for (const Transform& copy : shared.copies) add_to_world(shape, copy * shape.to_object);
+          for (const Copy& copy : shared.copies) add_to_world(shape, copy.transform * shape.to_object, copy.instance);
         }
       }
       if (!shared.shapes.empty()) groups_.push_back(std::move(shared));
     }
   }
 
-  void add_to_world(const Shape& shape, const Transform& transform) {
+  void add_to_world(const Shape& shape, const Transform& transform, uint32_t instance) {
     if (shape.mesh || is_similarity(transform)) {
-      groups_[0].shapes.push_back({&shape, shape.mesh, transform, true});
+      groups_[0].shapes.push_back({&shape, shape.mesh, transform, true, instance});
     } else if (!shape.appearance.emits()) {
-      groups_.push_back({{{&shape, nullptr, {}}}, {transform}});  // an ellipsoid is an instance of a sphere
+      groups_.push_back({{{&shape, nullptr, {}}}, {{transform, instance}}});  // an ellipsoid is an instance of a sphere
     } else {
       warnings_.add(shape.source, "an emissive sphere under unequal scale is rendered as triangles");
       const double radius = shape.radius;
       groups_[0].shapes.push_back(
-          {&shape, std::make_shared<Mesh>(sphere_mesh(radius, -radius, radius, 360)), transform});
+          {&shape, std::make_shared<Mesh>(sphere_mesh(radius, -radius, radius, 360)), transform, false, instance});
     }
   }
 
@@ -166,7 +173,7 @@ class Flattener {
       for (const PlacedShape& placed : group.shapes) loci.push_back(locate(placed));
       const Vec3d origin = choose_origin(loci);
       for (PlacedShape& placed : group.shapes) placed.transform = translation(-origin) * placed.transform;
-      for (Transform& copy : group.copies) {
+      for (auto& [copy, instance] : group.copies) {
         world.push_back({copy.point(loci[0].point), loci[0].size * length(copy.x)});
         copy = copy * translation(origin);
       }
@@ -190,8 +197,8 @@ class Flattener {
     auto next_number = static_cast<uint32_t>(flat_.triangles.size());
     for (uint32_t prototype = 0; prototype < numbers.size(); ++prototype) {
       const auto [first, count] = numbers[prototype];
-      for (const Transform& copy : groups_[prototype + 1].copies) {
-        input.placements.push_back({prototype, translation(-flat_.origin) * copy, next_number - first});
+      for (const auto& [copy, instance] : groups_[prototype + 1].copies) {
+        input.placements.push_back({prototype, translation(-flat_.origin) * copy, next_number - first, instance});
         next_number += count;
       }
     }
@@ -213,6 +220,7 @@ class Flattener {
       record.extra_offset = static_cast<uint32_t>(extras - vertices);
       if (record.has_extras) extras += placed.mesh->positions.size();
       flat_.shape_origins.push_back(origins_.at(placed.shape));
+      flat_.shape_instances.push_back(placed.instance);
       all_slots.push_back(
           {&placed, append(flat_.shapes, record), static_cast<uint32_t>(numbers), static_cast<uint32_t>(vertices)});
       numbers += placed.primitives();

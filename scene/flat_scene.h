@@ -22,6 +22,13 @@ struct FlatGeometry {
   /// For each of `shapes`, the scene's object and its place in that.
   std::vector<std::pair<uint32_t, uint32_t>> shape_origins;
   std::vector<VertexExtra> extras;
+  /// For each of `shapes` that is in the world's own tree, the scene's instance that placed it.
+  std::vector<uint32_t> shape_instances;
+
+  /// The scene's instance behind a hit on one of `surfaces`.
+  uint32_t scene_instance(uint32_t shape, uint32_t hit_instance) const {
+    return hit_instance == no_index ? shape_instances[shape] : surfaces.instance_labels[hit_instance];
+  }
 };
 
 /// Shapes that are used once, and all that emit, are merged into the world's tree.

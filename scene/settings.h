@@ -84,6 +84,8 @@ struct RenderSettings {
   SlicePlane slice;
   BrickView bricks = BrickView::Nodes;
   bool has_color_bar = false;
+  bool is_transparent = false;  ///< The camera sees no environment, and the image gets an alpha.
+  float noise = 0;              ///< Above 0, a pixel stops early once its relative error is below this.
 
   ToneMap display_curve() const { return is_flat(mode) ? ToneMap::None : tone_map; }
 

@@ -1,0 +1,19 @@
+// A finished picture with all that belongs to it, and its files.
+#pragma once
+
+#include "core/image.h"
+#include "scene/passes.h"
+#include "scene/settings.h"
+
+namespace sundog {
+
+struct Rendering {
+  Image image;               ///< Linear. Premultiplied if there is an alpha.
+  std::vector<float> alpha;  ///< Empty unless the background is transparent.
+  std::vector<PassImage> passes;
+  RenderSettings settings;
+  /// Names and values for the files' headers. Nothing in it may differ between two runs that give the same pixels.
+  std::vector<std::pair<std::string, std::string>> metadata;
+};
+
+}  // namespace sundog
