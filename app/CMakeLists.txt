@@ -6,6 +6,7 @@ add_library(sundog_app STATIC
   option_checks.cpp program.cpp progress.cpp render.cpp self_test.cpp setup.cpp test_renders.cpp volume_flags.cpp
   soak/contact_sheet.cpp soak/frame_checker.cpp soak/memory_watch.cpp soak/probes.cpp soak/replay.cpp soak/report.cpp
   soak/schedule.cpp soak/soak.cpp soak/watchdog.cpp)
+target_sources(sundog_app PRIVATE job_flags.cpp render_flags.cpp soak_flags.cpp)
 target_compile_definitions(sundog_app PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}"
   SUNDOG_TOOLKIT="${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
 target_link_libraries(sundog_app

@@ -96,6 +96,28 @@ class Flags {
   std::string heading_;
 };
 
+std::pair<int, int> to_size(const std::string& text);
+EnvironmentChoice to_environment(const std::string& text);
+Path to_path(const std::string& text);
+Path to_output(const std::string& text);
+
+/// Every command with its flags. Parsing stores their values in `options`.
+std::unique_ptr<CLI::App> make_command_tree(Options& options);
+
+void add_input_flags(CLI::App& command, Options& options, bool needs_input);
+void add_device_flags(CLI::App& command, Options& options);
+/// The device and the camera.
+void add_view_flags(CLI::App& command, Options& options);
+void add_pass_flags(CLI::App& command, Options& options);
+void add_render_flags(CLI::App& command, Options& options);
+void add_window_flags(CLI::App& command, Options& options);
+void add_soak_flags(CLI::App& command, Options& options);
+/// Turntables, checkpoints and shards.
+void add_job_flags(CLI::App& command, Options& options);
+void add_batch_flags(CLI::App& command, Options& options);
+void add_merge_flags(CLI::App& command, Options& options);
+/// Throws CLI::ValidationError for flags that do not go together.
+void check_job_flags(const Options& options);
 /// How volume files are read: the roles of their grids, and the layout of raw ones.
 void add_volume_file_flags(CLI::App& command, Options& options, bool takes_roles);
 void add_model_flags(CLI::App& command, Options& options);

@@ -10,9 +10,9 @@
 
 namespace sundog {
 
-enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Fault = 3, Interrupted = 130 };
+enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Fault = 3, Interrupted = 130, Terminated = 143 };
 
-enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert, View, Soak, SelfTest };
+enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert, View, Soak, SelfTest, Batch, Merge };
 
 struct DefaultSky {};
 struct Studio {};
@@ -29,6 +29,25 @@ struct SoakOptions {
   Path report, contact_sheet, fault_folder, replay;
   std::optional<double> timeout_seconds;
   bool has_window = false, keeps_going = false;
+};
+
+/// One of `count` shares of a job.
+struct Shard {
+  uint32_t index = 0, count = 1;
+  bool is_automatic = false;  ///< The launcher gives the numbers, and every rank has the same command line.
+};
+
+enum class ViewLayout : uint8_t { Ring, Sphere, Hemisphere };
+constexpr Named<ViewLayout> view_layouts[] = {
+    {"ring", ViewLayout::Ring}, {"sphere", ViewLayout::Sphere}, {"hemisphere", ViewLayout::Hemisphere}};
+
+struct BatchOptions {
+  uint32_t views = 12;
+  ViewLayout layout = ViewLayout::Sphere;
+  std::optional<double> elevation_degrees;  ///< Of a ring.
+  std::string extension = ".png";
+  bool is_opaque = false;
+  double timeout_seconds = 600;
 };
 
 /// Each optional overrides the scene's own value.
@@ -74,7 +93,18 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped b
   std::vector<Pass> passes;
   bool has_pass_files = false;  ///< Each pass gets a file of its own, even beside an EXR.
   bool is_transparent = false, has_ground = false, denoises = false;
+
+  std::optional<uint32_t> turntable;  ///< Frames in one turn.
+  Path checkpoint;
+  double checkpoint_seconds = 300;
+  bool resumes = false;
+  std::optional<Shard> shard;
+  bool names_gpu = false;  ///< The device was given with its number.
+  BatchOptions batch;
 };
+
+/// A checkpoint, or a part of an image.
+inline bool is_film_name(const Path& path) { return !is_gzip_name(path) && file_extension(path) == ".film"; }
 
 /// Gives an exit status instead if there is nothing to run: after help, the version or a usage error was printed.
 std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const* argv);
