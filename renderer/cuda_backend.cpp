@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "renderer/backend.h"
 #include "renderer/checked_build.h"
+#include "renderer/device.h"
 #include "renderer/stage_launch.h"
 
 namespace sundog {
@@ -225,6 +226,13 @@ class CudaBackend final : public Backend {
 };
 
 }  // namespace
+
+int gpu_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
 
 std::unique_ptr<Backend> make_cuda_backend(int index) { return std::make_unique<CudaBackend>(index); }
 

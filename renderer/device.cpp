@@ -17,6 +17,7 @@ std::optional<DeviceRequest> parse_device(std::string_view text) {
 }
 
 Device::Device(DeviceRequest request) {
+  if (request.is_index_modular && request.kind != DeviceRequest::Kind::Cpu) request.gpu_index %= max(gpu_count(), 1);
   try {
     if (request.kind != DeviceRequest::Kind::Cpu) backend_ = make_cuda_backend(request.gpu_index);
     if (backend_ && request.tests_gpu) require_sound_processor(*backend_);

@@ -15,11 +15,15 @@ struct DeviceRequest {
 
   Kind kind = Kind::Auto;
   int gpu_index = 0;
-  bool tests_gpu = true;  ///< Refuses one that fails the quick self-test.
+  bool tests_gpu = true;          ///< Refuses one that fails the quick self-test.
+  bool is_index_modular = false;  ///< The index wraps around the GPUs that are visible.
 };
 
 /// From "auto", "cuda", "cuda:N" or "cpu".
 std::optional<DeviceRequest> parse_device(std::string_view text);
+
+/// Those that this process can see; 0 without a driver.
+int gpu_count();
 
 /// A cheap handle; copies share the device.
 class Device {
