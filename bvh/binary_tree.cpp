@@ -1,156 +1,96 @@
 #include "bvh/binary_tree.h"
 
 #include <algorithm>
-#include <array>
 
-#include "core/parallel.h"
+#include "bvh/leaf_box.h"
+#include "bvh/splits.h"
 
 namespace sundog {
 namespace {
 
-constexpr int max_bins = 32;
-/// Subtrees over fewer boxes are built by one thread; larger ranges are also binned in pieces of `piece_size`.
-constexpr size_t serial_size = 2048, piece_size = 32768;
+/// Subtrees over fewer boxes are built by one thread.
+constexpr size_t serial_size = 2048;
 /// Bounds the recursion on input that SAH peels one box at a time.
 constexpr int max_sah_depth = 96;
+/// Less spare room than one place for so many references would let hardly any plane through.
+constexpr size_t most_references_per_spare = 16;
 
-struct Item {
-  Box box;
-  uint32_t index = 0;
-};
+/// How much a set of references stands to gain from being cut. By area itself, a floor would take all the room.
+double claim_to_spare(std::span<const Reference> items) {
+  double claim = 0;
+  for (const Reference& item : items) claim += std::sqrt(item.box.half_area());
+  return claim;
+}
 
-struct Bin {
-  Box box;
-  uint32_t count = 0;
-
-  void add(const Bin& other) {
-    box.grow(other.box);
-    count += other.count;
-  }
-  float cost() const { return box.half_area() * static_cast<float>(count); }
-};
-
-/// Maps the centres of boxes to equal bins along each axis.
-class Binning {
+/// Each subtree has a stretch of the references' array, with spare room at its end, and two nodes for each place in it.
+class TopDown {
  public:
-  Binning(const Box& centers, int count) : low_(centers.low), count_(count) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const float size = centers.size()[axis];
-      scale_.set(axis, size > 1e-30f ? static_cast<float>(count) / size : 0);
-    }
-  }
+  TopDown(size_t room, std::span<const Leaf> leaves) : nodes_(2 * room - 1), leaves_(leaves) {}
 
-  int count() const { return count_; }
-  Vec3i bins(const Item& item) const { return min(((item.box.center() - low_) * scale_).as<int>(), splat(count_ - 1)); }
+  std::vector<BinaryNode> take_nodes() { return std::move(nodes_); }
 
-  /// `bins` holds count() bins for each axis in turn.
-  void fill(std::span<const Item> items, std::span<Bin> bins) const {
-    for (const Item& item : items) {
-      const Vec3i at = this->bins(item);
-      for (int axis = 0; axis < 3; ++axis) bins[axis * count_ + at[axis]].add({item.box, 1});
+  void build(std::span<Reference> room, size_t count, uint32_t index, int sah_levels) {
+    if (count == 1) {
+      nodes_[index] = {safe_box(room[0]), 1, room[0].index};
+      return;
     }
+    Halves halves{partition_objects(room.first(count), sah_levels > 0), 0};
+    halves.right = count - halves.left;
+    if ((room.size() - count) * most_references_per_spare >= count && sah_levels > 0)
+      halves = partition_space(room, halves, leaves_).value_or(halves);
+    const size_t left_room = share_room(room, halves);
+
+    const uint32_t left = index + 1, right = index + 2 * static_cast<uint32_t>(left_room);
+    run_both(
+        count > serial_size, [&] { build(room.first(left_room), halves.left, left, sah_levels - 1); },
+        [&] { build(room.subspan(left_room), halves.right, right, sah_levels - 1); });
+    nodes_[index] = {joined(nodes_[left].box, nodes_[right].box), nodes_[left].count + nodes_[right].count, right};
   }
 
  private:
-  Vec3 low_, scale_{};
-  int count_;
+  /// The errors of cutting, and of the triangle test, follow the whole triangle however small the part is.
+  Box safe_box(const Reference& item) const {
+    if (leaves_.empty()) return item.box;
+    const Box whole = leaf_box(leaves_[item.index]);
+    return overlap_of(widened(item.box, rounding_margin(whole, 32)), whole);
+  }
+
+  /// Moves the right half up by the left's share of the spare room, and returns where it now begins.
+  static size_t share_room(std::span<Reference> room, Halves halves) {
+    const size_t count = halves.left + halves.right, spare = room.size() - count;
+    if (spare == 0) return halves.left;
+    const double left = claim_to_spare(room.first(halves.left)),
+                 both = left + claim_to_spare(room.subspan(halves.left, halves.right));
+    const auto shift = static_cast<size_t>(std::lround(both > 0 ? static_cast<double>(spare) * (left / both) : 0));
+    const size_t moved = min(shift, halves.right);
+    std::ranges::copy(room.subspan(halves.left, moved), room.subspan(count + shift - moved).begin());
+    return halves.left + shift;
+  }
+
+  std::vector<BinaryNode> nodes_;
+  std::span<const Leaf> leaves_;
 };
 
-struct Split {
-  int axis = -1;
-  int first_right_bin = 0;
-};
-
-Split cheapest_split(std::span<const Bin> bins, int count) {
-  Split best;
-  float best_cost = infinity;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::span<const Bin> row = bins.subspan(static_cast<size_t>(axis) * count, count);
-    float right_costs[max_bins];
-    Bin left, right;
-    for (int bin = count - 1; bin > 0; --bin) {
-      right.add(row[bin]);
-      right_costs[bin] = right.count > 0 ? right.cost() : infinity;
-    }
-    for (int bin = 1; bin < count; ++bin) {
-      if (row[bin - 1].count == 0) continue;
-      left.add(row[bin - 1]);
-      const float cost = left.cost() + right_costs[bin];
-      if (cost < best_cost) {
-        best_cost = cost;
-        best = {axis, bin};
-      }
-    }
-  }
-  return best;
-}
-
-Split find_split(std::span<const Item> items, const Binning& binning) {
-  const size_t size = 3 * static_cast<size_t>(binning.count());
-  if (items.size() <= piece_size) {
-    thread_local std::vector<Bin> bins;
-    bins.assign(size, {});
-    binning.fill(items, bins);
-    return cheapest_split(bins, binning.count());
-  }
-  const size_t pieces = (items.size() + piece_size - 1) / piece_size;
-  std::vector<Bin> bins(pieces * size);
-  parallel_for(pieces, [&](size_t piece) {
-    const std::span<const Item> rest = items.subspan(piece * piece_size);
-    binning.fill(rest.first(std::min(rest.size(), piece_size)), std::span(bins).subspan(piece * size, size));
-  });
-  for (size_t bin = size; bin < bins.size(); ++bin) bins[bin % size].add(bins[bin]);
-  return cheapest_split(bins, binning.count());
-}
-
-/// Reorders the items and returns how many go left: at least one, and not all.
-size_t partition(std::span<Item> items, bool use_sah) {
-  if (items.size() == 2) return 1;
-  Box centers;
-  for (const Item& item : items) centers.grow(item.box.center());
-  if (use_sah) {
-    const Binning binning(centers, static_cast<int>(std::min<size_t>(max_bins, 2 + items.size())));
-    if (const Split split = find_split(items, binning); split.axis >= 0) {
-      const auto is_left = [&](const Item& item) { return binning.bins(item)[split.axis] < split.first_right_bin; };
-      return static_cast<size_t>(std::partition(items.begin(), items.end(), is_left) - items.begin());
-    }
-  }
-  const int axis = largest_axis(centers.size());
-  const size_t half = items.size() / 2;
-  std::ranges::nth_element(items, items.begin() + static_cast<std::ptrdiff_t>(half), {},
-                           [axis](const Item& item) { return item.box.center()[axis]; });
-  return half;
-}
-
-void build(std::span<Item> items, std::vector<BinaryNode>& nodes, uint32_t index, int sah_levels) {
-  if (items.size() == 1) {
-    nodes[index] = {items[0].box, 1, items[0].index};
-    return;
-  }
-  const size_t left_count = partition(items, sah_levels > 0);
-  const uint32_t left = index + 1, right = index + 2 * static_cast<uint32_t>(left_count);
-  const auto build_side = [&](size_t side) {
-    build(side == 0 ? items.first(left_count) : items.subspan(left_count), nodes, side == 0 ? left : right,
-          sah_levels - 1);
-  };
-  if (items.size() > serial_size) {
-    parallel_for(2, build_side);
-  } else {
-    build_side(0);
-    build_side(1);
-  }
-  nodes[index] = {nodes[left].box, static_cast<uint32_t>(items.size()), right};
-  nodes[index].box.grow(nodes[right].box);
+template <class BoxOf>
+std::vector<BinaryNode> build_top_down(size_t count, size_t spare, const BoxOf& box_of, std::span<const Leaf> leaves,
+                                       int sah_levels) {
+  std::vector<Reference> items(count + spare);
+  parallel_for(count, [&](size_t i) { items[i] = {box_of(i), static_cast<uint32_t>(i)}; }, 32768);
+  TopDown builder(items.size(), leaves);
+  builder.build(items, count, 0, sah_levels);
+  return builder.take_nodes();
 }
 
 }  // namespace
 
 std::vector<BinaryNode> build_binary_tree(std::span<const Box> boxes, SplitRule rule) {
-  std::vector<Item> items(boxes.size());
-  parallel_for(items.size(), [&](size_t i) { items[i] = {boxes[i], static_cast<uint32_t>(i)}; }, piece_size);
-  std::vector<BinaryNode> nodes(2 * items.size() - 1);
-  build(items, nodes, 0, rule == SplitRule::SurfaceArea ? max_sah_depth : 0);
-  return nodes;
+  return build_top_down(
+      boxes.size(), 0, [boxes](size_t i) { return boxes[i]; }, {}, rule == SplitRule::SurfaceArea ? max_sah_depth : 0);
+}
+
+std::vector<BinaryNode> build_split_tree(std::span<const Leaf> leaves, size_t spare) {
+  return build_top_down(
+      leaves.size(), spare, [leaves](size_t i) { return leaf_box(leaves[i]); }, leaves, max_sah_depth);
 }
 
 }  // namespace sundog

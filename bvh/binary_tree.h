@@ -1,10 +1,10 @@
-// The binary tree that wide trees are collapsed from. The builder sees only boxes.
+// The binary tree that wide trees are collapsed from.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "core/box.h"
+#include "bvh/layout.h"
 
 namespace sundog {
 
@@ -22,5 +22,9 @@ enum class SplitRule : uint8_t {
 
 /// The same tree for any number of threads. `boxes` must not be empty.
 std::vector<BinaryNode> build_binary_tree(std::span<const Box> boxes, SplitRule rule);
+
+/// With spatial splits, so a triangle may be under several leaves, and there are unused nodes between the subtrees.
+/// Splits add at most `spare` references.
+std::vector<BinaryNode> build_split_tree(std::span<const Leaf> leaves, size_t spare);
 
 }  // namespace sundog

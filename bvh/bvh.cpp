@@ -1,59 +1,60 @@
 #include "bvh/bvh.h"
 
 #include <algorithm>
+#include <atomic>
 
-#include "bvh/wide_tree.h"
+#include "bvh/leaf_box.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 
 namespace sundog {
 namespace {
 
-constexpr size_t grain = 16384;
-
-Box padded(const Box& box, float roundings) {
-  const Vec3 padding = splat(max_component(max(abs(box.low), abs(box.high))) * roundings * rounding_error);
-  return {box.low - padding, box.high + padding};
-}
-
-Box leaf_box(const Leaf& leaf) {
-  if (leaf.flags() & LeafFlag::sphere) {
-    return padded({leaf.center() - splat(leaf.radius()), leaf.center() + splat(leaf.radius())}, 4);
-  }
-  Box box;
-  for (int corner = 0; corner < 3; ++corner) box.grow(leaf.corner(corner));
-  return box;
-}
-
-std::vector<Box> leaf_boxes(const std::vector<Leaf>& leaves) {
-  std::vector<Box> boxes(leaves.size());
-  parallel_for(leaves.size(), [&](size_t i) { boxes[i] = leaf_box(leaves[i]); }, grain);
-  return boxes;
-}
-
 bool is_in_range(const Box& box) { return max_component(max(abs(box.low), abs(box.high))) <= max_coordinate; }
 
 size_t drop_unusable(std::vector<Leaf>& leaves) {
-  return std::erase_if(leaves, [](const Leaf& leaf) { return !is_usable(leaf); });
+  std::atomic<bool> has_any = false;
+  parallel_for(
+      leaves.size(),
+      [&](size_t i) {
+        if (!is_usable(leaves[i])) has_any = true;
+      },
+      16384);
+  return has_any ? std::erase_if(leaves, [](const Leaf& leaf) { return !is_usable(leaf); }) : 0;
 }
 
 /// Padded for the rounding of a ray on its way into the instance.
 Box instance_box(const Box& prototype, const Transform& to_world) {
   const Boxd box = transformed({prototype.low.as<double>(), prototype.high.as<double>()}, to_world);
-  return padded({box.low.as<float>(), box.high.as<float>()}, 16);
+  const Box rounded{box.low.as<float>(), box.high.as<float>()};
+  return widened(rounded, rounding_margin(rounded, 16));
 }
 
-void append(Bvh& bvh, const WideTree& tree, const std::vector<Leaf>& leaves) {
-  const auto first_node = static_cast<uint32_t>(bvh.nodes.size()),
-             first_leaf = static_cast<uint32_t>(bvh.leaves.size());
-  bvh.tree_starts.push_back(first_leaf);
-  for (WideNode node : tree.nodes) {
-    node.first_child += first_node;
-    node.first_leaf += first_leaf;
-    bvh.nodes.push_back(node);
+/// Modulo 2^32.
+void shift_links(std::span<WideNode> nodes, uint32_t by_nodes, uint32_t by_leaves) {
+  for (WideNode& node : nodes) {
+    node.first_child += by_nodes;
+    node.first_leaf += by_leaves;
   }
-  bvh.leaves.resize(first_leaf + tree.order.size());
-  parallel_for(tree.order.size(), [&](size_t i) { bvh.leaves[first_leaf + i] = leaves[tree.order[i]]; }, grain);
+}
+
+template <class T>
+void append_all(std::vector<T>& all, std::vector<T>&& more) {
+  if (all.empty()) {
+    all = std::move(more);
+  } else {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+}
+
+void append(Bvh& bvh, ChosenTree tree) {
+  const auto root = static_cast<uint32_t>(bvh.nodes.size()), first_leaf = static_cast<uint32_t>(bvh.leaves.size());
+  if (root > 0) shift_links(tree.nodes, root, first_leaf);
+  append_all(bvh.nodes, std::move(tree.nodes));
+  append_all(bvh.leaves, std::move(tree.leaves));
+  bvh.tree_starts.push_back(first_leaf);
+  bvh.records.push_back({root, std::move(tree.order), tree.bounds, tree.depth, tree.origin});
+  bvh.device_seconds += tree.device_seconds;
 }
 
 }  // namespace
@@ -71,41 +72,61 @@ LeafRange Bvh::tree_leaves(uint32_t root) const {
   return {first, (next == tree_starts.end() ? static_cast<uint32_t>(leaves.size()) : *next) - first};
 }
 
-Bvh build_bvh(BvhInput input) {
+ChosenTree Bvh::copy_tree(size_t index) const {
+  const TreeRecord& record = records.at(index);
+  const bool is_last = index + 1 == records.size();
+  ChosenTree tree{
+      {{{nodes.begin() + record.root, is_last ? nodes.end() : nodes.begin() + records[index + 1].root},
+        record.order,
+        record.bounds,
+        record.depth},
+       {leaves.begin() + tree_starts[index], is_last ? leaves.end() : leaves.begin() + tree_starts[index + 1]}},
+      record.origin};
+  shift_links(tree.nodes, 0 - record.root, 0 - tree_starts[index]);
+  return tree;
+}
+
+Bvh build_bvh(BvhInput input) { return build_bvh(std::move(input), BuildGoal{}); }
+
+Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier) {
   const Stopwatch stopwatch;
   Bvh bvh;
   bvh.dropped = drop_unusable(input.world);
-  for (std::vector<Leaf>& prototype : input.prototypes) bvh.dropped += drop_unusable(prototype);
-  std::vector<WideTree> trees(input.prototypes.size());
-  parallel_for(trees.size(), [&](size_t i) { trees[i] = build_wide_tree(leaf_boxes(input.prototypes[i])); });
+  size_t primitives = input.world.size() + input.placements.size();
+  for (std::vector<Leaf>& prototype : input.prototypes) {
+    bvh.dropped += drop_unusable(prototype);
+    primitives += prototype.size();
+  }
+  const TreeChooser chooser(goal, primitives);
+  const auto make_tree = [&](size_t index, std::vector<Leaf>& leaves) {
+    if (earlier == nullptr || index >= earlier->records.size()) return chooser.make(std::move(leaves), nullptr);
+    const ChosenTree last = earlier->copy_tree(index);
+    return chooser.make(std::move(leaves), &last);
+  };
+  std::vector<ChosenTree> trees(input.prototypes.size());
+  parallel_for(trees.size(), [&](size_t i) { trees[i] = make_tree(i + 1, input.prototypes[i]); });
 
-  std::vector<Box> boxes = leaf_boxes(input.world);
   for (const auto& [prototype, to_world, number_offset, label] : input.placements) {
-    if (input.prototypes[prototype].empty()) continue;
+    if (trees[prototype].leaves.empty()) continue;
     const Box box = instance_box(trees[prototype].bounds, to_world);
     if (!is_in_range(box)) {
       ++bvh.dropped;
       continue;
     }
-    boxes.push_back(box);
+
     input.world.push_back(
-        triangle_leaf({}, {}, {}, 0, static_cast<uint32_t>(bvh.instances.size()), LeafFlag::instance));
+        triangle_leaf(box.low, box.high, box.low, 0, static_cast<uint32_t>(bvh.instances.size()), LeafFlag::instance));
     // `root` names the prototype until the trees have their places.
     bvh.instances.push_back({inverse(to_world).as<float>(), prototype, number_offset, to_world.as<float>()});
     bvh.instance_labels.push_back(label);
   }
 
-  const WideTree top = build_wide_tree(boxes);
-  bvh.bounds = top.bounds;
   bvh.is_plain = std::ranges::all_of(
       input.world, [](const Leaf& leaf) { return !(leaf.flags() & ~(LeafFlag::flipped | LeafFlag::one_sided)); });
-  append(bvh, top, input.world);
-  std::vector<uint32_t> roots;
-  for (size_t i = 0; i < trees.size(); ++i) {
-    roots.push_back(static_cast<uint32_t>(bvh.nodes.size()));
-    append(bvh, trees[i], input.prototypes[i]);
-  }
-  for (TreeInstance& instance : bvh.instances) instance.root = roots[instance.root];
+  append(bvh, make_tree(0, input.world));
+  bvh.bounds = bvh.records[0].bounds;
+  for (ChosenTree& tree : trees) append(bvh, std::move(tree));
+  for (TreeInstance& instance : bvh.instances) instance.root = bvh.records[instance.root + 1].root;
   bvh.build_seconds = stopwatch.seconds();
   return bvh;
 }

@@ -3,16 +3,10 @@
 
 #include <vector>
 
-#include "bvh/layout.h"
+#include "bvh/tree_choice.h"
 #include "core/memory.h"
-#include "core/names.h"
 
 namespace sundog {
-
-/// Fast trees are built in the least time, and the best are traced in the least. All give the same images.
-enum class BvhChoice : uint8_t { Auto, Fast, Best };
-constexpr Named<BvhChoice> bvh_choices[] = {
-    {"auto", BvhChoice::Auto}, {"fast", BvhChoice::Fast}, {"best", BvhChoice::Best}};
 
 struct BvhInput {
   struct Placement {
@@ -34,6 +28,15 @@ struct LeafRange {
   uint32_t first, count;
 };
 
+/// What it takes to check or refit one of a hierarchy's trees.
+struct TreeRecord {
+  uint32_t root;
+  std::vector<uint32_t> order;
+  Box bounds;
+  int depth;
+  TreeOrigin origin;
+};
+
 struct Bvh {
   std::vector<WideNode> nodes;
   std::vector<Leaf> leaves;
@@ -45,6 +48,14 @@ struct Bvh {
   /// The first leaf of each tree, the world's first.
   std::vector<uint32_t> tree_starts;
   std::vector<uint32_t> instance_labels;
+  std::vector<TreeRecord> records;  ///< In the order of `tree_starts`.
+  double device_seconds = 0;        ///< The sum of Tree::device_seconds.
+
+  /// With links that count from its own root.
+  ChosenTree copy_tree(size_t index) const;
+  size_t bytes() const {
+    return nodes.size() * sizeof(WideNode) + leaves.size() * sizeof(Leaf) + instances.size() * sizeof(TreeInstance);
+  }
 
   /// Of the tree with this root: 0, or an instance's.
   LeafRange tree_leaves(uint32_t root) const;
@@ -54,6 +65,9 @@ struct Bvh {
   }
 };
 
+/// On the CPU, with each primitive in one leaf.
 Bvh build_bvh(BvhInput input);
+/// `earlier` is the hierarchy of the frame before, whose trees are kept or refitted where that saves time.
+Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier = nullptr);
 
 }  // namespace sundog

@@ -17,6 +17,14 @@ void parallel_for(size_t count, const Body& body, size_t grain = 1) {
   });
 }
 
+/// The two halves of a recursion, side by side only if they are large enough to repay that.
+template <class First, class Second>
+void run_both(bool are_large, const First& first, const Second& second) {
+  if (are_large) return parallel_for(2, [&](size_t half) { half == 0 ? first() : second(); });
+  first();
+  second();
+}
+
 size_t thread_count();
 
 /// Ends the idle worker threads, so that none holds a lock across a fork. They return when there is work.

@@ -141,6 +141,14 @@ SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
 /// Takes the next slot of a queue. The compiler turns this into one atomic for the whole warp.
 SUNDOG_HD uint32_t take_slot(uint32_t& count) { return atomicAdd(&count, 1U); }
 
+/// Swaps `value` into `place`. The thread that finds another's value there also sees all that the other had written.
+SUNDOG_HD uint32_t hand_over(uint32_t& place, uint32_t value) {
+  __threadfence();
+  const uint32_t found = atomicExch(&place, value);
+  __threadfence();
+  return found;
+}
+
 SUNDOG_HD void atomic_min(uint64_t& least, uint64_t value) {
   atomicMin(reinterpret_cast<unsigned long long*>(&least), value);
 }
@@ -211,6 +219,10 @@ SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
 
 /// Each CPU thread owns its queues.
 SUNDOG_HD uint32_t take_slot(uint32_t& count) { return count++; }
+
+SUNDOG_HD uint32_t hand_over(uint32_t& place, uint32_t value) {
+  return std::atomic_ref<uint32_t>(place).exchange(value, std::memory_order_acq_rel);
+}
 
 template <class T, class Replaces>
 void atomic_replace(T& place, T value, Replaces replaces) {

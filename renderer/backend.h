@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "bvh/wide_tree.h"
 #include "core/error.h"
 #include "renderer/stages.h"
 #include "renderer/test_jobs.h"
@@ -36,6 +37,8 @@ class Backend {
   virtual int gpu_index() const { return -1; }
   virtual std::unique_ptr<Memory> make_memory() = 0;
   virtual size_t free_bytes() const = 0;
+  /// Null on the CPU. It works beside whatever is being rendered, and any thread may use it.
+  virtual std::unique_ptr<TreeBuilder> make_tree_builder() { return nullptr; }
   /// What this process's Memory objects hold on a GPU.
   virtual size_t held_bytes() const { return 0; }
   /// Labelled facts about the processor and its software.

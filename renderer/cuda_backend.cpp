@@ -7,7 +7,9 @@
 #include "core/error.h"
 #include "renderer/backend.h"
 #include "renderer/checked_build.h"
+#include "renderer/cuda_calls.h"
 #include "renderer/device.h"
+#include "renderer/gpu_tree_builder.h"
 #include "renderer/stage_launch.h"
 
 namespace sundog {
@@ -30,19 +32,6 @@ std::string activities_in_flight() {
   return names.empty() ? "copying from it" : names;
 }
 
-void check(cudaError_t status, std::string_view doing) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();  // so that it is not blamed on the next kernel too
-  if (size_t free = 0, total = 0; status == cudaErrorMemoryAllocation) {
-    const bool is_known = cudaMemGetInfo(&free, &total) == cudaSuccess;
-    cudaGetLastError();
-    throw OutOfDeviceMemory(fmt::format("the GPU ran out of memory while {}{}; nvidia-smi shows what else uses it",
-                                        doing, is_known ? fmt::format(", with {} of {} bytes free", free, total) : ""));
-  }
-  throw DeviceFault(
-      fmt::format("the GPU failed while {}: {} ({})", doing, cudaGetErrorString(status), cudaGetErrorName(status)));
-}
-
 std::string cuda_version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 /// Such as 580.65.06: the first word of digits and dots that the kernel module reports.
@@ -62,31 +51,31 @@ class DeviceMemory final : public Memory {
   ~DeviceMemory() override { bytes_held -= held_; }
 
   void upload(void* to, const void* from, size_t bytes) override {
-    check(cudaSetDevice(device_), "selecting it");
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copying to it");
+    require_cuda(cudaSetDevice(device_), "selecting it");
+    require_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copying to it");
   }
 
   void download(void* to, const void* from, size_t bytes) override {
-    check(cudaSetDevice(device_), "selecting it");
+    require_cuda(cudaSetDevice(device_), "selecting it");
     if (const cudaError_t status = cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost); status != cudaSuccess)
-      check(status, activities_in_flight());
+      require_cuda(status, activities_in_flight());
     stages_in_flight = 0;
   }
 
   void clear(void* block, size_t bytes) override {
-    check(cudaSetDevice(device_), "selecting it");
-    if (bytes > 0) check(cudaMemset(block, 0, bytes), "clearing memory");
+    require_cuda(cudaSetDevice(device_), "selecting it");
+    if (bytes > 0) require_cuda(cudaMemset(block, 0, bytes), "clearing memory");
   }
 
  protected:
   void* allocate_bytes(size_t bytes) override {
     void* block = nullptr;
-    check(cudaSetDevice(device_), "selecting it");
-    check(cudaMalloc(&block, bytes), fmt::format("allocating {} bytes", bytes));
+    require_cuda(cudaSetDevice(device_), "selecting it");
+    require_cuda(cudaMalloc(&block, bytes), fmt::format("allocating {} bytes", bytes));
     blocks_.emplace_back(block, cudaFree);
     held_ += bytes;
     bytes_held += bytes;
-    check(cudaMemset(block, 0, bytes), "clearing memory");
+    require_cuda(cudaMemset(block, 0, bytes), "clearing memory");
     return block;
   }
 
@@ -96,27 +85,6 @@ class DeviceMemory final : public Memory {
   int device_;
   size_t held_ = 0;
   std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
-};
-
-class Event {
- public:
-  Event() {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "creating a timer");
-    event_.reset(event);
-  }
-
-  void record() { check(cudaEventRecord(event_.get()), "timing"); }
-
-  double seconds_since(const Event& start) const {
-    float milliseconds = 0;
-    check(cudaEventSynchronize(event_.get()), activities_in_flight());
-    check(cudaEventElapsedTime(&milliseconds, start.event_.get(), event_.get()), "timing");
-    return milliseconds * 1e-3;
-  }
-
- private:
-  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
 };
 
 /// Returns the version of CUDA that the driver supports.
@@ -141,14 +109,14 @@ int require_gpu(int index) {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int index) : index_(index), driver_version_(require_gpu(index)) {
-    check(cudaGetDeviceProperties(&properties_, index), "describing itself");
+    require_cuda(cudaGetDeviceProperties(&properties_, index), "describing itself");
     const int capability = 10 * properties_.major + properties_.minor;
     if (capability < min_compute_capability) {
       fail("{} has compute capability {}.{}; sundog needs 7.5 or later", properties_.name, properties_.major,
            properties_.minor);
     }
-    check(cudaSetDevice(index), "starting");
-    check(cudaDeviceGetAttribute(&has_watchdog_, cudaDevAttrKernelExecTimeout, index), "describing itself");
+    require_cuda(cudaSetDevice(index), "starting");
+    require_cuda(cudaDeviceGetAttribute(&has_watchdog_, cudaDevAttrKernelExecTimeout, index), "describing itself");
     cudaFuncAttributes attributes{};
     if (const cudaError_t status = cudaFuncGetAttributes(&attributes, probe_kernel()); status != cudaSuccess) {
       fail("this build cannot run on {} ({}); configure with -DCMAKE_CUDA_ARCHITECTURES={}", properties_.name,
@@ -161,10 +129,12 @@ class CudaBackend final : public Backend {
   int gpu_index() const override { return index_; }
   std::unique_ptr<Memory> make_memory() override { return std::make_unique<DeviceMemory>(index_); }
 
+  std::unique_ptr<TreeBuilder> make_tree_builder() override { return make_gpu_tree_builder(index_); }
+
   size_t free_bytes() const override {
     size_t free = 0, total = 0;
-    check(cudaSetDevice(index_), "selecting it");
-    check(cudaMemGetInfo(&free, &total), "reporting its memory");
+    require_cuda(cudaSetDevice(index_), "selecting it");
+    require_cuda(cudaMemGetInfo(&free, &total), "reporting its memory");
     return free;
   }
 
@@ -192,32 +162,33 @@ class CudaBackend final : public Backend {
     } else {
       launch_stage(stage, view, wave, count, properties_.multiProcessorCount);
     }
-    if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) check(status, activities_in_flight());
+    if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
+      require_cuda(status, activities_in_flight());
   }
 
   void run_test(const TestJob& job, uint32_t count) override {
     job.checks != nullptr ? checked_build::launch_test(&job, count) : launch_test(job, count);
-    check(cudaGetLastError(), "running a test");
+    require_cuda(cudaGetLastError(), "running a test");
   }
 
   void prepare(Stage stage, const RenderView& view) override {
-    check(cudaSetDevice(index_), "selecting it");
+    require_cuda(cudaSetDevice(index_), "selecting it");
     cudaFuncAttributes attributes{};
     if (const StageKernel kernel = stage_kernel(stage, view))
-      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)), "loading a kernel");
+      require_cuda(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)), "loading a kernel");
   }
 
   double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
-    Event start, end;
+    CudaEvent start, end;
     start.record();
     run(stage, view, wave, count);
     end.record();
-    return end.seconds_since(start);
+    return end.seconds_since(start, activities_in_flight());
   }
 
   void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) override {
     launch_resolve(view, paths, image);
-    check(cudaGetLastError(), "resolving the image");
+    require_cuda(cudaGetLastError(), "resolving the image");
   }
 
  private:

@@ -1,11 +1,37 @@
 #include "renderer/device.h"
 
+#include <unistd.h>
+
+#include <map>
+#include <mutex>
+
 #include "core/error.h"
 #include "core/text.h"
 #include "renderer/backend.h"
 #include "renderer/self_test.h"
 
 namespace sundog {
+namespace {
+
+/// A second caller waits for the first, and does not start or test the GPU again.
+std::shared_ptr<Backend> open_gpu(int index, bool tests) {
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<Backend>> tested;
+  const std::scoped_lock lock(mutex);
+  if (std::shared_ptr<Backend> open = tested[index].lock()) return open;
+  std::shared_ptr<Backend> backend = make_cuda_backend(index);
+  if (!tests) return backend;
+  require_sound_processor(*backend);
+  tested[index] = backend;
+  return backend;
+}
+
+}  // namespace
+
+bool expects_gpu(DeviceRequest request) {
+  if (request.kind != DeviceRequest::Kind::Auto) return request.kind == DeviceRequest::Kind::Cuda;
+  return access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0;  // the second is WSL's
+}
 
 std::optional<DeviceRequest> parse_device(std::string_view text) {
   if (text == "auto") return DeviceRequest{};
@@ -19,10 +45,8 @@ std::optional<DeviceRequest> parse_device(std::string_view text) {
 Device::Device(DeviceRequest request) {
   if (request.is_index_modular && request.kind != DeviceRequest::Kind::Cpu) request.gpu_index %= max(gpu_count(), 1);
   try {
-    if (request.kind != DeviceRequest::Kind::Cpu) backend_ = make_cuda_backend(request.gpu_index);
-    if (backend_ && request.tests_gpu) require_sound_processor(*backend_);
+    if (request.kind != DeviceRequest::Kind::Cpu) backend_ = open_gpu(request.gpu_index, request.tests_gpu);
   } catch (const Error& error) {
-    backend_.reset();
     if (request.kind == DeviceRequest::Kind::Cuda) fail("cannot render on the GPU: {}", error.what());
     fallback_reason_ = error.what();
   }

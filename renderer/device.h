@@ -25,6 +25,9 @@ std::optional<DeviceRequest> parse_device(std::string_view text);
 /// Those that this process can see; 0 without a driver.
 int gpu_count();
 
+/// A guess at whether the request will get a GPU, which does not wait for CUDA to start.
+bool expects_gpu(DeviceRequest request);
+
 /// A cheap handle; copies share the device.
 class Device {
  public:

@@ -105,8 +105,9 @@ class Flattener {
     emit(boundaries_, true);
   }
 
-  FlatGeometry build_trees() {
-    flat_.surfaces = build_bvh(std::move(surfaces_));
+  FlatGeometry build_trees(const TreeRequest& request) {
+    flat_.surfaces = build_bvh(std::move(surfaces_), request.goal,
+                               request.last_frame ? &request.last_frame->geometry().surfaces : nullptr);
     flat_.boundaries = build_bvh(std::move(boundaries_));
     return std::move(flat_);
   }
@@ -348,10 +349,12 @@ class Flattener {
 
 }  // namespace
 
-FlatGeometry flatten_geometry(const Scene& scene, Warnings& warnings) {
+FlatGeometry flatten_geometry(const Scene& scene, Warnings& warnings) { return flatten_geometry(scene, warnings, {}); }
+
+FlatGeometry flatten_geometry(const Scene& scene, Warnings& warnings, const TreeRequest& request) {
   Flattener flattener(scene, warnings);
   flattener.flatten();
-  return flattener.build_trees();
+  return flattener.build_trees(request);
 }
 
 void check_geometry(const Scene& scene, Warnings& warnings) { Flattener(scene, warnings).flatten(); }

@@ -27,19 +27,22 @@ uint32_t medium_after_move(const FlatGeometry& geometry, Vec3d from, Vec3d to, u
 }  // namespace
 
 FlatScene::FlatScene(const Scene& scene, Warnings& warnings, LightChoice light_choice)
-    : FlatScene(scene, free_wrapped_grid(scene), nullptr, light_choice, warnings) {}
+    : FlatScene(scene, free_wrapped_grid(scene), nullptr, light_choice, {}, warnings) {}
+
+FlatScene::FlatScene(const Scene& scene, const TreeRequest& request, Warnings& warnings)
+    : FlatScene(scene, free_wrapped_grid(scene), nullptr, LightChoice::Automatic, request, warnings) {}
 
 FlatScene::FlatScene(const Scene& scene, const FlatScene& earlier, Warnings& warnings)
-    : FlatScene(scene, free_wrapped_grid(scene), &earlier, earlier.light_choice_, warnings) {}
+    : FlatScene(scene, free_wrapped_grid(scene), &earlier, earlier.light_choice_, {}, warnings) {}
 
 FlatScene::FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, const FlatScene* earlier,
-                     LightChoice light_choice, Warnings& warnings)
+                     LightChoice light_choice, const TreeRequest& request, Warnings& warnings)
     : FlatScene(freed ? freed->scene : given, freed ? freed->medium : no_index,
                 earlier != nullptr && freed.has_value() == (earlier->freed_medium_ != no_index) ? earlier : nullptr,
-                light_choice, warnings) {}
+                light_choice, request, warnings) {}
 
 FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry,
-                     LightChoice light_choice, Warnings& warnings)
+                     LightChoice light_choice, const TreeRequest& request, Warnings& warnings)
     : freed_medium_(freed_medium),
       light_choice_(light_choice),
       materials_(scene.materials),
@@ -47,7 +50,7 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene*
       images_(scene.images),
       environment_(scene.environment.value_or(Environment{})),
       geometry_(same_geometry != nullptr ? same_geometry->geometry_
-                                         : std::make_shared<FlatGeometry>(flatten_geometry(scene, warnings))),
+                                         : std::make_shared<FlatGeometry>(flatten_geometry(scene, warnings, request))),
       fills_(same_geometry != nullptr ? same_geometry->fills_ : std::make_shared<FlatFills>(scene, geometry_->origin)),
       shapes_(geometry_->shapes),
       media_(scene.media, geometry_->origin, fills_->boxes(), materials_, shapes_) {

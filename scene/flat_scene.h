@@ -33,6 +33,16 @@ struct FlatGeometry {
 
 /// Shapes that are used once, and all that emit, are merged into the world's tree.
 FlatGeometry flatten_geometry(const Scene& scene, Warnings& warnings);
+
+class FlatScene;
+
+/// How the tree over a scene's surfaces is to be made.
+struct TreeRequest {
+  BuildGoal goal;
+  std::shared_ptr<const FlatScene> last_frame;  ///< Whose trees may be kept or refitted.
+};
+
+FlatGeometry flatten_geometry(const Scene& scene, Warnings& warnings, const TreeRequest& request);
 /// Gives the warnings that flatten_geometry() would, without building the trees.
 void check_geometry(const Scene& scene, Warnings& warnings);
 
@@ -57,6 +67,7 @@ class FlatFills {
 class FlatScene {
  public:
   FlatScene(const Scene& scene, Warnings& warnings, LightChoice light_choice = LightChoice::Automatic);
+  FlatScene(const Scene& scene, const TreeRequest& request, Warnings& warnings);
 
   /// For a scene that differs from `earlier`'s only by SceneEdits: it takes over the geometry, and builds no BVH.
   FlatScene(const Scene& scene, const FlatScene& earlier, Warnings& warnings);
@@ -71,9 +82,9 @@ class FlatScene {
 
  private:
   FlatScene(const Scene& given, const std::optional<FreedMedium>& freed, const FlatScene* earlier,
-            LightChoice light_choice, Warnings& warnings);
+            LightChoice light_choice, const TreeRequest& request, Warnings& warnings);
   FlatScene(const Scene& scene, uint32_t freed_medium, const FlatScene* same_geometry, LightChoice light_choice,
-            Warnings& warnings);
+            const TreeRequest& request, Warnings& warnings);
 
   std::vector<TextureView> texture_views(Memory& memory) const;
 
