@@ -1,8 +1,9 @@
 #include "app/color_bar.h"
 
 #include "app/canvas.h"
+#include "app/output/files.h"
+#include "app/setup.h"
 #include "core/spectrum.h"
-#include "renderer/renderer.h"
 #include "shaders/inspect.h"
 #include "shaders/tone_map.h"
 
@@ -25,6 +26,15 @@ ColorBar bar_of(std::string title, const TransferFunction& function, bool is_lin
   return {std::move(title), function.range(), [function, is_linear](float value) {
             return is_linear ? linear_to_srgb(function.at(value).color) : function.at(value).color;
           }};
+}
+
+void put_over_black(DisplayImage& image, std::span<uint8_t> alpha, int left, int top, int right, int bottom) {
+  for (int y = max(top, 0); y < min(bottom, image.height); ++y) {
+    for (int x = max(left, 0); x < min(right, image.width); ++x) {
+      const float coverage = std::exchange(alpha[image.index(x, y)], 255) / 255.0f;
+      image.at(x, y) = to_bytes(image.at(x, y).as<float>() * (coverage / 255));
+    }
+  }
 }
 
 }  // namespace
@@ -51,7 +61,9 @@ std::optional<ColorBar> color_bar_for(std::span<const Medium> media, const Rende
   return std::nullopt;
 }
 
-void draw_color_bar(const ColorBar& bar, DisplayImage& image) {
+void draw_color_bar(const ColorBar& bar, DisplayImage& image) { draw_color_bar(bar, image, {}); }
+
+void draw_color_bar(const ColorBar& bar, DisplayImage& image, std::span<uint8_t> alpha) {
   const int scale = max(min(image.width, image.height) / 340, 1), margin = 6 * scale, bar_width = 10 * scale;
   std::vector<std::pair<double, std::string>> ticks;
   int label_width = 0;
@@ -63,6 +75,8 @@ void draw_color_bar(const ColorBar& bar, DisplayImage& image) {
   const int left = image.width - width - 2 * margin, top = image.height / 5, bottom = max(image.height - top, top + 2);
   const int title_top = top - 2 * text_height * scale;
 
+  if (!alpha.empty())
+    put_over_black(image, alpha, left - margin, title_top - margin, left + width + margin, bottom + 2 * margin);
   Canvas canvas(image);
   canvas.fill(left - margin, title_top - margin, left + width + margin, bottom + 2 * margin, gray(0.1f), 0.75f);
   canvas.write(left, title_top, scale, bar.title);
@@ -80,22 +94,25 @@ void draw_color_bar(const ColorBar& bar, DisplayImage& image) {
   }
 }
 
+std::optional<ColorBar> color_bar_to_draw(const Path& output, std::span<const Medium> media,
+                                          const RenderSettings& settings, Warnings& warnings) {
+  if (!settings.has_color_bar) return std::nullopt;
+  const bool can_draw = !is_linear(output_format(output));
+  std::optional<ColorBar> bar = can_draw ? color_bar_for(media, settings) : std::nullopt;
+  if (!bar) {
+    warnings.add(
+        output.string(), "left out the colour bar: {}",
+        can_draw ? "no volume has colours for its values in this mode" : "a linear format holds the render alone");
+  }
+  return bar;
+}
+
 void save_with_color_bar(const Path& output, const Image& image, std::span<const Medium> media,
                          const RenderSettings& settings) {
-  const bool can_draw = settings.has_color_bar && !is_linear(output_format(output));
-  const std::optional<ColorBar> bar = can_draw ? color_bar_for(media, settings) : std::nullopt;
-  if (!bar) {
-    if (settings.has_color_bar) {
-      fmt::print(
-          stderr, "sundog: warning: {}: left out the colour bar: {}\n", output.string(),
-          can_draw ? "no volume has colours for its values in this mode" : "a linear format holds the render alone");
-    }
-    save_render(output, image, settings);
-    return;
-  }
-  DisplayImage display = tone_map(image, settings.exposure, settings.display_curve());
-  draw_color_bar(*bar, display);
-  write_image(output, display);
+  Warnings warnings;
+  const OutputOptions options{.color_bar = color_bar_to_draw(output, media, settings, warnings)};
+  print_warnings(warnings);
+  write_rendering(output, {.image = image, .settings = settings}, options);
 }
 
 }  // namespace sundog

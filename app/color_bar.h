@@ -1,6 +1,7 @@
 // A key to an image's colours, drawn into it.
 #pragma once
 
+#include "core/error.h"
 #include "scene/scene.h"
 
 namespace sundog {
@@ -16,6 +17,12 @@ std::optional<ColorBar> color_bar_for(std::span<const Medium> media, const Rende
 
 /// At the right edge, sized to the image.
 void draw_color_bar(const ColorBar& bar, DisplayImage& image);
+/// `alpha` is straight, or empty. The bar's panel becomes opaque.
+void draw_color_bar(const ColorBar& bar, DisplayImage& image, std::span<uint8_t> alpha);
+
+/// The bar that the settings ask for, or a warning if this output cannot have it.
+std::optional<ColorBar> color_bar_to_draw(const Path& output, std::span<const Medium> media,
+                                          const RenderSettings& settings, Warnings& warnings);
 
 /// As save_render(), with a colour bar if the settings ask for one.
 void save_with_color_bar(const Path& output, const Image& image, std::span<const Medium> media,

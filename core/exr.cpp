@@ -7,8 +7,10 @@
 #include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
 #include <ImfStdIO.h>
+#include <ImfStringAttribute.h>
 
 #include "core/error.h"
+#include "core/image_header.h"
 
 namespace sundog {
 namespace {
@@ -81,19 +83,21 @@ Bitmap read_exr(const Path& path) try {
   fail("{}: not a readable OpenEXR file: {}", path.string(), error.what());
 }
 
-std::string encode_exr(const Image& image) {
-  Imf::Header header(image.width, image.height);
+std::string encode_exr(const Image& image) { return encode_exr(image.width, image.height, rgb_channels(image), {}); }
+
+std::string encode_exr(int width, int height, std::span<const FloatChannel> channels, const Metadata& metadata) {
+  Imf::Header header(width, height);
   Imf::FrameBuffer frame;
-  const Rgb& first = image.pixels.front();
-  for (const auto& [name, base] : {std::pair{"R", &first.x}, {"G", &first.y}, {"B", &first.z}}) {
+  for (const auto& [name, first, stride] : channels) {
     header.channels().insert(name, Imf::Channel(Imf::FLOAT));
-    frame.insert(name, Imf::Slice::Make(Imf::FLOAT, base, header.dataWindow(), sizeof(Rgb)));
+    frame.insert(name, Imf::Slice::Make(Imf::FLOAT, first, header.dataWindow(), stride * sizeof(float)));
   }
+  for (const auto& [name, value] : metadata) header.insert(name, Imf::StringAttribute(header_text(value)));
   Imf::StdOSStream stream;
   {
     Imf::OutputFile file(stream, header);  // its destructor writes the table of offsets
     file.setFrameBuffer(frame);
-    file.writePixels(image.height);
+    file.writePixels(height);
   }
   return stream.str();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "core/color.h"
@@ -63,5 +64,25 @@ inline bool is_linear(ImageFormat format) { return format != ImageFormat::Png &&
 void write_image(const Path& path, const Image& image);
 /// Writes .png or .jpg.
 void write_image(const Path& path, const DisplayImage& image);
+
+/// Names and values for a file's header. A PFM has no place for them.
+using Metadata = std::vector<std::pair<std::string, std::string>>;
+
+void write_image(const Path& path, const Image& image, const Metadata& metadata);
+/// `alpha` is straight, and empty if the image is opaque. Only a PNG can have one.
+void write_image(const Path& path, const DisplayImage& image, std::span<const uint8_t> alpha, const Metadata& metadata);
+
+/// One value for each pixel.
+struct FloatChannel {
+  std::string name;
+  const float* first = nullptr;
+  size_t stride = 1;  ///< In floats.
+};
+
+std::array<FloatChannel, 3> rgb_channels(const Image& image);
+
+/// Writes an .exr of any channels, or a .pfm of one or three, without changing a bit.
+void write_channels(const Path& path, int width, int height, std::span<const FloatChannel> channels,
+                    const Metadata& metadata);
 
 }  // namespace sundog

@@ -13,7 +13,8 @@ struct Rendering {
   std::vector<PassImage> passes;
   RenderSettings settings;
   /// Names and values for the files' headers. Nothing in it may differ between two runs that give the same pixels.
-  std::vector<std::pair<std::string, std::string>> metadata;
+  Metadata metadata;
+  Image guide_albedo, guide_normal;  ///< For the denoiser, which does less well without them. They are never written.
 };
 
 }  // namespace sundog

@@ -1,0 +1,14 @@
+// What an image says about how it was made.
+#pragma once
+
+#include "core/image.h"
+#include "scene/camera.h"
+#include "scene/settings.h"
+
+namespace sundog {
+
+/// Numbers read back exactly. Inputs lose their folders, and there is no time, host or device, so a plain, a resumed
+/// and a merged render give the same file. `settings.samples` should be what the image really has.
+Metadata describe_render(const RenderSettings& settings, const Camera& camera, std::span<const std::string> inputs);
+
+}  // namespace sundog

@@ -1,0 +1,18 @@
+// Text in the headers of image files.
+#pragma once
+
+#include "core/image.h"
+
+namespace sundog {
+
+/// One line of valid UTF-8: control characters and stray bytes become \xNN, so no text can end a header early.
+std::string header_text(std::string_view text);
+
+/// Throws unless every name is 1 to 79 printable ASCII characters without spaces, which all formats can hold.
+void require_header_names(const Metadata& metadata, const std::string& place);
+
+/// These put "name=value" lines into an encoded file, as comments.
+void add_jpeg_comments(std::string& file, const Metadata& metadata);
+void add_hdr_comments(std::string& file, const Metadata& metadata);
+
+}  // namespace sundog
