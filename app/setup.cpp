@@ -30,6 +30,7 @@ void apply_settings(const Options& options, RenderSettings& settings) {
   settings.exposure = options.exposure.value_or(settings.exposure);
   settings.tone_map = options.tone_map.value_or(settings.tone_map);
   settings.is_transparent |= options.is_transparent;
+  settings.keeps_alpha |= std::ranges::count(options.passes, Pass::Alpha) > 0;
   settings.noise = options.noise.value_or(settings.noise);
 }
 

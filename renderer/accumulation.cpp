@@ -1,34 +1,23 @@
 #include "renderer/accumulation.h"
 
+#include <algorithm>
+
 #include "core/parallel.h"
+#include "renderer/adaptive.h"
 
 namespace sundog {
 namespace {
 
 /// On a device that is nearly full the wavefront shrinks, but not below this.
 constexpr uint32_t min_capacity = 1 << 16;
-/// The raymarcher's modes follow mirrors and glass this far.
-constexpr uint32_t max_specular_depth = 16;
 /// A flat mode's launch takes this many times a wavefront's paths: they are cheap, and need no memory.
 constexpr uint32_t inspection_batches = 8;
-
-FilmView allocate_film(Memory& memory, size_t pixels) {
-  return {memory.allocate<int64_t>(3 * pixels), memory.allocate<int64_t>(3 * pixels), memory.allocate<int64_t>(1).data};
-}
 
 std::string camera_flags(const Camera& camera) {
   const auto text = [](Vec3d v) { return fmt::format("{},{},{}", v.x, v.y, v.z); };
   return fmt::format("--eye {} --target {} --up {} {} {}", text(camera.eye), text(camera.target), text(camera.up),
                      camera.orthographic_size > 0 ? "--ortho" : "--fov",
                      camera.orthographic_size > 0 ? camera.orthographic_size : camera.fov_degrees);
-}
-
-void validate(const RenderSettings& settings) {
-  require_image_size(settings.width, settings.height, "the render settings");
-  if (settings.samples > max_samples) fail("the render settings: more than {} samples a pixel", max_samples);
-  if (settings.max_depth > max_path_depth) fail("the render settings: a depth of more than {}", max_path_depth);
-  if (!(settings.step >= min_march_step && settings.step <= max_march_step))
-    fail("the render settings: the step must be from {} to {} voxels", min_march_step, max_march_step);
 }
 
 }  // namespace
@@ -40,7 +29,7 @@ void require_room(const Backend& backend, size_t needed, std::string_view what) 
         fmt::format("{} needs {} bytes on {}, and {} are free", what, needed, backend.name(), free));
 }
 
-void Accumulation::allocate(const RenderSettings& settings) {
+FilmView Accumulation::allocate(const RenderSettings& settings) {
   const size_t pixels = static_cast<size_t>(settings.width) * static_cast<size_t>(settings.height);
   const bool marches = settings.mode == RenderMode::March;
   const uint32_t shadows = is_flat(settings.mode) ? 0 : marches ? max_march_shadows + 1 : 1;
@@ -48,85 +37,172 @@ void Accumulation::allocate(const RenderSettings& settings) {
                                           : backend_.preferred_capacity() / (marches ? 4 : 1);
   const auto wanted =
       static_cast<uint32_t>(clamp<uint64_t>(pixels * settings.samples, 1, batch_size_ > 0 ? batch_size_ : preferred));
-  if (memory_ && 3 * pixels <= film_.fine.size && shadows == shadows_per_path_ && wanted <= wanted_capacity_) {
-    memory_->clear(film_.fine.data, 3 * pixels * sizeof(int64_t));
-    memory_->clear(film_.coarse.data, 3 * pixels * sizeof(int64_t));
-    memory_->clear(film_.nonfinite, sizeof(int64_t));
+  if (memory_ && buffers_.can_hold(settings) && shadows == shadows_per_path_ && wanted <= wanted_capacity_) {
     // A scene without surfaces never writes these.
     for (const Wavefront& wave : waves_) memory_->clear(wave.shadows.blocked.data, wave.shadows.blocked.size);
-    return;
+    return buffers_.empty_film(*memory_, settings);
   }
   memory_.reset();
   capacity_ = wanted_capacity_ = wanted;
   shadows_per_path_ = shadows;
   const auto bytes_needed = [&] {
     MemoryEstimate estimate;
-    allocate_film(estimate, pixels);
+    FilmBuffers::allocate(estimate, settings);
     if (shadows > 0) allocate_wavefront(estimate, capacity_, shadows);
-    return estimate.bytes() + pixels * sizeof(Rgb);
+    return estimate.bytes();
   };
   while (capacity_ > min_capacity && bytes_needed() > backend_.free_bytes() / 2) capacity_ /= 2;
   require_room(backend_, bytes_needed(), fmt::format("an image of {}x{}", settings.width, settings.height));
   std::unique_ptr<Memory> memory = backend_.make_memory();
-  film_ = allocate_film(*memory, pixels);
+  buffers_ = FilmBuffers::allocate(*memory, settings);
   waves_.resize(backend_.wavefront_count());
   for (Wavefront& wave : waves_) wave = shadows > 0 ? allocate_wavefront(*memory, capacity_, shadows) : Wavefront{};
   memory_ = std::move(memory);
+  return buffers_.film(settings);
 }
 
 void Accumulation::restart(const FlatScene& scene, const SceneView& view, const Camera& camera,
                            const RenderSettings& settings) {
-  validate(settings);
-  const auto numbers = [](const PixelFilter& f) {
-    return std::tuple(f.kind, f.radius.x, f.radius.y, f.shape.x, f.shape.y);
-  };
-  if (!filter_memory_ || numbers(filter_) != numbers(settings.filter)) {
-    filter_memory_ = backend_.make_memory();
-    filter_view_ = make_filter_view(filter_ = settings.filter, *filter_memory_);
-  }
-  allocate(settings);
-  view_ = {.scene = view,
-           .camera = scene.camera_view(camera, settings.width, settings.height),
-           .filter = filter_view_,
-           .film = film_,
-           .width = static_cast<uint32_t>(settings.width),
-           .height = static_cast<uint32_t>(settings.height),
-           .max_depth = settings.mode == RenderMode::PathTrace ? settings.max_depth
-                                                               : min(settings.max_depth, max_specular_depth),
-           .seed = settings.seed,
-           .sampler = settings.sampler,
-           .clamp = settings.clamp,
-           .mode = settings.mode,
-           .step = settings.step,
-           .slice = scene.plane_view(settings.slice, camera),
-           .bricks = settings.bricks,
-           .has_negative_filter =
-               settings.filter.kind == FilterKind::Mitchell || settings.filter.kind == FilterKind::Lanczos};
-  const bool is_parallel = camera.orthographic_size > 0;
-  view_.scene.eye = is_parallel ? -view_.camera.axes.z : (camera.eye - scene.geometry().origin).as<float>();
-  view_.scene.eye_weight = is_parallel ? 0 : 1;
+  view_ = views_.make(scene, view, camera, settings);
+  view_.film = allocate(settings);
+  view_.noise = {.squared_errors = {buffers_.squared_errors.data, view_.film.stops.size},
+                 .gain = is_flat(settings.mode) ? 1 : settings.sensitivity * std::exp2(settings.exposure)};
   sensitivity_ = is_flat(settings.mode) ? 1 : settings.sensitivity;
+  noise_ = settings.noise;
+  stops_.assign(view_.film.stops.size, 0);
+  list_running_pixels();
   paths_ = rays_ = 0;
   camera_ = camera;
   prepare_stages(backend_, view_);
   nonfinite_samples();  // waits until the buffers are cleared
 }
 
-void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>& on_progress) {
-  PathSource source(max<uint64_t>(pixels() * samples, paths_), on_progress, paths_);
+void Accumulation::start_at(uint32_t sample) {
+  if (paths_ > 0 || sample > max_samples) fail("the image cannot start at sample {}", sample);
+  if (noise_ > 0 && sample > 0) fail("adaptive sampling needs all of a pixel's samples, from the first");
+  view_.film.first_sample = sample;
+  paths_ = pixels() * sample;
+}
+
+Span<int64_t> Accumulation::plane(FilmPlane which) const {
+  const FilmView& film = view_.film;
+  switch (which) {
+    case FilmPlane::Fine: return {film.fine.data, 3 * pixels()};
+    case FilmPlane::Coarse: return {film.coarse.data, 3 * pixels()};
+    case FilmPlane::Coverage: return film.coverage;
+    case FilmPlane::GroundFine: return film.ground_fine;
+    case FilmPlane::GroundCoarse: return film.ground_coarse;
+    case FilmPlane::Half: return film.half;
+    case FilmPlane::Stops: break;
+  }
+  return film.stops;
+}
+
+FilmState Accumulation::save() {
+  FilmState film{.width = static_cast<int>(view_.width),
+                 .height = static_cast<int>(view_.height),
+                 .first_path = pixels() * view_.film.first_sample,
+                 .end_path = paths_,
+                 .rays = rays_,
+                 .nonfinite_samples = nonfinite_samples(),
+                 .sensitivity = sensitivity_};
+  for (const auto& [name, which] : film_planes) film.plane(which) = memory_->read(plane(which));
+  return film;
+}
+
+void Accumulation::restore(const FilmState& film) {
+  validate_film(film, "the saved film");
+  if (film.width != static_cast<int>(view_.width) || film.pixels() != pixels())
+    fail("the saved film is {}x{}, and the image {}x{}", film.width, film.height, view_.width, view_.height);
+  for (const auto& [name, which] : film_planes) {
+    if (film.plane(which).size() != plane(which).size)
+      fail("the saved film {} the plane '{}', so it was made with other settings", film.has(which) ? "has" : "lacks",
+           name);
+  }
+  for (const auto& [name, which] : film_planes) {
+    if (film.has(which))
+      memory_->upload(plane(which).data, film.plane(which).data(), plane(which).size * sizeof(int64_t));
+  }
+  memory_->upload(view_.film.nonfinite, &film.nonfinite_samples, sizeof(int64_t));
+  view_.film.first_sample = static_cast<uint32_t>(film.first_path / pixels());
+  paths_ = film.end_path;
+  rays_ = film.rays;
+  stops_ = film.plane(FilmPlane::Stops);
+  list_running_pixels();
+}
+
+uint64_t Accumulation::run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress) {
+  PathSource source(end, on_progress, first);
   std::atomic<uint64_t> rays = 0;
-  const auto run = [&](size_t i) {
+  const auto run_wave = [&](size_t i) {
     rays += shadows_per_path_ > 0 ? run_wavefront(backend_, *memory_, view_, waves_[i], source, pace_)
                                   : run_inspection(backend_, *memory_, view_, capacity_, source, pace_);
   };
   try {
-    parallel_for(waves_.size(), run);
+    parallel_for(waves_.size(), run_wave);
   } catch (const DeviceFault& fault) {
     throw DeviceFault(fmt::format("{}, with {} --size {}x{} --seed {} --mode {}", fault.what(), camera_flags(camera_),
                                   view_.width, view_.height, view_.seed, name_of(render_modes, view_.mode)));
   }
-  paths_ = source.started();
   rays_ += rays;
+  return source.started();
+}
+
+void Accumulation::run_to(uint32_t samples, const std::function<bool(double)>& on_progress) {
+  if (noise_ == 0) {
+    paths_ = run(paths_, pixels() * samples, on_progress);
+    return;
+  }
+  const uint64_t running = places_.size();
+  const auto index = static_cast<uint64_t>(std::ranges::lower_bound(places_, paths_ % pixels()) - places_.begin());
+  const uint64_t next = run(paths_ / pixels() * running + index, running * samples, on_progress);
+  paths_ = next / running * pixels() + (next % running == 0 ? 0 : places_[next % running]);
+}
+
+void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>& on_progress) {
+  const double first = view_.film.first_sample;
+  while (!has_reached(samples)) {
+    if (noise_ > 0 && places_.empty()) {
+      paths_ = pixels() * samples;
+      return;
+    }
+    const uint32_t round_end = noise_ > 0 ? round_of_sample(static_cast<uint32_t>(paths_ / pixels())).end : UINT32_MAX;
+    const uint32_t end = min(samples, round_end);
+    bool goes_on = true;
+    run_to(end, [&](double share) {
+      return goes_on = !on_progress || on_progress(max(share * end - first, 0.0) / (samples - first));
+    });
+    if (has_reached(round_end)) judge_round();
+    if (!goes_on) return;
+  }
+}
+
+void Accumulation::judge_round() {
+  const SampleRound round = round_of_sample(static_cast<uint32_t>(paths_ / pixels()) - 1);
+  view_.noise.samples = round.end;
+  view_.noise.latest_half_samples = round.half_samples;
+  backend_.run(Stage::Judge, view_, {}, static_cast<uint32_t>(stops_.size()));
+  if (round.end < min_adaptive_samples) return;
+  stop_quiet_tiles(memory_->read(view_.noise.squared_errors), square(noise_), view_.width, round.end, stops_);
+  memory_->upload(view_.film.stops.data, stops_.data(), stops_.size() * sizeof(int64_t));
+  list_running_pixels();
+}
+
+void Accumulation::list_running_pixels() {
+  if (noise_ == 0) return;
+  places_ = running_places(stops_, view_.width, view_.height);
+  view_.noise.places = {buffers_.places.data, places_.size() < pixels() ? places_.size() : 0};
+  if (!view_.noise.places.empty())
+    memory_->upload(buffers_.places.data, places_.data(), places_.size() * sizeof(uint32_t));
+}
+
+uint64_t Accumulation::traced_paths() const {
+  if (noise_ == 0) return paths_ - pixels() * view_.film.first_sample;
+  const FilmView film{.stops = {const_cast<int64_t*>(stops_.data()), stops_.size()}};
+  uint64_t total = 0;
+  for (uint32_t order = 0; order < pixels(); ++order)
+    total += samples_taken(film, view_.width, view_.height, paths_, order);
+  return total;
 }
 
 void Accumulation::resolve(Span<Rgb> means) {
@@ -134,20 +210,19 @@ void Accumulation::resolve(Span<Rgb> means) {
   nonfinite_samples();
 }
 
-Image Accumulation::read_image() {
-  const std::unique_ptr<Memory> memory = backend_.make_memory();
-  const Span<Rgb> means = memory->allocate<Rgb>(pixels());
+DevelopedFilm Accumulation::read() {
+  const Span<Rgb> means{buffers_.means.data, pixels()};
   resolve(means);
-  Image image;
-  image.width = static_cast<int>(view_.width);
-  image.height = static_cast<int>(view_.height);
-  image.pixels = memory->read(means);
-  for (Rgb& pixel : image.pixels) pixel *= sensitivity_;
-  return image;
+  DevelopedFilm result{.alpha = memory_->read(view_.film.alpha)};
+  result.image.width = static_cast<int>(view_.width);
+  result.image.height = static_cast<int>(view_.height);
+  result.image.pixels = memory_->read(means);
+  for (Rgb& pixel : result.image.pixels) pixel *= sensitivity_;
+  return result;
 }
 
-uint64_t Accumulation::nonfinite_samples() {
-  return static_cast<uint64_t>(memory_->read(Span{film_.nonfinite, 1}).front());
-}
+Image Accumulation::read_image() { return read().image; }
+
+uint64_t Accumulation::nonfinite_samples() { return static_cast<uint64_t>(memory_->read(buffers_.nonfinite).front()); }
 
 }  // namespace sundog

@@ -1,8 +1,9 @@
 // An image that gathers samples, a few at a time.
 #pragma once
 
+#include "renderer/film_buffers.h"
+#include "renderer/render_view.h"
 #include "renderer/scheduler.h"
-#include "scene/flat_scene.h"
 
 namespace sundog {
 
@@ -12,41 +13,64 @@ class Accumulation {
  public:
   /// `batch_size` is the paths in one wavefront; 0 lets the device choose.
   explicit Accumulation(Backend& backend, uint32_t batch_size = 0)
-      : backend_(backend), batch_size_(batch_size), pace_(backend) {}
+      : backend_(backend), batch_size_(batch_size), pace_(backend), views_(backend) {}
 
   /// Starts an empty image. `view` is that of `scene` on this back end. Throws if the buffers do not fit.
   void restart(const FlatScene& scene, const SceneView& view, const Camera& camera, const RenderSettings& settings);
-  /// Renders until each pixel has so many samples, or on_progress(share of them that was started) returns false.
+  /// Right after restart(): leaves out the samples before this one, for a part of an image. Throws if it is adaptive.
+  void start_at(uint32_t sample);
+  /// After restart() with the scene, camera and settings that the film was made with. Throws if its size or planes are
+  /// not those of the settings.
+  void restore(const FilmState& film);
+  FilmState save();
+
+  /// Renders the samples before number `samples`, or until on_progress(share of them that was started) returns false.
+  /// No path is then under way, so the film can be saved and the call made again.
   void render_to(uint32_t samples, const std::function<bool(double)>& on_progress = {});
+  bool has_reached(uint32_t samples) const { return paths_ >= pixels() * samples; }
 
   /// The mean of each pixel's samples, without the settings' sensitivity, into the back end's memory. Waits for it.
   void resolve(Span<Rgb> means);
   Image read_image();
+  /// The image, and its alpha if the settings have one.
+  DevelopedFilm read();
 
   size_t pixels() const { return size_t{view_.width} * view_.height; }
+  /// The next path number. It counts those that start_at() and adaptive sampling passed over.
   uint64_t paths() const { return paths_; }
+  /// The paths that the film holds.
+  uint64_t traced_paths() const;
   uint64_t rays() const { return rays_; }
   uint64_t nonfinite_samples();
-  size_t device_bytes() const { return memory_ ? memory_->bytes() + filter_memory_->bytes() : 0; }
+  size_t device_bytes() const { return memory_ ? memory_->bytes() + views_.device_bytes() : 0; }
   /// What the linear image is to be multiplied by.
   float sensitivity() const { return sensitivity_; }
 
  private:
-  void allocate(const RenderSettings& settings);
+  /// Returns the film, empty.
+  FilmView allocate(const RenderSettings& settings);
+  Span<int64_t> plane(FilmPlane which) const;
+  /// Runs the numbers [first, end) of the view's running pixels, and returns the first that was not started.
+  uint64_t run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress);
+  /// The same for the image's own path numbers, up to a sample.
+  void run_to(uint32_t samples, const std::function<bool(double)>& on_progress);
+  void judge_round();
+  void list_running_pixels();
 
   Backend& backend_;
   uint32_t batch_size_;
   LaunchPace pace_;
   Camera camera_;
-  std::unique_ptr<Memory> memory_, filter_memory_;
-  FilmView film_;
+  ViewMaker views_;
+  std::unique_ptr<Memory> memory_;
+  FilmBuffers buffers_;
   std::vector<Wavefront> waves_;
   uint32_t capacity_ = 0, wanted_capacity_ = 0, shadows_per_path_ = 0;  ///< No shadows means no queues.
-  PixelFilter filter_{};
-  FilterView filter_view_;
   RenderView view_;
   uint64_t paths_ = 0, rays_ = 0;
-  float sensitivity_ = 1;
+  float sensitivity_ = 1, noise_ = 0;
+  std::vector<int64_t> stops_;    ///< The host's copy of the film's.
+  std::vector<uint32_t> places_;  ///< And of the view's.
 };
 
 /// Throws, with the bytes needed and free, unless `needed` fit.

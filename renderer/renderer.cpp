@@ -36,11 +36,13 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
   image.restart(*scene_, view_, camera, settings);
   const Stopwatch sampling;
   image.render_to(settings.samples, control.on_progress);
-  RenderResult result{.paths = image.paths(), .rays = image.rays(), .sampling_seconds = sampling.seconds()};
-  result.image = image.read_image();
+  RenderResult result{.paths = image.traced_paths(), .rays = image.rays(), .sampling_seconds = sampling.seconds()};
+  DevelopedFilm film = image.read();
+  result.image = std::move(film.image);
+  result.alpha = std::move(film.alpha);
   result.nonfinite_samples = image.nonfinite_samples();
   result.scene_bytes = scene_bytes();
-  result.device_bytes = scene_bytes() + image.device_bytes() + image.pixels() * sizeof(Rgb);
+  result.device_bytes = scene_bytes() + image.device_bytes();
   result.seconds = stopwatch.seconds();
   return result;
 }

@@ -5,6 +5,7 @@
 
 #include "renderer/device.h"
 #include "scene/flat_scene.h"
+#include "scene/passes.h"
 
 namespace sundog {
 
@@ -24,6 +25,14 @@ struct RenderResult {
   double seconds = 0;
   double sampling_seconds = 0;  ///< Without allocating the buffers and reading the image back.
   size_t scene_bytes = 0;       ///< The part of `device_bytes` that is not queues or film.
+  /// One for each pixel if the settings have has_alpha(). Under `is_transparent`, `image` is premultiplied by it.
+  std::vector<float> alpha;
+};
+
+struct PassResult {
+  std::vector<PassImage> images;  ///< In the order that they were asked for.
+  /// For a denoiser, if they were asked for: albedo and world normals, seen beyond mirrors and smooth glass.
+  Image guide_albedo, guide_normal;
 };
 
 /// Answers for a batch of rays, each with the time that the device took for it.
@@ -50,6 +59,9 @@ class Renderer {
 
   /// The same binary, kind of device and arguments give the same bits.
   RenderResult render(const Camera& camera, const RenderSettings& settings, const RenderControl& control = {});
+  /// All passes but Pass::Alpha, which render() gives. For many images, a PassRenderer keeps its buffers.
+  PassResult render_passes(const Camera& camera, const RenderSettings& settings, std::span<const Pass> passes,
+                           bool wants_guides = false);
 
   /// For later renders. Only the function's small tables are copied to the device; the grid stays as it is.
   void set_transfer_function(size_t medium, const TransferFunction& function);

@@ -19,6 +19,7 @@ std::vector<Stage> round_stages(const RenderView& view) {
   if (view.traces_surfaces()) stages.push_back(Stage::Trace);
   if (has_isosurfaces) stages.push_back(Stage::TraceIsosurfaces);
   if (view.scene.has_media()) stages.push_back(marches ? Stage::March : Stage::Collide);
+  if (view.needs_cover()) stages.push_back(Stage::Cover);
   stages.push_back(Stage::Shade);
   if (view.traces_surfaces()) stages.push_back(Stage::TraceShadows);
   if (has_isosurfaces) stages.push_back(Stage::ShadowIsosurfaces);
@@ -67,7 +68,7 @@ uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view
     if (range.count == 0) return rays;
     const Stopwatch stopwatch;
     backend.run(Stage::Inspect, view, {.first_new_number = range.first, .new_count = range.count},
-                min(range.count, view.width * view.height));
+                min(range.count, view.running_pixels()));
     memory.read(
         Span{view.film.nonfinite, backend.is_gpu() ? 1U : 0U});  // waits, so that progress and time limits are true
     pace.record(range.count, stopwatch.seconds());
@@ -95,8 +96,12 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
         live <= backend.preferred_capacity() / finishing_divisor) {
       backend.run(Stage::Finish, view, wave, live);
     } else {
-      for (const Stage stage : stages)
-        backend.run(stage, view, wave, reads_shadow_queue(stage) ? live * wave.shadows_per_path() : live);
+      for (const Stage stage : stages) {
+        const uint32_t count = reads_shadow_queue(stage) ? live * wave.shadows_per_path()
+                               : stage == Stage::Cover   ? fresh.count
+                                                         : live;
+        if (count > 0) backend.run(stage, view, wave, count);
+      }
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));

@@ -15,6 +15,8 @@ __global__ void __launch_bounds__(stage_block_size)
 StageKernel path_kernel(Stage stage, [[maybe_unused]] const RenderView& view) {
   switch (stage) {
     case Stage::Generate: return entry_kernel<generate_entry, Reads::Numbers, 1>;
+    case Stage::Cover: return entry_kernel<cover_entry, Reads::NewPaths, 4>;
+    case Stage::Judge: return entry_kernel<judge_entry, Reads::Image, 1>;
 #ifndef SUNDOG_CHECKED
     case Stage::Collide: return entry_kernel<collide_entry<Media::Plain>, Reads::Paths, 5>;
     case Stage::Shade:

@@ -4,9 +4,11 @@
 #include <string_view>
 
 #include "renderer/lone_flight.h"
+#include "shaders/cover.h"
 #include "shaders/inspect.h"
 #include "shaders/isosurfaces.h"
 #include "shaders/march.h"
+#include "shaders/noise.h"
 #include "shaders/shade.h"
 #include "shaders/shadow.h"
 
@@ -24,7 +26,9 @@ enum class Stage : uint8_t {
   ShadowIsosurfaces,
   March,
   DeliverMarched,
-  Inspect
+  Inspect,
+  Cover,
+  Judge
 };
 
 inline bool reads_shadow_queue(Stage stage) {
@@ -36,14 +40,17 @@ inline std::string_view stage_activity(Stage stage) {
   constexpr std::string_view activities[] = {"generating paths", "tracing rays",         "tracking media",
                                              "shading",          "tracing shadow rays",  "delivering light",
                                              "finishing paths",  "tracing isosurfaces",  "tracing isosurfaces",
-                                             "marching rays",    "marching shadow rays", "marching rays"};
+                                             "marching rays",    "marching shadow rays", "marching rays",
+                                             "gathering alpha",  "estimating noise"};
   return activities[static_cast<size_t>(stage)];
 }
 
 /// What a stage's entries are. The length of the shadow queue is known on the device alone.
-enum class Reads : uint8_t { Paths, Shadows, Numbers };
+enum class Reads : uint8_t { Paths, Shadows, Numbers, NewPaths, Image };
 
 inline Reads queue_of(Stage stage) {
+  if (stage == Stage::Cover) return Reads::NewPaths;
+  if (stage >= Stage::Judge) return Reads::Image;
   return reads_shadow_queue(stage)                             ? Reads::Shadows
          : stage == Stage::Generate || stage == Stage::Inspect ? Reads::Numbers
                                                                : Reads::Paths;
@@ -51,12 +58,11 @@ inline Reads queue_of(Stage stage) {
 
 /// For the checked build to blame.
 SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefront& wave, uint32_t i) {
-  if (!is_checked_build) return no_pixel;
-  if (queue == Reads::Numbers)
-    return pixel_in_order(static_cast<uint32_t>((wave.first_new_number + i) % (view.width * view.height)), view.width,
-                          view.height);
+  if (!is_checked_build || queue == Reads::Image) return no_pixel;
+  if (queue == Reads::Numbers) return pixel_of_path(view, wave.first_new_number + i);
+  if (queue == Reads::NewPaths) i += wave.first_new_slot;
   const Span<Payload> payloads = queue == Reads::Shadows ? wave.shadows.lights : wave.current.throughputs;
-  return i < payloads.size ? payloads.data[i].pixel : no_pixel;
+  return i < payloads.size ? payloads.data[i].pixel % max(view.width * view.height, 1U) : no_pixel;
 }
 
 inline bool is_lone_flight(Stage stage, const RenderView& view) {
@@ -123,6 +129,19 @@ struct CastIntoQueue {
   }
 };
 
+/// Entry i is the i-th of the new paths.
+SUNDOG_HD void cover_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  const uint32_t slot = wave.first_new_slot + i;
+  PathState path = wave.current.load(slot);
+  cover(view, path, wave.hits[slot], CastIntoQueue{&wave});
+  wave.current.throughputs[slot] = path.throughput;
+}
+
+/// Entry i is a tile. One that has stopped holds no other back.
+SUNDOG_HD void judge_entry(const RenderView& view, const Wavefront& /*wave*/, uint32_t i) {
+  view.noise.squared_errors[i] = view.film.stops[i] == 0 ? judge_tile(view, i) : 0;
+}
+
 template <bool IsLone>
 SUNDOG_HD void march_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
@@ -140,10 +159,10 @@ SUNDOG_HD void deliver_marched_entry(const RenderView& view, const Wavefront& wa
 /// on the same pixel as number i.
 template <bool IsLone>
 SUNDOG_HD void inspect_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  const uint32_t pixels = view.width * view.height;
+  const uint32_t pixels = view.running_pixels();
   const uint64_t number = wave.first_new_number + i;
-  inspect_pixel<IsLone>(view, pixel_in_order(static_cast<uint32_t>(number % pixels), view.width, view.height),
-                        static_cast<uint32_t>(number / pixels), (wave.new_count - i - 1) / pixels + 1);
+  inspect_pixel<IsLone>(view, pixel_of_path(view, number), static_cast<uint32_t>(number / pixels),
+                        (wave.new_count - i - 1) / pixels + 1);
 }
 
 inline bool is_lone_opacity(const RenderView& view) {
@@ -208,8 +227,10 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
 
 /// The mean of a pixel's samples, after the first `paths` path numbers were rendered.
 SUNDOG_HD void resolve_entry(const RenderView& view, uint64_t paths, Span<Rgb> image, uint32_t order) {
-  const uint32_t pixels = view.width * view.height, pixel = pixel_in_order(order, view.width, view.height);
-  image[pixel] = film_mean(view.film, pixel, static_cast<uint32_t>(paths / pixels) + (order < paths % pixels ? 1 : 0));
+  const uint32_t pixel = pixel_in_order(order, view.width, view.height);
+  const Layer value = develop_pixel(view.film, pixel, samples_taken(view.film, view.width, view.height, paths, order));
+  image[pixel] = value.color;
+  if (!view.film.alpha.empty()) view.film.alpha[pixel] = value.coverage;
 }
 
 }  // namespace sundog

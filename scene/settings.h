@@ -68,6 +68,11 @@ struct SlicePlane {
   bool is_flat = false;         ///< Asks for a camera that faces the plane, without perspective.
 };
 
+/// An endless floor that is seen only by the shadows on it.
+struct Ground {
+  Vec3d point{}, up{0, 1, 0};
+};
+
 struct RenderSettings {
   int width = 1280, height = 720;
   uint32_t samples = 256;
@@ -86,7 +91,12 @@ struct RenderSettings {
   bool has_color_bar = false;
   bool is_transparent = false;  ///< The camera sees no environment, and the image gets an alpha.
   float noise = 0;              ///< Above 0, a pixel stops early once its relative error is below this.
+  bool keeps_alpha = false;     ///< The image gets an alpha even though its background stays.
+  std::optional<Ground> ground;
 
+  bool has_alpha() const { return is_transparent || keeps_alpha; }
+  /// A flat mode has no light to cast a shadow.
+  bool shows_ground() const { return ground && !is_flat(mode); }
   ToneMap display_curve() const { return is_flat(mode) ? ToneMap::None : tone_map; }
 
   /// Also takes the samples down to what the mode needs.

@@ -8,6 +8,14 @@ namespace sundog {
 /// Contributions saturate here. A pixel can then take 2^23 of the largest, or 2^27 of any below `fine_limit`.
 constexpr float max_contribution = 0x1p40f;
 constexpr float fine_limit = 16, fine_scale = 0x1p32f;
+/// A sample that sees only the background adds this. It is coarse enough to hide the rounding of the sample's weight.
+constexpr float coverage_scale = 0x1p16f;
+
+/// A colour with its coverage multiplied in.
+struct Layer {
+  Rgb color{};
+  float coverage = 0;
+};
 
 /// For the checked build. Only a filter with negative lobes makes light negative.
 SUNDOG_HD void check_light(const RenderView& view, Rgb light) {
@@ -37,10 +45,25 @@ SUNDOG_HD void add_light(const RenderView& view, Payload light, uint32_t bounces
   }
 }
 
+/// Once for each sample. `clear` is its filter weight times the share of the background that it sees; a zero too has
+/// the weight's sign.
+SUNDOG_HD void add_coverage(const RenderView& view, uint32_t pixel, float clear) {
+  if (view.film.coverage.empty()) return;
+  const bool is_negative = float_bits(clear) >> 31 != 0;
+  if (is_negative) atomic_add(view.film.coverage_sum(pixel, CoverageSum::NegativeSamples), 1);
+  if (clear == 0 || !is_finite(clear)) return;
+  atomic_add(view.film.coverage_sum(pixel, is_negative ? CoverageSum::NegativeClear : CoverageSum::PositiveClear),
+             round_to_int64(fabsf(clear) * (coverage_scale / view.filter_gain)));
+}
+
+SUNDOG_HD double fixed_point_sum(int64_t coarse, int64_t fine) {
+  return static_cast<double>(coarse) + static_cast<double>(fine) / fine_scale;
+}
+
 SUNDOG_HD Rgb film_mean(const FilmView& film, uint32_t pixel, uint32_t samples) {
   const auto mean = [&](int channel) {
     const size_t index = size_t{3} * pixel + channel;
-    const double total = static_cast<double>(film.coarse[index]) + static_cast<double>(film.fine[index]) / fine_scale;
+    const double total = fixed_point_sum(film.coarse[index], film.fine[index]);
     return samples == 0 ? 0 : static_cast<float>(total / samples);
   };
   return {mean(0), mean(1), mean(2)};

@@ -12,6 +12,12 @@ SUNDOG_HD uint32_t pixel_in_order(uint32_t order, uint32_t width, uint32_t heigh
   return (top + within % rows) * width + within / rows;
 }
 
+/// Paths are numbered through all pixels that still take samples, once for each sample.
+SUNDOG_HD uint32_t pixel_of_path(const RenderView& view, uint64_t number) {
+  const auto index = static_cast<uint32_t>(number % view.running_pixels());
+  return pixel_in_order(view.noise.places.empty() ? index : view.noise.places[index], view.width, view.height);
+}
+
 struct CameraSample {
   Ray ray;
   float weight;  ///< Of the pixel filter.
@@ -27,11 +33,10 @@ SUNDOG_HD CameraSample sample_camera(const RenderView& view, uint32_t pixel, uin
       x.y * y.y};
 }
 
-/// Paths are numbered through the whole image once for each sample.
 SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
-  const uint32_t pixels = view.width * view.height;
-  const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(number % pixels), view.width, view.height);
-  const PathKey key{static_cast<uint32_t>(number / pixels), 0, static_cast<uint16_t>(view.camera.medium)};
+  const uint32_t pixel = pixel_of_path(view, number);
+  const PathKey key{static_cast<uint32_t>(number / view.running_pixels()), 0,
+                    static_cast<uint16_t>(view.camera.medium)};
   const auto [ray, weight] = sample_camera(view, pixel, key.sample);
   return {{ray.origin, from_camera}, {ray.direction, infinity}, {splat(weight), pixel}, {key, 0, 1}};
 }

@@ -9,12 +9,6 @@ namespace sundog {
 /// The work that the step count's colours reach to.
 constexpr float max_shown_steps = 384;
 
-/// A colour with its coverage multiplied in.
-struct Layer {
-  Rgb color{};
-  float coverage = 0;
-};
-
 SUNDOG_HD float headlight(Vec3 normal, Vec3 direction) { return madd(fabsf(dot(normal, direction)), 0.7f, 0.3f); }
 
 /// Calls visit(medium) for each grid that the ray may meet. The visitor may shorten the ray.
@@ -127,21 +121,31 @@ SUNDOG_HD Rgb plain_surface(const SceneView& scene, Ray& ray) {
 
 /// `IsLone` is for the opacity of one free volume in a scene with nothing else, which needs far fewer registers.
 template <bool IsLone>
-SUNDOG_HD Rgb inspect(const RenderView& view, Ray ray, MarchStep step) {
+SUNDOG_HD Layer inspect_layer(const RenderView& view, Ray ray, MarchStep step) {
   int work = 0;
-  if (IsLone) return splat(1.0f) - transmittance_of(view, view.scene.lone_medium, ray, step, work);
+  if (IsLone) {
+    const Rgb opacity = splat(1.0f) - transmittance_of(view, view.scene.lone_medium, ray, step, work);
+    return {opacity, average(opacity)};
+  }
+  const float reach = ray.t_max;
   const Rgb behind = plain_surface(view.scene, ray);
+  const auto with_mesh = [&](float coverage) { return ray.t_max < reach ? 1 : coverage; };
   const bool counts_steps = view.mode == RenderMode::Bricks && view.bricks == BrickView::Steps;
   if (view.mode == RenderMode::Opacity || counts_steps) {
     const Rgb passed = transmittance_of_all(view, ray, step, work);
-    if (!counts_steps) return splat(1.0f) - passed + passed * behind;
-    return madd(behind, 1 - min(3 * static_cast<float>(work) / max_shown_steps, 1.0f),
-                heat_color(static_cast<float>(work) / max_shown_steps));
+    if (!counts_steps) return {splat(1.0f) - passed + passed * behind, with_mesh(1 - average(passed))};
+    const float coverage = min(3 * static_cast<float>(work) / max_shown_steps, 1.0f);
+    return {madd(behind, 1 - coverage, heat_color(static_cast<float>(work) / max_shown_steps)), with_mesh(coverage)};
   }
   const Layer layer = view.mode == RenderMode::Mip     ? maximum_intensity(view.scene, ray, step)
                       : view.mode == RenderMode::Slice ? slice_through(view, ray)
                                                        : occupied_cubes(view.scene, ray);
-  return madd(behind, 1 - layer.coverage, layer.color);
+  return {madd(behind, 1 - layer.coverage, layer.color), with_mesh(layer.coverage)};
+}
+
+template <bool IsLone>
+SUNDOG_HD Rgb inspect(const RenderView& view, Ray ray, MarchStep step) {
+  return inspect_layer<IsLone>(view, ray, step).color;
 }
 
 /// Renders `count` samples of one pixel, from number `first`. Their sum reaches the film in one addition.
@@ -153,7 +157,9 @@ SUNDOG_HD void inspect_pixel(const RenderView& view, uint32_t pixel, uint32_t fi
   for (uint32_t sample = first; sample < first + count; ++sample) {
     const CameraSample camera = sample_camera(view, pixel, sample);
     const float jitter = to_unit(seed + sample * 0x9e3779b9U);  // golden steps, in fixed point
-    const Rgb color = inspect<IsLone>(view, camera.ray, {view.step, jitter}) * camera.weight;
+    const Layer layer = inspect_layer<IsLone>(view, camera.ray, {view.step, jitter});
+    add_coverage(view, pixel, copysignf((1 - layer.coverage) * camera.weight, camera.weight));
+    const Rgb color = layer.color * camera.weight;
     check_light(view, color);
     if (!is_finite(color)) {
       atomic_add(*view.film.nonfinite, 1);

@@ -59,11 +59,63 @@ struct ShadowRay {
 /// In place of a leaf, marks a Hit that is a collision in the medium `instance`.
 constexpr uint32_t medium_collision = no_index - 1;
 
+/// What FilmView::coverage holds for each pixel: the weight that saw the background, from the filter's positive and
+/// from its negative lobes, and how many samples fell on the negative ones.
+enum class CoverageSum : uint8_t { PositiveClear, NegativeClear, NegativeSamples };
+
+/// The floor's images: the light that it would get with nothing in the way, the light that it does get, and the
+/// background that is seen through it.
+enum class GroundLayer : uint8_t { Open, Reached, Backdrop };
+constexpr uint32_t ground_layers = 3;
+
 /// Radiance sums in fixed point, so that the order of additions cannot change the image.
 struct FilmView {
   Span<int64_t> fine;            ///< Three a pixel, in units of 2^-32.
   Span<int64_t> coarse;          ///< The same in whole units, for the integer part of large contributions.
   int64_t* nonfinite = nullptr;  ///< Counts contributions that were discarded.
+  // Each of the rest is empty unless the settings need it.
+  Span<int64_t> coverage;
+  /// On a device these are the ends of `fine` and `coarse`, so that add_light() reaches them.
+  Span<int64_t> ground_fine, ground_coarse;
+  Span<int64_t> half;   ///< Four a pixel: colour and alpha, summed over about half of the samples.
+  Span<int64_t> stops;  ///< For each tile, the samples at which it stopped, or 0.
+  Span<float> alpha;    ///< Where resolving puts it.
+  uint32_t first_sample = 0;
+
+  SUNDOG_HD int64_t& coverage_sum(uint32_t pixel, CoverageSum which) const {
+    return coverage[size_t{3} * pixel + static_cast<size_t>(which)];
+  }
+};
+
+/// For adaptive sampling.
+struct NoiseView {
+  Span<const uint32_t> places;  ///< Of the pixels that still take samples. Empty means all.
+  Span<float> squared_errors;   ///< For each tile.
+  uint32_t samples = 0, latest_half_samples = 0;
+  float gain = 1;  ///< From the film's units to the display's.
+};
+
+/// What one launch of the passes' stage finds out about each pixel.
+enum class Survey : uint8_t {
+  Centre,  ///< What the ray through its centre meets.
+  Looks,   ///< The filtered albedo and normal of what is seen first.
+  Guides,  ///< The same beyond mirrors and glass.
+};
+
+struct PassRecord {
+  struct Centre {
+    float distance;  ///< From the ray's start; infinite if nothing is there.
+    uint32_t shape, instance, medium;
+  };
+  struct Looks {
+    Rgb albedo;
+    Vec3 normal;
+  };
+
+  union {
+    Centre centre;
+    Looks looks;
+  };
 };
 
 struct RenderView {
@@ -81,6 +133,18 @@ struct RenderView {
   BrickView bricks = BrickView::Nodes;
   bool has_negative_filter = false;
   CheckLog* checks = nullptr;  ///< With this, a back end runs the checked build.
+  bool is_transparent = false;
+  float filter_gain = 1;  ///< The size of every sample's weight.
+  PlaneView ground;
+  NoiseView noise;
+  Survey survey = Survey::Centre;
+  Span<PassRecord> records;
+
+  /// The path numbers in one sample.
+  SUNDOG_HD uint32_t running_pixels() const {
+    return noise.places.empty() ? width * height : static_cast<uint32_t>(noise.places.size);
+  }
+  SUNDOG_HD bool needs_cover() const { return !film.coverage.empty() || !film.ground_fine.empty(); }
 
   SUNDOG_HD bool shows_only_surfaces() const { return mode == RenderMode::Iso || mode == RenderMode::Voxels; }
   SUNDOG_HD bool shows_surface(const MediumView& medium) const { return medium.is_surface || shows_only_surfaces(); }
