@@ -121,6 +121,28 @@ std::optional<Pose> subject_pose(const Options& options, const Scene& scene) {
   return options.up || scene.camera || !scene.instances.empty() ? std::nullopt : scene.pose;
 }
 
+Ground ground_under(const Scene& scene, Vec3d up) {
+  const Transform upright = inverse(rotation_to(up));
+  Scene solids{.objects = scene.objects, .instances = scene.instances};
+  if (const auto dome = scene.models.empty() ? std::nullopt : gltf::find_sky_dome(scene, 0))
+    solids.objects[dome->object].shapes[dome->shape].appearance.alpha = constant(0.0f);
+  const auto is_unseen = [](const Shape& shape) {
+    const Appearance& look = shape.appearance;
+    return look.is_invisible() && look.fill == no_index && look.media.inside == look.media.outside;
+  };
+  for (Object& object : solids.objects) std::erase_if(object.shapes, is_unseen);
+  for (Instance& instance : solids.instances) instance.to_world = upright * instance.to_world;
+  Boxd bounds = summarize(solids).bounds;
+  for (const Medium& medium : scene.media) {
+    if (!medium.is_free || medium.framing_bounds().empty()) continue;
+    Boxd box = transformed(medium.framing_bounds(), upright);
+    box.low.y = clamp(transformed(medium.kept_bounds(), upright).low.y, box.low.y, box.high.y);
+    bounds.grow(box);
+  }
+  if (bounds.empty()) return {.up = up};
+  return {rotation_to(up).point({bounds.center().x, bounds.low.y, bounds.center().z}), up};
+}
+
 Camera choose_camera(const Options& options, const Scene& scene) {
   Camera camera = scene.camera.value_or(Camera{});
   const std::optional<Pose> pose = subject_pose(options, scene);

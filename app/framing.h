@@ -20,4 +20,7 @@ std::optional<Pose> subject_pose(const Options& options, const Scene& scene);
 /// The scene's own with the options applied, or one that frames the scene.
 Camera choose_camera(const Options& options, const Scene& scene);
 
+/// At the low end of the shapes and volumes that can be seen, and of all frames of a sequence of volumes.
+Ground ground_under(const Scene& scene, Vec3d up);
+
 }  // namespace sundog

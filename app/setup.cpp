@@ -69,6 +69,11 @@ bool has_fire(const Scene& scene) {
                              [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
 }
 
+Vec3d scene_up(const Options& options, const Scene& scene) {
+  const std::optional<Pose> pose = subject_pose(options, scene);
+  return options.up.value_or(pose ? pose->up : scene.up);
+}
+
 EnvironmentEdit choose_environment(const Options& options, const Scene& scene, const Camera& camera) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
   const bool suits_studio =
@@ -78,7 +83,7 @@ EnvironmentEdit choose_environment(const Options& options, const Scene& scene, c
                                     : suits_studio      ? default_studio
                                                         : default_sky;
   const std::optional<Pose> pose = subject_pose(options, scene);
-  const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
+  const Vec3d up = scene_up(options, scene);
   if (!options.environment && !suits_studio && !scene.models.empty()) {
     // It makes way for the models' own lights, so that the two together do not burn out.
     double illuminance = 0;
@@ -128,6 +133,9 @@ Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, co
   check_volume_options(options, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
+  if (options.has_ground) settings.ground = ground_under(scene, scene_up(options, scene));
+  if (settings.ground && !settings.shows_ground())
+    warnings.add(options.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
   // Scattered only once, a cloud is far darker than the path tracer's.
   const bool is_bare_march =
       settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);

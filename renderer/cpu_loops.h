@@ -61,6 +61,7 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
       return is_lone_opacity(view) ? run_range<inspect_entry<true>> : run_range_with_calls<inspect_entry<false>>;
     case Stage::Cover: return run_range_with_calls<cover_entry>;
     case Stage::Judge: return run_range_with_calls<judge_entry>;
+    case Stage::Survey: return run_range_with_calls<survey_entry>;
     case Stage::Finish: break;
   }
   return run_range_with_calls<finish_entry>;

@@ -15,6 +15,7 @@ constexpr uint32_t stage_block_size = max_block_size;
 StageKernel path_kernel(Stage stage, const RenderView& view);
 StageKernel volume_kernel(Stage stage, const RenderView& view);
 StageKernel principled_kernel(Stage stage, const RenderView& view);
+StageKernel pass_kernel();
 
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors);
 void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count,

@@ -21,13 +21,14 @@ class PassRenderer {
   size_t device_bytes() const { return (memory_ ? memory_->bytes() : 0) + views_.device_bytes(); }
 
  private:
-  /// Runs the stage over the image, and reads back its records.
-  std::vector<PassRecord> survey(RenderView view, Survey kind);
+  /// Runs the stage over the image, and reads its records back into `host_records_`.
+  void survey(RenderView view, Survey kind);
 
   Backend& backend_;
   ViewMaker views_;
   std::unique_ptr<Memory> memory_;
   Span<PassRecord> records_;
+  std::vector<PassRecord> host_records_;
 };
 
 }  // namespace sundog

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "renderer/accumulation.h"
+#include "renderer/pass_renderer.h"
 #include "renderer/ray_batch.h"
 #include "renderer/scene_memory.h"
 #include "shaders/tone_map.h"
@@ -45,6 +46,11 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
   result.device_bytes = scene_bytes() + image.device_bytes();
   result.seconds = stopwatch.seconds();
   return result;
+}
+
+PassResult Renderer::render_passes(const Camera& camera, const RenderSettings& settings, std::span<const Pass> passes,
+                                   bool wants_guides) {
+  return PassRenderer(device_.backend()).render(*scene_, view_, camera, settings, passes, wants_guides);
 }
 
 void Renderer::set_transfer_function(size_t medium, const TransferFunction& function) {

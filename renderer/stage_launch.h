@@ -3,6 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <stdexcept>
+
 #include "renderer/kernels.h"
 
 namespace sundog {
@@ -10,6 +12,11 @@ namespace sundog {
 /// Null for the stages that have persistent kernels.
 inline StageKernel stage_kernel(Stage stage, const RenderView& view) {
   if (is_lone_flight(stage, view)) return nullptr;
+#ifdef SUNDOG_CHECKED
+  if (stage == Stage::Survey) throw std::logic_error("the passes have no checked kernel");
+#else
+  if (stage == Stage::Survey) return pass_kernel();
+#endif
   if (const StageKernel kernel = principled_kernel(stage, view)) return kernel;
   const StageKernel kernel = volume_kernel(stage, view);
   return kernel != nullptr ? kernel : path_kernel(stage, view);

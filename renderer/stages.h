@@ -11,6 +11,7 @@
 #include "shaders/noise.h"
 #include "shaders/shade.h"
 #include "shaders/shadow.h"
+#include "shaders/survey.h"
 
 namespace sundog {
 
@@ -28,7 +29,8 @@ enum class Stage : uint8_t {
   DeliverMarched,
   Inspect,
   Cover,
-  Judge
+  Judge,
+  Survey
 };
 
 inline bool reads_shadow_queue(Stage stage) {
@@ -41,7 +43,7 @@ inline std::string_view stage_activity(Stage stage) {
                                              "shading",          "tracing shadow rays",  "delivering light",
                                              "finishing paths",  "tracing isosurfaces",  "tracing isosurfaces",
                                              "marching rays",    "marching shadow rays", "marching rays",
-                                             "gathering alpha",  "estimating noise"};
+                                             "gathering alpha",  "estimating noise",     "rendering passes"};
   return activities[static_cast<size_t>(stage)];
 }
 
@@ -140,6 +142,12 @@ SUNDOG_HD void cover_entry(const RenderView& view, const Wavefront& wave, uint32
 /// Entry i is a tile. One that has stopped holds no other back.
 SUNDOG_HD void judge_entry(const RenderView& view, const Wavefront& /*wave*/, uint32_t i) {
   view.noise.squared_errors[i] = view.film.stops[i] == 0 ? judge_tile(view, i) : 0;
+}
+
+/// Entry i is the pixel at that place after the wavefront's first new number.
+SUNDOG_HD void survey_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(wave.first_new_number) + i, view.width, view.height);
+  view.records[pixel] = survey_pixel(view, pixel);
 }
 
 template <bool IsLone>

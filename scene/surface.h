@@ -178,6 +178,7 @@ SUNDOG_HD RayStart leave(const Surface& surface, Vec3 direction) {
 /// Lets rays through cut-outs. The choice is a hash of ray and primitive, so the order of the tests does not matter.
 struct AlphaFilter {
   const SceneView* scene;
+  bool is_sharp = false;  ///< Leaves nothing to chance: a surface is there if it covers at least half.
 
   SUNDOG_HD bool operator()(const Leaf& leaf, Vec3 weights, Vec3 point, const Ray& ray, uint32_t number,
                             bool is_for_delta_light = false) const {
@@ -192,6 +193,7 @@ struct AlphaFilter {
     float alpha = look.coverage(scene->materials.textures, surface.uv, surface.second_uv, surface.alpha);
     if (is_for_delta_light)
       alpha *= 1 - value_at(look.clarity, scene->materials.textures, surface.uv, surface.second_uv);
+    if (is_sharp) return alpha >= 0.5f;
     return to_unit(hash(hash(hash(number, ray.origin), ray.direction), point)) < alpha;
   }
 };

@@ -105,7 +105,7 @@ enum class Survey : uint8_t {
 struct PassRecord {
   struct Centre {
     float distance;  ///< From the ray's start; infinite if nothing is there.
-    uint32_t shape, instance, medium;
+    uint32_t shape, instance, medium, material;
   };
   struct Looks {
     Rgb albedo;
