@@ -74,6 +74,13 @@ Vec3d scene_up(const Options& options, const Scene& scene) {
   return options.up.value_or(pose ? pose->up : scene.up);
 }
 
+/// A pbrt file does not say which way is up, so the axis nearest to its camera's is taken.
+Vec3d ground_up(const Options& options, const Scene& scene) {
+  if (options.up || !scene.camera || !are_all_inputs(options, {".pbrt"})) return scene_up(options, scene);
+  const int axis = largest_axis(abs(scene.camera->up));
+  return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
+}
+
 EnvironmentEdit choose_environment(const Options& options, const Scene& scene, const Camera& camera) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
   const bool suits_studio =
@@ -133,7 +140,7 @@ Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, co
   check_volume_options(options, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
-  if (options.has_ground) settings.ground = ground_under(scene, scene_up(options, scene));
+  if (options.has_ground) settings.ground = ground_under(scene, ground_up(options, scene));
   if (settings.ground && !settings.shows_ground())
     warnings.add(options.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
   // Scattered only once, a cloud is far darker than the path tracer's.

@@ -84,27 +84,32 @@ SUNDOG_HD Rgb base_color(const Material& material, Textures textures, const Surf
 /// no choice.
 SUNDOG_HD Choice look_beyond(const Material& material, Textures textures, const Surface& surface, Rgb color,
                              Vec3 outgoing, bool is_outside, float u) {
-  bool is_metal = material.kind == MaterialKind::Conductor, is_thin = material.kind == MaterialKind::ThinDielectric;
-  float eta = 1;
-  if (material.kind == MaterialKind::Principled) {
-    const Principled& principled = material.principled;
-    const auto at = [&](const Textured<float>& input) {
-      return value_at(input, textures, surface.uv, surface.second_uv);
-    };
-    if (principled.is_unlit || square(at(principled.roughness)) > max_mirror_alpha) return {};
-    is_metal = at(principled.metallic) > 0.5f;
-    if (!is_metal && at(principled.transmission) <= 0.5f) return {};
+  const MaterialKind kind = material.kind;
+  const Principled& principled = material.principled;
+  const bool is_principled = kind == MaterialKind::Principled && !principled.is_unlit;
+  bool is_metal = kind == MaterialKind::Conductor, is_thin = kind == MaterialKind::ThinDielectric;
+  if (!is_principled && !is_metal && !is_thin && kind != MaterialKind::Dielectric) return {};
+  // In a loop, since each lookup that is written out adds to the kernel's compile time.
+  Vec3 values{};
+  SUNDOG_NO_UNROLL
+  for (int i = 0; i < (is_principled ? 3 : 2); ++i) {
+    const Textured<float>& input = !is_principled ? (i == 0 ? material.roughness.u : material.roughness.v)
+                                   : i == 0       ? principled.roughness
+                                   : i == 1       ? principled.metallic
+                                                  : principled.transmission;
+    values.set(i, value_at(input, textures, surface.uv, is_principled ? surface.second_uv : surface.uv));
+  }
+  const float alpha = is_principled                         ? square(values.x)
+                      : material.roughness.is_alpha_squared ? safe_sqrt(max(values.x, values.y))
+                                                            : max(values.x, values.y);
+  if (alpha > max_mirror_alpha || (is_principled && max(values.y, values.z) <= 0.5f)) return {};
+  if (is_principled) {
+    is_metal = values.y > 0.5f;
     is_thin = !principled.refracts();
-    eta = principled.ior;
-  } else if (!is_metal && !is_thin && material.kind != MaterialKind::Dielectric) {
-    return {};
-  } else {
-    const Vec2 alpha = material.roughness.at(textures, surface.uv).alpha;
-    if (!is_thin && max(alpha.x, alpha.y) > max_mirror_alpha) return {};
-    if (!is_metal) eta = material.dielectric.eta;
   }
   if (is_metal) return specular_choice(mirrored(outgoing), color);
-  if (!is_thin && !is_outside) eta = 1 / eta;
+  const float ior = is_principled ? principled.ior : material.dielectric.eta,
+              eta = is_thin || is_outside ? ior : 1 / ior;
   if (u < fresnel_dielectric(outgoing.z, eta)) return specular_choice(mirrored(outgoing), splat(1.0f));
   return specular_choice(is_thin ? -outgoing : refract(outgoing, {0, 0, 1}, eta), color);
 }
