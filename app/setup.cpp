@@ -30,6 +30,7 @@ void apply_settings(const Options& options, RenderSettings& settings) {
   settings.exposure = options.exposure.value_or(settings.exposure);
   settings.tone_map = options.tone_map.value_or(settings.tone_map);
   settings.is_transparent |= options.is_transparent;
+  settings.keeps_alpha |= std::ranges::count(options.passes, Pass::Alpha) > 0;
   settings.noise = options.noise.value_or(settings.noise);
 }
 
@@ -68,6 +69,18 @@ bool has_fire(const Scene& scene) {
                              [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
 }
 
+Vec3d scene_up(const Options& options, const Scene& scene) {
+  const std::optional<Pose> pose = subject_pose(options, scene);
+  return options.up.value_or(pose ? pose->up : scene.up);
+}
+
+/// A pbrt file does not say which way is up, so the axis nearest to its camera's is taken.
+Vec3d ground_up(const Options& options, const Scene& scene) {
+  if (options.up || !scene.camera || !are_all_inputs(options, {".pbrt"})) return scene_up(options, scene);
+  const int axis = largest_axis(abs(scene.camera->up));
+  return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
+}
+
 EnvironmentEdit choose_environment(const Options& options, const Scene& scene, const Camera& camera) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
   const bool suits_studio =
@@ -77,7 +90,7 @@ EnvironmentEdit choose_environment(const Options& options, const Scene& scene, c
                                     : suits_studio      ? default_studio
                                                         : default_sky;
   const std::optional<Pose> pose = subject_pose(options, scene);
-  const Vec3d up = options.up.value_or(pose ? pose->up : scene.up);
+  const Vec3d up = scene_up(options, scene);
   if (!options.environment && !suits_studio && !scene.models.empty()) {
     // It makes way for the models' own lights, so that the two together do not burn out.
     double illuminance = 0;
@@ -127,6 +140,9 @@ Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, co
   check_volume_options(options, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
+  if (options.has_ground) settings.ground = ground_under(scene, ground_up(options, scene));
+  if (settings.ground && !settings.shows_ground())
+    warnings.add(options.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
   // Scattered only once, a cloud is far darker than the path tracer's.
   const bool is_bare_march =
       settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "renderer/accumulation.h"
+#include "renderer/pass_renderer.h"
 #include "renderer/ray_batch.h"
 #include "renderer/scene_memory.h"
 #include "shaders/tone_map.h"
@@ -36,13 +37,20 @@ RenderResult Renderer::render(const Camera& camera, const RenderSettings& settin
   image.restart(*scene_, view_, camera, settings);
   const Stopwatch sampling;
   image.render_to(settings.samples, control.on_progress);
-  RenderResult result{.paths = image.paths(), .rays = image.rays(), .sampling_seconds = sampling.seconds()};
-  result.image = image.read_image();
+  RenderResult result{.paths = image.traced_paths(), .rays = image.rays(), .sampling_seconds = sampling.seconds()};
+  DevelopedFilm film = image.read();
+  result.image = std::move(film.image);
+  result.alpha = std::move(film.alpha);
   result.nonfinite_samples = image.nonfinite_samples();
   result.scene_bytes = scene_bytes();
-  result.device_bytes = scene_bytes() + image.device_bytes() + image.pixels() * sizeof(Rgb);
+  result.device_bytes = scene_bytes() + image.device_bytes();
   result.seconds = stopwatch.seconds();
   return result;
+}
+
+PassResult Renderer::render_passes(const Camera& camera, const RenderSettings& settings, std::span<const Pass> passes,
+                                   bool wants_guides) {
+  return PassRenderer(device_.backend()).render(*scene_, view_, camera, settings, passes, wants_guides);
 }
 
 void Renderer::set_transfer_function(size_t medium, const TransferFunction& function) {
