@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "app/json_output.h"
-#include "app/setup.h"
+#include "app/scene_dump.h"
+#include "bvh/validate.h"
 #include "core/parallel.h"
+#include "renderer/backend.h"
 #include "shaders/generate.h"
 
 namespace sundog {
@@ -14,48 +16,6 @@ constexpr size_t grain = 4096;
 struct HitRecord {
   float t;
   uint32_t triangle;
-};
-
-/// Every instance's triangles in world space, sorted by their primitive numbers.
-class WorldTriangles {
- public:
-  explicit WorldTriangles(const Bvh& bvh) {
-    add_tree(bvh, 0, {});
-    std::ranges::sort(entries_, {}, &Entry::number);
-  }
-
-  uint32_t index_of(uint32_t number) const {
-    const auto found = std::ranges::lower_bound(entries_, number, {}, &Entry::number);
-    return found == entries_.end() || found->number != number ? no_index - 1
-                                                              : static_cast<uint32_t>(found - entries_.begin());
-  }
-
-  std::vector<Vec3> corners() const {
-    std::vector<Vec3> all;
-    for (const Entry& entry : entries_) all.insert(all.end(), std::begin(entry.corners), std::end(entry.corners));
-    return all;
-  }
-
- private:
-  struct Entry {
-    uint32_t number;
-    Vec3 corners[3];
-  };
-
-  void add_tree(const Bvh& bvh, uint32_t root, const TreeInstance& instance) {
-    const WideNode& node = bvh.nodes[root];
-    for (int i = 0; i < count_bits(node.node_mask); ++i) add_tree(bvh, node.first_child + i, instance);
-    for (const Leaf& leaf : std::span(bvh.leaves).subspan(node.first_leaf, count_bits(node.leaf_mask))) {
-      const auto corner = [&](int i) { return instance.to_world.point(leaf.corner(i)); };
-      if (leaf.flags() & LeafFlag::instance) {
-        add_tree(bvh, bvh.instances[leaf.owner()].root, bvh.instances[leaf.owner()]);
-      } else if (!(leaf.flags() & LeafFlag::sphere)) {
-        entries_.push_back({leaf.number() + instance.number_offset, {corner(0), corner(1), corner(2)}});
-      }
-    }
-  }
-
-  std::vector<Entry> entries_;
 };
 
 /// One through the centre of each pixel, in 8x4 tiles.
@@ -93,11 +53,6 @@ std::vector<Ray> bounce(const SceneView& scene, const Box& bounds, std::vector<R
   return rays;
 }
 
-template <class T>
-void dump(const Path& path, const std::vector<T>& records) {
-  write_file(path, bytes_of(std::span(records)));
-}
-
 std::vector<HitRecord> hit_records(const BvhView& bvh, const WorldTriangles& triangles, const std::vector<Hit>& hits) {
   std::vector<HitRecord> records(hits.size(), {-1, no_index});
   const auto convert = [&](size_t i) {
@@ -105,6 +60,29 @@ std::vector<HitRecord> hit_records(const BvhView& bvh, const WorldTriangles& tri
   };
   parallel_for(hits.size(), convert, grain);
   return records;
+}
+
+/// A GPU's time to build, like a peer's, is the median after a warm-up. It builds from primitives in their first order.
+JsonOutput gpu_build_figures(const Bvh& bvh, Backend& backend) {
+  const std::unique_ptr<TreeBuilder> builder = backend.make_tree_builder();
+  if (!builder || bvh.records.size() > 1 || bvh.records[0].origin.method != TreeMethod::Clustered) return {};
+  const Tree built = bvh.copy_tree(0);
+  std::vector<Leaf> given(built.leaves.size());
+  for (size_t i = 0; i < given.size(); ++i) given[built.order[i]] = built.leaves[i];
+  const auto median_ms = [](const auto& seconds) {
+    std::array<double, 7> times{};
+    std::ranges::generate(times, seconds);
+    std::ranges::sort(times);
+    return times[times.size() / 2] * 1e3;
+  };
+  const auto build = [&] {
+    std::vector<Leaf> leaves = given;
+    const std::optional<Tree> tree = builder->build(leaves);
+    if (!tree) fail("{} has no room to build the tree again", backend.name());
+    return tree->device_seconds;
+  };
+  return {{"build_ms", median_ms(build)},
+          {"refit_ms", median_ms([&] { return builder->refit(built, given).device_seconds; })}};
 }
 
 JsonOutput rates(const TraceResult& result) {
@@ -127,6 +105,7 @@ ExitStatus run_bench_rays(Options options) {
   }
   const Setup setup = set_up(options);
   const Bvh& bvh = setup.scene->geometry().surfaces;
+  if (const auto flaw = find_flaw(bvh)) fail("{}: the BVH is wrong: {}", options.inputs.front(), *flaw);
   Renderer renderer(setup.scene, setup.device);
   HostMemory host;
   const SceneView scene = setup.scene->view(host);
@@ -144,17 +123,25 @@ ExitStatus run_bench_rays(Options options) {
       fmt::print(stderr, "sundog: warning: triangles.bin cannot hold this scene's spheres or cut-outs\n");
     }
     const WorldTriangles triangles(bvh);
-    dump(folder / "triangles.bin", triangles.corners());
-    dump(folder / "camera.bin", first);
-    dump(folder / "bounce2.bin", third);
-    dump(folder / "camera_hits.bin", hit_records(scene.surfaces, triangles, first_result.closest));
-    dump(folder / "bounce2_hits.bin", hit_records(scene.surfaces, triangles, third_result.closest));
+    triangles.dump(folder, scene);
+    dump_view(folder, setup, scene);
+    dump_records(folder / "camera.bin", first);
+    dump_records(folder / "bounce2.bin", third);
+    dump_records(folder / "camera_hits.bin", hit_records(scene.surfaces, triangles, first_result.closest));
+    dump_records(folder / "bounce2_hits.bin", hit_records(scene.surfaces, triangles, third_result.closest));
   }
-  fmt::print("{}", json_text({{"device", setup.device.name()},
-                              {"tree_bytes", bvh.nodes.size() * sizeof(WideNode) + bvh.leaves.size() * sizeof(Leaf)},
-                              {"build_ms", bvh.build_seconds * 1e3},
-                              {"camera", rates(first_result)},
-                              {"bounce2", rates(third_result)}}));
+  size_t primitives = 0;
+  for (const TreeRecord& record : bvh.records) primitives += record.origin.primitives;
+  JsonOutput figures{{"device", setup.device.name()},
+                     {"builder", name_of(tree_methods, bvh.records[0].origin.method)},
+                     {"primitives", primitives},
+                     {"tree_bytes", bvh.bytes()},
+                     {"build_ms", bvh.build_seconds * 1e3},
+                     {"build_wall_ms", bvh.build_seconds * 1e3},
+                     {"camera", rates(first_result)},
+                     {"bounce2", rates(third_result)}};
+  if (const JsonOutput on_gpu = gpu_build_figures(bvh, setup.device.backend()); !on_gpu.empty()) figures.update(on_gpu);
+  fmt::print("{}", json_text(figures));
   return ExitStatus::Done;
 }
 

@@ -1,0 +1,212 @@
+// Every way of making a tree must pass the validator and give the hits of brute force.
+#include <gmock/gmock.h>
+
+#include "bvh/leaf_box.h"
+#include "bvh/traversal.h"
+#include "bvh/validate.h"
+#include "core/parallel.h"
+#include "renderer/backend.h"
+#include "tests/renderer/device_test.h"
+#include "tests/support/geometry.h"
+
+namespace sundog {
+namespace {
+
+using testing::HasSubstr;
+using testing::Optional;
+
+/// Returns how many rays hit.
+int expect_sound(const Bvh& bvh, const BvhInput& input, const std::vector<Ray>& rays) {
+  EXPECT_EQ(find_flaw(bvh), std::nullopt);
+  HostMemory memory;
+  const BvhView view = bvh.view(memory);
+  int hits = 0, wrong = 0;
+  for (const Ray& ray : rays) {
+    const Nearest expected = brute_force(input, ray);
+    const Hit hit = traverse<Query::Closest>(view, ray);
+    const bool is_right = hit.found() ? hit.t == expected.t && primitive_number(view, hit) == expected.number
+                                      : expected.number == no_index;
+    wrong += is_right && traverse<Query::Any>(view, ray).found() == hit.found() ? 0 : 1;
+    hits += hit.found() ? 1 : 0;
+  }
+  EXPECT_EQ(wrong, 0);
+  return hits;
+}
+
+bool have_same_bytes(const Tree& a, const Tree& b) {
+  return bytes_of(std::span(a.nodes)) == bytes_of(std::span(b.nodes)) && a.order == b.order &&
+         bytes_of(std::span(a.leaves)) == bytes_of(std::span(b.leaves));
+}
+
+/// Long, thin and slanted, among small ones: what spatial splits are for.
+std::vector<Leaf> needles_in_soup(int needles, int others, Random& random) {
+  std::vector<Leaf> leaves = triangle_soup(others, random);
+  for (int i = 0; i < needles; ++i) {
+    const Vec3 start = random.in_cube(1);
+    leaves.push_back(
+        triangle_leaf(start, -start, start + random.in_cube(0.05f), static_cast<uint32_t>(leaves.size()), 0, 0));
+  }
+  return leaves;
+}
+
+BvhInput moved(BvhInput input, const std::function<Vec3(Vec3, uint32_t)>& move) {
+  for (Leaf& leaf : input.world) {
+    const uint32_t n = leaf.number();
+    leaf = triangle_leaf(move(leaf.corner(0), n), move(leaf.corner(1), n), move(leaf.corner(2), n), n, 0, 0);
+  }
+  return input;
+}
+
+class TreeBuilders : public DeviceTest {
+ protected:
+  std::unique_ptr<TreeBuilder> builder() const {
+    return device().is_gpu() ? device().backend().make_tree_builder() : std::make_unique<TreeBuilder>();
+  }
+  BuildGoal fast() const {
+    return {.make_gpu_builder = [this] { return builder(); }};
+  }
+
+  Random random;
+};
+SUNDOG_ON_EACH_DEVICE(TreeBuilders);
+
+TEST_P(TreeBuilders, ClusterAnyNumberOfTriangles) {
+  for (const int count : {1, 2, 3, 8, 9, 16, 17, 31, 32, 33, 65, 129, 1000}) {
+    const BvhInput input{triangle_soup(count, random)};
+    const Bvh bvh = build_bvh(input, fast());
+    EXPECT_EQ(bvh.records[0].origin.method, TreeMethod::Clustered) << count;
+    expect_sound(bvh, input, probing_rays(200, random));
+  }
+}
+
+TEST_P(TreeBuilders, ClusterSpheresAndInstances) {
+  BvhInput input{triangle_soup(50, random), {triangle_soup(20, random), {}}};
+  for (uint32_t i = 50; i < 80; ++i) input.world.push_back(sphere_leaf(random.in_cube(1), 0.1f, i, 0, 0));
+  for (uint32_t i = 0; i < 30; ++i) {
+    const Transform turn = rotation(random.between(0, 360), random.direction().as<double>());
+    input.placements.push_back({i % 2, turn * scaling(random.in_cube(0.5f).as<double>()), 1000 * (i + 1)});
+  }
+  for (const BuildGoal& goal : {fast(), BuildGoal{BvhChoice::Best}})
+    EXPECT_GT(expect_sound(build_bvh(input, goal), input, probing_rays(500, random)), 100);
+}
+
+TEST_P(TreeBuilders, GiveTheTreeThatOneCpuThreadGives) {
+  const std::vector<Leaf> leaves = triangle_soup(device().is_gpu() ? 300'000 : 6000, random);
+  std::vector<Leaf> one = leaves, other = leaves;
+  const Tree tree = builder()->build(one).value_or(Tree{});
+  ASSERT_EQ(find_flaw(tree, leaves.size()), std::nullopt);
+  const std::vector<Leaf> later = moved({leaves}, [](Vec3 p, uint32_t) { return p + splat(p.x * p.y); }).world;
+  const Tree refitted = builder()->refit(tree, later);
+  EXPECT_EQ(find_flaw(refitted, leaves.size()), std::nullopt);
+
+  const auto one_thread = limit_threads(1);
+  EXPECT_TRUE(have_same_bytes(tree, TreeBuilder().build(other).value_or(Tree{})));
+  EXPECT_TRUE(have_same_bytes(refitted, TreeBuilder().refit(tree, later)));
+}
+
+TEST_P(TreeBuilders, LeaveToTheCpuWhatTheCurveCannotSort) {
+  BvhInput heap, with_outlier{triangle_soup(500, random)}, growing;
+  for (uint32_t i = 0; i < 500; ++i) {
+    heap.world.push_back(triangle_leaf({-2, -2, 0}, {2, -2, 0}, {0, 2, 0}, 499 - i, 0, 0));
+    const float size = 1e-9f * std::pow(1.09f, static_cast<float>(i));  // shells, which cluster into a chain
+    growing.world.push_back(triangle_leaf({-size, -size, -size}, {size, 0, size}, {0, size, 0}, i, 0, 0));
+  }
+  with_outlier.world.push_back(triangle_leaf({1e11f, 0, 0}, {1e11f, 1e6f, 0}, {1e11f, 0, 1e6f}, 500, 0, 0));
+  for (const BvhInput& input : {heap, with_outlier, growing}) {
+    const Bvh bvh = build_bvh(input, fast());
+    EXPECT_EQ(bvh.records[0].origin.method, TreeMethod::Binned);
+    expect_sound(bvh, input, probing_rays(100, random));
+    expect_sound(build_bvh(input, {BvhChoice::Best}), input, probing_rays(100, random));
+  }
+}
+
+TEST_P(TreeBuilders, KeepRefitOrRebuildAsTheFrameNeeds) {
+  const BvhInput first{leaves_of(closed_blob())};
+  const Bvh start = build_bvh(first, fast());
+  const auto method_for = [&](const BvhInput& next, double tracing_seconds) {
+    BuildGoal goal = fast();
+    goal.tracing_seconds = tracing_seconds;
+    const Bvh bvh = build_bvh(next, goal, &start);
+    expect_sound(bvh, next, probing_rays(60, random));
+    return bvh.records[0].origin.method;
+  };
+  const BvhInput bent = moved(first, [](Vec3 p, uint32_t) { return p + Vec3{0.4f * p.y, 0.3f * p.z, 0.3f * p.x}; });
+  const BvhInput burst = moved(first, [](Vec3 p, uint32_t n) { return p + splat(to_unit(hash(n))); });
+  EXPECT_EQ(method_for(first, 0), TreeMethod::Kept);
+  EXPECT_EQ(method_for(bent, 0), TreeMethod::Refitted);
+  EXPECT_EQ(method_for(bent, 1e6), TreeMethod::Clustered);
+  EXPECT_EQ(method_for(burst, 0), TreeMethod::Clustered);
+  EXPECT_EQ(method_for({triangle_soup(40, random)}, 0), TreeMethod::Clustered);
+}
+
+TEST(BestTree, SplitsNeedlesWithinItsAllowance) {
+  Random random;
+  const BvhInput input{needles_in_soup(150, 1500, random)};
+  const Bvh best = build_bvh(input, {BvhChoice::Best});
+  EXPECT_GT(best.leaves.size(), input.world.size() + 100);
+  EXPECT_LT(best.bytes(), 70 * input.world.size());
+  EXPECT_LT(tree_cost(best.nodes).visits, 0.95 * tree_cost(build_bvh(input).nodes).visits);
+  EXPECT_GT(expect_sound(best, input, probing_rays(600, random)), 200);
+}
+
+/// The triangle test errs in proportion to the whole triangle, however small the part that a leaf stands for.
+TEST(BestTree, LetsNoRayThroughTheSeamOfVastSplitTriangles) {
+  Random random;
+  const Vec3 along = Vec3{1, 0.3f, 0.7f} * 3000.0f, across = Vec3{-0.6f, 0.5f, 0.9f} * 3000.0f;
+  BvhInput input{{triangle_leaf(along, -along, across, 0, 0, 0), triangle_leaf(-along, along, -across, 1, 0, 0)}};
+  for (uint32_t i = 2; i < 400; ++i) {
+    const Vec3 at = random.in_cube(0.01f);
+    input.world.push_back(triangle_leaf(at, at + random.in_cube(1e-4f), at + random.in_cube(1e-4f), i, 0, 0));
+  }
+  const Bvh best = build_bvh(input, {BvhChoice::Best});
+  ASSERT_GT(best.leaves.size(), input.world.size() + 4);
+  std::vector<Ray> rays(2000);
+  for (Ray& ray : rays) {
+    const Vec3 direction = normalize(normalize(cross(along, across)) + random.in_cube(0.5f));
+    ray = {.origin = along * random.between(-4e-6f, 4e-6f) + random.in_cube(2e-4f) - direction * 0.01f,
+           .direction = direction};
+  }
+  EXPECT_EQ(expect_sound(best, input, rays), 2000);
+}
+
+TEST(BestTree, IsTheSameOnAnyNumberOfThreads) {
+  Random random;
+  const std::vector<Leaf> leaves = needles_in_soup(200, 17'000, random);
+  const Tree parallel = build_best_tree(leaves);
+  const auto one_thread = limit_threads(1);
+  EXPECT_TRUE(have_same_bytes(parallel, build_best_tree(leaves)));
+}
+
+TEST(BestTree, IsChosenOnlyForAJobThatRepaysIt) {
+  Random random;
+  const BvhInput input{triangle_soup(300, random)};
+  EXPECT_EQ(build_bvh(input, {BvhChoice::Auto, 1e-5}).records[0].origin.method, TreeMethod::Binned);
+  EXPECT_EQ(build_bvh(input, {BvhChoice::Auto, 1}).records[0].origin.method, TreeMethod::Best);
+  EXPECT_EQ(build_bvh(input, {BvhChoice::Fast, 1}).records[0].origin.method, TreeMethod::Binned);
+}
+
+TEST(TreeValidator, NamesEachKindOfDamage) {
+  Random random;
+  const std::vector<Leaf> leaves = needles_in_soup(60, 300, random);
+  const Tree sound = build_best_tree(leaves);
+  const auto flaw_after = [&](const std::function<void(Tree&)>& damage) {
+    Tree tree = sound;
+    damage(tree);
+    return find_flaw(tree, leaves.size());
+  };
+  EXPECT_EQ(flaw_after([](Tree&) {}), std::nullopt);
+  EXPECT_THAT(flaw_after([](Tree& t) { t.nodes.pop_back(); }), Optional(HasSubstr("beyond")));
+  EXPECT_THAT(flaw_after([](Tree& t) { t.nodes.emplace_back(); }), Optional(HasSubstr("no parent")));
+  EXPECT_THAT(flaw_after([](Tree& t) { ++t.nodes[0].first_child; }), Optional(HasSubstr("do not follow")));
+  EXPECT_THAT(flaw_after([](Tree& t) { t.nodes[0].leaf_mask = 0xff; }), Optional(HasSubstr("masks")));
+  EXPECT_THAT(flaw_after([](Tree& t) { t.leaves.pop_back(); }), Optional(HasSubstr("leaves, and there are")));
+  EXPECT_THAT(flaw_after([](Tree& t) { t.nodes.back().origin.x += 0.1f; }), Optional(HasSubstr("not within")));
+  EXPECT_THAT(find_flaw(sound, leaves.size() + 1), Optional(HasSubstr("in no leaf")));
+
+  Bvh instanced = build_bvh({{}, {leaves}, {{0, {}, 0}}});
+  instanced.instances[0].to_world.origin.x += 0.01f;
+  EXPECT_THAT(find_flaw(instanced), Optional(HasSubstr("not within its box")));
+}
+
+}  // namespace
+}  // namespace sundog
