@@ -15,10 +15,12 @@ SUNDOG_HD uint32_t ground_pixel(const RenderView& view, GroundLayer layer, uint3
 }
 
 /// No scattered ray backs this up, so half of a map's samples follow the cosine, and all of a uniform sky's.
-SUNDOG_HD LightSample sample_sky_over(const EnvironmentView& sky, Vec3 normal, float u_strategy, Vec2 u) {
+SUNDOG_HD LightSample sample_sky_over(const EnvironmentView& sky, Vec3 normal, Vec2 u) {
   const float map_share = sky.pixels.empty() ? 0 : 0.5f;
-  const Vec3 direction =
-      u_strategy < map_share ? sky.sample(u).direction : frame_around(normal).to_world(sample_cosine_hemisphere(u));
+  // Each strategy gets one half of the square, so that both keep their points well spread.
+  const Vec3 direction = u.x < map_share ? sky.sample({u.x / map_share, u.y}).direction
+                                         : frame_around(normal).to_world(sample_cosine_hemisphere(
+                                               {min((u.x - map_share) / (1 - map_share), below_one), u.y}));
   const EnvironmentValue value = sky.evaluate(direction);
   return {direction, value.radiance, mix(max(dot(direction, normal), 0.0f) * inverse_pi, value.pdf, map_share), false,
           true};
@@ -31,7 +33,7 @@ SUNDOG_HD LightSample sample_ground_light(const SceneView& scene, Vec3 point, Ve
   const BinSample bin = lights.choice.sample(u.light_choice);
   if (lights.lights[bin.bin].kind != Light::Kind::Environment)
     return sample_chosen_light<Media::Plain>(scene, bin, point, u.light_point, u.fire_cell);
-  LightSample sample = sample_sky_over(lights.environment, normal, bin.offset, u.light_point);
+  LightSample sample = sample_sky_over(lights.environment, normal, u.light_point);
   sample.pdf *= bin.probability;
   return sample;
 }
