@@ -27,15 +27,34 @@ SUNDOG_HD LightSample sample_sky_over(const EnvironmentView& sky, Vec3 normal, V
 }
 
 /// Fire is left out: its own smoke would shade the whole floor.
-SUNDOG_HD LightSample sample_ground_light(const SceneView& scene, Vec3 point, Vec3 normal, const VertexRandoms& u) {
+SUNDOG_HD LightSample sample_ground_light(const SceneView& scene, Vec3 point, Vec3 normal, float u_choice,
+                                          const VertexRandoms& u) {
   const LightsView& lights = scene.lights;
-  if (lights.lights.empty()) return {};
-  const BinSample bin = lights.choice.sample(u.light_choice);
+  const BinSample bin = lights.choice.sample(u_choice);
   if (lights.lights[bin.bin].kind != Light::Kind::Environment)
     return sample_chosen_light<Media::Plain>(scene, bin, point, u.light_point, u.fire_cell);
   LightSample sample = sample_sky_over(lights.environment, normal, u.light_point);
   sample.pdf *= bin.probability;
   return sample;
+}
+
+/// Its radiance is an estimate of all the light that reaches an open floor. Lamps get half of the choices however faint
+/// they are, so a light is drawn from each half, and one kept by what it gives. Talbot, Cline and Egbert 2005.
+SUNDOG_HD LightSample choose_ground_light(const SceneView& scene, Vec3 point, Vec3 normal, const VertexRandoms& u) {
+  LightSample kept;
+  float total = 0;
+  SUNDOG_NO_UNROLL
+  for (int half = 0; half < (scene.lights.lights.empty() ? 0 : 2); ++half) {
+    const float u_choice = min((u.light_choice + static_cast<float>(half)) / 2, below_one);
+    const LightSample light = sample_ground_light(scene, point, normal, u_choice, u);
+    const float cosine = dot(light.direction, normal);
+    if (!(cosine > 0 && light.pdf > 0)) continue;
+    const float weight = sum(light.radiance) * cosine / light.pdf;
+    total += weight;
+    if (u.roulette * total < weight) kept = light;
+  }
+  if (!is_black(kept.radiance)) kept.radiance = kept.radiance / sum(kept.radiance) * (total / 2);
+  return kept;
 }
 
 /// For a path that left the scene. False if it misses the floor, which cannot be seen from below.
@@ -52,10 +71,8 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
   const float margin = 16 * rounding_error * (max_component(abs(landing)) + max_component(abs(view.ground.point)));
   const Vec3 point = madd(normal, dot(view.ground.point - landing, normal) - margin, landing);
 
-  const LightSample light = sample_ground_light(view.scene, point, normal, draw_vertex_randoms(view, path));
-  const float cosine = dot(light.direction, normal);
-  if (!(cosine > 0 && light.pdf > 0)) return true;
-  const Rgb open = abs(path.throughput.value) * light.radiance * (cosine / light.pdf);
+  const LightSample light = choose_ground_light(view.scene, point, normal, draw_vertex_randoms(view, path));
+  const Rgb open = abs(path.throughput.value) * light.radiance;
   if (is_black(open)) return true;
   const uint32_t pixel = path.throughput.pixel;
   add_light(view, {open, ground_pixel(view, GroundLayer::Open, pixel)}, 1);

@@ -70,8 +70,14 @@ TEST_P(FilmGround, ShadowIsTheBlockedShareOfAllLights) {
   scene.environment.reset();
   scene.distant_lights = {{gray(1), {-2, 0, 1}}, {gray(3), {2, 0, 1}}};
   const RenderResult result = shoot(scene);
-  EXPECT_NEAR(alpha_at(result, 12, 8), 0.25, 0.01);
-  EXPECT_NEAR(alpha_at(result, 3, 8), 0.75, 0.01);
+  // Which of two lights is kept is a matter of chance: the mean of four pixels has a deviation of about 0.01.
+  const auto shadow_from = [&](int column) {
+    return (alpha_at(result, column, 7) + alpha_at(result, column + 1, 7) + alpha_at(result, column, 8) +
+            alpha_at(result, column + 1, 8)) /
+           4;
+  };
+  EXPECT_NEAR(shadow_from(11), 0.25, 0.035);
+  EXPECT_NEAR(shadow_from(3), 0.75, 0.035);
 }
 
 TEST_P(FilmGround, SmokeCastsItsOpacity) {
