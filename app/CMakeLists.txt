@@ -3,7 +3,7 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(sundog_app STATIC
   bench_rays.cpp canvas.cpp color_bar.cpp command_line.cpp convert.cpp framing.cpp info.cpp model_flags.cpp
-  option_checks.cpp program.cpp progress.cpp render.cpp self_test.cpp setup.cpp test_renders.cpp volume_flags.cpp
+  option_checks.cpp program.cpp progress.cpp self_test.cpp setup.cpp test_renders.cpp volume_flags.cpp
   soak/contact_sheet.cpp soak/frame_checker.cpp soak/memory_watch.cpp soak/probes.cpp soak/replay.cpp soak/report.cpp
   soak/schedule.cpp soak/soak.cpp soak/watchdog.cpp)
 target_sources(sundog_app PRIVATE job_flags.cpp render_flags.cpp soak_flags.cpp)
@@ -14,7 +14,8 @@ target_link_libraries(sundog_app
   PRIVATE CLI11::CLI11 system::stb)
 
 add_executable(sundog main.cpp)
-target_link_libraries(sundog PRIVATE sundog_app)
+target_link_libraries(sundog PRIVATE sundog_jobs)
 
+add_subdirectory(jobs)
 add_subdirectory(output)
 add_subdirectory(viewer)

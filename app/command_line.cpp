@@ -3,6 +3,11 @@
 namespace sundog {
 namespace {
 
+/// Without a command, these mean a render and not the viewer.
+constexpr const char* flags_for_files[] = {"--output",    "--stats",       "--time",       "--frames",
+                                           "--turntable", "--shard",       "--checkpoint", "--aov",
+                                           "--aov-files", "--transparent", "--noise"};
+
 /// A first word that names neither a file nor a built-in scene was meant as a command.
 bool looks_like_command(const std::string& word) {
   std::error_code ignored;
@@ -34,13 +39,14 @@ std::unique_ptr<CLI::App> make_command_tree(Options& options) {
   app.set_version_flag("--version", "sundog " SUNDOG_VERSION, "Print the version and exit");
   app.footer(
       "Without a command, the inputs (default: builtin:showcase) open in the viewer. Without a display, or with -o,\n"
-      "--stats, --time or --frames, they are rendered to sundog.png, with render's options.\n"
+      "--time or another option for files, they are rendered to sundog.png, with render's options.\n"
       "Built-in scenes: builtin:showcase, builtin:spheres, builtin:cornell, builtin:cloud[:RESOLUTION].\n"
       "sundog COMMAND --help lists a command's options.");
   app.get_formatter()->column_width(28);
   app.require_subcommand(1);
   CLI::App* view = add_scene_command(app, options, "view", Command::View, "Open the interactive viewer");
-  for (const char* flag : {"--output", "--time"}) view->remove_option(view->get_option(flag));
+  for (const char* flag : {"--output", "--time", "--aov", "--aov-files", "--transparent", "--noise"})
+    view->remove_option(view->get_option(flag));
   view->get_option("--size")->description("The window's size");
   view->get_option("--frames")->description("A sequence opens at frame A");
   add_window_flags(*view, options);
@@ -108,10 +114,12 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
   try {
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
+    for (const CLI::Option* flag : app.get_subcommands().front()->get_options()) {
+      if (flag->nonpositional() && flag->count() > 0) options.flags[flag->get_name()] = flag->results().back();
+    }
     if (options.command == Command::Preview)
-      options.asks_for_file = app.get_subcommand("preview")->count("--output") > 0 || !options.stats.empty() ||
-                              options.seconds || options.frames || options.turntable || options.shard ||
-                              !options.checkpoint.empty();
+      options.asks_for_file =
+          std::ranges::any_of(flags_for_files, [&](const char* flag) { return options.flags.contains(flag); });
     check_job_flags(options);
     if (options.stats.lexically_normal() == options.output.lexically_normal())
       throw CLI::ValidationError("--stats", "must not be the image's own file");

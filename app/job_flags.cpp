@@ -79,7 +79,8 @@ void add_batch_flags(CLI::App& command, Options& options) {
   command.add_flag("--opaque", batch.is_opaque, "Show the background")->group("Passes")->excludes("--transparent");
   Flags(command, "Views")
       .add("--views", "N", batch.views, whole_in(1, max_views), "Cameras for each model (default: 12)")
-      .add("--layout", "NAME", batch.layout, one_of(view_layouts), "ring, sphere (default) or hemisphere")
+      .add("--layout", "NAME", batch.layout, one_of(view_layouts),
+           "ring, sphere, hemisphere (default: sphere; with --ground, hemisphere)")
       .add("--elevation", "DEG", batch.elevation_degrees, real_in(-89, 89), "Of the ring (default: 20)")
       .add("--fov", "DEG", options.fov_degrees, real_in(1, 150), "Field of view across the shorter side (default: 40)");
   Flags(command, "Long jobs")
@@ -118,6 +119,8 @@ void check_job_flags(const Options& options) {
             "needs --checkpoint FILE");
   refuse_if(options.shard && !has_frames && options.seconds && !options.samples, "--shard",
             "needs --spp beside --time, to know which samples are whose");
+  refuse_if(options.shard && options.shard->count > 1 && !has_frames && options.noise, "--shard",
+            "cannot split one image's samples under --noise, where each depends on those before");
   refuse_if(is_same_name(options.checkpoint, options.stats) ||
                 (is_same_name(options.checkpoint, options.output) && !is_film_name(options.output)),
             "--checkpoint", "must be a file of its own");

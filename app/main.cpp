@@ -16,8 +16,8 @@ ExitStatus run(const Options& options, char** argv) {
       return run_soak(options);
     case Command::View:
     case Command::Preview: hand_over_to_viewer(options, argv); break;
-    case Command::Batch:
-    case Command::Merge: return ExitStatus::BadUsage;
+    case Command::Batch: return run_batch(options);
+    case Command::Merge: return run_merge(options);
     case Command::Render: break;
   }
   return run_render(options);

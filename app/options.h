@@ -1,6 +1,7 @@
 // What the command line asks for.
 #pragma once
 
+#include <map>
 #include <variant>
 
 #include "bvh/bvh.h"
@@ -43,7 +44,7 @@ constexpr Named<ViewLayout> view_layouts[] = {
 
 struct BatchOptions {
   uint32_t views = 12;
-  ViewLayout layout = ViewLayout::Sphere;
+  std::optional<ViewLayout> layout;
   std::optional<double> elevation_degrees;  ///< Of a ring.
   std::string extension = ".png";
   bool is_opaque = false;
@@ -101,6 +102,8 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped b
   std::optional<Shard> shard;
   bool names_gpu = false;  ///< The device was given with its number.
   BatchOptions batch;
+  /// Each flag that was given, by its long name, with its value as it was typed.
+  std::map<std::string, std::string> flags;
 };
 
 /// A checkpoint, or a part of an image.
@@ -116,6 +119,8 @@ void hand_over_to_viewer(const Options& options, char** argv);
 /// Runs `work`, and turns what it throws into a message. Returns the exit status.
 int run_program(const std::function<ExitStatus()>& work);
 
+ExitStatus run_batch(const Options& options);
+ExitStatus run_merge(const Options& options);
 ExitStatus run_convert(const Options& options);
 ExitStatus run_self_test(const Options& options);
 ExitStatus run_info(const Options& options);

@@ -159,6 +159,14 @@ Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, co
 Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera) {
   const Stopwatch stopwatch;
   Scene scene = load_inputs(options, warnings);
+  const double reading_seconds = stopwatch.seconds();
+  Shot shot = prepare_loaded_shot(options, std::move(scene), warnings, camera);
+  shot.load_seconds += reading_seconds;
+  return shot;
+}
+
+Shot prepare_loaded_shot(const Options& options, Scene scene, Warnings& warnings, const std::optional<Camera>& camera) {
+  const Stopwatch stopwatch;
   const Staging staging = stage_scene(options, scene, warnings, camera);
   SceneEditor().apply({.environment = staging.environment}, scene, options.inputs.front(), warnings);
   Shot shot{.camera = staging.camera, .settings = scene.settings, .is_animated = animation_seconds(scene.models) > 0};

@@ -44,6 +44,10 @@ struct Shot {
 
 Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera = std::nullopt);
 
+/// The same for a scene that is loaded already.
+Shot prepare_loaded_shot(const Options& options, Scene scene, Warnings& warnings,
+                         const std::optional<Camera>& camera = std::nullopt);
+
 /// Opens the device on another thread.
 class StartingDevice {
  public:

@@ -6,7 +6,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <fstream>
+#include <random>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -20,6 +22,9 @@ constexpr size_t max_inflated_bytes = size_t{8} << 30;
 
 /// Models shrink by 3 to 20 times. Nothing is judged before this much has come out.
 constexpr uint64_t max_model_ratio = 500, unjudged_bytes = 64 << 20;
+
+std::mutex read_log_mutex;
+std::vector<Path>* read_log = nullptr;
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
@@ -75,7 +80,7 @@ void fill_file(const Path& written, const Path& path, const std::function<void(s
     write(file);
     file.close();
   } catch (const std::ios::failure&) {
-    fail("{}: cannot write: {}", path.string(), last_system_error());
+    throw WriteError(path, errno);
   }
 }
 
@@ -86,7 +91,74 @@ bool flush_to_disk(const Path& path) {
   return close(descriptor) == 0 && is_flushed;
 }
 
+/// The name under which a file is written. It follows from the final name, so that a rerun takes over what a killed
+/// run left. A lock keeps two writers of one file apart, on any machines; the second gets a random name.
+class TemporaryName {
+ public:
+  explicit TemporaryName(const Path& target) {
+    const auto name = [&](uint64_t number) {
+      return target.parent_path() / fmt::format(".sundog-{:016x}.tmp", number);
+    };
+    path_ = name(std::hash<std::string>()(target.filename().native()));
+    if (claim()) return;
+    std::random_device random;
+    path_ = name(uint64_t{random()} << 32 | random());
+  }
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+  ~TemporaryName() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  const Path& path() const { return path_; }
+
+ private:
+  bool claim() {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) return false;
+    // Far past the end, since SMB lets no other descriptor write to bytes that are locked.
+    const struct flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = off_t{1} << 60, .l_len = 1};
+    if (fcntl(descriptor_, F_OFD_SETLK, &lock) != 0) {
+      if (errno != EAGAIN && errno != EACCES) unlink(path_.c_str());  // no locks here, so nobody uses this name
+      return false;
+    }
+    struct stat held{}, named{};  // they differ if another writer has just renamed it
+    if (fstat(descriptor_, &held) != 0 || lstat(path_.c_str(), &named) != 0 || held.st_ino != named.st_ino)
+      return false;
+    if (S_ISREG(held.st_mode) && held.st_nlink == 1 && held.st_uid == geteuid()) return true;
+    unlink(path_.c_str());
+    return false;
+  }
+
+  Path path_;
+  int descriptor_ = -1;
+};
+
 }  // namespace
+
+WriteError::WriteError(const Path& path, int reason)
+    : Error(fmt::format("{}: cannot write: {}", path.string(), std::generic_category().message(reason))),
+      reason_(reason) {}
+
+bool WriteError::is_out_of_space() const { return reason_ == ENOSPC || reason_ == EDQUOT || reason_ == EFBIG; }
+
+ReadLog::ReadLog() {
+  const std::scoped_lock lock(read_log_mutex);
+  read_log = &files_;
+}
+
+ReadLog::~ReadLog() {
+  const std::scoped_lock lock(read_log_mutex);
+  read_log = nullptr;
+}
+
+std::vector<Path> ReadLog::files() const {
+  const std::scoped_lock lock(read_log_mutex);
+  std::vector<Path> files = files_;
+  std::ranges::sort(files);
+  files.erase(std::ranges::unique(files).begin(), files.end());
+  return files;
+}
 
 bool is_network_address(std::string_view name) {
   const size_t end = name.find("://");
@@ -101,6 +173,8 @@ void require_readable(const Path& path) {
   if (access(path.c_str(), R_OK) != 0) fail("{}: cannot read: {}", path.string(), last_system_error());
   if (fs::is_directory(path)) fail("{}: cannot read: it is a folder", path.string());
   if (!fs::is_regular_file(path)) fail("{}: cannot read: not a regular file", path.string());
+  const std::scoped_lock lock(read_log_mutex);
+  if (read_log != nullptr) read_log->push_back(fs::absolute(path));
 }
 
 bool is_gzip_name(const Path& path) { return lowercase(path.extension().string()) == ".gz"; }
@@ -191,7 +265,9 @@ void write_file_with(const Path& path, const std::function<void(std::ostream&)>&
     fill_file(path, path, write);
     return;
   }
-  const Path target = link_target(path), temporary = target.parent_path() / fmt::format(".sundog-{}.tmp", gettid());
+  const Path target = link_target(path);
+  const TemporaryName claimed(target);
+  const Path& temporary = claimed.path();
   struct stat old{};
   const bool is_replacing = stat(target.c_str(), &old) == 0;
   try {
@@ -199,8 +275,7 @@ void write_file_with(const Path& path, const std::function<void(std::ostream&)>&
       if (is_replacing) chmod(temporary.c_str(), (old.st_mode & 0777) | S_IWUSR);  // what was private stays private
       write(out);
     });
-    if (!flush_to_disk(temporary) || rename(temporary.c_str(), target.c_str()) != 0)
-      fail("{}: cannot write: {}", path.string(), last_system_error());
+    if (!flush_to_disk(temporary) || rename(temporary.c_str(), target.c_str()) != 0) throw WriteError(path, errno);
     if (is_replacing) chmod(target.c_str(), old.st_mode & 0777);
   } catch (...) {
     unlink(temporary.c_str());

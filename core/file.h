@@ -8,6 +8,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "core/error.h"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 
@@ -23,6 +26,21 @@ bool is_network_address(std::string_view name);
 
 /// Throws unless `path` is a regular file that can be read.
 void require_readable(const Path& path);
+
+/// While it lives, it notes every file that passes require_readable(), on any thread. One at a time.
+class ReadLog {
+ public:
+  ReadLog();
+  ReadLog(const ReadLog&) = delete;
+  ReadLog& operator=(const ReadLog&) = delete;
+  ~ReadLog();
+
+  /// Absolute, sorted, and each once.
+  std::vector<Path> files() const;
+
+ private:
+  std::vector<Path> files_;
+};
 
 /// True if the name ends in .gz.
 bool is_gzip_name(const Path& path);
@@ -61,6 +79,19 @@ std::string read_text_file(const Path& path);
 
 /// Lower case with the dot, looking through a final .gz.
 std::string file_extension(const Path& path);
+
+/// A file could not be written.
+class WriteError : public Error {
+ public:
+  /// `reason` is an error number.
+  WriteError(const Path& path, int reason);
+
+  /// The disk is full, or a quota or a limit on file size is reached: the next file would fare no better.
+  bool is_out_of_space() const;
+
+ private:
+  int reason_;
+};
 
 /// Throws unless write_file() may be expected to succeed, so that a render is not wasted.
 void require_writable(const Path& path);

@@ -1,32 +1,17 @@
 // The built program, run as a user runs it.
-#include <sys/wait.h>
-
 #include <nlohmann/json.hpp>
 
 #include "core/ray.h"
-#include "tests/support/files.h"
+#include "tests/jobs/program_test.h"
 
 namespace sundog {
 namespace {
 
-class CommandLine : public FileTest {
+class CommandLine : public ProgramTest {
  protected:
-  /// Runs a shell line in the scratch folder, where $S is the program. Returns the exit status.
-  int shell(const std::string& line) {
-    const std::string command =
-        fmt::format("unset DISPLAY WAYLAND_DISPLAY; cd '{}' && S='{}' && ( {} ) >out.txt 2>err.txt", path(""),
-                    SUNDOG_PROGRAM, line);
-    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c): a shell is what users have
-    output = read_file(path("out.txt"));
-    errors = read_file(path("err.txt"));
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-
   int render(const std::string& arguments) {
     return shell("\"$S\" render --device cpu --size 24x16 --spp 2 " + arguments);
   }
-
-  std::string output, errors;
 };
 
 TEST_F(CommandLine, PrintsHelpAndVersion) {

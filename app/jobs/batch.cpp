@@ -1,0 +1,230 @@
+// sundog batch: the supervisor. It hands out models and keeps the books, and never loads a model or touches CUDA.
+#include <algorithm>
+#include <deque>
+#include <thread>
+#include <utility>
+
+#include "app/jobs/batch_folder.h"
+#include "app/jobs/batch_report.h"
+#include "app/jobs/batch_worker.h"
+#include "app/jobs/dataset.h"
+#include "app/jobs/launcher.h"
+#include "app/jobs/stop_signals.h"
+#include "app/output/denoiser.h"
+
+namespace sundog {
+namespace {
+
+constexpr double tick_seconds = 0.05;
+/// A driver that has to compile the kernels takes this long, whatever --timeout says.
+constexpr double least_start_seconds = 300;
+constexpr int max_failed_starts = 3;
+
+/// A model that the worker has.
+struct Assignment {
+  bool is_suspect = false;  ///< It was in a worker that died, and now has one to itself.
+  bool was_alone = true;
+  const char* stage = "load";
+  double past_seconds = 0;  ///< Of loading and rendering. Waiting for its turn does not count.
+  std::optional<Stopwatch> busy;
+
+  double seconds() const { return past_seconds + (busy ? busy->seconds() : 0); }
+};
+
+class Supervisor {
+ public:
+  Supervisor(const Options& options, std::span<const BatchModel> models)
+      : options_(options), models_(models), folder_(options), report_(options_, models.size()) {
+    if (!options.stats.empty()) require_writable(options.stats);
+    for (size_t number = 0; number < models.size(); ++number) waiting_.push_back(number);
+  }
+
+  ExitStatus run() {
+    catch_stop_signals(true);
+    std::optional<std::string> fatal;
+    try {
+      while (stop_signal() == 0 && step()) continue;
+    } catch (const Error& error) {
+      fatal = error.what();
+    }
+    worker_.reset();
+    try {
+      folder_.tidy();
+      report_.print_summary(folder_.errors_file());
+      report_.write_stats();
+    } catch (const Error&) {
+      if (!fatal) throw;
+    }
+    if (fatal) fail("the batch stopped: {}. Finished models are kept, and a rerun goes on from them", *fatal);
+    return stop_status(report_.has_failures() ? ExitStatus::Failed : ExitStatus::Done);
+  }
+
+ private:
+  /// Returns false when all is done.
+  bool step() {
+    claim_models();
+    if (claimed_.empty() && suspects_.empty() && assigned_.empty()) {
+      if (!waiting_.empty() && is_blocked_) std::this_thread::sleep_for(std::chrono::duration<double>(tick_seconds));
+      return !waiting_.empty();
+    }
+    if (!worker_) start_worker();
+    if (is_ready_) hand_out();
+    // Messages that have piled up come before any judgement of time.
+    for (double wait = tick_seconds; const auto message = worker_->line().receive(wait); wait = 0) handle(*message);
+    if (stop_signal() != 0) return false;
+    if (worker_->line().is_closed() || !last_words_.empty()) {
+      const std::string ending = worker_->end();
+      after_death(last_words_.empty() ? ending : last_words_);
+    } else {
+      watch_time();
+    }
+    return true;
+  }
+
+  /// A model that another process has goes to the back: it will be finished by then, or free.
+  void claim_models() {
+    constexpr size_t max_looks = 256;  // between two looks at the worker
+    is_blocked_ = true;
+    for (size_t looks = min(waiting_.size(), max_looks); looks > 0 && claimed_.size() < worker_window(); --looks) {
+      const size_t number = waiting_.front();
+      waiting_.pop_front();
+      if (!folder_.claim(models_[number])) {
+        waiting_.push_back(number);
+        continue;
+      }
+      is_blocked_ = false;
+      if (folder_.is_finished(models_[number])) {
+        folder_.skip(models_[number]);
+        report_.add_skipped();
+      } else {
+        claimed_.push_back(number);
+      }
+    }
+  }
+
+  void start_worker() {
+    worker_ = std::make_unique<WorkerProcess>([this](MessageLine& line) { serve_batch(options_, models_, line); });
+    is_ready_ = false;
+    last_words_.clear();
+    silence_ = {};
+  }
+
+  void hand_out() {
+    const auto launch = [&](std::deque<size_t>& from, bool is_suspect) {
+      if (assigned_.empty()) silence_ = {};
+      assigned_[from.front()].is_suspect = is_suspect;
+      for (auto& [number, assignment] : assigned_) assignment.was_alone &= assigned_.size() == 1;
+      worker_->line().send({{"model", from.front()}});
+      from.pop_front();
+    };
+    if (!suspects_.empty() && assigned_.empty()) launch(suspects_, true);
+    if (!suspects_.empty() || (!assigned_.empty() && assigned_.begin()->second.is_suspect)) return;
+    while (!claimed_.empty() && assigned_.size() < worker_window()) launch(claimed_, false);
+  }
+
+  void handle(const JsonOutput& message) {
+    silence_ = {};
+    const WorkerEvent event = message.at("event");
+    const std::string text = message.value("text", "");
+    if (event == WorkerEvent::Fatal) throw Error(text);
+    if (event == WorkerEvent::Broken) last_words_ = text;
+    if (event == WorkerEvent::Ready) on_ready(message.at("device"), message.at("is_gpu"), text);
+    if (!message.contains("model")) return;
+    const size_t number = message.at("model");
+    Assignment& assignment = assigned_.at(number);
+    assignment.past_seconds = assignment.seconds();
+    assignment.busy.reset();
+    if (event == WorkerEvent::Loading || event == WorkerEvent::Rendering) assignment.busy.emplace();
+    if (event == WorkerEvent::Rendering) assignment.stage = "render";
+    if (event == WorkerEvent::Rendered) assignment.stage = "write";
+    for (const std::string warning : message.value("warnings", JsonOutput::array()))
+      fmt::print(stderr, "sundog: warning: {}\n", warning);
+    if (event == WorkerEvent::Failed) blame(number, message.at("stage"), text);
+    if (event == WorkerEvent::Done) {
+      folder_.commit(models_[number]);
+      report_.add_rendered(models_[number], message.at("figures"));
+    }
+    if (event == WorkerEvent::Failed || event == WorkerEvent::Done) assigned_.erase(number);
+  }
+
+  void on_ready(const std::string& device, bool is_gpu, const std::string& choice) {
+    is_ready_ = true;
+    failed_starts_ = 0;
+    report_.add_worker(device);
+    if (!std::exchange(has_told_device_, true)) tell(options_, "Using {}.", choice);
+    // A GPU that fails for good must stop the batch, and not hand it to the CPU.
+    options_.device.kind = is_gpu ? DeviceRequest::Kind::Cuda : DeviceRequest::Kind::Cpu;
+  }
+
+  void blame(size_t number, const std::string& stage, const std::string& cause) {
+    const BatchModel& model = models_[number];
+    const std::string message = cause.starts_with(model.input) ? cause : fmt::format("{}: {}", model.input, cause);
+    folder_.record_failure(model, stage, message);
+    report_.add_failed(message);
+  }
+
+  /// Any of the models may be the cause, or none of them, so a model is blamed only when it happens again with no
+  /// other.
+  void after_death(const std::string& cause) {
+    worker_.reset();
+    if (!is_ready_ && ++failed_starts_ == max_failed_starts) fail("no worker will start: {}", cause);
+    if (assigned_.size() == 1 && assigned_.begin()->second.is_suspect) {
+      blame(assigned_.begin()->first, assigned_.begin()->second.stage, cause);
+    } else {
+      fmt::print(stderr, "sundog: warning: {}; starting another worker{}\n", cause,
+                 assigned_.empty() ? "" : ", which takes the unfinished models one at a time");
+      for (const auto& [number, assignment] : assigned_) suspects_.push_back(number);
+    }
+    assigned_.clear();
+  }
+
+  void watch_time() {
+    const double limit = options_.batch.timeout_seconds;
+    const std::string cause = fmt::format("timed out after {:g} s", limit);
+    const auto late =
+        std::ranges::find_if(assigned_, [&](const auto& entry) { return entry.second.seconds() > limit; });
+    if (late == assigned_.end()) {
+      if (silence_.seconds() <= (is_ready_ ? limit + 1 : max(limit, least_start_seconds))) return;
+      after_death(fmt::format("the worker {}", cause));
+      return;
+    }
+    worker_.reset();
+    if (late->second.was_alone) {
+      blame(late->first, late->second.stage, cause);
+    } else {  // the others may have slowed it down
+      fmt::print(stderr, "sundog: warning: {}: {}; trying it once more, alone\n", models_[late->first].input, cause);
+      suspects_.push_back(late->first);
+    }
+    assigned_.erase(late);
+    for (auto other = assigned_.rbegin(); other != assigned_.rend(); ++other) claimed_.push_front(other->first);
+    assigned_.clear();
+  }
+
+  Options options_;
+  std::span<const BatchModel> models_;
+  BatchFolder folder_;
+  BatchReport report_;
+  std::deque<size_t> waiting_, claimed_, suspects_;
+  std::map<size_t, Assignment> assigned_;
+  std::unique_ptr<WorkerProcess> worker_;
+  std::string last_words_;
+  Stopwatch silence_;
+  bool is_ready_ = false, is_blocked_ = false, has_told_device_ = false;
+  int failed_starts_ = 0;
+};
+
+}  // namespace
+
+ExitStatus run_batch(const Options& options) {
+  const Options settled = with_batch_defaults(with_rank(options));
+  if (settled.denoises) require_denoiser();
+  Warnings warnings;
+  std::vector<BatchModel> all = list_models(settled.inputs.front(), settled.output, warnings), own;
+  print_warnings(warnings);
+  const Shard shard = settled.shard.value_or(Shard{});
+  for (size_t i = shard.index; i < all.size(); i += shard.count) own.push_back(std::move(all[i]));
+  all = {};
+  return Supervisor(settled, own).run();
+}
+
+}  // namespace sundog

@@ -1,0 +1,219 @@
+#include "app/jobs/batch_folder.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "app/jobs/dataset.h"
+
+namespace sundog {
+namespace {
+
+constexpr int batch_version = 1;
+constexpr std::string_view partial_suffix = ".partial";
+
+/// Not an object if the file is missing or damaged.
+JsonOutput read_json(const Path& path) {
+  try {
+    return JsonOutput::parse(read_text_file(path), nullptr, false);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// Empty if there is no such text.
+std::string text_at(const JsonOutput& json, const char* key) {
+  const auto found = json.find(key);
+  return found != json.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+Identity batch_identity(const Options& options) {
+  Identity identity = flag_identity(options, {"--transparent", "--opaque", "--aov"});
+  const auto [width, height] = options.size.value_or(std::pair(0, 0));
+  identity["--size"] = fmt::format("{}x{}", width, height);
+  identity["--spp"] = std::to_string(options.samples.value_or(0));
+  identity["--seed"] = std::to_string(options.seed.value_or(0));
+  identity["--fov"] = fmt::format("{}", options.fov_degrees.value_or(0));
+  identity["--views"] = std::to_string(options.batch.views);
+  identity["--layout"] = name_of(view_layouts, options.batch.layout.value_or(ViewLayout::Sphere));
+  identity["--format"] = options.batch.extension.substr(1);
+  identity["--transparent"] = options.is_transparent ? "true" : "false";
+  for (const Pass pass : options.passes) {
+    std::string& names = identity["--aov"];
+    names.append(names.empty() ? "" : ",").append(name_of(pass_names, pass));
+  }
+  return identity;
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+  std::error_code ignored;
+  return {std::filesystem::directory_iterator(folder, ignored), std::filesystem::directory_iterator()};
+}
+
+void remove_folder(const Path& folder) {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder, ignored);
+}
+
+struct flock byte_of(const std::string& name, short type) {
+  const auto byte = name.empty() ? 0 : static_cast<off_t>(1 + (std::stoull(digest(name), nullptr, 16) >> 2));
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+}
+
+}  // namespace
+
+Path partial_folder(const Path& output, const BatchModel& model) {
+  return output / fmt::format(".{}{}", model.name, partial_suffix);
+}
+
+BatchFolder::BatchFolder(const Options& options) : folder_(options.output) {
+  const Identity settings = batch_identity(options);
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  if (error) throw WriteError(folder_, error.value());
+  lock_file_ = open((folder_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (lock_file_ < 0) throw WriteError(folder_, errno);
+  try {
+    lock("", true);
+    check_settings(settings);
+    edit_errors([](ErrorLines& /*lines*/) {});
+  } catch (...) {
+    close(lock_file_);
+    throw;
+  }
+}
+
+BatchFolder::~BatchFolder() { close(lock_file_); }
+
+bool BatchFolder::lock(const std::string& name, bool waits) {
+  const struct flock byte = byte_of(name, F_WRLCK);
+  while (has_locks_ && fcntl(lock_file_, waits ? F_SETLKW : F_SETLK, &byte) != 0) {
+    if (errno == EACCES || errno == EAGAIN) return false;
+    if (errno == EINTR) continue;
+    has_locks_ = false;
+    fmt::print(stderr,
+               "sundog: warning: {}: this file system has no locks, so ranks that share the folder may lose lines of "
+               "errors.jsonl\n",
+               folder_.string());
+  }
+  return true;
+}
+
+void BatchFolder::unlock(const std::string& name) const {
+  const struct flock byte = byte_of(name, F_UNLCK);
+  fcntl(lock_file_, F_SETLK, &byte);
+}
+
+void BatchFolder::check_settings(const Identity& settings) {
+  const Path path = folder_ / "batch.json";
+  const JsonOutput stored = read_json(path);
+  std::string problem;
+  if (!stored.contains("version") || !stored.contains("settings")) {
+    problem = "batch.json is missing or damaged, so their settings are unknown";
+  } else if (stored["version"] != batch_version) {
+    problem = fmt::format("batch.json has version {}, and this sundog reads version {}", stored["version"].dump(),
+                          batch_version);
+  } else {
+    Identity there;
+    for (const auto& entry : stored["settings"].items())
+      there[entry.key()] = text_at(stored["settings"], entry.key().c_str());
+    problem = list_differences(there, settings);
+  }
+  if (problem.empty()) return;
+  // A first try that rendered nothing may be corrected. Another process's claims show that it is still trying.
+  struct flock claims{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 1};
+  const bool is_busy = fcntl(lock_file_, F_GETLK, &claims) == 0 && claims.l_type != F_UNLCK;
+  const auto is_model = [](const Path& entry) {
+    return !entry.filename().native().starts_with('.') && read_json(entry / transforms_name).contains("source_mark");
+  };
+  if (is_busy || std::ranges::any_of(entries_of(folder_), is_model))
+    fail("{}: it holds the models of a batch with other settings: {}. Give the same ones, or another folder",
+         folder_.string(), problem);
+  write_file(path, json_text({{"version", batch_version}, {"settings", settings}}));
+}
+
+Path BatchFolder::final_folder(const BatchModel& model) const {
+  const std::string there = text_at(read_json(folder_ / model.name / transforms_name), "source_mark");
+  const std::string here = there.empty() ? "" : source_mark(model.input);
+  return folder_ / (here.empty() || here == there ? model.name : fmt::format("{}-{}", model.name, here));
+}
+
+bool BatchFolder::is_finished(const BatchModel& model) const {
+  const Path folder = final_folder(model);
+  const JsonOutput transforms = read_json(folder / transforms_name);
+  const auto is_there = [&](const JsonOutput& name) {
+    std::error_code ignored;
+    return name.is_string() && std::filesystem::is_regular_file(folder / name.get<std::string>(), ignored);
+  };
+  return transforms.contains("frames") && std::ranges::all_of(transforms["frames"], [&](const JsonOutput& frame) {
+           return is_there(text_at(frame, "file_path")) &&
+                  (!frame.contains("passes") || std::ranges::all_of(frame["passes"], is_there));
+         });
+}
+
+void BatchFolder::skip(const BatchModel& model) {
+  succeeded_.insert(model.name);
+  unlock(model.name);
+}
+
+void BatchFolder::commit(const BatchModel& model) {
+  const Path target = final_folder(model);
+  if (target.filename() != model.name) {
+    fmt::print(stderr,
+               "sundog: warning: {}: {} holds an earlier version, or another file of that path; this one goes to {}\n",
+               model.input, model.name, target.string());
+  }
+  remove_folder(target);  // one that has lost some of its files
+  if (std::rename(partial_folder(folder_, model).c_str(), target.c_str()) != 0) throw WriteError(target, errno);
+  if (listed_errors_.contains(model.name)) edit_errors([&](ErrorLines& lines) { lines.erase(model.name); });
+  skip(model);
+}
+
+void BatchFolder::record_failure(const BatchModel& model, const std::string& stage, const std::string& message) {
+  remove_folder(partial_folder(folder_, model));
+  const JsonOutput line{{"model", model.source},
+                        {"error", message},
+                        {"stage", stage},
+                        {"folder", model.name},
+                        {"version", batch_version}};
+  edit_errors(
+      [&](ErrorLines& lines) { lines[model.name] = line.dump(-1, ' ', false, JsonOutput::error_handler_t::replace); });
+  unlock(model.name);
+}
+
+void BatchFolder::edit_errors(const std::function<void(ErrorLines&)>& edit) {
+  lock("", true);
+  const std::shared_ptr<void> unlocks(nullptr, [this](void* /*none*/) { unlock(""); });
+  ErrorLines lines;
+  std::error_code ignored;
+  const std::string before = std::filesystem::exists(errors_file(), ignored) ? read_text_file(errors_file()) : "";
+  for (std::string_view rest = before; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    if (const std::string name = text_at(JsonOutput::parse(line, nullptr, false), "folder"); !name.empty())
+      lines[name] = line;
+  }
+  edit(lines);
+  std::string after;
+  for (const auto& [name, line] : lines) {
+    after.append(line).push_back('\n');
+    listed_errors_.insert(name);
+  }
+  write_file(errors_file(), after);
+}
+
+void BatchFolder::tidy() {
+  for (const Path& entry : entries_of(folder_)) {
+    const std::string file = entry.filename();
+    if (!file.starts_with('.') || !file.ends_with(partial_suffix) || file.size() <= 1 + partial_suffix.size()) continue;
+    const std::string name = file.substr(1, file.size() - 1 - partial_suffix.size());
+    if (!has_locks_ || !lock(name, false)) continue;
+    remove_folder(entry);
+    unlock(name);
+  }
+  edit_errors([&](ErrorLines& lines) {
+    std::erase_if(lines, [&](const auto& line) { return succeeded_.contains(line.first); });
+  });
+}
+
+}  // namespace sundog

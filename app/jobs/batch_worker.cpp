@@ -1,0 +1,280 @@
+#include "app/jobs/batch_worker.h"
+
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <fstream>
+
+#include "app/jobs/batch_folder.h"
+#include "app/jobs/dataset.h"
+#include "app/jobs/finishing.h"
+#include "app/jobs/work_queue.h"
+#include "core/parallel.h"
+#include "renderer/accumulation.h"
+#include "renderer/pass_renderer.h"
+
+namespace sundog {
+namespace {
+
+/// Loaded models that wait for the device may hold this much. One is always let in.
+constexpr size_t max_waiting_bytes = size_t{2} << 30;
+/// A guess at what a model takes while it loads, for each byte of its file.
+constexpr size_t loading_growth = 8;
+
+/// Much of a load is serial, so several run side by side.
+size_t loader_count() { return std::clamp<size_t>(thread_count() / 3, 1, 6); }
+
+size_t resident_bytes() {
+  size_t size = 0, pages = 0;
+  std::ifstream("/proc/self/statm") >> size >> pages;
+  return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+size_t peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<size_t>(usage.ru_maxrss) << 10;
+}
+
+/// One model on its way through the stages.
+struct ModelRun {
+  size_t number = 0, bytes = 0;
+  Options options;
+  Path folder;
+  StagedModel staged;
+  JsonOutput figures;
+  std::atomic<size_t> holders = 1;  ///< The stage that has it, and each image that is still to be written.
+  std::mutex mutex;                 ///< For the rest.
+  std::optional<std::pair<std::string, std::string>> failure;
+  double encode_seconds = 0;
+};
+
+class BatchWorker {
+ public:
+  BatchWorker(const Options& options, std::span<const BatchModel> models, MessageLine& line, const Device& device)
+      : options_(options),
+        models_(models),
+        line_(line),
+        device_(device),
+        image_(device.backend()),
+        passes_(device.backend()),
+        denoiser_(make_denoiser(options.denoises, device)) {}
+
+  [[noreturn]] void run() {
+    std::string choice = device_.name();
+    if (!device_.fallback_reason().empty()) choice += fmt::format(", because {}", device_.fallback_reason());
+    if (denoiser_) choice += fmt::format("; denoising with {}", denoiser_->name());
+    line_.send(
+        {{"event", WorkerEvent::Ready}, {"device", device_.name()}, {"is_gpu", device_.is_gpu()}, {"text", choice}});
+    for (size_t i = 0; i < loader_count(); ++i) std::thread([this] { load_forever(); }).detach();
+    while (true) {
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [&] { return !loaded_.empty(); });
+      const std::shared_ptr<ModelRun> run = std::move(loaded_.front());
+      loaded_.pop_front();
+      lock.unlock();
+      set_bytes(*run, 0);
+      report(WorkerEvent::Rendering, *run);
+      attempt(*run, "render", [&] { render(run); });
+      report(WorkerEvent::Rendered, *run);
+      encoders_.add(0, [this, run] {
+        run->staged.shot.scene.reset();  // freeing it takes a while, too
+        attempt(*run, "write", [&] { write_file(run->folder / transforms_name, run->staged.transforms); });
+        release(*run);
+      });
+    }
+  }
+
+ private:
+  void report(WorkerEvent event, const ModelRun& run, JsonOutput message = JsonOutput::object()) {
+    message["event"] = event;
+    message["model"] = run.number;
+    line_.send(message);
+  }
+
+  [[noreturn]] void give_up(WorkerEvent event, const std::string& text) {
+    line_.send({{"event", event}, {"text", text}});
+    _exit(1);
+  }
+
+  /// Sorts out whose fault a failure is. Returns whether there was none.
+  bool attempt(ModelRun& run, const char* stage, const std::function<void()>& work) {
+    try {
+      work();
+      return true;
+    } catch (const WriteError& error) {
+      give_up(WorkerEvent::Fatal, error.what());
+    } catch (const DeviceFault& error) {
+      give_up(WorkerEvent::Broken, error.what());
+    } catch (const std::bad_alloc&) {
+      give_up(WorkerEvent::Broken, "out of memory");
+    } catch (const std::exception& error) {
+      const std::scoped_lock lock(run.mutex);
+      if (!run.failure) run.failure = {stage, error.what()};
+      return false;
+    }
+  }
+
+  void set_bytes(ModelRun& run, size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    waiting_bytes_ += bytes - run.bytes;
+    run.bytes = bytes;
+    changed_.notify_all();
+  }
+
+  /// Waits for the supervisor's next model, and for room for it.
+  std::shared_ptr<ModelRun> take_model() {
+    const std::scoped_lock in_turn(receiving_);
+    std::optional<JsonOutput> message;
+    while (!(message = line_.receive(3600))) {
+      if (line_.is_closed()) _exit(0);
+    }
+    auto run = std::make_shared<ModelRun>();
+    run->number = message->at("model");
+    std::error_code error;
+    const uintmax_t size = std::filesystem::file_size(models_[run->number].input, error);
+    run->bytes = error ? 0 : min<uintmax_t>(size, max_waiting_bytes) * loading_growth;
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return waiting_bytes_ == 0 || waiting_bytes_ + run->bytes <= max_waiting_bytes; });
+    waiting_bytes_ += run->bytes;
+    return run;
+  }
+
+  [[noreturn]] void load_forever() {
+    while (true) {
+      const std::shared_ptr<ModelRun> run = take_model();
+      report(WorkerEvent::Loading, *run);
+      Warnings warnings;
+      const bool is_loaded = attempt(*run, "load", [&] { load(*run, warnings); });
+      report(WorkerEvent::Loaded, *run, {{"warnings", warnings.list()}});
+      if (!is_loaded) {
+        set_bytes(*run, 0);
+        release(*run);
+        continue;
+      }
+      const std::scoped_lock lock(mutex_);
+      loaded_.push_back(run);
+      changed_.notify_all();
+    }
+  }
+
+  void load(ModelRun& run, Warnings& warnings) {
+    const BatchModel& model = models_[run.number];
+    run.options = options_;
+    run.options.inputs = {model.input};
+    run.staged = stage_model(run.options, model, warnings);
+    check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(options_, 0), warnings);
+    MemoryEstimate estimate;
+    run.staged.shot.scene->view(estimate);
+    set_bytes(run, estimate.bytes());
+    run.folder = partial_folder(options_.output, model);
+    std::error_code error;
+    std::filesystem::remove_all(run.folder, error);
+    if (!error) std::filesystem::create_directory(run.folder, error);
+    if (error) throw WriteError(run.folder, error.value());
+  }
+
+  void render(const std::shared_ptr<ModelRun>& run) {
+    const Stopwatch stopwatch;
+    Shot& shot = run->staged.shot;
+    const Renderer renderer(shot.scene, device_);
+    const double upload_seconds = stopwatch.seconds();
+    double sampling_seconds = 0, waiting_seconds = 0;
+    uint64_t paths = 0, rays = 0, nonfinite = 0;
+    for (size_t view = 0; view < run->staged.views.size(); ++view) {
+      shot.camera = run->staged.views[view];
+      image_.restart(*shot.scene, renderer.view(), shot.camera, shot.settings);
+      const Stopwatch sampling;
+      image_.render_to(shot.settings.samples);
+      sampling_seconds += sampling.seconds();
+      paths += image_.traced_paths();
+      rays += image_.rays();
+      nonfinite += image_.nonfinite_samples();
+      DevelopedFilm film = image_.read();
+      PassResult passes;
+      if (!options_.passes.empty() || options_.denoises)
+        passes = passes_.render(*shot.scene, renderer.view(), shot.camera, shot.settings, options_.passes,
+                                options_.denoises);
+      const Stopwatch waiting;
+      encode(run, view, std::move(film), std::move(passes));
+      waiting_seconds += waiting.seconds();
+    }
+    run->figures = {{"load_s", shot.load_seconds},
+                    {"build_s", shot.build_seconds},
+                    {"upload_s", upload_seconds},
+                    {"render_s", sampling_seconds},
+                    {"buffers_s", stopwatch.seconds() - upload_seconds - sampling_seconds - waiting_seconds},
+                    {"encode_wait_s", waiting_seconds},
+                    {"paths", paths},
+                    {"rays", rays},
+                    {"nonfinite_samples", nonfinite},
+                    {"scene_bytes", renderer.scene_bytes()},
+                    {"device_bytes", max(device_.backend().held_bytes(),
+                                         renderer.scene_bytes() + image_.device_bytes() + passes_.device_bytes())}};
+  }
+
+  void encode(const std::shared_ptr<ModelRun>& run, size_t view, DevelopedFilm film, PassResult passes) {
+    const Shot& shot = run->staged.shot;
+    const size_t bytes = image_bytes(film, passes);
+    Finishing finishing = plan_finishing(run->options, shot, shot.settings.samples);
+    ++run->holders;
+    encoders_.add(bytes, [this, run, view, film = std::move(film), passes = std::move(passes),
+                          finishing = std::move(finishing)]() mutable {
+      const Stopwatch stopwatch;
+      attempt(*run, "write", [&] {
+        finish_image(run->folder / view_file(options_, view), std::move(film), std::move(passes), finishing,
+                     denoiser_.get());
+      });
+      {
+        const std::scoped_lock lock(run->mutex);
+        run->encode_seconds += stopwatch.seconds();
+      }
+      release(*run);
+    });
+  }
+
+  void release(ModelRun& run) {
+    if (--run.holders > 0) return;
+    if (run.failure) {
+      report(WorkerEvent::Failed, run, {{"stage", run.failure->first}, {"text", run.failure->second}});
+      return;
+    }
+    malloc_trim(0);  // or each thread's arena would keep the most that it ever held
+    run.figures["encode_s"] = run.encode_seconds;
+    run.figures["resident_bytes"] = resident_bytes();
+    run.figures["peak_resident_bytes"] = peak_resident_bytes();
+    report(WorkerEvent::Done, run, {{"figures", run.figures}});
+  }
+
+  const Options& options_;
+  std::span<const BatchModel> models_;
+  MessageLine& line_;
+  Device device_;
+  Accumulation image_;
+  PassRenderer passes_;
+  std::unique_ptr<Denoiser> denoiser_;
+  std::mutex receiving_, mutex_;
+  std::condition_variable changed_;
+  std::deque<std::shared_ptr<ModelRun>> loaded_;
+  size_t waiting_bytes_ = 0;
+  WorkQueue encoders_ = make_encoding_queue();
+};
+
+}  // namespace
+
+size_t worker_window() { return loader_count() + 4; }
+
+void serve_batch(const Options& options, std::span<const BatchModel> models, MessageLine& line) {
+  std::optional<BatchWorker> worker;
+  try {
+    worker.emplace(options, models, line, Device(options.device)).run();
+  } catch (const std::exception& error) {
+    line.send({{"event", worker ? WorkerEvent::Broken : WorkerEvent::Fatal}, {"text", error.what()}});
+    _exit(1);  // its threads are still at work
+  }
+}
+
+}  // namespace sundog

@@ -1,0 +1,15 @@
+// Decides whether a run may go on from a checkpoint.
+#pragma once
+
+#include "app/jobs/film_file.h"
+
+namespace sundog {
+
+/// The film to go on from, if there is one and the options say to resume. `wanted` has this run's identity, shard and
+/// samples. Throws, and leaves the file alone, if it is damaged or belongs to another render.
+std::optional<Film> open_checkpoint(const Options& options, const Film& wanted);
+
+/// Throws if `path` holds another shard's part of the same image, as when all shards were given one name.
+void protect_other_part(const Path& path, const Film& wanted);
+
+}  // namespace sundog

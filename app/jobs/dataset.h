@@ -1,0 +1,45 @@
+// What a batch makes of one model: its size, its cameras and its transforms.json.
+#pragma once
+
+#include "app/jobs/model_list.h"
+#include "app/json_output.h"
+#include "app/setup.h"
+
+namespace sundog {
+
+constexpr const char* transforms_name = "transforms.json";
+
+/// Fills in a batch's defaults.
+Options with_batch_defaults(Options options);
+
+/// A glTF model's painted sky is no part of what a camera should frame.
+Scene without_sky_dome(Scene scene);
+
+struct Normalization {
+  Transform transform;  ///< From the model's own coordinates.
+  double scale = 1;
+  Boxd bounds;        ///< Afterwards: centred, with a longest side of 1.
+  double radius = 0;  ///< Of a sphere around the origin that holds it all.
+};
+
+/// Stands the model upright along +y, at unit size, and drops its camera. Throws if there is nothing in it.
+Normalization normalize_model(const Options& options, Scene& scene, const std::string& place);
+
+/// Evenly spread, and turned by the seed and the model's `source`. Each sees the whole sphere of that radius.
+std::vector<Camera> place_views(const Options& options, std::string_view source, double radius);
+
+struct StagedModel {
+  Shot shot;  ///< Lit for a view from the front, and alike for all.
+  std::vector<Camera> views;
+  std::string transforms;  ///< The text of transforms.json.
+};
+
+StagedModel stage_model(const Options& options, const BatchModel& model, Warnings& warnings);
+
+/// Such as 007.png.
+Path view_file(const Options& options, size_t view);
+
+/// Tells one file from another of the same path, by its size and its two ends. Empty if it cannot be read.
+std::string source_mark(const std::string& input);
+
+}  // namespace sundog

@@ -1,0 +1,53 @@
+#include "app/jobs/finishing.h"
+
+#include <algorithm>
+
+#include "app/output/metadata.h"
+#include "renderer/backend.h"
+
+namespace sundog {
+
+Finishing plan_finishing(const Options& options, const Shot& shot, uint32_t samples) {
+  RenderSettings settings = shot.settings;
+  settings.samples = samples;
+  return {.settings = settings,
+          .metadata = describe_render(settings, shot.camera, options.inputs),
+          .passes = options.passes,
+          .has_pass_files = options.has_pass_files,
+          .denoises = options.denoises,
+          .color_bar = settings.has_color_bar ? color_bar_for(shot.scene->media(), settings) : std::nullopt};
+}
+
+void check_finishing(const Finishing& finishing, const Path& output, Warnings& warnings) {
+  check_output_format(output, finishing.settings, warnings);
+  if (!finishing.color_bar || is_linear(output_format(output)))
+    color_bar_to_draw(output, {}, finishing.settings, warnings);  // says why one that was asked for is left out
+}
+
+std::unique_ptr<Denoiser> make_denoiser(bool is_wanted, const Device& device) {
+  if (!is_wanted) return nullptr;
+  return std::make_unique<Denoiser>(device.is_gpu() ? std::optional(device.backend().gpu_index()) : std::nullopt);
+}
+
+size_t image_bytes(const DevelopedFilm& film, const PassResult& passes) {
+  size_t floats = 3 * (film.image.pixels.size() + 2 * passes.guide_albedo.pixels.size()) + film.alpha.size();
+  for (const PassImage& pass : passes.images) floats += pass.values.size();
+  return floats * sizeof(float);
+}
+
+void finish_image(const Path& output, DevelopedFilm film, PassResult passes, const Finishing& finishing,
+                  Denoiser* denoiser) {
+  Rendering rendering{.image = std::move(film.image),
+                      .passes = std::move(passes.images),
+                      .settings = finishing.settings,
+                      .metadata = finishing.metadata,
+                      .guide_albedo = std::move(passes.guide_albedo),
+                      .guide_normal = std::move(passes.guide_normal)};
+  if (std::ranges::count(finishing.passes, Pass::Alpha) > 0)
+    rendering.passes.insert(rendering.passes.begin(), {Pass::Alpha, film.alpha});
+  if (finishing.settings.is_transparent) rendering.alpha = std::move(film.alpha);
+  if (finishing.denoises) denoiser->denoise(rendering);
+  write_rendering(output, rendering, {finishing.has_pass_files, finishing.color_bar});
+}
+
+}  // namespace sundog

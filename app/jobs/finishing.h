@@ -1,0 +1,36 @@
+// From a film to files. Plain renders, merges and batches all go this way, which is why their bytes agree.
+#pragma once
+
+#include "app/output/denoiser.h"
+#include "app/output/files.h"
+#include "app/setup.h"
+#include "renderer/film_state.h"
+
+namespace sundog {
+
+/// What is done with an image once it has its samples. It needs no scene.
+struct Finishing {
+  RenderSettings settings;  ///< Only the mode, the exposure, the tone map and the two switches count.
+  Metadata metadata;
+  std::vector<Pass> passes;
+  bool has_pass_files = false, denoises = false;
+  std::optional<ColorBar> color_bar;
+};
+
+/// For an image of `shot` that has so many samples.
+Finishing plan_finishing(const Options& options, const Shot& shot, uint32_t samples);
+
+/// Warns of what `output` cannot hold.
+void check_finishing(const Finishing& finishing, const Path& output, Warnings& warnings);
+
+/// Null unless `is_wanted`. It shares the device's GPU if it can.
+std::unique_ptr<Denoiser> make_denoiser(bool is_wanted, const Device& device);
+
+/// What these hold in memory.
+size_t image_bytes(const DevelopedFilm& film, const PassResult& passes);
+
+/// `denoiser` may be null unless the finishing asks for one. Any thread may call it.
+void finish_image(const Path& output, DevelopedFilm film, PassResult passes, const Finishing& finishing,
+                  Denoiser* denoiser);
+
+}  // namespace sundog

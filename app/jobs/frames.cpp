@@ -1,0 +1,269 @@
+// Turntables and sequences: one frame is written while the next renders.
+#include <atomic>
+#include <csignal>
+#include <utility>
+
+#include "app/jobs/checkpoint.h"
+#include "app/jobs/render_job.h"
+#include "app/jobs/stop_signals.h"
+#include "app/jobs/turntable.h"
+#include "app/jobs/work_queue.h"
+#include "app/progress.h"
+
+namespace sundog {
+namespace {
+
+/// Whether the two agree wherever both have a fact. Which files a frame reads depends on the frames before it.
+bool agree_where_both_know(const Identity& a, const Identity& b) {
+  return std::ranges::all_of(
+      a, [&](const auto& fact) { return !b.contains(fact.first) || b.at(fact.first) == fact.second; });
+}
+
+class FrameJob {
+ public:
+  FrameJob(const Options& options, FrameRange range)
+      : options_(options), range_(range), shard_(options.shard.value_or(Shard{})), job_(options) {
+    require_writable_outputs(output_of(range.first), options.passes, options.has_pass_files);
+  }
+
+  RenderJob& renderer() { return job_; }
+  bool goes_on() const { return stop_signal() == 0 && !is_out_of_space_; }
+  bool is_own(int64_t frame) const { return (frame - range_.first) % shard_.count == shard_.index; }
+
+  /// With the job's first shot, which all shards and all runs load alike.
+  void begin(const Shot& shot, const Identity& content) {
+    job_.denoiser();
+    if (options_.checkpoint.empty()) return;
+    film_ = {.identity = sample_identity(options_, shot, content, job_.device().is_gpu()),
+             .shard = shard_,
+             .samples = shot.settings.samples,
+             .frames = FrameProgress{}};
+    // Finished frames cannot be changed, so all that shows in them counts too.
+    for (const char* flag :
+         {"--exposure", "--tone-map", "--color-bar", "--aov", "--aov-files", "--denoise", "--time"}) {
+      if (options_.flags.contains(flag)) film_.identity[flag] = options_.flags.at(flag);
+    }
+    film_.identity["--spp"] = std::to_string(shot.settings.samples);
+    if (options_.frames) film_.identity["the first frame"] = std::to_string(range_.first);
+    if (std::optional<Film> earlier = open_checkpoint(options_, film_)) film_ = std::move(*earlier);
+    resumed_ = film_;
+  }
+
+  /// The first from `frame` on that is this shard's and is not finished; past the range if there is none.
+  int64_t next_wanted(int64_t frame) {
+    for (; frame <= range_.last && !(is_own(frame) && !is_finished(frame)); ++frame) skipped_ += is_own(frame) ? 1 : 0;
+    return frame;
+  }
+
+  void print_new(const Warnings& warnings) {
+    for (const std::string& warning : warnings.list()) {
+      if (told_.insert(warning).second) fmt::print(stderr, "sundog: warning: {}\n", warning);
+    }
+  }
+
+  void render(int64_t frame, const Shot& shot, const Identity& content) {
+    Warnings warnings;
+    check_finishing(plan_finishing(options_, shot, 0), options_.output, warnings);
+    print_new(warnings);
+    Accumulation& image = job_.start(shot);
+    restore(frame, content, image);
+    job_.sample(0, shot.settings.samples, [&] { save_samples(frame, content, image); });
+    const bool is_stopped = stop_signal() != 0 && !image.has_reached(shot.settings.samples);
+    if (is_stopped && !options_.checkpoint.empty()) save_samples(frame, content, image);
+    // A later run would take an unfinished frame for a finished one.
+    if (is_stopped && (options_.turntable || options_.resumes || options_.shard || !options_.checkpoint.empty()))
+      return;
+
+    DevelopedFilm film = job_.read_image();
+    PassResult passes = job_.render_passes(shot);
+    const size_t bytes = image_bytes(film, passes);
+    const std::string message = fmt::format("{} {}: {}.", is_stopped ? "Interrupted; wrote" : "Wrote",
+                                            output_of(frame).string(), job_.conclude(shot));
+    encoders_.add(bytes, [this, frame, message, film = std::move(film), passes = std::move(passes),
+                          finishing = plan_finishing(options_, shot, job_.samples_reached()),
+                          denoiser = job_.denoiser()]() mutable {
+      try {
+        finish_image(output_of(frame), std::move(film), std::move(passes), finishing, denoiser);
+        mark_finished(frame);
+        if (!options_.is_quiet) ProgressBar::clear_line();
+        tell(options_, "{}", message);
+      } catch (const std::exception& error) {
+        report_failure(frame, error);
+      }
+    });
+  }
+
+  void report_failure(int64_t frame, const std::exception& error) {
+    fmt::print(stderr, "sundog: error: frame {}: {}\n", frame, error.what());
+    ++failed_;
+    if (const auto* write = dynamic_cast<const WriteError*>(&error); write != nullptr && write->is_out_of_space())
+      is_out_of_space_ = true;
+  }
+
+  ExitStatus end() {
+    encoders_.wait();
+    if (is_out_of_space_) fail("stopped, since there is no room for more frames; --resume goes on once there is");
+    if (skipped_ > 0) tell(options_, "Skipped {} finished frame{}.", skipped_, skipped_ == 1 ? "" : "s");
+    if (stop_signal() != 0 && !options_.checkpoint.empty())
+      tell(options_, "Saved {}; --resume goes on from there.", options_.checkpoint.string());
+    job_.write_stats(failed_, skipped_);
+    if (failed_ > 0)
+      fmt::print(stderr, "sundog: error: {} of {} frames failed\n", failed_.load(),
+                 (range_.last - range_.first - shard_.index) / shard_.count + 1);
+    return stop_status(failed_ > 0 ? ExitStatus::Failed : ExitStatus::Done);
+  }
+
+ private:
+  /// An output without a place for the number gets one, unless it is a sequence's only frame.
+  Path output_of(int64_t frame) const {
+    const Path& output = options_.output;
+    if (const auto pattern = FramePattern::parse(output)) return pattern->path_of(frame);
+    if (range_.first == range_.last && !options_.turntable) return output;
+    return Path(output).replace_extension(fmt::format(".{:04}{}", frame, output.extension().string()));
+  }
+
+  /// A checkpoint knows which files are this job's own. Without one, any are trusted.
+  bool is_finished(int64_t frame) const {
+    if (!options_.resumes || (resumed_.frames && !resumed_.frames->finished.contains(frame))) return false;
+    return std::ranges::all_of(output_files(output_of(frame), options_.passes, options_.has_pass_files),
+                               [](const Path& file) {
+                                 std::error_code ignored;
+                                 return std::filesystem::is_regular_file(file, ignored);
+                               });
+  }
+
+  void restore(int64_t frame, const Identity& content, Accumulation& image) {
+    if (!resumed_.frames || resumed_.state.width == 0 || resumed_.frames->current != frame) return;
+    if (agree_where_both_know(resumed_.frames->content, content)) {
+      image.restore(resumed_.state);
+      tell(options_, "Resuming frame {} at {} samples a pixel.", frame, job_.samples_reached());
+    } else {
+      fmt::print(stderr, "sundog: warning: frame {}: its files have changed, so it starts afresh\n", frame);
+    }
+    resumed_.state = {};
+  }
+
+  void save_samples(int64_t frame, const Identity& content, Accumulation& image) {
+    const std::scoped_lock lock(film_mutex_);
+    if (!film_.frames) return;
+    film_.state = image.save();
+    film_.frames->current = frame;
+    film_.frames->content = content;
+    write_film(options_.checkpoint, film_);
+  }
+
+  void mark_finished(int64_t frame) {
+    const std::scoped_lock lock(film_mutex_);
+    if (!film_.frames) return;
+    film_.frames->finished.insert(frame);
+    if (film_.frames->current == frame) film_.state = {};
+    write_film(options_.checkpoint, film_);
+  }
+
+  const Options& options_;
+  FrameRange range_;
+  Shard shard_;
+  RenderJob job_;
+  Film resumed_, film_;  ///< The checkpoint as it was found, and as it is now.
+  std::mutex film_mutex_;
+  std::set<std::string> told_;
+  uint64_t skipped_ = 0;
+  std::atomic<uint64_t> failed_ = 0;
+  std::atomic<bool> is_out_of_space_ = false;
+  WorkQueue encoders_ = make_encoding_queue();  ///< Last, so that its tasks end before the rest does.
+};
+
+struct LoadedFrame : IdentifiedShot {
+  std::unique_ptr<Warnings> warnings = std::make_unique<Warnings>();
+  std::optional<Error> error;
+};
+
+}  // namespace
+
+ExitStatus render_turntable(const Options& options, uint32_t frames) {
+  FrameJob job(options, {0, frames - 1});
+  Warnings warnings;
+  std::optional<Turntable> turntable;
+  auto [shot, content] = identify_shot(options, [&] {
+    const Stopwatch stopwatch;
+    Scene scene = load_inputs(options, warnings);
+    turntable.emplace(options, scene);
+    const double seconds = stopwatch.seconds();
+    Shot prepared = prepare_loaded_shot(options, std::move(scene), warnings);
+    prepared.load_seconds += seconds;
+    return prepared;
+  });
+  job.print_new(warnings);
+  job.renderer().fit_to_device(shot.settings);
+  turntable->mount(shot.camera, static_cast<double>(shot.settings.width) /
+                                    shot.settings.height);  // NOLINT(bugprone-unchecked-optional-access)
+  job.begin(shot, content);
+  for (int64_t frame = job.next_wanted(0); frame < frames && job.goes_on(); frame = job.next_wanted(frame + 1)) {
+    shot.camera =
+        turntable->camera_at(static_cast<double>(frame) / frames);  // NOLINT(bugprone-unchecked-optional-access)
+    job.render(frame, shot, {});
+  }
+  return job.end();
+}
+
+/// Two frames are in memory at a time: one renders while the next loads. The first that loads sets the camera and the
+/// ground for all, so every shard and every run loads it, whether it renders it or not.
+ExitStatus render_sequence(const Options& options, const FrameRange& range) {
+  FrameJob job(options, range);
+  Options loading = options;
+  const auto sequences = loading.load.sequences = std::make_shared<Sequences>();
+  std::optional<Camera> camera;
+  std::optional<Ground> ground;
+  const auto load = [&](int64_t frame) {
+    return std::async(std::launch::async, [&loading, camera, frame] {
+      loading.load.frame = frame;
+      LoadedFrame loaded;
+      try {
+        static_cast<IdentifiedShot&>(loaded) =
+            identify_shot(loading, [&] { return prepare_shot(loading, *loaded.warnings, camera); });
+      } catch (const Error& error) {
+        loaded.error = error;
+      }
+      return loaded;
+    });
+  };
+  auto next = load(range.first);
+  for (int64_t frame = range.first, following = 0; frame <= range.last && job.goes_on(); frame = following) {
+    LoadedFrame loaded = next.get();
+    Shot& shot = loaded.shot;
+    if (!camera && !sequences->has_frames() && !shot.is_animated) {  // no other frame would fare better
+      if (loaded.error) throw Error(*loaded.error);
+      fail(
+          "{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb, "
+          "or an animated glTF file",
+          options.inputs.front());
+    }
+    job.renderer().device();
+    bool is_wanted = job.is_own(frame);
+    following = frame + 1;
+    if (!loaded.error) job.renderer().fit_to_device(shot.settings);
+    if (!camera && !loaded.error) {
+      camera = shot.camera;
+      ground = shot.settings.ground;
+      job.begin(shot, loaded.content);
+      const int64_t wanted = job.next_wanted(frame);
+      is_wanted = wanted == frame;
+      following = is_wanted ? job.next_wanted(frame + 1) : wanted;
+    } else if (camera) {
+      following = job.next_wanted(frame + 1);
+    }
+    if (following <= range.last) next = load(following);
+    if (!is_wanted) continue;
+    try {
+      if (loaded.error) throw Error(*loaded.error);
+      job.print_new(*loaded.warnings);
+      shot.settings.ground = ground;
+      job.render(frame, shot, loaded.content);
+    } catch (const Error& error) {
+      job.report_failure(frame, error);
+    }
+  }
+  return job.end();
+}
+
+}  // namespace sundog

@@ -1,0 +1,176 @@
+#include "app/jobs/identity.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "app/json_output.h"
+#include "app/output/metadata.h"
+#include "core/parallel.h"
+
+namespace sundog {
+namespace {
+
+/// How the work is done, and where it goes.
+constexpr std::string_view idle_flags[] = {"--output",  "--stats",      "--device",          "--quiet",
+                                           "--threads", "--bvh",        "--shard",           "--timeout",
+                                           "--resume",  "--checkpoint", "--checkpoint-every"};
+/// Marks a value that is a digest, and no use to a reader.
+constexpr std::string_view digest_mark = "content ";
+
+class Digest {
+ public:
+  void add(std::string_view bytes) {
+    if (bytes.empty()) return;  // a null pointer would start zlib's sums again
+    const auto* const data = reinterpret_cast<const Bytef*>(bytes.data());
+    crc_ = crc32_z(crc_, data, bytes.size());
+    adler_ = adler32_z(adler_, data, bytes.size());
+  }
+  std::string text() const { return fmt::format("{:08x}{:08x}", crc_, adler_); }
+
+ private:
+  uLong crc_ = 0, adler_ = 1;
+};
+
+std::string as_utf8(const std::string& text) { return JsonOutput::parse(json_text(text)).get<std::string>(); }
+
+std::string marked(const std::string& digest) { return std::string(digest_mark) + digest; }
+
+/// A detached header's samples are read by a library, and so are not among the files.
+std::string voxel_digest(std::span<const Medium> media) {
+  static_assert(sizeof(GridCell) == 2 * sizeof(float) + sizeof(uint32_t) + 2 * sizeof(uint16_t), "no padding");
+  Digest sum;
+  std::vector<const SparseGrid*> seen;
+  for (const Medium& medium : media) {
+    std::vector grids{medium.grid, medium.fire.flame.grid, medium.fire.temperature.grid};
+    grids.insert(grids.end(), medium.tint.channels.begin(), medium.tint.channels.end());
+    for (const auto& grid : grids) {
+      if (!grid || std::ranges::count(seen, grid.get()) > 0) continue;
+      seen.push_back(grid.get());
+      const GridView view = grid->host_view();
+      sum.add(bytes_of(std::span(view.cells.data, view.cells.size)));
+      sum.add(bytes_of(std::span(view.values.data, view.values.size)));
+    }
+  }
+  return sum.text();
+}
+
+Path full_path(const Path& path) { return std::filesystem::absolute(path).lexically_normal(); }
+
+/// A name that stays the same when the scene's folder moves.
+std::string role_of_file(const Path& file, const Options& options) {
+  for (size_t i = 0; i < options.inputs.size(); ++i) {
+    if (file == full_path(options.inputs[i]))
+      return options.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1);
+  }
+  const Path* const map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr;
+  if (map != nullptr && file == full_path(*map)) return "--env";
+  const Path relative = file.lexically_relative(full_path(options.inputs.front()).parent_path());
+  return as_utf8(fmt::format("the file {}", (*relative.begin() == ".." ? file.filename() : relative).string()));
+}
+
+std::string describe_difference(const std::string& name, const std::string* there, const std::string* here) {
+  const auto is_digest = [](const std::string* value) { return value != nullptr && value->starts_with(digest_mark); };
+  if (is_digest(there) || is_digest(here))
+    return fmt::format("{} {}", name,
+                       there == nullptr  ? "is read only here"
+                       : here == nullptr ? "is read only there"
+                                         : "has other contents");
+  return fmt::format("{} is {} there and {} here", name, there != nullptr ? *there : "not given",
+                     here != nullptr ? *here : "not given");
+}
+
+}  // namespace
+
+std::string digest(std::string_view bytes) {
+  Digest sum;
+  sum.add(bytes);
+  return sum.text();
+}
+
+std::string file_digest(const Path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string block(1 << 20, '\0');
+  Digest sum;
+  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0)
+    sum.add(std::string_view(block).substr(0, static_cast<size_t>(file.gcount())));
+  if (!file.eof()) fail("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
+  return sum.text();
+}
+
+Identity flag_identity(const Options& options, std::initializer_list<std::string_view> left_out) {
+  Identity identity;
+  for (const auto& [name, value] : options.flags) {
+    if (std::ranges::count(idle_flags, name) + std::ranges::count(left_out, name) == 0) identity[name] = as_utf8(value);
+  }
+  if (const Path* map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr) {
+    require_readable(*map);
+    identity["--env"] = marked(file_digest(*map));
+  }
+  return identity;
+}
+
+Identity content_identity(const Options& options, const Shot& shot, std::span<const Path> files) {
+  std::vector<std::pair<std::string, std::string>> roles(files.size());
+  parallel_for(files.size(), [&](size_t i) {
+    roles[i] = {role_of_file(files[i].lexically_normal(), options), file_digest(files[i])};
+  });
+  std::ranges::sort(roles);
+  roles.erase(std::ranges::unique(roles).begin(), roles.end());
+  Identity identity;
+  for (const auto& [role, contents] : roles) identity[role] += marked(contents);
+  for (size_t i = 0; i < options.inputs.size(); ++i) {
+    if (options.inputs[i].starts_with("builtin:"))
+      identity[options.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1)] = as_utf8(options.inputs[i]);
+  }
+  if (std::ranges::any_of(shot.scene->media(), [](const Medium& medium) { return medium.grid != nullptr; }))
+    identity["the volume"] = marked(voxel_digest(shot.scene->media()));
+  return identity;
+}
+
+Identity sample_identity(const Options& options, const Shot& shot, Identity content, bool is_gpu) {
+  // Those that end up in the settings or the camera are compared there, however they were spelled.
+  content.merge(flag_identity(
+      options,
+      {"--spp",     "--time",  "--frames", "--exposure",  "--tone-map", "--color-bar", "--aov",    "--aov-files",
+       "--denoise", "--size",  "--seed",   "--max-depth", "--mode",     "--sampler",   "--filter", "--transparent",
+       "--clamp",   "--noise", "--step",   "--eye",       "--target",   "--fov",       "--ortho",  "--lens-radius"}));
+  for (const auto& [name, value] : describe_render(shot.settings, shot.camera, {})) {
+    const size_t colon = name.find(':');
+    content[colon == std::string::npos ? "the program" : fmt::format("--{}", name.substr(colon + 1))] = value;
+  }
+  content.erase("--spp");
+  content.erase("--tone-map");
+  if (shot.settings.noise == 0) content.erase("--exposure");  // it decides when a pixel stops
+  if (shot.settings.keeps_alpha && !shot.settings.is_transparent) content["--aov alpha"] = "given";
+  content["the device"] = is_gpu ? "a GPU" : "the CPU";
+  return content;
+}
+
+std::string list_differences(const Identity& there, const Identity& here) {
+  constexpr size_t max_listed = 6;
+  Identity all = there;
+  all.insert(here.begin(), here.end());
+  std::vector<std::string> differences;
+  for (const auto& entry : all) {
+    const auto value_in = [&](const Identity& identity) {
+      const auto found = identity.find(entry.first);
+      return found == identity.end() ? nullptr : &found->second;
+    };
+    const std::string *a = value_in(there), *b = value_in(here);
+    if (a == nullptr || b == nullptr || *a != *b) differences.push_back(describe_difference(entry.first, a, b));
+  }
+  // Another scene also moves the camera; the cause comes first.
+  const auto rank = [](const std::string& text) {
+    return std::pair(!text.starts_with("the ") && !text.starts_with("input"), text);
+  };
+  std::ranges::sort(differences, {}, rank);
+  std::string list;
+  for (size_t i = 0; i < min(differences.size(), max_listed); ++i)
+    list.append(i > 0 ? "; " : "").append(differences[i]);
+  if (differences.size() > max_listed) list += fmt::format("; and {} more", differences.size() - max_listed);
+  return list;
+}
+
+}  // namespace sundog

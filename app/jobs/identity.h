@@ -1,0 +1,28 @@
+// What decides a render's pixels, so that the work of two runs is joined only if it belongs together.
+#pragma once
+
+#include "app/setup.h"
+
+namespace sundog {
+
+/// Named facts, such as "--seed" or "the file wood.png", with their values. All of it is valid UTF-8.
+using Identity = std::map<std::string, std::string>;
+
+/// 16 hexadecimal digits. It finds accidents, not forgeries.
+std::string digest(std::string_view bytes);
+std::string file_digest(const Path& path);
+
+/// Each flag that can change the files and is not among `left_out`, as it was typed.
+Identity flag_identity(const Options& options, std::initializer_list<std::string_view> left_out);
+
+/// The contents of the inputs, of the other `files` that were read, and of the volumes. Neither the inputs' names nor
+/// their folder counts, and nor does the tree.
+Identity content_identity(const Options& options, const Shot& shot, std::span<const Path> files);
+
+/// `content`, and all else that the samples depend on. Their number is not part of it, nor how they are displayed.
+Identity sample_identity(const Options& options, const Shot& shot, Identity content, bool is_gpu);
+
+/// Such as "--seed is 1 there and 2 here". Empty if there are none.
+std::string list_differences(const Identity& there, const Identity& here);
+
+}  // namespace sundog

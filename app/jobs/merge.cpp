@@ -1,0 +1,140 @@
+// sundog merge.
+#include <algorithm>
+
+#include "app/jobs/film_file.h"
+#include "app/output/metadata.h"
+
+namespace sundog {
+namespace {
+
+struct Part {
+  Path path;
+  Film header;
+  Identity identity;  ///< With what all parts must share.
+};
+
+std::vector<Part> read_parts(const Options& options, std::vector<std::string>& problems) {
+  std::vector<Part> parts;
+  for (const Path path : options.inputs) {
+    try {
+      Part part{path, read_film_header(path)};
+      if (part.header.frames) fail("{}: it is the checkpoint of several frames, which need no merging", path.string());
+      part.identity = part.header.identity;
+      part.identity["--spp"] = std::to_string(part.header.samples);
+      part.identity["the number of parts"] = std::to_string(part.header.shard.count);
+      parts.push_back(std::move(part));
+    } catch (const Error& error) {
+      problems.emplace_back(error.what());
+    }
+  }
+  return parts;
+}
+
+/// The image is the one that most of the parts belong to.
+void drop_foreign_parts(std::vector<Part>& parts, std::vector<std::string>& problems) {
+  std::map<Identity, size_t> votes;
+  for (const Part& part : parts) ++votes[part.identity];
+  const Part typical = *std::ranges::max_element(parts, {}, [&](const Part& part) { return votes[part.identity]; });
+  std::erase_if(parts, [&](const Part& part) {
+    if (part.identity == typical.identity) return false;
+    problems.push_back(fmt::format("{}: it is a part of another render than {}: {}", part.path.string(),
+                                   typical.path.string(), list_differences(typical.identity, part.identity)));
+    return true;
+  });
+}
+
+/// `parts` are sorted.
+void check_coverage(const std::vector<Part>& parts, std::vector<std::string>& problems) {
+  const uint32_t count = parts.front().header.shard.count;
+  uint32_t next = 0;
+  const auto skip_to = [&](uint32_t index) {
+    constexpr uint32_t max_named = 4;
+    if (index > next + max_named) {
+      problems.push_back(fmt::format("parts {}/{} to {}/{} are missing", next, count, index - 1, count));
+      return;
+    }
+    for (; next < index; ++next) problems.push_back(fmt::format("part {}/{} is missing", next, count));
+  };
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const Film& film = parts[i].header;
+    const uint32_t index = film.shard.index;
+    if (index < next)
+      problems.push_back(fmt::format("part {}/{} is doubled: {} and {}", index, count, parts[i - 1].path.string(),
+                                     parts[i].path.string()));
+    skip_to(index);
+    next = index + 1;
+    const uint32_t first = first_sample_of(index, count, film.samples),
+                   end = first_sample_of(next, count, film.samples);
+    if (film.state.end_path < film.state.pixels() * end) {
+      problems.push_back(fmt::format("{}: part {}/{} is unfinished, with {} of its {} samples; --resume finishes it",
+                                     parts[i].path.string(), index, count,
+                                     film.state.end_path / film.state.pixels() - first, end - first));
+    }
+  }
+  skip_to(count);
+}
+
+void override_display(const Options& options, Finishing& finishing) {
+  RenderSettings& settings = finishing.settings;
+  settings.exposure = options.exposure.value_or(settings.exposure);
+  settings.tone_map = options.tone_map.value_or(settings.tone_map);
+  finishing.has_pass_files |= options.has_pass_files;
+  for (const auto& [name, value] : describe_render(settings, {}, {})) {
+    const auto entry = std::ranges::find(finishing.metadata, name, &Metadata::value_type::first);
+    if (entry != finishing.metadata.end() && (name == "sundog:exposure" || name == "sundog:tone-map"))
+      entry->second = value;
+  }
+}
+
+void write_merged_image(const Path& output, Film film) {
+  const Finishing& finishing = film.finishing;
+  Warnings warnings;
+  check_finishing(finishing, output, warnings);
+  print_warnings(warnings);
+  require_writable_outputs(output, finishing.passes, finishing.has_pass_files);
+  const auto denoiser = finishing.denoises ? std::make_unique<Denoiser>() : nullptr;
+  finish_image(output, develop(film.state), std::move(film.passes).value_or(PassResult{}), finishing, denoiser.get());
+}
+
+}  // namespace
+
+ExitStatus run_merge(const Options& options) {
+  require_writable(options.output);
+  std::vector<std::string> problems;
+  std::vector<Part> parts = read_parts(options, problems);
+  if (!parts.empty()) {
+    drop_foreign_parts(parts, problems);
+    std::ranges::sort(parts, {}, [](const Part& part) { return std::tie(part.header.shard.index, part.path); });
+    check_coverage(parts, problems);
+  }
+  for (const std::string& problem : problems) fmt::print(stderr, "sundog: error: {}\n", problem);
+  if (!problems.empty()) return ExitStatus::Failed;
+
+  Film whole = read_film(parts.front().path);
+  if (!whole.passes && (!whole.finishing.passes.empty() || whole.finishing.denoises))
+    fail("{}: the part is unfinished, without its passes; --resume finishes it", parts.front().path.string());
+  for (const Part& part : std::span(parts).subspan(1)) {
+    const Finishing &own = part.header.finishing, &first = whole.finishing;
+    if (own.passes != first.passes || own.denoises != first.denoises ||
+        own.settings.exposure != first.settings.exposure || own.settings.tone_map != first.settings.tone_map) {
+      fmt::print(stderr,
+                 "sundog: warning: {}: its passes, denoising, exposure or tone map differ; those of {} are used\n",
+                 part.path.string(), parts.front().path.string());
+    }
+    append_film(whole.state, read_film(part.path).state);
+  }
+  whole.shard = {};
+  override_display(options, whole.finishing);
+  const std::string summary =
+      fmt::format("{}x{}, {} samples a pixel", whole.state.width, whole.state.height, whole.samples);
+  if (is_film_name(options.output)) {
+    write_film(options.output, whole);
+  } else {
+    write_merged_image(options.output, std::move(whole));
+  }
+  tell(options, "Wrote {}: {}, from {} part{}.", options.output.string(), summary, parts.size(),
+       parts.size() == 1 ? "" : "s");
+  return ExitStatus::Done;
+}
+
+}  // namespace sundog

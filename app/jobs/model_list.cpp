@@ -1,0 +1,192 @@
+#include "app/jobs/model_list.h"
+
+#include <algorithm>
+#include <fstream>
+#include <regex>
+#include <set>
+
+#include "app/jobs/identity.h"
+#include "app/json_output.h"
+
+namespace sundog {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view model_extensions[] = {".gltf", ".glb",  ".obj",  ".ply",  ".stl", ".pbrt",
+                                                 ".vdb",  ".nvdb", ".nrrd", ".nhdr", ".nii"};
+/// A larger JSON file is a table of a data set, and no scene.
+constexpr uintmax_t max_scene_file_bytes = 16 << 20;
+
+bool has_model_extension(const Path& path) { return std::ranges::count(model_extensions, file_extension(path)) > 0; }
+
+bool is_present(const Path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+Path plain_path(const Path& path) { return fs::absolute(path).lexically_normal(); }
+
+BatchModel model_at(const std::string& input, const Path& root) {
+  BatchModel model{input, input};
+  if (!input.starts_with("builtin:")) {
+    const Path full = plain_path(input), relative = full.lexically_relative(plain_path(root / "."));
+    model.source = Path(input).is_absolute() && (relative.empty() || *relative.begin() == "..") ? full : relative;
+  }
+  constexpr size_t max_stem = 64;
+  const Path file = Path(model.source).filename();
+  std::string stem = (is_gzip_name(file) ? file.stem() : file).stem().string().substr(0, max_stem);
+  const auto is_plain = [](char c) {
+    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-';
+  };
+  std::ranges::replace_if(stem, std::not_fn(is_plain), '_');
+  if (stem.starts_with('-')) stem.front() = '_';
+  model.name = fmt::format("{}-{}", stem, digest(model.source));
+  return model;
+}
+
+class FolderSearch {
+ public:
+  FolderSearch(Path root, Path output, Warnings& warnings)
+      : root_(std::move(root)), output_(std::move(output)), warnings_(warnings) {}
+
+  std::vector<std::string> run() {
+    visit(root_);
+    std::erase_if(models_, [&](const std::string& model) { return included_.contains(plain_path(model)); });
+    std::ranges::sort(models_);
+    return std::move(models_);
+  }
+
+ private:
+  void visit(const Path& folder) {
+    std::error_code error;
+    const Path real = fs::canonical(folder, error);
+    if (std::ranges::count(ancestors_, real) > 0) return;  // a link that leads back up
+    ancestors_.push_back(real);
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      const Path& path = entry->path();
+      std::error_code ignored;
+      if (path.filename().native().starts_with('.')) continue;
+      if (!entry->is_directory(ignored)) {
+        if (is_model(path)) models_.push_back(path);
+      } else if (!fs::equivalent(path, output_, ignored)) {
+        visit(path);
+      }
+    }
+    if (error) warnings_.add(folder.string(), "left out a folder that cannot be read: {}", error.message());
+    ancestors_.pop_back();
+  }
+
+  bool is_model(const Path& path) {
+    const std::string type = file_extension(path);
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored)) return has_model_extension(path);  // loading says what is wrong
+    try {
+      if (type == ".hdr") return is_volume_file(path);
+      if (type == ".raw") return states_its_size(path) && !is_present(Path(path).replace_extension(".nhdr"));
+      if (type == ".pbrt") return is_scene(path, {"WorldBegin"});
+      if (type == ".json")
+        return fs::file_size(path, ignored) <= max_scene_file_bytes && is_scene(path, {"\"version\"", "\"objects\""});
+    } catch (const Error&) {
+      return type == ".pbrt";
+    }
+    return has_model_extension(path);
+  }
+
+  static bool states_its_size(const Path& path) {
+    static const std::regex size("[0-9]x[0-9]+x[0-9]");
+    return std::regex_search(path.filename().string(), size);
+  }
+
+  /// Also notes the files that it names. A piece of a pbrt scene names them from the scene's folder, further up.
+  bool is_scene(const Path& path, std::initializer_list<std::string_view> marks) {
+    const std::string text = read_text_file(path);
+    const bool is_whole =
+        std::ranges::all_of(marks, [&](std::string_view mark) { return text.find(mark) != std::string::npos; });
+    if (!is_whole && file_extension(path) != ".pbrt") return false;
+    for (std::string_view rest = text; !rest.empty();) {
+      std::string_view line = take_line(rest);
+      for (size_t open = 0, close = 0; (open = line.find_first_of("\"#")) != std::string::npos && line[open] == '"' &&
+                                       (close = line.find('"', open + 1)) != std::string::npos;
+           line.remove_prefix(close + 1)) {
+        const Path name = line.substr(open + 1, close - open - 1);
+        if (!has_model_extension(name) && file_extension(name) != ".json" && file_extension(name) != ".raw") continue;
+        Path folder = plain_path(path).parent_path();
+        for (size_t up = 1; up < ancestors_.size() && !is_whole && !is_present(folder / name); ++up)
+          folder = folder.parent_path();
+        if (plain_path(folder / name) != plain_path(path)) included_.insert(plain_path(folder / name));
+      }
+    }
+    return is_whole;
+  }
+
+  Path root_, output_;
+  Warnings& warnings_;
+  std::vector<Path> ancestors_;
+  std::vector<std::string> models_;
+  std::set<Path> included_;
+};
+
+/// As it is written, or else as Windows and spreadsheets write a path. Empty for a comment.
+std::string input_of_line(std::string_view line, const Path& folder) {
+  if (line.empty() || is_present(folder / line)) return line.empty() ? "" : (folder / line).string();
+  line = trimmed(line);
+  while (line.ends_with(',') || line.ends_with(';')) line = trimmed(line.substr(0, line.size() - 1));
+  if (line.size() > 1 && (line.front() == '"' || line.front() == '\'') && line.back() == line.front())
+    line = line.substr(1, line.size() - 2);
+  if (line.empty() || (line.starts_with('#') && !is_present(folder / line))) return {};
+  std::string text(line);
+  if (text.starts_with("builtin:") || is_network_address(text)) return text;
+  if (!is_present(folder / text)) std::ranges::replace(text, '\\', '/');
+  return folder / text;
+}
+
+std::vector<std::string> inputs_of_list(const std::string& text, const Path& list, const Path& folder) {
+  if (text.find('\0') != std::string::npos) fail("{}: not a list of models: it is not text", list.string());
+  std::vector<std::string> inputs;
+  const JsonOutput json = trimmed(text).starts_with('[') ? JsonOutput::parse(text, nullptr, false) : JsonOutput();
+  if (json.is_array()) {
+    for (const JsonOutput& entry : json) {
+      if (!entry.is_string()) fail("{}: a JSON list must hold paths, not {}", list.string(), quote(entry.dump()));
+      inputs.push_back(input_of_line(entry.get<std::string>(), folder));
+    }
+  } else {
+    for (std::string_view rest = text; !rest.empty();) inputs.push_back(input_of_line(take_line(rest), folder));
+  }
+  std::erase(inputs, "");
+  return inputs;
+}
+
+}  // namespace
+
+std::vector<BatchModel> list_models(const std::string& list, const Path& output, Warnings& warnings) {
+  std::error_code ignored;
+  Path root = Path(list).parent_path();
+  std::vector<std::string> inputs;
+  if (fs::is_directory(list, ignored)) {
+    inputs = FolderSearch(root = list, output, warnings).run();
+  } else if (list == "-" || list == "/dev/stdin" || (fs::is_fifo(list, ignored) && !has_model_extension(list))) {
+    std::ifstream pipe(list == "-" ? "/dev/stdin" : list);
+    inputs = inputs_of_list({std::istreambuf_iterator<char>(pipe), {}}, list, root = "");
+  } else if (list.starts_with("builtin:") || has_model_extension(list) || file_extension(list) == ".raw") {
+    inputs = {list};
+  } else {
+    const std::string text = read_text_file(list);
+    const bool is_scene_file = file_extension(list) == ".json" && trimmed(text).starts_with('{');
+    inputs = is_scene_file ? std::vector{list} : inputs_of_list(text, list, root);
+  }
+  std::vector<BatchModel> models;
+  std::set<std::string> sources;
+  for (const std::string& input : inputs) {
+    BatchModel model = model_at(input, root);
+    if (sources.insert(model.source).second) {
+      models.push_back(std::move(model));
+    } else {
+      warnings.add(input, "a model that is listed again is rendered once");
+    }
+  }
+  if (models.empty()) fail("{}: there are no models in it", list);
+  return models;
+}
+
+}  // namespace sundog

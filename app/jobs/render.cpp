@@ -1,0 +1,115 @@
+// sundog render, and sundog without a command.
+#include <csignal>
+
+#include "app/jobs/checkpoint.h"
+#include "app/jobs/launcher.h"
+#include "app/jobs/render_job.h"
+#include "app/jobs/stop_signals.h"
+
+namespace sundog {
+namespace {
+
+/// A share of an image's samples is no image yet, so it goes to a film. That can be its own checkpoint.
+Options with_part_name(Options options) {
+  if (const auto& shard = options.shard) {
+    const bool must_differ = shard->is_automatic || !is_film_name(options.output);
+    options.output = shard_file(Path(options.output).replace_extension(".film"), *shard, must_differ);
+  }
+  if (options.resumes && options.checkpoint.empty()) options.checkpoint = options.output;
+  return options;
+}
+
+class StillRender {
+ public:
+  explicit StillRender(const Options& options)
+      : options_(options), job_(options), is_part_(is_film_name(options.output)) {}
+
+  ExitStatus run() {
+    prepare();
+    Accumulation& image = job_.start(shot_);
+    const Shard& shard = film_.shard;
+    const uint32_t first = first_sample_of(shard.index, shard.count, film_.samples),
+                   end = first_sample_of(shard.index + 1, shard.count, film_.samples);
+    if (const std::optional<Film> earlier = open_checkpoint(options_, film_)) {
+      image.restore(earlier->state);
+    } else {
+      image.start_at(first);
+    }
+    job_.sample(first, end, [&] { save_checkpoint(image); });
+
+    const bool is_stopped = stop_signal() != 0 && !image.has_reached(end);
+    if (!is_stopped && shard.index == 0) film_.passes = job_.render_passes(shot_);
+    if (!options_.checkpoint.empty()) save_checkpoint(image);
+    // A job that is ended from outside leaves no image, which a script would take for a finished one.
+    const bool has_output = is_part_ || !is_stopped || stop_signal() == SIGINT;
+    if (has_output) write_output(image);
+    const std::string summary = job_.conclude(shot_);
+    if (has_output)
+      tell(options_, "{} {}: {}.", is_stopped ? "Interrupted; wrote" : "Wrote", options_.output.string(), summary);
+    if (is_stopped && !options_.checkpoint.empty())
+      tell(options_, "Saved {}; --resume goes on from there.", options_.checkpoint.string());
+    job_.write_stats(0, 0);
+    return stop_status(ExitStatus::Done);
+  }
+
+ private:
+  void prepare() {
+    Warnings warnings;
+    auto [shot, content] = identify_shot(options_, [&] { return prepare_shot(options_, warnings); });
+    shot_ = std::move(shot);
+    if (!is_part_) check_finishing(plan_finishing(options_, shot_, 0), options_.output, warnings);
+    print_warnings(warnings);
+    job_.fit_to_device(shot_.settings);
+    film_ = {.shard = options_.shard.value_or(Shard{}),
+             .samples = shot_.settings.samples,
+             .finishing = plan_finishing(options_, shot_, shot_.settings.samples)};
+    if (film_.shard.count > 1 && shot_.settings.noise > 0)
+      fail("--shard cannot split one image's samples under --noise, where each depends on those before");
+    if (is_part_ || !options_.checkpoint.empty())
+      film_.identity = sample_identity(options_, shot_, std::move(content), job_.device().is_gpu());
+    if (is_part_) protect_other_part(options_.output, film_);
+    if (!is_part_) job_.denoiser();
+  }
+
+  void save_checkpoint(Accumulation& image) {
+    film_.state = image.save();
+    write_film(options_.checkpoint, film_);
+    film_.state = {};
+  }
+
+  void write_output(Accumulation& image) {
+    if (is_part_) {
+      if (options_.output == options_.checkpoint) return;
+      film_.state = image.save();
+      write_film(options_.output, film_);
+      return;
+    }
+    DevelopedFilm developed = job_.read_image();
+    PassResult passes = film_.passes ? std::move(*film_.passes) : job_.render_passes(shot_);
+    finish_image(options_.output, std::move(developed), std::move(passes),
+                 plan_finishing(options_, shot_, job_.samples_reached()), job_.denoiser());
+  }
+
+  const Options& options_;
+  RenderJob job_;
+  bool is_part_;
+  Shot shot_;
+  Film film_;
+};
+
+}  // namespace
+
+ExitStatus run_render(const Options& options) {
+  const Options ranked = with_rank(options);
+  if (ranked.frames) return render_sequence(ranked, *ranked.frames);
+  if (ranked.turntable) return render_turntable(ranked, *ranked.turntable);
+  const Options named = with_part_name(ranked);
+  if (is_film_name(named.output)) {
+    require_writable(named.output);
+  } else {
+    require_writable_outputs(named.output, named.passes, named.has_pass_files);
+  }
+  return StillRender(named).run();
+}
+
+}  // namespace sundog

@@ -1,0 +1,168 @@
+#include "app/jobs/render_job.h"
+
+#include <utility>
+
+#include "app/jobs/stop_signals.h"
+#include "app/json_output.h"
+#include "app/progress.h"
+
+namespace sundog {
+namespace {
+
+/// Without a command and without a GPU, a render is cut down to this, so that a first try takes under a minute.
+constexpr double preview_pixels = 640 * 360, preview_seconds = 45;
+constexpr uint32_t preview_samples = 48;
+
+bool writes_film(const Options& options) { return !options.checkpoint.empty() || is_film_name(options.output); }
+
+double count_over(uint64_t count, double divisor) { return divisor > 0 ? static_cast<double>(count) / divisor : 0; }
+
+}  // namespace
+
+IdentifiedShot identify_shot(const Options& options, const std::function<Shot()>& prepare) {
+  if (!writes_film(options)) return {prepare()};
+  const ReadLog log;
+  IdentifiedShot result{prepare()};
+  result.content = content_identity(options, result.shot, log.files());
+  return result;
+}
+
+RenderJob::RenderJob(const Options& options) : options_(options), device_(options), time_limit_(options.seconds) {
+  if (!options.stats.empty()) require_writable(options.stats);
+  if (!options.checkpoint.empty()) require_writable(options.checkpoint);
+  if (is_film_name(options.output)) return;
+  if (options.denoises) require_denoiser();
+  if (options.exposure && is_linear(output_format(options.output)))
+    fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format\n", options.output.string());
+}
+
+Denoiser* RenderJob::denoiser() {
+  if (!denoiser_ && options_.denoises) {
+    denoiser_ = make_denoiser(true, device());
+    tell(options_, "Denoising with {}.", denoiser_->name());
+  }
+  return denoiser_.get();
+}
+
+void RenderJob::fit_to_device(RenderSettings& settings) {
+  if (device().is_gpu() || options_.command != Command::Preview || options_.size || options_.samples ||
+      options_.seconds || options_.shard || writes_film(options_))
+    return;
+  const double scale = min(std::sqrt(preview_pixels / settings.width / settings.height), 1.0);
+  settings.width = max(static_cast<int>(std::lround(settings.width * scale)), 1);
+  settings.height = max(static_cast<int>(std::lround(settings.height * scale)), 1);
+  settings.samples = min(settings.samples, preview_samples);
+  tell(options_, "On the CPU this is a preview of {}x{} at {} samples; --size and --spp ask for more.", settings.width,
+       settings.height, settings.samples);
+  time_limit_ = preview_seconds;
+}
+
+Accumulation& RenderJob::start(const Shot& shot) {
+  const Device& ready = device();
+  if (!renderer_ || renderer_->scene() != shot.scene) {
+    const Stopwatch upload;
+    renderer_.reset();  // two frames need not fit at once
+    renderer_.emplace(shot.scene, ready);
+    load_seconds_ += shot.load_seconds;
+    build_seconds_ += shot.build_seconds + upload.seconds();
+  }
+  const Stopwatch stopwatch;
+  if (!image_) image_ = std::make_unique<Accumulation>(ready.backend());
+  image_->restart(*shot.scene, renderer_->view(), shot.camera, shot.settings);
+  latest_ = {.seconds = stopwatch.seconds()};
+  return *image_;
+}
+
+void RenderJob::sample(uint32_t first, uint32_t end, const std::function<void()>& save) {
+  catch_stop_signals(writes_film(options_));
+  ProgressBar bar;
+  const Stopwatch stopwatch;
+  const uint64_t paths_before = image_->traced_paths(), rays_before = image_->rays();
+  const double pixels = static_cast<double>(image_->pixels()), samples = end - first;
+  const double share_before = (static_cast<double>(image_->paths()) / pixels - first) / max(samples, 1.0);
+  bool is_over = false, has_begun = false;
+  const auto on_progress = [&](double share) {
+    const double time_used = time_limit_ ? stopwatch.seconds() / *time_limit_ : 0;
+    if (!options_.is_quiet) bar.update(max((share - share_before) / (1 - share_before), time_used));
+    const bool covers_image = share * samples >= 1;
+    is_over = stop_signal() != 0 || (time_used >= 1 && covers_image);
+    // However short the interval, some paths start between two checkpoints.
+    const bool is_due = std::exchange(has_begun, true) && !options_.checkpoint.empty() &&
+                        since_checkpoint_.seconds() >= options_.checkpoint_seconds;
+    return !is_over && !is_due;
+  };
+  while (true) {
+    const Stopwatch sampling;
+    has_begun = false;
+    image_->render_to(end, on_progress);
+    latest_.sampling_seconds += sampling.seconds();
+    if (is_over || image_->has_reached(end)) break;
+    save();
+    since_checkpoint_ = {};
+  }
+  latest_.seconds += latest_.sampling_seconds;
+  latest_.paths = image_->traced_paths() - paths_before;
+  latest_.rays = image_->rays() - rays_before;
+}
+
+DevelopedFilm RenderJob::read_image() {
+  const Stopwatch stopwatch;
+  DevelopedFilm film = image_->read();
+  latest_.seconds += stopwatch.seconds();
+  return film;
+}
+
+PassResult RenderJob::render_passes(const Shot& shot) {
+  if (options_.passes.empty() && !options_.denoises) return {};
+  const Stopwatch stopwatch;
+  if (!passes_) passes_ = std::make_unique<PassRenderer>(device().backend());
+  PassResult result =
+      passes_->render(*shot.scene, renderer_->view(), shot.camera, shot.settings, options_.passes, options_.denoises);
+  latest_.seconds += stopwatch.seconds();
+  return result;
+}
+
+std::string RenderJob::conclude(const Shot& shot) {
+  const uint64_t nonfinite = image_->nonfinite_samples(), held = image_->traced_paths();
+  if (nonfinite > 0) fmt::print(stderr, "sundog: warning: discarded {} NaN or infinite samples\n", nonfinite);
+  ++frames_;
+  width_ = shot.settings.width;
+  height_ = shot.settings.height;
+  held_paths_ += held;
+  sum_.paths += latest_.paths;
+  sum_.rays += latest_.rays;
+  sum_.nonfinite_samples += nonfinite;
+  sum_.seconds += latest_.seconds;
+  sum_.sampling_seconds += latest_.sampling_seconds;
+  sum_.scene_bytes = max(sum_.scene_bytes, renderer_->scene_bytes());
+  sum_.device_bytes = max(sum_.device_bytes,
+                          renderer_->scene_bytes() + image_->device_bytes() + (passes_ ? passes_->device_bytes() : 0));
+  const double seconds = latest_.sampling_seconds;
+  return fmt::format(
+      "{}x{}, {:.6g} samples a pixel in {:.3g} s ({:.1f} million samples and {:.1f} million rays a second)", width_,
+      height_, std::round(count_over(held, static_cast<double>(image_->pixels())) * 10) / 10, seconds,
+      count_over(latest_.paths, seconds * 1e6), count_over(latest_.rays, seconds * 1e6));
+}
+
+void RenderJob::write_stats(uint64_t failed_frames, uint64_t skipped_frames) {
+  if (options_.stats.empty()) return;
+  write_file(options_.stats,
+             json_text({{"device", device().name()},
+                        {"width", width_},
+                        {"height", height_},
+                        {"spp", count_over(held_paths_, static_cast<double>(frames_) * width_ * height_)},
+                        {"frames", frames_},
+                        {"failed_frames", failed_frames},
+                        {"skipped_frames", skipped_frames},
+                        {"load_s", load_seconds_},
+                        {"build_s", build_seconds_},
+                        {"render_s", sum_.sampling_seconds},
+                        {"buffers_s", sum_.seconds - sum_.sampling_seconds},
+                        {"msamples_s", count_over(sum_.paths, sum_.sampling_seconds * 1e6)},
+                        {"mrays_s", count_over(sum_.rays, sum_.sampling_seconds * 1e6)},
+                        {"device_bytes", sum_.device_bytes},
+                        {"scene_bytes", sum_.scene_bytes},
+                        {"nonfinite_samples", sum_.nonfinite_samples}}));
+}
+
+}  // namespace sundog

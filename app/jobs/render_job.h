@@ -1,0 +1,62 @@
+// What a single image, a turntable and a sequence have in common: the device, the sampling and the figures.
+#pragma once
+
+#include "app/jobs/film_file.h"
+#include "renderer/accumulation.h"
+#include "renderer/pass_renderer.h"
+
+namespace sundog {
+
+struct IdentifiedShot {
+  Shot shot;
+  Identity content;  ///< Empty unless a film will be written.
+};
+
+/// Runs `prepare`, and notes what it reads if the options ask for a film.
+IdentifiedShot identify_shot(const Options& options, const std::function<Shot()>& prepare);
+
+class RenderJob {
+ public:
+  /// Starts the device. Throws if the options cannot be met.
+  explicit RenderJob(const Options& options);
+
+  /// Throws if the device cannot be used.
+  const Device& device() { return device_.get(); }
+  /// Null without --denoise.
+  Denoiser* denoiser();
+
+  /// Without a command and without a GPU, cuts the settings down to a preview.
+  void fit_to_device(RenderSettings& settings);
+  /// Uploads the scene unless it is there, and starts an empty image.
+  Accumulation& start(const Shot& shot);
+  /// Renders what the image lacks of the samples [first, end), and calls `save` whenever a checkpoint is due. A stop
+  /// signal or the time limit ends it early.
+  void sample(uint32_t first, uint32_t end, const std::function<void()>& save);
+  /// The whole samples that every pixel has had the chance of.
+  uint32_t samples_reached() const { return static_cast<uint32_t>(image_->paths() / image_->pixels()); }
+  DevelopedFilm read_image();
+  PassResult render_passes(const Shot& shot);
+
+  /// Adds the image to the figures, and describes it for a message.
+  std::string conclude(const Shot& shot);
+  void write_stats(uint64_t failed_frames, uint64_t skipped_frames);
+
+ private:
+  const Options& options_;
+  StartingDevice device_;
+  std::optional<Renderer> renderer_;
+  std::unique_ptr<Accumulation> image_;
+  std::unique_ptr<PassRenderer> passes_;
+  std::unique_ptr<Denoiser> denoiser_;
+  std::optional<double> time_limit_;
+  Stopwatch since_checkpoint_;
+  RenderResult latest_, sum_;  ///< Only this run's work, and not what a checkpoint held.
+  uint64_t frames_ = 0, held_paths_ = 0;
+  int width_ = 0, height_ = 0;
+  double load_seconds_ = 0, build_seconds_ = 0;
+};
+
+ExitStatus render_turntable(const Options& options, uint32_t frames);
+ExitStatus render_sequence(const Options& options, const FrameRange& range);
+
+}  // namespace sundog

@@ -1,0 +1,59 @@
+#include "app/jobs/turntable.h"
+
+#include "app/framing.h"
+#include "app/jobs/dataset.h"
+
+namespace sundog {
+
+Vec3d scene_up_axis(const Options& options, const Scene& scene) {
+  if (options.up) return normalize(*options.up);
+  if (const std::optional<Pose> pose = subject_pose(options, scene)) return normalize(pose->up);
+  if (!scene.camera || !scene.models.empty() || !(scene.up == Vec3d{0, 1, 0})) return normalize(scene.up);
+  const int axis = largest_axis(abs(scene.camera->up));
+  return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
+}
+
+Turntable::Turntable(const Options& options, const Scene& scene) : up_(scene_up_axis(options, scene)) {
+  const bool is_aimed = options.eye || options.target ||
+                        (scene.camera && (scene.camera->is_placed || !(scene.camera->target == Vec3d{})));
+  if (!is_aimed) outline_ = outline_points(without_sky_dome(scene));
+}
+
+void Turntable::mount(const Camera& camera, double aspect) {
+  camera_ = camera;
+  pivot_ = camera.target;
+  if (outline_.empty()) return;
+  const Transform axes = rotation_to(up_);
+  Boxd box;
+  for (const Vec3d& point : outline_) box.grow(axes.transposed(point));
+  pivot_ = axes.vector(box.center());
+  if (camera.orthographic_size > 0) return;
+
+  // Each point sweeps a circle, which must stay behind the four planes that bound the view.
+  constexpr double margin = 1.03;
+  const auto [right, up, forward] = camera_basis(camera);
+  const Camera::Window window = default_window(aspect);
+  const double slope = std::tan(radians(camera.fov_degrees) / 2) / margin;
+  double retreat = 0;
+  for (const Vec3d& side : {right / window.right, -right / window.right, up / window.top, -up / window.top}) {
+    const Vec3d outward = side / slope - forward;
+    const double along = dot(outward, up_), across = length(cross(outward, up_)),
+                 start = dot(pivot_ - camera.eye, outward);
+    for (const Vec3d& point : outline_)
+      retreat = max(retreat, start + along * dot(point - pivot_, up_) + across * length(cross(point - pivot_, up_)));
+  }
+  camera_.eye = camera.eye - forward * retreat;
+  outline_ = {};
+}
+
+Camera Turntable::camera_at(double turn) const {
+  Camera camera = camera_;
+  if (turn == 0) return camera;
+  const Transform turned = rotation(360 * turn, up_);
+  camera.eye = pivot_ + turned.vector(camera.eye - pivot_);
+  camera.target = pivot_ + turned.vector(camera.target - pivot_);
+  camera.up = turned.vector(camera.up);
+  return camera;
+}
+
+}  // namespace sundog

@@ -1,0 +1,28 @@
+// Cameras that circle a scene.
+#pragma once
+
+#include "app/options.h"
+
+namespace sundog {
+
+/// --up, or what the scene says. pbrt's files say it only through their cameras.
+Vec3d scene_up_axis(const Options& options, const Scene& scene);
+
+class Turntable {
+ public:
+  /// `scene` is as it was loaded.
+  Turntable(const Options& options, const Scene& scene);
+
+  /// A camera that was placed circles its target. One that frames the scene circles the scene's middle, and backs away
+  /// until it sees all of it from every side.
+  void mount(const Camera& camera, double aspect);
+  /// Counter-clockwise from above; `turn` is 1 for a whole one.
+  Camera camera_at(double turn) const;
+
+ private:
+  Vec3d up_, pivot_{};
+  std::vector<Vec3d> outline_;  ///< Empty unless the camera is ours to frame.
+  Camera camera_;
+};
+
+}  // namespace sundog
