@@ -10,6 +10,16 @@
 
 namespace sundog {
 
+/// An image of RGBA bytes, in a block of its own, for a GPU's texture units.
+struct SamplerRequest {
+  enum class Edge : uint8_t { Repeat, Clamp, Black, Mirror };
+
+  const uint32_t* texels;
+  int width, height;
+  Edge edges[2];
+  bool is_srgb;
+};
+
 /// Owns blocks in one processor's memory and frees them together.
 class Memory {
  public:
@@ -55,6 +65,9 @@ class Memory {
   virtual void clear(void* block, size_t bytes) {
     if (bytes > 0) upload(block, std::vector<std::byte>(bytes).data(), bytes);
   }
+
+ /// A handle for bilinear reads that lasts as long as this memory, or 0 if the processor has none for that image.
+  virtual uint64_t make_sampler(const SamplerRequest& /*request*/) { return 0; }
 
  protected:
   virtual void* allocate_bytes(size_t bytes) = 0;

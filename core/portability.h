@@ -134,6 +134,37 @@ SUNDOG_HD T load_constant(const T& record) {
   return copy;
 }
 
+#ifdef LAB_NO_HINT
+template <class T> SUNDOG_HD T load_once(const T& record) { return record; }
+template <class T> SUNDOG_HD void store_once(T& place, const T& record) { place = record; }
+#else
+/// For a record of 16 bytes that streams past: the caches drop it first, and keep the scene.
+template <class T>
+SUNDOG_HD T load_once(const T& record) {
+  static_assert(alignof(T) == 16 && sizeof(T) == 16);
+  const uint4 words = __ldcs(reinterpret_cast<const uint4*>(&record));
+  T copy;
+  memcpy(&copy, &words, sizeof(T));
+  return copy;
+}
+
+template <class T>
+SUNDOG_HD void store_once(T& place, const T& record) {
+  static_assert(alignof(T) == 16 && sizeof(T) == 16);
+  uint4 words;
+  memcpy(&words, &record, sizeof(T));
+  __stcs(reinterpret_cast<uint4*>(&place), words);
+}
+#endif
+
+/// Red, green, blue and alpha from the texture unit, unless there is no sampler: see Memory::make_sampler().
+SUNDOG_HD bool read_sampler(uint64_t sampler, float u, float v, float (&channels)[4]) {
+  if (sampler == 0) return false;
+  const float4 value = tex2D<float4>(sampler, u, v);
+  memcpy(channels, &value, sizeof(value));
+  return true;
+}
+
 SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
   atomicAdd(reinterpret_cast<unsigned long long*>(&sum), static_cast<unsigned long long>(value));
 }
@@ -212,6 +243,18 @@ template <class T>
 SUNDOG_HD const T& load_constant(const T& record) {
   return record;  // NOLINT(bugprone-return-const-ref-from-parameter): records live in the scene, not in temporaries
 }
+
+template <class T>
+SUNDOG_HD T load_once(const T& record) {
+  return record;
+}
+
+template <class T>
+SUNDOG_HD void store_once(T& place, const T& record) {
+  place = record;
+}
+
+SUNDOG_HD bool read_sampler(uint64_t /*sampler*/, float /*u*/, float /*v*/, float (& /*channels*/)[4]) { return false; }
 
 SUNDOG_HD void atomic_add(int64_t& sum, int64_t value) {
   std::atomic_ref<int64_t>(sum).fetch_add(value, std::memory_order_relaxed);

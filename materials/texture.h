@@ -40,6 +40,7 @@ struct TextureImageView {
   Span<const float> decoding;  ///< The linear value of each colour byte.
   Span<const Rgba> floats;
   int width = 0, height = 0;
+  uint64_t sampler = 0;  ///< Made for one mapping. With it, a GPU's texture unit wraps, decodes and filters.
 
   SUNDOG_HD Rgb texel(int x, int y, bool alpha) const {
     const size_t index = static_cast<size_t>(y) * static_cast<size_t>(width) + static_cast<size_t>(x);
@@ -56,6 +57,7 @@ struct TextureImageView {
 struct TextureView {
   TextureImageView image;
   TextureMapping mapping;
+  
 };
 
 /// The two texels around a coordinate along one axis, and their weights.
@@ -83,23 +85,29 @@ SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap, bool is
   return pair;
 }
 
-/// `is_plain` promises that the mapping is.
-SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv, bool is_plain = false) {
-  const auto& [image, mapping] = texture;
-  Vec2 offset = mapping.uv_offset;
-  if (!is_plain) offset = {madd(uv.y, mapping.uv_shear.x, offset.x), madd(uv.x, mapping.uv_shear.y, offset.y)};
+SUNDOG_HD Rgb filtered_texels(const TextureView& texture, Vec2 at, bool alpha, bool is_plain) {
+  if (float channels[4]; read_sampler(texture.image.sampler, at.x, at.y, channels))
+    return alpha ? splat(channels[3]) : Rgb{channels[0], channels[1], channels[2]};
+  const TextureImageView& image = texture.image;
+  const TextureMapping& mapping = texture.mapping;
   const bool is_nearest = !is_plain && mapping.is_nearest;
   const Wrap wrap_v = is_plain || mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v;
-  const TexelPair x =
-      texels_around(madd(uv.x, mapping.uv_scale.x, offset.x), image.width, mapping.wrap, is_nearest, is_plain);
-  const TexelPair y =
-      texels_around(1 - madd(uv.y, mapping.uv_scale.y, offset.y), image.height, wrap_v, is_nearest, is_plain);
-  const bool alpha = mapping.channel == Channel::Alpha || (!is_plain && mapping.channel == Channel::Coverage);
-  const auto row = [&](int at) {
-    return madd(texture.image.texel(x.first, at, alpha), x.first_weight,
-                texture.image.texel(x.second, at, alpha) * x.second_weight);
+  const TexelPair x = texels_around(at.x, image.width, mapping.wrap, is_nearest, is_plain);
+  const TexelPair y = texels_around(at.y, image.height, wrap_v, is_nearest, is_plain);
+  const auto row = [&](int index) {
+    return madd(image.texel(x.first, index, alpha), x.first_weight, image.texel(x.second, index, alpha) * x.second_weight);
   };
-  Rgb value = madd(row(y.first), y.first_weight, row(y.second) * y.second_weight) * mapping.scale;
+  return madd(row(y.first), y.first_weight, row(y.second) * y.second_weight);
+}
+
+/// `is_plain` promises that the mapping is.
+SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv, bool is_plain = false) {
+  const TextureMapping& mapping = texture.mapping;
+  Vec2 offset = mapping.uv_offset;
+  if (!is_plain) offset = {madd(uv.y, mapping.uv_shear.x, offset.x), madd(uv.x, mapping.uv_shear.y, offset.y)};
+  const Vec2 at{madd(uv.x, mapping.uv_scale.x, offset.x), 1 - madd(uv.y, mapping.uv_scale.y, offset.y)};
+  const bool alpha = mapping.channel == Channel::Alpha || (!is_plain && mapping.channel == Channel::Coverage);
+  Rgb value = filtered_texels(texture, at, alpha, is_plain) * mapping.scale;
   if (!is_plain && mapping.channel >= Channel::Red && !alpha)
     value = splat(value[static_cast<int>(mapping.channel) - static_cast<int>(Channel::Red)]);
   return mapping.invert ? max(splat(1.0f) - value, splat(0.0f)) : value;

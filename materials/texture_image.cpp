@@ -2,7 +2,7 @@
 
 namespace sundog {
 
-TextureImage::TextureImage(Bitmap bitmap, float encoding) : bitmap_(std::move(bitmap)) {
+TextureImage::TextureImage(Bitmap bitmap, float encoding) : bitmap_(std::move(bitmap)), encoding_(encoding) {
   const auto decode = [encoding](float value) {
     return encoding == srgb_encoding ? srgb_to_linear(value) : std::pow(value, encoding);
   };
@@ -14,6 +14,21 @@ TextureImage::TextureImage(Bitmap bitmap, float encoding) : bitmap_(std::move(bi
     }
     if (!bitmap_.is_linear) pixel.color = {decode(pixel.color.x), decode(pixel.color.y), decode(pixel.color.z)};
   }
+}
+
+uint64_t TextureImage::make_sampler(const TextureImageView& image, const TextureMapping& mapping, Memory& memory) const {
+  // A texture unit has 256 steps from one texel to the next, which would show on a small image that is spread out.
+  constexpr int least_side = 64;
+  if (image.bytes.empty() || mapping.is_nearest || min(image.width, image.height) < least_side ||
+      (encoding_ != srgb_encoding && encoding_ != linear_encoding))
+    return 0;
+  const auto edge = [](Wrap wrap) {
+    using enum SamplerRequest::Edge;
+    return wrap == Wrap::Clamp ? Clamp : wrap == Wrap::Black ? Black : wrap == Wrap::Mirror ? Mirror : Repeat;
+  };
+  return memory.make_sampler({image.bytes.data, image.width, image.height,
+                              {edge(mapping.wrap), edge(mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v)},
+                              encoding_ == srgb_encoding});
 }
 
 bool TextureImage::looks_like_normals() const {

@@ -26,8 +26,12 @@ class TextureImage {
             bitmap_.height};
   }
 
+ /// For TextureImageView::sampler, given this image's view in that memory. It is 0 where software would do better.
+  uint64_t make_sampler(const TextureImageView& image, const TextureMapping& mapping, Memory& memory) const;
+
  private:
   Bitmap bitmap_;
+  float encoding_;
   std::vector<float> decoding_;
   size_t repaired_pixels_ = 0;
 };

@@ -23,6 +23,19 @@ class OutOfDeviceMemory : public Error {
   using Error::Error;
 };
 
+/// Runs stages beside those that a back end is given later. Its own begin after all that it was given earlier.
+class SideQueue {
+ public:
+  SideQueue() = default;
+  SideQueue(const SideQueue&) = delete;
+  SideQueue& operator=(const SideQueue&) = delete;
+  virtual ~SideQueue() = default;
+
+  virtual void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
+  /// Makes what the back end is given from now on wait for this queue. The caller does not wait.
+  virtual void join() = 0;
+};
+
 class Backend {
  public:
   Backend() = default;
@@ -56,6 +69,8 @@ class Backend {
   /// Runs a stage on `count` entries, or on as many as the shadow queue holds, which `count` bounds.
   /// It may return before the work is done; reading memory waits for it.
   virtual void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
+  /// Null where stages run one after another. Reading memory does not wait for one that has not been joined.
+  virtual std::unique_ptr<SideQueue> make_side_queue() { return nullptr; }
   /// The same, but waits, and returns the seconds that the processor took.
   virtual double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
   virtual void run_test(const TestJob& /*job*/, uint32_t /*count*/) { fail("{} runs no tests", name()); }

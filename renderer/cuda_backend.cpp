@@ -8,6 +8,7 @@
 #include "renderer/backend.h"
 #include "renderer/checked_build.h"
 #include "renderer/cuda_calls.h"
+#include "renderer/cuda_sampler.h"
 #include "renderer/device.h"
 #include "renderer/gpu_tree_builder.h"
 #include "renderer/stage_launch.h"
@@ -20,7 +21,7 @@ constexpr int min_compute_capability = 75;
 constexpr uint32_t paths_per_multiprocessor = 32768, max_paths = 1 << 22;
 
 /// The stages that this thread has launched since it last waited: a fault shows only then.
-thread_local uint32_t stages_in_flight = 0;
+thread_local uint32_t stages_in_flight = 0, stages_aside = 0;
 std::atomic<size_t> bytes_held = 0;
 
 std::string activities_in_flight() {
@@ -59,12 +60,19 @@ class DeviceMemory final : public Memory {
     require_cuda(cudaSetDevice(device_), "selecting it");
     if (const cudaError_t status = cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost); status != cudaSuccess)
       require_cuda(status, activities_in_flight());
-    stages_in_flight = 0;
-  }
+    stages_in_flight = stages_aside;
+}
 
   void clear(void* block, size_t bytes) override {
     require_cuda(cudaSetDevice(device_), "selecting it");
     if (bytes > 0) require_cuda(cudaMemset(block, 0, bytes), "clearing memory");
+  }
+
+ uint64_t make_sampler(const SamplerRequest& request) override {
+    if (getenv("LAB_NO_TEX")) return 0;
+    require_cuda(cudaSetDevice(device_), "selecting it");
+    CudaSampler sampler(device_, request);
+    return sampler.handle() == 0 ? 0 : samplers_.emplace_back(std::move(sampler)).handle();
   }
 
  protected:
@@ -85,6 +93,40 @@ class DeviceMemory final : public Memory {
   int device_;
   size_t held_ = 0;
   std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
+ std::vector<CudaSampler> samplers_;
+};
+
+void require_launched(Stage stage) {
+  stages_in_flight |= 1U << static_cast<int>(stage);
+  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) require_cuda(status, activities_in_flight());
+}
+
+class SideStream final : public SideQueue {
+ public:
+  SideStream(int device, int multiprocessors) : stream_(open_stream(device)), multiprocessors_(multiprocessors) {}
+  SideStream(const SideStream&) = delete;
+  SideStream& operator=(const SideStream&) = delete;
+  ~SideStream() override {
+    if (stages_aside != 0) cudaStreamSynchronize(stream_.get());  // an exception is passing
+    stages_aside = 0;
+  }
+
+  void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
+    if (stages_aside == 0) event_.order(nullptr, stream_.get());
+    stages_aside |= 1U << static_cast<int>(stage);
+    launch_stage(stage, view, wave, count, multiprocessors_, stream_.get());
+    require_launched(stage);
+  }
+
+  void join() override {
+    if (stages_aside != 0) event_.order(stream_.get(), nullptr);
+    stages_aside = 0;
+  }
+
+ private:
+  CudaStream stream_;
+  CudaEvent event_{CudaEvent::Use::Ordering};
+  int multiprocessors_;
 };
 
 /// Returns the version of CUDA that the driver supports.
@@ -156,14 +198,18 @@ class CudaBackend final : public Backend {
   }
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
-    stages_in_flight |= 1U << static_cast<int>(stage);
     if (view.checks != nullptr) {
       checked_build::launch_stage(static_cast<int>(stage), &view, &wave, count, properties_.multiProcessorCount);
     } else {
       launch_stage(stage, view, wave, count, properties_.multiProcessorCount);
     }
-    if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
-      require_cuda(status, activities_in_flight());
+    require_launched(stage);
+  }
+
+  /// Not under a watchdog, where each round must be timed whole before the next is sized.
+  std::unique_ptr<SideQueue> make_side_queue() override {
+    if (has_watchdog() || getenv("LAB_NO_SIDE")) return nullptr;
+    return std::make_unique<SideStream>(index_, properties_.multiProcessorCount);
   }
 
   void run_test(const TestJob& job, uint32_t count) override {

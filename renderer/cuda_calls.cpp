@@ -17,10 +17,22 @@ void require_cuda(cudaError_t status, std::string_view doing) {
       fmt::format("the GPU failed while {}: {} ({})", doing, cudaGetErrorString(status), cudaGetErrorName(status)));
 }
 
-CudaEvent::CudaEvent() {
+CudaStream open_stream(int gpu_index) {
+  cudaStream_t stream = nullptr;
+  require_cuda(cudaSetDevice(gpu_index), "selecting it");
+  require_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return {stream, cudaStreamDestroy};
+}
+
+CudaEvent::CudaEvent(Use use) {
   cudaEvent_t event = nullptr;
-  require_cuda(cudaEventCreate(&event), "creating a timer");
+  require_cuda(cudaEventCreateWithFlags(&event, use == Use::Timing ? cudaEventDefault : cudaEventDisableTiming), "creating an event");
   event_.reset(event);
+}
+
+void CudaEvent::order(cudaStream_t earlier, cudaStream_t later) {
+  require_cuda(cudaEventRecord(event_.get(), earlier), "running a round of paths");
+  require_cuda(cudaStreamWaitEvent(later, event_.get()), "running a round of paths");
 }
 
 void CudaEvent::record(cudaStream_t stream) { require_cuda(cudaEventRecord(event_.get(), stream), "timing"); }

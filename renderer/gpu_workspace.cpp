@@ -7,16 +7,9 @@ namespace {
 
 constexpr std::string_view building = "building a tree";
 
-cudaStream_t open_stream(int gpu_index) {
-  cudaStream_t stream = nullptr;
-  require_cuda(cudaSetDevice(gpu_index), "selecting it");
-  require_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), building);
-  return stream;
-}
-
 }  // namespace
 
-GpuWorkspace::GpuWorkspace(int gpu_index, size_t bytes) : stream_(open_stream(gpu_index), cudaStreamDestroy) {
+GpuWorkspace::GpuWorkspace(int gpu_index, size_t bytes) : stream_(open_stream(gpu_index)) {
   reserve(bytes);
 }
 

@@ -60,7 +60,7 @@ class GpuWorkspace {
   void* take(size_t bytes);
   void download(void* to, const void* from, size_t bytes) const;
 
-  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_;
+  CudaStream stream_;
   std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
   size_t block_size_ = 0, used_ = 0;  ///< Of the last block.
   CudaEvent start_, end_;

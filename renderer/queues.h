@@ -11,7 +11,7 @@ struct RayQueue {
   Span<RayStart> starts;
   Span<RayReach> reaches;
 
-  SUNDOG_HD Ray ray(uint32_t i) const { return make_ray(starts[i], reaches[i]); }
+  SUNDOG_HD Ray ray(uint32_t i) const { return make_ray(load_once(starts[i]), load_once(reaches[i])); }
 };
 
 struct PathQueue {
@@ -19,13 +19,13 @@ struct PathQueue {
   Span<Payload> throughputs;
   Span<PathHistory> histories;
 
-  SUNDOG_HD PathState load(uint32_t i) const { return {rays.starts[i], rays.reaches[i], throughputs[i], histories[i]}; }
+  SUNDOG_HD PathState load(uint32_t i) const { return {load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(throughputs[i]), load_once(histories[i])}; }
 
   SUNDOG_HD void store(uint32_t i, const PathState& path) const {
-    rays.starts[i] = path.start;
-    rays.reaches[i] = path.reach;
-    throughputs[i] = path.throughput;
-    histories[i] = path.history;
+    store_once(rays.starts[i], path.start);
+    store_once(rays.reaches[i], path.reach);
+    store_once(throughputs[i], path.throughput);
+    store_once(histories[i], path.history);
   }
 };
 
@@ -37,13 +37,13 @@ struct ShadowQueue {
   Span<uint8_t> blocked;
 
   SUNDOG_HD ShadowRay load(uint32_t i) const {
-    return {rays.starts[i], rays.reaches[i], lights[i], keys[i], targets[i]};
+    return {load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(lights[i]), keys[i], targets[i]};
   }
 
   SUNDOG_HD void store(uint32_t i, const ShadowRay& shadow) const {
-    rays.starts[i] = shadow.start;
-    rays.reaches[i] = shadow.reach;
-    lights[i] = shadow.light;
+    store_once(rays.starts[i], shadow.start);
+    store_once(rays.reaches[i], shadow.reach);
+    store_once(lights[i], shadow.light);
     keys[i] = shadow.key;
     targets[i] = shadow.target;
   }
@@ -67,6 +67,7 @@ struct Wavefront {
   /// The generating stage puts this path number in this slot, and the following ones up to the end of the queue.
   uint64_t first_new_number = 0;
   uint32_t first_new_slot = 0, new_count = 0;
+  Counters* earlier_counters = nullptr;  ///< The last round's, whose shadow rays may still be under way.
 
   uint32_t capacity() const { return static_cast<uint32_t>(hits.size); }
   uint32_t shadows_per_path() const { return static_cast<uint32_t>(shadows.blocked.size / hits.size); }
@@ -85,7 +86,8 @@ inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity, uint32_t 
           .hits = memory.allocate<Hit>(capacity),
           .shadows = {rays(shadows), memory.allocate<Payload>(shadows), memory.allocate<PathKey>(shadows),
                       memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows)},
-          .counters = memory.allocate<Counters>(1).data};
+          .counters = memory.allocate<Counters>(1).data,
+.earlier_counters = memory.allocate<Counters>(1).data};
 }
 
 }  // namespace sundog

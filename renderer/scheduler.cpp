@@ -11,6 +11,10 @@ constexpr uint32_t finishing_divisor = 64;
 constexpr uint32_t least_launch_divisor = 32;
 constexpr double max_launch_growth = 4;
 
+bool casts_shadows(Stage stage) {
+  return stage == Stage::March || stage == Stage::Cover || stage == Stage::Shade || stage == Stage::Finish;
+}
+
 /// The stages of one bounce.
 std::vector<Stage> round_stages(const RenderView& view) {
   const bool marches = view.mode == RenderMode::March && view.scene.has_media();
@@ -79,6 +83,15 @@ uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view
 uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source,
                        LaunchPace& pace) {
   const std::vector<Stage> stages = round_stages(view);
+  // The counts are final once a round is shaded. Its shadow rays then go aside, and keep the GPU busy while the host
+  // reads those counts and launches the next round.
+  const std::unique_ptr<SideQueue> side = wave.earlier_counters != nullptr ? backend.make_side_queue() : nullptr;
+  const auto run = [&](Stage stage, uint32_t count) {
+    if (count == 0) return;
+    if (side && reads_shadow_queue(stage)) return side->run(stage, view, wave, count);
+    if (side && casts_shadows(stage)) side->join();
+    backend.run(stage, view, wave, count);
+  };
   uint64_t rays = 0;
   for (uint32_t live = 0;;) {
     const uint32_t room = clamp(pace.limit(), live, wave.capacity()) - live;
@@ -86,22 +99,18 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     wave.first_new_slot = live;
     wave.first_new_number = fresh.first;
     live += fresh.count;
-    if (live == 0) return rays;
+    if (live == 0) break;
 
     const Stopwatch stopwatch;
     Counters counters{.paths = live};
     memory.upload(wave.counters, &counters, sizeof(counters));
-    if (fresh.count > 0) backend.run(Stage::Generate, view, wave, fresh.count);
+    run(Stage::Generate, fresh.count);
     if (fresh.count == 0 && room > 0 && can_finish(view) && backend.has_finishing_stage() &&
         live <= backend.preferred_capacity() / finishing_divisor) {
-      backend.run(Stage::Finish, view, wave, live);
+      run(Stage::Finish, live);
     } else {
-      for (const Stage stage : stages) {
-        const uint32_t count = reads_shadow_queue(stage) ? live * wave.shadows_per_path()
-                               : stage == Stage::Cover   ? fresh.count
-                                                         : live;
-        if (count > 0) backend.run(stage, view, wave, count);
-      }
+      for (const Stage stage : stages)
+        run(stage, reads_shadow_queue(stage) ? live * wave.shadows_per_path() : stage == Stage::Cover ? fresh.count : live);
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));
@@ -109,7 +118,13 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     rays += counters.shadows + static_cast<uint64_t>(counters.finishing_rays);
     live = counters.survivors;
     std::swap(wave.current, wave.next);
+    if (side) std::swap(wave.counters, wave.earlier_counters);
   }
+  if (side) {
+    side->join();
+    memory.read(Span{wave.counters, 1});  // waits
+  }
+  return rays;
 }
 
 uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view, uint32_t batch, PathSource& source) {

@@ -24,15 +24,15 @@ inline StageKernel stage_kernel(Stage stage, const RenderView& view) {
 
 /// Errors are left for cudaGetLastError().
 inline void launch_stage(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count,
-                         int multiprocessors) {
+                         int multiprocessors, cudaStream_t stream = nullptr) {
   if (const StageKernel kernel = stage_kernel(stage, view)) {
     const void* arguments[] = {&view, &wave, &count};
     cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks_for(count), stage_block_size,
-                     const_cast<void**>(arguments), 0, nullptr);
+                     const_cast<void**>(arguments), 0, stream);
   } else if (is_lone_flight(stage, view)) {
-    launch_flights(stage == Stage::Deliver, view, wave, count, multiprocessors);
+    launch_flights(stage == Stage::Deliver, view, wave, count, multiprocessors, stream);
   } else {
-    launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count, multiprocessors);
+    launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count, multiprocessors, stream);
   }
 }
 

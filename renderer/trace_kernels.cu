@@ -49,17 +49,17 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
 }
 
 template <Query Wanted>
-void launch(const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors) {
+void launch(const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream) {
   const bool is_plain = view.scene.surfaces.is_plain;
   const auto kernel = is_plain ? trace_kernel<Wanted, true> : trace_kernel<Wanted, false>;
   const auto resident = static_cast<uint32_t>((is_plain ? plain_blocks : general_blocks) * multiprocessors);
-  kernel<<<min(resident, blocks_for(count)), stage_block_size>>>(view, wave);
+  kernel<<<min(resident, blocks_for(count)), stage_block_size, 0, stream>>>(view, wave);
 }
 
 }  // namespace
 
-void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors) {
-  (query == Query::Closest ? launch<Query::Closest> : launch<Query::Any>)(view, wave, count, multiprocessors);
+void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream) {
+  (query == Query::Closest ? launch<Query::Closest> : launch<Query::Any>)(view, wave, count, multiprocessors, stream);
 }
 
 }  // namespace sundog
