@@ -19,8 +19,8 @@ constexpr double best_saving = 0.08;
 /// However little is traced, a refitted tree may not cost more than this many times what it did.
 constexpr double max_refit_growth = 1.5;
 
-/// The top of a tree keeps some threads waiting.
-double on_all_threads(double seconds) { return seconds / std::pow(static_cast<double>(thread_count()), 0.75); }
+/// The top of a tree keeps most threads waiting: 16 are 4.6 times as fast as one.
+double on_all_threads(double seconds) { return seconds / std::pow(static_cast<double>(thread_count()), 0.55); }
 
 bool has_same_leaves(const Tree& tree, const std::vector<Leaf>& leaves) {
   for (size_t i = 0; i < tree.order.size(); ++i) {

@@ -6,6 +6,7 @@
 
 #include "bvh/bvh.h"
 #include "bvh/full_depth_tree.h"
+#include "bvh/validate.h"
 #include "core/prefix_sum.h"
 #include "renderer/ray_batch.h"
 
@@ -149,6 +150,24 @@ std::string test_full_depth(Backend& backend, bool is_instanced) {
   return require_hits(backend, bvh, static_cast<uint32_t>(bvh.leaves.size() - bvh.instances.size()));
 }
 
+/// The builder's threads hand results to one another within a launch, which the other kernels never do.
+std::string test_tree_builder(Backend& backend) {
+  const uint32_t count = backend.is_gpu() ? 100'000 : 2000;
+  BvhInput input;
+  for (uint32_t n = 0; n < count; ++n) {
+    const float x = static_cast<float>(n), reach = 1 + 50 * to_unit(hash(n));
+    input.world.push_back(triangle_leaf({x - 0.4f, -1, 2}, {x + 0.4f, -1, 2}, {x, reach, 2}, n, 0, 0));
+  }
+  const auto make_builder = [&] {
+    std::unique_ptr<TreeBuilder> builder = backend.make_tree_builder();
+    return builder ? std::move(builder) : std::make_unique<TreeBuilder>();
+  };
+  const Bvh bvh = build_bvh(std::move(input), {.make_gpu_builder = make_builder});
+  if (bvh.records[0].origin.method != TreeMethod::Clustered) fail("the builder gives up on a row of triangles");
+  if (const std::optional<std::string> flaw = find_flaw(bvh)) fail("{}", *flaw);
+  return require_hits(backend, bvh, count);
+}
+
 }  // namespace
 
 std::vector<SelfTest> processor_tests(Thoroughness thoroughness) {
@@ -166,7 +185,8 @@ std::vector<SelfTest> processor_tests(Thoroughness thoroughness) {
   if (!is_full) return tests;
   tests.push_back(
       {"traversal at full depth, instanced", [](Backend& backend) { return test_full_depth(backend, true); }});
-  tests.insert(tests.begin() + 1, {"offsets past 4 GiB", test_far_memory});
+  tests.push_back({"building a tree", test_tree_builder});
+tests.insert(tests.begin() + 1, {"offsets past 4 GiB", test_far_memory});
   return tests;
 }
 

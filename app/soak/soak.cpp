@@ -8,6 +8,7 @@
 #include "app/soak/report.h"
 #include "app/soak/watchdog.h"
 #include "assets/hostile.h"
+#include "bvh/validate.h"
 
 namespace sundog {
 namespace {
@@ -92,6 +93,8 @@ class Soak {
     Warnings warnings;
     const Shot shot = prepare_shot(options, warnings);
     if (name.empty()) print_warnings(warnings);
+    if (const std::optional<std::string> flaw = find_flaw(shot.scene->geometry().surfaces))
+      fail("{}: the BVH is wrong: {}", options.inputs.front(), *flaw);
     scenes_.emplace_back(name, shot, options, device_, checked_);
   }
 

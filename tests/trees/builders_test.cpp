@@ -5,6 +5,7 @@
 #include "bvh/traversal.h"
 #include "bvh/validate.h"
 #include "core/parallel.h"
+#include "core/sampling.h"
 #include "renderer/backend.h"
 #include "tests/renderer/device_test.h"
 #include "tests/support/geometry.h"
@@ -87,7 +88,7 @@ TEST_P(TreeBuilders, ClusterSpheresAndInstances) {
     input.placements.push_back({i % 2, turn * scaling(random.in_cube(0.5f).as<double>()), 1000 * (i + 1)});
   }
   for (const BuildGoal& goal : {fast(), BuildGoal{BvhChoice::Best}})
-    EXPECT_GT(expect_sound(build_bvh(input, goal), input, probing_rays(500, random)), 100);
+    EXPECT_GT(expect_sound(build_bvh(input, goal), input, probing_rays(2000, random)), 100);
 }
 
 TEST_P(TreeBuilders, GiveTheTreeThatOneCpuThreadGives) {
@@ -149,24 +150,30 @@ TEST(BestTree, SplitsNeedlesWithinItsAllowance) {
   EXPECT_GT(expect_sound(best, input, probing_rays(600, random)), 200);
 }
 
-/// The triangle test errs in proportion to the whole triangle, however small the part that a leaf stands for.
-TEST(BestTree, LetsNoRayThroughTheSeamOfVastSplitTriangles) {
+TEST(BestTree, LetsNoRayThroughTheSeamsOfSplitTriangles) {
+  constexpr uint32_t blades = 60;
   Random random;
-  const Vec3 along = Vec3{1, 0.3f, 0.7f} * 3000.0f, across = Vec3{-0.6f, 0.5f, 0.9f} * 3000.0f;
-  BvhInput input{{triangle_leaf(along, -along, across, 0, 0, 0), triangle_leaf(-along, along, -across, 1, 0, 0)}};
-  for (uint32_t i = 2; i < 400; ++i) {
-    const Vec3 at = random.in_cube(0.01f);
-    input.world.push_back(triangle_leaf(at, at + random.in_cube(1e-4f), at + random.in_cube(1e-4f), i, 0, 0));
+  const Frame plane = frame_around(normalize(Vec3{1, 0.8f, 0.6f}));
+  const auto rim = [&](uint32_t i) {
+    const Vec2 point = circle_point(static_cast<float>(i % blades) / blades);
+    return plane.to_world({point.x, point.y, 0}) * 300.0f;
+  };
+  BvhInput input;
+  for (uint32_t i = 0; i < blades; ++i) input.world.push_back(triangle_leaf(rim(i), rim(i + 1), rim(0), i, 0, 0));
+  for (uint32_t i = blades; i < 1500; ++i) {  // specks behind the fan, which earn it references
+    const Vec3 at = random.in_cube(1) - plane.z * 5.0f;
+    input.world.push_back(triangle_leaf(at, at + random.in_cube(1e-3f), at + random.in_cube(1e-3f), i, 0, 0));
   }
+  std::erase_if(input.world, [](const Leaf& leaf) { return !is_usable(leaf); });
   const Bvh best = build_bvh(input, {BvhChoice::Best});
-  ASSERT_GT(best.leaves.size(), input.world.size() + 4);
-  std::vector<Ray> rays(2000);
+  ASSERT_GT(best.leaves.size(), input.world.size() + blades);
+  std::vector<Ray> rays(1000);
   for (Ray& ray : rays) {
-    const Vec3 direction = normalize(normalize(cross(along, across)) + random.in_cube(0.5f));
-    ray = {.origin = along * random.between(-4e-6f, 4e-6f) + random.in_cube(2e-4f) - direction * 0.01f,
-           .direction = direction};
+    const Vec3 end = rim(static_cast<uint32_t>(random.between(5, blades - 5)));
+    const Vec3 direction = normalize(random.in_cube(0.5f) - plane.z);
+    ray = {.origin = rim(0) + (end - rim(0)) * random.between(0.1f, 0.9f) - direction * 0.01f, .direction = direction};
   }
-  EXPECT_EQ(expect_sound(best, input, rays), 2000);
+  EXPECT_EQ(expect_sound(best, input, rays), 1000);
 }
 
 TEST(BestTree, IsTheSameOnAnyNumberOfThreads) {
