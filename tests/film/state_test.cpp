@@ -9,7 +9,7 @@ class FilmStates : public FilmTest {
   static Scene with_every_plane(RenderMode mode, uint32_t samples) {
     Scene scene = still_life(samples);
     scene.settings.mode = mode;
-    scene.settings.filter = *find_named(pixel_filters, "mitchell");
+    scene.settings.filter = find_named(pixel_filters, "mitchell").value_or(gaussian_filter);
     scene.settings.sensitivity = 1.7f;
     scene.settings.keeps_alpha = true;
     scene.settings.ground = Ground{{0, -0.5, 0}};
