@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/output/metadata.h"
 #include "app/output/straight_alpha.h"
 #include "core/exr.h"
 #include "core/parallel.h"
@@ -64,11 +65,11 @@ void write_exr_layers(const Path& path, const Rendering& rendering, std::span<co
 }
 
 void write_display(const Path& path, const Rendering& rendering, const std::optional<ColorBar>& bar) {
-  const float exposure = rendering.settings.exposure;
-  const ToneMap curve = rendering.settings.display_curve();
-  StraightImage shown = !rendering.alpha.empty() && output_format(path) == ImageFormat::Png
-                            ? tone_map_straight(rendering.image, rendering.alpha, exposure, curve)
-                            : StraightImage{tone_map(rendering.image, exposure, curve)};
+  const RenderSettings& settings = rendering.settings;
+  StraightImage shown =
+      !rendering.alpha.empty() && output_format(path) == ImageFormat::Png
+          ? tone_map_straight(rendering.image, rendering.alpha, settings, describes_fire(rendering.metadata))
+          : StraightImage{tone_map(rendering.image, settings.exposure, settings.display_curve())};
   if (bar) draw_color_bar(*bar, shown.colors, shown.alpha);
   write_image(path, shown.colors, shown.alpha, rendering.metadata);
 }

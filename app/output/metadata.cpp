@@ -1,5 +1,7 @@
 #include "app/output/metadata.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/text.h"
 
@@ -41,6 +43,10 @@ void describe_settings(const RenderSettings& settings, MetadataList& list) {
   if (settings.sensitivity != 1) list.add("sensitivity", settings.sensitivity);
   if (settings.clamp < infinity) list.add("clamp", settings.clamp);
   if (settings.noise > 0) list.add("noise", settings.noise);
+  if (const auto& ground = settings.ground; ground && settings.shows_ground()) {
+    list.add("ground-point", ground->point);
+    list.add("ground-up", ground->up);
+  }
   if (settings.mode != RenderMode::PathTrace) list.add("step", settings.step);
   if (settings.mode == RenderMode::Bricks) list.add("bricks", name_of(brick_views, settings.bricks));
   if (settings.slice.normal) list.add("slice-normal", *settings.slice.normal);
@@ -67,7 +73,8 @@ void describe_camera(const Camera& camera, MetadataList& list) {
 
 }  // namespace
 
-Metadata describe_render(const RenderSettings& settings, const Camera& camera, std::span<const std::string> inputs) {
+Metadata describe_render(const RenderSettings& settings, const Camera& camera, std::span<const std::string> inputs,
+                         std::span<const Medium> media) {
   MetadataList list;
   std::string names;
   for (const std::string& input : inputs)
@@ -75,7 +82,13 @@ Metadata describe_render(const RenderSettings& settings, const Camera& camera, s
   if (!names.empty()) list.add("inputs", names);
   describe_settings(settings, list);
   describe_camera(camera, list);
+  const auto glows = [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; };
+  if (settings.is_transparent && !is_flat(settings.mode) && std::ranges::any_of(media, glows)) list.add("fire", true);
   return std::move(list.entries);
+}
+
+bool describes_fire(const Metadata& metadata) {
+  return std::ranges::count(metadata, "sundog:fire", &Metadata::value_type::first) > 0;
 }
 
 }  // namespace sundog

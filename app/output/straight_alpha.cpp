@@ -4,35 +4,25 @@
 #include "shaders/tone_map.h"
 
 namespace sundog {
-namespace {
 
-/// Exposed radiance for each unit of alpha. Up to the first it is a lit surface's, and from the second a glow.
-constexpr float brightest_surface = 8, dimmest_glow = 32;
-
-}  // namespace
-
-Rgba tone_map_straight(Rgba premultiplied, float exposure, ToneMap curve) {
-  const Rgb color = premultiplied.color;
-  const float alpha = max(premultiplied.alpha, 0.0f), peak = max_component(color) * exp2f(exposure);
-  if (alpha >= 1 || peak <= 0) return {tone_map(color, exposure, curve), min(alpha, 1.0f)};
-  const Rgb surface = alpha > 0 ? tone_map(color / alpha, exposure, curve) : gray(0);
-  if (peak <= brightest_surface * alpha) return {surface, alpha};
-
-  // A glow over black looks as it does in an opaque image.
-  const Rgb glow = tone_map(color, exposure, curve);
-  const float share = peak >= dimmest_glow * alpha
-                          ? 1
-                          : std::log2(peak / (brightest_surface * alpha)) / std::log2(dimmest_glow / brightest_surface);
-  const Rgb over_black = mix(surface * alpha, glow, share);
-  const float raised = max(alpha, max_component(over_black));
-  return {raised > 0 ? saturate(over_black / raised) : gray(0), raised};
+Rgba tone_map_surface(Rgba premultiplied, float exposure, ToneMap curve) {
+  const float alpha = clamp(premultiplied.alpha, 0.0f, 1.0f);
+  return {alpha > 0 ? tone_map(premultiplied.color / alpha, exposure, curve) : gray(0), alpha};
 }
 
-StraightImage tone_map_straight(const Image& image, std::span<const float> alpha, float exposure, ToneMap curve) {
+Rgba tone_map_fire(Rgba premultiplied, float exposure, ToneMap curve) {
+  const Rgb over_black = tone_map(premultiplied.color, exposure, curve);
+  const float alpha = clamp(premultiplied.alpha, max_component(over_black), 1.0f);
+  return {alpha > 0 ? saturate(over_black / alpha) : gray(0), alpha};
+}
+
+StraightImage tone_map_straight(const Image& image, std::span<const float> alpha, const RenderSettings& settings,
+                                bool has_fire) {
+  const auto map = has_fire ? tone_map_fire : tone_map_surface;
   StraightImage result{{image.width, image.height}, std::vector<uint8_t>(alpha.size())};
   const auto map_pixel = [&](size_t i) {
     if (alpha[i] <= 0 && is_black(image.pixels[i])) return;
-    const Rgba straight = tone_map_straight({image.pixels[i], alpha[i]}, exposure, curve);
+    const Rgba straight = map({image.pixels[i], alpha[i]}, settings.exposure, settings.display_curve());
     result.alpha[i] = to_bytes(gray(straight.alpha)).x;
     if (result.alpha[i] > 0) result.colors.pixels[i] = to_bytes(straight.color);
   };

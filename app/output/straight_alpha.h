@@ -11,10 +11,13 @@ struct StraightImage {
   std::vector<uint8_t> alpha;  ///< Empty if the image is opaque.
 };
 
-/// Divides by alpha before the tone map, so that an edge has the colour of its surface. Straight alpha cannot hold
-/// light that covers nothing, so where a pixel glows, as thin fire does, alpha rises until it can.
-Rgba tone_map_straight(Rgba premultiplied, float exposure, ToneMap curve);
+/// Divides by alpha before the tone map, so that an edge has the colour of its surface.
+Rgba tone_map_surface(Rgba premultiplied, float exposure, ToneMap curve);
+/// Straight alpha cannot hold light that covers nothing, so alpha rises until the pixel looks over black as it would in
+/// an opaque image.
+Rgba tone_map_fire(Rgba premultiplied, float exposure, ToneMap curve);
 
-StraightImage tone_map_straight(const Image& image, std::span<const float> alpha, float exposure, ToneMap curve);
+StraightImage tone_map_straight(const Image& image, std::span<const float> alpha, const RenderSettings& settings,
+                                bool has_fire);
 
 }  // namespace sundog
