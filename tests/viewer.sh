@@ -75,9 +75,17 @@ distance = lambda name: math.dist(eye(name), scene(name)['camera']['target'])
 sys.exit(not ($2))" || failed "$1"
 }
 
+# same_pixels A.png B.png: from the first chunk of pixels on, since the headers name the inputs.
+same_pixels() {
+  python3 -c "
+import sys
+first, second = (open(name, 'rb').read().split(b'IDAT', 1)[1] for name in sys.argv[1:])
+sys.exit(first != second)" "$@"
+}
+
 renders_the_same() {
   "$sundog" render "$1.json" --device "$device" -q -o headless.png
-  cmp -s headless.png "$1.png" || failed "$1.json renders to other pixels than the viewer saved"
+  same_pixels headless.png "$1.png" || failed "$1.json renders to other pixels than the viewer saved"
 }
 
 touch viewer.log
@@ -113,11 +121,11 @@ xdotool click 1 key shift shift
 drag 470 140 -60 0
 save edited
 holds 'a material edit is saved' 'scene("edited")["edits"]["materials"][0]["color"][0] < 0.5'
-cmp -s edited.png unedited.png && failed 'a material edit changes the image'
+same_pixels edited.png unedited.png && failed 'a material edit changes the image'
 renders_the_same edited
 xdotool key ctrl+z
 save undone
-cmp -s undone.png start.png || failed 'undo brings the first image back'
+same_pixels undone.png start.png || failed 'undo brings the first image back'
 xdotool key ctrl+y
 
 for size in '900 500' '1 1' '333 777' '40 600' '1001 31' '512 512' '1200 700' '97 89' '701 433'; do
@@ -143,7 +151,7 @@ sleep 0.3
 xdotool key shift shift Return shift shift ctrl+c
 await 'the command line' test -s viewer.out
 PATH=$(dirname "$sundog"):$PATH bash -c "$(<viewer.out) --device $device -q -o copied.png"
-cmp -s copied.png resized.png || failed 'after a failed load, the copied command line gives the same image'
+same_pixels copied.png resized.png || failed 'after a failed load, the copied command line gives the same image'
 
 xdotool key ctrl+z shift ctrl+q shift shift Escape shift shift
 await 'an unsaved edit' title_is '\*'

@@ -1,6 +1,6 @@
 # The viewer's state, which needs no window.
 add_library(sundog_session STATIC
-  document.cpp frame_log.cpp loader.cpp navigation.cpp picking.cpp render_thread.cpp session.cpp)
+  document.cpp frame_log.cpp live_denoiser.cpp loader.cpp navigation.cpp picking.cpp render_thread.cpp session.cpp)
 target_link_libraries(sundog_session PUBLIC sundog_app)
 
 if(NOT SUNDOG_VIEWER)

@@ -216,6 +216,8 @@ std::string command_line_of(const Document& document, const Path& output) {
                       settings.width, settings.height, settings.samples, triple(camera.eye), triple(camera.target),
                       triple(camera.up));
   if (camera.focus_distance > 0) line += fmt::format(" --focus {}", camera.focus_distance);  // --target resets it
+  if (settings.ground) line += " --ground";
+  if (document.denoises) line += " --denoise";
   // What a user is likely to change is spelled out, and the rest follows as a scene file would have it.
   JsonOutput rest = scene_json(document, "");
   for (const char* key : {"version", "objects"}) rest.erase(key);

@@ -11,6 +11,7 @@ struct Document {
   SceneEdits edits;
   Camera camera;
   RenderSettings settings;  ///< The size is the viewport's.
+  bool denoises = false;    ///< A way of looking at the image: it is neither saved nor undone.
 };
 
 /// Nothing for a function that is none of the presets.

@@ -236,7 +236,10 @@ void Interface::draw_status_bar(ImVec2 corner, ImVec2 size) {
   ImGui::PopStyleVar();
   ImGui::SameLine();
   if (shows_load) ui::text(fmt::format("{}, {:.0f} s", session_.load_step(), session_.load_seconds()));
-  if (!shows_load) ui::text(loaded != nullptr ? fmt::format("{} of {} samples", samples, target) : "No scene");
+  if (!shows_load)
+    ui::text(loaded != nullptr
+                 ? fmt::format("{} of {} samples{}", samples, target, session_.frame().is_denoised ? ", denoised" : "")
+                 : "No scene");
   if (loaded != nullptr && !loaded->warnings.empty()) {
     ImGui::SameLine(0, ui::em(1.5f));
     if (ImGui::SmallButton(

@@ -76,6 +76,7 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
                                            staging.camera, scene.settings};
   if (!saved || options.environment) document.edits.environment = staging.environment;
   document.settings.slice.is_flat = false;
+  document.denoises = options.denoises;
   document.load.model.camera.clear();  // the document has its own, and another scene of the file may lack this one
   const Boxd bounds = summarize(scene).bounds;
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());

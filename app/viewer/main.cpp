@@ -14,6 +14,7 @@ ExitStatus view(const Options& options, const Stopwatch& launch) {
   const std::shared_ptr<void> thread_limit = options.threads ? limit_threads(*options.threads) : nullptr;
   if (options.command == Command::Soak) return run_soak(options, make_soak_window);
   if (!options.stats.empty()) require_writable(options.stats);
+  if (options.denoises) require_denoiser();
   Window window(options.size, true);
   Session session(options, glfwPostEmptyEvent);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { is_asked_to_end = 1; });

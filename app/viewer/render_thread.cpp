@@ -8,6 +8,8 @@ constexpr double gpu_frame_time = 0.0065, cpu_frame_time = 0.04, refining_time =
 /// A reduced image waits so long for the next move before the full one starts.
 constexpr double settling_time = 0.1;
 constexpr double showing_time = 0.02;
+/// The camera rests so long before the denoiser starts.
+constexpr double resting_time = 0.2;
 /// Sizes change in these steps, so that the picture does not flicker between two.
 constexpr double scale_step = 1.0 / 16;
 
@@ -19,6 +21,11 @@ RenderThread::RenderThread(Device device, std::function<void()> wake)
     : device_(std::move(device)),
       wake_(std::move(wake)),
       accumulation_(device_.backend()),
+      denoiser_(device_,
+                [this] {
+                  const std::scoped_lock lock(mutex_);
+                  changed_.notify_all();
+                }),
       thread_([this] { run(); }) {}
 
 RenderThread::~RenderThread() {
@@ -33,13 +40,17 @@ RenderThread::~RenderThread() {
 
 uint64_t RenderThread::submit(const std::shared_ptr<LoadedScene>& scene, const Document& document) {
   Request next{scene, document, edits_key(document), sampling_key(document)};
+  next.document.denoises &= !is_flat(document.settings.mode);
   const std::scoped_lock lock(mutex_);
+  const bool switches = denoises_.exchange(next.document.denoises) != next.document.denoises;
+  has_followed_denoiser_ &= !switches;
   // A lower target may be passed already, by the samples that are done or the batch that runs, which at most doubles
   // them.
   const bool restarts = scene != request_.scene || next.edits != request_.edits || next.sampling != request_.sampling ||
+                        (switches && !error_.empty()) ||
                         (document.settings.samples < request_.document.settings.samples &&
                          document.settings.samples <= 2 * samples_done_ + 1);
-  if (!restarts && document.settings.samples == request_.document.settings.samples) return request_.number;
+  if (!restarts && !switches && document.settings.samples == request_.document.settings.samples) return request_.number;
   latest_ = next.number = request_.number + (restarts ? 1 : 0);
   request_ = std::move(next);
   changed_.notify_all();
@@ -87,8 +98,9 @@ std::string RenderThread::error() {
 }
 
 bool RenderThread::has_work() const {
-  return !is_paused_ && (answered_ != request_.number ||
-                         (request_.scene && error_.empty() && samples_done_ < request_.document.settings.samples));
+  const bool can_improve =
+      samples_done_ < request_.document.settings.samples || !has_followed_denoiser_ || denoiser_.has_result();
+  return !is_paused_ && (answered_ != request_.number || (request_.scene && error_.empty() && can_improve));
 }
 
 void RenderThread::run() {
@@ -98,10 +110,17 @@ void RenderThread::run() {
     if (is_stopping_) return;
     const Request request = request_;
     const bool is_new = answered_ != request.number;
+    const bool needs_samples = samples_done_ < request.document.settings.samples;
+    has_followed_denoiser_ = !is_new || !request.document.denoises;
     std::string error;
     lock.unlock();
     try {
-      is_new ? answer(request) : refine(request);
+      if (is_new) {
+        answer(request);
+      } else {
+        if (needs_samples) refine(request);
+        follow_denoiser(request);
+      }
     } catch (const std::exception& failure) {
       error = failure.what();
     }
@@ -148,6 +167,8 @@ void RenderThread::start_image(const Request& request, double scale) {
 }
 
 void RenderThread::answer(const Request& request) {
+  denoiser_.restart();
+  since_answer_ = {};
   apply_edits(request);
   const RenderSettings& settings = request.document.settings;
   const double budget = device_.is_gpu() ? gpu_frame_time : cpu_frame_time;
@@ -162,7 +183,8 @@ void RenderThread::answer(const Request& request) {
   first_sample_cost_ =
       first_sample_cost_ > 0 && cost > first_sample_cost_ / 2 ? std::lerp(first_sample_cost_, cost, 0.25) : cost;
   later_sample_cost_ = cost;
-  publish(request, stopwatch.seconds(), accumulation_.rays());
+  rays_per_second_ = static_cast<double>(accumulation_.rays()) / stopwatch.seconds();
+  publish(request);
 }
 
 void RenderThread::refine(const Request& request) {
@@ -176,29 +198,54 @@ void RenderThread::refine(const Request& request) {
                           [&](double /*share*/) { return latest_ == request.number; });
   if (latest_ != request.number || accumulation_.paths() == paths) return;
   later_sample_cost_ = stopwatch.seconds() / static_cast<double>(accumulation_.paths() - paths);
-  publish(request, stopwatch.seconds(), accumulation_.rays() - rays);
+  rays_per_second_ = static_cast<double>(accumulation_.rays() - rays) / stopwatch.seconds();
+  if (!shows_denoised_) publish(request);
 }
 
-void RenderThread::publish(const Request& request, double seconds, uint64_t rays) {
+/// Once a denoised image is shown, only a better one replaces it.
+void RenderThread::follow_denoiser(const Request& request) {
+  const std::optional<LiveDenoiser::Result> denoised = denoiser_.take();
+  if (latest_ != request.number) return;
+  if (!request.document.denoises) {
+    denoiser_.restart();
+    if (shows_denoised_) publish(request);
+    return;
+  }
+  if (denoised) publish(request, denoised);
+  const auto samples = static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels());
+  const uint32_t target = request.document.settings.samples;
+  if (!denoiser_.wants(samples, target) || (samples < target && since_answer_.seconds() < resting_time)) return;
+  denoiser_.start({accumulation_.read_image(), samples}, *scene_->renderer, request.document.camera, started_,
+                  [this, number = request.number] { return latest_ == number && denoises_; });
+}
+
+void RenderThread::publish(const Request& request, const std::optional<LiveDenoiser::Result>& denoised) {
   const size_t full =
       static_cast<size_t>(request.document.settings.width) * static_cast<size_t>(request.document.settings.height);
   if (back_.pixels.size < full) {
     back_ = {device_.backend().make_memory(), {}};
     back_.pixels = back_.memory->allocate<Rgb>(full);
   }
-  accumulation_.resolve(back_.pixels);
+  shows_denoised_ = denoised.has_value();
+  if (denoised) {
+    back_.memory->upload(back_.pixels.data, denoised->image.pixels.data(), sizeof(Rgb) * accumulation_.pixels());
+  } else {
+    accumulation_.resolve(back_.pixels);
+  }
   const Renderer& renderer = *scene_->renderer;
-  RenderedFrame next{.request = request.number,
-                     .means = {back_.pixels.data, accumulation_.pixels()},
-                     .width = started_.width,
-                     .height = started_.height,
-                     .is_reduced = is_reduced_,
-                     .samples = static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels()),
-                     .sensitivity = accumulation_.sensitivity(),
-                     .rays_per_second = static_cast<double>(rays) / seconds,
-                     .device_bytes = renderer.scene_bytes() + accumulation_.device_bytes() + 2 * back_.memory->bytes(),
-                     .nonfinite_samples = accumulation_.nonfinite_samples(),
-                     .scene = renderer.scene()};
+  RenderedFrame next{
+      .request = request.number,
+      .means = {back_.pixels.data, accumulation_.pixels()},
+      .width = started_.width,
+      .height = started_.height,
+      .is_reduced = is_reduced_,
+      .samples = denoised ? denoised->samples : static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels()),
+      .sensitivity = denoised ? 1 : accumulation_.sensitivity(),
+      .rays_per_second = rays_per_second_,
+      .device_bytes = renderer.scene_bytes() + accumulation_.device_bytes() + 2 * back_.memory->bytes(),
+      .nonfinite_samples = accumulation_.nonfinite_samples(),
+      .scene = renderer.scene(),
+      .is_denoised = shows_denoised_};
   const std::scoped_lock lock(frame_mutex_);
   next.serial = frame_.serial + 1;
   std::swap(frame_, next);

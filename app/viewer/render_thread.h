@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "app/viewer/live_denoiser.h"
 #include "app/viewer/loader.h"
 #include "core/stopwatch.h"
 #include "renderer/accumulation.h"
@@ -24,6 +25,7 @@ struct RenderedFrame {
   size_t device_bytes = 0;
   uint64_t nonfinite_samples = 0;
   std::shared_ptr<const FlatScene> scene;
+  bool is_denoised = false;
 };
 
 class RenderThread {
@@ -68,7 +70,9 @@ class RenderThread {
   void refine(const Request& request);
   void apply_edits(const Request& request);
   void start_image(const Request& request, double scale);
-  void publish(const Request& request, double seconds, uint64_t rays);
+  void follow_denoiser(const Request& request);
+  /// Shows the samples so far, or `denoised` in their place.
+  void publish(const Request& request, const std::optional<LiveDenoiser::Result>& denoised = std::nullopt);
 
   Device device_;
   std::function<void()> wake_;
@@ -80,7 +84,9 @@ class RenderThread {
   uint64_t answered_ = 0;
   uint32_t samples_done_ = 0;
   bool is_stopping_ = false, is_paused_ = false, is_shown_ = true;
+  bool has_followed_denoiser_ = true;  ///< Since the image or the switch changed.
   std::atomic<uint64_t> latest_ = 0;
+  std::atomic<bool> denoises_ = false;
 
   std::mutex frame_mutex_;
   RenderedFrame frame_;
@@ -93,6 +99,10 @@ class RenderThread {
   RenderSettings started_;
   bool is_reduced_ = false;
   double first_sample_cost_ = 0, later_sample_cost_ = 0;  ///< Seconds a path.
+  double rays_per_second_ = 0;
+  Stopwatch since_answer_;
+  bool shows_denoised_ = false;
+  LiveDenoiser denoiser_;
   std::thread thread_;
 };
 

@@ -87,6 +87,7 @@ void draw_render_panel(Session& session) {
   ui::slider("Exposure", settings.exposure, -10, 10, "%+.1f stops");
   ImGui::BeginDisabled(is_flat(settings.mode));
   ui::choose("Tone map", settings.tone_map, tone_maps);
+  if (bool is_on = session.document.denoises; ui::checkbox("Denoise", is_on)) session.switch_denoiser(is_on);
   ImGui::EndDisabled();
   if (!session.scene()->scene.grids.empty()) ui::checkbox("Key in saved PNG", settings.has_color_bar);
 }

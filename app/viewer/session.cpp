@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/color_bar.h"
+#include "app/output/files.h"
+#include "app/output/metadata.h"
 #include "app/viewer/navigation.h"
 
 namespace sundog {
@@ -127,7 +128,9 @@ void Session::update(int width, int height, bool is_editing) {
                           .load = {.raw = options_.load.raw},
                           .size = std::pair(max(width, 1), max(height, 1)),
                           .samples = options_.samples,
-                          .max_depth = options_.max_depth};
+                          .max_depth = options_.max_depth,
+                          .has_ground = options_.has_ground,
+                          .denoises = scene_ ? document.denoises : options_.denoises};
     start_load([this, options] { return open_scene(options, starting_device_, load_step_); }, true);
   }
   if (!scene_) return;
@@ -152,8 +155,15 @@ void Session::update(int width, int height, bool is_editing) {
   }
 }
 
+bool Session::shows_document() const {
+  return frame_.request == request_ && !frame_.is_reduced &&
+         frame_.is_denoised == (document.denoises && !is_flat(document.settings.mode));
+}
+
+void Session::switch_denoiser(bool is_on) { document.denoises = is_on && attempt(require_denoiser); }
+
 bool Session::is_converged() const {
-  return scene_ && !is_loading() && waiting_inputs_.empty() && frame_.request == request_ && !frame_.is_reduced &&
+  return scene_ && !is_loading() && waiting_inputs_.empty() && shows_document() &&
          frame_.samples == document.settings.samples;
 }
 
@@ -163,6 +173,7 @@ void Session::restore(const Document& other) {
   document.camera.target = now.camera.target;
   document.camera.up = now.camera.up;
   document.camera.orthographic_size = now.camera.orthographic_size;
+  document.denoises = now.denoises;
   document.load.frame = now.load.frame;
   document.load.model.seconds = now.load.model.seconds;
   committed_ = document;
@@ -205,12 +216,19 @@ void Session::save_image(const Path& path) {
 }
 
 void Session::write_pending_image() {
-  if (!pending_image_ || ((frame_.request != request_ || frame_.is_reduced) && render_error_.empty())) return;
+  if (!pending_image_ || (!shows_document() && render_error_.empty())) return;
   const Path path = std::exchange(pending_image_, std::nullopt).value_or("");
   attempt([&] {
     if (!frame_.scene) fail("there is no image yet");
     const RenderedFrame saved = render_thread_->frame();
-    save_with_color_bar(path, render_thread_->read_image(), saved.scene->media(), document.settings);
+    Rendering rendering{.image = render_thread_->read_image(), .settings = document.settings};
+    rendering.settings.samples = saved.samples;
+    rendering.metadata = describe_render(rendering.settings, document.camera, document.inputs);
+    if (saved.is_denoised) rendering.metadata.emplace_back("sundog:denoiser", "Open Image Denoise, as a preview");
+    Warnings warnings;
+    write_rendering(path, rendering,
+                    {.color_bar = color_bar_to_draw(path, saved.scene->media(), document.settings, warnings)});
+    print_warnings(warnings);
     notice = fmt::format("Saved {}, at {} of {} samples", path.string(), saved.samples, document.settings.samples);
   });
 }

@@ -39,6 +39,8 @@ class Session {
   void go_to_frame(int64_t frame);
   /// Whether the frame shows the document as it is now, at all of its samples.
   bool is_converged() const;
+  /// If the library is missing, it stays off and `error` says how to get it.
+  void switch_denoiser(bool is_on);
 
   bool can_undo() const { return !undo_.empty(); }
   bool can_redo() const { return !redo_.empty(); }
@@ -74,6 +76,7 @@ class Session {
   void take_load();
   void play();
   bool is_animated() const { return animation_seconds(scene_->scene.models) > 0; }
+  bool shows_document() const;
   void follow_renderer();
   void write_pending_image();
   bool exists(const Selection& selection) const;

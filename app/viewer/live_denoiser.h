@@ -1,0 +1,49 @@
+// Denoises the viewer's image on a thread of its own, while its samples go on.
+#pragma once
+
+#include <atomic>
+#include <future>
+
+#include "app/output/denoiser.h"
+#include "renderer/pass_renderer.h"
+
+namespace sundog {
+
+/// For one thread, but for has_result().
+class LiveDenoiser {
+ public:
+  struct Result {
+    Image image;
+    uint32_t samples = 0;
+  };
+
+  /// `on_done` is called from the other thread once has_result() is true.
+  LiveDenoiser(const Device& device, std::function<void()> on_done);
+
+  /// For a new image. What is being denoised is then of no use.
+  void restart();
+  /// Whether it is idle, and so many samples are the last or twice those that it had before.
+  bool wants(uint32_t samples, uint32_t target) const;
+  /// Renders the guides here if it has none, and denoises elsewhere. Both end soon after `goes_on` returns false.
+  void start(Result noisy, const Renderer& renderer, const Camera& camera, const RenderSettings& settings,
+             const std::function<bool()>& goes_on);
+
+  bool has_result() const { return has_result_; }
+  /// Nothing unless one of this image is ready. Throws what denoising threw.
+  std::optional<Result> take();
+
+ private:
+  bool render_guides(const Renderer& renderer, Camera camera, RenderSettings settings,
+                     const std::function<bool()>& goes_on);
+
+  Device device_;
+  std::function<void()> on_done_;
+  PassRenderer pass_renderer_;
+  Image albedo_, normal_;
+  uint32_t started_samples_ = 0;
+  std::optional<Denoiser> denoiser_;
+  std::atomic<bool> has_result_ = false;
+  std::future<std::optional<Result>> job_;  ///< Last, so that its thread ends before the rest does.
+};
+
+}  // namespace sundog
