@@ -6,6 +6,9 @@ option(SUNDOG_VIEWER "Build the viewer, which needs GLFW, OpenGL and Dear ImGui"
 option(SUNDOG_TESTS "Add the tests, as the target sundog_tests" OFF)
 option(SUNDOG_SANITIZE "Build with AddressSanitizer, UBSan and assertions" OFF)
 option(SUNDOG_PORTABLE "Do not use AVX2 and FMA, even if this machine has them" OFF)
+option(SUNDOG_LINE_INFO "Keep source lines in the kernels, for profilers and compute-sanitizer" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(SUNDOG_LIBRARY "Build the shared library" ON "NOT SUNDOG_SANITIZE;NOT SUNDOG_FUZZ" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -22,6 +25,12 @@ include(cmake/dependencies.cmake)
 foreach(folder core bvh materials volume scene assets shaders renderer app)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(app/manual)
+if(SUNDOG_LIBRARY)
+  add_subdirectory(library)
+endif()
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 set_target_properties(sundog_assets sundog_bvh sundog_checked sundog_core sundog_materials sundog_renderer
                       PROPERTIES SUNDOG_IS_HOT ON)

@@ -49,7 +49,16 @@ target_include_directories(sundog_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(sundog_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math;--fmad=false;-lineinfo>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math;--fmad=false>")
+if(SUNDOG_LINE_INFO)
+  target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>")
+endif()
+
+# The programs and the shared library are linked from the same objects, whose calls must still be inlined.
+if(SUNDOG_LIBRARY)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>")
+endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)  # Boost, under OpenVDB, has such conversions
   target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-enum-constexpr-conversion>")

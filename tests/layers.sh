@@ -13,6 +13,8 @@ declare -A may_use=(
   [renderer]='core|bvh|materials|volume|scene|shaders|renderer'
 )
 status=0
+# The public header stands alone.
+if grep -rnE '^#include ("|<.*\.h)' library/include; then status=1; fi
 for layer in "${!may_use[@]}"; do
   includes=$(grep -rn '^#include "' "$layer")
   if grep -Ev "#include \"(${may_use[$layer]})/" <<<"$includes"; then status=1; fi

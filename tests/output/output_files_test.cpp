@@ -116,12 +116,13 @@ TEST_F(OutputFiles, AnEdgeHasTheColourOfItsSurface) {
 }
 
 TEST_F(OutputFiles, FireOverBlackLooksAsInAnOpaqueImage) {
-  Medium fire[1];
-  fire[0].fire.flame.grid = builtin_volume("cloud:8").grid;
-  fire[0].fire.intensity = 1;
+  Scene scene;
+  add_builtin("cloud:8", scene);
+  Medium& cloud = scene.media.at(0);
+  cloud.fire = {.flame = {cloud.grid}, .intensity = 1};
   Rendering rendering{.image = {3, 1}, .alpha = {0, 0.1f, 0.9f}, .settings = {.is_transparent = true}};
   rendering.image.pixels = {{0.8f, 0.2f, 0.02f}, {0.8f, 0.2f, 0.02f}, gray(0.01f)};
-  rendering.metadata = describe_render(rendering.settings, {}, {}, fire);
+  rendering.metadata = describe_render(rendering.settings, {}, {}, scene.media);
   write_rendering(path("clear.png"), rendering);
   rendering.alpha.clear();
   write_rendering(path("opaque.png"), rendering);
