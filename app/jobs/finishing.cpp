@@ -11,7 +11,7 @@ Finishing plan_finishing(const Options& options, const Shot& shot, uint32_t samp
   RenderSettings settings = shot.settings;
   settings.samples = samples;
   return {.settings = settings,
-          .metadata = describe_render(settings, shot.camera, options.inputs),
+          .metadata = describe_render(settings, shot.camera, options.inputs, shot.scene->media()),
           .passes = options.passes,
           .has_pass_files = options.has_pass_files,
           .denoises = options.denoises,
