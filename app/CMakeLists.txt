@@ -3,7 +3,7 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(sundog_app STATIC
   bench_rays.cpp canvas.cpp color_bar.cpp command_line.cpp convert.cpp framing.cpp info.cpp model_flags.cpp
-  option_checks.cpp program.cpp progress.cpp self_test.cpp setup.cpp test_renders.cpp volume_flags.cpp
+  option_checks.cpp program.cpp progress.cpp scene_dump.cpp self_test.cpp setup.cpp tree_request.cpp test_renders.cpp volume_flags.cpp
   soak/contact_sheet.cpp soak/frame_checker.cpp soak/memory_watch.cpp soak/probes.cpp soak/replay.cpp soak/report.cpp
   soak/schedule.cpp soak/soak.cpp soak/watchdog.cpp)
 target_sources(sundog_app PRIVATE job_flags.cpp render_flags.cpp soak_flags.cpp)

@@ -11,6 +11,8 @@
 
 namespace sundog {
 
+class FlatScene;
+
 enum class ExitStatus : uint8_t { Done = 0, Failed = 1, BadUsage = 2, Fault = 3, Interrupted = 130, Terminated = 143 };
 
 enum class Command : uint8_t { Preview, Render, Info, BenchRays, Convert, View, Soak, SelfTest, Batch, Merge };
@@ -90,6 +92,7 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped b
   std::vector<std::string> arguments;  ///< As they were given, without the program.
 
   BvhChoice bvh = BvhChoice::Auto;
+  std::shared_ptr<const FlatScene> last_frame;  ///< Of a sequence: its trees may serve again.
   std::optional<float> noise;
   std::vector<Pass> passes;
   bool has_pass_files = false;  ///< Each pass gets a file of its own, even beside an EXR.

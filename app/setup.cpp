@@ -4,6 +4,7 @@
 
 #include "app/framing.h"
 #include "app/option_checks.h"
+#include "app/tree_request.h"
 #include "assets/builtin.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
@@ -171,7 +172,7 @@ Shot prepare_loaded_shot(const Options& options, Scene scene, Warnings& warnings
   SceneEditor().apply({.environment = staging.environment}, scene, options.inputs.front(), warnings);
   Shot shot{.camera = staging.camera, .settings = scene.settings, .is_animated = animation_seconds(scene.models) > 0};
   shot.load_seconds = stopwatch.seconds();
-  shot.scene = std::make_shared<const FlatScene>(scene, warnings);
+  shot.scene = std::make_shared<const FlatScene>(scene, tree_request(options, scene.settings), warnings);
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;
   return shot;
 }

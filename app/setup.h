@@ -55,6 +55,7 @@ class StartingDevice {
 
   /// Waits for it. The first time, says which one was chosen.
   const Device& get();
+  const Options& options() const { return options_; }
 
  private:
   const Options& options_;

@@ -11,7 +11,8 @@ constexpr double rays_per_path = 5, gpu_rays_per_second = 3.5e9, thread_rays_per
 
 double tracing_seconds(const Options& options, const RenderSettings& settings) {
   const Command command = options.command;
-  if (command != Command::Render && command != Command::Preview && command != Command::Batch) return 0;
+  const bool is_render = command == Command::Render || (command == Command::Preview && options.asks_for_file);
+  if (!is_render && command != Command::Batch) return 0;
   const double rate =
       expects_gpu(options.device) ? gpu_rays_per_second : thread_rays_per_second * static_cast<double>(thread_count());
   const double rays = rays_per_path * settings.width * settings.height * settings.samples;

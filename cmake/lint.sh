@@ -8,8 +8,8 @@ printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda_backend.cpp" |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p "$build" --config-file="$root/.clang-tidy" \
     --extra-arg=-Wno-error --extra-arg=-Wno-enum-constexpr-conversion # the second is for Boost, under OpenVDB
 
-# clang cannot read this toolkit's own prelude, so kernels are read as C++ with a stand-in for it.
+# clang cannot read this toolkit's own prelude, so kernels are read as C++ with stand-ins for it and for CUB.
 toolkit=$(sed -n 's/^cccl_INCLUDE_DIR:PATH=//p' "$build/CMakeCache.txt")
 printf '%s\0' "$root"/renderer/*.cu | xargs -0 -I{} -P "$(nproc)" clang-tidy-19 --quiet {} -- \
-  -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -std=c++20 -I"$root" -isystem "$toolkit" -isystem "$toolkit/.." \
+  -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -std=c++20 -I"$root" -isystem "$root/cmake/lint_stubs" -isystem "$toolkit" -isystem "$toolkit/.." \
   -include "$root/cmake/lint_prelude.h"

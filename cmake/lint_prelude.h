@@ -15,6 +15,9 @@ extern "C" int cudaConfigureCall(dim3 grid, dim3 block, std::size_t shared = 0, 
 __device__ unsigned __ballot_sync(unsigned lanes, int predicate);
 __device__ int __any_sync(unsigned lanes, int predicate);
 __device__ unsigned __shfl_sync(unsigned lanes, unsigned value, int lane);
+__device__ unsigned __match_any_sync(unsigned lanes, unsigned value);
+__device__ void __syncthreads();
+__device__ void __syncwarp();
 __device__ int __popc(unsigned bits);
 __device__ unsigned atomicAdd(unsigned* sum, unsigned value);
 __device__ void surf2Dwrite(unsigned value, unsigned long long surface, int x_bytes, int y);

@@ -134,10 +134,6 @@ SUNDOG_HD T load_constant(const T& record) {
   return copy;
 }
 
-#ifdef LAB_NO_HINT
-template <class T> SUNDOG_HD T load_once(const T& record) { return record; }
-template <class T> SUNDOG_HD void store_once(T& place, const T& record) { place = record; }
-#else
 /// For a record of 16 bytes that streams past: the caches drop it first, and keep the scene.
 template <class T>
 SUNDOG_HD T load_once(const T& record) {
@@ -155,7 +151,6 @@ SUNDOG_HD void store_once(T& place, const T& record) {
   memcpy(&words, &record, sizeof(T));
   __stcs(reinterpret_cast<uint4*>(&place), words);
 }
-#endif
 
 /// Red, green, blue and alpha from the texture unit, unless there is no sampler: see Memory::make_sampler().
 SUNDOG_HD bool read_sampler(uint64_t sampler, float u, float v, float (&channels)[4]) {

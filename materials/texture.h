@@ -85,8 +85,8 @@ SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap, bool is
   return pair;
 }
 
-SUNDOG_HD Rgb filtered_texels(const TextureView& texture, Vec2 at, bool alpha, bool is_plain) {
-  if (float channels[4]; read_sampler(texture.image.sampler, at.x, at.y, channels))
+SUNDOG_HD Rgb filtered_texels(const TextureView& texture, Vec2 at, bool alpha, bool is_plain, bool is_exact) {
+ if (float channels[4]; !is_exact && read_sampler(texture.image.sampler, at.x, at.y, channels))
     return alpha ? splat(channels[3]) : Rgb{channels[0], channels[1], channels[2]};
   const TextureImageView& image = texture.image;
   const TextureMapping& mapping = texture.mapping;
@@ -100,14 +100,14 @@ SUNDOG_HD Rgb filtered_texels(const TextureView& texture, Vec2 at, bool alpha, b
   return madd(row(y.first), y.first_weight, row(y.second) * y.second_weight);
 }
 
-/// `is_plain` promises that the mapping is.
-SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv, bool is_plain = false) {
-  const TextureMapping& mapping = texture.mapping;
+/// `is_plain` promises that the mapping is. `is_exact` keeps off the texture units.
+SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv, bool is_plain = false, bool is_exact = false) {
+ const TextureMapping& mapping = texture.mapping;
   Vec2 offset = mapping.uv_offset;
   if (!is_plain) offset = {madd(uv.y, mapping.uv_shear.x, offset.x), madd(uv.x, mapping.uv_shear.y, offset.y)};
   const Vec2 at{madd(uv.x, mapping.uv_scale.x, offset.x), 1 - madd(uv.y, mapping.uv_scale.y, offset.y)};
   const bool alpha = mapping.channel == Channel::Alpha || (!is_plain && mapping.channel == Channel::Coverage);
-  Rgb value = filtered_texels(texture, at, alpha, is_plain) * mapping.scale;
+  Rgb value = filtered_texels(texture, at, alpha, is_plain, is_exact) * mapping.scale;
   if (!is_plain && mapping.channel >= Channel::Red && !alpha)
     value = splat(value[static_cast<int>(mapping.channel) - static_cast<int>(Channel::Red)]);
   return mapping.invert ? max(splat(1.0f) - value, splat(0.0f)) : value;
@@ -115,11 +115,18 @@ SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv, bool is_plain =
 
 struct Textures : Span<const TextureView> {
   bool are_plain = false;  ///< A kernel that knows this leaves out the code for all else.
+  bool are_exact = false;  ///< Filtered in software, with weights of full precision.
 
   Textures() = default;
   SUNDOG_HD Textures(const TextureView* first, size_t count) : Span{first, count} {}
   template <class View>
   SUNDOG_HD Textures(Span<View> views, bool all_plain = false) : Span{views.data, views.size}, are_plain(all_plain) {}
+
+  SUNDOG_HD Textures exact() const {
+    Textures copy = *this;
+    copy.are_exact = true;
+    return copy;
+  }
 };
 
 /// Of the chain that starts at `index`, which mostly is one texture.
@@ -129,7 +136,7 @@ SUNDOG_HD Rgb texture_value(Textures textures, uint32_t index, Vec2 uv, Vec2 sec
   for (;; ++index) {
     const TextureView& texture = textures[index];
     const bool is_plain = textures.are_plain;
-    const Rgb color = texture_color(texture, !is_plain && texture.mapping.uses_second_uv ? second_uv : uv, is_plain);
+    const Rgb color = texture_color(texture, !is_plain && texture.mapping.uses_second_uv ? second_uv : uv, is_plain, textures.are_exact);
     if (is_plain) return color;
     product *= color;
     if (texture.mapping.link == Link::Times) continue;

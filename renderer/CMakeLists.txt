@@ -17,7 +17,7 @@ if(SUNDOG_CUDA)
   target_sources(sundog_renderer PRIVATE
     cuda_backend.cpp display_kernel.cu flight_kernels.cu principled_kernels.cu stage_kernels.cu test_kernels.cu
     trace_kernels.cu volume_kernels.cu)
-  target_sources(sundog_renderer PRIVATE cuda_calls.cpp cuda_sampler.cpp gpu_tree_builder.cpp gpu_workspace.cpp tree_kernels.cu)
+  target_sources(sundog_renderer PRIVATE cuda_calls.cpp cuda_sampler.cpp gpu_tree_builder.cpp gpu_workspace.cpp group_kernels.cu tree_kernels.cu)
   target_sources(sundog_checked PRIVATE checked_kernels.cu)
   foreach(target sundog_renderer sundog_checked)
     target_link_libraries(${target} PRIVATE CUDA::cudart_static)

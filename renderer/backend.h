@@ -59,6 +59,7 @@ class Backend {
   /// Whether a launch that takes a few seconds is killed, as on a GPU that drives a display.
   virtual bool has_watchdog() const { return false; }
   virtual bool has_finishing_stage() const { return true; }
+  virtual bool has_grouping_stage() const { return false; }
 
   /// How many wavefronts run side by side, each on its own host thread, and the paths that fill one.
   virtual size_t wavefront_count() const = 0;

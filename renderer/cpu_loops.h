@@ -1,6 +1,8 @@
 // What the kernels are to a GPU: loops over the entries of a stage. For the two builds of the CPU back end alone.
 #pragma once
 
+#include <stdexcept>
+
 #include "renderer/stages.h"
 #include "renderer/test_jobs.h"
 
@@ -62,7 +64,8 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
     case Stage::Cover: return run_range_with_calls<cover_entry>;
     case Stage::Judge: return run_range_with_calls<judge_entry>;
     case Stage::Survey: return run_range_with_calls<survey_entry>;
-    case Stage::Finish: break;
+    case Stage::Group: throw std::logic_error("the CPU shades paths in their own order");
+case Stage::Finish: break;
   }
   return run_range_with_calls<finish_entry>;
 }

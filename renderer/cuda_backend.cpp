@@ -69,7 +69,7 @@ class DeviceMemory final : public Memory {
   }
 
  uint64_t make_sampler(const SamplerRequest& request) override {
-    if (getenv("LAB_NO_TEX")) return 0;
+    
     require_cuda(cudaSetDevice(device_), "selecting it");
     CudaSampler sampler(device_, request);
     return sampler.handle() == 0 ? 0 : samplers_.emplace_back(std::move(sampler)).handle();
@@ -191,7 +191,8 @@ class CudaBackend final : public Backend {
             {"Toolkit", "CUDA " + cuda_version_text(CUDART_VERSION)}};
   }
 
-  size_t wavefront_count() const override { return 1; }
+  bool has_grouping_stage() const override { return true; }
+size_t wavefront_count() const override { return 1; }
 
   uint32_t preferred_capacity() const override {
     return std::min(paths_per_multiprocessor * static_cast<uint32_t>(properties_.multiProcessorCount), max_paths);
@@ -200,7 +201,9 @@ class CudaBackend final : public Backend {
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
     if (view.checks != nullptr) {
       checked_build::launch_stage(static_cast<int>(stage), &view, &wave, count, properties_.multiProcessorCount);
-    } else {
+    } else if (stage == Stage::Group) {
+ launch_grouping(view, wave, count);
+} else {
       launch_stage(stage, view, wave, count, properties_.multiProcessorCount);
     }
     require_launched(stage);
@@ -208,7 +211,7 @@ class CudaBackend final : public Backend {
 
   /// Not under a watchdog, where each round must be timed whole before the next is sized.
   std::unique_ptr<SideQueue> make_side_queue() override {
-    if (has_watchdog() || getenv("LAB_NO_SIDE")) return nullptr;
+    if (has_watchdog() ) return nullptr;
     return std::make_unique<SideStream>(index_, properties_.multiProcessorCount);
   }
 

@@ -21,6 +21,7 @@ StageKernel pass_kernel();
 
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream = nullptr);
 void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream = nullptr);
+void launch_grouping(const RenderView& view, const Wavefront& wave, uint32_t count);
 void launch_test(const TestJob& job, uint32_t count);
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);
 

@@ -49,6 +49,9 @@ struct ShadowQueue {
   }
 };
 
+/// Paths are shaded in at most so many groups, each of which runs much the same code.
+constexpr uint32_t max_shading_groups = 16;
+
 /// Reset before each round.
 struct Counters {
   uint32_t paths = 0;      ///< In the current queue.
@@ -57,6 +60,7 @@ struct Counters {
   uint32_t closest_cursor = 0, any_cursor = 0;  ///< The next rays that persistent threads will take.
   uint32_t flight_cursors[2] = {};              ///< The same for tracking paths and shadow rays.
   int64_t finishing_rays = 0;                   ///< Traced by the finishing stage, outside the queues.
+  uint32_t group_sizes[max_shading_groups] = {};
 };
 
 struct Wavefront {
@@ -68,6 +72,9 @@ struct Wavefront {
   uint64_t first_new_number = 0;
   uint32_t first_new_slot = 0, new_count = 0;
   Counters* earlier_counters = nullptr;  ///< The last round's, whose shadow rays may still be under way.
+  /// Written by Stage::Group: each path's group with its place there, and then the paths group by group.
+  Span<uint32_t> group_marks, shading_order;
+  bool is_grouped = false;
 
   uint32_t capacity() const { return static_cast<uint32_t>(hits.size); }
   uint32_t shadows_per_path() const { return static_cast<uint32_t>(shadows.blocked.size / hits.size); }
@@ -87,7 +94,8 @@ inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity, uint32_t 
           .shadows = {rays(shadows), memory.allocate<Payload>(shadows), memory.allocate<PathKey>(shadows),
                       memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows)},
           .counters = memory.allocate<Counters>(1).data,
-.earlier_counters = memory.allocate<Counters>(1).data};
+.earlier_counters = memory.allocate<Counters>(1).data,
+ .group_marks = memory.allocate<uint32_t>(capacity), .shading_order = memory.allocate<uint32_t>(capacity)};
 }
 
 }  // namespace sundog

@@ -1,5 +1,7 @@
 #include "renderer/scheduler.h"
 
+#include <algorithm>
+
 #include "core/stopwatch.h"
 
 namespace sundog {
@@ -10,6 +12,28 @@ constexpr uint32_t finishing_divisor = 64;
 /// That share of the capacity still gives each multiprocessor a thousand threads: fewer would take no less time.
 constexpr uint32_t least_launch_divisor = 32;
 constexpr double max_launch_growth = 4;
+
+/// Says in which rounds sorting the paths by their shading code repays its cost. The image does not depend on that.
+class GroupingRule {
+ public:
+  GroupingRule(const Backend& backend, const RenderView& view, const Wavefront& wave)
+      : least_paths_(backend.has_grouping_stage() && !view.scene.surfaces.leaves.empty() && !wave.shading_order.empty() &&
+                             wave.capacity() <= UINT32_MAX / max_shading_groups
+                         ? backend.preferred_capacity() / least_launch_divisor
+                         : UINT32_MAX) {}
+
+  bool applies(uint32_t paths) const { return paths >= least_paths_ && pause_ == 0; }
+
+  /// Where nearly all paths were in one group, it is not tried again for a while.
+  void record(const Counters& counters) {
+    constexpr uint32_t pause_rounds = 8;
+    const uint32_t largest = std::ranges::max(counters.group_sizes);
+    pause_ = largest > counters.paths - counters.paths / 16 ? pause_rounds : max(pause_, 1U) - 1;
+  }
+
+ private:
+  uint32_t least_paths_, pause_ = 0;
+};
 
 bool casts_shadows(Stage stage) {
   return stage == Stage::March || stage == Stage::Cover || stage == Stage::Shade || stage == Stage::Finish;
@@ -89,10 +113,12 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
   const auto run = [&](Stage stage, uint32_t count) {
     if (count == 0) return;
     if (side && reads_shadow_queue(stage)) return side->run(stage, view, wave, count);
-    if (side && casts_shadows(stage)) side->join();
+    if (stage == Stage::Shade && wave.is_grouped) backend.run(Stage::Group, view, wave, count);
+if (side && casts_shadows(stage)) side->join();
     backend.run(stage, view, wave, count);
   };
-  uint64_t rays = 0;
+  GroupingRule grouping(backend, view, wave);
+uint64_t rays = 0;
   for (uint32_t live = 0;;) {
     const uint32_t room = clamp(pace.limit(), live, wave.capacity()) - live;
     const PathSource::Range fresh = source.take(room);
@@ -100,6 +126,7 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     wave.first_new_number = fresh.first;
     live += fresh.count;
     if (live == 0) break;
+ wave.is_grouped = grouping.applies(live);
 
     const Stopwatch stopwatch;
     Counters counters{.paths = live};
@@ -115,6 +142,7 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     }
     memory.download(&counters, wave.counters, sizeof(counters));
     pace.record(live, stopwatch.seconds());
+ grouping.record(counters);
     rays += counters.shadows + static_cast<uint64_t>(counters.finishing_rays);
     live = counters.survivors;
     std::swap(wave.current, wave.next);

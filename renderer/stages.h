@@ -30,7 +30,8 @@ enum class Stage : uint8_t {
   Inspect,
   Cover,
   Judge,
-  Survey
+  Survey,
+  Group
 };
 
 inline bool reads_shadow_queue(Stage stage) {
@@ -43,7 +44,7 @@ inline std::string_view stage_activity(Stage stage) {
                                              "shading",          "tracing shadow rays",  "delivering light",
                                              "finishing paths",  "tracing isosurfaces",  "tracing isosurfaces",
                                              "marching rays",    "marching shadow rays", "marching rays",
-                                             "gathering alpha",  "estimating noise",     "rendering passes"};
+                                             "gathering alpha",  "estimating noise",     "rendering passes", "grouping paths"};
   return activities[static_cast<size_t>(stage)];
 }
 
@@ -52,7 +53,7 @@ enum class Reads : uint8_t { Paths, Shadows, Numbers, NewPaths, Image };
 
 inline Reads queue_of(Stage stage) {
   if (stage == Stage::Cover) return Reads::NewPaths;
-  if (stage >= Stage::Judge) return Reads::Image;
+  if (stage == Stage::Judge || stage == Stage::Survey) return Reads::Image;
   return reads_shadow_queue(stage)                             ? Reads::Shadows
          : stage == Stage::Generate || stage == Stage::Inspect ? Reads::Numbers
                                                                : Reads::Paths;
@@ -194,6 +195,7 @@ SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint
 
 template <Media Kind = Media::Rich, Looks Surfaces = Looks::Layered>
 SUNDOG_HD void shade_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  if (wave.is_grouped) i = wave.shading_order[i];
   PathState path = wave.current.load(i);
   if (shade<Kind, Surfaces>(view, path, wave.hits[i], CastIntoQueue{&wave}))
     wave.next.store(take_slot(wave.counters->survivors), path);

@@ -78,19 +78,11 @@ std::vector<TextureView> FlatScene::texture_views(Memory& memory) const {
   std::vector<TextureImageView> images;
   images.reserve(images_.size());
   for (const auto& image : images_) images.push_back(image->view(memory));
-  // A bump map's slope is a difference of nearby values, for which a texture unit's weights are too coarse.
-  std::vector<bool> is_bump(textures_.size());
-  for (const Material& material : materials_) {
-    for (uint32_t i = material.bump_map; i < textures_.size(); ++i) {
-      is_bump[i] = true;
-      if (textures_[i].mapping.link == Link::None) break;
-    }
-  }
   std::vector<TextureView> views;
   for (auto [image, mapping] : textures_) {
     if (mapping.channel == Channel::Alpha && !images_[image]->has_alpha()) mapping.channel = Channel::Average;
     TextureImageView pixels = images[image];
-    if (!is_bump[views.size()]) pixels.sampler = images_[image]->make_sampler(pixels, mapping, memory);
+     pixels.sampler = images_[image]->make_sampler(pixels, mapping, memory);
     views.push_back({pixels, mapping});
   }
   return views;

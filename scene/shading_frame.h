@@ -35,6 +35,7 @@ SUNDOG_HD Vec3 normal_mapped(const TextureView& texture, const Surface& surface,
 
 /// Blinn 1978, with slopes measured across one texel of the first texture in the chain.
 SUNDOG_HD Vec3 bump_mapped(Textures textures, uint32_t index, const Surface& surface) {
+  textures = textures.exact();  // a slope is a difference of nearby values
   const TextureView& texture = textures[index];
   const Vec2 step{1 / (static_cast<float>(texture.image.width) * max(fabsf(texture.mapping.uv_scale.x), 1e-6f)),
                   1 / (static_cast<float>(texture.image.height) * max(fabsf(texture.mapping.uv_scale.y), 1e-6f))};

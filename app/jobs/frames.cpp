@@ -252,7 +252,8 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
     } else if (camera) {
       following = job.next_wanted(frame + 1);
     }
-    if (following <= range.last) next = load(following);
+    if (!loaded.error) loading.last_frame = shot.scene;
+if (following <= range.last) next = load(following);
     if (!is_wanted) continue;
     try {
       if (loaded.error) throw Error(*loaded.error);

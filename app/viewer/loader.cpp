@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "app/tree_request.h"
 #include "app/viewer/navigation.h"
 
 namespace sundog {
@@ -25,7 +26,7 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<Loa
   step = LoadStep::Building;
   Scene edited = loaded.scene;
   loaded.editor.apply(loaded.document.edits, edited, loaded.document.inputs.front(), warnings);
-  const auto flat = std::make_shared<const FlatScene>(edited, warnings);
+  const auto flat = std::make_shared<const FlatScene>(edited, tree_request(device.options(), edited.settings), warnings);
   for (const Medium& medium : loaded.scene.media) {
     if (medium.grid && loaded.values.size() < max_measured_grids && !loaded.values.contains(medium.grid.get()))
       loaded.values[medium.grid.get()] = measure_grid(*medium.grid, false).sample;
