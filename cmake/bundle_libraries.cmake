@@ -7,6 +7,8 @@ foreach(library IN LISTS libraries)
   file(INSTALL ${library} DESTINATION "${CMAKE_INSTALL_PREFIX}/${bundle_folder}" FOLLOW_SYMLINK_CHAIN)
   file(REAL_PATH ${library} real)
   cmake_path(GET real FILENAME name)
+  # A library's own RUNPATH would hide the program's RPATH from it.
+  file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${bundle_folder}/${name}")
   execute_process(COMMAND dpkg-query --search "*/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
   string(REGEX MATCH "^[^:]+" owner "${owner}")
   if(owner AND EXISTS /usr/share/doc/${owner}/copyright)

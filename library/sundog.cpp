@@ -121,7 +121,7 @@ struct Tracer::Data {
   Shot shot;
   std::vector<std::string> warnings;
   Renderer renderer;
-  std::optional<Denoiser> denoiser;
+  std::unique_ptr<Denoiser> denoiser;
 };
 
 Tracer::Tracer(const std::vector<std::string>& inputs, const TracerOptions& options)
@@ -164,7 +164,8 @@ Photo Tracer::render(const Viewpoint& viewpoint, const PhotoSettings& settings,
     if (std::ranges::count(passes, pass) == 0) passes.push_back(pass);
   }
   if (const Device& device = data_->device; settings.denoise && !data_->denoiser)
-    data_->denoiser.emplace(device.is_gpu() ? std::optional(device.backend().gpu_index()) : std::nullopt);
+    data_->denoiser =
+        std::make_unique<Denoiser>(device.is_gpu() ? std::optional(device.backend().gpu_index()) : std::nullopt);
 
   RenderResult result = data_->renderer.render(camera, rendering.settings, {.on_progress = on_progress});
   PassResult found = data_->renderer.render_passes(camera, rendering.settings, passes, settings.denoise);

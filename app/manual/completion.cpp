@@ -92,6 +92,7 @@ std::string fish_text(std::string_view text) { return fmt::format("'{}'", with_b
 std::string bash_completion(const CommandList& list) {
   std::string cases;
   std::vector<std::string> commands;
+  commands.reserve(list.commands.size());
   for (const CommandEntry& command : list.commands) commands.push_back(first_word(command));
   for_each_case(list, [&](const std::string& pattern, const CommandEntry& command) {
     std::vector<std::string> names;
