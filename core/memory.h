@@ -66,7 +66,7 @@ class Memory {
     if (bytes > 0) upload(block, std::vector<std::byte>(bytes).data(), bytes);
   }
 
- /// A handle for bilinear reads that lasts as long as this memory, or 0 if the processor has none for that image.
+  /// A handle for bilinear reads that lasts as long as this memory, or 0 if the processor has none for that image.
   virtual uint64_t make_sampler(const SamplerRequest& /*request*/) { return 0; }
 
  protected:

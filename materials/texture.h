@@ -57,7 +57,6 @@ struct TextureImageView {
 struct TextureView {
   TextureImageView image;
   TextureMapping mapping;
-  
 };
 
 /// The two texels around a coordinate along one axis, and their weights.
@@ -86,7 +85,7 @@ SUNDOG_HD TexelPair texels_around(float coordinate, int size, Wrap wrap, bool is
 }
 
 SUNDOG_HD Rgb filtered_texels(const TextureView& texture, Vec2 at, bool alpha, bool is_plain, bool is_exact) {
- if (float channels[4]; !is_exact && read_sampler(texture.image.sampler, at.x, at.y, channels))
+  if (float channels[4]; !is_exact && read_sampler(texture.image.sampler, at.x, at.y, channels))
     return alpha ? splat(channels[3]) : Rgb{channels[0], channels[1], channels[2]};
   const TextureImageView& image = texture.image;
   const TextureMapping& mapping = texture.mapping;
@@ -95,14 +94,15 @@ SUNDOG_HD Rgb filtered_texels(const TextureView& texture, Vec2 at, bool alpha, b
   const TexelPair x = texels_around(at.x, image.width, mapping.wrap, is_nearest, is_plain);
   const TexelPair y = texels_around(at.y, image.height, wrap_v, is_nearest, is_plain);
   const auto row = [&](int index) {
-    return madd(image.texel(x.first, index, alpha), x.first_weight, image.texel(x.second, index, alpha) * x.second_weight);
+    return madd(image.texel(x.first, index, alpha), x.first_weight,
+                image.texel(x.second, index, alpha) * x.second_weight);
   };
   return madd(row(y.first), y.first_weight, row(y.second) * y.second_weight);
 }
 
 /// `is_plain` promises that the mapping is. `is_exact` keeps off the texture units.
 SUNDOG_HD Rgb texture_color(const TextureView& texture, Vec2 uv, bool is_plain = false, bool is_exact = false) {
- const TextureMapping& mapping = texture.mapping;
+  const TextureMapping& mapping = texture.mapping;
   Vec2 offset = mapping.uv_offset;
   if (!is_plain) offset = {madd(uv.y, mapping.uv_shear.x, offset.x), madd(uv.x, mapping.uv_shear.y, offset.y)};
   const Vec2 at{madd(uv.x, mapping.uv_scale.x, offset.x), 1 - madd(uv.y, mapping.uv_scale.y, offset.y)};
@@ -136,7 +136,8 @@ SUNDOG_HD Rgb texture_value(Textures textures, uint32_t index, Vec2 uv, Vec2 sec
   for (;; ++index) {
     const TextureView& texture = textures[index];
     const bool is_plain = textures.are_plain;
-    const Rgb color = texture_color(texture, !is_plain && texture.mapping.uses_second_uv ? second_uv : uv, is_plain, textures.are_exact);
+    const Rgb color = texture_color(texture, !is_plain && texture.mapping.uses_second_uv ? second_uv : uv, is_plain,
+                                    textures.are_exact);
     if (is_plain) return color;
     product *= color;
     if (texture.mapping.link == Link::Times) continue;

@@ -16,7 +16,8 @@ TextureImage::TextureImage(Bitmap bitmap, float encoding) : bitmap_(std::move(bi
   }
 }
 
-uint64_t TextureImage::make_sampler(const TextureImageView& image, const TextureMapping& mapping, Memory& memory) const {
+uint64_t TextureImage::make_sampler(const TextureImageView& image, const TextureMapping& mapping,
+                                    Memory& memory) const {
   // A texture unit has 256 steps from one texel to the next, which would show on a small image that is spread out.
   constexpr int least_side = 64;
   if (image.bytes.empty() || mapping.is_nearest || min(image.width, image.height) < least_side ||
@@ -26,7 +27,9 @@ uint64_t TextureImage::make_sampler(const TextureImageView& image, const Texture
     using enum SamplerRequest::Edge;
     return wrap == Wrap::Clamp ? Clamp : wrap == Wrap::Black ? Black : wrap == Wrap::Mirror ? Mirror : Repeat;
   };
-  return memory.make_sampler({image.bytes.data, image.width, image.height,
+  return memory.make_sampler({image.bytes.data,
+                              image.width,
+                              image.height,
                               {edge(mapping.wrap), edge(mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v)},
                               encoding_ == srgb_encoding});
 }

@@ -26,7 +26,7 @@ class TextureImage {
             bitmap_.height};
   }
 
- /// For TextureImageView::sampler, given this image's view in that memory. It is 0 where software would do better.
+  /// For TextureImageView::sampler, given this image's view in that memory. It is 0 where software would do better.
   uint64_t make_sampler(const TextureImageView& image, const TextureMapping& mapping, Memory& memory) const;
 
  private:

@@ -34,7 +34,7 @@ class CheckedBackend final : public Backend {
   int gpu_index() const override { return inner_.gpu_index(); }
   std::unique_ptr<Memory> make_memory() override { return inner_.make_memory(); }
   std::unique_ptr<TreeBuilder> make_tree_builder() override { return inner_.make_tree_builder(); }
-size_t free_bytes() const override { return inner_.free_bytes(); }
+  size_t free_bytes() const override { return inner_.free_bytes(); }
   size_t wavefront_count() const override { return inner_.wavefront_count(); }
   uint32_t preferred_capacity() const override { return inner_.preferred_capacity(); }
   bool has_finishing_stage() const override { return false; }

@@ -65,7 +65,7 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
     case Stage::Judge: return run_range_with_calls<judge_entry>;
     case Stage::Survey: return run_range_with_calls<survey_entry>;
     case Stage::Group: throw std::logic_error("the CPU shades paths in their own order");
-case Stage::Finish: break;
+    case Stage::Finish: break;
   }
   return run_range_with_calls<finish_entry>;
 }

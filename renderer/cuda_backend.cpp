@@ -61,15 +61,14 @@ class DeviceMemory final : public Memory {
     if (const cudaError_t status = cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost); status != cudaSuccess)
       require_cuda(status, activities_in_flight());
     stages_in_flight = stages_aside;
-}
+  }
 
   void clear(void* block, size_t bytes) override {
     require_cuda(cudaSetDevice(device_), "selecting it");
     if (bytes > 0) require_cuda(cudaMemset(block, 0, bytes), "clearing memory");
   }
 
- uint64_t make_sampler(const SamplerRequest& request) override {
-    
+  uint64_t make_sampler(const SamplerRequest& request) override {
     require_cuda(cudaSetDevice(device_), "selecting it");
     CudaSampler sampler(device_, request);
     return sampler.handle() == 0 ? 0 : samplers_.emplace_back(std::move(sampler)).handle();
@@ -93,12 +92,13 @@ class DeviceMemory final : public Memory {
   int device_;
   size_t held_ = 0;
   std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
- std::vector<CudaSampler> samplers_;
+  std::vector<CudaSampler> samplers_;
 };
 
 void require_launched(Stage stage) {
   stages_in_flight |= 1U << static_cast<int>(stage);
-  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) require_cuda(status, activities_in_flight());
+  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
+    require_cuda(status, activities_in_flight());
 }
 
 class SideStream final : public SideQueue {
@@ -192,7 +192,7 @@ class CudaBackend final : public Backend {
   }
 
   bool has_grouping_stage() const override { return true; }
-size_t wavefront_count() const override { return 1; }
+  size_t wavefront_count() const override { return 1; }
 
   uint32_t preferred_capacity() const override {
     return std::min(paths_per_multiprocessor * static_cast<uint32_t>(properties_.multiProcessorCount), max_paths);
@@ -202,8 +202,8 @@ size_t wavefront_count() const override { return 1; }
     if (view.checks != nullptr) {
       checked_build::launch_stage(static_cast<int>(stage), &view, &wave, count, properties_.multiProcessorCount);
     } else if (stage == Stage::Group) {
- launch_grouping(view, wave, count);
-} else {
+      launch_grouping(view, wave, count);
+    } else {
       launch_stage(stage, view, wave, count, properties_.multiProcessorCount);
     }
     require_launched(stage);
@@ -211,7 +211,7 @@ size_t wavefront_count() const override { return 1; }
 
   /// Not under a watchdog, where each round must be timed whole before the next is sized.
   std::unique_ptr<SideQueue> make_side_queue() override {
-    if (has_watchdog() ) return nullptr;
+    if (has_watchdog()) return nullptr;
     return std::make_unique<SideStream>(index_, properties_.multiProcessorCount);
   }
 

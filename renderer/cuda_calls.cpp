@@ -26,7 +26,8 @@ CudaStream open_stream(int gpu_index) {
 
 CudaEvent::CudaEvent(Use use) {
   cudaEvent_t event = nullptr;
-  require_cuda(cudaEventCreateWithFlags(&event, use == Use::Timing ? cudaEventDefault : cudaEventDisableTiming), "creating an event");
+  require_cuda(cudaEventCreateWithFlags(&event, use == Use::Timing ? cudaEventDefault : cudaEventDisableTiming),
+               "creating an event");
   event_.reset(event);
 }
 

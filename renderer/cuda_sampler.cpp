@@ -16,8 +16,11 @@ CudaSampler::CudaSampler(int gpu_index, const SamplerRequest& request) {
     return;
 
   cudaResourceDesc resource{.resType = cudaResourceTypePitch2D};
-  resource.res.pitch2D = {const_cast<uint32_t*>(request.texels), {8, 8, 8, 8, cudaChannelFormatKindUnsigned}, width,
-                          static_cast<size_t>(request.height), pitch};
+  resource.res.pitch2D = {const_cast<uint32_t*>(request.texels),
+                          {8, 8, 8, 8, cudaChannelFormatKindUnsigned},
+                          width,
+                          static_cast<size_t>(request.height),
+                          pitch};
   constexpr cudaTextureAddressMode modes[] = {cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeBorder,
                                               cudaAddressModeMirror};
   const cudaTextureDesc reading{

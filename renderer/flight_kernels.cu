@@ -46,8 +46,8 @@ void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& w
                     int multiprocessors, CUstream_st* stream) {
   const MediumView& medium = view.scene.lone_medium;
   const auto kernel = are_shadows ? flight_kernel_for<true>(medium) : flight_kernel_for<false>(medium);
-  kernel<<<min(static_cast<uint32_t>(flight_blocks * multiprocessors), blocks_for(count)), stage_block_size, 0, stream>>>(view,
-                                                                                                               wave);
+  kernel<<<min(static_cast<uint32_t>(flight_blocks * multiprocessors), blocks_for(count)), stage_block_size, 0,
+           stream>>>(view, wave);
 }
 
 }  // namespace sundog

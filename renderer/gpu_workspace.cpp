@@ -9,9 +9,7 @@ constexpr std::string_view building = "building a tree";
 
 }  // namespace
 
-GpuWorkspace::GpuWorkspace(int gpu_index, size_t bytes) : stream_(open_stream(gpu_index)) {
-  reserve(bytes);
-}
+GpuWorkspace::GpuWorkspace(int gpu_index, size_t bytes) : stream_(open_stream(gpu_index)) { reserve(bytes); }
 
 void GpuWorkspace::require(cudaError_t status) { require_cuda(status, building); }
 

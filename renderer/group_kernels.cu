@@ -9,7 +9,13 @@ namespace {
 constexpr uint32_t group_block_size = 512;
 
 /// The kinds of material come first.
-enum ExtraGroup : uint8_t { Layered = static_cast<uint8_t>(MaterialKind::Mix) + 1, Transmissive, Volume, Escaped, Idle };
+enum ExtraGroup : uint8_t {
+  Layered = static_cast<uint8_t>(MaterialKind::Mix) + 1,
+  Transmissive,
+  Volume,
+  Escaped,
+  Idle
+};
 static_assert(Idle < max_shading_groups);
 
 __device__ __forceinline__ uint32_t shading_group(const SceneView& scene, uint32_t leaf) {
@@ -41,7 +47,8 @@ __global__ void __launch_bounds__(group_block_size)
   if (i < count) wave.group_marks[i] = (starts[group] + place) * max_shading_groups + group;
 }
 
-__global__ void __launch_bounds__(group_block_size) order_kernel(const __grid_constant__ Wavefront wave, uint32_t count) {
+__global__ void __launch_bounds__(group_block_size)
+    order_kernel(const __grid_constant__ Wavefront wave, uint32_t count) {
   const uint32_t i = blockIdx.x * group_block_size + threadIdx.x;
   if (i >= count) return;
   const uint32_t mark = wave.group_marks[i];

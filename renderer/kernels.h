@@ -1,4 +1,5 @@
-// The kernels, which launch on the current device's default stream unless given another. Errors are left for cudaGetLastError().
+// The kernels, which launch on the current device's default stream unless given another. Errors are left for
+// cudaGetLastError().
 #pragma once
 
 #include "renderer/stages.h"
@@ -19,8 +20,10 @@ StageKernel volume_kernel(Stage stage, const RenderView& view);
 StageKernel principled_kernel(Stage stage, const RenderView& view);
 StageKernel pass_kernel();
 
-void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream = nullptr);
-void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream = nullptr);
+void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors,
+                  CUstream_st* stream = nullptr);
+void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count,
+                    int multiprocessors, CUstream_st* stream = nullptr);
 void launch_grouping(const RenderView& view, const Wavefront& wave, uint32_t count);
 void launch_test(const TestJob& job, uint32_t count);
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);

@@ -19,7 +19,9 @@ struct PathQueue {
   Span<Payload> throughputs;
   Span<PathHistory> histories;
 
-  SUNDOG_HD PathState load(uint32_t i) const { return {load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(throughputs[i]), load_once(histories[i])}; }
+  SUNDOG_HD PathState load(uint32_t i) const {
+    return {load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(throughputs[i]), load_once(histories[i])};
+  }
 
   SUNDOG_HD void store(uint32_t i, const PathState& path) const {
     store_once(rays.starts[i], path.start);
@@ -94,8 +96,9 @@ inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity, uint32_t 
           .shadows = {rays(shadows), memory.allocate<Payload>(shadows), memory.allocate<PathKey>(shadows),
                       memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows)},
           .counters = memory.allocate<Counters>(1).data,
-.earlier_counters = memory.allocate<Counters>(1).data,
- .group_marks = memory.allocate<uint32_t>(capacity), .shading_order = memory.allocate<uint32_t>(capacity)};
+          .earlier_counters = memory.allocate<Counters>(1).data,
+          .group_marks = memory.allocate<uint32_t>(capacity),
+          .shading_order = memory.allocate<uint32_t>(capacity)};
 }
 
 }  // namespace sundog

@@ -26,7 +26,9 @@ class SceneMemory final : public Memory {
   }
   void download(void* to, const void* from, size_t bytes) override { own_->download(to, from, bytes); }
 
- uint64_t make_sampler(const SamplerRequest& request) override { return only_counts_ ? 0 : own_->make_sampler(request); }
+  uint64_t make_sampler(const SamplerRequest& request) override {
+    return only_counts_ ? 0 : own_->make_sampler(request);
+  }
 
  protected:
   void* allocate_bytes(size_t bytes) override { return only_counts_ ? nullptr : own_->allocate<std::byte>(bytes).data; }

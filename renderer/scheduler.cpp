@@ -17,8 +17,8 @@ constexpr double max_launch_growth = 4;
 class GroupingRule {
  public:
   GroupingRule(const Backend& backend, const RenderView& view, const Wavefront& wave)
-      : least_paths_(backend.has_grouping_stage() && !view.scene.surfaces.leaves.empty() && !wave.shading_order.empty() &&
-                             wave.capacity() <= UINT32_MAX / max_shading_groups
+      : least_paths_(backend.has_grouping_stage() && !view.scene.surfaces.leaves.empty() &&
+                             !wave.shading_order.empty() && wave.capacity() <= UINT32_MAX / max_shading_groups
                          ? backend.preferred_capacity() / least_launch_divisor
                          : UINT32_MAX) {}
 
@@ -114,11 +114,11 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     if (count == 0) return;
     if (side && reads_shadow_queue(stage)) return side->run(stage, view, wave, count);
     if (stage == Stage::Shade && wave.is_grouped) backend.run(Stage::Group, view, wave, count);
-if (side && casts_shadows(stage)) side->join();
+    if (side && casts_shadows(stage)) side->join();
     backend.run(stage, view, wave, count);
   };
   GroupingRule grouping(backend, view, wave);
-uint64_t rays = 0;
+  uint64_t rays = 0;
   for (uint32_t live = 0;;) {
     const uint32_t room = clamp(pace.limit(), live, wave.capacity()) - live;
     const PathSource::Range fresh = source.take(room);
@@ -126,7 +126,7 @@ uint64_t rays = 0;
     wave.first_new_number = fresh.first;
     live += fresh.count;
     if (live == 0) break;
- wave.is_grouped = grouping.applies(live);
+    wave.is_grouped = grouping.applies(live);
 
     const Stopwatch stopwatch;
     Counters counters{.paths = live};
@@ -137,12 +137,14 @@ uint64_t rays = 0;
       run(Stage::Finish, live);
     } else {
       for (const Stage stage : stages)
-        run(stage, reads_shadow_queue(stage) ? live * wave.shadows_per_path() : stage == Stage::Cover ? fresh.count : live);
+        run(stage, reads_shadow_queue(stage) ? live * wave.shadows_per_path()
+                   : stage == Stage::Cover   ? fresh.count
+                                             : live);
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));
     pace.record(live, stopwatch.seconds());
- grouping.record(counters);
+    grouping.record(counters);
     rays += counters.shadows + static_cast<uint64_t>(counters.finishing_rays);
     live = counters.survivors;
     std::swap(wave.current, wave.next);

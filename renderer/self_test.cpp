@@ -186,7 +186,7 @@ std::vector<SelfTest> processor_tests(Thoroughness thoroughness) {
   tests.push_back(
       {"traversal at full depth, instanced", [](Backend& backend) { return test_full_depth(backend, true); }});
   tests.push_back({"building a tree", test_tree_builder});
-tests.insert(tests.begin() + 1, {"offsets past 4 GiB", test_far_memory});
+  tests.insert(tests.begin() + 1, {"offsets past 4 GiB", test_far_memory});
   return tests;
 }
 

@@ -40,11 +40,11 @@ inline bool reads_shadow_queue(Stage stage) {
 }
 
 inline std::string_view stage_activity(Stage stage) {
-  constexpr std::string_view activities[] = {"generating paths", "tracing rays",         "tracking media",
-                                             "shading",          "tracing shadow rays",  "delivering light",
-                                             "finishing paths",  "tracing isosurfaces",  "tracing isosurfaces",
-                                             "marching rays",    "marching shadow rays", "marching rays",
-                                             "gathering alpha",  "estimating noise",     "rendering passes", "grouping paths"};
+  constexpr std::string_view activities[] = {
+      "generating paths",    "tracing rays",     "tracking media",       "shading",
+      "tracing shadow rays", "delivering light", "finishing paths",      "tracing isosurfaces",
+      "tracing isosurfaces", "marching rays",    "marching shadow rays", "marching rays",
+      "gathering alpha",     "estimating noise", "rendering passes",     "grouping paths"};
   return activities[static_cast<size_t>(stage)];
 }
 

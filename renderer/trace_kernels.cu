@@ -58,7 +58,8 @@ void launch(const RenderView& view, const Wavefront& wave, uint32_t count, int m
 
 }  // namespace
 
-void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream) {
+void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors,
+                  CUstream_st* stream) {
   (query == Query::Closest ? launch<Query::Closest> : launch<Query::Any>)(view, wave, count, multiprocessors, stream);
 }
 

@@ -82,7 +82,7 @@ std::vector<TextureView> FlatScene::texture_views(Memory& memory) const {
   for (auto [image, mapping] : textures_) {
     if (mapping.channel == Channel::Alpha && !images_[image]->has_alpha()) mapping.channel = Channel::Average;
     TextureImageView pixels = images[image];
-     pixels.sampler = images_[image]->make_sampler(pixels, mapping, memory);
+    pixels.sampler = images_[image]->make_sampler(pixels, mapping, memory);
     views.push_back({pixels, mapping});
   }
   return views;

@@ -192,8 +192,7 @@ struct AlphaFilter {
     const Surface surface = surface_on_leaf(*scene, leaf, weights, point);
     const Textures textures = scene->materials.textures.exact();  // a texture unit would make the traversal spill
     float alpha = look.coverage(textures, surface.uv, surface.second_uv, surface.alpha);
-    if (is_for_delta_light)
-      alpha *= 1 - value_at(look.clarity, textures, surface.uv, surface.second_uv);
+    if (is_for_delta_light) alpha *= 1 - value_at(look.clarity, textures, surface.uv, surface.second_uv);
     if (is_sharp) return alpha >= 0.5f;
     return to_unit(hash(hash(hash(number, ray.origin), ray.direction), point)) < alpha;
   }

@@ -253,7 +253,7 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
       following = job.next_wanted(frame + 1);
     }
     if (!loaded.error) loading.last_frame = shot.scene;
-if (following <= range.last) next = load(following);
+    if (following <= range.last) next = load(following);
     if (!is_wanted) continue;
     try {
       if (loaded.error) throw Error(*loaded.error);

@@ -26,7 +26,8 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<Loa
   step = LoadStep::Building;
   Scene edited = loaded.scene;
   loaded.editor.apply(loaded.document.edits, edited, loaded.document.inputs.front(), warnings);
-  const auto flat = std::make_shared<const FlatScene>(edited, tree_request(device.options(), edited.settings), warnings);
+  const auto flat =
+      std::make_shared<const FlatScene>(edited, tree_request(device.options(), edited.settings), warnings);
   for (const Medium& medium : loaded.scene.media) {
     if (medium.grid && loaded.values.size() < max_measured_grids && !loaded.values.contains(medium.grid.get()))
       loaded.values[medium.grid.get()] = measure_grid(*medium.grid, false).sample;

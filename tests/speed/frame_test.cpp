@@ -36,8 +36,10 @@ TEST_P(FastFrames, TextureUnitsWrapDecodeAndFilterAsSoftwareDoes) {
       Scene scene = stage({0, 0, 4}, 20, 1);
       scene.settings.width = scene.settings.height = 96;
       scene.images = {std::make_shared<TextureImage>(noise, encoding)};
-      scene.textures = {{0, {.uv_scale = {4, 3}, .uv_offset = {-1.5f, -1}, .wrap = wrap, .channel = channel, .wrap_v = wrap_v}}};
-      Shape card = mesh_shape(quad_mesh({-1, -1, 0}, {2, 0, 0}, {0, 2, 0}), append(scene.materials, {.color = constant(gray(0))}));
+      scene.textures = {
+          {0, {.uv_scale = {4, 3}, .uv_offset = {-1.5f, -1}, .wrap = wrap, .channel = channel, .wrap_v = wrap_v}}};
+      Shape card = mesh_shape(quad_mesh({-1, -1, 0}, {2, 0, 0}, {0, 2, 0}),
+                              append(scene.materials, {.color = constant(gray(0))}));
       card.appearance.emission.radiance = {gray(1), 0};
       scene.add_shapes({card});
       const Image found = render(scene);
