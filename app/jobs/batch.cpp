@@ -196,7 +196,7 @@ class Supervisor {
       suspects_.push_back(late->first);
     }
     assigned_.erase(late);
-    for (auto other = assigned_.rbegin(); other != assigned_.rend(); ++other) claimed_.push_front(other->first);
+    for (const auto& [number, other] : assigned_) claimed_.push_front(number);
     assigned_.clear();
   }
 

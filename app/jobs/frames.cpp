@@ -183,11 +183,11 @@ struct LoadedFrame : IdentifiedShot {
 ExitStatus render_turntable(const Options& options, uint32_t frames) {
   FrameJob job(options, {0, frames - 1});
   Warnings warnings;
-  std::optional<Turntable> turntable;
+  std::unique_ptr<Turntable> turntable;
   auto [shot, content] = identify_shot(options, [&] {
     const Stopwatch stopwatch;
     Scene scene = load_inputs(options, warnings);
-    turntable.emplace(options, scene);
+    turntable = std::make_unique<Turntable>(options, scene);
     const double seconds = stopwatch.seconds();
     Shot prepared = prepare_loaded_shot(options, std::move(scene), warnings);
     prepared.load_seconds += seconds;
@@ -195,12 +195,10 @@ ExitStatus render_turntable(const Options& options, uint32_t frames) {
   });
   job.print_new(warnings);
   job.renderer().fit_to_device(shot.settings);
-  turntable->mount(shot.camera, static_cast<double>(shot.settings.width) /
-                                    shot.settings.height);  // NOLINT(bugprone-unchecked-optional-access)
+  turntable->mount(shot.camera, static_cast<double>(shot.settings.width) / shot.settings.height);
   job.begin(shot, content);
   for (int64_t frame = job.next_wanted(0); frame < frames && job.goes_on(); frame = job.next_wanted(frame + 1)) {
-    shot.camera =
-        turntable->camera_at(static_cast<double>(frame) / frames);  // NOLINT(bugprone-unchecked-optional-access)
+    shot.camera = turntable->camera_at(static_cast<double>(frame) / frames);
     job.render(frame, shot, {});
   }
   return job.end();

@@ -62,7 +62,7 @@ Accumulation& RenderJob::start(const Shot& shot) {
   if (!renderer_ || renderer_->scene() != shot.scene) {
     const Stopwatch upload;
     renderer_.reset();  // two frames need not fit at once
-    renderer_.emplace(shot.scene, ready);
+    renderer_ = std::make_unique<Renderer>(shot.scene, ready);
     load_seconds_ += shot.load_seconds;
     build_seconds_ += shot.build_seconds + upload.seconds();
   }

@@ -44,7 +44,7 @@ class RenderJob {
  private:
   const Options& options_;
   StartingDevice device_;
-  std::optional<Renderer> renderer_;
+  std::unique_ptr<Renderer> renderer_;
   std::unique_ptr<Accumulation> image_;
   std::unique_ptr<PassRenderer> passes_;
   std::unique_ptr<Denoiser> denoiser_;

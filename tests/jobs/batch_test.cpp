@@ -129,7 +129,7 @@ TEST_F(Batches, AListIsReadHoweverItWasSaved) {
 }
 
 TEST_F(Batches, KeepsOneLineForEachModelThatStillFails) {
-  write("in/bad \"\xff\n.obj", "v 0 0 0\n");
+  write("in/bad \"\xff\n.obj", "# nothing\n");
   write("in/cut.glb", "glTF");
   for (const char* words : {"Rendered 2 of 4", "2 skipped"}) {
     EXPECT_EQ(batch("in -o out"), 1);

@@ -41,7 +41,8 @@ has_ended() { ! grep -qs '(sundog-worker) [^Z]' "/proc/$1/stat"; }
 four_ranks() {
   if command -v mpirun >/dev/null; then
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-      OMPI_MCA_orte_abort_on_non_zero_status=0 OMPI_MCA_plm=isolated PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
+      OMPI_MCA_orte_abort_on_non_zero_status=0 OMPI_MCA_plm=isolated OMPI_MCA_oob_tcp_if_include=lo \
+      PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
       mpirun -n 4 "$@" >>log 2>&1 || true
   else
     echo "There is no mpirun here, so Open MPI's variables are set by hand."
