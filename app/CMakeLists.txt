@@ -3,10 +3,10 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(sundog_app STATIC
   bench_rays.cpp canvas.cpp color_bar.cpp command_line.cpp convert.cpp framing.cpp info.cpp model_flags.cpp
-  option_checks.cpp program.cpp progress.cpp scene_dump.cpp self_test.cpp setup.cpp tree_request.cpp test_renders.cpp volume_flags.cpp
+  job_flags.cpp option_checks.cpp process_memory.cpp program.cpp progress.cpp render_flags.cpp scene_dump.cpp
+  self_test.cpp setup.cpp soak_flags.cpp test_renders.cpp tree_request.cpp volume_flags.cpp
   soak/contact_sheet.cpp soak/frame_checker.cpp soak/memory_watch.cpp soak/probes.cpp soak/replay.cpp soak/report.cpp
   soak/schedule.cpp soak/soak.cpp soak/watchdog.cpp)
-target_sources(sundog_app PRIVATE job_flags.cpp render_flags.cpp soak_flags.cpp)
 target_compile_definitions(sundog_app PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}"
   SUNDOG_TOOLKIT="${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
 target_link_libraries(sundog_app

@@ -10,14 +10,13 @@
 
 namespace sundog {
 
-/// An image of RGBA bytes, in a block of its own, for a GPU's texture units.
+/// An image of linear RGBA bytes, in a block of its own, for a GPU's texture units.
 struct SamplerRequest {
   enum class Edge : uint8_t { Repeat, Clamp, Black, Mirror };
 
   const uint32_t* texels;
   int width, height;
   Edge edges[2];
-  bool is_srgb;
 };
 
 /// Owns blocks in one processor's memory and frees them together.

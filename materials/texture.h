@@ -40,7 +40,7 @@ struct TextureImageView {
   Span<const float> decoding;  ///< The linear value of each colour byte.
   Span<const Rgba> floats;
   int width = 0, height = 0;
-  uint64_t sampler = 0;  ///< Made for one mapping. With it, a GPU's texture unit wraps, decodes and filters.
+  uint64_t sampler = 0;  ///< Made for one mapping. With it, a GPU's texture unit wraps and filters.
 
   SUNDOG_HD Rgb texel(int x, int y, bool alpha) const {
     const size_t index = static_cast<size_t>(y) * static_cast<size_t>(width) + static_cast<size_t>(x);

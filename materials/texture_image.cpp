@@ -19,9 +19,10 @@ TextureImage::TextureImage(Bitmap bitmap, float encoding) : bitmap_(std::move(bi
 uint64_t TextureImage::make_sampler(const TextureImageView& image, const TextureMapping& mapping,
                                     Memory& memory) const {
   // A texture unit has 256 steps from one texel to the next, which would show on a small image that is spread out.
+  // Its sRGB decoding is dark, by 0.3% on average on an H100, and every bounce would repeat that.
   constexpr int least_side = 64;
   if (image.bytes.empty() || mapping.is_nearest || min(image.width, image.height) < least_side ||
-      (encoding_ != srgb_encoding && encoding_ != linear_encoding))
+      encoding_ != linear_encoding)
     return 0;
   const auto edge = [](Wrap wrap) {
     using enum SamplerRequest::Edge;
@@ -30,8 +31,7 @@ uint64_t TextureImage::make_sampler(const TextureImageView& image, const Texture
   return memory.make_sampler({image.bytes.data,
                               image.width,
                               image.height,
-                              {edge(mapping.wrap), edge(mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v)},
-                              encoding_ == srgb_encoding});
+                              {edge(mapping.wrap), edge(mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v)}});
 }
 
 bool TextureImage::looks_like_normals() const {

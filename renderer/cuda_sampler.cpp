@@ -27,7 +27,6 @@ CudaSampler::CudaSampler(int gpu_index, const SamplerRequest& request) {
       .addressMode = {modes[static_cast<int>(request.edges[0])], modes[static_cast<int>(request.edges[1])]},
       .filterMode = cudaFilterModeLinear,
       .readMode = cudaReadModeNormalizedFloat,
-      .sRGB = request.is_srgb ? 1 : 0,
       .normalizedCoords = 1};
   cudaTextureObject_t object = 0;
   require_cuda(cudaCreateTextureObject(&object, &resource, &reading, nullptr), "preparing a texture");

@@ -1,17 +1,16 @@
 #include "app/jobs/batch_worker.h"
 
 #include <malloc.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <fstream>
 
 #include "app/jobs/batch_folder.h"
 #include "app/jobs/dataset.h"
 #include "app/jobs/finishing.h"
 #include "app/jobs/work_queue.h"
+#include "app/process_memory.h"
 #include "core/parallel.h"
 #include "renderer/accumulation.h"
 #include "renderer/pass_renderer.h"
@@ -26,18 +25,6 @@ constexpr size_t loading_growth = 8;
 
 /// Much of a load is serial, so several run side by side.
 size_t loader_count() { return std::clamp<size_t>(thread_count() / 3, 1, 6); }
-
-size_t resident_bytes() {
-  size_t size = 0, pages = 0;
-  std::ifstream("/proc/self/statm") >> size >> pages;
-  return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
-}
-
-size_t peak_resident_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<size_t>(usage.ru_maxrss) << 10;
-}
 
 /// One model on its way through the stages.
 struct ModelRun {

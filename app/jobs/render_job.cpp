@@ -4,6 +4,7 @@
 
 #include "app/jobs/stop_signals.h"
 #include "app/json_output.h"
+#include "app/process_memory.h"
 #include "app/progress.h"
 
 namespace sundog {
@@ -162,6 +163,7 @@ void RenderJob::write_stats(uint64_t failed_frames, uint64_t skipped_frames) {
                         {"mrays_s", count_over(sum_.rays, sum_.sampling_seconds * 1e6)},
                         {"device_bytes", sum_.device_bytes},
                         {"scene_bytes", sum_.scene_bytes},
+                        {"peak_resident_bytes", peak_resident_bytes()},
                         {"nonfinite_samples", sum_.nonfinite_samples}}));
 }
 

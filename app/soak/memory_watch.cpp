@@ -1,9 +1,8 @@
 #include "app/soak/memory_watch.h"
 
 #include <malloc.h>
-#include <unistd.h>
 
-#include <fstream>
+#include "app/process_memory.h"
 
 // AddressSanitizer's own count, in builds that have it in place of glibc's allocator.
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -14,12 +13,6 @@ namespace {
 
 constexpr size_t least_readings = 8, most_readings = 1024, parts = 4;
 constexpr int64_t mebibyte = 1 << 20;
-
-int64_t resident_bytes() {
-  int64_t size = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * sysconf(_SC_PAGE_SIZE);
-}
 
 }  // namespace
 
@@ -39,7 +32,7 @@ MemoryWatch::Reading MemoryWatch::read(const Backend& backend) {
     return {static_cast<int64_t>(__sanitizer_get_current_allocated_bytes()), 0, held, used};
   malloc_trim(0);
   const struct mallinfo2 heap = mallinfo2();
-  return {static_cast<int64_t>(heap.uordblks + heap.hblkhd), resident_bytes(), held, used};
+  return {static_cast<int64_t>(heap.uordblks + heap.hblkhd), static_cast<int64_t>(resident_bytes()), held, used};
 }
 
 /// A leak raises the lowest reading from each quarter of the run to the next. A cache that fills, or another process

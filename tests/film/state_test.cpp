@@ -1,4 +1,6 @@
 // A film that is saved, restored or joined from parts has the bits of one plain render.
+#include <fmt/ranges.h>
+
 #include "tests/film/film_test.h"
 
 namespace sundog {
@@ -17,7 +19,10 @@ class FilmStates : public FilmTest {
   }
 
   static void expect_same(const DevelopedFilm& film, const RenderResult& plain) {
-    EXPECT_TRUE(film.image.pixels == plain.image.pixels);
+    const auto [ours, theirs] = std::ranges::mismatch(film.image.pixels, plain.image.pixels);
+    EXPECT_TRUE(film.image.pixels == plain.image.pixels)
+        << fmt::format("pixel {} is {::a} and not {::a}", ours - film.image.pixels.begin(),
+                       std::array{ours->x, ours->y, ours->z}, std::array{theirs->x, theirs->y, theirs->z});
     EXPECT_TRUE(film.alpha == plain.alpha);
   }
 };
@@ -63,6 +68,10 @@ TEST_P(FilmStates, PartsAddUpToTheWholeInEveryMode) {
       EXPECT_EQ(part.traced_paths(), (end - first) * part.pixels());
       append_film(whole, part.save());
     }
+    Accumulation plain = begin(renderer, scene);
+    plain.render_to(7);
+    for (const auto& [plane_name, plane] : film_planes)
+      EXPECT_EQ(whole.plane(plane), plain.save().plane(plane)) << plane_name;
     expect_same(develop(whole), shoot(scene));
   }
 }

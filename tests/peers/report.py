@@ -106,7 +106,7 @@ def tables(results: Figures) -> dict[str, str]:
                 "Build, s": build,
                 "Render, s": render,
                 "GPU, MB": scene_bytes,
-                "Host, MB": ("peak_bytes", 1e6, ",.0f"),
+                "Host, MB": ("peak_resident_bytes", 1e6, ",.0f"),
             },
         ),
         "grids": ("Voxels", {"Load, s": load, "GPU, MB": scene_bytes, "Lit `march`, ms": ("render_s", 1e-3, ".1f")}),

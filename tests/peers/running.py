@@ -1,11 +1,9 @@
 """Starts the programs, and reads their figures."""
 
 import json
-import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,27 +20,18 @@ class BenchError(Exception):
 class Finished:
     output: str
     seconds: float
-    peak_bytes: int
 
 
 def run(*command: object) -> Finished:
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        try:
-            process = subprocess.Popen(words, stdout=output, stderr=errors)
-        except OSError as error:
-            raise BenchError(f"cannot start {words[0]}: {error.strerror}") from error
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode != 0:
-            raise BenchError(
-                f"{' '.join(words)} ended with {process.returncode}:\n{output.read()}{errors.read()[-2000:]}"
-            )
-        return Finished(output.read(), seconds, usage.ru_maxrss * 1024)
+    start = time.perf_counter()
+    try:
+        done = subprocess.run(words, capture_output=True, text=True, check=False)
+    except OSError as error:
+        raise BenchError(f"cannot start {words[0]}: {error.strerror}") from error
+    if done.returncode != 0:
+        raise BenchError(f"{' '.join(words)} ended with {done.returncode}:\n{done.stdout}{done.stderr[-2000:]}")
+    return Finished(done.stdout, time.perf_counter() - start)
 
 
 def run_json(*command: object) -> Figures:
@@ -62,14 +51,14 @@ class Bench:
         return Path(name) if Path(name).is_file() else self.shared / "data" / "scenes" / name / "scene-v4.pbrt"
 
     def render(self, *arguments: object, image: str = "ours.pfm", runs: int = 3, by: str = "render_s") -> Figures:
-        """The --stats of the run with the median of `by`, with its time from launch to exit and its peak memory."""
+        """The --stats of the run with the median of `by`, with its time from launch to exit."""
         stats = self.scratch / "stats.json"
         found = []
         for _ in range(runs):
             done = run(
                 self.sundog, "render", *arguments, "--device", "cuda", "-o", self.scratch / image, "--stats", stats
             )
-            found.append(json.loads(stats.read_text()) | {"wall_s": done.seconds, "peak_bytes": done.peak_bytes})
+            found.append(json.loads(stats.read_text()) | {"wall_s": done.seconds})
         figures: Figures = sorted(found, key=lambda one: float(one[by]))[runs // 2]
         self.device = figures["device"]
         return figures

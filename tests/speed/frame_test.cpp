@@ -23,7 +23,7 @@ TEST_P(FastFrames, GroupingPathsChangesNoBit) {
 }
 
 /// The truth is the CPU's filter, which other tests hold to closed forms. A texture unit's weights have eight bits.
-TEST_P(FastFrames, TextureUnitsWrapDecodeAndFilterAsSoftwareDoes) {
+TEST_P(FastFrames, TexturesAreWrappedDecodedAndFilteredAsOnTheCpu) {
   if (!device().is_gpu()) GTEST_SKIP() << "the CPU has no texture units";
   Random random;
   Bitmap noise{.width = 64, .height = 72, .has_alpha = true};
@@ -50,7 +50,7 @@ TEST_P(FastFrames, TextureUnitsWrapDecodeAndFilterAsSoftwareDoes) {
       for (size_t i = 0; i < found.pixels.size(); ++i)
         worst = max(worst, max_component(abs(found.pixels[i] - expected.pixels[i])));
       EXPECT_LT(worst, 2.0f / 256) << static_cast<int>(wrap) << ' ' << encoding;
-      EXPECT_GT(worst, 2e-4f) << "no texture unit was used";
+      EXPECT_EQ(worst > 2e-4f, encoding == linear_encoding) << "texture units are for linear images alone: " << worst;
       EXPECT_TRUE(is_near(mean(found), mean(expected), 5e-4));
     }
   }
