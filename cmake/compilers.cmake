@@ -60,6 +60,11 @@ if(SUNDOG_LIBRARY)
   target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>")
 endif()
 
+# When GCC 12 pairs two conversions from double to float and back, it drops their rounding.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>")
+endif()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)  # Boost, under OpenVDB, has such conversions
   target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-enum-constexpr-conversion>")
 endif()

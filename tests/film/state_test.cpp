@@ -76,6 +76,16 @@ TEST_P(FilmStates, PartsAddUpToTheWholeInEveryMode) {
   }
 }
 
+/// A compiler that skips the rounding of a float gives a merged image other bits than a GPU does.
+TEST(Developing, RoundsTheMeanBeforeItAddsTheBackdrop) {
+  FilmState film{.width = 1, .height = 1, .end_path = 1};
+  film.plane(FilmPlane::Coarse) = {1, 1, 1};
+  film.plane(FilmPlane::Fine) = {1, 1, 1};
+  film.plane(FilmPlane::GroundCoarse) = {0, 0, 0, 0, 0, 0, -1, -1, -1};
+  film.plane(FilmPlane::GroundFine).resize(9);
+  EXPECT_EQ(develop(film).image.pixels.front(), gray(0));
+}
+
 TEST_P(FilmStates, RefusesWhatDoesNotFit) {
   Scene scene = still_life(2);
   const Renderer renderer = make_renderer(scene);
