@@ -15,7 +15,9 @@ double tracing_seconds(const Options& options, const RenderSettings& settings) {
   if (!is_render && command != Command::Batch) return 0;
   const double rate =
       expects_gpu(options.device) ? gpu_rays_per_second : thread_rays_per_second * static_cast<double>(thread_count());
-  const double rays = rays_per_path * settings.width * settings.height * settings.samples;
+  // An error of T takes about 1 / T^2 samples, however high the cap is.
+  const double samples = min<double>(settings.samples, settings.noise > 0 ? 1 / square(settings.noise) : infinity);
+  const double rays = rays_per_path * settings.width * settings.height * samples;
   const double images = command == Command::Batch ? options.batch.views : options.turntable.value_or(1);
   return images * min(rays / rate, tracing_share * options.seconds.value_or(infinity));
 }

@@ -29,6 +29,10 @@ bool has_same_leaves(const Tree& tree, const std::vector<Leaf>& leaves) {
   return true;
 }
 
+ChosenTree best_tree(const std::vector<Leaf>& leaves) {
+  return {build_best_tree(leaves), {.method = TreeMethod::Best, .primitives = leaves.size(), .is_best = true}};
+}
+
 }  // namespace
 
 TreeCost tree_cost(std::span<const WideNode> nodes) {
@@ -52,13 +56,12 @@ TreeCost tree_cost(std::span<const WideNode> nodes) {
   return total;
 }
 
-TreeChooser::TreeChooser(BuildGoal goal, size_t primitives)
-    : goal_(std::move(goal)),
-      primitives_(primitives),
-      wants_best_(
-          goal_.choice == BvhChoice::Best ||
-          (goal_.choice == BvhChoice::Auto &&
-           goal_.tracing_seconds * best_saving > on_all_threads(best_seconds * static_cast<double>(primitives)))) {}
+TreeChooser::TreeChooser(BuildGoal goal, size_t primitives) : goal_(std::move(goal)), primitives_(primitives) {}
+
+bool TreeChooser::repays_best(double tracing_seconds) const {
+  if (goal_.choice != BvhChoice::Auto) return goal_.choice == BvhChoice::Best;
+  return tracing_seconds * best_saving > on_all_threads(best_seconds * static_cast<double>(primitives_));
+}
 
 std::unique_ptr<TreeBuilder> TreeChooser::gpu_builder_for(size_t primitives) const {
   const bool is_asked_for = goal_.choice == BvhChoice::Fast && 2 * primitives > primitives_;
@@ -70,16 +73,19 @@ std::optional<ChosenTree> TreeChooser::reuse(const ChosenTree& earlier, const st
   if (leaves.empty() || earlier.origin.primitives != leaves.size()) return {};
   ChosenTree tree{{}, earlier.origin};
   if (has_same_leaves(earlier, leaves)) {
+    // No frame knows how many will follow. Building once the loss so far equals the build at most doubles the cost.
+    tree.origin.kept_seconds += goal_.tracing_seconds;
+    if (!earlier.origin.is_best && repays_best(tree.origin.kept_seconds)) return best_tree(leaves);
     static_cast<Tree&>(tree) = earlier;
     tree.device_seconds = 0;
     tree.origin.method = TreeMethod::Kept;
     return tree;
   }
-  if (wants_best_) return {};
+  if (repays_best(goal_.tracing_seconds)) return {};
 
   const std::unique_ptr<TreeBuilder> gpu = gpu_builder_for(leaves.size());
   static_cast<Tree&>(tree) = gpu ? gpu->refit(earlier, leaves) : TreeBuilder().refit(earlier, leaves);
-  tree.origin.method = TreeMethod::Refitted;
+  tree.origin = {TreeMethod::Refitted, leaves.size()};
   const TreeCost now = tree_cost(tree.nodes),
                  then = earlier.origin.cost_when_built ? *earlier.origin.cost_when_built : tree_cost(earlier.nodes);
   tree.origin.cost_when_built = then;
@@ -95,7 +101,7 @@ ChosenTree TreeChooser::make(std::vector<Leaf> leaves, const ChosenTree* earlier
   const auto chosen = [count = leaves.size()](Tree tree, TreeMethod method) {
     return ChosenTree{std::move(tree), {method, count}};
   };
-  if (wants_best_) return chosen(build_best_tree(leaves), TreeMethod::Best);
+  if (repays_best(goal_.tracing_seconds)) return best_tree(leaves);
   if (const std::unique_ptr<TreeBuilder> gpu = gpu_builder_for(leaves.size())) {
     if (std::optional<Tree> tree = gpu->build(leaves)) return chosen(std::move(*tree), TreeMethod::Clustered);
   }

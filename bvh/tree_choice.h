@@ -34,6 +34,8 @@ struct TreeOrigin {
   TreeMethod method = TreeMethod::Binned;
   size_t primitives = 0;
   std::optional<TreeCost> cost_when_built;  ///< Once it has been refitted.
+  double kept_seconds = 0;                  ///< How long it has been traced in the frames that kept it.
+  bool is_best = false;                     ///< Also once it is kept.
 };
 
 struct ChosenTree : Tree {
@@ -57,12 +59,12 @@ class TreeChooser {
   ChosenTree make(std::vector<Leaf> leaves, const ChosenTree* earlier) const;
 
  private:
+  bool repays_best(double tracing_seconds) const;
   std::unique_ptr<TreeBuilder> gpu_builder_for(size_t primitives) const;
   std::optional<ChosenTree> reuse(const ChosenTree& earlier, const std::vector<Leaf>& leaves) const;
 
   BuildGoal goal_;
   size_t primitives_;
-  bool wants_best_;
 };
 
 }  // namespace sundog

@@ -30,6 +30,9 @@ std::shared_ptr<Backend> open_gpu(int index, bool tests) {
 
 bool expects_gpu(DeviceRequest request) {
   if (request.kind != DeviceRequest::Kind::Auto) return request.kind == DeviceRequest::Kind::Cuda;
+  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+      visible != nullptr && (*visible == 0 || *visible == '-'))
+    return false;
   return access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0;  // the second is WSL's
 }
 

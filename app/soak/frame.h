@@ -33,17 +33,28 @@ enum class FaultKind : uint8_t {
   Launch,
   Screen,
   Memory,
-  Repeat
+  Repeat,
+  Tree
 };
 
 /// The first six are the kernels' own checks, in the order of Check.
-constexpr Named<FaultKind> fault_kinds[] = {
-    {"index", FaultKind::Index},   {"cell", FaultKind::Cell},           {"stack", FaultKind::Stack},
-    {"stall", FaultKind::Stall},   {"nonfinite", FaultKind::NotFinite}, {"negative", FaultKind::Negative},
-    {"ray", FaultKind::Ray},       {"walk", FaultKind::Walk},           {"builds", FaultKind::Builds},
-    {"device", FaultKind::Device}, {"crash", FaultKind::Crash},         {"hang", FaultKind::Hang},
-    {"launch", FaultKind::Launch}, {"screen", FaultKind::Screen},       {"memory", FaultKind::Memory},
-    {"repeat", FaultKind::Repeat}};
+constexpr Named<FaultKind> fault_kinds[] = {{"index", FaultKind::Index},
+                                            {"cell", FaultKind::Cell},
+                                            {"stack", FaultKind::Stack},
+                                            {"stall", FaultKind::Stall},
+                                            {"nonfinite", FaultKind::NotFinite},
+                                            {"negative", FaultKind::Negative},
+                                            {"ray", FaultKind::Ray},
+                                            {"walk", FaultKind::Walk},
+                                            {"builds", FaultKind::Builds},
+                                            {"device", FaultKind::Device},
+                                            {"crash", FaultKind::Crash},
+                                            {"hang", FaultKind::Hang},
+                                            {"launch", FaultKind::Launch},
+                                            {"screen", FaultKind::Screen},
+                                            {"memory", FaultKind::Memory},
+                                            {"repeat", FaultKind::Repeat},
+                                            {"tree", FaultKind::Tree}};
 
 /// Whether it takes the frames before to show again.
 inline bool needs_history(FaultKind kind) {

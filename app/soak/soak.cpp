@@ -40,13 +40,13 @@ class Soak {
         checked_(device_.backend()),
         checker_(device_.backend(), checked_, [this] { beat(); }),
         memory_(static_cast<bool>(make_screen)) {
+    report.set_device(device_.backend());
     if (!options.inputs.empty()) load("");
     for (const std::string& name : options.inputs.empty() ? hostile_scene_names() : std::vector<std::string>()) {
       if (only_scene.empty() || only_scene == "builtin:" + name) load("builtin:" + name);
     }
     if (scenes_.empty()) fail("{}: there is no scene {}", options.soak.replay.string(), quote(only_scene));
     if (make_screen) screen_ = make_screen(options);
-    report.set_device(device_.backend());
     watchdog_.emplace(timeout_, [&report](const Fault& fault) {
       report.add_fault(fault);
       report.finish("fault");
@@ -93,9 +93,11 @@ class Soak {
     Warnings warnings;
     const Shot shot = prepare_shot(options, warnings);
     if (name.empty()) print_warnings(warnings);
-    if (const std::optional<std::string> flaw = find_flaw(shot.scene->geometry().surfaces))
-      fail("{}: the BVH is wrong: {}", options.inputs.front(), *flaw);
-    scenes_.emplace_back(name, shot, options, device_, checked_);
+    const SoakScene& scene = scenes_.emplace_back(name, shot, options, device_, checked_);
+    if (const std::optional<std::string> flaw = find_flaw(shot.scene->geometry().surfaces)) {
+      report_.begin_frame(scene.schedule.plain_frame());
+      report_.add_fault({FaultKind::Tree, *flaw});
+    }
   }
 
   bool goes_on() const {

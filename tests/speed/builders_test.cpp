@@ -192,6 +192,18 @@ TEST(BestTree, IsChosenOnlyForAJobThatRepaysIt) {
   EXPECT_EQ(build_bvh(input, {BvhChoice::Fast, 1}).records[0].origin.method, TreeMethod::Binned);
 }
 
+TEST(BestTree, ReplacesOneThatEnoughFramesHaveKept) {
+  Random random;
+  const BvhInput input{triangle_soup(300, random)};
+  const auto one_thread = limit_threads(1);
+  const BuildGoal brief{BvhChoice::Auto, 1e-3};
+  Bvh bvh = build_bvh(input, brief);
+  std::map<TreeMethod, int> counts{{bvh.records[0].origin.method, 1}};
+  for (int frame = 1; frame < 40; ++frame) ++counts[(bvh = build_bvh(input, brief, &bvh)).records[0].origin.method];
+  EXPECT_EQ(counts,
+            (std::map<TreeMethod, int>{{TreeMethod::Binned, 1}, {TreeMethod::Best, 1}, {TreeMethod::Kept, 38}}));
+}
+
 TEST(TreeValidator, NamesEachKindOfDamage) {
   Random random;
   const std::vector<Leaf> leaves = needles_in_soup(60, 300, random);
