@@ -29,24 +29,27 @@ float denoiser_input_scale(const Image& image) {
   return tiles > 0 ? static_cast<float>(0.18 / std::exp2(log_sum / tiles)) : 1;
 }
 
-/// For each pixel, whether `holds` is true of it and of all that are near.
+/// For each pixel, whether it lies in some square of 5x5 where `holds` is true throughout: a morphological opening.
 template <class Predicate>
-std::vector<uint8_t> holds_nearby(const Image& image, const Predicate& holds) {
+std::vector<uint8_t> holds_in_a_patch(const Image& image, const Predicate& holds) {
   constexpr int reach = 2;
   std::vector<uint8_t> marks(image.pixels.size()), in_row(marks.size());
   for (size_t i = 0; i < marks.size(); ++i) marks[i] = holds(i);
-  const auto erode = [&](const std::vector<uint8_t>& from, std::vector<uint8_t>& to, int dx, int dy) {
+  const auto spread = [&](uint8_t value, const std::vector<uint8_t>& from, std::vector<uint8_t>& to, int dx, int dy) {
     for (int y = 0; y < image.height; ++y) {
       for (int x = 0; x < image.width; ++x) {
-        uint8_t all = 1;
+        bool is_near = false;
         for (int k = -reach; k <= reach; ++k)
-          all &= from[image.index(clamp(x + k * dx, 0, image.width - 1), clamp(y + k * dy, 0, image.height - 1))];
-        to[image.index(x, y)] = all;
+          is_near |=
+              from[image.index(clamp(x + k * dx, 0, image.width - 1), clamp(y + k * dy, 0, image.height - 1))] == value;
+        to[image.index(x, y)] = is_near ? value : 1 - value;
       }
     }
   };
-  erode(marks, in_row, 1, 0);
-  erode(in_row, marks, 0, 1);
+  for (const uint8_t value : {0, 1}) {
+    spread(value, marks, in_row, 1, 0);
+    spread(value, in_row, marks, 0, 1);
+  }
   return marks;
 }
 
@@ -173,14 +176,19 @@ class Denoiser::State {
   bool filter_alpha(Rendering& rendering, Image& denoised) {
     std::vector<float>& alpha = rendering.alpha;
     const Image& raw = rendering.image;
-    const auto is_unlit = holds_nearby(raw, [&](size_t i) { return is_black(raw.pixels[i]); });
-    const auto is_empty = holds_nearby(raw, [&](size_t i) { return alpha[i] <= 0; });
-    const auto is_solid = holds_nearby(raw, [&](size_t i) { return alpha[i] >= 1; });
+    const auto is_unlit = holds_in_a_patch(raw, [&](size_t i) { return is_black(raw.pixels[i]); });
+    const auto is_empty = holds_in_a_patch(raw, [&](size_t i) { return alpha[i] <= 0; });
+    const auto is_solid = holds_in_a_patch(raw, [&](size_t i) { return alpha[i] >= 1; });
     Image coverage(raw.width, raw.height);
     std::ranges::transform(alpha, coverage.pixels.begin(), gray);
     if (!filter(coverage, 1)) return false;
     for (size_t i = 0; i < alpha.size(); ++i) {
-      alpha[i] = is_empty[i] != 0 ? 0 : is_solid[i] != 0 ? 1 : clamp(average(coverage.pixels[i]), 0.0f, 1.0f);
+      // A part too thin for a patch is told from smoke that happened to stop every sample by the guide's own rays.
+      const bool is_thin_solid =
+          alpha[i] >= 1 && layout_.has_guides && length(rendering.guide_normal.pixels[i]) > 0.97f;
+      alpha[i] = is_empty[i] != 0                    ? 0
+                 : is_solid[i] != 0 || is_thin_solid ? 1
+                                                     : clamp(average(coverage.pixels[i]), 0.0f, 1.0f);
       if (is_unlit[i] != 0) denoised.pixels[i] = gray(0);
     }
     return true;

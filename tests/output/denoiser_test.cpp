@@ -44,9 +44,11 @@ TEST_F(Denoising, CleansColourAndAlphaAndLeavesEmptyAndSolidAlone) {
   Denoiser().denoise(rendering);
   EXPECT_LT(errors(rendering).x, before.x / 5);
   EXPECT_LT(errors(rendering).y, before.y / 5);
-  EXPECT_TRUE(is_black(rendering.image.at(10, 5)));
-  EXPECT_EQ(rendering.alpha[rendering.image.index(10, 5)], 0);
-  EXPECT_EQ(rendering.alpha[rendering.image.index(40, 5)], 1);
+  for (int x = 0; x < 16; ++x) {
+    EXPECT_TRUE(is_black(rendering.image.at(x, 5)));
+    EXPECT_EQ(rendering.alpha[rendering.image.index(x, 5)], 0);
+    EXPECT_EQ(rendering.alpha[rendering.image.index(32 + x, 5)], 1);
+  }
 }
 
 TEST_F(Denoising, DependsOnNeitherEarlierImagesNorThreads) {
