@@ -18,4 +18,7 @@ inline std::string json_text(const JsonOutput& value) {
   return value.dump(2, ' ', false, JsonOutput::error_handler_t::replace) + "\n";
 }
 
+/// `text` as JSON would give it back.
+inline std::string as_utf8(const std::string& text) { return JsonOutput::parse(json_text(text)).get<std::string>(); }
+
 }  // namespace sundog

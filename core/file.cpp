@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <fstream>
 #include <random>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -24,7 +25,6 @@ constexpr size_t max_inflated_bytes = size_t{8} << 30;
 constexpr uint64_t max_model_ratio = 500, unjudged_bytes = 64 << 20;
 
 std::mutex read_log_mutex;
-std::vector<Path>* read_log = nullptr;
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
@@ -142,15 +142,13 @@ WriteError::WriteError(const Path& path, int reason)
 
 bool WriteError::is_out_of_space() const { return reason_ == ENOSPC || reason_ == EDQUOT || reason_ == EFBIG; }
 
-ReadLog::ReadLog() {
-  const std::scoped_lock lock(read_log_mutex);
-  read_log = &files_;
+ReadLog*& ReadLog::current() {
+  thread_local ReadLog* log = nullptr;
+  return log;
 }
 
-ReadLog::~ReadLog() {
-  const std::scoped_lock lock(read_log_mutex);
-  read_log = nullptr;
-}
+ReadLog::ReadLog() : outer_(std::exchange(current(), this)) {}
+ReadLog::~ReadLog() { current() = outer_; }
 
 std::vector<Path> ReadLog::files() const {
   const std::scoped_lock lock(read_log_mutex);
@@ -174,7 +172,7 @@ void require_readable(const Path& path) {
   if (fs::is_directory(path)) fail("{}: cannot read: it is a folder", path.string());
   if (!fs::is_regular_file(path)) fail("{}: cannot read: not a regular file", path.string());
   const std::scoped_lock lock(read_log_mutex);
-  if (read_log != nullptr) read_log->push_back(fs::absolute(path));
+  if (ReadLog* const log = ReadLog::current()) log->files_.push_back(fs::absolute(path));
 }
 
 bool is_gzip_name(const Path& path) { return lowercase(path.extension().string()) == ".gz"; }

@@ -27,7 +27,7 @@ bool is_network_address(std::string_view name);
 /// Throws unless `path` is a regular file that can be read.
 void require_readable(const Path& path);
 
-/// While it lives, it notes every file that passes require_readable(), on any thread. One at a time.
+/// While it lives, it notes every file that passes require_readable() on this thread, or in its parallel loops.
 class ReadLog {
  public:
   ReadLog();
@@ -38,7 +38,13 @@ class ReadLog {
   /// Absolute, sorted, and each once.
   std::vector<Path> files() const;
 
+  /// This thread's, or null. A parallel loop hands it on to the threads that help.
+  static ReadLog*& current();
+
  private:
+  friend void require_readable(const Path& path);
+
+  ReadLog* outer_;
   std::vector<Path> files_;
 };
 

@@ -4,8 +4,26 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "core/file.h"
 
 namespace sundog {
+namespace {
+
+/// A thread that waits for one loop may work on another's pieces, so each piece sets the log and puts it back.
+class BorrowedLog {
+ public:
+  explicit BorrowedLog(ReadLog* log) : own_(std::exchange(ReadLog::current(), log)) {}
+  BorrowedLog(const BorrowedLog&) = delete;
+  BorrowedLog& operator=(const BorrowedLog&) = delete;
+  ~BorrowedLog() { ReadLog::current() = own_; }
+
+ private:
+  ReadLog* own_;
+};
+
+}  // namespace
 
 void parallel_ranges(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {
   if (count <= grain) {
@@ -13,7 +31,10 @@ void parallel_ranges(size_t count, size_t grain, const std::function<void(size_t
     return;
   }
   tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain),
-                    [&body](const tbb::blocked_range<size_t>& range) { body(range.begin(), range.end()); });
+                    [&body, log = ReadLog::current()](const tbb::blocked_range<size_t>& range) {
+                      const BorrowedLog borrowed(log);
+                      body(range.begin(), range.end());
+                    });
 }
 
 size_t thread_count() { return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism); }

@@ -8,9 +8,11 @@
 #include "app/jobs/batch_report.h"
 #include "app/jobs/batch_worker.h"
 #include "app/jobs/dataset.h"
+#include "app/jobs/launch_group.h"
 #include "app/jobs/launcher.h"
 #include "app/jobs/stop_signals.h"
 #include "app/output/denoiser.h"
+#include "scene/import/json_node.h"
 
 namespace sundog {
 namespace {
@@ -158,7 +160,8 @@ class Supervisor {
 
   void blame(size_t number, const std::string& stage, const std::string& cause) {
     const BatchModel& model = models_[number];
-    const std::string message = cause.starts_with(model.input) ? cause : fmt::format("{}: {}", model.input, cause);
+    const std::string message =
+        cause.starts_with(as_utf8(model.input)) ? cause : fmt::format("{}: {}", model.input, cause);
     folder_.record_failure(model, stage, message);
     report_.add_failed(message);
   }
@@ -218,13 +221,15 @@ class Supervisor {
 ExitStatus run_batch(const Options& options) {
   const Options settled = with_batch_defaults(with_rank(options));
   if (settled.denoises) require_denoiser();
+  if (!settled.load.with.empty()) JsonNode::parse_text(settled.load.with, "--with");  // or each model would be blamed
+  LaunchGroup group(settled, settled.output);
   Warnings warnings;
   std::vector<BatchModel> all = list_models(settled.inputs.front(), settled.output, warnings), own;
   print_warnings(warnings);
   const Shard shard = settled.shard.value_or(Shard{});
   for (size_t i = shard.index; i < all.size(); i += shard.count) own.push_back(std::move(all[i]));
   all = {};
-  return Supervisor(settled, own).run();
+  return group.leave_with(Supervisor(settled, own).run());
 }
 
 }  // namespace sundog

@@ -28,8 +28,16 @@ std::string text_at(const JsonOutput& json, const char* key) {
   return found != json.end() && found->is_string() ? found->get<std::string>() : "";
 }
 
+std::vector<std::string> companions_in(const JsonOutput& transforms) {
+  std::vector<std::string> names;
+  for (const JsonOutput& name : transforms.value("companions", JsonOutput::array())) {
+    if (name.is_string()) names.push_back(name);
+  }
+  return names;
+}
+
 Identity batch_identity(const Options& options) {
-  Identity identity = flag_identity(options, {"--transparent", "--opaque", "--aov"});
+  Identity identity = with_environment_digest(typed_flags(options, {"--transparent", "--opaque", "--aov"}), options);
   const auto [width, height] = options.size.value_or(std::pair(0, 0));
   identity["--size"] = fmt::format("{}x{}", width, height);
   identity["--spp"] = std::to_string(options.samples.value_or(0));
@@ -134,9 +142,14 @@ void BatchFolder::check_settings(const Identity& settings) {
 }
 
 Path BatchFolder::final_folder(const BatchModel& model) const {
-  const std::string there = text_at(read_json(folder_ / model.name / transforms_name), "source_mark");
-  const std::string here = there.empty() ? "" : source_mark(model.input);
-  return folder_ / (here.empty() || here == there ? model.name : fmt::format("{}-{}", model.name, here));
+  Path folder = folder_ / model.name;
+  for (std::set<Path> tried; tried.insert(folder).second;) {
+    const JsonOutput transforms = read_json(folder / transforms_name);
+    const std::string there = text_at(transforms, "source_mark");
+    const std::string here = there.empty() ? "" : source_mark(model.input, companions_in(transforms));
+    if (!here.empty() && here != there) folder = folder_ / fmt::format("{}-{}", model.name, here);
+  }
+  return folder;
 }
 
 bool BatchFolder::is_finished(const BatchModel& model) const {
@@ -172,7 +185,7 @@ void BatchFolder::commit(const BatchModel& model) {
 
 void BatchFolder::record_failure(const BatchModel& model, const std::string& stage, const std::string& message) {
   remove_folder(partial_folder(folder_, model));
-  const JsonOutput line{{"model", model.source},
+  const JsonOutput line{{"model", source_text(model.source)},
                         {"error", message},
                         {"stage", stage},
                         {"folder", model.name},

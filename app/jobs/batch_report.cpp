@@ -9,6 +9,9 @@ void BatchReport::add_rendered(const BatchModel& model, const JsonOutput& figure
   tell(options_, "[{}/{}] {} -> {}", rendered_ + skipped_ + failed_, models_, model.source, model.name);
   if (const uint64_t discarded = figures.at("nonfinite_samples"); discarded > 0)
     fmt::print(stderr, "sundog: warning: {}: discarded {} NaN or infinite samples\n", model.input, discarded);
+  if (const uint64_t empty = figures.at("empty_views"); empty > 0)
+    fmt::print(stderr, "sundog: warning: {}: {} of its views show nothing; a one-sided face is invisible from behind\n",
+               model.input, empty);
   if (options_.stats.empty()) return;
   timeline_.push_back({{"model", model.source}, {"at_s", stopwatch_.seconds()}});
   timeline_.back().update(figures);

@@ -26,6 +26,11 @@ constexpr size_t loading_growth = 8;
 /// Much of a load is serial, so several run side by side.
 size_t loader_count() { return std::clamp<size_t>(thread_count() / 3, 1, 6); }
 
+bool is_empty(const DevelopedFilm& film) {
+  return !film.alpha.empty() && std::ranges::all_of(film.alpha, [](float alpha) { return alpha == 0; }) &&
+         std::ranges::all_of(film.image.pixels, [](Rgb color) { return is_black(color); });
+}
+
 /// One model on its way through the stages.
 struct ModelRun {
   size_t number = 0, bytes = 0;
@@ -152,7 +157,7 @@ class BatchWorker {
     const BatchModel& model = models_[run.number];
     run.options = options_;
     run.options.inputs = {model.input};
-    run.staged = stage_model(run.options, model, warnings);
+    run.staged = stage_model(run.options, model, device_.is_gpu(), warnings);
     check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(options_, 0), warnings);
     MemoryEstimate estimate;
     run.staged.shot.scene->view(estimate);
@@ -170,7 +175,7 @@ class BatchWorker {
     const Renderer renderer(shot.scene, device_);
     const double upload_seconds = stopwatch.seconds();
     double sampling_seconds = 0, waiting_seconds = 0;
-    uint64_t paths = 0, rays = 0, nonfinite = 0;
+    uint64_t paths = 0, rays = 0, nonfinite = 0, empty_views = 0;
     for (size_t view = 0; view < run->staged.views.size(); ++view) {
       shot.camera = run->staged.views[view];
       image_.restart(*shot.scene, renderer.view(), shot.camera, shot.settings);
@@ -181,6 +186,7 @@ class BatchWorker {
       rays += image_.rays();
       nonfinite += image_.nonfinite_samples();
       DevelopedFilm film = image_.read();
+      empty_views += is_empty(film) ? 1 : 0;
       PassResult passes;
       if (!options_.passes.empty() || options_.denoises)
         passes = passes_.render(*shot.scene, renderer.view(), shot.camera, shot.settings, options_.passes,
@@ -198,6 +204,7 @@ class BatchWorker {
                     {"paths", paths},
                     {"rays", rays},
                     {"nonfinite_samples", nonfinite},
+                    {"empty_views", empty_views},
                     {"scene_bytes", renderer.scene_bytes()},
                     {"device_bytes", max(device_.backend().held_bytes(),
                                          renderer.scene_bytes() + image_.device_bytes() + passes_.device_bytes())}};

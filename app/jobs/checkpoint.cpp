@@ -1,5 +1,8 @@
 #include "app/jobs/checkpoint.h"
 
+#include "app/output/metadata.h"
+#include "core/text.h"
+
 namespace sundog {
 namespace {
 
@@ -25,6 +28,39 @@ Film read_own_checkpoint(const Path& path, const Film& wanted) {
   }
 }
 
+std::optional<Film> header_if_film(const Path& path) {
+  try {
+    return read_film_header(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+bool is_same_work(const Film& a, const Film& b) {
+  return a.frames.has_value() == b.frames.has_value() && with_share(a) == with_share(b);
+}
+
+/// Of two runs of one render, the one that came further holds all that the other does.
+void set_aside(const Path& path, const Film& film) {
+  const auto progress = [](const Film& one) {
+    return std::pair(one.frames ? one.frames->finished.size() : 0, one.state.end_path);
+  };
+  const Path kept = Path(path) += ".old";
+  const std::optional<Film> older = header_if_film(kept);
+  const bool is_behind = older && is_same_work(*older, film) && progress(*older) > progress(film);
+  if (!is_behind && std::rename(path.c_str(), kept.c_str()) != 0) throw WriteError(kept, errno);
+  fmt::print(stderr, "sundog: warning: {}: starting afresh, since --resume was not given; {} is kept as {}\n",
+             path.string(), is_behind ? "an earlier run that came further" : "the checkpoint", kept.string());
+}
+
+void warn_of_other_version(const Path& path, const Film& film) {
+  for (const auto& [name, value] : film.finishing.metadata) {
+    if (name == "Software" && value != software_name())
+      fmt::print(stderr, "sundog: warning: {}: it is from {}, whose samples may differ from this version's\n",
+                 path.string(), quote(value));
+  }
+}
+
 }  // namespace
 
 std::optional<Film> open_checkpoint(const Options& options, const Film& wanted) {
@@ -36,34 +72,30 @@ std::optional<Film> open_checkpoint(const Options& options, const Film& wanted) 
   }
   Film film = read_own_checkpoint(path, wanted);
   if (!options.resumes) {
-    const Path kept = Path(path) += ".old";
-    if (std::rename(path.c_str(), kept.c_str()) != 0) throw WriteError(kept, errno);
-    fmt::print(stderr,
-               "sundog: warning: {}: starting afresh, since --resume was not given; the checkpoint is kept as {}\n",
-               path.string(), kept.string());
+    set_aside(path, film);
     return std::nullopt;
   }
+  warn_of_other_version(path, film);
   if (film.frames) return film;
   const FilmState& state = film.state;
   const double samples = static_cast<double>(state.end_path - state.first_path) / static_cast<double>(state.pixels());
   if (state.end_path > state.pixels() * wanted.samples)
     fail("{}: the checkpoint has {:.6g} samples a pixel, and samples cannot be taken away; --spp must be at least {}",
          path.string(), samples, std::ceil(samples));
-  tell(options, "Resuming {} at {:.6g} samples a pixel.", path.string(), std::floor(samples * 10) / 10);
+  tell(options, "Resuming {} at {}{:.6g} samples a pixel.", path.string(), state.is_adaptive() ? "up to " : "",
+       std::floor(samples * 10) / 10);
   return film;
 }
 
-void protect_other_part(const Path& path, const Film& wanted) {
-  Film there;
-  try {
-    there = read_film_header(path);
-  } catch (const Error&) {
-    return;  // like any output, it is replaced
-  }
-  if (there.identity == wanted.identity && there.samples == wanted.samples && there.shard.count == wanted.shard.count &&
-      there.shard.index != wanted.shard.index)
+void protect_earlier_part(const Options& options, const Film& wanted) {
+  const Path& path = options.output;
+  const std::optional<Film> there = header_if_film(path);
+  if (!there) return;  // like any output, it is replaced
+  if (there->identity == wanted.identity && there->samples == wanted.samples &&
+      there->shard.count == wanted.shard.count && there->shard.index != wanted.shard.index)
     fail("{}: it holds part {}/{} of this image; give each part a name of its own, such as part.#.film", path.string(),
-         there.shard.index, there.shard.count);
+         there->shard.index, there->shard.count);
+  if (!options.resumes && path != options.checkpoint && is_same_work(*there, wanted)) set_aside(path, *there);
 }
 
 }  // namespace sundog

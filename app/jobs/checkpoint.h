@@ -9,7 +9,8 @@ namespace sundog {
 /// samples. Throws, and leaves the file alone, if it is damaged or belongs to another render.
 std::optional<Film> open_checkpoint(const Options& options, const Film& wanted);
 
-/// Throws if `path` holds another shard's part of the same image, as when all shards were given one name.
-void protect_other_part(const Path& path, const Film& wanted);
+/// Throws if the output holds another shard's part of the same image, as when all shards were given one name.
+/// This part's own earlier samples are set aside, as a checkpoint's are.
+void protect_earlier_part(const Options& options, const Film& wanted);
 
 }  // namespace sundog

@@ -1,11 +1,11 @@
 #include "app/jobs/dataset.h"
 
-#include <fstream>
-
 #include "app/framing.h"
 #include "app/jobs/identity.h"
 #include "app/jobs/turntable.h"
 #include "app/output/files.h"
+#include "app/output/metadata.h"
+#include "core/image_header.h"
 #include "core/random.h"
 #include "scene/gltf/surroundings.h"
 #include "scene/import/placement.h"
@@ -62,15 +62,29 @@ JsonOutput describe_view(const Options& options, size_t view, const Camera& came
   return frame;
 }
 
-std::string describe_views(const Options& options, const BatchModel& model, const Normalization& normalization,
-                           const StagedModel& staged) {
+/// The files that were read for a model besides its own, named from its folder.
+std::vector<std::string> companions_of(const std::string& input, std::span<const Path> files) {
+  const Path own = std::filesystem::absolute(input);
+  std::vector<std::string> names;
+  for (const Path& file : files) {
+    const std::string name = file.lexically_normal().lexically_relative(own.parent_path().lexically_normal());
+    if (name != own.filename() && name == as_utf8(name)) names.push_back(name);
+  }
+  return names;
+}
+
+JsonOutput describe_source(const BatchModel& model, std::span<const Path> files, bool is_gpu) {
+  const std::vector<std::string> companions = companions_of(model.input, files);
+  return {{"version", transforms_version}, {"source", source_text(model.source)},
+          {"companions", companions},      {"source_mark", source_mark(model.input, companions)},
+          {"software", software_name()},   {"processor", is_gpu ? "gpu" : "cpu"}};
+}
+
+JsonOutput describe_views(const Options& options, const Normalization& normalization, const StagedModel& staged) {
   const double width = staged.shot.settings.width, height = staged.shot.settings.height;
   const double focal = min(width, height) / 2 / std::tan(radians(staged.views.front().fov_degrees) / 2);
   const auto triple = [](Vec3d v) { return JsonOutput{v.x, v.y, v.z}; };
   JsonOutput json{
-      {"version", transforms_version},
-      {"source", model.source},
-      {"source_mark", source_mark(model.input)},
       {"conventions",
        {{"world", "right-handed, +y up"},
         {"transform_matrix", "camera to world, OpenGL: +x right, +y up, looking along -z"},
@@ -88,7 +102,7 @@ std::string describe_views(const Options& options, const BatchModel& model, cons
       {"normalization", {{"scale", normalization.scale}, {"model_to_world", matrix_rows(normalization.transform)}}}};
   for (size_t view = 0; view < staged.views.size(); ++view)
     json["frames"].push_back(describe_view(options, view, staged.views[view]));
-  return json_text(json);
+  return json;
 }
 
 }  // namespace
@@ -104,15 +118,19 @@ Options with_batch_defaults(Options options) {
   return options;
 }
 
-Scene without_sky_dome(Scene scene) {
-  if (const auto dome = scene.models.empty() ? std::nullopt : gltf::find_sky_dome(scene, 0)) {
-    std::vector<Shape>& shapes = scene.objects[dome->object].shapes;
-    shapes.erase(shapes.begin() + dome->shape);
-  }
-  return scene;
+std::optional<Shape> take_sky_dome(Scene& scene) {
+  const auto place = scene.models.empty() ? std::nullopt : gltf::find_sky_dome(scene, 0);
+  if (!place) return std::nullopt;
+  std::vector<Shape>& shapes = scene.objects[place->object].shapes;
+  Shape dome = std::move(shapes[place->shape]);
+  shapes.erase(shapes.begin() + place->shape);
+  return dome;
 }
 
-Normalization normalize_model(const Options& options, Scene& scene, const std::string& place) {
+Normalization normalize_model(const Options& options, Scene& scene, const std::string& place, Warnings& warnings) {
+  // The importer has warned of one that it made invisible.
+  if (const std::optional<Shape> dome = take_sky_dome(scene); dome && dome->appearance.alpha.value > 0)
+    warnings.add(place, "left out a sky dome, which would fill every view");
   const Mark everything{Scene{}};
   const std::optional<Pose> pose = subject_pose(options, scene);
   const Vec3d up = scene_up_axis(options, scene);
@@ -126,14 +144,14 @@ Normalization normalize_model(const Options& options, Scene& scene, const std::s
   scene.pose.reset();
   scene.up = {0, 1, 0};
 
-  const Scene subject = without_sky_dome(scene);
-  const SceneSummary summary = summarize(subject);
+  const SceneSummary summary = summarize(scene);
   const double scale = 1 / max_component(summary.bounds.size());
   if (summary.bounds.empty() || !(scale > 0 && scale < 1e30)) fail("{}: there is nothing in it to show", place);
   const Transform fit = scaling(splat(scale)) * translation(-summary.bounds.center());
+  const double radius = bounding_radius(scene, summary) * scale;
   move_content(scene, everything, fit);
   const Vec3d half = summary.bounds.size() * (scale / 2);
-  return {fit * upright, scale, {-half, half}, bounding_radius(subject, summary) * scale};
+  return {fit * upright, scale, {-half, half}, radius};
 }
 
 std::vector<Camera> place_views(const Options& options, std::string_view source, double radius) {
@@ -164,21 +182,24 @@ std::vector<Camera> place_views(const Options& options, std::string_view source,
   return views;
 }
 
-StagedModel stage_model(const Options& options, const BatchModel& model, Warnings& warnings) {
+StagedModel stage_model(const Options& options, const BatchModel& model, bool is_gpu, Warnings& warnings) {
   const Stopwatch stopwatch;
   Options own = options;
   own.inputs = {model.input};
   own.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
+  const ReadLog log;
   Scene scene = load_inputs(own, warnings);
+  JsonOutput transforms = describe_source(model, log.files(), is_gpu);
   own.load.model.camera.clear();
-  const Normalization normalization = normalize_model(own, scene, model.input);
+  const Normalization normalization = normalize_model(own, scene, model.input, warnings);
   StagedModel staged{.views = place_views(own, model.source, normalization.radius)};
   Camera front = staged.views.front();
   front.eye = {0, 0, length(front.eye)};
   const double seconds = stopwatch.seconds();
   staged.shot = prepare_loaded_shot(own, std::move(scene), warnings, front);
   staged.shot.load_seconds += seconds;
-  staged.transforms = describe_views(own, model, normalization, staged);
+  transforms.update(describe_views(own, normalization, staged));
+  staged.transforms = json_text(transforms);
   return staged;
 }
 
@@ -187,16 +208,22 @@ Path view_file(const Options& options, size_t view) {
   return fmt::format("{:0{}}{}", view, digits, options.batch.extension);
 }
 
-std::string source_mark(const std::string& input) {
-  constexpr uintmax_t end_bytes = 1 << 16;
-  std::error_code error;
-  const uintmax_t size = std::filesystem::file_size(input, error);
-  if (error) return {};
-  const auto count = static_cast<std::streamsize>(min(size, end_bytes));
-  std::string ends(static_cast<size_t>(2 * count), '\0');
-  std::ifstream file(input, std::ios::binary);
-  file.read(ends.data(), count).seekg(-count, std::ios::end).read(ends.data() + count, count);
-  return file ? digest(ends + std::to_string(size)) : "";
+std::string source_mark(const std::string& input, std::span<const std::string> companions) {
+  const auto digest_if_readable = [](const Path& file) -> std::string {
+    try {
+      require_readable(file);
+      return file_digest(file);
+    } catch (const Error&) {
+      return {};
+    }
+  };
+  std::string digests = digest_if_readable(input);
+  if (digests.empty()) return {};
+  for (const std::string& name : companions)
+    digests.append(" ").append(digest_if_readable(Path(input).parent_path() / name));
+  return digest(digests);
 }
+
+std::string source_text(const std::string& source) { return source == as_utf8(source) ? source : header_text(source); }
 
 }  // namespace sundog

@@ -12,8 +12,8 @@ constexpr const char* transforms_name = "transforms.json";
 /// Fills in a batch's defaults.
 Options with_batch_defaults(Options options);
 
-/// A glTF model's painted sky is no part of what a camera should frame.
-Scene without_sky_dome(Scene scene);
+/// Removes a glTF model's painted sky, if it has one.
+std::optional<Shape> take_sky_dome(Scene& scene);
 
 struct Normalization {
   Transform transform;  ///< From the model's own coordinates.
@@ -22,8 +22,9 @@ struct Normalization {
   double radius = 0;  ///< Of a sphere around the origin that holds it all.
 };
 
-/// Stands the model upright along +y, at unit size, and drops its camera. Throws if there is nothing in it.
-Normalization normalize_model(const Options& options, Scene& scene, const std::string& place);
+/// Stands the model upright along +y, at unit size, and drops its camera and its sky dome. Throws if there is nothing
+/// in it.
+Normalization normalize_model(const Options& options, Scene& scene, const std::string& place, Warnings& warnings);
 
 /// Evenly spread, and turned by the seed and the model's `source`. Each sees the whole sphere of that radius.
 std::vector<Camera> place_views(const Options& options, std::string_view source, double radius);
@@ -34,12 +35,16 @@ struct StagedModel {
   std::string transforms;  ///< The text of transforms.json.
 };
 
-StagedModel stage_model(const Options& options, const BatchModel& model, Warnings& warnings);
+StagedModel stage_model(const Options& options, const BatchModel& model, bool is_gpu, Warnings& warnings);
 
 /// Such as 007.png.
 Path view_file(const Options& options, size_t view);
 
-/// Tells one file from another of the same path, by its size and its two ends. Empty if it cannot be read.
-std::string source_mark(const std::string& input);
+/// Tells one model from another of the same path, by the contents of its file and of the companions, which are named
+/// from its folder. Empty if the file cannot be read.
+std::string source_mark(const std::string& input, std::span<const std::string> companions);
+
+/// A path for JSON: as it is if that is UTF-8, and otherwise with \xNN for the stray bytes.
+std::string source_text(const std::string& source);
 
 }  // namespace sundog

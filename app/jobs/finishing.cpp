@@ -2,16 +2,32 @@
 
 #include <algorithm>
 
+#include "app/jobs/identity.h"
 #include "app/output/metadata.h"
 #include "renderer/backend.h"
 
 namespace sundog {
+namespace {
+
+Metadata with_scene_flags(Metadata metadata, const Options& options) {
+  Identity flags = scene_flags(options);
+  if (const Path* map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr)
+    flags["--env"] = map->filename();
+  for (const auto& [flag, value] : flags) {
+    const std::string name = fmt::format("sundog:{}", flag.substr(2));
+    if (std::ranges::count(metadata, name, &Metadata::value_type::first) == 0) metadata.emplace_back(name, value);
+  }
+  return metadata;
+}
+
+}  // namespace
 
 Finishing plan_finishing(const Options& options, const Shot& shot, uint32_t samples) {
   RenderSettings settings = shot.settings;
   settings.samples = samples;
   return {.settings = settings,
-          .metadata = describe_render(settings, shot.camera, options.inputs, shot.scene->media()),
+          .metadata =
+              with_scene_flags(describe_render(settings, shot.camera, options.inputs, shot.scene->media()), options),
           .passes = options.passes,
           .has_pass_files = options.has_pass_files,
           .denoises = options.denoises,
@@ -22,6 +38,12 @@ void check_finishing(const Finishing& finishing, const Path& output, Warnings& w
   check_output_format(output, finishing.settings, warnings);
   if (!finishing.color_bar || is_linear(output_format(output)))
     color_bar_to_draw(output, {}, finishing.settings, warnings);  // says why one that was asked for is left out
+}
+
+void warn_of_idle_exposure(const Options& options, bool is_adaptive) {
+  if (!options.exposure || is_film_name(options.output) || !is_linear(output_format(options.output))) return;
+  fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format{}\n", options.output.string(),
+             is_adaptive ? "; it only tells --noise which pixels count as dark" : "");
 }
 
 std::unique_ptr<Denoiser> make_denoiser(bool is_wanted, const Device& device) {

@@ -23,6 +23,8 @@ Finishing plan_finishing(const Options& options, const Shot& shot, uint32_t samp
 /// Warns of what `output` cannot hold.
 void check_finishing(const Finishing& finishing, const Path& output, Warnings& warnings);
 
+void warn_of_idle_exposure(const Options& options, bool is_adaptive);
+
 /// Null unless `is_wanted`. It shares the device's GPU if it can.
 std::unique_ptr<Denoiser> make_denoiser(bool is_wanted, const Device& device);
 

@@ -4,10 +4,13 @@
 #include <utility>
 
 #include "app/jobs/checkpoint.h"
+#include "app/jobs/launch_group.h"
 #include "app/jobs/render_job.h"
 #include "app/jobs/stop_signals.h"
 #include "app/jobs/turntable.h"
 #include "app/jobs/work_queue.h"
+#include "app/json_output.h"
+#include "app/output/metadata.h"
 #include "app/progress.h"
 
 namespace sundog {
@@ -24,6 +27,7 @@ class FrameJob {
   FrameJob(const Options& options, FrameRange range)
       : options_(options), range_(range), shard_(options.shard.value_or(Shard{})), job_(options) {
     require_writable_outputs(output_of(range.first), options.passes, options.has_pass_files);
+    group_.emplace(options, std::filesystem::absolute(options.output).parent_path());
   }
 
   RenderJob& renderer() { return job_; }
@@ -37,6 +41,7 @@ class FrameJob {
     film_ = {.identity = sample_identity(options_, shot, content, job_.device().is_gpu()),
              .shard = shard_,
              .samples = shot.settings.samples,
+             .finishing = {.metadata = describe_render(shot.settings, shot.camera, options_.inputs)},
              .frames = FrameProgress{}};
     // Finished frames cannot be changed, so all that shows in them counts too.
     for (const char* flag :
@@ -44,6 +49,8 @@ class FrameJob {
       if (options_.flags.contains(flag)) film_.identity[flag] = options_.flags.at(flag);
     }
     film_.identity["--spp"] = std::to_string(shot.settings.samples);
+    film_.identity["--output"] = as_utf8(
+        std::filesystem::proximate(options_.output, std::filesystem::absolute(options_.checkpoint).parent_path()));
     if (options_.frames) film_.identity["the first frame"] = std::to_string(range_.first);
     if (std::optional<Film> earlier = open_checkpoint(options_, film_)) film_ = std::move(*earlier);
     resumed_ = film_;
@@ -61,11 +68,13 @@ class FrameJob {
     }
   }
 
-  void render(int64_t frame, const Shot& shot, const Identity& content) {
+  /// `on_started` is called once the frame has all the device memory that its samples need.
+  void render(int64_t frame, const Shot& shot, const Identity& content, const std::function<void()>& on_started = {}) {
     Warnings warnings;
     check_finishing(plan_finishing(options_, shot, 0), options_.output, warnings);
     print_new(warnings);
     Accumulation& image = job_.start(shot);
+    if (on_started) on_started();
     restore(frame, content, image);
     job_.sample(0, shot.settings.samples, [&] { save_samples(frame, content, image); });
     const bool is_stopped = stop_signal() != 0 && !image.has_reached(shot.settings.samples);
@@ -110,7 +119,8 @@ class FrameJob {
     if (failed_ > 0)
       fmt::print(stderr, "sundog: error: {} of {} frames failed\n", failed_.load(),
                  (range_.last - range_.first - shard_.index) / shard_.count + 1);
-    return stop_status(failed_ > 0 ? ExitStatus::Failed : ExitStatus::Done);
+    const ExitStatus status = stop_status(failed_ > 0 ? ExitStatus::Failed : ExitStatus::Done);
+    return group_ ? group_->leave_with(status) : status;
   }
 
  private:
@@ -164,6 +174,7 @@ class FrameJob {
   FrameRange range_;
   Shard shard_;
   RenderJob job_;
+  std::optional<LaunchGroup> group_;
   Film resumed_, film_;  ///< The checkpoint as it was found, and as it is now.
   std::mutex film_mutex_;
   std::set<std::string> told_;
@@ -251,16 +262,21 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
       following = job.next_wanted(frame + 1);
     }
     if (!loaded.error) loading.last_frame = shot.scene;
-    if (following <= range.last) next = load(following);
-    if (!is_wanted) continue;
-    try {
-      if (loaded.error) throw Error(*loaded.error);
-      job.print_new(*loaded.warnings);
-      shot.settings.ground = ground;
-      job.render(frame, shot, loaded.content);
-    } catch (const Error& error) {
-      job.report_failure(frame, error);
+    // Not before this frame is uploaded: a tree's builder can do without the GPU's memory, and the renderer cannot.
+    const auto load_next = [&] {
+      if (following <= range.last && !next.valid()) next = load(following);
+    };
+    if (is_wanted) {
+      try {
+        if (loaded.error) throw Error(*loaded.error);
+        job.print_new(*loaded.warnings);
+        shot.settings.ground = ground;
+        job.render(frame, shot, loaded.content, load_next);
+      } catch (const Error& error) {
+        job.report_failure(frame, error);
+      }
     }
+    load_next();
   }
   return job.end();
 }

@@ -33,13 +33,10 @@ class Digest {
   uLong crc_ = 0, adler_ = 1;
 };
 
-std::string as_utf8(const std::string& text) { return JsonOutput::parse(json_text(text)).get<std::string>(); }
-
 std::string marked(const std::string& digest) { return std::string(digest_mark) + digest; }
 
-/// A detached header's samples are read by a library, and so are not among the files.
+/// A detached header's samples may be read by a library, and so not be among the files.
 std::string voxel_digest(std::span<const Medium> media) {
-  static_assert(sizeof(GridCell) == 2 * sizeof(float) + sizeof(uint32_t) + 2 * sizeof(uint16_t), "no padding");
   Digest sum;
   std::vector<const SparseGrid*> seen;
   for (const Medium& medium : media) {
@@ -49,7 +46,12 @@ std::string voxel_digest(std::span<const Medium> media) {
       if (!grid || std::ranges::count(seen, grid.get()) > 0) continue;
       seen.push_back(grid.get());
       const GridView view = grid->host_view();
-      sum.add(bytes_of(std::span(view.cells.data, view.cells.size)));
+      for (const GridCell& cell : std::span(view.cells.data, view.cells.size)) {
+        // Field by field: the padding between them is not set.
+        const uint32_t fields[] = {float_bits(cell.low), float_bits(cell.high), cell.link,
+                                   static_cast<uint32_t>(cell.kind) << 16 | cell.shift};
+        sum.add(bytes_of(std::span<const uint32_t>(fields)));
+      }
       sum.add(bytes_of(std::span(view.values.data, view.values.size)));
     }
   }
@@ -99,11 +101,22 @@ std::string file_digest(const Path& path) {
   return sum.text();
 }
 
-Identity flag_identity(const Options& options, std::initializer_list<std::string_view> left_out) {
-  Identity identity;
+Identity typed_flags(const Options& options, std::initializer_list<std::string_view> left_out) {
+  Identity flags;
   for (const auto& [name, value] : options.flags) {
-    if (std::ranges::count(idle_flags, name) + std::ranges::count(left_out, name) == 0) identity[name] = as_utf8(value);
+    if (std::ranges::count(idle_flags, name) + std::ranges::count(left_out, name) == 0) flags[name] = as_utf8(value);
   }
+  return flags;
+}
+
+Identity scene_flags(const Options& options) {
+  return typed_flags(options, {"--spp",  "--time",      "--frames",  "--exposure",    "--tone-map", "--color-bar",
+                               "--aov",  "--aov-files", "--denoise", "--size",        "--seed",     "--max-depth",
+                               "--mode", "--sampler",   "--filter",  "--transparent", "--clamp",    "--noise",
+                               "--step", "--eye",       "--target",  "--fov",         "--ortho",    "--lens-radius"});
+}
+
+Identity with_environment_digest(Identity identity, const Options& options) {
   if (const Path* map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr) {
     require_readable(*map);
     identity["--env"] = marked(file_digest(*map));
@@ -130,15 +143,10 @@ Identity content_identity(const Options& options, const Shot& shot, std::span<co
 }
 
 Identity sample_identity(const Options& options, const Shot& shot, Identity content, bool is_gpu) {
-  // Those that end up in the settings or the camera are compared there, however they were spelled.
-  content.merge(flag_identity(
-      options,
-      {"--spp",     "--time",  "--frames", "--exposure",  "--tone-map", "--color-bar", "--aov",    "--aov-files",
-       "--denoise", "--size",  "--seed",   "--max-depth", "--mode",     "--sampler",   "--filter", "--transparent",
-       "--clamp",   "--noise", "--step",   "--eye",       "--target",   "--fov",       "--ortho",  "--lens-radius"}));
+  content.merge(with_environment_digest(scene_flags(options), options));
   for (const auto& [name, value] : describe_render(shot.settings, shot.camera, {})) {
-    const size_t colon = name.find(':');
-    content[colon == std::string::npos ? "the program" : fmt::format("--{}", name.substr(colon + 1))] = value;
+    if (const size_t colon = name.find(':'); colon != std::string::npos)
+      content[fmt::format("--{}", name.substr(colon + 1))] = value;
   }
   content.erase("--spp");
   content.erase("--tone-map");

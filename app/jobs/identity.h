@@ -13,7 +13,11 @@ std::string digest(std::string_view bytes);
 std::string file_digest(const Path& path);
 
 /// Each flag that can change the files and is not among `left_out`, as it was typed.
-Identity flag_identity(const Options& options, std::initializer_list<std::string_view> left_out);
+Identity typed_flags(const Options& options, std::initializer_list<std::string_view> left_out);
+/// Those of them that shape the scene. The others end up in the settings or the camera, however they were spelled.
+Identity scene_flags(const Options& options);
+/// Puts the contents of the file that --env names, if it names one, in place of the name.
+Identity with_environment_digest(Identity identity, const Options& options);
 
 /// The contents of the inputs, of the other `files` that were read, and of the volumes. Neither the inputs' names nor
 /// their folder counts, and nor does the tree.

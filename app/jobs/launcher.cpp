@@ -89,6 +89,13 @@ Rank find_rank(const VariableLookup& lookup) {
           process.launcher + (has_both ? " in " : "") + task.launcher};
 }
 
+std::optional<uint32_t> shared_launch() {
+  const VariableLookup lookup = [](const char* name) { return std::getenv(name); };
+  const Variables variables(lookup);
+  if (process_rank(variables).count == 1) return std::nullopt;
+  return variables.number("SLURM_ARRAY_TASK_ID").value_or(0);
+}
+
 Path shard_file(const Path& path, const Shard& shard, bool must_differ) {
   if (const auto pattern = FramePattern::parse(path)) return pattern->path_of(shard.index);
   std::error_code ignored;

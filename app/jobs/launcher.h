@@ -17,6 +17,9 @@ struct Rank {
 /// Throws if the variables contradict each other, or cannot be turned into a rank.
 Rank find_rank(const VariableLookup& lookup);
 
+/// If a launcher started other processes with this one, a number that tells them from the rest of a job array.
+std::optional<uint32_t> shared_launch();
+
 /// Gives `--shard auto` its numbers, and the shard its GPU and its own names for the checkpoint and the figures.
 Options with_rank(Options options);
 

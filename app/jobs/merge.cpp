@@ -17,7 +17,9 @@ std::vector<Part> read_parts(const Options& options, std::vector<std::string>& p
   std::vector<Part> parts;
   for (const Path path : options.inputs) {
     try {
-      Part part{path, read_film_header(path)};
+      Part part{path, read_film(path)};  // whole, so that all damage is named at once
+      part.header.state.planes = {};
+      part.header.passes.reset();
       if (part.header.frames) fail("{}: it is the checkpoint of several frames, which need no merging", path.string());
       part.identity = part.header.identity;
       part.identity["--spp"] = std::to_string(part.header.samples);
@@ -125,8 +127,9 @@ ExitStatus run_merge(const Options& options) {
   }
   whole.shard = {};
   override_display(options, whole.finishing);
-  const std::string summary =
-      fmt::format("{}x{}, {} samples a pixel", whole.state.width, whole.state.height, whole.samples);
+  warn_of_idle_exposure(options, false);
+  const std::string summary = fmt::format("{}x{}, {}{} samples a pixel", whole.state.width, whole.state.height,
+                                          whole.state.is_adaptive() ? "up to " : "", whole.samples);
   if (is_film_name(options.output)) {
     write_film(options.output, whole);
   } else {

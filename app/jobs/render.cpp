@@ -67,7 +67,7 @@ class StillRender {
       fail("--shard cannot split one image's samples under --noise, where each depends on those before");
     if (is_part_ || !options_.checkpoint.empty())
       film_.identity = sample_identity(options_, shot_, std::move(content), job_.device().is_gpu());
-    if (is_part_) protect_other_part(options_.output, film_);
+    if (is_part_) protect_earlier_part(options_, film_);
     if (!is_part_) job_.denoiser();
   }
 

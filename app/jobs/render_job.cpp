@@ -33,8 +33,7 @@ RenderJob::RenderJob(const Options& options) : options_(options), device_(option
   if (!options.checkpoint.empty()) require_writable(options.checkpoint);
   if (is_film_name(options.output)) return;
   if (options.denoises) require_denoiser();
-  if (options.exposure && is_linear(output_format(options.output)))
-    fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format\n", options.output.string());
+  warn_of_idle_exposure(options, options.noise.has_value());
 }
 
 Denoiser* RenderJob::denoiser() {

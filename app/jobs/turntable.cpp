@@ -4,6 +4,15 @@
 #include "app/jobs/dataset.h"
 
 namespace sundog {
+namespace {
+
+/// A glTF model's painted sky is no part of what a camera should frame.
+Scene without_sky_dome(Scene scene) {
+  take_sky_dome(scene);
+  return scene;
+}
+
+}  // namespace
 
 Vec3d scene_up_axis(const Options& options, const Scene& scene) {
   if (options.up) return normalize(*options.up);

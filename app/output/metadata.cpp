@@ -16,7 +16,7 @@ class MetadataList {
   }
   void add(std::string_view name, Vec3d value) { add(name, fmt::format("{},{},{}", value.x, value.y, value.z)); }
 
-  Metadata entries{{"Software", "sundog " SUNDOG_VERSION}};
+  Metadata entries{{"Software", software_name()}};
 };
 
 std::string describe_filter(const PixelFilter& filter) {
@@ -72,6 +72,8 @@ void describe_camera(const Camera& camera, MetadataList& list) {
 }
 
 }  // namespace
+
+std::string software_name() { return "sundog " SUNDOG_VERSION; }
 
 Metadata describe_render(const RenderSettings& settings, const Camera& camera, std::span<const std::string> inputs,
                          std::span<const Medium> media) {

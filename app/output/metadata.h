@@ -8,6 +8,9 @@
 
 namespace sundog {
 
+/// With the version.
+std::string software_name();
+
 /// Numbers read back exactly. Inputs lose their folders, and there is no time, host or device, so a plain, a resumed
 /// and a merged render give the same file. `settings.samples` should be what the image really has.
 Metadata describe_render(const RenderSettings& settings, const Camera& camera, std::span<const std::string> inputs,

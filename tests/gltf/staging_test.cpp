@@ -1,4 +1,5 @@
 // Files that a rasteriser shows well, and that would be refused, black or out of view if taken literally.
+#include "app/jobs/dataset.h"
 #include "app/setup.h"
 #include "tests/gltf/gltf_test.h"
 
@@ -83,6 +84,15 @@ TEST_F(GltfStaging, ABulbLetsItsLightOut) {
 TEST_F(GltfStaging, AnUnlitFileKeepsItsColors) {
   EXPECT_EQ(load(square_glb(unlit)).settings.tone_map, ToneMap::Srgb);
   EXPECT_EQ(load(shell(unlit, "'name':''")).settings.tone_map, ToneMap::Neutral);
+}
+
+TEST_F(GltfStaging, ABatchLeavesOutAGlowingSky) {
+  Scene scene = load(shell(glowing, "'scale':[99,99,99]"));
+  Warnings told;
+  const Normalization normalization = normalize_model({}, scene, "model", told);
+  EXPECT_TRUE(is_near(summarize(scene).bounds.high, normalization.bounds.high, 1e-6));
+  EXPECT_THAT(told.list(), ElementsAre(mentions("sky dome")));
+  EXPECT_FALSE(FlatScene(scene, told).geometry().surfaces.leaves.empty());
 }
 
 TEST_F(GltfStaging, FramesWhatThereIsToSee) {

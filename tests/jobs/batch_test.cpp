@@ -136,6 +136,7 @@ TEST_F(Batches, KeepsOneLineForEachModelThatStillFails) {
     EXPECT_THAT(errors, mentions(words));
     EXPECT_EQ(error_lines().size(), 2);
   }
+  EXPECT_EQ(error_lines().front().at("model"), "bad \"\\xff\\x0a.obj");
   EXPECT_EQ(batch("in -o out --spp 2"), 1);
   EXPECT_THAT(errors, mentions("--spp is 1 there and 2 here"));
   write("in/bad \"\xff\n.obj", tetrahedron);
@@ -143,6 +144,38 @@ TEST_F(Batches, KeepsOneLineForEachModelThatStillFails) {
   EXPECT_THAT(errors, mentions("Rendered 3 of 4"));
   ASSERT_EQ(error_lines().size(), 1);
   EXPECT_EQ(error_lines().front().at("model"), "cut.glb");
+}
+
+TEST_F(Batches, NoticesAChangeAnywhereInAModelOrItsCompanions) {
+  const auto write_model = [this](char mark) {
+    const std::string padding = fmt::format("#{:200000}\n", "");
+    write("in/a/m.obj",
+          fmt::format("mtllib m.mtl\nusemtl m\n{0}#{1}\n{0}vt 0 0\n{2}f 1/1 2/1 3/1\n", padding, mark, tetrahedron));
+  };
+  write_model('a');
+  write("in/a/m.mtl", "newmtl m\nmap_Kd wood.ppm\n");
+  write("in/a/wood.ppm", "P6 1 1 255 abc");
+  const auto expect_rendered = [this](int count) {
+    EXPECT_EQ(batch("in -o out"), 0);
+    EXPECT_THAT(errors, mentions(fmt::format("Rendered {} of 2", count)));
+  };
+  expect_rendered(2);
+  write("in/a/wood.ppm", "P6 1 1 255 abd");
+  expect_rendered(1);
+  write_model('b');
+  expect_rendered(1);
+  expect_rendered(0);
+  ASSERT_EQ(shell("mv in moved && " + command("moved -o out")), 0);
+  EXPECT_THAT(errors, mentions("2 skipped"));
+}
+
+TEST_F(Batches, NamesEmptyViewsAndBlamesNoModelForABadOption) {
+  write("point.json", R"({"version": 1, "objects": [{"file": "in/a/m.obj", "material": {"type": "boundary"}}]})");
+  EXPECT_EQ(batch("point.json -o out"), 0);
+  EXPECT_THAT(errors, mentions("2 of its views show nothing"));
+  EXPECT_EQ(batch("in -o other --with '{bad'"), 1);
+  EXPECT_THAT(errors, mentions("--with"));
+  EXPECT_FALSE(std::filesystem::exists(path("other")));
 }
 
 TEST_F(Batches, GivesUpOnModelsThatOutlastTheTimeLimit) {

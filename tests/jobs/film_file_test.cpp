@@ -29,7 +29,7 @@ TEST_F(LongJobs, AddsSamplesToAMovedSceneAndRefusesAnEditedOne) {
     ASSERT_EQ(render("in/quad.obj --spp 37 -o a.exr --checkpoint c --resume" + noise), 0) << errors;
     EXPECT_THAT(errors, mentions("starting afresh"));
     ASSERT_EQ(render("moved/quad.obj --spp 70 --seed 0 -o a.exr --checkpoint c --resume" + noise), 0) << errors;
-    EXPECT_THAT(errors, mentions("at 37 samples"));
+    EXPECT_THAT(errors, mentions(noise.empty() ? "at 37 samples" : "at up to 37 samples"));
     EXPECT_TRUE(are_same("plain.exr", "a.exr"));
   }
   const std::string saved = read_file(path("c"));
@@ -42,6 +42,59 @@ TEST_F(LongJobs, AddsSamplesToAMovedSceneAndRefusesAnEditedOne) {
     EXPECT_THAT(errors, mentions(words));
     EXPECT_EQ(read_file(path("c")), saved);
   }
+}
+
+/// MALLOC_PERTURB_ fills fresh memory, so a digest that reads padding differs between the two runs.
+TEST_F(LongJobs, AVolumesCheckpointDoesNotDependOnStrayBytes) {
+  for (const std::string name : {"plain.vdb", "types.vdb", "shapes.vdb", "shapes.nvdb"}) {
+    write(name, read_file(SUNDOG_VOLUME_FIXTURES "/" + name + ".gz"));
+    for (const int run : {1, 2}) {
+      EXPECT_EQ(shell(fmt::format("MALLOC_PERTURB_={0} \"$S\" render {1} --device cpu --mode mip --size 4x4 --spp {0} "
+                                  "--threads {0} -o {1}.film --resume",
+                                  run, name)),
+                0)
+          << errors;
+    }
+  }
+}
+
+TEST_F(LongJobs, StartingAfreshKeepsTheRunThatCameFurthest) {
+  for (const std::string output : {"-o a.film", "-o b.png --checkpoint a.film"}) {
+    ASSERT_EQ(shell("rm -f a.film*"), 0);
+    for (const int samples : {9, 2, 3}) ASSERT_EQ(render(fmt::format("in/quad.obj --spp {} {}", samples, output)), 0);
+    EXPECT_THAT(errors, mentions("came further"));
+    EXPECT_EQ(read_film(path("a.film")).samples, 3);
+    EXPECT_EQ(read_film(path("a.film.old")).samples, 9);
+  }
+}
+
+TEST_F(LongJobs, ResumesACheckpointOfAnotherVersion) {
+  ASSERT_EQ(render("in/quad.obj --spp 1 -o a.film"), 0) << errors;
+  Film film = read_film(path("a.film"));
+  EXPECT_THAT(film.finishing.metadata, testing::Contains(testing::Pair("sundog:env", "1,1,1")));
+  film.finishing.metadata.front().second = "sundog 0.0.1";
+  write_film(path("a.film"), film);
+  EXPECT_EQ(render("in/quad.obj --spp 2 -o a.film --resume"), 0);
+  EXPECT_THAT(errors, mentions("0.0.1", "Resuming"));
+}
+
+TEST_F(LongJobs, ACheckpointOfFramesVouchesOnlyForItsOwnFiles) {
+  const std::string job = "in/quad.obj --spp 1 --turntable 2 --checkpoint c --resume -o ";
+  ASSERT_EQ(render(job + "a.png"), 0) << errors;
+  EXPECT_EQ(render(job + "./a.png"), 0) << errors;
+  EXPECT_EQ(render(job + "b.png"), 1);
+  EXPECT_THAT(errors, mentions("--output is a.png there and b.png here"));
+}
+
+TEST_F(LongJobs, MergeNamesEveryDamagedPart) {
+  for (int i = 0; i < 2; ++i) {
+    ASSERT_EQ(render(fmt::format("in/quad.obj --spp 3 --shard {}/3 -o p#.film", i)), 0) << errors;
+    std::string bytes = read_file(path(fmt::format("p{}.film", i)));
+    bytes.back() ^= 1;
+    write(fmt::format("p{}.film", i), bytes);
+  }
+  EXPECT_EQ(shell("\"$S\" merge p?.film -o a.png"), 1);
+  EXPECT_THAT(errors, mentions("p0.film: the film is damaged", "p1.film: the film is damaged"));
 }
 
 TEST_F(LongJobs, FindsEveryCutAndEveryChangedByte) {

@@ -37,19 +37,22 @@ has_new_model() { [[ -n $(find "$1" -name '0*' -newer mark -print -quit 2>/dev/n
 worker_of() { grep -ls "^[0-9]* (sundog-worker) [^Z] $1 " /proc/[0-9]*/stat | cut -d/ -f3; }
 has_ended() { ! grep -qs '(sundog-worker) [^Z]' "/proc/$1/stat"; }
 
-# four_ranks COMMAND...: its own status is not the point; what the ranks leave is.
+# four_ranks COMMAND...: as by default, mpirun ends all ranks when one exits with a failure.
 four_ranks() {
   if command -v mpirun >/dev/null; then
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-      OMPI_MCA_orte_abort_on_non_zero_status=0 OMPI_MCA_plm=isolated OMPI_MCA_oob_tcp_if_include=lo \
+      OMPI_MCA_plm=isolated OMPI_MCA_oob_tcp_if_include=lo \
       PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
-      mpirun -n 4 "$@" >>log 2>&1 || true
+      mpirun -n 4 "$@" >>log 2>&1
   else
     echo "There is no mpirun here, so Open MPI's variables are set by hand."
+    local rank ranks=() worst=0
     for rank in 0 1 2 3; do
       OMPI_COMM_WORLD_RANK=$rank OMPI_COMM_WORLD_SIZE=4 OMPI_COMM_WORLD_LOCAL_RANK=$rank "$@" 2>>log &
+      ranks+=($!)
     done
-    wait
+    for rank in "${ranks[@]}"; do wait "$rank" || worst=$?; done
+    return $worst
   fi
 }
 
@@ -114,6 +117,8 @@ for victim in supervisor worker supervisor supervisor; do
 done
 ends_with 1 "${batch[@]}" -o killed
 diff -r whole killed
-four_ranks "${batch[@]}" -o shared --shard auto
+# The ranks with a broken model are done long before this one starts.
+# shellcheck disable=SC2016
+ends_with 1 four_ranks bash -c '((OMPI_COMM_WORLD_RANK != 1)) || sleep 2; exec "$@"' - "${batch[@]}" -o shared --shard auto
 diff -r whole shared
 echo "A batch that was killed, and one on four ranks, have the same files."
