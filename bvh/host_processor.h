@@ -55,8 +55,8 @@ class HostProcessor {
 
   /// Stable, and by key. `values` count up from 0.
   static void sort(Span<uint64_t>& keys, Span<uint32_t>& values) {
-    std::stable_sort(values.data, values.data + values.size,
-                     [keys](uint32_t a, uint32_t b) { return keys[a] < keys[b]; });
+    std::sort(values.data, values.data + values.size,
+              [keys](uint32_t a, uint32_t b) { return std::pair(keys[a], a) < std::pair(keys[b], b); });
     std::sort(keys.data, keys.data + keys.size);
   }
 

@@ -29,7 +29,7 @@ class Reinserter {
     std::vector<Move> moves(candidates.size());
     parallel_for(moves.size(), [&](size_t i) { moves[i] = best_move(candidates[i]); }, 256);
     std::erase_if(moves, [](const Move& move) { return move.beside == no_index; });
-    std::ranges::stable_sort(moves, std::greater(), &Move::gain);
+    std::ranges::sort(moves, {}, [](const Move& move) { return std::pair(-move.gain, move.node); });
 
     // The gains were found for the tree as it was, so no two moves may touch the same nodes.
     std::vector<bool> is_touched(tree_.nodes.size);
