@@ -22,9 +22,9 @@ struct DracoRequest {
 
 /// Precedes the corners, and then each attribute. The last of those has no elements.
 struct DracoArray {
-  uint64_t count, width;
-  uint32_t id;
-  Component type;
+  uint64_t count = 0, width = 0;
+  uint32_t id = 0;
+  Component type = Component::Float;
 };
 
 /// The larger of the stream's counts of faces and of points, for which the library allocates unchecked. Nothing if

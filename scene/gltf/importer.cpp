@@ -278,8 +278,9 @@ class Importer {
       }
       if (object.shapes.empty()) continue;
       const uint32_t index = append(scene_.objects, std::move(object));
+      const bool is_skinned = deformation && deformation->joints;
       for (const uint32_t node : nodes) {
-        const Transform to_world = deformation && deformation->joints ? Transform{} : to_world_[node];
+        const Transform to_world = is_skinned ? Transform{} : to_world_[node];
         for (const Transform& copy : copies_of(asset_, asset_["nodes"].at(node))) {
           if (const auto placed = with_thickness(to_world * copy)) scene_.instances.push_back({index, *placed});
         }

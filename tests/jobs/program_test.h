@@ -14,7 +14,7 @@ class ProgramTest : public FileTest {
     const std::string command =
         fmt::format("unset DISPLAY WAYLAND_DISPLAY; cd '{}' && S='{}' && ( {} ) >out.txt 2>err.txt", path(""),
                     SUNDOG_PROGRAM, line);
-    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c): a shell is what users have
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): a shell is what users have
     output = read_file(path("out.txt"));
     errors = read_file(path("err.txt"));
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
