@@ -262,6 +262,9 @@ class BatchWorker {
 size_t worker_window() { return loader_count() + 4; }
 
 void serve_batch(const Options& options, std::span<const BatchModel> models, MessageLine& line) {
+  // malloc_trim() cannot reach the end of a thread's arena, where glibc would come to keep 64 MiB for each thread.
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // where it would have settled, had the line above not frozen it
   std::optional<BatchWorker> worker;
   try {
     worker.emplace(options, models, line, Device(options.device)).run();
