@@ -12,7 +12,7 @@ namespace {
 /// Below this the CPU is done before a GPU has been given the work.
 constexpr size_t least_gpu_primitives = 16384;
 
-// Seconds for each primitive: on one thread, and for the GPU with its copies. docs/performance.md has the measurements.
+// Rough seconds for each primitive: on one thread, and for the GPU with its copies but without the host's share.
 constexpr double best_seconds = 4e-6, binned_seconds = 1e-6, gpu_seconds = 2e-8;
 /// The share of the time to trace that the best tree saves.
 constexpr double best_saving = 0.08;
