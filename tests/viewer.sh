@@ -4,7 +4,7 @@
 set -euo pipefail
 sundog=$(realpath "$1")/sundog device=$2
 scratch=$(mktemp -d)
-trap 'jobs -p | xargs -r kill 2>/dev/null; rm -rf "$scratch"' EXIT
+trap 'jobs -p | xargs -r kill 2>/dev/null || true; rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 failed() {
