@@ -278,6 +278,7 @@ class Importer {
       }
       if (object.shapes.empty()) continue;
       const uint32_t index = append(scene_.objects, std::move(object));
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the check does not follow a structured binding
       const bool is_skinned = deformation && deformation->joints;
       for (const uint32_t node : nodes) {
         const Transform to_world = is_skinned ? Transform{} : to_world_[node];
