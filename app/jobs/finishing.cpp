@@ -11,8 +11,7 @@ namespace {
 
 Metadata with_scene_flags(Metadata metadata, const Options& options) {
   Identity flags = scene_flags(options);
-  if (const Path* map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr)
-    flags["--env"] = map->filename();
+  if (const Path* map = environment_file(options)) flags["--env"] = map->filename();
   for (const auto& [flag, value] : flags) {
     const std::string name = fmt::format("sundog:{}", flag.substr(2));
     if (std::ranges::count(metadata, name, &Metadata::value_type::first) == 0) metadata.emplace_back(name, value);

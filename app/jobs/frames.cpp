@@ -25,10 +25,11 @@ bool agree_where_both_know(const Identity& a, const Identity& b) {
 class FrameJob {
  public:
   FrameJob(const Options& options, FrameRange range)
-      : options_(options), range_(range), shard_(options.shard.value_or(Shard{})), job_(options) {
-    require_writable_outputs(output_of(range.first), options.passes, options.has_pass_files);
-    group_.emplace(options, std::filesystem::absolute(options.output).parent_path());
-  }
+      : options_(options),
+        range_(range),
+        shard_(options.shard.value_or(Shard{})),
+        job_(options),
+        group_(options, writable_folder()) {}
 
   RenderJob& renderer() { return job_; }
   bool goes_on() const { return stop_signal() == 0 && !is_out_of_space_; }
@@ -119,11 +120,15 @@ class FrameJob {
     if (failed_ > 0)
       fmt::print(stderr, "sundog: error: {} of {} frames failed\n", failed_.load(),
                  (range_.last - range_.first - shard_.index) / shard_.count + 1);
-    const ExitStatus status = stop_status(failed_ > 0 ? ExitStatus::Failed : ExitStatus::Done);
-    return group_ ? group_->leave_with(status) : status;
+    return group_.leave_with(stop_status(failed_ > 0 ? ExitStatus::Failed : ExitStatus::Done));
   }
 
  private:
+  Path writable_folder() const {
+    require_writable_outputs(output_of(range_.first), options_.passes, options_.has_pass_files);
+    return std::filesystem::absolute(options_.output).parent_path();
+  }
+
   /// An output without a place for the number gets one, unless it is a sequence's only frame.
   Path output_of(int64_t frame) const {
     const Path& output = options_.output;
@@ -174,7 +179,7 @@ class FrameJob {
   FrameRange range_;
   Shard shard_;
   RenderJob job_;
-  std::optional<LaunchGroup> group_;
+  LaunchGroup group_;
   Film resumed_, film_;  ///< The checkpoint as it was found, and as it is now.
   std::mutex film_mutex_;
   std::set<std::string> told_;

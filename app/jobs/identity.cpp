@@ -66,7 +66,7 @@ std::string role_of_file(const Path& file, const Options& options) {
     if (file == full_path(options.inputs[i]))
       return options.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1);
   }
-  const Path* const map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr;
+  const Path* const map = environment_file(options);
   if (map != nullptr && file == full_path(*map)) return "--env";
   const Path relative = file.lexically_relative(full_path(options.inputs.front()).parent_path());
   return as_utf8(fmt::format("the file {}", (*relative.begin() == ".." ? file.filename() : relative).string()));
@@ -116,8 +116,12 @@ Identity scene_flags(const Options& options) {
                                "--step", "--eye",       "--target",  "--fov",         "--ortho",    "--lens-radius"});
 }
 
+const Path* environment_file(const Options& options) {
+  return options.environment ? std::get_if<Path>(&*options.environment) : nullptr;
+}
+
 Identity with_environment_digest(Identity identity, const Options& options) {
-  if (const Path* map = options.environment ? std::get_if<Path>(&*options.environment) : nullptr) {
+  if (const Path* map = environment_file(options)) {
     require_readable(*map);
     identity["--env"] = marked(file_digest(*map));
   }

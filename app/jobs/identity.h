@@ -16,7 +16,9 @@ std::string file_digest(const Path& path);
 Identity typed_flags(const Options& options, std::initializer_list<std::string_view> left_out);
 /// Those of them that shape the scene. The others end up in the settings or the camera, however they were spelled.
 Identity scene_flags(const Options& options);
-/// Puts the contents of the file that --env names, if it names one, in place of the name.
+/// The file that --env names, or null.
+const Path* environment_file(const Options& options);
+/// Puts that file's contents in place of its name.
 Identity with_environment_digest(Identity identity, const Options& options);
 
 /// The contents of the inputs, of the other `files` that were read, and of the volumes. Neither the inputs' names nor

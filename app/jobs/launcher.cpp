@@ -77,6 +77,8 @@ Rank array_rank(const Variables& variables) {
   return {(*id - first) / step, count, 0, "a Slurm array"};
 }
 
+const char* own_variable(const char* name) { return std::getenv(name); }
+
 }  // namespace
 
 Rank find_rank(const VariableLookup& lookup) {
@@ -90,7 +92,7 @@ Rank find_rank(const VariableLookup& lookup) {
 }
 
 std::optional<uint32_t> shared_launch() {
-  const VariableLookup lookup = [](const char* name) { return std::getenv(name); };
+  const VariableLookup lookup = own_variable;
   const Variables variables(lookup);
   if (process_rank(variables).count == 1) return std::nullopt;
   return variables.number("SLURM_ARRAY_TASK_ID").value_or(0);
@@ -109,7 +111,7 @@ Path shard_file(const Path& path, const Shard& shard, bool must_differ) {
 Options with_rank(Options options) {
   if (!options.shard) return options;
   Shard& shard = *options.shard;
-  const VariableLookup lookup = [](const char* name) { return std::getenv(name); };
+  const VariableLookup lookup = own_variable;
   uint32_t gpu = shard.index;
   if (shard.is_automatic) {
     const Rank rank = find_rank(lookup);
