@@ -13,7 +13,6 @@ cmake_dependent_option(SUNDOG_LIBRARY "Build the shared library" ON "NOT SUNDOG_
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-# Most of the time to compile or lint a file goes into the standard library's headers, so files share the cost.
 option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -21,11 +20,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/sources.cmake)
 
-foreach(folder core bvh materials volume scene assets shaders renderer app)
+foreach(folder core bvh materials volume scene formats assets shaders renderer session app)
   add_subdirectory(${folder})
 endforeach()
-add_subdirectory(app/manual)
+add_subdirectory(app/cli/manual)
 if(SUNDOG_LIBRARY)
   add_subdirectory(library)
 endif()
@@ -33,7 +33,7 @@ include(cmake/install.cmake)
 include(cmake/package.cmake)
 
 set_target_properties(sundog_assets sundog_bvh sundog_checked sundog_core sundog_materials sundog_renderer
-                      PROPERTIES SUNDOG_IS_HOT ON)
+                      sundog_volume PROPERTIES SUNDOG_IS_HOT ON)
 
 if(SUNDOG_TESTS)
   enable_testing()

@@ -1,10 +1,10 @@
 // sundog bench rays: times the renderer's own tracing stages on rays that other tracers can be given too.
 #include <algorithm>
 
-#include "app/json_output.h"
 #include "app/scene_dump.h"
 #include "bvh/validate.h"
 #include "core/parallel.h"
+#include "formats/json_output.h"
 #include "renderer/backend.h"
 #include "shaders/generate.h"
 

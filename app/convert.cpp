@@ -1,10 +1,10 @@
 // sundog convert: any volume to .vdb or .nvdb.
 #include <algorithm>
 
-#include "app/setup.h"
 #include "assets/builtin.h"
 #include "core/text.h"
-#include "volume/roles.h"
+#include "formats/volume/roles.h"
+#include "session/setup.h"
 
 namespace sundog {
 namespace {

@@ -1,7 +1,7 @@
 // sundog info
-#include "app/json_output.h"
-#include "app/setup.h"
 #include "core/text.h"
+#include "formats/json_output.h"
+#include "session/setup.h"
 
 namespace sundog {
 namespace {

@@ -5,8 +5,8 @@
 #include <variant>
 
 #include "bvh/bvh.h"
+#include "formats/load.h"
 #include "renderer/device.h"
-#include "scene/import/load.h"
 #include "scene/passes.h"
 
 namespace sundog {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/json_output.h"
 #include "bvh/leaf_box.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 namespace {

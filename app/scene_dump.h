@@ -1,7 +1,7 @@
 // A scene as plain files that other ray tracers and renderers can be given. docs/performance.md has the formats.
 #pragma once
 
-#include "app/setup.h"
+#include "session/setup.h"
 
 namespace sundog {
 

@@ -1,10 +1,10 @@
 // sundog selftest.
-#include "renderer/self_test.h"
+#include "renderer/checks/self_test.h"
 
-#include "app/setup.h"
 #include "app/test_renders.h"
 #include "core/stopwatch.h"
-#include "renderer/checked_backend.h"
+#include "renderer/checks/checked_backend.h"
+#include "session/setup.h"
 
 namespace sundog {
 namespace {

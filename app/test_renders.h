@@ -1,8 +1,8 @@
 // The self-test's small renders, whose colours are known in closed form.
 #pragma once
 
+#include "renderer/checks/self_test.h"
 #include "renderer/device.h"
-#include "renderer/self_test.h"
 
 namespace sundog {
 

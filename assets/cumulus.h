@@ -1,7 +1,7 @@
 // A procedural cumulus cloud.
 #pragma once
 
-#include "volume/volume_file.h"
+#include "formats/volume/volume_file.h"
 
 namespace sundog {
 

@@ -1,4 +1,4 @@
-// The CPU as a processor for the builders' steps. renderer/tree_kernels.cu has the same interface for a GPU.
+// The CPU as a processor for the builders' steps. renderer/cuda/tree_kernels.cu has the same interface for a GPU.
 #pragma once
 
 #include <algorithm>

@@ -83,8 +83,12 @@ if(SUNDOG_SANITIZE)
   # AddressSanitizer catches null and wild pointers anyway, and checking each again slows the compiler.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,pointer-overflow,vptr -fno-sanitize-recover=all)
   target_compile_options(sundog_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>"
-    # Optimising instrumented code takes three times as long, which only the loops over rays and voxels repay.
-    "$<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:$<TARGET_PROPERTY:SUNDOG_IS_HOT>>,-O1,-O0>>")
+    "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
   target_link_options(sundog_options INTERFACE ${sanitizers})
+endif()
+
+# Optimising takes three times as long, which in these builds only the loops over rays and voxels repay.
+if(SUNDOG_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL Debug)
+  target_compile_options(sundog_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:$<TARGET_PROPERTY:SUNDOG_IS_HOT>>,-O1,-O0>>")
 endif()

@@ -14,6 +14,6 @@ printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda_backend.cpp" |
 
 # clang cannot read this toolkit's own prelude, so kernels are read as C++ with stand-ins for it and for CUB.
 toolkit=$(sed -n 's/^cccl_INCLUDE_DIR:PATH=//p' "$build/CMakeCache.txt")
-printf '%s\0' "$root"/renderer/*.cu | xargs -0 -I{} -P "$(nproc)" clang-tidy-22 --quiet {} -- \
+printf '%s\0' "$root"/renderer/cuda/*.cu "$root"/renderer/checks/build/*.cu | xargs -0 -I{} -P "$(nproc)" clang-tidy-22 --quiet {} -- \
   -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -std=c++20 -I"$root" -isystem "$root/cmake/lint_stubs" -isystem "$toolkit" -isystem "$toolkit/.." \
   -include "$root/cmake/lint_prelude.h"

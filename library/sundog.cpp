@@ -1,12 +1,12 @@
 #include "sundog/sundog.h"
 
-#include "app/flags.h"
-#include "app/output/denoiser.h"
-#include "app/output/files.h"
-#include "app/output/metadata.h"
-#include "app/setup.h"
+#include "app/cli/flags.h"
 #include "core/parallel.h"
 #include "renderer/backend.h"
+#include "session/output/denoiser.h"
+#include "session/output/files.h"
+#include "session/output/metadata.h"
+#include "session/setup.h"
 
 namespace sundog {
 namespace {

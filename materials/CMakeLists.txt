@@ -1,2 +1,3 @@
-add_library(sundog_materials STATIC albedo_tables.cpp coat.cpp material.cpp texture_image.cpp)
+add_library(sundog_materials STATIC)
+sundog_add_tree(sundog_materials .)
 target_link_libraries(sundog_materials PUBLIC sundog_core)

@@ -28,13 +28,13 @@ struct BsdfSample {
 };
 
 /// True when evaluate() is always zero, so sampling lights is pointless.
-template <Looks Kind = Looks::Layered>
+template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD bool is_specular(const Bsdf& bsdf) {
   switch (bsdf.kind) {
     case Bsdf::Kind::Conductor: return bsdf.conductor.ggx.is_smooth();
     case Bsdf::Kind::Dielectric: return bsdf.dielectric.is_specular();
     case Bsdf::Kind::ThinDielectric: return true;
-    case Bsdf::Kind::Principled: return Kind != Looks::Classic && bsdf.principled.is_specular<Kind>();
+    case Bsdf::Kind::Principled: return Kind != ShadingTier::Classic && bsdf.principled.is_specular<Kind>();
     case Bsdf::Kind::Lambert:
     case Bsdf::Kind::Coated: break;
   }
@@ -42,7 +42,7 @@ SUNDOG_HD bool is_specular(const Bsdf& bsdf) {
 }
 
 /// The value, and the density with which sample() gives this direction.
-template <Looks Kind = Looks::Layered>
+template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD BsdfValue evaluate(const Bsdf& bsdf, Vec3 outgoing, Vec3 incoming) {
   switch (bsdf.kind) {
     case Bsdf::Kind::Lambert: return bsdf.lambert.evaluate(outgoing, incoming);
@@ -50,14 +50,14 @@ SUNDOG_HD BsdfValue evaluate(const Bsdf& bsdf, Vec3 outgoing, Vec3 incoming) {
     case Bsdf::Kind::Dielectric: return bsdf.dielectric.evaluate(outgoing, incoming);
     case Bsdf::Kind::Coated: return bsdf.coated.evaluate(outgoing, incoming);
     case Bsdf::Kind::Principled:
-      if constexpr (Kind != Looks::Classic) return bsdf.principled.evaluate<Kind>(outgoing, incoming);
+      if constexpr (Kind != ShadingTier::Classic) return bsdf.principled.evaluate<Kind>(outgoing, incoming);
       break;
     case Bsdf::Kind::ThinDielectric: break;
   }
   return {};
 }
 
-template <Looks Kind = Looks::Layered>
+template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD Choice choose(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
   switch (bsdf.kind) {
     case Bsdf::Kind::Lambert: return bsdf.lambert.choose(outgoing, u_lobe, u);
@@ -66,17 +66,18 @@ SUNDOG_HD Choice choose(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
     case Bsdf::Kind::ThinDielectric: return bsdf.thin.choose(outgoing, u_lobe, u);
     case Bsdf::Kind::Coated: return bsdf.coated.choose(outgoing, u_lobe, u);
     case Bsdf::Kind::Principled:
-      if constexpr (Kind != Looks::Classic) return bsdf.principled.choose<Kind>(outgoing, u_lobe, u);
+      if constexpr (Kind != ShadingTier::Classic) return bsdf.principled.choose<Kind>(outgoing, u_lobe, u);
   }
   return {};
 }
 
-template <Looks Kind = Looks::Layered>
+template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD BsdfSample sample(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
   const Choice choice = choose<Kind>(bsdf, outgoing, u_lobe, u);
   if (choice.incoming.z == 0) return {};
   float eta = bsdf.kind == Bsdf::Kind::Dielectric && choice.incoming.z < 0 ? bsdf.dielectric.eta : 1;
-  if (Kind == Looks::Layered && bsdf.kind == Bsdf::Kind::Principled && choice.incoming.z < 0 && bsdf.principled.eta > 0)
+  if (Kind == ShadingTier::Layered && bsdf.kind == Bsdf::Kind::Principled && choice.incoming.z < 0 &&
+      bsdf.principled.eta > 0)
     eta = bsdf.principled.eta;
   if (choice.is_specular) return {choice.incoming, choice.specular_weight, 0, eta};
   const auto [value, pdf] = evaluate<Kind>(bsdf, outgoing, choice.incoming);

@@ -95,14 +95,14 @@ Material mix_material(uint32_t first, uint32_t second, Textured<float> amount) {
   return material;
 }
 
-Looks looks_of(const std::vector<Material>& materials) {
-  Looks looks = Looks::Classic;
+ShadingTier shading_tier_of(const std::vector<Material>& materials) {
+  ShadingTier tier = ShadingTier::Classic;
   for (const Material& material : materials) {
-    if (material.kind == MaterialKind::Mix) looks = max(looks, Looks::MetalRough);
+    if (material.kind == MaterialKind::Mix) tier = max(tier, ShadingTier::MetalRough);
     if (material.kind == MaterialKind::Principled)
-      looks = max(looks, material.principled.is_layered() ? Looks::Layered : Looks::MetalRough);
+      tier = max(tier, material.principled.is_layered() ? ShadingTier::Layered : ShadingTier::MetalRough);
   }
-  return looks;
+  return tier;
 }
 
 std::vector<float> tabulate_coats(std::vector<Material>& materials) {

@@ -83,7 +83,7 @@ Material principled_material(Textured<Rgb> base_color, Textured<float> metallic,
 Material mix_material(uint32_t first, uint32_t second, Textured<float> amount);
 
 /// The least that these materials need of a kernel.
-Looks looks_of(const std::vector<Material>& materials);
+ShadingTier shading_tier_of(const std::vector<Material>& materials);
 
 /// Builds the tables that coated materials need and points those materials at them.
 std::vector<float> tabulate_coats(std::vector<Material>& materials);
@@ -95,7 +95,7 @@ struct MaterialsView {
   Textures textures;
   Span<const float> coat_tables;
   Span<const Vec2> albedo_tables;
-  Looks looks = Looks::Classic;
+  ShadingTier tier = ShadingTier::Classic;
 };
 
 /// Follows mixes to the material that `u`, a hash, picks.
@@ -108,7 +108,7 @@ SUNDOG_HD const Material& pick_material(const MaterialsView& view, uint32_t inde
   return view.materials[index];
 }
 
-template <Looks Kind = Looks::Layered>
+template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, const ShadingPoint& point) {
   const Rgb color = saturate(value_at(material.color, view.textures, point.uv, point.second_uv) * point.vertex_color);
   const Ggx ggx = material.roughness.at(view.textures, point.uv);
@@ -145,7 +145,7 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
       break;
     }
     case MaterialKind::Principled:
-      if constexpr (Kind != Looks::Classic) {
+      if constexpr (Kind != ShadingTier::Classic) {
         bsdf.kind = Bsdf::Kind::Principled;
         bsdf.principled =
             PrincipledLayers<Kind>(material.principled, view.textures, view.albedo_tables, point).stack(color);

@@ -68,7 +68,7 @@ SUNDOG_HD float dispersed_ior(float ior, float dispersion, float nanometres) {
 }
 
 /// Works out the weights of the lobes from the top layer down.
-template <Looks Kind>
+template <ShadingTier Kind>
 class PrincipledLayers {
  public:
   SUNDOG_HD PrincipledLayers(const Principled& material, Textures textures, Span<const Vec2> tables,
@@ -87,7 +87,7 @@ class PrincipledLayers {
   }
 
  private:
-  static constexpr bool is_layered = Kind == Looks::Layered;
+  static constexpr bool is_layered = Kind == ShadingTier::Layered;
 
   /// Schlick's term for one kind of facet.
   struct Fresnel {

@@ -8,7 +8,7 @@
 namespace sundog {
 
 /// How much of the materials a kernel is compiled with. A scene gets the least that covers its own.
-enum class Looks : uint8_t {
+enum class ShadingTier : uint8_t {
   /// Without principled and mixed materials, the vertices' extras, textures that are not plain, and a light tree.
   Classic,
   MetalRough,  ///< With those; opaque, isotropic and without layers.
@@ -63,14 +63,14 @@ struct PrincipledBsdf {
   Vec3 coat_normal;
   Chances chances;
 
-  template <Looks Kind>
+  template <ShadingTier Kind>
   SUNDOG_HD bool is_specular() const {
     const bool is_base_specular = chances.diffuse == 0 && specular.ggx.is_smooth();
-    if (Kind != Looks::Layered) return is_base_specular;
+    if (Kind != ShadingTier::Layered) return is_base_specular;
     return is_base_specular && chances.sheen == 0 && (chances.coat == 0 || coat.ggx.is_smooth());
   }
 
-  template <Looks Kind>
+  template <ShadingTier Kind>
   SUNDOG_HD BsdfValue evaluate(Vec3 outgoing, Vec3 incoming) const {
     BsdfValue total;
     const auto add = [&total](Rgb value, float pdf) { total = {total.value + value, total.pdf + pdf}; };
@@ -79,7 +79,7 @@ struct PrincipledBsdf {
       const BsdfValue reflected = specular.evaluate(outgoing, incoming);
       add(reflected.value, chances.specular * reflected.pdf);
     }
-    if (Kind != Looks::Layered) return total;
+    if (Kind != ShadingTier::Layered) return total;
 
     if (chances.through > 0) {
       const BsdfValue through = eta > 0 ? glass().evaluate(outgoing, incoming)
@@ -96,9 +96,9 @@ struct PrincipledBsdf {
     return total;
   }
 
-  template <Looks Kind>
+  template <ShadingTier Kind>
   SUNDOG_HD Choice choose(Vec3 outgoing, float u_lobe, Vec2 u) const {
-    if (Kind == Looks::Layered) {
+    if (Kind == ShadingTier::Layered) {
       if (u_lobe < chances.through)
         return by_chance(choose_through(outgoing, min(u_lobe / chances.through, below_one), u), chances.through);
       if (u_lobe -= chances.through; u_lobe < chances.sheen) return {sample_cone(1, u)};

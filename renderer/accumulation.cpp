@@ -172,16 +172,16 @@ void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>
     run_to(end, [&](double share) {
       return goes_on = !on_progress || on_progress(max(share * end - first, 0.0) / (samples - first));
     });
-    if (has_reached(round_end)) judge_round();
+    if (has_reached(round_end)) stop_quiet_pixels();
     if (!goes_on) return;
   }
 }
 
-void Accumulation::judge_round() {
+void Accumulation::stop_quiet_pixels() {
   const SampleRound round = round_of_sample(static_cast<uint32_t>(paths_ / pixels()) - 1);
   view_.noise.samples = round.end;
   view_.noise.latest_half_samples = round.half_samples;
-  backend_.run(Stage::Judge, view_, {}, static_cast<uint32_t>(stops_.size()));
+  backend_.run(Stage::EstimateNoise, view_, {}, static_cast<uint32_t>(stops_.size()));
   if (round.end < min_adaptive_samples) return;
   stop_quiet_tiles(memory_->read(view_.noise.squared_errors), square(noise_), view_.width, round.end, stops_);
   memory_->upload(view_.film.stops.data, stops_.data(), stops_.size() * sizeof(int64_t));

@@ -54,7 +54,7 @@ class Accumulation {
   uint64_t run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress);
   /// The same for the image's own path numbers, up to a sample.
   void run_to(uint32_t samples, const std::function<bool(double)>& on_progress);
-  void judge_round();
+  void stop_quiet_pixels();
   void list_running_pixels();
 
   Backend& backend_;

@@ -6,8 +6,8 @@
 
 #include "bvh/wide_tree.h"
 #include "core/error.h"
+#include "renderer/checks/test_jobs.h"
 #include "renderer/stages.h"
-#include "renderer/test_jobs.h"
 
 namespace sundog {
 

@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "renderer/backend.h"
-#include "renderer/self_test.h"
+#include "renderer/checks/self_test.h"
 
 namespace sundog {
 namespace {

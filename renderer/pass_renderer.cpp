@@ -10,8 +10,9 @@ namespace {
 
 constexpr size_t pass_grain = 4096;
 
-Survey survey_for(Pass pass) {
-  return pass == Pass::Albedo || pass == Pass::Normal || pass == Pass::CameraNormal ? Survey::Looks : Survey::Centre;
+PassGroup pass_group_of(Pass pass) {
+  return pass == Pass::Albedo || pass == Pass::Normal || pass == Pass::CameraNormal ? PassGroup::Filtered
+                                                                                    : PassGroup::Centre;
 }
 
 /// One more than the highest that any surface belongs to.
@@ -33,8 +34,8 @@ class PassReader {
     const int channels = channel_count(image.pass);
     image.values.resize(records.size() * static_cast<size_t>(channels));
     const auto fill_pixel = [&](size_t pixel) {
-      const Vec3 value = survey_for(image.pass) == Survey::Looks
-                             ? of_looks(image.pass, records[pixel].looks)
+      const Vec3 value = pass_group_of(image.pass) == PassGroup::Filtered
+                             ? of_looks(image.pass, records[pixel].filtered)
                              : of_centre(image.pass, records[pixel].centre, static_cast<uint32_t>(pixel));
       for (int channel = 0; channel < channels; ++channel) image.values[pixel * channels + channel] = value[channel];
     };
@@ -42,7 +43,7 @@ class PassReader {
   }
 
  private:
-  Vec3 of_looks(Pass pass, const PassRecord::Looks& looks) const {
+  Vec3 of_looks(Pass pass, const PassRecord::Filtered& looks) const {
     if (pass != Pass::CameraNormal) return pass == Pass::Albedo ? looks.albedo : looks.normal;
     return view_.camera.axes.to_local(looks.normal) * Vec3{1, 1, -1};
   }
@@ -76,7 +77,7 @@ class PassReader {
 
 }  // namespace
 
-void PassRenderer::survey(RenderView view, Survey kind) {
+void PassRenderer::survey(RenderView view, PassGroup kind) {
   const size_t pixels = size_t{view.width} * view.height;
   if (pixels > records_.size) {
     records_ = {};
@@ -84,10 +85,10 @@ void PassRenderer::survey(RenderView view, Survey kind) {
     require_room(backend_, pixels * sizeof(PassRecord), fmt::format("a pass of {}x{}", view.width, view.height));
     records_ = memory_->allocate<PassRecord>(pixels);
   }
-  view.survey = kind;
+  view.pass_group = kind;
   view.records = records_;
   const auto run = [&](size_t begin, size_t end) {
-    backend_.run(Stage::Survey, view, {.first_new_number = begin}, static_cast<uint32_t>(end - begin));
+    backend_.run(Stage::Passes, view, {.first_new_number = begin}, static_cast<uint32_t>(end - begin));
   };
   if (backend_.is_gpu()) {
     // Under a watchdog, a launch follows about as many rays as a full wavefront holds.
@@ -108,8 +109,8 @@ PassResult PassRenderer::render(const FlatScene& scene, const SceneView& view, c
     if (pass != Pass::Alpha) result.images.push_back({pass, {}});
   }
   const PassReader reader(scene.geometry(), made);
-  for (const Survey kind : {Survey::Centre, Survey::Looks}) {
-    const auto is_served = [kind](const PassImage& image) { return survey_for(image.pass) == kind; };
+  for (const PassGroup kind : {PassGroup::Centre, PassGroup::Filtered}) {
+    const auto is_served = [kind](const PassImage& image) { return pass_group_of(image.pass) == kind; };
     if (std::ranges::any_of(result.images, is_served)) survey(made, kind);
     for (PassImage& image : result.images) {
       if (is_served(image)) reader.fill(image, host_records_);
@@ -117,11 +118,11 @@ PassResult PassRenderer::render(const FlatScene& scene, const SceneView& view, c
   }
   if (!wants_guides) return result;
 
-  survey(made, Survey::Guides);
+  survey(made, PassGroup::Guides);
   result.guide_albedo = result.guide_normal = Image(settings.width, settings.height);
   for (size_t pixel = 0; pixel < host_records_.size(); ++pixel) {
-    result.guide_albedo.pixels[pixel] = host_records_[pixel].looks.albedo;
-    result.guide_normal.pixels[pixel] = host_records_[pixel].looks.normal;
+    result.guide_albedo.pixels[pixel] = host_records_[pixel].filtered.albedo;
+    result.guide_normal.pixels[pixel] = host_records_[pixel].filtered.normal;
   }
   return result;
 }

@@ -22,7 +22,7 @@ class PassRenderer {
 
  private:
   /// Runs the stage over the image, and reads its records back into `host_records_`.
-  void survey(RenderView view, Survey kind);
+  void survey(RenderView view, PassGroup kind);
 
   Backend& backend_;
   ViewMaker views_;

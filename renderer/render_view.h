@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/backend.h"
-#include "scene/flat_scene.h"
+#include "scene/flat/flat_scene.h"
 
 namespace sundog {
 

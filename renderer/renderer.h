@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "renderer/device.h"
-#include "scene/flat_scene.h"
+#include "scene/flat/flat_scene.h"
 #include "scene/passes.h"
 
 namespace sundog {

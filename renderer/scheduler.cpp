@@ -36,7 +36,7 @@ class GroupingRule {
 };
 
 bool casts_shadows(Stage stage) {
-  return stage == Stage::March || stage == Stage::Cover || stage == Stage::Shade || stage == Stage::Finish;
+  return stage == Stage::March || stage == Stage::Coverage || stage == Stage::Shade || stage == Stage::Finish;
 }
 
 /// The stages of one bounce.
@@ -47,7 +47,7 @@ std::vector<Stage> round_stages(const RenderView& view) {
   if (view.traces_surfaces()) stages.push_back(Stage::Trace);
   if (has_isosurfaces) stages.push_back(Stage::TraceIsosurfaces);
   if (view.scene.has_media()) stages.push_back(marches ? Stage::March : Stage::Collide);
-  if (view.needs_cover()) stages.push_back(Stage::Cover);
+  if (view.needs_coverage()) stages.push_back(Stage::Coverage);
   stages.push_back(Stage::Shade);
   if (view.traces_surfaces()) stages.push_back(Stage::TraceShadows);
   if (has_isosurfaces) stages.push_back(Stage::ShadowIsosurfaces);
@@ -137,9 +137,9 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
       run(Stage::Finish, live);
     } else {
       for (const Stage stage : stages)
-        run(stage, reads_shadow_queue(stage) ? live * wave.shadows_per_path()
-                   : stage == Stage::Cover   ? fresh.count
-                                             : live);
+        run(stage, reads_shadow_queue(stage)  ? live * wave.shadows_per_path()
+                   : stage == Stage::Coverage ? fresh.count
+                                              : live);
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));

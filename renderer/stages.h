@@ -4,14 +4,14 @@
 #include <string_view>
 
 #include "renderer/lone_flight.h"
-#include "shaders/cover.h"
+#include "shaders/coverage.h"
 #include "shaders/inspect.h"
 #include "shaders/isosurfaces.h"
 #include "shaders/march.h"
 #include "shaders/noise.h"
+#include "shaders/passes.h"
 #include "shaders/shade.h"
 #include "shaders/shadow.h"
-#include "shaders/survey.h"
 
 namespace sundog {
 
@@ -28,9 +28,9 @@ enum class Stage : uint8_t {
   March,
   DeliverMarched,
   Inspect,
-  Cover,
-  Judge,
-  Survey,
+  Coverage,
+  EstimateNoise,
+  Passes,
   Group
 };
 
@@ -52,8 +52,8 @@ inline std::string_view stage_activity(Stage stage) {
 enum class Reads : uint8_t { Paths, Shadows, Numbers, NewPaths, Image };
 
 inline Reads queue_of(Stage stage) {
-  if (stage == Stage::Cover) return Reads::NewPaths;
-  if (stage == Stage::Judge || stage == Stage::Survey) return Reads::Image;
+  if (stage == Stage::Coverage) return Reads::NewPaths;
+  if (stage == Stage::EstimateNoise || stage == Stage::Passes) return Reads::Image;
   return reads_shadow_queue(stage)                             ? Reads::Shadows
          : stage == Stage::Generate || stage == Stage::Inspect ? Reads::Numbers
                                                                : Reads::Paths;
@@ -133,22 +133,22 @@ struct CastIntoQueue {
 };
 
 /// Entry i is the i-th of the new paths.
-SUNDOG_HD void cover_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+SUNDOG_HD void coverage_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const uint32_t slot = wave.first_new_slot + i;
   PathState path = wave.current.load(slot);
-  cover(view, path, wave.hits[slot], CastIntoQueue{&wave});
+  record_coverage(view, path, wave.hits[slot], CastIntoQueue{&wave});
   wave.current.throughputs[slot] = path.throughput;
 }
 
 /// Entry i is a tile. One that has stopped holds no other back.
-SUNDOG_HD void judge_entry(const RenderView& view, const Wavefront& /*wave*/, uint32_t i) {
-  view.noise.squared_errors[i] = view.film.stops[i] == 0 ? judge_tile(view, i) : 0;
+SUNDOG_HD void noise_entry(const RenderView& view, const Wavefront& /*wave*/, uint32_t i) {
+  view.noise.squared_errors[i] = view.film.stops[i] == 0 ? estimate_tile_error(view, i) : 0;
 }
 
 /// Entry i is the pixel at that place after the wavefront's first new number.
-SUNDOG_HD void survey_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+SUNDOG_HD void pass_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(wave.first_new_number) + i, view.width, view.height);
-  view.records[pixel] = survey_pixel(view, pixel);
+  view.records[pixel] = pass_pixel(view, pixel);
 }
 
 template <bool IsLone>
@@ -193,7 +193,7 @@ SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint
   wave.hits[i] = hit;
 }
 
-template <Media Kind = Media::Rich, Looks Surfaces = Looks::Layered>
+template <Media Kind = Media::Rich, ShadingTier Surfaces = ShadingTier::Layered>
 SUNDOG_HD void shade_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   if (wave.is_grouped) i = wave.shading_order[i];
   PathState path = wave.current.load(i);
@@ -207,7 +207,7 @@ SUNDOG_HD void deliver_entry(const RenderView& view, const Wavefront& wave, uint
 }
 
 inline bool can_finish(const RenderView& view) {
-  return !view.needs_rich_media() && view.scene.materials.looks == Looks::Classic;
+  return !view.needs_rich_media() && view.scene.materials.tier == ShadingTier::Classic;
 }
 
 /// All stages in one loop, for the last few paths: a launch for each of their bounces would find the GPU idle.
@@ -222,7 +222,7 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
     if (scene.has_media()) collide_in_media<Media::Plain>(view, path, hit);
     ShadowRay shadow{};
     bool has_shadow = false;
-    is_alive = shade<Media::Plain, Looks::Classic>(view, path, hit, [&](const ShadowRay& cast) {
+    is_alive = shade<Media::Plain, ShadingTier::Classic>(view, path, hit, [&](const ShadowRay& cast) {
       shadow = cast;
       has_shadow = true;
     });

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "scene/import/load.h"
+#include "formats/load.h"
 #include "scene/sky.h"
 
 namespace sundog {

@@ -4,17 +4,17 @@
 #include <memory>
 #include <optional>
 
+#include "formats/volume/volume_file.h"
 #include "materials/material.h"
 #include "materials/texture_image.h"
 #include "scene/camera.h"
 #include "scene/environment_map.h"
-#include "scene/gltf/model_info.h"
 #include "scene/medium.h"
 #include "scene/mesh.h"
+#include "scene/model_info.h"
 #include "scene/records.h"
 #include "scene/settings.h"
 #include "volume/medium.h"
-#include "volume/volume_file.h"
 
 namespace sundog {
 

@@ -1,7 +1,7 @@
 // The stages that trace rays against level sets, and in the modes `iso` and `voxels` against every grid.
 #pragma once
 
-#include "scene/isosurface_hit.h"
+#include "shaders/isosurface_hit.h"
 #include "shaders/path.h"
 
 namespace sundog {

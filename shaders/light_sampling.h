@@ -1,7 +1,7 @@
 // From a sample of a light to the ray that tests it.
 #pragma once
 
-#include "scene/lights.h"
+#include "shaders/lights.h"
 #include "shaders/path.h"
 
 namespace sundog {

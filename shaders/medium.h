@@ -5,7 +5,7 @@
 // transmittances multiply.
 #pragma once
 
-#include "scene/crossings.h"
+#include "shaders/crossings.h"
 #include "shaders/film.h"
 #include "shaders/sampler.h"
 #include "volume/fire.h"

@@ -6,16 +6,16 @@
 
 namespace sundog {
 
-/// FilmView::half is in these units, and takes brighter means as `max_judged_value`, so 2^24 samples fit.
+/// FilmView::half is in these units, and takes brighter means as `brightest_noise_level`, so 2^24 samples fit.
 constexpr double half_scale = 0x1p23;
-constexpr float max_judged_value = 0x1p14f;
+constexpr float brightest_noise_level = 0x1p14f;
 /// In darker pixels the error is relative to this, or nothing black would ever stop.
-constexpr float darkest_judged_value = 0.05f;
+constexpr float darkest_noise_level = 0.05f;
 
 /// Rounds go to the two halves in turn, so taking the film's sum less the kept half gives the half that the last round
 /// went to, and the kernels that add light need know nothing of either. Call once for each tile after each round.
 /// Returns the mean square of the pixels' relative errors.
-SUNDOG_HD float judge_tile(const RenderView& view, uint32_t tile) {
+SUNDOG_HD float estimate_tile_error(const RenderView& view, uint32_t tile) {
   const NoiseView& noise = view.noise;
   const uint32_t left = tile % tiles_along(view.width) * tile_side, top = tile / tiles_along(view.width) * tile_side;
   const uint32_t columns = min(tile_side, view.width - left), count = columns * min(tile_side, view.height - top);
@@ -25,7 +25,7 @@ SUNDOG_HD float judge_tile(const RenderView& view, uint32_t tile) {
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t pixel = (top + i / columns) * view.width + left + i % columns;
     const Layer value = develop_pixel(view.film, pixel, noise.samples);
-    const Rgb color = min(max(value.color * noise.gain, splat(-max_judged_value)), splat(max_judged_value));
+    const Rgb color = min(max(value.color * noise.gain, splat(-brightest_noise_level)), splat(brightest_noise_level));
     const auto variance = [&](int channel, float mean) {
       int64_t& half = view.film.half[size_t{4} * pixel + channel];
       const auto sum = static_cast<int64_t>(mean * half_scale * noise.samples);
@@ -34,8 +34,8 @@ SUNDOG_HD float judge_tile(const RenderView& view, uint32_t tile) {
       return other > 0 ? static_cast<float>(excess * excess * latest / other) : 0;
     };
     const Rgb variances{variance(0, color.x), variance(1, color.y), variance(2, color.z)};
-    total += max(average(variances) / max(average(color * color), square(darkest_judged_value)),
-                 variance(3, value.coverage));
+    total +=
+        max(average(variances) / max(average(color * color), square(darkest_noise_level)), variance(3, value.coverage));
   }
   return total / static_cast<float>(count);
 }

@@ -3,7 +3,7 @@
 
 #include "scene/camera.h"
 #include "scene/filter.h"
-#include "scene/surface.h"
+#include "shaders/surface.h"
 
 namespace sundog {
 
@@ -96,10 +96,10 @@ struct NoiseView {
 };
 
 /// What one launch of the passes' stage finds out about each pixel.
-enum class Survey : uint8_t {
-  Centre,  ///< What the ray through its centre meets.
-  Looks,   ///< The filtered albedo and normal of what is seen first.
-  Guides,  ///< The same beyond mirrors and glass.
+enum class PassGroup : uint8_t {
+  Centre,    ///< What the ray through its centre meets.
+  Filtered,  ///< The filtered albedo and normal of what is seen first.
+  Guides,    ///< The same beyond mirrors and glass.
 };
 
 struct PassRecord {
@@ -107,14 +107,14 @@ struct PassRecord {
     float distance;  ///< From the ray's start; infinite if nothing is there.
     uint32_t shape, instance, medium, material;
   };
-  struct Looks {
+  struct Filtered {
     Rgb albedo;
     Vec3 normal;
   };
 
   union {
     Centre centre;
-    Looks looks;
+    Filtered filtered;
   };
 };
 
@@ -137,14 +137,14 @@ struct RenderView {
   float filter_gain = 1;  ///< The size of every sample's weight.
   PlaneView ground;
   NoiseView noise;
-  Survey survey = Survey::Centre;
+  PassGroup pass_group = PassGroup::Centre;
   Span<PassRecord> records;
 
   /// The path numbers in one sample.
   SUNDOG_HD uint32_t running_pixels() const {
     return noise.places.empty() ? width * height : static_cast<uint32_t>(noise.places.size);
   }
-  SUNDOG_HD bool needs_cover() const { return !film.coverage.empty() || !film.ground_fine.empty(); }
+  SUNDOG_HD bool needs_coverage() const { return !film.coverage.empty() || !film.ground_fine.empty(); }
 
   SUNDOG_HD bool shows_only_surfaces() const { return mode == RenderMode::Iso || mode == RenderMode::Voxels; }
   SUNDOG_HD bool shows_surface(const MediumView& medium) const { return medium.is_surface || shows_only_surfaces(); }

@@ -1,8 +1,8 @@
 // A path's vertex, with all that scattering there needs.
 #pragma once
 
-#include "scene/shading_frame.h"
 #include "shaders/path.h"
+#include "shaders/shading_frame.h"
 #include "volume/phase.h"
 
 namespace sundog {
@@ -18,13 +18,13 @@ SUNDOG_HD float choose_wavelength(Rgb& throughput, Vec2 u) {
 }
 
 /// A point where a path scatters, on a surface or in a medium. Directions are in world space.
-template <Looks Kind>
+template <ShadingTier Kind>
 class ScatterPointFor {
  public:
   /// `u` is a hash, which picks a part of a mix.
   SUNDOG_HD static const Material& material_at(const SceneView& scene, const Surface& surface, uint32_t u) {
     const uint32_t index = scene.shapes[surface.shape].appearance.material;
-    if (Kind == Looks::Classic) return scene.materials.materials[index];
+    if (Kind == ShadingTier::Classic) return scene.materials.materials[index];
     return pick_material(scene.materials, index, surface.uv, u);
   }
 
@@ -48,7 +48,8 @@ class ScatterPointFor {
                        .is_outside = is_outside_,
                        .second_uv = surface.second_uv,
                        .nanometres = nanometres};
-    if (Kind == Looks::Layered && material.kind == MaterialKind::Principled && material.principled.clearcoat.value > 0)
+    if (Kind == ShadingTier::Layered && material.kind == MaterialKind::Principled &&
+        material.principled.clearcoat.value > 0)
       point.coat_normal = frame_.to_local(coat_normal(material.principled, textures, surface, outgoing));
     bsdf_ = make_bsdf<Kind>(material, scene.materials, point);
   }
@@ -105,6 +106,6 @@ class ScatterPointFor {
   bool in_medium_ = false, is_outside_ = true;
 };
 
-using ScatterPoint = ScatterPointFor<Looks::Layered>;
+using ScatterPoint = ScatterPointFor<ShadingTier::Layered>;
 
 }  // namespace sundog

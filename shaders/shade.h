@@ -1,7 +1,7 @@
 // The stage at each vertex of a path: add the light that it ran into, aim a shadow ray, and scatter.
 #pragma once
 
-#include "scene/isosurface_hit.h"
+#include "shaders/isosurface_hit.h"
 
 #include "shaders/film.h"
 #include "shaders/light_sampling.h"
@@ -61,7 +61,7 @@ SUNDOG_HD float meet_solid(const RenderView& view, const Principled& solid, bool
 }
 
 /// Calls cast(shadow ray) at most once. Returns whether the path goes on.
-template <Media Kind = Media::Rich, Looks Surfaces = Looks::Layered, class Cast>
+template <Media Kind = Media::Rich, ShadingTier Surfaces = ShadingTier::Layered, class Cast>
 SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   const SceneView& scene = view.scene;
   const Ray ray = path.ray();
@@ -78,7 +78,7 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
     found = medium.emission * (splat(1.0f) - medium.albedo);
     point.set_medium(medium, ray.at(hit.t), ray.direction);
   } else {
-    constexpr Detail detail = Surfaces == Looks::Classic ? Detail::Attributes : Detail::Extras;
+    constexpr Detail detail = Surfaces == ShadingTier::Classic ? Detail::Attributes : Detail::Extras;
     const bool is_isosurface = Kind == Media::Rich && is_on_isosurface(hit);
     const Surface surface = is_isosurface ? isosurface_at(scene, ray, hit, view.mode == RenderMode::Voxels)
                                           : surface_at<detail>(scene, scene.surfaces, ray, hit);
@@ -90,11 +90,11 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
         scene, surface,
         hash(pixel_seed(view, path.throughput.pixel, path.history.key, Purpose::Camera), ~path.history.key.sample));
     float nanometres = ShadingPoint{}.nanometres;
-    if (Surfaces != Looks::Classic && material.kind == MaterialKind::Principled) {
+    if (Surfaces != ShadingTier::Classic && material.kind == MaterialKind::Principled) {
       if (material.principled.is_unlit)
         found += max(value_at(material.color, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f)) *
                  surface.color;
-      if (Surfaces == Looks::Layered && material.principled.refracts())
+      if (Surfaces == ShadingTier::Layered && material.principled.refracts())
         nanometres = meet_solid(view, material.principled, dot(ray.direction, surface.normal) > 0, hit.t, path);
     }
     if (goes_on) point.set_surface(scene, material, surface, -ray.direction, nanometres);

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(embree REQUIRED)
+find_package(PNG REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
@@ -9,73 +10,81 @@ set(SUNDOG_SHARED_DIR ${beside_project}/shared CACHE PATH "Test data and referen
 # Compiling GoogleTest's templates takes longer than running the tests, so they get less optimisation.
 add_compile_options(-O1)
 
-add_library(sundog_test_support STATIC support/chi_square.cpp support/files.cpp support/geometry.cpp)
+add_library(sundog_test_support STATIC)
+sundog_add_tree(sundog_test_support support)
 target_compile_definitions(sundog_test_support PRIVATE SUNDOG_SHARED_DIR="${SUNDOG_SHARED_DIR}")
-target_link_libraries(sundog_test_support PUBLIC sundog_assets sundog_renderer GTest::gmock GTest::gtest_main)
+target_link_libraries(sundog_test_support PUBLIC sundog_session GTest::gmock GTest::gtest_main)
 
-add_executable(unit_tests
-  app/command_line_test.cpp app/session_test.cpp app/soak_test.cpp
-  bvh/embree_test.cpp bvh/traversal_test.cpp
-  core/files_test.cpp core/sampling_test.cpp
-  materials/bsdf_test.cpp materials/principled_test.cpp
-  scene/lights_test.cpp scene/volume_import_test.cpp
-  volume/files_test.cpp volume/grid_test.cpp volume/medium_test.cpp volume/raymarch_test.cpp)
-target_sources(unit_tests PRIVATE
-  volume/scan_files_test.cpp volume/sparse_files_test.cpp volume/write_volume_test.cpp)
-target_compile_definitions(unit_tests PRIVATE SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/volume/fixtures")
-target_include_directories(unit_tests SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
-target_link_libraries(unit_tests PRIVATE system::nifti system::teem ZLIB::ZLIB)
-target_compile_definitions(unit_tests PRIVATE
-  SUNDOG_PROGRAM="$<TARGET_FILE:sundog>" SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
-target_link_libraries(unit_tests PRIVATE sundog_session sundog_test_support embree OpenEXR::OpenEXR)
-add_dependencies(unit_tests sundog)
+add_custom_target(sundog_tests DEPENDS sundog)
+
+# sundog_add_tests(PROGRAM FOLDER...): a GoogleTest program of the files in these folders.
+function(sundog_add_tests program)
+  add_executable(${program})
+  sundog_add_sources(${program} ${ARGN})
+  target_link_libraries(${program} PRIVATE sundog_test_support)
+  add_dependencies(sundog_tests ${program})
+  gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+# sundog_add_device_script(NAME SCRIPT [ARGS...]): runs SCRIPT BUILD_DIR ARGS DEVICE on each device.
+function(sundog_add_device_script name script)
+  foreach(device cpu cuda)
+    add_test(NAME ${name}/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE_DIR:sundog> ${ARGN} ${device})
+    set_tests_properties(${name}/${device} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+sundog_add_tests(unit_tests bvh core materials scene volume)
+target_compile_definitions(unit_tests PRIVATE SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
+target_link_libraries(unit_tests PRIVATE embree OpenEXR::OpenEXR ZLIB::ZLIB)
+
+sundog_add_tests(format_tests formats/gltf formats/meshes formats/pbrt formats/scene_file formats/volume)
+target_compile_definitions(format_tests PRIVATE
+  SUNDOG_GLTF_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/gltf/fixtures"
+  SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
+target_include_directories(format_tests SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
+target_link_libraries(format_tests PRIVATE sundog_app system::nifti system::teem system::webp ZLIB::ZLIB)
+add_subdirectory(formats/fuzz)
 
 # Each runs on the CPU and on the GPU, if there is one. They need no files, so the program can be copied to a GPU host.
-add_executable(device_tests renderer/light_transport_test.cpp renderer/robustness_test.cpp
-  renderer/surfaces_test.cpp renderer/volume_test.cpp)
-target_link_libraries(device_tests PRIVATE sundog_test_support)
+sundog_add_tests(device_tests renderer renderer/film)
 
-add_executable(spectral_render spectral_render.cpp)
-target_link_libraries(spectral_render PRIVATE sundog_renderer)
+sundog_add_tests(session_tests session)
+target_link_libraries(session_tests PRIVATE sundog_viewer_state OpenEXR::OpenEXR PNG::PNG)
 
-add_custom_target(sundog_tests DEPENDS sundog unit_tests device_tests spectral_render)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
-gtest_discover_tests(device_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
-add_subdirectory(scene)
-add_subdirectory(import)
-add_subdirectory(gltf)
-add_subdirectory(film)
-add_subdirectory(jobs)
-add_subdirectory(output)
-add_subdirectory(speed)
-if(NOT SUNDOG_SANITIZE)
-  add_subdirectory(planted)
+sundog_add_tests(app_tests app/cli app/jobs app/soak app/viewer)
+target_compile_definitions(app_tests PRIVATE SUNDOG_PROGRAM="$<TARGET_FILE:sundog>"
+  SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
+target_link_libraries(app_tests PRIVATE sundog_viewer_state ZLIB::ZLIB)
+add_dependencies(app_tests sundog)
+sundog_add_device_script(jobs app/jobs/jobs.sh)
+sundog_add_device_script(soak app/soak/soak.sh)
+if(SUNDOG_VIEWER)
+  sundog_add_device_script(viewer app/viewer/viewer.sh)
 endif()
-foreach(device cpu cuda)
-  add_test(NAME soak/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/soak.sh $<TARGET_FILE_DIR:sundog> ${device})
-  set_tests_properties(soak/${device} PROPERTIES SKIP_RETURN_CODE 77)
-endforeach()
-add_subdirectory(fuzz)
+
+if(NOT SUNDOG_SANITIZE)
+  add_subdirectory(app/soak/planted)
+  add_executable(spectral_render references/spectral_render.cpp)
+  target_link_libraries(spectral_render PRIVATE sundog_session)
+  add_dependencies(sundog_tests spectral_render)
+  sundog_add_device_script(references references/references.sh ${SUNDOG_SHARED_DIR})
+endif()
+
+if(SUNDOG_LIBRARY)
+  add_dependencies(sundog_tests sundog_library sundog_manual)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
+endif()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
-if(NOT SUNDOG_SANITIZE)
-  foreach(device cpu cuda)
-    add_test(NAME references/${device}
-             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/references.sh $<TARGET_FILE_DIR:sundog> ${SUNDOG_SHARED_DIR} ${device})
-    set_tests_properties(references/${device} PROPERTIES SKIP_RETURN_CODE 77)
-  endforeach()
-endif()
-if(SUNDOG_VIEWER)
-  foreach(device cpu cuda)
-    add_test(NAME viewer/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/viewer.sh $<TARGET_FILE_DIR:sundog> ${device})
-    set_tests_properties(viewer/${device} PROPERTIES SKIP_RETURN_CODE 77)
-  endforeach()
-endif()
+
 if(SUNDOG_CUDA)
   set(kept ${PROJECT_BINARY_DIR}/kept-by-nvcc)
   file(MAKE_DIRECTORY ${kept})
   foreach(target sundog_renderer sundog_checked)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--keep;--keep-dir=${kept}>")
   endforeach()
-  add_test(NAME kernels_have_no_calls COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels.sh ${kept})
+  add_test(NAME kernels_have_no_calls COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/renderer/kernels.sh ${kept})
 endif()
+
+add_subdirectory(../benchmarks benchmarks)

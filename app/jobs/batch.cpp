@@ -11,8 +11,8 @@
 #include "app/jobs/launch_group.h"
 #include "app/jobs/launcher.h"
 #include "app/jobs/stop_signals.h"
-#include "app/output/denoiser.h"
-#include "scene/import/json_node.h"
+#include "formats/json_node.h"
+#include "session/output/denoiser.h"
 
 namespace sundog {
 namespace {

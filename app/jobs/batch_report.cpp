@@ -1,6 +1,6 @@
 #include "app/jobs/batch_report.h"
 
-#include "app/setup.h"
+#include "session/setup.h"
 
 namespace sundog {
 

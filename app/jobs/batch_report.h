@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/jobs/model_list.h"
-#include "app/json_output.h"
 #include "core/stopwatch.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 

@@ -1,7 +1,7 @@
 #include "app/jobs/checkpoint.h"
 
-#include "app/output/metadata.h"
 #include "core/text.h"
+#include "session/output/metadata.h"
 
 namespace sundog {
 namespace {

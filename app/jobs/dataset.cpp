@@ -1,14 +1,14 @@
 #include "app/jobs/dataset.h"
 
-#include "app/framing.h"
 #include "app/jobs/identity.h"
 #include "app/jobs/turntable.h"
-#include "app/output/files.h"
-#include "app/output/metadata.h"
-#include "core/image_header.h"
 #include "core/random.h"
-#include "scene/gltf/surroundings.h"
-#include "scene/import/placement.h"
+#include "formats/gltf/surroundings.h"
+#include "formats/image/image_header.h"
+#include "scene/placement.h"
+#include "session/framing.h"
+#include "session/output/files.h"
+#include "session/output/metadata.h"
 
 namespace sundog {
 namespace {

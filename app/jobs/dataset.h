@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/jobs/model_list.h"
-#include "app/json_output.h"
-#include "app/setup.h"
+#include "formats/json_output.h"
+#include "session/setup.h"
 
 namespace sundog {
 

@@ -6,7 +6,7 @@
 #include <bit>
 #include <fstream>
 
-#include "app/json_output.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "app/jobs/identity.h"
-#include "app/output/metadata.h"
 #include "renderer/backend.h"
+#include "session/output/metadata.h"
 
 namespace sundog {
 namespace {

@@ -1,10 +1,10 @@
 // From a film to files. Plain renders, merges and batches all go this way, which is why their bytes agree.
 #pragma once
 
-#include "app/output/denoiser.h"
-#include "app/output/files.h"
-#include "app/setup.h"
 #include "renderer/film_state.h"
+#include "session/output/denoiser.h"
+#include "session/output/files.h"
+#include "session/setup.h"
 
 namespace sundog {
 

@@ -9,9 +9,9 @@
 #include "app/jobs/stop_signals.h"
 #include "app/jobs/turntable.h"
 #include "app/jobs/work_queue.h"
-#include "app/json_output.h"
-#include "app/output/metadata.h"
 #include "app/progress.h"
+#include "formats/json_output.h"
+#include "session/output/metadata.h"
 
 namespace sundog {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "app/json_output.h"
-#include "app/output/metadata.h"
 #include "core/parallel.h"
+#include "formats/json_output.h"
+#include "session/output/metadata.h"
 
 namespace sundog {
 namespace {

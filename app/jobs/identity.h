@@ -1,7 +1,7 @@
 // What decides a render's pixels, so that the work of two runs is joined only if it belongs together.
 #pragma once
 
-#include "app/setup.h"
+#include "session/setup.h"
 
 namespace sundog {
 

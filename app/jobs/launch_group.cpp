@@ -8,7 +8,7 @@
 
 #include "app/jobs/launcher.h"
 #include "app/jobs/stop_signals.h"
-#include "app/setup.h"
+#include "session/setup.h"
 
 namespace sundog {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/jobs/launcher.h"
 
-#include "app/setup.h"
 #include "core/text.h"
+#include "session/setup.h"
 
 namespace sundog {
 namespace {

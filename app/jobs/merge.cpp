@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "app/jobs/film_file.h"
-#include "app/output/metadata.h"
+#include "session/output/metadata.h"
 
 namespace sundog {
 namespace {

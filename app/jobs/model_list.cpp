@@ -6,7 +6,7 @@
 #include <set>
 
 #include "app/jobs/identity.h"
-#include "app/json_output.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 namespace {

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "app/jobs/stop_signals.h"
-#include "app/json_output.h"
 #include "app/process_memory.h"
 #include "app/progress.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/jobs/turntable.h"
 
-#include "app/framing.h"
 #include "app/jobs/dataset.h"
+#include "session/framing.h"
 
 namespace sundog {
 namespace {

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <optional>
 
-#include "app/json_output.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 

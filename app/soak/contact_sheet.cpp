@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/canvas.h"
 #include "core/error.h"
+#include "session/output/canvas.h"
 
 namespace sundog {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/soak/frame.h"
-#include "renderer/checked_backend.h"
+#include "renderer/checks/checked_backend.h"
 #include "renderer/ray_batch.h"
 #include "renderer/renderer.h"
 

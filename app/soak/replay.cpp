@@ -1,6 +1,6 @@
 #include "app/soak/replay.h"
 
-#include "app/setup.h"
+#include "session/setup.h"
 #include "volume/raymarch.h"
 
 namespace sundog {

@@ -1,10 +1,10 @@
 // The file that brings a fault back.
 #pragma once
 
-#include "app/json_output.h"
 #include "app/options.h"
 #include "app/soak/frame.h"
-#include "scene/import/json_node.h"
+#include "formats/json_node.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 

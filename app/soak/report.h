@@ -3,11 +3,11 @@
 
 #include <mutex>
 
-#include "app/json_output.h"
 #include "app/options.h"
 #include "app/soak/contact_sheet.h"
 #include "app/soak/memory_watch.h"
 #include "core/stopwatch.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 

@@ -1,8 +1,8 @@
 // Which pose, size and mode each frame of a soak has. A frame depends on the seed and its number alone.
 #pragma once
 
-#include "app/setup.h"
 #include "app/soak/frame.h"
+#include "session/setup.h"
 
 namespace sundog {
 

@@ -1,7 +1,7 @@
 # The viewer's state, which needs no window.
-add_library(sundog_session STATIC
-  document.cpp frame_log.cpp live_denoiser.cpp loader.cpp navigation.cpp picking.cpp render_thread.cpp session.cpp)
-target_link_libraries(sundog_session PUBLIC sundog_app)
+add_library(sundog_viewer_state STATIC
+  document.cpp frame_log.cpp live_denoiser.cpp loader.cpp navigation.cpp picking.cpp render_thread.cpp viewer_state.cpp)
+target_link_libraries(sundog_viewer_state PUBLIC sundog_app)
 
 if(NOT SUNDOG_VIEWER)
   return()
@@ -23,5 +23,5 @@ target_compile_definitions(sundog-view PRIVATE
 set_source_files_properties(embedded.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${shaders}/display.vert;${shaders}/display.frag")
 set_target_properties(sundog-view PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(sundog-view PRIVATE sundog_session system::imgui glfw OpenGL::OpenGL)
+target_link_libraries(sundog-view PRIVATE sundog_viewer_state system::imgui glfw OpenGL::OpenGL)
 add_dependencies(sundog sundog-view)

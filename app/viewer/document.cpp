@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "app/json_output.h"
 #include "core/text.h"
-#include "scene/import/scene_file_parts.h"
+#include "formats/json_output.h"
+#include "formats/scene_file/scene_file_parts.h"
 
 namespace sundog {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/json_output.h"
+#include "formats/json_output.h"
 
 namespace sundog {
 

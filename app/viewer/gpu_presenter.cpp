@@ -9,7 +9,7 @@
 // After OpenGL's own header.
 #include <cuda_gl_interop.h>
 
-#include "renderer/display_kernel.h"
+#include "renderer/cuda/display_kernel.h"
 
 namespace sundog {
 namespace {

@@ -4,7 +4,7 @@
 
 namespace sundog {
 
-void draw_info_panel(const Session& session, const Display& display, const FrameLog& log) {
+void draw_info_panel(const ViewerState& session, const Display& display, const FrameLog& log) {
   const RenderedFrame& frame = session.frame();
   ui::heading("Statistics");
   ui::fact("Device", session.device()->name());

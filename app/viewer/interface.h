@@ -9,7 +9,7 @@ namespace sundog {
 
 class Interface {
  public:
-  Interface(Session& session, bool shows_panels) : session_(session), shows_panels_(shows_panels) {}
+  Interface(ViewerState& session, bool shows_panels) : session_(session), shows_panels_(shows_panels) {}
 
   /// Lays out one frame, and does what the user asks in it.
   void draw(const Display& display, const FrameLog& log);
@@ -47,7 +47,7 @@ class Interface {
   void ask_for_map();
   Path suggested_name(const std::string& extension) const;
 
-  Session& session_;
+  ViewerState& session_;
   Viewport viewport_;
   FileDialog dialog_;
   Page page_ = Page::Render;

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <future>
 
-#include "app/output/denoiser.h"
 #include "renderer/pass_renderer.h"
+#include "session/output/denoiser.h"
 
 namespace sundog {
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "app/tree_request.h"
 #include "app/viewer/navigation.h"
+#include "session/tree_request.h"
 
 namespace sundog {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <atomic>
 
-#include "app/setup.h"
 #include "app/viewer/document.h"
+#include "session/setup.h"
 #include "volume/statistics.h"
 
 namespace sundog {

@@ -16,7 +16,7 @@ ExitStatus view(const Options& options, const Stopwatch& launch) {
   if (!options.stats.empty()) require_writable(options.stats);
   if (options.denoises) require_denoiser();
   Window window(options.size, true);
-  Session session(options, glfwPostEmptyEvent);
+  ViewerState session(options, glfwPostEmptyEvent);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { is_asked_to_end = 1; });
   Viewer viewer(options, session, window, launch);
   viewer.run([] { return is_asked_to_end != 0; });

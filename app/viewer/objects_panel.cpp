@@ -38,7 +38,7 @@ void draw_principled_editor(Principled now, MaterialEdit& edit) {
   ui::edit(edit.is_unlit, now.is_unlit, [](bool& flag) { return ui::checkbox("Unlit", flag); });
 }
 
-void draw_selection(Session& session) {
+void draw_selection(ViewerState& session) {
   const Scene& scene = session.scene()->scene;
   const Selection& selection = session.selection();
   SceneEdits& edits = session.document.edits;
@@ -84,7 +84,7 @@ void draw_material_editor(const Material& material, MaterialEdit& edit) {
   ImGui::EndDisabled();
 }
 
-void draw_objects_panel(Session& session, bool scrolls_to_selection) {
+void draw_objects_panel(ViewerState& session, bool scrolls_to_selection) {
   // Of a fixed height, so that the list does not move under the pointer.
   ImGui::BeginChild("material", {0, max(ui::em(14), 0.6f * ImGui::GetContentRegionAvail().y)});
   draw_selection(session);

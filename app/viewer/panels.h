@@ -3,18 +3,18 @@
 
 #include "app/viewer/display.h"
 #include "app/viewer/frame_log.h"
-#include "app/viewer/session.h"
+#include "app/viewer/viewer_state.h"
 
 namespace sundog {
 
-void draw_render_panel(Session& session);
+void draw_render_panel(ViewerState& session);
 /// Sets `picks_focus` if the next click in the image is to set the focus.
-void draw_camera_panel(Session& session, bool& picks_focus);
+void draw_camera_panel(ViewerState& session, bool& picks_focus);
 /// Returns true if the user asks to choose an environment map.
-bool draw_light_panel(Session& session);
-void draw_objects_panel(Session& session, bool scrolls_to_selection);
-void draw_volume_panel(Session& session, int& selected_point);
-void draw_info_panel(const Session& session, const Display& display, const FrameLog& log);
+bool draw_light_panel(ViewerState& session);
+void draw_objects_panel(ViewerState& session, bool scrolls_to_selection);
+void draw_volume_panel(ViewerState& session, int& selected_point);
+void draw_info_panel(const ViewerState& session, const Display& display, const FrameLog& log);
 void draw_key_help();
 
 void draw_material_editor(const Material& material, MaterialEdit& edit);

@@ -1,7 +1,7 @@
 // What is under the pointer.
 #pragma once
 
-#include "scene/flat_scene.h"
+#include "scene/flat/flat_scene.h"
 
 namespace sundog {
 

@@ -9,7 +9,7 @@
 namespace sundog {
 namespace {
 
-void draw_slice_controls(Session& session) {
+void draw_slice_controls(ViewerState& session) {
   Document& document = session.document;
   SlicePlane& slice = document.settings.slice;
   auto [point, normal] = place_slice(slice, session.scene()->scene.media, document.camera);
@@ -38,7 +38,7 @@ std::optional<std::string> choose_from_model(const char* title, const std::strin
   return !name.empty() && std::ranges::count(names, name) == 1 ? name : std::to_string(*chosen - 1);
 }
 
-void draw_model_choices(Session& session) {
+void draw_model_choices(ViewerState& session) {
   ModelOptions& options = session.document.load.model;
   const auto longest = [&session](std::vector<std::string> ModelInfo::* list) {
     std::vector<std::string> names;
@@ -61,7 +61,7 @@ void draw_model_choices(Session& session) {
 
 }  // namespace
 
-void draw_render_panel(Session& session) {
+void draw_render_panel(ViewerState& session) {
   RenderSettings& settings = session.document.settings;
   draw_model_choices(session);
   ui::heading("Mode");
@@ -92,7 +92,7 @@ void draw_render_panel(Session& session) {
   if (!session.scene()->scene.grids.empty()) ui::checkbox("Key in saved PNG", settings.has_color_bar);
 }
 
-void draw_camera_panel(Session& session, bool& picks_focus) {
+void draw_camera_panel(ViewerState& session, bool& picks_focus) {
   Camera& camera = session.document.camera;
   const LoadedScene& loaded = *session.scene();
   ui::heading("View");
@@ -122,7 +122,7 @@ void draw_camera_panel(Session& session, bool& picks_focus) {
   if (ImGui::Button("At pivot")) camera.focus_distance = 0;
 }
 
-bool draw_light_panel(Session& session) {
+bool draw_light_panel(ViewerState& session) {
   EnvironmentEdit& light = session.document.edits.environment;
   ui::heading("Environment");
   LightSource source = light.source;

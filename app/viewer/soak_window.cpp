@@ -22,7 +22,7 @@ class SoakWindow final : public SoakScreen {
   bool load(const std::string& scene) override {
     if (!session_) {
       if (!scene.empty()) options_.inputs = {scene};
-      session_ = std::make_unique<Session>(options_, glfwPostEmptyEvent);
+      session_ = std::make_unique<ViewerState>(options_, glfwPostEmptyEvent);
       viewer_ = std::make_unique<Viewer>(options_, *session_, window_, launch_);
       viewer_->after_presenting = [this](const RenderedFrame& frame) { inspect_shown(frame); };
     } else if (scene != scene_) {
@@ -104,7 +104,7 @@ class SoakWindow final : public SoakScreen {
   Options options_;
   Stopwatch launch_;
   Window window_;
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<ViewerState> session_;
   std::unique_ptr<Viewer> viewer_;
   std::string scene_;
   uint64_t shown_ = 0, presented_request_ = 0;

@@ -13,7 +13,7 @@ constexpr int settling_frames = 4;
 
 }  // namespace
 
-Viewer::Viewer(const Options& options, Session& session, Window& window, const Stopwatch& launch)
+Viewer::Viewer(const Options& options, ViewerState& session, Window& window, const Stopwatch& launch)
     : options_(options),
       session_(session),
       window_(window),

@@ -9,7 +9,7 @@ namespace sundog {
 
 class Viewer {
  public:
-  Viewer(const Options& options, Session& session, Window& window, const Stopwatch& launch);
+  Viewer(const Options& options, ViewerState& session, Window& window, const Stopwatch& launch);
 
   /// Until the user quits, or must_end() holds.
   void run(const std::function<bool()>& must_end);
@@ -26,7 +26,7 @@ class Viewer {
   void wait_for_events();
 
   const Options& options_;
-  Session& session_;
+  ViewerState& session_;
   Window& window_;
   const Stopwatch& launch_;
   WindowInput input_;

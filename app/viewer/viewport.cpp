@@ -14,7 +14,7 @@ bool is_digit_pressed(int digit) {
   return ImGui::IsKeyPressed(GLFW_KEY_0 + digit, false) || ImGui::IsKeyPressed(GLFW_KEY_KP_0 + digit, false);
 }
 
-void follow_view_keys(Session& session) {
+void follow_view_keys(ViewerState& session) {
   Camera& camera = session.document.camera;
   const LoadedScene& loaded = *session.scene();
   const bool has_control = ImGui::GetIO().KeyCtrl;
@@ -28,7 +28,7 @@ void follow_view_keys(Session& session) {
 }
 
 /// Returns whether it flew. A key that went down for a shortcut or a dialog is ignored until it is up again.
-bool follow_flying_keys(Session& session, bool has_keys, bool& is_blocked) {
+bool follow_flying_keys(ViewerState& session, bool has_keys, bool& is_blocked) {
   const ImGuiIO& io = ImGui::GetIO();
   const auto along = [](int forward, int back) {
     return (ImGui::IsKeyDown(forward) ? 1.0 : 0) - (ImGui::IsKeyDown(back) ? 1 : 0);
@@ -45,7 +45,7 @@ bool follow_flying_keys(Session& session, bool has_keys, bool& is_blocked) {
 
 }  // namespace
 
-bool Viewport::follow_input(Session& session) {
+bool Viewport::follow_input(ViewerState& session) {
   const ImGuiIO& io = ImGui::GetIO();
   Document& document = session.document;
   Camera& camera = document.camera;
@@ -86,7 +86,7 @@ bool Viewport::follow_input(Session& session) {
   return found.has_value();
 }
 
-void Viewport::draw_overlay(const Session& session) const {
+void Viewport::draw_overlay(const ViewerState& session) const {
   const Boxd& box = session.selection_bounds();
   if (box.empty()) return;
   ImDrawList& list = *ImGui::GetBackgroundDrawList();

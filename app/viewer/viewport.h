@@ -3,15 +3,15 @@
 
 #include <imgui.h>
 
-#include "app/viewer/session.h"
+#include "app/viewer/viewer_state.h"
 
 namespace sundog {
 
 struct Viewport {
   /// Steers the camera and picks. `corner` and `size` are in window units. Returns whether it selected something.
-  bool follow_input(Session& session);
+  bool follow_input(ViewerState& session);
   /// Outlines the selection.
-  void draw_overlay(const Session& session) const;
+  void draw_overlay(const ViewerState& session) const;
 
   ImVec2 corner, size;
   bool picks_focus = false;  ///< The next click sets the focus.

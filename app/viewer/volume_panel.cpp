@@ -7,7 +7,7 @@
 namespace sundog {
 namespace {
 
-void draw_roles(Session& session) {
+void draw_roles(ViewerState& session) {
   LoadOptions& load = session.document.load;
   std::vector<std::string> names{"automatic", std::string(no_grid)};
   for (const GridInfo& grid : session.scene()->scene.grids) {
@@ -105,7 +105,7 @@ void draw_clipping(const Medium& medium, VolumeStyle& style) {
 
 }  // namespace
 
-void draw_volume_panel(Session& session, int& selected_point) {
+void draw_volume_panel(ViewerState& session, int& selected_point) {
   const LoadedScene& loaded = *session.scene();
   const std::vector<Medium>& media = loaded.scene.media;
   const auto first = std::ranges::find_if(media, [](const Medium& medium) { return medium.grid != nullptr; });

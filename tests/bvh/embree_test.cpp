@@ -5,7 +5,7 @@
 #endif
 
 #include "bvh/traversal.h"
-#include "scene/flat_scene.h"
+#include "scene/flat/flat_scene.h"
 #include "tests/support/files.h"
 #include "tests/support/geometry.h"
 

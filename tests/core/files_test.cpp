@@ -3,7 +3,7 @@
 #include <ImfRgbaFile.h>
 
 #include "core/image.h"
-#include "core/isolation.h"
+#include "formats/reader/isolation.h"
 #include "scene/sky.h"
 
 namespace sundog {

@@ -1,5 +1,5 @@
 // Whole renders against closed forms.
-#include "scene/flat_scene.h"
+#include "scene/flat/flat_scene.h"
 #include "tests/renderer/device_test.h"
 #include "tests/volume/test_grid.h"
 

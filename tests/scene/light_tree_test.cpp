@@ -2,8 +2,8 @@
 
 #include "core/parallel.h"
 #include "renderer/renderer.h"
-#include "scene/emitter_brightness.h"
-#include "scene/lights.h"
+#include "scene/flat/emitter_brightness.h"
+#include "shaders/lights.h"
 #include "tests/support/chi_square.h"
 #include "tests/volume/test_grid.h"
 

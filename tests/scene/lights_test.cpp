@@ -1,7 +1,7 @@
-#include "scene/lights.h"
+#include "shaders/lights.h"
 
 #include "scene/filter.h"
-#include "scene/flat_scene.h"
+#include "scene/flat/flat_scene.h"
 #include "scene/sky.h"
 #include "tests/support/chi_square.h"
 

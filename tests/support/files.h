@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "scene/import/load.h"
+#include "formats/load.h"
 #include "tests/support/numbers.h"
 
 namespace sundog {

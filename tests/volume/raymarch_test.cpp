@@ -1,6 +1,6 @@
 #include "volume/raymarch.h"
 
-#include "scene/flat_media.h"
+#include "scene/flat/flat_media.h"
 #include "tests/support/numbers.h"
 #include "tests/volume/test_grid.h"
 #include "volume/isosurface.h"

@@ -1,0 +1,129 @@
+// The flags for turntables, checkpoints, shards and batches.
+#include "app/cli/flags.h"
+
+namespace sundog {
+namespace {
+
+constexpr uint32_t max_shards = 1 << 20, max_views = 100'000;
+
+Shard to_shard(const std::string& text) {
+  if (text == "auto") return {.is_automatic = true};
+  const size_t slash = text.find('/');
+  const auto index = parse_integer(text.substr(0, slash)), count = parse_integer(text.substr(slash + 1));
+  if (slash == std::string::npos || !index || !count || *count < 1 || *count > max_shards)
+    fail("expected auto, or I/N such as 0/4 with N up to {}, not {}", max_shards, quote(text));
+  if (*index < 0 || *index >= *count) fail("I counts from 0, so it must be from 0 to {}, not {}", *count - 1, *index);
+  return {static_cast<uint32_t>(*index), static_cast<uint32_t>(*count)};
+}
+
+std::string to_image_extension(const std::string& text) {
+  const std::string extension = lowercase(text.starts_with('.') ? text : fmt::format(".{}", text));
+  if (extension != ".png" && extension != ".exr" && extension != ".jpg")
+    fail("expected png, exr or jpg, not {}", quote(text));
+  return extension;
+}
+
+void remove_flags(CLI::App& command, std::initializer_list<const char*> names) {
+  for (const char* name : names) command.remove_option(command.get_option(name));
+}
+
+void refuse_if(bool is_wrong, const char* flag, const char* reason) {
+  if (is_wrong) throw CLI::ValidationError(flag, reason);
+}
+
+bool is_same_name(const Path& a, const Path& b) {
+  std::error_code ignored;
+  return !a.empty() && !b.empty() &&
+         std::filesystem::absolute(a, ignored).lexically_normal() ==
+             std::filesystem::absolute(b, ignored).lexically_normal();
+}
+
+}  // namespace
+
+void add_job_flags(CLI::App& command, Options& options) {
+  const std::string heading = "Long jobs";
+  Flags(command, "Output")
+      .add("--turntable", "N", options.turntable, whole_in(1, max_views), "N numbered frames around the up axis");
+  Flags(command, heading)
+      .add("--checkpoint", "FILE", options.checkpoint, to_path, "Save the samples so far, at times and when stopped")
+      .add("--checkpoint-every", "S", options.checkpoint_seconds, real_in(1e-3, 1e9),
+           "Seconds between checkpoints (default: 300)")
+      .add("--shard", "I/N|auto", options.shard, to_shard,
+           "Render share I, from 0, of the frames or samples; auto asks Slurm or mpirun");
+  command.add_flag("--resume", options.resumes, "Go on from the checkpoint, if there is one; skip finished frames")
+      ->group(heading);
+}
+
+void add_batch_flags(CLI::App& command, Options& options) {
+  BatchOptions& batch = options.batch;
+  command.footer(
+      "A model that fails gets a line in DIR/errors.jsonl, and the exit status is 1. A rerun skips finished models.");
+  add_input_flags(command, options, true);
+  add_device_flags(command, options);
+  add_render_flags(command, options);
+  remove_flags(command, {"INPUT", "--output", "--time", "--frames", "--camera", "--fps", "--flat"});
+  command.get_option("--size")->description("Image size in pixels (default: 512x512)");
+  command.get_option("--spp")->description("Samples a pixel (default: 128)");
+  command.get_option("--seed")->description("The same seed gives the same cameras and images");
+  command.get_option("--transparent")->description("Alpha in place of the background (default)");
+  command
+      .add_option_function<std::string>(
+          "LIST", [&options](const std::string& list) { options.inputs = {list}; },
+          "A folder of models, or a text file with a path on each line")
+      ->type_name("")
+      ->required();
+  Flags(command, "Output")
+      .add("-o,--output", "DIR", options.output, to_path, "Gets a folder for each model")
+      .add("--format", "NAME", batch.extension, to_image_extension, "png (default), exr or jpg");
+  command.get_option("--output")->required();
+  command.add_flag("--opaque", batch.is_opaque, "Show the background")->group("Passes")->excludes("--transparent");
+  Flags(command, "Views")
+      .add("--views", "N", batch.views, whole_in(1, max_views), "Cameras for each model (default: 12)")
+      .add("--layout", "NAME", batch.layout, one_of(view_layouts),
+           "ring, sphere, hemisphere (default: sphere; with --ground, hemisphere)")
+      .add("--elevation", "DEG", batch.elevation_degrees, real_in(-89, 89), "Of the ring (default: 20)")
+      .add("--fov", "DEG", options.fov_degrees, real_in(1, 150), "Field of view across the shorter side (default: 40)");
+  Flags(command, "Long jobs")
+      .add("--timeout", "S", batch.timeout_seconds, real_in(1e-3, 1e9),
+           "Give up a model that takes longer to load and render (default: 600)")
+      .add("--shard", "I/N|auto", options.shard, to_shard,
+           "Render share I, from 0, of the models; auto asks Slurm or mpirun");
+  command.add_flag("--resume", options.resumes, "Changes nothing: a batch always skips finished models")
+      ->group("Long jobs");
+}
+
+void add_merge_flags(CLI::App& command, Options& options) {
+  command.footer("The parts carry their settings, so neither the scene nor a GPU is needed.");
+  command.add_option("PART", options.inputs, "The .film files of all shards, in any order")->type_name("")->required();
+  command.add_flag("-q,--quiet", options.is_quiet, "Print only warnings and errors");
+  Flags(command, "Output")
+      .add("-o,--output", "FILE", options.output, to_output, ".png, .jpg, .exr, .pfm or .hdr; or a .film of the whole")
+      .add("--exposure", "STOPS", options.exposure, real_in(-max_exposure, max_exposure), "In place of the parts' own")
+      .add("--tone-map", "NAME", options.tone_map, one_of(tone_maps), list_names(tone_maps));
+  command.get_option("--output")->required();
+  command.add_flag("--aov-files", options.has_pass_files, "A file for each pass, not layers of one EXR")
+      ->group("Output");
+}
+
+void check_job_flags(const Options& options) {
+  const BatchOptions& batch = options.batch;
+  if (options.command == Command::Batch) {
+    refuse_if(batch.elevation_degrees && batch.layout != ViewLayout::Ring, "--elevation", "needs --layout ring");
+    refuse_if(batch.extension == ".jpg" && options.is_transparent, "--format", "jpg has no alpha for --transparent");
+  }
+  if (options.command != Command::Render && options.command != Command::Preview) return;
+  const bool has_frames = options.turntable || options.frames, has_checkpoint = !options.checkpoint.empty();
+  refuse_if(options.turntable && options.frames, "--turntable", "does not go with --frames");
+  refuse_if(has_frames && is_film_name(options.output), "--output", "a .film holds one image, not frames");
+  refuse_if(options.resumes && !has_checkpoint && !has_frames && !is_film_name(options.output), "--resume",
+            "needs --checkpoint FILE");
+  refuse_if(options.shard && !has_frames && options.seconds && !options.samples, "--shard",
+            "needs --spp beside --time, to know which samples are whose");
+  refuse_if(options.shard && options.shard->count > 1 && !has_frames && options.noise, "--shard",
+            "cannot split one image's samples under --noise, where each depends on those before");
+  refuse_if(is_same_name(options.checkpoint, options.stats) ||
+                (is_same_name(options.checkpoint, options.output) && !is_film_name(options.output)),
+            "--checkpoint", "must be a file of its own");
+}
+
+}  // namespace sundog

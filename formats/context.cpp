@@ -1,0 +1,197 @@
+#include "formats/context.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/parallel.h"
+#include "core/text.h"
+#include "formats/limits.h"
+#include "formats/pieces.h"
+#include "scene/placement.h"
+
+namespace sundog {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {
+    {".pbrt", import_pbrt},       {".obj", import_obj},   {".ply", import_ply}, {".stl", import_stl},
+    {".json", import_scene_file}, {".gltf", import_gltf}, {".glb", import_gltf}};
+
+/// Exact, so that a turned model's coordinates are only swapped.
+std::optional<Transform> turn_upright(const Path& path, std::optional<UpAxis> up) {
+  const std::string extension = file_extension(path);
+  if (up.value_or(UpAxis::Y) == UpAxis::Y || extension == ".pbrt" || extension == ".json") return std::nullopt;
+  return up == UpAxis::Z ? Transform{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}} : Transform{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}};
+}
+
+/// Textures are often converted, for a download, without a change to the model that names them.
+std::optional<Path> find_texture(const Path& folder, const WantedImage& wanted, Warnings& warnings) {
+  if (auto found = find_companion(folder, wanted.name)) return found;
+  for (const std::string_view extension : {".png", ".jpg", ".jpeg"}) {
+    if (auto found = find_companion(folder, Path(wanted.name).replace_extension(extension).native())) {
+      warnings.add(wanted.place, "{}; using {}", why_not_found(wanted.name), quote(found->filename().native()));
+      return found;
+    }
+  }
+  warnings.add(wanted.place, "left out a texture: {}", why_not_found(wanted.name));
+  return std::nullopt;
+}
+
+}  // namespace
+
+Material default_material(bool has_colors) {
+  return coated_material(constant(gray(has_colors ? 1 : 0.7f)), ggx_alpha(0.2f));
+}
+
+void ImportContext::import(const std::string& input, const std::string& place) {
+  constexpr std::string_view builtin = "builtin:";
+  if (input.starts_with(builtin) && options.add_builtin) {
+    named_at(place, [&] { options.add_builtin(input.substr(builtin.size()), scene); });
+    return;
+  }
+  if (is_volume_file(input)) {
+    named_at(place, [&] { add_volume(input, {.gives_pose = true}); });
+    return;
+  }
+  const Path path = named_at(place, [&] { return frame_path(input); });
+  while_open(path, place, [&] {
+    const auto importer = find_named(importers, file_extension(path));
+    if (!importer)
+      fail("{}: unknown file type; sundog reads {}, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw", input,
+           list_names(importers));
+    const Mark mark(scene);
+    if (const std::optional<Transform> turn = turn_upright(path, options.model.up_axis)) {
+      with_moved_view(scene, *turn, [&] { (*importer)(path, *this); });
+      move_content(scene, mark, *turn);
+    } else {
+      (*importer)(path, *this);
+    }
+  });
+}
+
+Path ImportContext::frame_path(const Path& input) {
+  const std::optional<FramePattern> pattern = Sequences::pattern_in(input);
+  return pattern ? sequences_->frame_path(input, *pattern, options.frame, warnings) : input;
+}
+
+void ImportContext::while_open(const Path& path, const std::string& place, const std::function<void()>& read) {
+  const size_t repeat = identities_.count(path.native());
+  named_at(place, [&] {
+    if (repeat == 0) {
+      require_readable(path);
+      identities_[path.native()] = scene.files.emplace_back(fs::canonical(path)).native();
+    }
+    const std::string_view identity = identities_[path.native()];
+    if (std::ranges::count(open_files_, identity) > 0) fail("{} includes itself, in a cycle", path.string());
+    if (open_files_.size() >= max_include_depth) fail("files are nested more than {} deep", max_include_depth);
+    if (++opened_ > max_included_files) fail("more than {} files are included", max_included_files);
+    open_repeats_ += repeat;
+    if (open_repeats_ >= deep_repetition && ++deep_repeats_ > max_deeply_repeated_files)
+      fail("more than {} files are included by repetition within repetition", max_deeply_repeated_files);
+    open_files_.push_back(identity);
+  });
+  read();
+  open_files_.pop_back();
+  open_repeats_ -= repeat;
+}
+
+std::shared_ptr<const TextureImage> ImportContext::decode(const Path& path, float encoding) {
+  auto image = std::make_shared<TextureImage>(read_bitmap(path), encoding);
+  if (image->repaired_pixels() > 0)
+    warnings.add(path.string(), "{} NaN or infinite pixels were set to black", image->repaired_pixels());
+  return image;
+}
+
+uint32_t ImportContext::image(const Path& path, float encoding) {
+  const std::pair key{path.lexically_normal(), encoding};
+  if (!images_.contains(key)) images_[key] = append(scene.images, decode(path, encoding));
+  return images_[key];
+}
+
+uint32_t ImportContext::image_later(const Path& path, float encoding, const std::string& place) {
+  const auto [found, is_new] = images_.try_emplace({path.lexically_normal(), encoding});
+  if (is_new) {
+    found->second = append(scene.images, nullptr);
+    later(place, [this, path, encoding, index = found->second] { scene.images[index] = decode(path, encoding); });
+  }
+  return found->second;
+}
+
+std::optional<uint32_t> ImportContext::find_image(const Path& folder, std::string_view name, float encoding,
+                                                  const std::string& place) {
+  const WantedImage wanted{std::string(name), encoding, place};
+  return find_images(folder, {&wanted, 1}).front();
+}
+
+std::vector<std::optional<uint32_t>> ImportContext::find_images(const Path& folder,
+                                                                std::span<const WantedImage> wanted) {
+  struct Decoding {
+    std::pair<Path, float> key;
+    std::string place, problem;
+    std::shared_ptr<const TextureImage> image;
+  };
+  std::vector<std::pair<Path, float>> keys;
+  std::vector<Decoding> decodings;
+  keys.reserve(wanted.size());
+  for (const WantedImage& one : wanted) {
+    const auto& key = keys.emplace_back(find_texture(folder, one, warnings).value_or(Path()), one.encoding);
+    if (!key.first.empty() && !images_.contains(key) && std::ranges::count(decodings, key, &Decoding::key) == 0)
+      decodings.push_back({key, one.place});
+  }
+  parallel_for(decodings.size(), [&](size_t i) {
+    try {
+      decodings[i].image = decode(decodings[i].key.first, decodings[i].key.second);
+    } catch (const Error& error) {
+      decodings[i].problem = error.what();
+    }
+  });
+  for (const auto& [key, place, problem, image] : decodings) {
+    if (image) images_[key] = append(scene.images, image);
+    if (!image) warnings.add(place, "left out a texture: {}", problem);
+  }
+  std::vector<std::optional<uint32_t>> indices(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (const auto found = images_.find(keys[i]); found != images_.end()) indices[i] = found->second;
+  }
+  return indices;
+}
+
+std::shared_ptr<const SparseGrid> ImportContext::grid(const Path& path, const std::string& name) {
+  const std::string& wanted = options.grid.empty() ? name : options.grid;
+  std::shared_ptr<const SparseGrid>& grid = grids_[{path.lexically_normal(), wanted}];
+  if (!grid) {
+    const VolumeFile file = read_volume_file(path, wanted, warnings);
+    std::ranges::copy(file.grids, std::back_inserter(scene.grids));
+    grid = file.density;
+  }
+  return grid;
+}
+
+void ImportContext::later(std::string place, std::function<void()> work) {
+  pending_.emplace_back(std::move(place), std::move(work));
+}
+
+void ImportContext::finish() {
+  const auto work = std::exchange(pending_, {});
+  parallel_with_first_error(work.size(), [&](size_t i) { named_at(work[i].first, work[i].second); });
+}
+
+Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings) {
+  Scene scene;
+  ImportContext context(scene, options, warnings);
+  if (!options.with.empty()) import_with(options.with, inputs, context);
+  for (const std::string& input : options.with.empty() ? inputs : std::span<const std::string>()) {
+    const std::optional<Camera> before = scene.camera;
+    context.import(input, "");
+    if (scene.camera && scene.camera->is_placed &&
+        !(before && before->eye == scene.camera->eye && before->target == scene.camera->target))
+      scene.cameras.emplace_back(Path(input).filename().string(), *scene.camera);
+  }
+  if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
+    fail("{}", wanted.first_error);
+  if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
+  return scene;
+}
+
+}  // namespace sundog

@@ -1,0 +1,37 @@
+// Reads any mix of inputs into one scene.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "formats/model_options.h"
+#include "formats/sequence.h"
+#include "scene/scene.h"
+#include "scene/volume_style.h"
+
+namespace sundog {
+
+struct LoadOptions {
+  std::string grid;  ///< Which grid of a volume file is density; empty picks the likeliest.
+  /// Extinction per world unit at grid value 1, for every grid. Without it, scene files decide, and a bare volume file
+  /// gets a value that makes it look like a cloud.
+  std::optional<float> density_scale;
+  /// Adds the scene named by an input "builtin:NAME".
+  std::function<void(const std::string& name, Scene& scene)> add_builtin;
+
+  std::string temperature_grid, flame_grid, color_grid;  ///< As in GridRoles.
+  VolumeStyle style;  ///< For every grid, over what scene files say. The clipping box is in world space.
+  RawLayout raw;
+  bool keeps_signs = false;              ///< Negative values in fog are to be shown, and not set to 0.
+  std::optional<int64_t> frame;          ///< Of each input whose name is a FramePattern.
+  std::shared_ptr<Sequences> sequences;  ///< Kept from frame to frame, so that each is surveyed once.
+  std::string with;                      ///< If not empty, the JSON keys of a scene file whose objects are the inputs.
+  ModelOptions model;
+
+  GridRoles roles() const { return {grid, temperature_grid, flame_grid, color_grid}; }
+};
+
+/// Where several inputs set the camera, the environment or the settings, the last one counts.
+Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings);
+
+}  // namespace sundog

@@ -1,0 +1,303 @@
+// Wavefront OBJ: one mesh for each material.
+#include <algorithm>
+#include <set>
+
+#include "core/text.h"
+#include "formats/obj/mtl.h"
+#include "formats/obj/obj_text.h"
+#include "formats/ply/point_cloud.h"
+
+namespace sundog {
+namespace {
+
+/// MTL does not say how high a bump map's white is. A multiplier of 1 gives this share of the model's size.
+constexpr float bump_height = 0.001f;
+
+constexpr std::string_view unsupported_keywords[] = {"l",    "curv", "curv2", "surf",  "cstype", "deg",
+                                                     "bmat", "step", "parm",  "trim",  "hole",   "scrv",
+                                                     "sp",   "end",  "con",   "ctech", "stech"};
+
+/// Consecutive faces. A corner without a normal gets one from its smoothing group; group 0 is flat.
+struct FaceRun {
+  std::span<const ObjCorner> corners;
+  std::span<const uint32_t> polygon_sizes;
+  uint32_t smoothing;
+};
+
+/// What shares a material.
+struct Part {
+  std::string material, place;
+  std::vector<FaceRun> runs;
+  std::vector<uint32_t> dots;
+};
+
+/// Numbers the distinct keys that it is shown. Each belongs to a position, and a position has few.
+template <class Key>
+class KeysByPosition {
+ public:
+  explicit KeysByPosition(size_t positions) : latest_(positions, no_index) {}
+
+  uint32_t number(uint32_t position, const Key& key) {
+    uint32_t at = latest_[position];
+    for (int tries = 0; at != no_index && tries < patience; at = entries_[at].earlier, ++tries) {
+      if (entries_[at].key == key) return at;
+    }
+    entries_.push_back({key, position, latest_[position]});
+    return latest_[position] = static_cast<uint32_t>(entries_.size() - 1);
+  }
+
+  size_t size() const { return entries_.size(); }
+  const Key& key(size_t number) const { return entries_[number].key; }
+
+  /// In time proportional to the keys, not to the positions.
+  void clear() {
+    for (const Entry& entry : entries_) latest_[entry.position] = no_index;
+    entries_.clear();
+  }
+
+ private:
+  /// At the tip of a cone with a normal for each face, a key may be numbered twice, which keeps the time linear.
+  static constexpr int patience = 32;
+
+  struct Entry {
+    Key key;
+    uint32_t position, earlier;
+  };
+
+  std::vector<uint32_t> latest_;
+  std::vector<Entry> entries_;
+};
+
+class ObjReader {
+ public:
+  ObjReader(const Path& path, ImportContext& context)
+      : path_(path),
+        context_(context),
+        text_(read_obj_text(path, context.warnings)),
+        parts_(1),
+        vertices_(text_.points.size()),
+        smooth_groups_(text_.points.size()) {}
+
+  void read() {
+    for (const ObjPiece& piece : text_.pieces) read_piece(piece);
+    if (text_.points.empty() && !first_unknown_.empty())
+      fail("{}: not an OBJ statement, and the file has no vertices", first_unknown_);
+    if (std::ranges::all_of(parts_, [](const Part& part) { return part.runs.empty() && part.dots.empty(); }))
+      show_bare_vertices();
+    scale_bump_maps();
+    sum_smooth_normals();
+    std::vector<Shape> shapes;
+    for (const Part& part : parts_) {
+      if (part.runs.empty() && part.dots.empty()) continue;
+      const Appearance look = appearance(part);
+      const auto add = [&](Mesh mesh) {
+        shapes.push_back(
+            {.mesh = std::make_shared<Mesh>(std::move(mesh)), .appearance = look, .source = path_.string()});
+      };
+      if (!part.runs.empty()) add(build_mesh(part));
+      if (!part.dots.empty()) add(build_cloud(part));
+    }
+    context_.scene.add_shapes(std::move(shapes));
+  }
+
+ private:
+  using VertexKey = std::pair<ObjCorner, uint32_t>;  // with its smoothing group
+
+  void read_piece(const ObjPiece& piece) {
+    size_t corners = 0, polygons = 0, dots = 0;
+    const auto take_up_to = [&](size_t corners_end, size_t polygons_end, size_t dots_end) {
+      Part& part = parts_[part_];
+      if (polygons_end > polygons) {
+        part.runs.push_back({std::span(piece.corners).subspan(corners, corners_end - corners),
+                             std::span(piece.polygon_sizes).subspan(polygons, polygons_end - polygons), smoothing_});
+      }
+      for (; dots < dots_end; ++dots) part.dots.push_back(piece.dots[dots].position);
+      corners = corners_end;
+      polygons = polygons_end;
+    };
+    for (const ObjPiece::Statement& statement : piece.statements) {
+      take_up_to(statement.corners, statement.polygons, statement.dots);
+      apply(statement);
+    }
+    take_up_to(piece.corners.size(), piece.polygon_sizes.size(), piece.dots.size());
+  }
+
+  void apply(const ObjPiece::Statement& statement) {
+    const auto place = [&] { return fmt::format("{}:{}", path_.string(), statement.line); };
+    if (statement.keyword == "s") {
+      std::string_view rest = std::string_view(statement.arguments).substr(0, statement.arguments.find('#'));
+      const std::string_view group = take_word(rest);
+      smoothing_ = static_cast<uint32_t>(parse_integer(group).value_or(group == "on" ? 1 : 0));
+    } else if (statement.keyword == "usemtl") {
+      const auto [found, is_new] = part_by_material_.try_emplace(statement.arguments, parts_.size());
+      if (is_new) parts_.push_back({.material = found->first, .place = place()});
+      part_ = found->second;
+    } else if (statement.keyword == "mtllib") {
+      if (library_lines_.insert(statement.arguments).second) read_libraries(statement.arguments, place());
+    } else if (std::ranges::count(unsupported_keywords, statement.keyword) > 0) {
+      context_.warnings.add(place(), "lines and free-form geometry are not rendered");
+    } else {
+      if (first_unknown_.empty()) first_unknown_ = place();
+      context_.warnings.add(place(), "ignored the unknown statement {}", quote(statement.keyword));
+    }
+  }
+
+  /// The line is one name with spaces in it, or else several names.
+  void read_libraries(std::string_view line, const std::string& place) {
+    const Path folder = path_.parent_path();
+    std::vector<std::string_view> names{line};
+    std::string_view rest = line;
+    if (!find_companion(folder, line) && lowercase(take_word(rest)).ends_with(".mtl")) {
+      names.clear();
+      for (rest = line; !trimmed(rest).empty();) names.push_back(take_word(rest));
+    }
+    for (const std::string_view name : names) {
+      std::optional<Path> path = find_companion(folder, name);
+      if (!path) {
+        // A model and its library are often renamed together.
+        path = find_companion(folder, (is_gzip_name(path_) ? path_.stem() : path_).stem().string() + ".mtl");
+        context_.warnings.add(place, "the material library {}; {}", why_not_found(name),
+                              path ? "using " + quote(path->filename().string()) : "its materials are grey");
+      }
+      lacks_library_ = lacks_library_ || !path;
+      if (path && libraries_.insert(*path).second) read_mtl(*path, context_, library_);
+    }
+  }
+
+  void show_bare_vertices() {
+    if (text_.points.empty()) {
+      context_.warnings.add(path_.string(), "the file has no vertices");
+    } else if (!text_.uvs.empty()) {
+      // Scanners write no texture coordinates, so this is likelier a mesh that has lost its end.
+      context_.warnings.add(path_.string(), "the file has no faces and may be cut short; showing its vertices");
+    }
+    std::vector<uint32_t>& dots = parts_[part_].dots;
+    dots.resize(text_.points.size());
+    for (uint32_t i = 0; i < dots.size(); ++i) dots[i] = i;
+  }
+
+  Appearance appearance(const Part& part) {
+    if (const auto found = library_.find(part.material); found != library_.end()) return found->second;
+    if (!part.material.empty() && !lacks_library_)
+      context_.warnings.add(part.place, "material {} is not defined and is grey", quote(part.material));
+    return {.material = append(context_.scene.materials, default_material(!text_.colors.empty()))};
+  }
+
+  void scale_bump_maps() {
+    Boxd bounds;
+    for (const Vec3d& point : text_.points) {
+      if (is_finite(point)) bounds.grow(point);
+    }
+    for (const auto& [name, appearance] : library_) {
+      const uint32_t map = context_.scene.materials[appearance.material].bump_map;
+      if (map != no_index && !bounds.empty())
+        context_.scene.textures[map].mapping.scale *= bump_height * static_cast<float>(length(bounds.size()));
+    }
+  }
+
+  /// Weighted by area, and across materials.
+  void sum_smooth_normals() {
+    const auto needs_them = [](const FaceRun& run) {
+      return run.smoothing != 0 &&
+             std::ranges::any_of(run.corners, [](const ObjCorner& corner) { return corner.normal == no_index; });
+    };
+    for (const Part& part : parts_) {
+      for (const FaceRun& run : part.runs) {
+        if (!needs_them(run)) continue;
+        std::span<const ObjCorner> rest = run.corners;
+        for (const uint32_t size : run.polygon_sizes) {
+          if (rest[0].normal == no_index) add_smooth_normal(rest.first(size), run.smoothing);
+          rest = rest.subspan(size);
+        }
+      }
+    }
+  }
+
+  void add_smooth_normal(std::span<const ObjCorner> polygon, uint32_t group) {
+    const auto edge = [&](size_t to) { return text_.points[polygon[to].position] - text_.points[polygon[0].position]; };
+    Vec3d normal{};
+    for (size_t i = 2; i < polygon.size(); ++i) normal += cross(edge(i - 1), edge(i));
+    for (const ObjCorner& corner : polygon) smooth_normal(corner.position, group) += normal;
+  }
+
+  Vec3d& smooth_normal(uint32_t position, uint32_t group) {
+    const uint32_t number = smooth_groups_.number(position, group);
+    if (number == smooth_normals_.size()) smooth_normals_.emplace_back();
+    return smooth_normals_[number];
+  }
+
+  Vec3 normal_of(const ObjCorner& corner, uint32_t group) {
+    if (corner.normal != no_index) return text_.normals[corner.normal];
+    return group == 0 ? Vec3{} : normalize_or(smooth_normal(corner.position, group).as<float>(), {});
+  }
+
+  Mesh build_mesh(const Part& part) {
+    size_t corners = 0;
+    std::vector<uint32_t> indices, sizes;
+    for (const FaceRun& run : part.runs) {
+      corners += run.corners.size();
+      sizes.insert(sizes.end(), run.polygon_sizes.begin(), run.polygon_sizes.end());
+    }
+    indices.reserve(corners);
+    bool has_uvs = false, has_normals = false;
+    vertices_.clear();
+    for (const FaceRun& run : part.runs) {
+      for (const ObjCorner& corner : run.corners) {
+        indices.push_back(vertices_.number(corner.position, {corner, corner.normal == no_index ? run.smoothing : 0}));
+        has_uvs = has_uvs || corner.uv != no_index;
+        has_normals = has_normals || corner.normal != no_index || run.smoothing != 0;
+      }
+    }
+
+    std::vector<Vec3d> points(vertices_.size());
+    Mesh mesh;
+    mesh.uvs.resize(has_uvs ? points.size() : 0);
+    mesh.normals.resize(has_normals ? points.size() : 0);
+    mesh.colors.resize(text_.colors.empty() ? 0 : points.size());
+    for (size_t i = 0; i < points.size(); ++i) {
+      const auto& [corner, group] = vertices_.key(i);
+      points[i] = text_.points[corner.position];
+      if (corner.uv != no_index) mesh.uvs[i] = text_.uvs[corner.uv];
+      if (has_normals) mesh.normals[i] = normal_of(corner, group);
+      if (!text_.colors.empty()) mesh.colors[i] = text_.colors[corner.position];
+    }
+    mesh.set_positions(points);
+    triangulate(indices, sizes, points, mesh.triangles);
+    return mesh;
+  }
+
+  Mesh build_cloud(const Part& part) const {
+    std::vector<Vec3d> points(part.dots.size());
+    Mesh mesh;
+    mesh.colors.resize(text_.colors.empty() ? 0 : points.size());
+    for (size_t i = 0; i < points.size(); ++i) {
+      points[i] = text_.points[part.dots[i]];
+      if (!text_.colors.empty()) mesh.colors[i] = text_.colors[part.dots[i]];
+    }
+    mesh.set_positions(points);
+    make_point_cloud(mesh, path_.string(), context_.warnings);
+    return mesh;
+  }
+
+  Path path_;
+  ImportContext& context_;
+  ObjText text_;
+  std::vector<Part> parts_;
+  KeysByPosition<VertexKey> vertices_;
+  KeysByPosition<uint32_t> smooth_groups_;
+  std::vector<Vec3d> smooth_normals_;
+  std::map<std::string, size_t> part_by_material_;
+  MaterialLibrary library_;
+  std::set<std::string> library_lines_;
+  std::set<Path> libraries_;
+  size_t part_ = 0;
+  uint32_t smoothing_ = 0;
+  bool lacks_library_ = false;
+  std::string first_unknown_;
+};
+
+}  // namespace
+
+void import_obj(const Path& path, ImportContext& context) { ObjReader(path, context).read(); }
+
+}  // namespace sundog

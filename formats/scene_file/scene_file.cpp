@@ -1,0 +1,194 @@
+// sundog's own JSON scene file: it places shapes and other files.
+#include <algorithm>
+
+#include "core/text.h"
+#include "formats/scene_file/scene_file_parts.h"
+#include "scene/placement.h"
+
+namespace sundog {
+namespace {
+
+constexpr uint64_t scene_file_version = 1;
+
+class SceneFileReader {
+ public:
+  SceneFileReader(const Path& path, ImportContext& context)
+      : folder_(path.parent_path()), context_(context), scene_(context.scene) {}
+
+  /// `inputs` come before the file's own objects.
+  void read(const JsonNode& root, std::span<const std::string> inputs = {}) {
+    const Mark start(scene_);
+    const LoadOptions outer = context_.options;
+    const auto options = root.find("options");
+    if (options) context_.options = read_load_options(*options, outer);
+    for (const std::string& input : inputs) context_.import(input, "");
+    if (const auto render = root.find("render"); render && render->find("mode") && !root.find("edits"))
+      context_.keeps_signs |= render->get("mode").choice(render_modes) == RenderMode::Slice;
+    if (const auto materials = root.find("materials")) {
+      for (const auto& [name, node] : materials->members()) materials_[name] = read_material(node, folder_, context_);
+      context_.finish();
+    }
+    if (const auto objects = root.find("objects")) {
+      for (const JsonNode& node : objects->items()) read_object(node);
+    }
+    if (const auto lights = root.find("lights")) {
+      for (const JsonNode& node : lights->items()) read_light(node, scene_);
+    }
+
+    if (const auto node = root.find("render")) read_settings(*node, scene_.settings);
+    if (const auto node = root.find("camera")) {
+      Camera camera = read_camera(*node, scene_.camera.value_or(Camera{}));
+      if (node->find("eye")) camera.is_placed = true;
+      if (node->find("up")) scene_.up = camera.up;
+      scene_.camera = camera;
+    }
+    if (const auto node = root.find("environment")) {
+      scene_.environment.emplace(read_environment(*node, folder_, context_.warnings)).transform(rotation_to(scene_.up));
+    }
+    if (options) apply_volume_options(context_.options, options->place(), scene_, context_.warnings, start.media);
+    context_.options = outer;
+    if (const auto node = root.find("edits")) {
+      const SceneEdits edits = read_edits(*node, folder_);
+      named_at(node->place(), [&] {
+        SceneEditor().apply(edits, scene_, node->place(), context_.warnings, start.materials, start.media);
+      });
+    }
+    root.warn_of_unread_keys(context_.warnings);
+  }
+
+ private:
+  Appearance appearance(const JsonNode& node) {
+    if (!node.is_string()) {
+      const Appearance own = read_material(node, folder_, context_);
+      context_.finish();
+      return own;
+    }
+    const auto found = materials_.find(node.string());
+    if (found == materials_.end()) node.reject("names " + quote(node.string()) + ", which is not among the materials");
+    return found->second;
+  }
+
+  void read_object(const JsonNode& node) {
+    const Transform transform = read_transform(node);
+    const auto material = node.find("material");
+    const std::optional<Appearance> look = material ? std::optional(appearance(*material)) : std::nullopt;
+    if (const auto file = node.find("file")) {
+      place_file(node, *file, transform, look);
+      return;
+    }
+    enum class Form : uint8_t { Sphere, Box, Quad };
+    constexpr Named<Form> forms[] = {{"sphere", Form::Sphere}, {"box", Form::Box}, {"quad", Form::Quad}};
+    if (!node.find("shape")) node.reject(R"(needs the key "file" or "shape")");
+    const Form form = node.get("shape").choice(forms);
+    Shape shape{.to_object = transform, .source = node.place()};
+    shape.appearance = look ? *look : Appearance{.material = append(scene_.materials, default_material(false))};
+    if (form == Form::Sphere) {
+      node.read("radius", shape.radius, 1e-30, 1e30);
+    } else {
+      shape.mesh = std::make_shared<Mesh>(form == Form::Box ? box_mesh(splat(1.0))
+                                                            : quad_mesh({-0.5, 0, 0.5}, {1, 0, 0}, {0, 0, -1}));
+    }
+    scene_.add_shapes({shape});
+  }
+
+  void place_file(const JsonNode& node, const JsonNode& file, const Transform& transform,
+                  const std::optional<Appearance>& look) {
+    const std::string input = read_input(file, folder_);
+    if (!is_invertible(transform)) {
+      context_.warnings.add(node.place(), "skipped an object whose transform is singular");
+      return;
+    }
+    const Mark mark(scene_);
+    const std::string extension = file_extension(input);
+    const auto medium = node.find("medium");
+    const bool is_mesh = extension == ".obj" || extension == ".ply" || extension == ".stl",
+               is_volume = is_volume_file(input);
+    const VolumeStyle style = is_mesh ? VolumeStyle{} : read_volume_style(node);
+    if (is_volume) {
+      VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
+      if (const auto raw = node.find("raw")) request.raw = read_raw_layout(*raw, context_.options.raw);
+      named_at(file.place(), [&] { context_.add_volume(input, request); });
+    } else if (is_mesh) {
+      add_mesh_file(input, file.place(), look);
+    } else {
+      with_moved_view(scene_, transform, [&] { context_.import(input, file.place()); });
+      restyle(mark, look);
+    }
+    move_content(scene_, mark, transform);
+    for (Medium& added : since(scene_.media, mark.media)) {
+      // A level set that is given a medium and no material is fog.
+      if (is_volume && added.is_level_set && medium) {
+        added.is_fog = true;
+        added.is_surface = look.has_value();
+      }
+      if (added.grid) style.apply(added, inverse(added.to_world) * transform);
+      if (look && (is_volume || style.is_surface) && added.grid) dress_volume(added, *look, node);
+      if (medium) read_medium(*medium, added.properties);
+      if (medium && medium->find("extinction")) added.x_ray_share = 1;
+    }
+  }
+
+  /// The material is that of the volume's isosurface, and its medium fills that.
+  void dress_volume(Medium& volume, const Appearance& look, const JsonNode& node) {
+    if (scene_.materials[look.material].kind == MaterialKind::Boundary) {
+      volume.is_surface = false;
+    } else {
+      volume.surface.appearance = look;
+      if (!volume.is_surface)
+        context_.warnings.add(
+            node.place(),
+            R"(the material of a volume shows only in the modes iso and voxels; use "medium" or "surface")");
+      if (look.is_cut_out()) context_.warnings.add(node.place(), "ignored the alpha of an isosurface");
+    }
+    if (look.fill == no_index) return;
+    volume.is_fog = true;
+    volume.properties = scene_.media[look.fill].properties;
+    volume.x_ray_share = 1;
+  }
+
+  /// A mesh file that is placed again with the same material becomes another instance, unless it has bumps to scale.
+  void add_mesh_file(const std::string& input, const std::string& place, const std::optional<Appearance>& look) {
+    const auto [found, is_new] = mesh_files_.try_emplace({input, look ? look->material : no_index});
+    if (!is_new) {
+      std::ranges::copy(found->second, std::back_inserter(scene_.instances));
+      return;
+    }
+    const Mark mark(scene_);
+    context_.import(input, place);
+    restyle(mark, look);
+    std::ranges::copy(since(scene_.instances, mark.instances), std::back_inserter(found->second));
+    const auto has_bumps = [](const Material& material) { return material.bump_map != no_index; };
+    if (!look && std::ranges::any_of(since(scene_.materials, mark.materials), has_bumps)) mesh_files_.erase(found);
+  }
+
+  void restyle(const Mark& mark, const std::optional<Appearance>& look) {
+    if (!look) return;
+    for (Object& object : since(scene_.objects, mark.objects)) {
+      for (Shape& shape : object.shapes) {
+        shape.appearance = *look;
+        shape.uses_vertex_colors = false;
+      }
+    }
+  }
+
+  Path folder_;
+  ImportContext& context_;
+  Scene& scene_;
+  std::map<std::string, Appearance> materials_;
+  std::map<std::pair<std::string, uint32_t>, std::vector<Instance>> mesh_files_;
+};
+
+}  // namespace
+
+void import_scene_file(const Path& path, ImportContext& context) {
+  const JsonNode root = JsonNode::parse(path), version = root.get("version");
+  if (version.integer(1, UINT32_MAX) > scene_file_version)
+    version.reject(fmt::format("is newer than this sundog reads, which is up to {}", scene_file_version));
+  SceneFileReader(path, context).read(root);
+}
+
+void import_with(const std::string& text, std::span<const std::string> inputs, ImportContext& context) {
+  SceneFileReader("", context).read(JsonNode::parse_text(text, "--with"), inputs);
+}
+
+}  // namespace sundog

@@ -1,0 +1,271 @@
+#include "formats/scene_file/scene_file_parts.h"
+
+#include "core/spectrum.h"
+#include "materials/substances.h"
+#include "scene/sky.h"
+#include "volume/phase.h"
+
+namespace sundog {
+namespace {
+
+constexpr double huge = 1e30;
+
+Rgb color(const JsonNode& node, double high = huge) { return node.triple(0, high).as<float>(); }
+
+Vec3d direction(const JsonNode& node) {
+  const Vec3d vector = node.vector();
+  if (!(length(vector) > 0)) node.reject("must not be zero");
+  return vector;
+}
+
+Transform read_rotation(const JsonNode& node) {
+  const auto turns = node.find("rotate");
+  const Vec3d degrees = turns ? turns->vector() : Vec3d{};
+  return rotation(degrees.z, {0, 0, 1}) * rotation(degrees.y, {0, 1, 0}) * rotation(degrees.x, {1, 0, 0});
+}
+
+/// "color" or "temperature", times "intensity".
+Rgb light_color(const JsonNode& node) {
+  Rgb value = gray(1);
+  float intensity = 1;
+  if (const auto given = node.find("color")) value = color(*given, 1e15);
+  if (const auto kelvin = node.find("temperature")) value *= blackbody_to_rgb(kelvin->number(500, 1e5));
+  node.read("intensity", intensity, 0, 1e15);
+  return value * intensity;
+}
+
+class MaterialReader {
+ public:
+  MaterialReader(const JsonNode& node, const Path& folder, ImportContext& context)
+      : node_(node), folder_(folder), context_(context) {}
+
+  Appearance read() {
+    Material material = read_kind();
+    if (const auto map = node_.find("normal_map")) material.normal_map = texture(*map, linear_encoding);
+    if (const auto map = node_.find("bump_map")) material.bump_map = texture(*map, linear_encoding);
+    Appearance appearance{.material = append(context_.scene.materials, material),
+                          .alpha = scalar("alpha", 1, Channel::Alpha)};
+    if (material.kind != MaterialKind::Boundary) appearance.emission.radiance = colored("emission", gray(0), huge);
+    if (const auto flag = node_.find("two_sided_emission")) appearance.emission.is_two_sided = flag->boolean();
+    if (const auto inside = node_.find("medium")) {
+      appearance.fill = append(context_.scene.media, {});
+      read_medium(*inside, context_.scene.media.back().properties);
+    }
+    return appearance;
+  }
+
+ private:
+  Material read_kind() {
+    using enum MaterialKind;
+    constexpr Named<MaterialKind> kinds[] = {{"diffuse", Diffuse},
+                                             {"conductor", Conductor},
+                                             {"dielectric", Dielectric},
+                                             {"thin_dielectric", ThinDielectric},
+                                             {"coated_diffuse", CoatedDiffuse},
+                                             {"diffuse_transmission", DiffuseTransmission},
+                                             {"principled", MaterialKind::Principled},
+                                             {"boundary", Boundary}};
+    const auto type = node_.find("type");
+    switch (type ? type->choice(kinds) : Diffuse) {
+      case Diffuse: return diffuse_material(colored("color", gray(0.5f)));
+      case Conductor: return conductor();
+      case Dielectric: return dielectric_material(index_of_refraction(), roughness(), colored("color", gray(1)));
+      case ThinDielectric: return thin_dielectric_material(index_of_refraction());
+      case CoatedDiffuse: return coated_material(colored("color", gray(0.5f)), roughness(), index_of_refraction());
+      case DiffuseTransmission:
+        return transmission_material(colored("color", gray(0.25f)), colored("transmittance", gray(0.25f)));
+      case MaterialKind::Principled: return principled();
+      case Mix:
+      case Boundary: break;
+    }
+    return boundary_material();
+  }
+
+  Material principled() {
+    Material material =
+        principled_material(colored("color", gray(0.8f)), scalar("metallic", 0), scalar("roughness", 0.5f));
+    auto& p = material.principled;
+    p.ior = index_of_refraction();
+    p.specular = scalar("specular", 1);
+    p.specular_color = colored("specular_color", gray(1), 100);
+    p.transmission = scalar("transmission", 0);
+    if (const auto flag = node_.find("solid")) p.is_solid = flag->boolean();
+    if (const auto rate = node_.find("absorption")) p.absorption = color(*rate);
+    node_.read("dispersion", p.dispersion, 0, 20);
+    p.clearcoat = scalar("clearcoat", 0);
+    p.clearcoat_roughness = scalar("clearcoat_roughness", 0);
+    p.sheen_color = colored("sheen_color", gray(0));
+    p.sheen_roughness = scalar("sheen_roughness", 0.5f);
+    node_.read("anisotropy", p.anisotropy, 0, 1);
+    node_.read("anisotropy_rotation", p.anisotropy_rotation, -7, 7);
+    p.iridescence = scalar("iridescence", 0);
+    node_.read("film_ior", p.film_ior, 1, 4);
+    node_.read("film_thickness", p.film_max_nanometres, 0, 2000);
+    if (const auto flag = node_.find("unlit")) p.is_unlit = flag->boolean();
+    return material;
+  }
+
+  Material conductor() {
+    if (const auto name = node_.find("metal"))
+      return conductor_material(name->choice(metals).eta, name->choice(metals).k, roughness());
+    if (const auto eta = node_.find("eta"))
+      return conductor_material(color(*eta, 1000), color(node_.get("k"), 1000), roughness());
+    return conductor_material(colored("color", gray(0.9f)), roughness());
+  }
+
+  float index_of_refraction() const {
+    const auto given = node_.find("ior");
+    return !given ? 1.5f : given->is_string() ? given->choice(glasses) : static_cast<float>(given->number(0.1, 10));
+  }
+
+  Roughness roughness() {
+    const Textured<float> u = scalar("roughness", 0);
+    return {u, node_.find("roughness_v") ? scalar("roughness_v", 0) : u, false};
+  }
+
+  uint32_t texture(const JsonNode& node, float encoding, Channel channel = Channel::Average) {
+    constexpr Named<Wrap> wraps[] = {
+        {"repeat", Wrap::Repeat}, {"clamp", Wrap::Clamp}, {"black", Wrap::Black}, {"mirror", Wrap::Mirror}};
+    constexpr Named<float> encodings[] = {{"srgb", srgb_encoding}, {"linear", linear_encoding}};
+    const auto pair = [](const JsonNode& given) {
+      const std::vector<double> values = given.numbers(2, -1e9, 1e9);
+      return Vec2{static_cast<float>(values[0]), static_cast<float>(values[1])};
+    };
+    TextureMapping mapping{.channel = channel};
+    if (node.is_object()) {
+      if (const auto given = node.find("scale")) mapping.scale = given->triple().as<float>();
+      if (const auto given = node.find("uv_scale")) mapping.uv_scale = pair(*given);
+      if (const auto given = node.find("uv_offset")) mapping.uv_offset = pair(*given);
+      if (const auto given = node.find("wrap")) mapping.wrap = given->choice(wraps);
+      if (const auto given = node.find("encoding")) encoding = given->choice(encodings);
+    }
+    const Path path = folder_ / (node.is_object() ? node.get("file") : node).string();
+    return append(context_.scene.textures, {context_.image_later(path, encoding, node.place()), mapping});
+  }
+
+  Textured<Rgb> colored(const std::string& key, Rgb fallback, double high = 1) {
+    const auto given = node_.find(key);
+    if (given && (given->is_string() || given->is_object())) return {gray(1), texture(*given, srgb_encoding)};
+    return constant(given ? color(*given, high) : fallback);
+  }
+
+  Textured<float> scalar(const std::string& key, float fallback, Channel channel = Channel::Average) {
+    const auto given = node_.find(key);
+    if (given && (given->is_string() || given->is_object())) return {1, texture(*given, linear_encoding, channel)};
+    return constant(given ? static_cast<float>(given->number(0, 1)) : fallback);
+  }
+
+  const JsonNode& node_;
+  const Path& folder_;
+  ImportContext& context_;
+};
+
+}  // namespace
+
+std::string read_input(const JsonNode& node, const Path& folder) {
+  const std::string name = node.string();
+  return name.starts_with("builtin:") ? name : (folder / name).string();
+}
+
+Transform read_transform(const JsonNode& node) {
+  Transform transform;
+  if (const auto matrix = node.find("matrix")) {
+    const std::vector<double> m = matrix->numbers(12);
+    transform = {{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}};
+  }
+  if (const auto scale = node.find("scale")) transform = scaling(scale->triple()) * transform;
+  transform = read_rotation(node) * transform;
+  if (const auto offset = node.find("translate")) transform = translation(offset->vector()) * transform;
+  return transform;
+}
+
+Camera read_camera(const JsonNode& node, Camera camera) {
+  if (const auto eye = node.find("eye")) camera.eye = eye->vector();
+  if (const auto target = node.find("target")) camera.target = target->vector();
+  if (const auto up = node.find("up")) camera.up = direction(*up);
+  if (const auto flag = node.find("left_handed")) camera.is_left_handed = flag->boolean();
+  if (node.find("fov")) camera.orthographic_size = 0;
+  if (node.find("fov") || node.find("orthographic_size")) camera.window.reset();
+  node.read("fov", camera.fov_degrees, min_fov_degrees, max_fov_degrees);
+  node.read("orthographic_size", camera.orthographic_size, 0, huge);
+  node.read("lens_radius", camera.lens_radius, 0, huge);
+  node.read("focus_distance", camera.focus_distance, 0, huge);
+  return camera;
+}
+
+void read_settings(const JsonNode& node, RenderSettings& settings) {
+  read_raymarch_settings(node, settings);
+  if (const auto size = node.find("size")) {
+    size->numbers(2);
+    settings.width = static_cast<int>(size->items()[0].integer(1, max_image_side));
+    settings.height = static_cast<int>(size->items()[1].integer(1, max_image_side));
+    require_image_size(settings.width, settings.height, size->place());
+  }
+  if (const auto spp = node.find("spp")) settings.samples = static_cast<uint32_t>(spp->integer(1, max_samples));
+  if (const auto depth = node.find("max_depth"))
+    settings.max_depth = static_cast<uint32_t>(depth->integer(0, max_path_depth));
+  if (const auto seed = node.find("seed")) settings.seed = seed->integer(0, UINT64_MAX);
+  if (const auto filter = node.find("filter")) settings.filter = filter->choice(pixel_filters);
+  if (const auto sampler = node.find("sampler")) settings.sampler = sampler->choice(samplers);
+  if (const auto curve = node.find("tone_map")) settings.tone_map = curve->choice(tone_maps);
+  node.read("exposure", settings.exposure, -max_exposure, max_exposure);
+  node.read("clamp", settings.clamp, 1e-30, huge);
+}
+
+Sky read_sky(const JsonNode& node) {
+  Sky sky;
+  node.read("elevation", sky.elevation_degrees, -10, 90);
+  node.read("azimuth", sky.azimuth_degrees, -360, 360);
+  node.read("sun_diameter", sky.sun_diameter_degrees, 0, 90);
+  node.read("haze", sky.haze, 0, 100);
+  return sky;
+}
+
+Environment read_environment(const JsonNode& node, const Path& folder, Warnings& warnings) {
+  Environment environment{.scale = gray(1)};
+  if (const auto given = node.find("sky")) {
+    environment = sun_and_sky(read_sky(*given));
+  } else if (const auto flag = node.find("studio"); flag && flag->boolean()) {
+    environment = studio();
+  } else if (const auto file = node.find("file")) {
+    environment = named_at(file->place(), [&] { return environment_from_file(folder / file->string(), warnings); });
+  }
+  const Rgb tint = light_color(node);
+
+  environment.scale *= tint;
+  if (environment.sun) environment.sun->irradiance *= tint;
+  environment.transform(read_rotation(node));
+  return environment;
+}
+
+void read_light(const JsonNode& node, Scene& scene) {
+  enum class Type : uint8_t { Point, Spot, Distant };
+  constexpr Named<Type> types[] = {{"point", Type::Point}, {"spot", Type::Spot}, {"distant", Type::Distant}};
+  const Type type = node.get("type").choice(types);
+  if (type == Type::Distant) {
+    DistantLight& light =
+        scene.distant_lights.emplace_back(DistantLight{light_color(node), -direction(node.get("direction"))});
+    node.read("diameter", light.diameter_degrees, 0, 180);
+    return;
+  }
+  PointLight& light = scene.point_lights.emplace_back(PointLight{light_color(node), node.get("position").vector()});
+  if (type == Type::Point) return;
+  light.direction = direction(node.get("direction"));
+  light.cutoff_degrees = 30;
+  node.read("outer_angle", light.cutoff_degrees, 0, 180);
+  light.full_degrees = 0.8 * light.cutoff_degrees;
+  node.read("inner_angle", light.full_degrees, 0, light.cutoff_degrees);
+}
+
+Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context) {
+  return MaterialReader(node, folder, context).read();
+}
+
+void read_medium(const JsonNode& node, MediumProperties& medium) {
+  if (const auto extinction = node.find("extinction")) medium.extinction = color(*extinction);
+  if (const auto albedo = node.find("albedo")) medium.albedo = color(*albedo, 1);
+  if (const auto emission = node.find("emission")) medium.emission = color(*emission);
+  node.read("anisotropy", medium.anisotropy, -max_anisotropy - 1e-6, max_anisotropy + 1e-6);
+}
+
+}  // namespace sundog

@@ -1,0 +1,33 @@
+// The parts of the JSON scene file that stand by themselves. docs/scene-file.md describes the keys.
+#pragma once
+
+#include "formats/context.h"
+#include "formats/json_node.h"
+#include "scene/edits.h"
+
+namespace sundog {
+
+// `folder` is what the file's paths are relative to.
+/// A file's path, or builtin:NAME as it stands.
+std::string read_input(const JsonNode& node, const Path& folder);
+Transform read_transform(const JsonNode& node);
+Camera read_camera(const JsonNode& node, Camera camera);
+void read_settings(const JsonNode& node, RenderSettings& settings);
+Environment read_environment(const JsonNode& node, const Path& folder, Warnings& warnings);
+void read_light(const JsonNode& node, Scene& scene);
+/// Its images are decoded by the context's next finish().
+Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);
+void read_medium(const JsonNode& node, MediumProperties& medium);
+
+Sky read_sky(const JsonNode& node);
+SceneEdits read_edits(const JsonNode& node, const Path& folder);
+/// The file's style and density scale replace those of `options`, whose roles and frame win.
+LoadOptions read_load_options(const JsonNode& node, LoadOptions options);
+
+// Of an object that places a volume.
+VolumeStyle read_volume_style(const JsonNode& node);
+GridRoles read_grid_roles(const JsonNode& node);
+RawLayout read_raw_layout(const JsonNode& node, RawLayout layout);
+void read_raymarch_settings(const JsonNode& node, RenderSettings& settings);
+
+}  // namespace sundog

@@ -1,0 +1,54 @@
+// What stays the same while the frames of a sequence are loaded one after another.
+#pragma once
+
+#include <map>
+
+#include "core/frame_pattern.h"
+#include "formats/volume/automatic_look.h"
+
+namespace sundog {
+
+namespace gltf {
+struct Model;
+}
+
+/// Of a few frames, spread over all that exist. It does not depend on which ones are rendered, so the parts of a
+/// sequence match when they are rendered apart.
+struct SequenceSurvey {
+  VolumeGrids roles;  ///< Every role that any of them fills, without the grids.
+  VolumeSurvey values;
+  std::shared_ptr<const Framing> framing;
+};
+
+/// For one thread at a time.
+class Sequences {
+ public:
+  using Dress = std::function<std::vector<Medium>(const VolumeGrids&, const VolumeSurvey&)>;
+
+  /// The pattern in an input's name, unless a file has that very name.
+  static std::optional<FramePattern> pattern_in(const Path& input);
+
+  /// Throws if the frame, or the whole sequence, is missing. Without a frame, takes the middle one and says so.
+  Path frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame, Warnings& warnings);
+  /// Throws if no frame can be read. `dress` gives a frame the look that it is framed with.
+  const SequenceSurvey& survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
+                               const Dress& dress, Warnings& warnings);
+
+  /// Where a glTF file is kept once it is read, with all that has been decoded of it.
+  std::shared_ptr<gltf::Model>& model(const Path& path) { return models_[path.lexically_normal()]; }
+
+  /// Of all patterns so far, in rising order.
+  std::vector<int64_t> all_frames() const;
+  /// Whether loading has got as far as looking for a frame of some sequence.
+  bool has_frames() const { return has_frames_; }
+
+ private:
+  const std::map<int64_t, Path>& frames(const Path& input, const FramePattern& pattern);
+
+  std::map<Path, std::map<int64_t, Path>> frames_;
+  std::map<std::tuple<Path, GridRoles, bool>, SequenceSurvey> surveys_;
+  std::map<Path, std::shared_ptr<gltf::Model>> models_;
+  bool has_frames_ = false;
+};
+
+}  // namespace sundog

@@ -1,0 +1,176 @@
+#include "formats/volume/roles.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace sundog {
+namespace {
+
+bool is_readable(const GridInfo& grid) { return grid.is_scalar || grid.is_vector; }
+
+std::vector<size_t> grids_called(const std::vector<GridInfo>& grids, std::string_view name) {
+  std::vector<size_t> found;
+  for (size_t index = 0; index < grids.size(); ++index) {
+    if (grids[index].name == name && is_readable(grids[index])) found.push_back(index);
+  }
+  return found;
+}
+
+class RoleChooser {
+ public:
+  RoleChooser(const std::vector<GridInfo>& grids, const Path& path, Warnings& warnings)
+      : grids_(grids), place_(path.string()), warnings_(warnings) {}
+
+  RoleChoice choose(const GridRoles& wanted) {
+    const std::optional<size_t> density = named(wanted.density, "density");
+    RoleChoice roles{.temperature = named(wanted.temperature, "temperature"),
+                     .flame = named(wanted.flame, "flame"),
+                     .color = named(wanted.color, "colour")};
+    taken_ = roles.all();
+    const std::optional<size_t> temperature = usual({"temperature", "temp"}, &GridInfo::is_scalar);
+    const std::optional<size_t> flame = usual({"flame", "flames", "fire", "heat"}, &GridInfo::is_scalar);
+    // Whoever asks to see a fire's grid as density does not want it to burn.
+    if (!density || (density != temperature && density != flame)) {
+      if (wanted.temperature.empty()) roles.temperature = temperature;
+      if (wanted.flame.empty()) roles.flame = flame;
+    }
+    if (wanted.color.empty()) roles.color = usual({"cd", "color", "colour", "rgb"}, &GridInfo::is_vector);
+    taken_ = roles.all();
+    if (density) {
+      roles.densities = {*density};
+    } else {
+      choose_density(roles, wanted.density != no_grid);
+    }
+    return roles;
+  }
+
+ private:
+  std::optional<size_t> named(const std::string& name, std::string_view role) const {
+    if (name.empty() || (name == no_grid && grids_called(grids_, name).empty())) return std::nullopt;
+    const std::vector<size_t> found = find_grids(grids_, name);
+    if (found.size() > 1) warnings_.add(place_, "using the first of {} grids called {}", found.size(), quote(name));
+    if (!found.empty()) return found.front();
+    fail("{}: no grid of numbers is called {} to use as {}; the file has {}", place_, quote(name), role,
+         list_grids(grids_));
+  }
+
+  template <class Accepts>
+  std::optional<size_t> first(Accepts accepts) const {
+    for (size_t index = 0; index < grids_.size(); ++index) {
+      if (std::ranges::count(taken_, index) == 0 && accepts(grids_[index])) return index;
+    }
+    return std::nullopt;
+  }
+
+  /// `names` are in lower case, and the likeliest comes first.
+  std::optional<size_t> usual(std::initializer_list<std::string_view> names, bool GridInfo::* type) const {
+    for (const std::string_view name : names) {
+      const auto index =
+          first([&](const GridInfo& grid) { return grid.*type && !grid.is_level_set && lowercase(grid.name) == name; });
+      if (index) return index;
+    }
+    return std::nullopt;
+  }
+
+  void choose_density(RoleChoice& roles, bool may_search) const {
+    const auto has_in_name = [](const GridInfo& grid, std::string_view part) {
+      return grid.is_scalar && lowercase(grid.name).find(part) != std::string::npos;
+    };
+    std::optional<size_t> index;
+    if (may_search) index = usual({"density"}, &GridInfo::is_scalar);
+    if (may_search && !index)
+      index = first([&](const GridInfo& grid) { return has_in_name(grid, "density") || has_in_name(grid, "smoke"); });
+    if (!index && (roles.flame || roles.temperature)) {
+      roles.densities = {roles.temperature ? *roles.temperature : roles.flame.value_or(0)};
+      roles.is_soot = true;
+      return;
+    }
+    const size_t chosen = index ? *index : guess_density(roles);
+    for (const size_t namesake : grids_called(grids_, grids_[chosen].name)) {
+      if (grids_[namesake].is_scalar == grids_[chosen].is_scalar &&
+          grids_[namesake].is_level_set == grids_[chosen].is_level_set)
+        roles.densities.push_back(namesake);
+    }
+    if (roles.densities.size() > 1) {
+      const std::string name = grids_[chosen].name;
+      warnings_.add(place_, "rendering all {} grids called {}; the grid {} is the first alone", roles.densities.size(),
+                    quote(name), quote(name + "[0]"));
+    }
+  }
+
+  size_t guess_density(const RoleChoice& roles) const {
+    std::optional<size_t> index = first([](const GridInfo& grid) { return grid.is_scalar && grid.active_voxels > 0; });
+    if (!index) index = roles.color;
+    if (!index) index = first([](const GridInfo& grid) { return grid.is_scalar; });
+    if (!index) index = first(is_readable);
+    if (!index) {
+      fail("{}: there is nothing to render, for no grid holds numbers or vectors; the file has {}", place_,
+           list_grids(grids_));
+    }
+    const GridInfo& grid = grids_[*index];
+    if (grid.is_vector) {
+      warnings_.add(place_, "using the {} of grid {} as density; the file has {}",
+                    index == roles.color ? "brightness" : "length", quote(grid.name), list_grids(grids_));
+    } else if (grids_.size() > taken_.size() + grids_called(grids_, grid.name).size()) {
+      warnings_.add(place_, "using the first grid {} as density; the file has {}", quote(grid.name),
+                    list_grids(grids_));
+    }
+    return *index;
+  }
+
+  const std::vector<GridInfo>& grids_;
+  std::string place_;
+  Warnings& warnings_;
+  std::vector<size_t> taken_;
+};
+
+}  // namespace
+
+std::vector<size_t> find_grids(const std::vector<GridInfo>& grids, const std::string& name) {
+  const size_t open = name.rfind('[');
+  if (open == std::string::npos || !name.ends_with(']') || !grids_called(grids, name).empty())
+    return grids_called(grids, name);
+  const std::vector<size_t> found = grids_called(grids, name.substr(0, open));
+  const int64_t number = parse_integer(name.substr(open + 1, name.size() - open - 2)).value_or(-1);
+  return number >= 0 && number < std::ssize(found) ? std::vector{found[static_cast<size_t>(number)]}
+                                                   : std::vector<size_t>{};
+}
+
+GridRoles GridRoles::overridden_by(const GridRoles& other) const {
+  const auto pick = [&](std::string GridRoles::* role) { return (other.*role).empty() ? this->*role : other.*role; };
+  return {pick(&GridRoles::density), pick(&GridRoles::temperature), pick(&GridRoles::flame), pick(&GridRoles::color)};
+}
+
+std::vector<size_t> RoleChoice::all() const {
+  std::vector<size_t> indices = densities;
+  for (const std::optional<size_t>& index : {temperature, flame, color}) {
+    if (index && std::ranges::count(indices, *index) == 0) indices.push_back(*index);
+  }
+  return indices;
+}
+
+RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path,
+                        Warnings& warnings) {
+  return RoleChooser(grids, path, warnings).choose(wanted);
+}
+
+RoleChoice matching_roles(const std::vector<GridInfo>& grids, const RoleChoice& roles,
+                          const std::vector<GridInfo>& their_grids) {
+  const auto match = [&](std::optional<size_t> index) -> std::optional<size_t> {
+    if (!index) return std::nullopt;
+    const std::string& name = their_grids[*index].name;
+    const std::vector<size_t> theirs = grids_called(their_grids, name), ours = grids_called(grids, name);
+    const auto number = static_cast<size_t>(std::ranges::find(theirs, *index) - theirs.begin());
+    return number < ours.size() ? std::optional(ours[number]) : std::nullopt;
+  };
+  RoleChoice matched{{}, match(roles.temperature), match(roles.flame), match(roles.color), roles.is_soot};
+  if (roles.densities.size() > 1) {
+    matched.densities = grids_called(grids, their_grids[roles.densities[0]].name);
+  } else if (const auto index = match(roles.densities.at(0))) {
+    matched.densities = {*index};
+  }
+  return matched;
+}
+
+}  // namespace sundog

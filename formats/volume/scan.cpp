@@ -1,0 +1,117 @@
+#include "formats/volume/scan.h"
+
+#include <Imath/half.h>
+
+#include <algorithm>
+
+#include "formats/volume/readers.h"
+
+namespace sundog {
+namespace {
+
+/// Calls visit() with a zero of the type.
+template <class Visit>
+auto with_sample_type(SampleType type, Visit visit) {
+  switch (type) {
+    case SampleType::Int8: return visit(int8_t{});
+    case SampleType::Uint8: return visit(uint8_t{});
+    case SampleType::Int16: return visit(int16_t{});
+    case SampleType::Uint16: return visit(uint16_t{});
+    case SampleType::Int32: return visit(int32_t{});
+    case SampleType::Uint32: return visit(uint32_t{});
+    case SampleType::Int64: return visit(int64_t{});
+    case SampleType::Uint64: return visit(uint64_t{});
+    case SampleType::Float16: return visit(Imath::half{});
+    case SampleType::Float32: return visit(float{});
+    case SampleType::Float64: break;
+  }
+  return visit(double{});
+}
+
+/// Returns how many values were not finite, and became 0.
+uint64_t decode_slice(const ScanLayout& layout, std::span<char> bytes, float* values) {
+  return with_sample_type(layout.type, [&]<class Sample>(Sample) {
+    const size_t count = bytes.size() / sizeof(Sample);
+    for (size_t i = 0; layout.is_byte_swapped && i < count; ++i)
+      std::ranges::reverse(bytes.subspan(i * sizeof(Sample), sizeof(Sample)));
+    uint64_t repaired = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const double value =
+          static_cast<double>(bit_copy<Sample>(&bytes[i * sizeof(Sample)])) * layout.slope + layout.intercept;
+      const bool is_usable = std::abs(value) <= max_voxel_value;
+      values[i] = is_usable ? static_cast<float>(value) : 0;
+      repaired += is_usable ? 0 : 1;
+    }
+    return repaired;
+  });
+}
+
+/// `slab` points at one channel's first value in the slices from `z`, of which there are up to eight.
+void add_slab(const ScanLayout& layout, const float* slab, int z, VoxelSet& voxels) {
+  const size_t step = layout.samples_per_voxel, row = step * layout.size.x, slice = row * layout.size.y;
+  for (int y = 0; y < layout.size.y; y += 8) {
+    for (int x = 0; x < layout.size.x; x += 8) {
+      const Vec3i extent = min(splat(8), layout.size - Vec3i{x, y, z});
+      VoxelSet::Block block{};
+      for (int k = 0; k < extent.z; ++k) {
+        for (int j = 0; j < extent.y; ++j) {
+          const float* const from = slab + k * slice + (y + j) * row + x * step;
+          for (int i = 0; i < extent.x; ++i) block[VoxelSet::offset({i, j, k})] = from[i * step];
+        }
+      }
+      voxels.add_block({x, y, z}, block);
+    }
+  }
+}
+
+GridInfo describe(const ScanLayout& layout) {
+  constexpr const char* names[] = {"density", "color", "vector"};
+  const bool is_scalar = layout.kind == ScanKind::Scalar;
+  return {.name = names[static_cast<size_t>(layout.kind)],
+          .value_type = fmt::format("{}{}", sample_type_names[static_cast<size_t>(layout.type)], is_scalar ? "" : "x3"),
+          .active_voxels = layout.voxel_count(),
+          .is_scalar = is_scalar,
+          .is_vector = !is_scalar};
+}
+
+}  // namespace
+
+size_t sample_bytes(SampleType type) {
+  return with_sample_type(type, [](auto sample) { return sizeof(sample); });
+}
+
+Vec3i checked_scan_size(const Path& path, Vec3d size) {
+  constexpr double max_voxels = 0x1p56;
+  if (!(min_component(size) >= 1) || max_component(size) > max_grid_side || size.x * size.y * size.z > max_voxels) {
+    fail("{}: a size of {:.0f} x {:.0f} x {:.0f} voxels is out of range; a side may have 1 to {}", path.string(),
+         size.x, size.y, size.z, max_grid_side);
+  }
+  return size.as<int>();
+}
+
+VolumeContents read_scan(const Path& path, const ScanLayout& layout, const GridChoice& choose,
+                         const SliceSource& next_slice) {
+  VolumeContents contents{.grids = {describe(layout)}, .pose = layout.pose};
+  if (checked_choice(path, choose, contents.grids).empty()) return contents;
+  if (!is_invertible(layout.index_to_world))
+    fail("{}: the spacing or the directions of the voxels are zero, parallel or not finite", path.string());
+
+  VoxelGrid& grid = contents.chosen.emplace_back(
+      VoxelGrid{.info = contents.grids[0], .index_to_world = layout.index_to_world, .dense_size = layout.size});
+  grid.channels.resize(grid.info.is_vector ? 3 : 1);
+  // Left uninitialised, so that memory is touched only as a compressed file proves to hold what it claims.
+  const size_t slice_bytes = layout.slice_bytes(), slice_values = slice_bytes / sample_bytes(layout.type);
+  const auto bytes = std::make_unique_for_overwrite<char[]>(slice_bytes);
+  const auto slab = std::make_unique_for_overwrite<float[]>(slice_values * std::min(8, layout.size.z));
+  for (int z = 0; z < layout.size.z; z += 8) {
+    for (int k = 0; k < std::min(8, layout.size.z - z); ++k) {
+      next_slice({bytes.get(), slice_bytes});
+      grid.repaired_values += decode_slice(layout, {bytes.get(), slice_bytes}, &slab[k * slice_values]);
+    }
+    for (size_t channel = 0; channel < grid.channels.size(); ++channel)
+      add_slab(layout, &slab[channel], z, grid.channels[channel]);
+  }
+  return contents;
+}
+
+}  // namespace sundog

@@ -1,0 +1,44 @@
+// Dense boxes of samples, which is what NRRD, NIfTI and raw files hold.
+#pragma once
+
+#include "formats/volume/volume_file.h"
+
+namespace sundog {
+
+enum class SampleType : uint8_t { Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Float16, Float32, Float64 };
+
+/// In the order of SampleType.
+constexpr std::string_view sample_type_names[] = {"int8",  "uint8",  "int16",   "uint16",  "int32",  "uint32",
+                                                  "int64", "uint64", "float16", "float32", "float64"};
+
+size_t sample_bytes(SampleType type);
+
+enum class ScanKind : uint8_t { Scalar, Color, Vector };
+
+/// Voxels are stored with x fastest, and each has its samples side by side.
+struct ScanLayout {
+  Vec3i size{1, 1, 1};
+  SampleType type = SampleType::Uint8;
+  bool is_byte_swapped = false;
+  ScanKind kind = ScanKind::Scalar;
+  int samples_per_voxel = 1;        ///< Any beyond the third are passed over.
+  double slope = 1, intercept = 0;  ///< From samples to values.
+  Transform index_to_world;
+  std::optional<Pose> pose;
+
+  uint64_t voxel_count() const { return uint64_t{1} * size.x * size.y * size.z; }
+  uint64_t slice_bytes() const { return sample_bytes(type) * samples_per_voxel * size.x * size.y; }
+  uint64_t bytes() const { return slice_bytes() * size.z; }
+};
+
+/// Throws unless a grid can have these sides. Counts of bytes then fit in 64 bits.
+Vec3i checked_scan_size(const Path& path, Vec3d size);
+
+/// Fills its argument with the next slice, or throws.
+using SliceSource = std::function<void(std::span<char>)>;
+
+/// Offers the scan to `choose`, and reads it if it is chosen. Only eight slices are held at a time.
+VolumeContents read_scan(const Path& path, const ScanLayout& layout, const GridChoice& choose,
+                         const SliceSource& next_slice);
+
+}  // namespace sundog

@@ -1,0 +1,176 @@
+#include "formats/volume/volume_grids.h"
+
+#include <algorithm>
+
+#include "core/color.h"
+#include "core/text.h"
+
+namespace sundog {
+namespace {
+
+/// One number from the three channels at each voxel.
+template <class Combine>
+VoxelSet combined(const std::vector<VoxelSet>& channels, Combine combine) {
+  VoxelSet result;
+  // Each channel adds the cubes that no other divides more finely, and that no earlier one has added.
+  const auto add = [&](const auto& self, size_t owner, Vec3i corner, int side) -> void {
+    const int shift = highest_bit(static_cast<uint32_t>(side));
+    std::array<VoxelSet::Cube, 3> cubes;
+    for (size_t i = 0; i < 3; ++i) cubes[i] = channels[i].cube_at(corner, shift);
+    const bool is_uniform = std::ranges::all_of(cubes, &VoxelSet::Cube::is_uniform);
+    if (!is_uniform && side > 8) {
+      for (int i = 0; i < 512; ++i) self(self, owner, corner + VoxelSet::position(i) * (side / 8), side / 8);
+      return;
+    }
+    for (size_t i = 0; i < owner; ++i) {
+      if (!cubes[i].is_uniform() || cubes[i].value != channels[i].background()) return;
+    }
+    const auto value = [&](Vec3i at) {
+      return combine(
+          Vec3d{channels[0].voxel(cubes[0], at), channels[1].voxel(cubes[1], at), channels[2].voxel(cubes[2], at)});
+    };
+    if (is_uniform) {
+      result.add_tile(corner, side, value({}));
+      return;
+    }
+    VoxelSet::Block block;
+    for (int i = 0; i < 512; ++i) block[i] = value(VoxelSet::position(i));
+    result.add_block(corner, block);
+  };
+  for (size_t owner = 0; owner < 3; ++owner)
+    channels[owner].for_each_cube(
+        [&](Vec3i corner, int side, VoxelSet::Cube /*cube*/) { add(add, owner, corner, side); });
+  return result;
+}
+
+uint64_t count_negatives(const VoxelSet& voxels) {
+  uint64_t count = 0;
+  voxels.for_each_cube([&](Vec3i /*corner*/, int side, VoxelSet::Cube cube) {
+    const auto is_negative = [](float value) { return value < 0; };
+    count += cube.is_uniform() ? (cube.value < 0 ? static_cast<uint64_t>(side) * side * side : 0)
+                               : static_cast<uint64_t>(std::ranges::count_if(voxels.block(cube), is_negative));
+  });
+  return count;
+}
+
+/// The bytes of an RGB scan are sRGB code values.
+void normalize_color(VoxelGrid& grid) {
+  const float top = grid.info.value_type == "uint8x3" ? 255 : grid.info.value_type == "uint16x3" ? 65535 : 0;
+  if (top == 0) return;
+  for (VoxelSet& channel : grid.channels)
+    channel = changed(channel, [top](float code) { return srgb_to_linear(code / top); });
+}
+
+class GridLoader {
+ public:
+  GridLoader(const Path& path, const GridRequest& request, Warnings& warnings)
+      : place_(path.string()), request_(request), warnings_(warnings) {
+    const auto choose = [&](const std::vector<GridInfo>& grids) {
+      roles_ = request.like != nullptr ? matching_roles(grids, request.like->roles, request.like->infos)
+                                       : choose_roles(grids, request.roles, path, warnings);
+      if (request.like != nullptr) check_frame(grids, path);
+      return roles_.all();
+    };
+    contents_ = read_volume(path, choose, request.raw, warnings);
+  }
+
+  VolumeGrids load() {
+    VolumeGrids volume{.infos = contents_.grids, .roles = roles_, .pose = contents_.pose};
+    if (roles_.color) normalize_color(source(*roles_.color));
+    if (roles_.temperature) volume.temperature = scalar(*roles_.temperature);
+    if (roles_.flame) volume.flame = scalar(*roles_.flame);
+    if (roles_.color) {
+      for (const VoxelSet& channel : source(*roles_.color).channels)
+        volume.color.push_back(build(source(*roles_.color), channel));
+    }
+    for (const size_t index : roles_.densities) {
+      volume.is_scan = source(index).dense_size.x > 0;
+      volume.is_level_set = source(index).info.is_level_set;
+      const MeasuredGrid& fire = roles_.temperature ? volume.temperature : volume.flame;
+      volume.densities.push_back(roles_.is_soot && fire.grid && fire.grid->range().low >= 0 ? fire : density(index));
+    }
+    const auto empty = [this] { return MeasuredGrid{std::make_shared<SparseGrid>(VoxelSet(), Transform(), place_)}; };
+    if (volume.densities.empty()) {
+      warnings_.add(place_, "the frame lacks the sequence's density grid; it has {}", list_grids(volume.infos));
+      volume.densities.push_back(empty());
+    }
+    // A fire that is yet to start, or has gone out, keeps its look.
+    if (request_.like != nullptr && request_.like->roles.temperature && !roles_.temperature)
+      volume.temperature = empty();
+    if (request_.like != nullptr && request_.like->roles.flame && !roles_.flame) volume.flame = empty();
+    return volume;
+  }
+
+ private:
+  /// Throws for a frame with grids of which none can be rendered, and warns of fire that the survey did not see.
+  void check_frame(const std::vector<GridInfo>& grids, const Path& path) const {
+    if (grids.empty()) return;
+    Warnings ignored;
+    const RoleChoice own = choose_roles(grids, {}, path, ignored), &sequence = request_.like->roles;
+    if ((own.flame || own.temperature) && !sequence.flame && !sequence.temperature && request_.roles == GridRoles{})
+      warnings_.add(place_, "left out the fire, which the frames that set the sequence's look do not have");
+  }
+
+  VoxelGrid& source(size_t index) {
+    const std::vector<size_t> all = roles_.all();
+    return contents_.chosen[static_cast<size_t>(std::ranges::find(all, index) - all.begin())];
+  }
+
+  template <class Voxels>
+  MeasuredGrid build(const VoxelGrid& from, Voxels&& voxels) const {
+    const bool is_scan = from.dense_size.x > 0;
+    const auto grid = is_scan ? std::make_shared<SparseGrid>(std::forward<Voxels>(voxels), from.dense_size,
+                                                             from.index_to_world, place_)
+                              : std::make_shared<SparseGrid>(voxels, from.index_to_world, place_);
+    const GridStatistics values = measure_grid(*grid, is_scan);
+    if (const float bulk = values.bright() - values.range.low;
+        bulk > 0 && values.range.high - values.range.low > 1000 * bulk) {
+      warnings_.add(place_,
+                    "a few values of grid {} reach {:g}, far above the rest; voxels within eight of them are rounded "
+                    "to steps of {:g}",
+                    quote(from.info.name), values.range.high, (values.range.high - values.range.low) / 65535);
+    }
+    return {grid, values, from.background};
+  }
+
+  MeasuredGrid scalar(size_t index) {
+    const VoxelGrid& grid = source(index);
+    if (grid.channels.size() == 1) return build(grid, grid.channels[0]);
+    const bool is_color = index == roles_.color;
+    return build(grid, combined(grid.channels, [is_color](Vec3d v) {
+                   return static_cast<float>(is_color ? max(max_component(v), 0.0) : length(v));
+                 }));
+  }
+
+  /// Comes last, so it may take the voxels away.
+  MeasuredGrid density(size_t index) {
+    VoxelGrid& grid = source(index);
+    const std::string name = quote(grid.info.name);
+    const bool is_fog = !grid.info.is_level_set && grid.dense_size.x == 0;
+    if (is_fog && grid.background != 0 && index != roles_.color)
+      warnings_.add(place_, "grid {} has a background of {}; inactive voxels are rendered empty", name,
+                    grid.background);
+    if (grid.channels.size() > 1) return scalar(index);
+    VoxelSet voxels = std::move(grid.channels[0]);
+    if (const uint64_t negatives = is_fog && !request_.keeps_signs ? count_negatives(voxels) : 0; negatives > 0) {
+      warnings_.add(place_, "{} negative densities of grid {} were set to 0", negatives, name);
+      voxels = changed(voxels, [](float value) { return max(value, 0.0f); });
+    }
+    if (voxels.nonzero_count() == 0 && request_.like == nullptr) warnings_.add(place_, "the density grid is empty");
+    return build(grid, std::move(voxels));
+  }
+
+  std::string place_;
+  const GridRequest& request_;
+  Warnings& warnings_;
+  RoleChoice roles_;
+  VolumeContents contents_;
+};
+
+}  // namespace
+
+VolumeGrids load_volume_grids(const Path& path, const GridRequest& request, Warnings& warnings) {
+  return GridLoader(path, request, warnings).load();
+}
+
+}  // namespace sundog

@@ -1,0 +1,37 @@
+// A volume file's grids, built and measured, by role.
+#pragma once
+
+#include "formats/volume/roles.h"
+#include "volume/statistics.h"
+
+namespace sundog {
+
+struct MeasuredGrid {
+  std::shared_ptr<const SparseGrid> grid;  ///< Null if no grid has the role.
+  GridStatistics statistics;
+  float background = 0;  ///< As the file states it.
+};
+
+struct VolumeGrids {
+  std::vector<GridInfo> infos;  ///< All that the file holds.
+  RoleChoice roles;
+  std::vector<MeasuredGrid> densities;  ///< At least one, which may be empty.
+  MeasuredGrid temperature, flame;
+  std::vector<MeasuredGrid> color;  ///< Three channels, one, or none.
+  bool is_scan = false, is_level_set = false;
+  std::optional<Pose> pose;
+};
+
+struct GridRequest {
+  GridRoles roles;
+  RawLayout raw;
+  /// Whether negative values in fog mean something. If not they become 0, with a warning. Scans always keep theirs.
+  bool keeps_signs = false;
+  /// Another frame of the same sequence, whose roles to follow. A grid that this frame lacks is then empty.
+  const VolumeGrids* like = nullptr;
+};
+
+/// A vector grid in any role but colour gives its length.
+VolumeGrids load_volume_grids(const Path& path, const GridRequest& request, Warnings& warnings);
+
+}  // namespace sundog

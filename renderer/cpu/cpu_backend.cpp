@@ -1,0 +1,56 @@
+// Every thread runs a wavefront of its own, small enough to stay in its cache.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "core/parallel.h"
+#include "core/stopwatch.h"
+#include "renderer/backend.h"
+#include "renderer/checks/checked_build.h"
+#include "renderer/cpu/cpu_loops.h"
+
+namespace sundog {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  std::string name() const override {
+    return fmt::format("cpu ({} thread{})", thread_count(), thread_count() == 1 ? "" : "s");
+  }
+  bool is_gpu() const override { return false; }
+  std::unique_ptr<Memory> make_memory() override { return std::make_unique<HostMemory>(); }
+  size_t free_bytes() const override { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE)); }
+  size_t wavefront_count() const override { return thread_count(); }
+  uint32_t preferred_capacity() const override { return 2048; }
+
+  void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
+    if (reads_shadow_queue(stage)) count = wave.counters->shadows;
+    // Tracing appends to no queue, so all threads can share a large batch of it.
+    const bool is_tracing = stage == Stage::Trace || stage == Stage::TraceShadows;
+    parallel_ranges(count, is_tracing ? preferred_capacity() : count, [&](size_t begin, size_t end) {
+      view.checks != nullptr ? checked_build::run_stage(static_cast<int>(stage), &view, &wave, begin, end)
+                             : run_stage_range(stage, view, wave, begin, end);
+    });
+  }
+
+  void run_test(const TestJob& job, uint32_t count) override {
+    parallel_ranges(count, job.kind == TestJob::Kind::Compact ? count : 16, [&](size_t begin, size_t end) {
+      job.checks != nullptr ? checked_build::run_test(&job, begin, end) : run_test_range(job, begin, end);
+    });
+  }
+
+  double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
+    const Stopwatch stopwatch;
+    run(stage, view, wave, count);
+    return stopwatch.seconds();
+  }
+
+  void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) override {
+    parallel_for(image.size, [&](size_t i) { resolve_entry(view, paths, image, static_cast<uint32_t>(i)); }, 4096);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend>(); }
+
+}  // namespace sundog

@@ -1,0 +1,99 @@
+// What the kernels are to a GPU: loops over the entries of a stage. For the two builds of the CPU back end alone.
+#pragma once
+
+#include <stdexcept>
+
+#include "renderer/checks/test_jobs.h"
+#include "renderer/stages.h"
+
+// Inlining a whole stage, as the kernels do, makes it half as fast again. Sanitizers and checks would take minutes
+// over that.
+#if defined(NDEBUG) && !defined(SUNDOG_CHECKED)
+#define SUNDOG_FLATTEN [[gnu::flatten]]
+#else
+#define SUNDOG_FLATTEN
+#endif
+
+namespace sundog {
+
+template <Query Wanted>
+void trace_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  using Queue = TraceQueue<Wanted>;
+  Queue::answer(wave, i, trace_surfaces<Wanted>(view.scene, Queue::rays(wave).ray(i), Queue::ignored(wave, i)));
+}
+
+template <auto Entry>
+SUNDOG_FLATTEN void run_range(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
+  for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
+}
+
+/// For stages that hold several copies of the traversals and walks, which would take minutes to compile inline.
+template <auto Entry>
+void run_range_with_calls(const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
+  for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
+}
+
+template <bool IsShadow>
+auto flight_loop(const RenderView& view) {
+  return view.scene.lone_medium.transfer.empty() ? run_range<lone_flight_entry<LoneFlight<IsShadow, LinearDensity>>>
+                                                 : run_range<lone_flight_entry<LoneFlight<IsShadow, MappedDensity>>>;
+}
+
+inline auto stage_loop(Stage stage, const RenderView& view) {
+  if (is_lone_flight(stage, view)) return stage == Stage::Deliver ? flight_loop<true>(view) : flight_loop<false>(view);
+  const bool is_lone = is_lone_march(view);
+  switch (stage) {
+    case Stage::Generate: return run_range<generate_entry>;
+    case Stage::Trace: return run_range<trace_entry<Query::Closest>>;
+    case Stage::Collide: return run_range<collide_entry<>>;
+    case Stage::Shade:
+      if constexpr (is_checked_build) return run_range_with_calls<shade_entry<>>;
+      return view.scene.materials.tier == ShadingTier::Classic
+                 ? run_range<shade_entry<Media::Rich, ShadingTier::Classic>>
+                 : run_range_with_calls<shade_entry<>>;
+    case Stage::TraceShadows: return run_range<trace_entry<Query::Any>>;
+    case Stage::Deliver: return run_range<deliver_entry<true>>;
+    case Stage::TraceIsosurfaces: return run_range_with_calls<isosurface_entry>;
+    case Stage::ShadowIsosurfaces: return run_range_with_calls<isosurface_shadow_entry>;
+    case Stage::March:
+      return is_lone ? run_range_with_calls<march_entry<true>> : run_range_with_calls<march_entry<false>>;
+    case Stage::DeliverMarched:
+      return is_lone ? run_range_with_calls<deliver_marched_entry<true>>
+                     : run_range_with_calls<deliver_marched_entry<false>>;
+    case Stage::Inspect:
+      return is_lone_opacity(view) ? run_range<inspect_entry<true>> : run_range_with_calls<inspect_entry<false>>;
+    case Stage::Coverage: return run_range_with_calls<coverage_entry>;
+    case Stage::EstimateNoise: return run_range_with_calls<noise_entry>;
+    case Stage::Passes: return run_range_with_calls<pass_entry>;
+    case Stage::Group: throw std::logic_error("the CPU shades paths in their own order");
+    case Stage::Finish: break;
+  }
+  return run_range_with_calls<finish_entry>;
+}
+
+/// In the checked build, a failure ends one entry and the rest go on.
+template <class Entry>
+void run_checked(CheckLog* log, uint32_t pixel, const Entry& entry) {
+  begin_checks(log, pixel);
+  try {
+    entry();
+  } catch (const CheckFailed&) {  // NOLINT(bugprone-empty-catch): it is in the log
+  }
+}
+
+inline void run_stage_range(Stage stage, const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
+  const auto loop = stage_loop(stage, view);
+  if (!is_checked_build) return loop(view, wave, begin, end);
+  for (size_t i = begin; i < end; ++i)
+    run_checked(view.checks, entry_pixel(queue_of(stage), view, wave, static_cast<uint32_t>(i)),
+                [&] { loop(view, wave, i, i + 1); });
+}
+
+inline void run_test_range(const TestJob& job, size_t begin, size_t end) {
+  for_test_kind(job.kind, [&]<TestJob::Kind Kind>() {
+    for (size_t i = begin; i < end; ++i)
+      run_checked(job.checks, no_pixel, [&] { test_entry<Kind>(job, static_cast<uint32_t>(i)); });
+  });
+}
+
+}  // namespace sundog

@@ -1,0 +1,38 @@
+// The kernels, which launch on the current device's default stream unless given another. Errors are left for
+// cudaGetLastError().
+#pragma once
+
+#include "renderer/checks/test_jobs.h"
+#include "renderer/stages.h"
+
+struct CUstream_st;  // NOLINT(readability-identifier-naming): CUDA's
+
+namespace sundog {
+
+/// Takes the view, the wavefront and a count, in blocks of stage_block_size threads with one thread for each entry.
+using StageKernel = void (*)(RenderView, Wavefront, uint32_t);
+constexpr uint32_t stage_block_size = max_block_size;
+
+// The build of a stage that suits the view, or null if the stage is not in that file. Where one kernel is
+// another with features left out, the checked build has the fuller one alone; a soak compares their images.
+StageKernel path_kernel(Stage stage, const RenderView& view);
+StageKernel volume_kernel(Stage stage, const RenderView& view);
+StageKernel principled_kernel(Stage stage, const RenderView& view);
+StageKernel pass_kernel();
+
+void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors,
+                  CUstream_st* stream = nullptr);
+void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count,
+                    int multiprocessors, CUstream_st* stream = nullptr);
+void launch_grouping(const RenderView& view, const Wavefront& wave, uint32_t count);
+void launch_test(const TestJob& job, uint32_t count);
+void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);
+
+/// Some kernel, for asking whether the binary holds code that this GPU can run.
+const void* probe_kernel();
+
+inline uint32_t blocks_for(size_t count) {
+  return static_cast<uint32_t>((count + stage_block_size - 1) / stage_block_size);
+}
+
+}  // namespace sundog

@@ -1,0 +1,118 @@
+// The GPU as a processor for the builders' steps: see bvh/host_processor.h.
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "bvh/tree_steps.h"
+#include "renderer/cuda/gpu_tree_builder.h"
+#include "renderer/cuda/gpu_workspace.h"
+
+namespace sundog {
+namespace {
+
+constexpr uint32_t build_block_size = 128, whole_warp = 0xffffffff;
+static_assert(window_size == 32, "a lane for each cluster");
+
+/// Scratch bytes for each primitive of an ordinary scene, and for a scene of any size.
+constexpr size_t build_bytes = 288, fixed_build_bytes = size_t{4} << 20;
+
+template <class Step>
+__global__ void __launch_bounds__(build_block_size) step_kernel(const __grid_constant__ Step step, uint32_t count) {
+  const uint32_t i = blockIdx.x * build_block_size + threadIdx.x;
+  if (i < count) step(i);
+}
+
+struct WarpTeam {
+  uint32_t lane;
+
+  template <class Work>
+  __device__ __forceinline__ void for_each(uint32_t count, const Work& work) const {
+    if (lane < count) work(lane);
+    __syncwarp();
+  }
+
+  template <class Test>
+  __device__ __forceinline__ uint32_t ballot(uint32_t count, const Test& test) const {
+    return __ballot_sync(whole_warp, lane < count && test(lane));
+  }
+};
+
+/// Each lane climbs from a primitive of its own, and the whole warp merges the range of any lane that needs it.
+__global__ void __launch_bounds__(build_block_size) cluster_kernel(const __grid_constant__ Clustering job) {
+  __shared__ uint4 windows[build_block_size / window_size][sizeof(ClusterWindow) / sizeof(uint4)];
+  ClusterWindow& window = *reinterpret_cast<ClusterWindow*>(windows[threadIdx.x / window_size]);
+  const uint32_t i = blockIdx.x * build_block_size + threadIdx.x;
+  MortonRange range{i, i, i};
+  for (bool is_climbing = i < job.size(); __any_sync(whole_warp, is_climbing);) {
+    is_climbing = is_climbing && job.climb(range);
+    __syncwarp();
+    for (uint32_t waiting = __ballot_sync(whole_warp, is_climbing && job.needs_merging(range)); waiting != 0;) {
+      const int lane = highest_bit(waiting);
+      waiting ^= 1U << lane;
+      job.merge({__shfl_sync(whole_warp, range.first, lane), __shfl_sync(whole_warp, range.middle, lane),
+                 __shfl_sync(whole_warp, range.last, lane)},
+                window, WarpTeam{threadIdx.x % window_size});
+    }
+  }
+}
+
+class GpuProcessor : public GpuWorkspace {
+ public:
+  using GpuWorkspace::GpuWorkspace;
+
+  template <class Step>
+  void run(size_t count, const Step& step) const {
+    step_kernel<<<blocks(count), build_block_size, 0, stream()>>>(step, static_cast<uint32_t>(count));
+    require(cudaGetLastError());
+  }
+
+  void exclusive_sum(Span<uint64_t> values) {
+    with_storage([&](void* storage, size_t& bytes) {
+      return cub::DeviceScan::ExclusiveSum(storage, bytes, values.data, values.data, static_cast<uint32_t>(values.size),
+                                           stream());
+    });
+  }
+
+  void sort(Span<uint64_t>& keys, Span<uint32_t>& values) {
+    cub::DoubleBuffer<uint64_t> key_buffers(keys.data, scratch<uint64_t>(keys.size).data);
+    cub::DoubleBuffer<uint32_t> value_buffers(values.data, scratch<uint32_t>(values.size).data);
+    with_storage([&](void* storage, size_t& bytes) {
+      return cub::DeviceRadixSort::SortPairs(storage, bytes, key_buffers, value_buffers,
+                                             static_cast<uint32_t>(keys.size), 0, 63, stream());
+    });
+    keys.data = key_buffers.Current();
+    values.data = value_buffers.Current();
+  }
+
+  void cluster(const Clustering& job) const {
+    cluster_kernel<<<blocks(job.size()), build_block_size, 0, stream()>>>(job);
+    require(cudaGetLastError());
+  }
+
+ private:
+  static uint32_t blocks(size_t count) {
+    return static_cast<uint32_t>((count + build_block_size - 1) / build_block_size);
+  }
+
+  /// CUB's calls, given no storage, say how much they need.
+  template <class Call>
+  void with_storage(const Call& call) {
+    size_t bytes = 0;
+    require(call(nullptr, bytes));
+    require(call(scratch<std::byte>(bytes).data, bytes));
+  }
+};
+
+}  // namespace
+
+std::optional<Tree> build_tree_on_gpu(int gpu_index, std::vector<Leaf>& leaves) {
+  GpuProcessor processor(gpu_index, leaves.size() * build_bytes + fixed_build_bytes);
+  return build_clustered_tree(processor, leaves);
+}
+
+Tree refit_tree_on_gpu(int gpu_index, const WideTree& earlier, const std::vector<Leaf>& leaves) {
+  GpuProcessor processor(gpu_index, (leaves.size() + earlier.order.size()) * (sizeof(Leaf) + sizeof(uint32_t)) +
+                                        earlier.nodes.size() * (sizeof(WideNode) + sizeof(Box)) + fixed_build_bytes);
+  return build_refitted_tree(processor, earlier, leaves);
+}
+
+}  // namespace sundog

@@ -1,0 +1,184 @@
+#include "scene/flat/flat_media.h"
+
+#include <algorithm>
+
+namespace sundog {
+namespace {
+
+/// A transfer function's extinction is capped at this optical depth a voxel, which bounds the work of tracking it.
+constexpr double max_voxel_depth = 64;
+
+bool has_fire(const Medium& medium) { return medium.grid && medium.is_free && medium.fire.burns(); }
+
+bool is_plain(const MediumView& view) {
+  return view.transfer.empty() && view.tint.channels.empty() && !view.fire.burns() && !view.is_surface && view.is_fog;
+}
+
+}  // namespace
+
+/// Copies each grid and table to the device once.
+class FlatMedia::Uploader {
+ public:
+  Uploader(const FlatMedia& flat, Memory& target) : memory(target), origin_(flat.origin_) {
+    for (const TransferTable& table : flat.tables_) tables_.push_back(table.view(memory));
+  }
+
+  Transform to_flat(const Transform& to_world) const { return translation(-origin_) * to_world; }
+  TransferView table(uint32_t index) const { return index == no_index ? TransferView{} : tables_[index]; }
+
+  Field field(const SparseGrid& grid, const Transform& to_world) {
+    const auto [found, is_new] = grids_.try_emplace(&grid);
+    if (is_new) found->second = grid.view(memory);
+    return {found->second, inverse(to_flat(to_world) * grid.grid_to_world()).as<float>()};
+  }
+
+  FireView fire_cells(const FireCells& cells) {
+    const auto [found, is_new] = fires_.try_emplace(&cells);
+    if (is_new) found->second = {.cells = memory.share(cells.cells), .cell_choice = {memory.share(cells.cdf)}};
+    return found->second;
+  }
+
+  Memory& memory;
+
+ private:
+  Vec3d origin_;
+  std::vector<TransferView> tables_;
+  std::map<const SparseGrid*, GridView> grids_;
+  std::map<const FireCells*, FireView> fires_;
+};
+
+FlatMedia::FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
+                     std::vector<ShapeRecord>& shapes)
+    : media_(std::move(media)), origin_(origin), derived_(media_.size()) {
+  std::vector<VolumeItem> items;
+  uint32_t clay = no_index;
+  for (uint32_t index = 0; index < media_.size(); ++index) {
+    const Medium& medium = media_[index];
+    if (!medium.grid) continue;
+    derive(medium, derived_[index]);
+    if (!medium.surface.appearance && clay == no_index) clay = append(materials, clay_material());
+    derived_[index].shape = append(shapes, {medium.surface.appearance.value_or(Appearance{.material = clay})});
+    items.push_back({transformed(medium.grid_bounds(), translation(-origin)), index});
+  }
+  for (uint32_t index = 0; index < fills.size(); ++index) items.push_back({fills[index], fill_item | index});
+  tree_ = build_volume_tree(std::move(items));
+}
+
+uint32_t FlatMedia::table(const TransferFunction& function) {
+  if (function.empty()) return no_index;
+  const auto [found, is_new] = table_by_points_.try_emplace(std::string(bytes_of(std::span(function.points))));
+  if (is_new) found->second = append(tables_, TransferTable(function));
+  return found->second;
+}
+
+void FlatMedia::derive(const Medium& medium, Derived& derived) {
+  derived.transfer = table(medium.density_transfer());
+  derived.palette = table(medium.palette());
+  if (medium.tint.channels.size() == 1) {
+    const TransferFunction white{{{medium.tint.range.low}}};
+    derived.tint = table(recolored(white, medium.colormap.value_or(Colormap::Viridis), medium.tint.range));
+    if (medium.transfer.empty() && medium.colormap) {  // the map belongs to the tint alone
+      Medium uncolored = medium;
+      uncolored.colormap.reset();
+      derived.transfer = table(uncolored.density_transfer());
+    }
+  }
+  if (medium.surface.is_tricubic) {
+    auto& mask = surface_masks_[{medium.grid.get(), medium.surface_level()}];
+    if (!mask) mask = mark_bricks_near_surface(*medium.grid, medium.surface_level());
+    derived.near_surface = mask;
+  }
+  if (!has_fire(medium)) return;
+  const Fire& fire = medium.fire;
+  const auto fire_table = [&](FireTable kind, ValueRange range) {
+    const auto [found, is_new] =
+        fire_tables_.try_emplace({kind, {range.low, range.high, fire.kelvin.low, fire.kelvin.high}});
+    if (is_new) found->second = table(kind == FireTable::Colors ? fire_colors(fire) : fire_brightness(fire));
+    return found->second;
+  };
+  derived.brightness = fire_table(fire.flame.grid ? FireTable::Flame : FireTable::Temperature, fire.glow().range);
+  if (fire.flame.grid && fire.temperature.grid)
+    derived.fire_colors = fire_table(FireTable::Colors, fire.temperature.range);
+  auto& cells = fires_[{fire.glow().grid.get(), derived.brightness}];
+  if (!cells)
+    cells = std::make_shared<FireCells>(find_fire_cells(*fire.glow().grid, tables_[derived.brightness].host_view()));
+  if (!cells->cells.empty()) derived.fire = cells;
+}
+
+std::vector<double> FlatMedia::fire_powers() const {
+  std::vector<double> powers(media_.size());
+  for (size_t index = 0; index < media_.size(); ++index) {
+    if (!derived_[index].fire) continue;
+    const Medium& medium = media_[index];
+    const double voxel_volume = std::abs((medium.to_world * medium.fire.glow().grid->grid_to_world()).determinant());
+    powers[index] = 4 * std::numbers::pi * medium.fire.intensity * derived_[index].fire->glow * voxel_volume;
+  }
+  return powers;
+}
+
+MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
+  const Medium& medium = media_[index];
+  const Derived& derived = derived_[index];
+  if (!medium.grid) return {.properties = medium.properties};
+  const auto field = [&](const SparseGrid& grid) { return uploader.field(grid, medium.to_world); };
+  const Field density = field(*medium.grid);
+  MediumView view{
+      .properties = medium.properties,
+      .has_grid = true,
+      .grid = density.grid,
+      .world_to_grid = density.world_to_grid,
+      .transfer = uploader.table(derived.transfer),
+      .is_free = medium.is_free,
+      .is_fog = medium.is_fog,
+      .is_surface = medium.is_surface,
+      .palette = uploader.table(derived.palette),
+      .surface = {.level = medium.surface_level(), .sign = medium.is_level_set ? -1.0f : 1.0f, .shape = derived.shape},
+      .x_ray_share = medium.x_ray_share};
+  const double voxel_size = std::cbrt(std::abs(medium.grid_to_world().determinant()));
+  view.max_density =
+      static_cast<float>(min(max_voxel_depth / (voxel_size * max_component(medium.properties.extinction)), 1e30));
+  if (medium.clip) view.clip = {true, inverse(uploader.to_flat(medium.to_world) * *medium.clip).as<float>()};
+  if (derived.near_surface) {
+    view.surface.filter = SurfaceFilter::Tricubic;
+    view.surface.near_surface = field(*derived.near_surface);
+  }
+  std::vector<Field> channels;
+  channels.reserve(medium.tint.channels.size());
+  for (const auto& channel : medium.tint.channels) channels.push_back(field(*channel));
+  view.tint = {uploader.memory.copy(channels), uploader.table(derived.tint)};
+  if (!derived.fire) return view;
+
+  const SparseGrid& glow = *medium.fire.glow().grid;
+  view.fire = uploader.fire_cells(*derived.fire);
+  view.fire.glow = field(glow);
+  view.fire.brightness = uploader.table(derived.brightness);
+  view.fire.colors = uploader.table(derived.fire_colors);
+  if (derived.fire_colors != no_index) view.fire.temperature = field(*medium.fire.temperature.grid);
+  view.fire.intensity = medium.fire.intensity;
+  view.fire.grid_to_world = (uploader.to_flat(medium.to_world) * glow.grid_to_world()).as<float>();
+  return view;
+}
+
+void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span<const float> light_cdf,
+                       Memory& memory) const {
+  Uploader uploader(*this, memory);
+  std::vector<MediumView> views;
+  views.reserve(media_.size());
+  for (size_t index = 0; index < media_.size(); ++index) views.push_back(medium_view(index, uploader));
+  for (size_t index = 0; index + 1 < light_cdf.size(); ++index) {
+    if (lights[index].kind != Light::Kind::Fire) continue;
+    FireView& fire = views[lights[index].medium].fire;
+    const double radius = derived_[lights[index].medium].fire->radius *
+                          std::cbrt(std::abs(fire.grid_to_world.as<double>().determinant()));
+    fire.inverse_area =
+        static_cast<float>((light_cdf[index + 1] - light_cdf[index]) / (std::numbers::pi * radius * radius));
+  }
+  view.media = memory.copy(views);
+  view.volumes = memory.share(tree_);
+  view.has_rich_media = !std::ranges::all_of(views, is_plain);
+  view.has_isosurfaces = std::ranges::any_of(views, &MediumView::is_surface);
+  view.has_lone_medium = views.size() == 1 && views[0].is_free && view.boundaries.leaves.empty();
+  if (view.has_lone_medium) view.lone_medium = views[0];
+}
+
+}  // namespace sundog

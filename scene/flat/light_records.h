@@ -1,0 +1,60 @@
+// Lights as kernels read them.
+#pragma once
+
+#include "bvh/layout.h"
+#include "scene/environment.h"
+#include "scene/flat/light_tree.h"
+
+namespace sundog {
+
+struct Light {
+  enum class Kind : uint8_t { Environment, Distant, Point, Triangle, Sphere, Fire };
+
+  struct Distant {
+    Rgb irradiance;
+    Vec3 direction;    ///< Towards the light.
+    float cap_height;  ///< 1 - cos(angular radius); 0 for parallel light.
+  };
+  struct Point {
+    Rgb intensity;
+    Vec3 position, direction;
+    float cos_cutoff, cos_full;
+  };
+
+  Kind kind;
+  union {
+    Distant distant;
+    Point point;
+    Leaf leaf;        ///< A triangle or sphere, in world space.
+    uint32_t medium;  ///< Of a fire.
+  };
+};
+
+struct LightsView {
+  Span<const Light> lights;  ///< Those at infinity, then fires, then the lamps: points and emitters.
+  Distribution choice;       ///< A bin for each light, except that the lamps of a tree share the last.
+  uint32_t at_infinity = 0;  ///< So many of the first lights can be seen by a ray that escapes.
+  EnvironmentView environment;
+  uint32_t key = 0;  ///< The bin of the brightest light.
+  LightTreeView tree;
+  uint32_t tree_bin = no_index;  ///< Also the number of the tree's first lamp.
+
+  SUNDOG_HD bool has_tree() const { return tree_bin != no_index; }
+
+  /// How often light `index` is chosen from a point.
+  SUNDOG_HD float probability(uint32_t index, Vec3 from) const {
+    if (!has_tree()) return choice.probability(index);
+    const float of_bin = choice.probability(min(index, tree_bin));
+    return index < tree_bin ? of_bin : of_bin * tree.probability(from, index - tree_bin);
+  }
+
+  /// From a bin to a light. `u_more` is independent of the bin's offset, and lends it more bits.
+  SUNDOG_HD BinSample resolve(const BinSample& bin, Vec3 from, float u_more) const {
+    if (!has_tree() || bin.bin != tree_bin) return bin;
+    const uint32_t seed = hash(float_bits(u_more), float_bits(bin.offset));
+    const LampChoice chosen = tree.sample(from, bin.offset, seed, 0x1p-24f / choice.probability(tree_bin));
+    return {tree_bin + chosen.lamp, bin.probability * chosen.probability, bin.offset};
+  }
+};
+
+}  // namespace sundog

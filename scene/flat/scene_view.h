@@ -1,0 +1,63 @@
+// The flat scene that kernels read.
+#pragma once
+
+#include "bvh/layout.h"
+#include "materials/material.h"
+#include "scene/flat/light_records.h"
+#include "scene/flat/vertex.h"
+#include "scene/flat/volume_tree.h"
+#include "scene/records.h"
+#include "volume/medium.h"
+
+namespace sundog {
+
+/// Paths keep their surface-bound medium in 16 bits, with one value for none.
+constexpr uint32_t max_media = 0xffff;
+
+struct ShapeRecord {
+  Appearance appearance;
+  /// Primitive n of this shape is light n + light_offset, modulo 2^32.
+  uint32_t light_offset = 0;
+  bool has_normals = false, has_uvs = false, has_colors = false;
+  Frame sphere_axes{};  ///< Orient a sphere's texture; z is the pole.
+  bool has_extras = false, has_second_uvs = false;
+  uint32_t extra_offset = 0;  ///< Vertex n's extra is n + extra_offset, modulo 2^32.
+};
+
+/// One placed copy of a filled shape.
+struct FillView {
+  BvhView hull;
+  Affine world_to_hull;
+  uint32_t medium = 0;
+};
+
+struct PlaneView {
+  Vec3 point{}, normal{0, 0, 1};
+};
+
+struct SceneView {
+  BvhView surfaces;
+  /// Invisible medium boundaries have a tree of their own, so that a ray crosses them without being traced again.
+  BvhView boundaries;
+  Span<const ShapeRecord> shapes;
+  Span<const Vector3<uint32_t>> triangles;  ///< Vertices, by leaf number.
+  Span<const Vertex> vertices;
+  MaterialsView materials;
+  LightsView lights;
+  Span<const MediumView> media;
+  VolumeTree volumes;
+  Span<const FillView> fills;
+  bool has_rich_media = false, has_isosurfaces = false;
+  /// One free volume and no other medium: the usual case, which has kernels of its own. They read this copy from their
+  /// parameters, where it takes no registers.
+  bool has_lone_medium = false;
+  MediumView lone_medium;
+  Span<const VertexExtra> extras;
+  /// The camera, for LeafFlag::cutaway: a point if the weight is 1, and the direction towards it if 0.
+  Vec3 eye{};
+  float eye_weight = 0;
+
+  SUNDOG_HD bool has_media() const { return !media.empty(); }
+};
+
+}  // namespace sundog

@@ -1,0 +1,62 @@
+#include "scene/placement.h"
+
+#include <utility>
+
+namespace sundog {
+namespace {
+
+void move_camera(Camera& camera, const Transform& transform) {
+  const double scale = std::cbrt(std::abs(transform.determinant()));
+  camera.eye = transform.point(camera.eye);
+  camera.target = transform.point(camera.target);
+  camera.up = transform.vector(camera.up);
+  if (camera.medium_anchor) camera.medium_anchor = transform.point(*camera.medium_anchor);
+  for (double* distance : {&camera.orthographic_size, &camera.lens_radius, &camera.focus_distance}) *distance *= scale;
+}
+
+/// A copy of the chain at `first`, with the first factor of each product scaled.
+uint32_t scaled_chain(std::vector<Texture>& textures, uint32_t first, float scale) {
+  const auto copy = static_cast<uint32_t>(textures.size());
+  for (Link link = Link::Plus; link != Link::None; link = textures.back().mapping.link) {
+    Texture texture = textures[first++];
+    if (link == Link::Plus) texture.mapping.scale *= scale;
+    textures.push_back(texture);
+  }
+  return copy;
+}
+
+}  // namespace
+
+void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
+  const auto scale = static_cast<float>(std::cbrt(std::abs(transform.determinant())));
+  for (Instance& instance : since(scene.instances, mark.instances)) instance.to_world = transform * instance.to_world;
+  for (Material& material : since(scene.materials, mark.materials)) {
+    if (material.bump_map != no_index) material.bump_map = scaled_chain(scene.textures, material.bump_map, scale);
+    if (material.kind == MaterialKind::Principled) material.principled.absorption *= 1 / scale;
+  }
+  for (Medium& medium : since(scene.media, mark.media)) {
+    medium.to_world = transform * medium.to_world;
+    medium.properties.extinction *= 1 / scale;
+    medium.fire.intensity /= scale;
+  }
+  for (PointLight& light : since(scene.point_lights, mark.point_lights)) {
+    light.position = transform.point(light.position);
+    light.direction = transform.vector(light.direction);
+    light.intensity *= scale * scale;
+  }
+  for (DistantLight& light : since(scene.distant_lights, mark.distant_lights))
+    light.towards_light = transform.vector(light.towards_light);
+  for (auto& [name, camera] : since(scene.cameras, mark.cameras)) move_camera(camera, transform);
+}
+
+void with_moved_view(Scene& scene, const Transform& transform, const std::function<void()>& add) {
+  const std::optional<Camera> camera = std::exchange(scene.camera, std::nullopt);
+  std::optional<Environment> environment = std::exchange(scene.environment, std::nullopt);
+  add();
+  if (scene.camera) move_camera(*scene.camera, transform);
+  if (scene.environment) scene.environment->transform(transform);
+  if (!scene.camera) scene.camera = camera;
+  if (!scene.environment) scene.environment = std::move(environment);
+}
+
+}  // namespace sundog

@@ -1,0 +1,34 @@
+#include "scene/volume_style.h"
+
+namespace sundog {
+
+bool VolumeStyle::is_given() const {
+  return albedo || anisotropy || transfer || colormap || range || clip || isovalue || is_surface || is_tricubic ||
+         sets_fire();
+}
+
+bool VolumeStyle::needs_signs() const {
+  return (transfer && !transfer->empty()) || (range && min(range->low, range->high) < 0) ||
+         (isovalue && *isovalue <= 0);
+}
+
+void VolumeStyle::apply(Medium& medium, const Transform& clip_to_file) const {
+  medium.properties.albedo = albedo.value_or(medium.properties.albedo);
+  medium.properties.anisotropy = anisotropy.value_or(medium.properties.anisotropy);
+  if (transfer) medium.transfer = *transfer;
+  if (colormap) medium.colormap = colormap;
+  if (range) medium.range = range;
+  if (range && medium.tint.channels.size() == 1) medium.tint.range = *range;
+  if (clip) medium.clip = clip_to_file * box_transform(*clip);
+  if (isovalue) medium.surface.level = isovalue;
+  if (is_surface) medium.is_fog = !(medium.is_surface = *is_surface);
+  medium.surface.is_tricubic = is_tricubic.value_or(medium.surface.is_tricubic);
+
+  Fire& fire = medium.fire;
+  fire.flame.range = flame_range.value_or(fire.flame.range);
+  fire.temperature.range = temperature_range.value_or(fire.temperature.range);
+  fire.kelvin = kelvin.value_or(fire.kelvin);
+  fire.intensity = min(fire_intensity.value_or(fire.intensity) * fire_gain.value_or(1), 1e30f);
+}
+
+}  // namespace sundog

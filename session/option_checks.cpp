@@ -1,0 +1,97 @@
+#include "session/option_checks.h"
+
+#include <algorithm>
+
+namespace sundog {
+namespace {
+
+std::string describe_box(const Boxd& box) {
+  return fmt::format("({:g}, {:g}, {:g}) to ({:g}, {:g}, {:g})", box.low.x, box.low.y, box.low.z, box.high.x,
+                     box.high.y, box.high.z);
+}
+
+bool is_drawn_as_surface(const Medium& medium, RenderMode mode) {
+  return mode == RenderMode::Iso || mode == RenderMode::Voxels || (medium.is_surface && !is_flat(mode));
+}
+
+void warn_of_idle_options(const Options& options, const Scene& scene, Warnings& warnings) {
+  const RenderMode mode = scene.settings.mode;
+  const VolumeStyle& style = options.load.style;
+  const auto any = [&scene](const auto& holds) { return std::ranges::any_of(scene.media, holds); };
+  const auto warn_unless = [&](bool applies, bool is_given, std::string_view flag) {
+    if (is_given && !applies)
+      warnings.add(options.inputs.front(), "{} changes nothing here, in the mode {}", flag,
+                   name_of(render_modes, mode));
+  };
+  warn_unless(mode == RenderMode::Slice, options.slice.normal || options.slice.point || options.slice.is_flat,
+              "the slice");
+  warn_unless(mode == RenderMode::Bricks, options.bricks.has_value(), "--bricks");
+  warn_unless(!is_flat(mode), options.tone_map.has_value(), "--tone-map");
+  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice), options.step.has_value(),
+              "--step");
+  if (scene.grids.empty()) return;
+  const bool shows_values = mode == RenderMode::Mip || mode == RenderMode::Slice;
+  warn_unless(!shows_values, style.transfer.has_value(), "--transfer");
+  warn_unless(shows_values || any([](const Medium& medium) {
+                return medium.colormap || medium.transfer.is_relative || medium.tint.channels.size() == 1;
+              }),
+              style.range.has_value(), "--range, without a colour map or a preset,");
+  warn_unless(any([mode](const Medium& medium) { return medium.is_level_set || is_drawn_as_surface(medium, mode); }),
+              style.isovalue.has_value(), "--isovalue, without --as surface,");
+}
+
+void warn_of_fine_transfer(const std::string& place, const Medium& medium, Warnings& warnings) {
+  const TransferFunction function = medium.transfer.over(medium.value_range()).trimmed();
+  for (size_t i = 2; i < function.points.size(); ++i) {
+    const float entry = (function.range().high - function.range().low) / (transfer_entries - 1);
+    if (function.points[i].value - function.points[i - 2].value >= entry) continue;
+    warnings.add(place, "the transfer function is stored in steps of {:g}, which blur its detail near {:g}", entry,
+                 function.points[i].value);
+    return;
+  }
+}
+
+}  // namespace
+
+void check_model_options(const Options& options, const Scene& scene, Warnings& warnings) {
+  const ModelOptions& model = options.load.model;
+  const auto warn_if = [&](bool is_idle, std::string_view flags, std::string_view lack) {
+    if (is_idle) warnings.add(options.inputs.front(), "{} changes nothing here, without {}", flags, lack);
+  };
+  const bool chooses = !(model.scene + model.camera + model.variant + model.animation).empty();
+  warn_if(chooses && scene.models.empty(), "--scene, --camera, --variant or --animation", "a glTF file");
+  const bool is_still =
+      std::ranges::all_of(scene.models, [](const ModelInfo& info) { return info.animations.empty(); });
+  warn_if(is_still && (model.seconds || model.frames_per_second), "--at or --fps", "an animation");
+  warn_if(model.light_scale && std::ranges::none_of(scene.models, &ModelInfo::punctual_lights), "--light-scale",
+          "punctual lights in a glTF file");
+  if (model.seconds && options.frames && !is_still)
+    warnings.add(options.inputs.front(), "--at holds the animation still in all frames");
+}
+
+void check_volume_options(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings) {
+  warn_of_idle_options(options, scene, warnings);
+  const std::string& place = options.inputs.front();
+  Boxd all;
+  bool is_any_kept = false;
+  for (const Medium& medium : scene.media) {
+    if (!medium.grid || medium.grid->nonzero_voxels() == 0) continue;
+    const Boxd bounds = medium.framing_bounds();
+    all.grow(bounds);
+    const Boxd kept = medium.kept_bounds();
+    is_any_kept |= !Boxd{max(kept.low, bounds.low), min(kept.high, bounds.high)}.empty();
+    const auto [low, high] = medium.grid->range();
+    const float level = medium.surface_level();
+    if (is_drawn_as_surface(medium, scene.settings.mode) && (medium.is_level_set ? level <= low : level >= high))
+      warnings.add(place, "nothing is inside the isovalue {:g}; the values run from {:g} to {:g}", level, low, high);
+    warn_of_fine_transfer(place, medium, warnings);
+  }
+  if (all.empty()) return;
+  if (!is_any_kept) warnings.add(place, "the clipping box keeps nothing; the volumes reach from {}", describe_box(all));
+  const auto [point, normal] = place_slice(scene.settings.slice, scene.media, camera);
+  if (scene.settings.mode == RenderMode::Slice &&
+      std::abs(dot(all.center() - point, normal)) > dot(all.size(), abs(normal)) / 2)
+    warnings.add(place, "the slice misses the volumes, which reach from {}", describe_box(all));
+}
+
+}  // namespace sundog

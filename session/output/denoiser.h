@@ -1,0 +1,39 @@
+// Denoising with Open Image Denoise 2, which is loaded only when it is asked for.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "session/output/rendering.h"
+
+namespace sundog {
+
+/// Throws, saying how to get the library, unless it can be loaded. It starts no thread and touches no GPU.
+void require_denoiser();
+
+/// Keeps its filters and buffers from image to image. Threads may share one, and then take turns.
+class Denoiser {
+ public:
+  /// A preview takes a fraction of the time, and can be stopped.
+  enum class Use : uint8_t { Final, Preview };
+
+  /// Runs on that CUDA device if the library can, and otherwise on the CPU. Throws as require_denoiser() does.
+  explicit Denoiser(std::optional<int> gpu_index = std::nullopt, Use use = Use::Final);
+  Denoiser(const Denoiser&) = delete;
+  Denoiser& operator=(const Denoiser&) = delete;
+  ~Denoiser();
+
+  /// Such as "Open Image Denoise 2.5.1 on the CPU".
+  std::string name() const;
+
+  /// Replaces the image and its alpha, and says so in the metadata. The passes stay as they are.
+  /// The same library, kind of device and rendering give the same bits. A preview asks `goes_on` from time
+  /// to time, on any thread; if that says no, nothing changes and the result is false.
+  bool denoise(Rendering& rendering, const std::function<bool()>& goes_on = {});
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sundog

@@ -1,0 +1,194 @@
+// Sampling lights, and the light that a path runs into. Densities are per solid angle and include the light's choice.
+#pragma once
+
+#include "shaders/surface.h"
+#include "volume/fire.h"
+
+namespace sundog {
+
+struct LightSample {
+  Vec3 direction{};
+  Rgb radiance{};  ///< Black if nothing was found.
+  float pdf = 0;
+  bool is_delta = false;  ///< No other strategy can find this light.
+  bool is_at_infinity = false;
+  Vec3 end{};  ///< Where a shadow ray stops, clear of the light's surface.
+  uint32_t target = no_index;
+  float fire_pdf = 0;  ///< For a point in a fire: the density to weigh against scattering.
+};
+
+SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
+  const Emission& emission = scene.shapes[surface.shape].appearance.emission;
+  if (!emission.is_two_sided && dot(outgoing, surface.normal) <= 0) return {};
+  return max(value_at(emission.radiance, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f));
+}
+
+/// 1 - cos of the half angle that a sphere subtends, or 0 if its far side may be seen too: from within or
+/// from very near, or through its cut-outs.
+SUNDOG_HD float sphere_cap_height(const Leaf& sphere, Vec3 from) {
+  const Vec3 offset = sphere.center() - from;
+  const float sine2 = square(sphere.radius()) / dot(offset, offset);
+  return sine2 < 0.9999f && !(sphere.flags() & LeafFlag::filtered) ? sine2 / (1 + sqrtf(1 - sine2)) : 0;
+}
+
+/// Spheres are sampled within the cone that they fill, and by area from inside; triangles by area.
+SUNDOG_HD float shape_pdf(const Light& light, Vec3 from, const Surface& surface) {
+  const Leaf& leaf = light.leaf;
+  float area = 0;
+  if (light.kind == Light::Kind::Sphere) {
+    if (const float height = sphere_cap_height(leaf, from); height > 0) return cone_pdf(height);
+    area = 4 * pi * square(leaf.radius());
+  } else {
+    area = fabsf(dot(cross(leaf.corner(1) - leaf.corner(0), leaf.corner(2) - leaf.corner(0)), surface.normal)) / 2;
+  }
+  const Vec3 offset = surface.position - from;
+  return dot(offset, offset) / (area * fabsf(dot(normalize(offset), surface.normal)));
+}
+
+SUNDOG_HD Vec3 sample_sphere_point(const Leaf& sphere, Vec3 from, Vec2 u) {
+  const float height = sphere_cap_height(sphere, from), radius = sphere.radius();
+  if (height == 0) return madd(sample_sphere(u), radius, sphere.center());
+  // The angle at the centre, from the angle at the viewer; it keeps its precision for tiny spheres.
+  const float drop = u.x * height, sine2 = drop * (2 - drop), sine2_max = height * (2 - height);
+  const float cosine = sine2 * inverse_sqrt(sine2_max) + (1 - drop) * safe_sqrt(1 - sine2 / sine2_max);
+  const Vec3 local = direction_at(safe_sqrt(1 - cosine * cosine), cosine, u.y);
+  return madd(frame_around(normalize(from - sphere.center())).to_world(local), radius, sphere.center());
+}
+
+SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, Vec3 from, Vec2 u) {
+  const Leaf& leaf = light.leaf;
+  const Appearance& appearance = scene.shapes[leaf.owner()].appearance;
+  const bool is_sphere = light.kind == Light::Kind::Sphere;
+  const Vec3 weights = sample_triangle(u), point = is_sphere ? sample_sphere_point(leaf, from, u) : Vec3{};
+  Surface surface = surface_on_leaf<Detail::Geometry>(scene, leaf, weights, point);
+  if (appearance.emission.radiance.texture != no_index || (leaf.flags() & LeafFlag::filtered)) {
+    const Surface full = surface_on_leaf(scene, leaf, weights, point);
+    surface.uv = full.uv;
+    surface.second_uv = full.second_uv;
+    surface.alpha = full.alpha;
+  }
+  const Vec3 direction = normalize_or(surface.position - from, {});
+  const float alpha = appearance.is_invisible()
+                          ? 1
+                          : appearance.coverage(scene.materials.textures, surface.uv, surface.second_uv, surface.alpha);
+  // Sampled by area, a sphere may hide the point from a viewer just outside it.
+  const bool may_hide = is_sphere && sphere_cap_height(leaf, from) == 0;
+  return {.direction = direction,
+          .radiance = emitted(scene, surface, -direction) * alpha,
+          .pdf = shape_pdf(light, from, surface),
+          .is_delta = appearance.is_invisible(),
+          .end = leave(surface, -direction).origin,
+          .target = may_hide ? no_index : surface.number};
+}
+
+SUNDOG_HD LightSample sample_point(const Light::Point& light, Vec3 from) {
+  const Vec3 offset = light.position - from, direction = normalize_or(offset, {});
+  const float beam = smoothstep(light.cos_cutoff, light.cos_full, -dot(direction, light.direction));
+  // The squared distance serves as the density, so that a point on the light is discarded like any other zero.
+  return {.direction = direction,
+          .radiance = light.intensity * beam,
+          .pdf = dot(offset, offset),
+          .is_delta = true,
+          .end = light.position};
+}
+
+SUNDOG_HD EnvironmentValue distant_disc(const Light::Distant& light) {
+  const float height = light.cap_height;
+  return {light.irradiance / (pi * height * (2 - height)), cone_pdf(height)};
+}
+
+SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
+  if (light.cap_height == 0) return {light.direction, light.irradiance, 1, true, true};
+  const EnvironmentValue disc = distant_disc(light);
+  return {frame_around(light.direction).to_world(sample_cone(light.cap_height, u)), disc.radiance, disc.pdf, false,
+          true};
+}
+
+/// A fire is sampled by volume, so its density and radiance are both per unit length.
+SUNDOG_HD LightSample sample_fire_light(const MediumView& medium, Vec3 from, float u_cell, Vec3 u_point,
+                                        bool is_only_strategy) {
+  const FirePoint point = is_only_strategy ? choose_fire_point_around(medium.fire, from, u_cell, u_point)
+                                           : choose_fire_point(medium.fire, u_cell, u_point);
+  const Vec3 offset = point.position - from;
+  return {.direction = normalize_or(offset, {}),
+          .radiance = emission_at(medium, point.position),
+          .pdf = point.pdf * dot(offset, offset),
+          .end = point.position,
+          .fire_pdf = medium.fire.inverse_area * dot(offset, offset)};
+}
+
+/// `bin` is one of `scene.lights.choice`. `u_more` serves fire and the tree. `is_only_strategy` tells a fire that no
+/// scattered ray will look for it too.
+template <Media Kind>
+SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& bin, Vec3 from, Vec2 u, float u_more,
+                                          bool is_only_strategy = false) {
+  const BinSample choice = scene.lights.resolve(bin, from, u_more);
+  const Light light = load_constant(scene.lights.lights[choice.bin]);
+  LightSample sample;
+  switch (light.kind) {
+    case Light::Kind::Environment: {
+      const auto [direction, value] = scene.lights.environment.sample(u);
+      sample = {direction, value.radiance, value.pdf, false, true};
+      break;
+    }
+    case Light::Kind::Distant: sample = sample_distant(light.distant, u); break;
+    case Light::Kind::Point: sample = sample_point(light.point, from); break;
+    case Light::Kind::Triangle:
+    case Light::Kind::Sphere: sample = sample_shape(scene, light, from, u); break;
+    case Light::Kind::Fire:
+      if (Kind == Media::Rich)
+        sample =
+            sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset}, is_only_strategy);
+      break;
+  }
+  sample.pdf *= choice.probability;
+  return sample.pdf > 0 && is_finite(sample.pdf) ? sample : LightSample{};
+}
+
+/// Picks a light and a direction towards it.
+template <Media Kind = Media::Rich>
+SUNDOG_HD LightSample sample_light(const SceneView& scene, Vec3 from, float u_choice, Vec2 u, float u_more = 0.5f) {
+  if (scene.lights.lights.empty()) return {};
+  return sample_chosen_light<Kind>(scene, scene.lights.choice.sample(u_choice), from, u, u_more);
+}
+
+/// Picks among all bins but the key.
+SUNDOG_HD BinSample choose_other_light(const LightsView& lights, float u) {
+  const float key = lights.choice.probability(lights.key), place = u * (1 - key);
+  BinSample choice = lights.choice.sample(min(place < lights.choice.cdf[lights.key] ? place : place + key, below_one));
+  choice.probability = choice.bin == lights.key ? 0 : choice.probability / (1 - key);
+  return choice;
+}
+
+/// The MIS weight of light that a path found by scattering with `scatter_pdf`, which is 0 if that was specular.
+SUNDOG_HD float found_light_weight(float scatter_pdf, float light_pdf) {
+  return scatter_pdf > 0 && is_finite(light_pdf) ? mis_weight(scatter_pdf, light_pdf) : 1;
+}
+
+/// What an emissive surface sends to the ray's origin, weighted against sampling it as a light.
+SUNDOG_HD Rgb surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf) {
+  const Rgb radiance = emitted(scene, surface, -ray.direction);
+  if (!(scatter_pdf > 0) || is_black(radiance)) return radiance;  // spares the climb through the tree
+  const uint32_t index = surface.number + scene.shapes[surface.shape].light_offset;
+  const float pdf = shape_pdf(scene.lights.lights[index], ray.origin, surface);
+  return radiance * found_light_weight(scatter_pdf, scene.lights.probability(index, ray.origin) * pdf);
+}
+
+/// The same for a ray that leaves the scene.
+SUNDOG_HD Rgb escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf) {
+  Rgb total{};
+  for (uint32_t index = 0; index < lights.at_infinity; ++index) {
+    const Light& light = lights.lights[index];
+    EnvironmentValue value;
+    if (light.kind == Light::Kind::Environment) {
+      value = lights.environment.evaluate(direction);
+    } else if (const Vec3 chord = direction - light.distant.direction;
+               dot(chord, chord) < 2 * light.distant.cap_height) {
+      value = distant_disc(light.distant);
+    }
+    total += value.radiance * found_light_weight(scatter_pdf, value.pdf * lights.choice.probability(index));
+  }
+  return total;
+}
+
+}  // namespace sundog

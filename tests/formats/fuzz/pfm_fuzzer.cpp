@@ -1,0 +1,15 @@
+// Instrumented: formats/image/image_read.cpp core/text.cpp
+#include "tests/formats/fuzz/fuzz.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace sundog;
+  const std::string_view bytes = fuzz_bytes(data, size);
+  if (!bytes.starts_with("PF") && !bytes.starts_with("Pf")) return -1;  // libraries decode the other formats
+  try {
+    read_image(fuzz_folder().write("input.pfm", bytes));
+  } catch (const Error&) {
+    return 0;
+  }
+  return 0;
+}

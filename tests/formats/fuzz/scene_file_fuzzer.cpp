@@ -1,0 +1,11 @@
+// Instrumented: scene/import/scene_file*.cpp formats/json_node.cpp scene/placement.cpp
+#include "tests/formats/fuzz/fuzz.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view bytes = sundog::fuzz_bytes(data, size);
+  if (sundog::names_other_folder(bytes)) return -1;
+  sundog::write_fuzz_companions();
+  sundog::fuzz_load("input.json", bytes);
+  return 0;
+}

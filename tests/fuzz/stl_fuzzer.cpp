@@ -1,8 +1,0 @@
-// Instrumented: scene/import/stl.cpp scene/triangulate.cpp core/text.cpp
-#include "tests/fuzz/fuzz.h"
-
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  sundog::fuzz_load("input.stl", sundog::fuzz_bytes(data, size));
-  return 0;
-}

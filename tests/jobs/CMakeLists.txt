@@ -1,6 +1,0 @@
-target_sources(unit_tests PRIVATE batch_test.cpp film_file_test.cpp launcher_test.cpp)
-target_link_libraries(unit_tests PRIVATE sundog_jobs)
-foreach(device cpu cuda)
-  add_test(NAME jobs/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobs.sh $<TARGET_FILE_DIR:sundog> ${device})
-  set_tests_properties(jobs/${device} PROPERTIES SKIP_RETURN_CODE 77)
-endforeach()

@@ -1,1 +1,0 @@
-target_sources(device_tests PRIVATE builders_test.cpp frame_test.cpp)
