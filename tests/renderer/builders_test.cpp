@@ -7,7 +7,7 @@
 #include "core/parallel.h"
 #include "core/sampling.h"
 #include "renderer/backend.h"
-#include "tests/renderer/device_test.h"
+#include "tests/support/device_test.h"
 #include "tests/support/geometry.h"
 
 namespace sundog {

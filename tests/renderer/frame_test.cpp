@@ -1,6 +1,6 @@
 // What a GPU does to speed a frame up must not show in it.
 #include "materials/texture_image.h"
-#include "tests/renderer/device_test.h"
+#include "tests/support/device_test.h"
 
 namespace sundog {
 namespace {

@@ -1,6 +1,6 @@
 // Whole renders against closed forms.
 #include "scene/flat/flat_scene.h"
-#include "tests/renderer/device_test.h"
+#include "tests/support/device_test.h"
 #include "tests/volume/test_grid.h"
 
 namespace sundog {

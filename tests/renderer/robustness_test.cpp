@@ -3,7 +3,7 @@
 
 #include "assets/builtin.h"
 #include "core/parallel.h"
-#include "tests/renderer/device_test.h"
+#include "tests/support/device_test.h"
 #include "tests/support/geometry.h"
 
 namespace sundog {

@@ -1,5 +1,5 @@
 // Whole renders of principled materials, and of what else glTF asks of a surface.
-#include "tests/renderer/device_test.h"
+#include "tests/support/device_test.h"
 
 namespace sundog {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/spectrum.h"
 #include "renderer/accumulation.h"
 #include "scene/edits.h"
-#include "tests/renderer/device_test.h"
+#include "tests/support/device_test.h"
 #include "tests/volume/test_grid.h"
 
 namespace sundog {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/accumulation.h"
-#include "tests/renderer/device_test.h"
+#include "tests/support/device_test.h"
 #include "tests/volume/test_grid.h"
 
 namespace sundog {
