@@ -49,6 +49,10 @@ Device::Device(DeviceRequest request) {
   if (request.is_index_modular && request.kind != DeviceRequest::Kind::Cpu) request.gpu_index %= max(gpu_count(), 1);
   try {
     if (request.kind != DeviceRequest::Kind::Cpu) backend_ = open_gpu(request.gpu_index, request.tests_gpu);
+  } catch (const NoGpu& absence) {
+    if (request.kind == DeviceRequest::Kind::Cuda)
+      throw NoGpu(fmt::format("cannot render on the GPU: {}", absence.what()));
+    fallback_reason_ = absence.what();
   } catch (const Error& error) {
     if (request.kind == DeviceRequest::Kind::Cuda) fail("cannot render on the GPU: {}", error.what());
     fallback_reason_ = error.what();

@@ -6,9 +6,17 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.h"
+
 namespace sundog {
 
 class Backend;
+
+/// There is no driver, no GPU, or no CUDA in this build. A GPU that is there and does not work throws a plain Error.
+class NoGpu : public Error {
+ public:
+  using Error::Error;
+};
 
 struct DeviceRequest {
   enum class Kind : unsigned char { Auto, Cuda, Cpu };

@@ -11,11 +11,14 @@ set(SUNDOG_SHARED_DIR ${beside_project}/shared CACHE PATH "Test data and referen
 add_compile_options(-O1)
 
 add_library(sundog_test_support STATIC)
-sundog_add_tree(sundog_test_support support)
+sundog_add_sources(sundog_test_support support)
 target_compile_definitions(sundog_test_support PRIVATE SUNDOG_SHARED_DIR="${SUNDOG_SHARED_DIR}")
 target_link_libraries(sundog_test_support PUBLIC sundog_session GTest::gmock GTest::gtest_main)
 
-add_custom_target(sundog_tests DEPENDS sundog)
+add_executable(gpu_guard guard/main.cpp)
+target_link_libraries(gpu_guard PRIVATE sundog_renderer)
+
+add_custom_target(sundog_tests DEPENDS sundog gpu_guard)
 
 # sundog_add_tests(PROGRAM FOLDER...): a GoogleTest program of the files in these folders.
 function(sundog_add_tests program)
@@ -28,11 +31,13 @@ endfunction()
 
 # sundog_add_device_script(NAME SCRIPT [ARGS...]): runs SCRIPT BUILD_DIR ARGS DEVICE on each device.
 function(sundog_add_device_script name script)
-  foreach(device cpu cuda)
-    add_test(NAME ${name}/${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE_DIR:sundog> ${ARGN} ${device})
-    set_tests_properties(${name}/${device} PROPERTIES SKIP_RETURN_CODE 77)
-  endforeach()
+  set(command ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE_DIR:sundog> ${ARGN})
+  add_test(NAME ${name}/cpu COMMAND ${command} cpu)
+  add_test(NAME ${name}/cuda COMMAND sh -c [["$0" && exec "$@"]] $<TARGET_FILE:gpu_guard> ${command} cuda)
+  set_tests_properties(${name}/cpu ${name}/cuda PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
+
+add_test(NAME gpu_guard COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/guard/hidden_gpu.sh $<TARGET_FILE:gpu_guard> $<TARGET_FILE:device_tests>)
 
 sundog_add_tests(unit_tests bvh core materials scene volume)
 target_compile_definitions(unit_tests PRIVATE SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})

@@ -132,7 +132,7 @@ class SideStream final : public SideQueue {
 /// Returns the version of CUDA that the driver supports.
 int require_gpu(int index) {
   int driver = 0, count = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) fail("no NVIDIA driver is installed");
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) throw NoGpu("no NVIDIA driver is installed");
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
     fail("the NVIDIA driver supports CUDA {}, and this build needs {}.0; update the driver ({} or later)",
@@ -140,9 +140,10 @@ int require_gpu(int index) {
   }
   if (status == cudaErrorSystemDriverMismatch)
     fail("the NVIDIA driver's library and kernel module differ; restart the machine to finish the driver's update");
-  if (status == cudaErrorNoDevice)
-    fail("the NVIDIA driver sees no GPU{}",
-         std::getenv("CUDA_VISIBLE_DEVICES") != nullptr ? "; CUDA_VISIBLE_DEVICES may be hiding it" : "");
+  if (status == cudaErrorNoDevice) {
+    const char* hint = std::getenv("CUDA_VISIBLE_DEVICES") != nullptr ? "; CUDA_VISIBLE_DEVICES may be hiding it" : "";
+    throw NoGpu(fmt::format("the NVIDIA driver sees no GPU{}", hint));
+  }
   if (status != cudaSuccess) fail("no NVIDIA GPU can be used: {}", cudaGetErrorString(status));
   if (index >= count) fail("there is no GPU {}: this machine shows {}, counted from 0", index, count);
   return driver;

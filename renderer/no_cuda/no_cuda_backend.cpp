@@ -1,5 +1,4 @@
 // Stands in for the CUDA back end in builds with SUNDOG_CUDA off, such as the sanitizer build.
-#include "core/error.h"
 #include "renderer/backend.h"
 #include "renderer/device.h"
 
@@ -7,6 +6,6 @@ namespace sundog {
 
 int gpu_count() { return 0; }
 
-std::unique_ptr<Backend> make_cuda_backend(int /*index*/) { fail("this build of sundog has no CUDA back end"); }
+std::unique_ptr<Backend> make_cuda_backend(int /*index*/) { throw NoGpu("this build of sundog has no CUDA back end"); }
 
 }  // namespace sundog

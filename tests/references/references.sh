@@ -13,11 +13,6 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 image=$scratch/image.pfm
-if ! "$programs/sundog" render builtin:cornell --device "$device" --size 1x1 --spp 1 -o "$image" -q 2>"$scratch/log"; then
-  cat "$scratch/log"
-  grep -q 'cannot render on the GPU' "$scratch/log" && exit 77
-  exit 1
-fi
 
 # Prints the row's errors under a label, and fails if they are over its limits.
 compare() {

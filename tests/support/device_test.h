@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/renderer.h"
+#include "tests/support/gpu_guard.h"
 #include "tests/support/numbers.h"
 
 namespace sundog {
@@ -10,8 +11,8 @@ class DeviceTest : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     if (GetParam() == "cpu") return;
-    device_ = Device();
-    if (!device_.is_gpu()) GTEST_SKIP() << device_.fallback_reason();
+    if (const auto reason = reason_to_skip([&] { device_ = Device({DeviceRequest::Kind::Cuda}); }))
+      GTEST_SKIP() << *reason;
   }
 
   Renderer make_renderer(const Scene& scene) { return {std::make_shared<FlatScene>(scene, warnings), device_}; }

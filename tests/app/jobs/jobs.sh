@@ -9,7 +9,6 @@ trap 'echo "failed at line $LINENO"; tail -n 20 log' ERR
 cd "$scratch"
 touch log
 
-if [[ $device != cpu ]] && "$sundog" render builtin:hostile:empty --size 1x1 2>&1 | grep 'Using cpu'; then exit 77; fi
 # Enough work for a kill to land in the middle of it.
 if [[ $device == cpu ]]; then size=32x24 spp=126 views=(--size 24x24 --spp 8); else size=640x360 spp=1022 views=(--spp 256); fi
 

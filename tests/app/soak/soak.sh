@@ -6,7 +6,6 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-if [[ $device != cpu ]] && "$sundog" render builtin:hostile:empty --size 1x1 2>&1 | grep 'Using cpu'; then exit 77; fi
 "$sundog" selftest --device "$device"
 "$sundog" soak --device "$device" --frames 468 --seed 1 --size 24x14 --report report.json --contact-sheet sheet.png
 grep -q '"frames": 468,' report.json

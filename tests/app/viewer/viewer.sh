@@ -89,10 +89,6 @@ renders_the_same() {
 }
 
 touch viewer.log
-if ! "$sundog" render builtin:cornell --device "$device" --size 1x1 --spp 1 -q -o probe.png 2>viewer.log; then
-  grep -q 'cannot render on the GPU' viewer.log && exit 77
-  failed 'a headless render'
-fi
 if [[ -n ${SUNDOG_DISPLAY:-} ]]; then
   export DISPLAY=$SUNDOG_DISPLAY
 else
