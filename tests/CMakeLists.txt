@@ -73,12 +73,22 @@ if(NOT SUNDOG_SANITIZE)
   add_executable(spectral_render references/spectral_render.cpp)
   target_link_libraries(spectral_render PRIVATE sundog_session)
   add_dependencies(sundog_tests spectral_render)
-  sundog_add_device_script(references references/references.sh ${SUNDOG_SHARED_DIR})
+  # A test for each row of the limits. Those that are named here need public data, and are in the shared folder.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS references/limits.tsv)
+  file(STRINGS references/limits.tsv rows REGEX "\\.pbrt")
+  list(TRANSFORM rows REPLACE "\t.*" "")
+  foreach(row ${rows} cloud cornell-box veach-mis coffee kitchen classroom veach-ajar)
+    sundog_add_device_script(references/${row} references/references.sh ${SUNDOG_SHARED_DIR} ${row})
+  endforeach()
 endif()
+
+add_test(NAME released COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/released.sh $<TARGET_FILE:sundog> ${SUNDOG_SHARED_DIR})
+set_tests_properties(released PROPERTIES SKIP_RETURN_CODE 77)
 
 if(SUNDOG_LIBRARY)
   add_dependencies(sundog_tests sundog_library sundog_manual)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
+  add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/exports.sh $<TARGET_FILE:sundog_library>)
 endif()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
