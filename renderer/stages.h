@@ -31,33 +31,51 @@ enum class Stage : uint8_t {
   Coverage,
   EstimateNoise,
   Passes,
-  Group
+  Group,
+  Count
 };
-
-inline bool reads_shadow_queue(Stage stage) {
-  return stage == Stage::TraceShadows || stage == Stage::ShadowIsosurfaces || stage == Stage::Deliver ||
-         stage == Stage::DeliverMarched;
-}
-
-inline std::string_view stage_activity(Stage stage) {
-  constexpr std::string_view activities[] = {
-      "generating paths",    "tracing rays",     "tracking media",       "shading",
-      "tracing shadow rays", "delivering light", "finishing paths",      "tracing isosurfaces",
-      "tracing isosurfaces", "marching rays",    "marching shadow rays", "marching rays",
-      "gathering alpha",     "estimating noise", "rendering passes",     "grouping paths"};
-  return activities[static_cast<size_t>(stage)];
-}
 
 /// What a stage's entries are. The length of the shadow queue is known on the device alone.
 enum class Reads : uint8_t { Paths, Shadows, Numbers, NewPaths, Image };
 
-inline Reads queue_of(Stage stage) {
-  if (stage == Stage::Coverage) return Reads::NewPaths;
-  if (stage == Stage::EstimateNoise || stage == Stage::Passes) return Reads::Image;
-  return reads_shadow_queue(stage)                             ? Reads::Shadows
-         : stage == Stage::Generate || stage == Stage::Inspect ? Reads::Numbers
-                                                               : Reads::Paths;
+struct StageFacts {
+  Stage stage;
+  Reads queue;
+  std::string_view activity;  ///< For messages.
+};
+
+/// A new stage also needs a row in cuda/kernel_table.h and a loop in cpu/cpu_loops.h.
+inline constexpr StageFacts stage_facts[] = {
+    {Stage::Generate, Reads::Numbers, "generating paths"},
+    {Stage::Trace, Reads::Paths, "tracing rays"},
+    {Stage::Collide, Reads::Paths, "tracking media"},
+    {Stage::Shade, Reads::Paths, "shading"},
+    {Stage::TraceShadows, Reads::Shadows, "tracing shadow rays"},
+    {Stage::Deliver, Reads::Shadows, "delivering light"},
+    {Stage::Finish, Reads::Paths, "finishing paths"},
+    {Stage::TraceIsosurfaces, Reads::Paths, "tracing isosurfaces"},
+    {Stage::ShadowIsosurfaces, Reads::Shadows, "tracing isosurfaces"},
+    {Stage::March, Reads::Paths, "marching rays"},
+    {Stage::DeliverMarched, Reads::Shadows, "marching shadow rays"},
+    {Stage::Inspect, Reads::Numbers, "marching rays"},
+    {Stage::Coverage, Reads::NewPaths, "gathering alpha"},
+    {Stage::EstimateNoise, Reads::Image, "estimating noise"},
+    {Stage::Passes, Reads::Image, "rendering passes"},
+    {Stage::Group, Reads::Paths, "grouping paths"},
+};
+
+constexpr bool lists_stages_in_order() {
+  size_t row = 0;
+  for (const StageFacts& facts : stage_facts) {
+    if (facts.stage != static_cast<Stage>(row++)) return false;
+  }
+  return static_cast<Stage>(row) == Stage::Count;
 }
+static_assert(lists_stages_in_order());
+
+constexpr Reads queue_of(Stage stage) { return stage_facts[static_cast<size_t>(stage)].queue; }
+constexpr bool reads_shadow_queue(Stage stage) { return queue_of(stage) == Reads::Shadows; }
+constexpr std::string_view stage_activity(Stage stage) { return stage_facts[static_cast<size_t>(stage)].activity; }
 
 /// For the checked build to blame.
 SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefront& wave, uint32_t i) {

@@ -65,7 +65,8 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
     case Stage::Coverage: return run_range_with_calls<coverage_entry>;
     case Stage::EstimateNoise: return run_range_with_calls<noise_entry>;
     case Stage::Passes: return run_range_with_calls<pass_entry>;
-    case Stage::Group: throw std::logic_error("the CPU shades paths in their own order");
+    case Stage::Group:  // it shades paths in their own order
+    case Stage::Count: throw std::logic_error("the CPU has no such stage");
     case Stage::Finish: break;
   }
   return run_range_with_calls<finish_entry>;

@@ -1,20 +1,10 @@
 // Runs a stage's entry function with one thread for each entry. For the .cu files alone.
 #pragma once
 
-#include "renderer/cuda/kernels.h"
+#include "renderer/cuda/kernel_table.h"
 
 namespace sundog {
 
-/// Runs a stage on a view in which the compiler can see what ShadingTier::Classic rules out. The copy itself vanishes.
-template <auto Entry>
-SUNDOG_HD void with_classic_tier(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  RenderView lean = view;
-  lean.scene.materials.textures.are_plain = true;
-  lean.scene.lights.tree_bin = no_index;
-  Entry(lean, wave, i);
-}
-
-/// `MinBlocks` resident blocks a multiprocessor cap the registers.
 template <auto Entry, Reads Queue, int MinBlocks>
 __global__ void __launch_bounds__(stage_block_size, MinBlocks)
     entry_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave, uint32_t count) {
@@ -23,6 +13,27 @@ __global__ void __launch_bounds__(stage_block_size, MinBlocks)
   if (i >= (Queue == Reads::Shadows ? wave.counters->shadows : count)) return;
   begin_checks(view.checks, entry_pixel(Queue, view, wave, i));
   Entry(view, wave, i);
+}
+
+/// Null for the rows of other files, whose kernels are then not compiled in this one.
+template <KernelFile Here, Stage Of, uint32_t Assumed, KernelFile File, int MinBlocks, auto Entry>
+StageKernel compile_row(KernelRow<Of, Assumed, File, MinBlocks, Entry> /*row*/) {
+  if constexpr (File == Here && KernelRow<Of, Assumed, File, MinBlocks, Entry>::is_built) {
+    return entry_kernel<Entry, queue_of(Of), MinBlocks>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <KernelFile Here, class... Rows>
+StageKernel compile_rows(KernelRows<Rows...> /*table*/, size_t row) {
+  const StageKernel kernels[] = {compile_row<Here>(Rows{})...};
+  return kernels[row];
+}
+
+template <KernelFile File>
+StageKernel compiled_kernel(size_t row) {
+  return compile_rows<File>(KernelTable{}, row);
 }
 
 }  // namespace sundog

@@ -13,12 +13,12 @@ namespace sundog {
 using StageKernel = void (*)(RenderView, Wavefront, uint32_t);
 constexpr uint32_t stage_block_size = max_block_size;
 
-// The build of a stage that suits the view, or null if the stage is not in that file. Where one kernel is
-// another with features left out, the checked build has the fuller one alone; a soak compares their images.
-StageKernel path_kernel(Stage stage, const RenderView& view);
-StageKernel volume_kernel(Stage stage, const RenderView& view);
-StageKernel principled_kernel(Stage stage, const RenderView& view);
-StageKernel pass_kernel();
+/// Kernels are spread over several files, which compile side by side, and which the driver loads only when needed.
+enum class KernelFile : uint8_t { Path, Volume, Principled, Pass };
+
+/// The kernel in that row of kernel_table.h. Each .cu file instantiates this for itself.
+template <KernelFile File>
+StageKernel compiled_kernel(size_t row);
 
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors,
                   CUstream_st* stream = nullptr);

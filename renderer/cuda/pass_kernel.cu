@@ -3,6 +3,6 @@
 
 namespace sundog {
 
-StageKernel pass_kernel() { return entry_kernel<pass_entry, Reads::Image, 3>; }
+template StageKernel compiled_kernel<KernelFile::Pass>(size_t);
 
 }  // namespace sundog

@@ -4,22 +4,15 @@
 #include <cuda_runtime_api.h>
 
 #include <stdexcept>
+#include <string>
 
-#include "renderer/cuda/kernels.h"
+#include "renderer/cuda/kernel_table.h"
 
 namespace sundog {
 
 /// Null for the stages that have persistent kernels.
 inline StageKernel stage_kernel(Stage stage, const RenderView& view) {
-  if (is_lone_flight(stage, view)) return nullptr;
-#ifdef SUNDOG_CHECKED
-  if (stage == Stage::Passes) throw std::logic_error("the passes have no checked kernel");
-#else
-  if (stage == Stage::Passes) return pass_kernel();
-#endif
-  if (const StageKernel kernel = principled_kernel(stage, view)) return kernel;
-  const StageKernel kernel = volume_kernel(stage, view);
-  return kernel != nullptr ? kernel : path_kernel(stage, view);
+  return is_lone_flight(stage, view) ? nullptr : KernelTable::choose(stage, view);
 }
 
 /// Errors are left for cudaGetLastError().
@@ -31,8 +24,10 @@ inline void launch_stage(Stage stage, const RenderView& view, const Wavefront& w
                      const_cast<void**>(arguments), 0, stream);
   } else if (is_lone_flight(stage, view)) {
     launch_flights(stage == Stage::Deliver, view, wave, count, multiprocessors, stream);
-  } else {
+  } else if (stage == Stage::Trace || stage == Stage::TraceShadows) {
     launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count, multiprocessors, stream);
+  } else {
+    throw std::logic_error("this build has no kernel for " + std::string(stage_activity(stage)));
   }
 }
 

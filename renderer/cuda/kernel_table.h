@@ -1,0 +1,95 @@
+// Which kernel runs each stage, for each kind of view. Tracing, lone flights and grouping are launched in other shapes:
+// see stage_launch.h.
+#pragma once
+
+#include "renderer/cuda/kernels.h"
+
+namespace sundog {
+
+/// Bits for what a kernel may assume of a view.
+struct Assumes {
+  static constexpr uint32_t nothing = 0;
+  // Each of these leaves code out of a fuller kernel.
+  static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8;
+  static constexpr uint32_t less_code = classic | metal_rough | plain_media | no_media;
+  // Each of these selects code of its own.
+  static constexpr uint32_t lone_march = 16, lone_opacity = 32;
+};
+
+inline uint32_t true_of(const RenderView& view) {
+  const ShadingTier tier = view.scene.materials.tier;
+  return (tier == ShadingTier::Classic ? Assumes::classic : 0) |
+         (tier == ShadingTier::MetalRough ? Assumes::metal_rough : 0) |
+         (view.needs_rich_media() ? 0 : Assumes::plain_media) | (view.scene.has_media() ? 0 : Assumes::no_media) |
+         (is_lone_march(view) ? Assumes::lone_march : 0) | (is_lone_opacity(view) ? Assumes::lone_opacity : 0);
+}
+
+/// Runs a stage on a view in which the compiler can see what ShadingTier::Classic rules out. The copy itself vanishes.
+template <auto Entry>
+SUNDOG_HD void with_classic_tier(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  RenderView lean = view;
+  lean.scene.materials.textures.are_plain = true;
+  lean.scene.lights.tree_bin = no_index;
+  Entry(lean, wave, i);
+}
+
+/// `MinBlocks` resident blocks a multiprocessor cap the registers.
+template <Stage Of, uint32_t Assumed, KernelFile File, int MinBlocks, auto Entry>
+struct KernelRow {
+  /// The checked build has the fuller kernels alone, and a soak compares their images with the others'.
+  static constexpr bool is_built = !is_checked_build || ((Assumed & Assumes::less_code) == 0 && Of != Stage::Passes);
+
+  static StageKernel if_suitable([[maybe_unused]] Stage stage, [[maybe_unused]] uint32_t facts,
+                                 [[maybe_unused]] size_t row) {
+    if constexpr (is_built) {
+      if (stage == Of && (Assumed & ~facts) == 0) return compiled_kernel<File>(row);
+    }
+    return nullptr;
+  }
+};
+
+template <class... Rows>
+struct KernelRows {
+  /// Null if no row suits.
+  static StageKernel choose(Stage stage, const RenderView& view) {
+    const uint32_t facts = true_of(view);
+    size_t row = 0;
+    StageKernel kernel = nullptr;
+    ((kernel = kernel != nullptr ? kernel : Rows::if_suitable(stage, facts, row++)), ...);
+    return kernel;
+  }
+};
+
+/// A view gets the first row of its stage whose assumptions hold.
+// clang-format off
+using KernelTable = KernelRows<
+  KernelRow<Stage::Generate,          Assumes::nothing,      KernelFile::Path,       1, generate_entry>,
+  KernelRow<Stage::Collide,           Assumes::plain_media,  KernelFile::Path,       5, collide_entry<Media::Plain>>,
+  KernelRow<Stage::Collide,           Assumes::nothing,      KernelFile::Volume,     4, collide_entry<>>,
+  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic, KernelFile::Path, 5,
+            with_classic_tier<shade_entry<Media::Plain, ShadingTier::Classic>>>,
+  KernelRow<Stage::Shade,             Assumes::classic,      KernelFile::Volume,     4,
+            with_classic_tier<shade_entry<Media::Rich, ShadingTier::Classic>>>,
+  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::metal_rough, KernelFile::Principled, 4,
+            shade_entry<Media::Plain, ShadingTier::MetalRough>>,
+  KernelRow<Stage::Shade,             Assumes::nothing,      KernelFile::Principled, 3, shade_entry<>>,
+  KernelRow<Stage::Deliver,           Assumes::plain_media | Assumes::no_media, KernelFile::Path, 5,
+            deliver_entry<false, Media::Plain>>,
+  KernelRow<Stage::Deliver,           Assumes::plain_media,  KernelFile::Path,       5, deliver_entry<true, Media::Plain>>,
+  KernelRow<Stage::Deliver,           Assumes::nothing,      KernelFile::Volume,     4, deliver_entry<true>>,
+  KernelRow<Stage::Finish,            Assumes::plain_media | Assumes::classic, KernelFile::Path, 1,
+            with_classic_tier<finish_entry>>,
+  KernelRow<Stage::TraceIsosurfaces,  Assumes::nothing,      KernelFile::Volume,     4, isosurface_entry>,
+  KernelRow<Stage::ShadowIsosurfaces, Assumes::nothing,      KernelFile::Volume,     4, isosurface_shadow_entry>,
+  KernelRow<Stage::March,             Assumes::lone_march,   KernelFile::Volume,     5, march_entry<true>>,
+  KernelRow<Stage::March,             Assumes::nothing,      KernelFile::Volume,     4, march_entry<false>>,
+  KernelRow<Stage::DeliverMarched,    Assumes::lone_march,   KernelFile::Volume,     8, deliver_marched_entry<true>>,
+  KernelRow<Stage::DeliverMarched,    Assumes::nothing,      KernelFile::Volume,     5, deliver_marched_entry<false>>,
+  KernelRow<Stage::Inspect,           Assumes::lone_opacity, KernelFile::Volume,     6, inspect_entry<true>>,
+  KernelRow<Stage::Inspect,           Assumes::nothing,      KernelFile::Volume,     4, inspect_entry<false>>,
+  KernelRow<Stage::Coverage,          Assumes::nothing,      KernelFile::Path,       4, coverage_entry>,
+  KernelRow<Stage::EstimateNoise,     Assumes::nothing,      KernelFile::Path,       1, noise_entry>,
+  KernelRow<Stage::Passes,            Assumes::nothing,      KernelFile::Pass,       3, pass_entry>>;
+// clang-format on
+
+}  // namespace sundog
