@@ -10,8 +10,7 @@ namespace sundog {
 namespace {
 
 /// The checked build goes first: what it finds could crash the other.
-std::string run_in_both_builds(const SelfTest& test, Backend& backend) {
-  CheckedBackend checked(backend);
+std::string run_in_both_builds(const SelfTest& test, Backend& backend, CheckedBackend& checked) {
   const auto require_no_failure = [&checked] {
     if (const std::optional<CheckFailure> failure = checked.take_failure()) throw Error(failure->describe());
   };
@@ -32,8 +31,9 @@ size_t run_tests(const Options& options, const std::vector<SelfTest>& tests, Bac
   size_t failures = 0;
   for (const SelfTest& test : tests) {
     std::fflush(stdout);
+    CheckedBackend checked(backend);  // a missing module is an error, not a test's failure
     try {
-      const std::string skipped = run_in_both_builds(test, backend);
+      const std::string skipped = run_in_both_builds(test, backend, checked);
       if (!skipped.empty()) {
         fmt::print("{:<9}{}: {}\n", "skipped", test.name, skipped);
       } else if (!options.is_quiet) {

@@ -21,6 +21,7 @@ endfunction()
 
 sundog_make_relocatable(sundog ${CMAKE_INSTALL_BINDIR})
 install(TARGETS sundog COMPONENT program)
+install(TARGETS sundog_checked LIBRARY DESTINATION ${bundle_folder} COMPONENT program)
 set(manual ${PROJECT_BINARY_DIR}/manual)
 install(FILES ${manual}/sundog.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES ${manual}/sundog.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME sundog

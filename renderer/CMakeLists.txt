@@ -1,15 +1,19 @@
-# The kernels once more, with their checks on, under another name: see checked_build.h.
-function(sundog_checked_build target type)
-  add_library(${target} ${type} ${ARGN})
-  target_compile_definitions(${target} PRIVATE SUNDOG_CHECKED sundog=sundog_checked)
+# sundog_checked_module(TARGET FILE_NAME SOURCE...): the kernels once more, with their checks on. See checked_module.h.
+function(sundog_checked_module target name)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD OFF
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  target_compile_definitions(${target} PRIVATE SUNDOG_CHECKED)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
   target_link_libraries(${target} PRIVATE sundog_options)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
 endfunction()
 
 add_library(sundog_renderer STATIC)
 sundog_add_sources(sundog_renderer . cpu checks)
-sundog_checked_build(sundog_checked STATIC checks/build/checked_loops.cpp)
-target_link_libraries(sundog_renderer PUBLIC sundog_shaders PRIVATE sundog_checked)
+sundog_checked_module(sundog_checked sundog-checked checks/build/checked_loops.cpp)
+target_link_libraries(sundog_renderer PUBLIC sundog_shaders PRIVATE ${CMAKE_DL_LIBS})
 # The tests put a faulty copy of these in their place.
 set_source_files_properties(checks/self_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
 

@@ -61,7 +61,7 @@ sundog_add_tests(app_tests app/cli app/jobs app/soak app/viewer)
 target_compile_definitions(app_tests PRIVATE SUNDOG_PROGRAM="$<TARGET_FILE:sundog>"
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
 target_link_libraries(app_tests PRIVATE sundog_viewer_state ZLIB::ZLIB)
-add_dependencies(app_tests sundog)
+add_dependencies(app_tests sundog_checked sundog)
 sundog_add_device_script(jobs app/jobs/jobs.sh)
 sundog_add_device_script(soak app/soak/soak.sh)
 if(SUNDOG_VIEWER)

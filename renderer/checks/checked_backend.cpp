@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/stopwatch.h"
+#include "renderer/checks/checked_module.h"
 
 namespace sundog {
 
@@ -24,7 +25,10 @@ std::string CheckFailure::describe() const {
 }
 
 CheckedBackend::CheckedBackend(Backend& inner)
-    : inner_(inner), memory_(inner.make_memory()), device_log_(memory_->copy(std::vector<CheckLog>(1))) {}
+    : inner_(inner), memory_(inner.make_memory()), device_log_(memory_->copy(std::vector<CheckLog>(1))) {
+  checked_loops();
+  if (is_gpu()) checked_kernels();
+}
 
 std::optional<CheckFailure> CheckedBackend::take_failure() { return std::exchange(failure_, std::nullopt); }
 double CheckedBackend::take_longest_launch() { return std::exchange(longest_launch_, 0); }

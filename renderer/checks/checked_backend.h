@@ -21,6 +21,7 @@ struct CheckFailure {
 /// It waits for each launch, so that a fault of the GPU is laid at the right kernel.
 class CheckedBackend final : public Backend {
  public:
+  /// Throws if the checked module cannot be loaded.
   explicit CheckedBackend(Backend& inner);
 
   /// The failure at the lowest pixel since the last call.

@@ -5,7 +5,7 @@
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "renderer/backend.h"
-#include "renderer/checks/checked_build.h"
+#include "renderer/checks/checked_module.h"
 #include "renderer/cpu/cpu_loops.h"
 
 namespace sundog {
@@ -27,14 +27,14 @@ class CpuBackend final : public Backend {
     // Tracing appends to no queue, so all threads can share a large batch of it.
     const bool is_tracing = stage == Stage::Trace || stage == Stage::TraceShadows;
     parallel_ranges(count, is_tracing ? preferred_capacity() : count, [&](size_t begin, size_t end) {
-      view.checks != nullptr ? checked_build::run_stage(static_cast<int>(stage), &view, &wave, begin, end)
+      view.checks != nullptr ? checked_loops().run_stage(stage, view, wave, begin, end)
                              : run_stage_range(stage, view, wave, begin, end);
     });
   }
 
   void run_test(const TestJob& job, uint32_t count) override {
     parallel_ranges(count, job.kind == TestJob::Kind::Compact ? count : 16, [&](size_t begin, size_t end) {
-      job.checks != nullptr ? checked_build::run_test(&job, begin, end) : run_test_range(job, begin, end);
+      job.checks != nullptr ? checked_loops().run_test(job, begin, end) : run_test_range(job, begin, end);
     });
   }
 

@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 #include "renderer/backend.h"
-#include "renderer/checks/checked_build.h"
+#include "renderer/checks/checked_module.h"
 #include "renderer/cuda/cuda_calls.h"
 #include "renderer/cuda/cuda_sampler.h"
 #include "renderer/cuda/gpu_tree_builder.h"
@@ -95,10 +95,9 @@ class DeviceMemory final : public Memory {
   std::vector<CudaSampler> samplers_;
 };
 
-void require_launched(Stage stage) {
+void require_launched(Stage stage, cudaError_t status = cudaGetLastError()) {
   stages_in_flight |= 1U << static_cast<int>(stage);
-  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
-    require_cuda(status, activities_in_flight());
+  if (status != cudaSuccess) require_cuda(status, activities_in_flight());
 }
 
 class SideStream final : public SideQueue {
@@ -201,8 +200,11 @@ class CudaBackend final : public Backend {
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
     if (view.checks != nullptr) {
-      checked_build::launch_stage(static_cast<int>(stage), &view, &wave, count, properties_.multiProcessorCount);
-    } else if (stage == Stage::Group) {
+      const int status =
+          checked_kernels().launch_stage(index_, stage, view, wave, count, properties_.multiProcessorCount);
+      return require_launched(stage, static_cast<cudaError_t>(status));
+    }
+    if (stage == Stage::Group) {
       launch_grouping(view, wave, count);
     } else {
       launch_stage(stage, view, wave, count, properties_.multiProcessorCount);
@@ -217,7 +219,10 @@ class CudaBackend final : public Backend {
   }
 
   void run_test(const TestJob& job, uint32_t count) override {
-    job.checks != nullptr ? checked_build::launch_test(&job, count) : launch_test(job, count);
+    if (job.checks != nullptr)
+      return require_cuda(static_cast<cudaError_t>(checked_kernels().launch_test(index_, job, count)),
+                          "running a test");
+    launch_test(job, count);
     require_cuda(cudaGetLastError(), "running a test");
   }
 

@@ -1,5 +1,5 @@
 // The checked build for the GPU.
-#include "renderer/checks/checked_build.h"
+#include "renderer/checks/checked_module.h"
 #include "renderer/cuda/flight_kernels.cu"
 #include "renderer/cuda/principled_kernels.cu"
 #include "renderer/cuda/stage_kernels.cu"
@@ -8,15 +8,23 @@
 #include "renderer/cuda/trace_kernels.cu"
 #include "renderer/cuda/volume_kernels.cu"
 
-namespace checked_build {
+namespace sundog {
+namespace {
 
-void launch_stage(int stage, const void* view, const void* wave, std::uint32_t count, int multiprocessors) {
-  sundog::launch_stage(static_cast<sundog::Stage>(stage), *static_cast<const sundog::RenderView*>(view),
-                       *static_cast<const sundog::Wavefront*>(wave), count, multiprocessors);
+int launch_checked_stage(int gpu, Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count,
+                         int multiprocessors) {
+  if (cudaSetDevice(gpu) == cudaSuccess) launch_stage(stage, view, wave, count, multiprocessors);
+  return cudaGetLastError();
 }
 
-void launch_test(const void* job, std::uint32_t count) {
-  sundog::launch_test(*static_cast<const sundog::TestJob*>(job), count);
+int launch_checked_test(int gpu, const TestJob& job, uint32_t count) {
+  if (cudaSetDevice(gpu) == cudaSuccess) launch_test(job, count);
+  return cudaGetLastError();
 }
 
-}  // namespace checked_build
+}  // namespace
+
+extern "C" __attribute__((visibility("default")))
+const CheckedKernels sundog_checked_kernels{launch_checked_stage, launch_checked_test};
+
+}  // namespace sundog

@@ -1,16 +1,10 @@
 // The checked build for the CPU.
-#include "renderer/checks/checked_build.h"
+#include "renderer/checks/checked_module.h"
 #include "renderer/cpu/cpu_loops.h"
 
-namespace checked_build {
+namespace sundog {
 
-void run_stage(int stage, const void* view, const void* wave, std::size_t begin, std::size_t end) {
-  sundog::run_stage_range(static_cast<sundog::Stage>(stage), *static_cast<const sundog::RenderView*>(view),
-                          *static_cast<const sundog::Wavefront*>(wave), begin, end);
-}
+extern "C" __attribute__((visibility("default")))
+const CheckedLoops sundog_checked_loops{checked_module_stamp, run_stage_range, run_test_range};
 
-void run_test(const void* job, std::size_t begin, std::size_t end) {
-  sundog::run_test_range(*static_cast<const sundog::TestJob*>(job), begin, end);
-}
-
-}  // namespace checked_build
+}  // namespace sundog

@@ -7,6 +7,13 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 "$sundog" selftest --device "$device"
+for command in selftest soak; do
+  status=0
+  SUNDOG_CHECKED_MODULE=./absent.so "$sundog" $command --device "$device" &>log || status=$?
+  [[ $status == 1 ]]
+  grep 'cannot load the checked kernels: ./absent.so' log
+done
+SUNDOG_CHECKED_MODULE=./absent.so "$sundog" render builtin:hostile:triangle --device "$device" --size 2x2 -q -o plain.png
 "$sundog" soak --device "$device" --frames 468 --seed 1 --size 24x14 --report report.json --contact-sheet sheet.png
 grep -q '"frames": 468,' report.json
 grep -q '"faults": 0,' report.json

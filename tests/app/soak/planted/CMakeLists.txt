@@ -1,6 +1,6 @@
-# sundog-planted is sundog with bugs for the soak and the self-test to find. They are patched into copies of the
-# sources, so the shipped ones know nothing of them. Its GPU kernels have them only with SUNDOG_PLANT_ON_GPU, since
-# they take over a minute to compile.
+# sundog-planted and its checked module are sundog with bugs for the soak and the self-test to find. They are patched
+# into copies of the sources, so the shipped ones know nothing of them. The module has GPU kernels only with
+# SUNDOG_PLANT_ON_GPU, since they take over a minute to compile.
 option(SUNDOG_PLANT_ON_GPU "Plant the bugs in the GPU's kernels too" OFF)
 set(copies ${CMAKE_CURRENT_BINARY_DIR}/copies)
 
@@ -41,37 +41,36 @@ plant(core/portability.h "return data[index]" "return data[planted::is(planted::
 plant(shaders/shade.h "const Ray ray = path.ray();"
   "const Ray ray = path.ray();
    if (planted::is(planted::Crash) && hit.found()) *reinterpret_cast<volatile int*>(uintptr_t{8} + view.scene.fills.size) = 0;")
-set(leak "if (planted::is(planted::Leak) && is_first_of_frame(stage, wave)) {
-            static void* volatile leaked = nullptr;
-            leaked = std::calloc(8192, 1);
-            static_cast<void>(leaked);
-          }")
-set(first_of_frame "namespace checked_build {
-  static bool is_first_of_frame(int stage, const void* wave) {
-    return sundog::queue_of(static_cast<sundog::Stage>(stage)) == sundog::Reads::Numbers &&
-           static_cast<const sundog::Wavefront*>(wave)->first_new_number == 0;
+set(first_of_frame "namespace sundog {
+  static bool is_first_of_frame(Stage stage, const Wavefront& wave) {
+    return queue_of(stage) == Reads::Numbers && wave.first_new_number == 0;
   }")
-plant(renderer/checks/build/checked_loops.cpp "namespace checked_build {" "${first_of_frame}"
-  "  sundog::run_stage_range(" "${leak}
-  static std::atomic<int> frames = 0;
-  frames += is_first_of_frame(stage, wave) ? 1 : 0;
-  while (planted::is(planted::Hang) && static_cast<const sundog::RenderView*>(view)->mode == sundog::RenderMode::Mip)
-    usleep(1000);
-  sundog::RenderView drifted = *static_cast<const sundog::RenderView*>(view);
-  if (planted::is(planted::Slow) && is_first_of_frame(stage, wave) && drifted.seed % 64 == 0) usleep(100000);
-  static const uint64_t first_seed = drifted.seed;
-  if (planted::is(planted::Drift) && frames > 20 && drifted.seed == first_seed) drifted.camera.top_left.x += 1e-3f;
-  view = &drifted;
-  sundog::run_stage_range(")
-plant(renderer/checks/build/checked_kernels.cu "  sundog::launch_" "  planted::send();\n  sundog::launch_"
-  "namespace checked_build {" "${first_of_frame}"
-  "sundog::launch_stage(" "if (void* leaked = nullptr; planted::is(planted::Leak) && is_first_of_frame(stage, wave))
-     cudaMalloc(&leaked, 1 << 20);
-   sundog::launch_stage(")
+plant(renderer/checks/build/checked_loops.cpp "run_stage_range" "run_planted_stage" "namespace sundog {" "${first_of_frame}
+  static void run_planted_stage(Stage stage, const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
+    if (planted::is(planted::Leak) && is_first_of_frame(stage, wave)) {
+      static void* volatile leaked = nullptr;
+      leaked = std::calloc(8192, 1);
+      static_cast<void>(leaked);
+    }
+    static std::atomic<int> frames = 0;
+    frames += is_first_of_frame(stage, wave) ? 1 : 0;
+    while (planted::is(planted::Hang) && view.mode == RenderMode::Mip) usleep(1000);
+    if (planted::is(planted::Slow) && is_first_of_frame(stage, wave) && view.seed % 64 == 0) usleep(100000);
+    static const uint64_t first_seed = view.seed;
+    RenderView drifted = view;
+    if (planted::is(planted::Drift) && frames > 20 && view.seed == first_seed) drifted.camera.top_left.x += 1e-3f;
+    run_stage_range(stage, drifted, wave, begin, end);
+  }")
+plant(renderer/checks/build/checked_kernels.cu "namespace sundog {" "${first_of_frame}"
+  "cudaSuccess) launch_test(" "cudaSuccess) planted::send(), launch_test("
+  "cudaSuccess) launch_stage(" "cudaSuccess) planted::send();
+   if (void* leaked = nullptr; planted::is(planted::Leak) && is_first_of_frame(stage, wave)) cudaMalloc(&leaked, 1 << 20);
+   launch_stage(")
 
-sundog_checked_build(planted_kernels OBJECT ${copies}/renderer/checks/build/checked_loops.cpp)
+sundog_checked_module(planted_kernels sundog-planted ${copies}/renderer/checks/build/checked_loops.cpp)
 if(SUNDOG_CUDA AND SUNDOG_PLANT_ON_GPU)
   target_sources(planted_kernels PRIVATE ${copies}/renderer/checks/build/checked_kernels.cu)
+  target_link_libraries(planted_kernels PRIVATE CUDA::cudart_static)
 endif()
 add_library(planted_scan OBJECT ${PROJECT_SOURCE_DIR}/renderer/checks/self_test.cpp)
 target_link_libraries(planted_scan PRIVATE sundog_options fmt::fmt)
@@ -83,10 +82,11 @@ foreach(target planted_kernels planted_scan)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 endforeach()
 
-# Its own objects come before the libraries, and so take the place of theirs.
-add_executable(sundog-planted ${PROJECT_SOURCE_DIR}/app/cli/main/main.cpp $<TARGET_OBJECTS:planted_kernels> $<TARGET_OBJECTS:planted_scan>)
+# Its own object comes before the libraries, and so takes the place of theirs.
+add_executable(sundog-planted ${PROJECT_SOURCE_DIR}/app/cli/main/main.cpp $<TARGET_OBJECTS:planted_scan>)
 set_target_properties(sundog-planted PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(sundog-planted PRIVATE sundog_app)
+add_dependencies(sundog-planted planted_kernels)
 add_dependencies(sundog_tests sundog-planted)
 
 foreach(device cpu cuda)

@@ -2,6 +2,7 @@
 # find.sh PROGRAM_DIR DEVICE: wakes each planted bug in turn, and requires the soak or the self-test to find it.
 set -euo pipefail
 programs=$(realpath "$1") device=$2
+export SUNDOG_CHECKED_MODULE=$programs/libsundog-planted.so
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
