@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 
 namespace sundog {
 namespace {

@@ -186,7 +186,7 @@ Rgb Parameters::named_spectrum(const Parameter& parameter, SpectrumUse spectrum_
 Rgb Parameters::sampled_spectrum(const Parameter& parameter, const std::vector<double>& pairs,
                                  SpectrumUse spectrum_use) const {
   if (pairs.empty() || pairs.size() % 2 != 0) reject(parameter.name, "must be pairs of a wavelength and a value");
-  Spectrum spectrum;
+  SpectralCurve spectrum;
   for (size_t i = 0; i < pairs.size(); i += 2) {
     if (!(std::abs(pairs[i]) + std::abs(pairs[i + 1]) < 1e30)) reject(parameter.name, "must be finite");
     spectrum.push_back({pairs[i], pairs[i + 1]});

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/error.h"
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 #include "formats/pbrt/tokens.h"
 
 namespace sundog::pbrt {

@@ -1,6 +1,6 @@
 #include "formats/scene_file/scene_file_parts.h"
 
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 #include "materials/substances.h"
 #include "scene/sky.h"
 #include "volume/phase.h"

@@ -1,6 +1,6 @@
 #include "session/output/color_bar.h"
 
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 #include "session/output/canvas.h"
 #include "session/output/files.h"
 #include "session/setup.h"

@@ -3,7 +3,7 @@
 #include "core/distribution.h"
 #include "core/prefix_sum.h"
 #include "core/sobol.h"
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 #include "shaders/tone_map.h"
 #include "tests/support/chi_square.h"
 

@@ -1,6 +1,6 @@
 #include <complex>
 
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 #include "scene/edits.h"
 #include "tests/materials/swatch.h"
 
@@ -109,7 +109,7 @@ TEST(Principled, AFilmHasTheColourOfAirysFormula) {
   for (const float nanometres : {120.0f, 250.0f, 400.0f, 700.0f}) {
     for (const double base : {1.0, 1.5, 3.0}) {
       constexpr double film = 1.8;
-      Spectrum spectrum;
+      SpectralCurve spectrum;
       for (int wavelength = 380; wavelength <= 780; wavelength += 2) {
         const std::complex<double> top = (1 - film) / (1 + film),
                                    bottom = (film - base) / (film + base) *

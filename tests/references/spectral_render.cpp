@@ -5,7 +5,7 @@
 // are then combined. Only for scenes with white lights and no textures.
 #include <array>
 
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 #include "formats/load.h"
 #include "renderer/renderer.h"
 
@@ -23,7 +23,7 @@ double sigmoid_spectrum(Vec3d coefficients, double nanometers) {
 }
 
 Vec3d sigmoid_color(Vec3d coefficients) {
-  Spectrum spectrum;
+  SpectralCurve spectrum;
   for (int at = 380; at <= 780; at += 5)
     spectrum.push_back({static_cast<double>(at), sigmoid_spectrum(coefficients, at)});
   return reflectance_to_rgb(spectrum).as<double>();
@@ -44,7 +44,7 @@ Vec3d fit_sigmoid(Rgb color) {
 
 /// What a band adds to RGB. It is measured as a dip in white, because colours are clipped at zero.
 Rgb band_weight(int band) {
-  Spectrum dipped;
+  SpectralCurve dipped;
   for (int other = 0; other < bands; ++other) dipped.push_back({band_center(other), other == band ? 0.5 : 1});
   return (gray(1) - reflectance_to_rgb(dipped)) * 2.0f;
 }

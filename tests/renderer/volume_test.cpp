@@ -1,7 +1,7 @@
 // Whole renders of volumes in every mode, against closed forms, dense sums and one another.
 #include <algorithm>
 
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 #include "renderer/accumulation.h"
 #include "scene/edits.h"
 #include "tests/support/device_test.h"

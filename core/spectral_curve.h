@@ -12,15 +12,15 @@ struct SpectrumPoint {
 };
 
 /// Piecewise linear, sorted by wavelength, and constant beyond its ends.
-using Spectrum = std::vector<SpectrumPoint>;
+using SpectralCurve = std::vector<SpectrumPoint>;
 
-double spectrum_at(const Spectrum& spectrum, double nanometers);
+double spectrum_at(const SpectralCurve& spectrum, double nanometers);
 
 /// The colour of a reflectance or coefficient under daylight. A constant spectrum gives that grey.
-Rgb reflectance_to_rgb(const Spectrum& spectrum);
+Rgb reflectance_to_rgb(const SpectralCurve& spectrum);
 
 // The colours of light sources, scaled to luminance 1.
-Rgb emission_to_rgb(const Spectrum& spectrum);
+Rgb emission_to_rgb(const SpectralCurve& spectrum);
 Rgb blackbody_to_rgb(double kelvin);
 Rgb chromaticity_to_rgb(double x, double y);
 

@@ -1,4 +1,4 @@
-#include "core/spectrum.h"
+#include "core/spectral_curve.h"
 
 #include <algorithm>
 #include <array>
@@ -18,9 +18,9 @@ Vec3d observer(double nanometers) {
 
 /// CIE illuminant D65, from its values every 20 nm.
 double daylight(double nanometers) {
-  static const Spectrum table{{380, 50.0},  {400, 82.8},  {420, 93.4},  {440, 104.9}, {460, 117.8}, {480, 115.9},
-                              {500, 109.4}, {520, 104.8}, {540, 104.4}, {560, 100.0}, {580, 95.8},  {600, 90.0},
-                              {620, 87.7},  {640, 83.7},  {660, 80.2},  {680, 78.3},  {700, 71.6},  {780, 63.4}};
+  static const SpectralCurve table{{380, 50.0},  {400, 82.8},  {420, 93.4},  {440, 104.9}, {460, 117.8}, {480, 115.9},
+                                   {500, 109.4}, {520, 104.8}, {540, 104.4}, {560, 100.0}, {580, 95.8},  {600, 90.0},
+                                   {620, 87.7},  {640, 83.7},  {660, 80.2},  {680, 78.3},  {700, 71.6},  {780, 63.4}};
   return spectrum_at(table, nanometers);
 }
 
@@ -40,7 +40,7 @@ Rgb unit_luminance(Vec3d xyz) { return xyz.y > 0 ? max(xyz_to_rgb(xyz / xyz.y).a
 
 }  // namespace
 
-double spectrum_at(const Spectrum& spectrum, double nanometers) {
+double spectrum_at(const SpectralCurve& spectrum, double nanometers) {
   const auto above = std::ranges::upper_bound(spectrum, nanometers, {}, &SpectrumPoint::nanometers);
   if (above == spectrum.begin()) return spectrum.front().value;
   if (above == spectrum.end()) return spectrum.back().value;
@@ -48,12 +48,12 @@ double spectrum_at(const Spectrum& spectrum, double nanometers) {
   return std::lerp(below.value, above->value, (nanometers - below.nanometers) / (above->nanometers - below.nanometers));
 }
 
-Rgb reflectance_to_rgb(const Spectrum& spectrum) {
+Rgb reflectance_to_rgb(const SpectralCurve& spectrum) {
   const Vec3d lit = integrate_xyz([&](double at) { return spectrum_at(spectrum, at) * daylight(at); });
   return max((xyz_to_rgb(lit) / xyz_to_rgb(integrate_xyz(daylight))).as<float>(), gray(0));
 }
 
-Rgb emission_to_rgb(const Spectrum& spectrum) {
+Rgb emission_to_rgb(const SpectralCurve& spectrum) {
   return unit_luminance(integrate_xyz([&](double at) {
     const bool listed = at >= spectrum.front().nanometers && at <= spectrum.back().nanometers;
     return listed ? spectrum_at(spectrum, at) : 0;
