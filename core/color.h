@@ -1,4 +1,4 @@
-// Colours are linear Rec. 709 RGB.
+// Colours, as they are authored and stored, are linear Rec. 709 RGB. Paths carry a Spectrum.
 #pragma once
 
 #include "core/vector.h"
@@ -17,6 +17,7 @@ constexpr Rgb gray(float value) { return {value, value, value}; }
 SUNDOG_HD float luminance(Rgb color) { return dot(color, Rgb{0.2126f, 0.7152f, 0.0722f}); }
 SUNDOG_HD float average(Rgb color) { return sum(color) * (1.0f / 3); }
 SUNDOG_HD bool is_black(Rgb color) { return color == splat(0.0f); }
+SUNDOG_HD bool is_gray(Rgb color) { return color.x == color.y && color.y == color.z; }
 SUNDOG_HD Rgb saturate(Rgb color) { return min(max(color, splat(0.0f)), splat(1.0f)); }
 
 SUNDOG_HD float srgb_to_linear(float value) {

@@ -22,9 +22,9 @@ struct Bsdf {
 
 struct BsdfSample {
   Vec3 incoming{};
-  Rgb weight{};   ///< Value over density; black when the path ends.
-  float pdf = 0;  ///< Zero for a specular lobe.
-  float eta = 1;  ///< The ratio of indices that the path crossed.
+  Spectrum weight{};  ///< Value over density; black when the path ends.
+  float pdf = 0;      ///< Zero for a specular lobe.
+  float eta = 1;      ///< The ratio of indices that the path crossed.
 };
 
 /// True when evaluate() is always zero, so sampling lights is pointless.

@@ -40,7 +40,7 @@ struct CoatTable {
 std::vector<float> tabulate_coat(float eta, float thickness, float alpha);
 
 struct CoatedBsdf {
-  Rgb base;  ///< Everything in the diffuse term but T(in) and pi.
+  Spectrum base;  ///< Everything in the diffuse term but T(in) and pi.
   float eta;
   Ggx ggx;
   CoatTable table;
@@ -60,7 +60,8 @@ struct CoatedBsdf {
     if (ggx.is_smooth()) return result;
     const Vec3 normal = normalize(outgoing + incoming);
     const float pdf = ggx.reflection_pdf(outgoing, normal);
-    result.value += splat(fresnel_dielectric(dot(outgoing, normal), eta) * pdf * ggx.unshadowed(outgoing, incoming));
+    result.value +=
+        Spectrum::flat(fresnel_dielectric(dot(outgoing, normal), eta) * pdf * ggx.unshadowed(outgoing, incoming));
     result.pdf = madd(coat_chance, pdf, result.pdf);
     return result;
   }
@@ -68,21 +69,21 @@ struct CoatedBsdf {
   SUNDOG_HD Choice choose(Vec3 outgoing, float u_lobe, Vec2 u) const {
     if (u_lobe >= coat_chance) return {sample_cosine_hemisphere(u)};
     if (!ggx.is_smooth()) return reflection_choice(outgoing, ggx.sample_visible_normal(outgoing, u));
-    return specular_choice(mirrored(outgoing), splat(fresnel_dielectric(outgoing.z, eta) / coat_chance));
+    return specular_choice(mirrored(outgoing), Spectrum::flat(fresnel_dielectric(outgoing.z, eta) / coat_chance));
   }
 };
 
 /// `max_bounces`, if not zero, cuts the series short, as pbrt's "maxdepth" does.
-SUNDOG_HD CoatedBsdf make_coated(Rgb reflectance, float eta, uint32_t max_bounces, Ggx ggx, CoatTable table,
+SUNDOG_HD CoatedBsdf make_coated(Spectrum reflectance, float eta, uint32_t max_bounces, Ggx ggx, CoatTable table,
                                  Vec3 outgoing) {
   CoatedBsdf bsdf{{}, eta, ggx, table, 0};
   const float entering = table.transmittance(outgoing.z, bsdf.alpha_towards(outgoing));
   const float returning = table.inner_reflectance(bsdf.alpha_towards({1, 1, 0}));
-  const auto series = [=](float base) {
-    const float ratio = base * returning;
+  const auto series = [=](int channel) {
+    const float base = reflectance[channel], ratio = base * returning;
     return base * (1 - (max_bounces > 0 ? powf(ratio, static_cast<float>(max_bounces)) : 0)) / (1 - ratio);
   };
-  bsdf.base = Rgb{series(reflectance.x), series(reflectance.y), series(reflectance.z)} * (entering / (eta * eta));
+  bsdf.base = Spectrum::from_channels(series) * (entering / (eta * eta));
   // The coat gets at least a tenth of the samples, because what it reflects is often far brighter than the average.
   const float coat = fresnel_dielectric(outgoing.z, eta);
   bsdf.coat_chance = max(coat / max(coat + max_component(bsdf.base), 1e-6f), 0.1f);

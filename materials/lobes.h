@@ -3,22 +3,23 @@
 // Each model has evaluate(), which leaves out specular lobes, and choose(), which picks an incoming direction.
 #pragma once
 
+#include "core/spectrum.h"
 #include "materials/microfacet.h"
 
 namespace sundog {
 
 struct BsdfValue {
-  Rgb value{};  ///< The BSDF times the cosine of the incoming direction.
+  Spectrum value{};  ///< The BSDF times the cosine of the incoming direction.
   float pdf = 0;
 };
 
 struct Choice {
   Vec3 incoming{};  ///< Zero when the path is absorbed.
   bool is_specular = false;
-  Rgb specular_weight{};
+  Spectrum specular_weight{};
 };
 
-SUNDOG_HD Choice specular_choice(Vec3 incoming, Rgb weight) { return {incoming, true, weight}; }
+SUNDOG_HD Choice specular_choice(Vec3 incoming, Spectrum weight) { return {incoming, true, weight}; }
 SUNDOG_HD Vec3 mirrored(Vec3 outgoing) { return {-outgoing.x, -outgoing.y, outgoing.z}; }
 
 /// A reflection that ends up below the surface is lost.
@@ -28,7 +29,7 @@ SUNDOG_HD Choice reflection_choice(Vec3 outgoing, Vec3 normal) {
 }
 
 struct LambertBsdf {
-  Rgb reflectance, transmittance;
+  Spectrum reflectance, transmittance;
 
   SUNDOG_HD float reflection_chance() const {
     const float through = max_component(transmittance);
@@ -48,12 +49,11 @@ struct LambertBsdf {
 };
 
 struct ConductorBsdf {
-  Rgb eta, k;
+  Spectrum eta, k;
   Ggx ggx;
 
-  SUNDOG_HD Rgb fresnel(float cosine) const {
-    return {fresnel_conductor(cosine, eta.x, k.x), fresnel_conductor(cosine, eta.y, k.y),
-            fresnel_conductor(cosine, eta.z, k.z)};
+  SUNDOG_HD Spectrum fresnel(float cosine) const {
+    return Spectrum::from_channels([&](int channel) { return fresnel_conductor(cosine, eta[channel], k[channel]); });
   }
 
   SUNDOG_HD BsdfValue evaluate(Vec3 outgoing, Vec3 incoming) const {
@@ -74,7 +74,7 @@ struct ConductorBsdf {
 struct DielectricBsdf {
   float eta;  ///< The far side's index over the viewer's side's.
   Ggx ggx;
-  Rgb tint;  ///< Of each refraction.
+  Spectrum tint;  ///< Of each refraction.
 
   /// Between equal indices the facets have no effect, and the half vector is undefined.
   SUNDOG_HD bool is_specular() const { return ggx.is_smooth() || fabsf(eta - 1) < 1e-3f; }
@@ -89,7 +89,7 @@ struct DielectricBsdf {
 
     const float fresnel = fresnel_dielectric(cosine_out, eta), unshadowed = ggx.unshadowed(outgoing, incoming);
     const float facet_pdf = ggx.reflection_pdf(outgoing, normal);
-    if (reflects) return {splat(fresnel * facet_pdf * unshadowed), fresnel * facet_pdf};
+    if (reflects) return {Spectrum::flat(fresnel * facet_pdf * unshadowed), fresnel * facet_pdf};
     const float pdf = (1 - fresnel) * facet_pdf * 4 * cosine_out * -cosine_in / square(cosine_in + cosine_out / eta);
     return {tint * (pdf * unshadowed / (eta * eta)), pdf};
   }
@@ -97,7 +97,8 @@ struct DielectricBsdf {
   SUNDOG_HD Choice choose(Vec3 outgoing, float u_lobe, Vec2 u) const {
     const Vec3 normal = is_specular() ? Vec3{0, 0, 1} : ggx.sample_visible_normal(outgoing, u);
     if (u_lobe < fresnel_dielectric(max(dot(outgoing, normal), 0.0f), eta)) {
-      return is_specular() ? specular_choice(mirrored(outgoing), splat(1.0f)) : reflection_choice(outgoing, normal);
+      return is_specular() ? specular_choice(mirrored(outgoing), Spectrum::flat(1))
+                           : reflection_choice(outgoing, normal);
     }
     const Vec3 incoming = refract(outgoing, normal, eta);
     if (is_specular()) return specular_choice(incoming, tint * (1 / (eta * eta)));
@@ -111,7 +112,7 @@ struct ThinDielectricBsdf {
 
   SUNDOG_HD Choice choose(Vec3 outgoing, float u_lobe, Vec2 /*u*/) const {
     const float fresnel = fresnel_dielectric(outgoing.z, eta);
-    return specular_choice(u_lobe < 2 * fresnel / (1 + fresnel) ? mirrored(outgoing) : -outgoing, splat(1.0f));
+    return specular_choice(u_lobe < 2 * fresnel / (1 + fresnel) ? mirrored(outgoing) : -outgoing, Spectrum::flat(1));
   }
 };
 

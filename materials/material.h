@@ -114,11 +114,11 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
   const Ggx ggx = material.roughness.at(view.textures, point.uv);
   Bsdf bsdf{Bsdf::Kind::Lambert, {}};
   switch (material.kind) {
-    case MaterialKind::Diffuse: bsdf.lambert = {color, {}}; break;
+    case MaterialKind::Diffuse: bsdf.lambert = {to_spectrum(color), {}}; break;
     case MaterialKind::DiffuseTransmission: {
       const Rgb through = saturate(value_at(material.transmission.transmittance, view.textures, point.uv));
       const Rgb excess = max(color + through, splat(1.0f));
-      bsdf.lambert = {color / excess, through / excess};
+      bsdf.lambert = {to_spectrum(color / excess), to_spectrum(through / excess)};
       break;
     }
     case MaterialKind::Conductor: {
@@ -126,13 +126,14 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
       const auto k = [](float r) { return 2 * sqrtf(r / max(1 - r, 1e-6f)); };
       bsdf.kind = Bsdf::Kind::Conductor;
       bsdf.conductor = material.conductor.uses_color
-                           ? ConductorBsdf{splat(1.0f), {k(color.x), k(color.y), k(color.z)}, ggx}
-                           : ConductorBsdf{material.conductor.eta, material.conductor.k, ggx};
+                           ? ConductorBsdf{Spectrum::flat(1), to_spectrum({k(color.x), k(color.y), k(color.z)}), ggx}
+                           : ConductorBsdf{to_spectrum(material.conductor.eta), to_spectrum(material.conductor.k), ggx};
       break;
     }
     case MaterialKind::Dielectric:
       bsdf.kind = Bsdf::Kind::Dielectric;
-      bsdf.dielectric = {point.is_outside ? material.dielectric.eta : 1 / material.dielectric.eta, ggx, color};
+      bsdf.dielectric = {point.is_outside ? material.dielectric.eta : 1 / material.dielectric.eta, ggx,
+                         to_spectrum(color)};
       break;
     case MaterialKind::ThinDielectric:
       bsdf.kind = Bsdf::Kind::ThinDielectric;
@@ -141,7 +142,8 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
     case MaterialKind::CoatedDiffuse: {
       const CoatTable table{&view.coat_tables[material.coat.table_start], static_cast<int>(material.coat.table_rows)};
       bsdf.kind = Bsdf::Kind::Coated;
-      bsdf.coated = make_coated(color, material.coat.eta, material.coat.max_bounces, ggx, table, point.outgoing);
+      bsdf.coated =
+          make_coated(to_spectrum(color), material.coat.eta, material.coat.max_bounces, ggx, table, point.outgoing);
       break;
     }
     case MaterialKind::Principled:

@@ -112,7 +112,7 @@ class PrincipledLayers {
   SUNDOG_HD void add_coat() {
     const float weight = unit_at(material_.clearcoat), alpha = square(unit_at(material_.clearcoat_roughness));
     const float head_on = weight * head_on_reflectance(material_.clearcoat_ior);
-    bsdf_.coat = {splat(head_on), splat(weight), make_ggx({alpha, alpha})};
+    bsdf_.coat = {Spectrum::flat(head_on), Spectrum::flat(weight), make_ggx({alpha, alpha})};
     bsdf_.coat_normal = point_.coat_normal;
     const Vec2 mirror = mirror_albedo(bsdf_.coat.ggx, max(dot(point_.outgoing, point_.coat_normal), 1e-6f));
     const float albedo = head_on * mirror.x + (weight - head_on) * mirror.y;
@@ -124,7 +124,8 @@ class PrincipledLayers {
     const Rgb color = saturate(at(material_.sheen_color));
     bsdf_.sheen_alpha = max(square(unit_at(material_.sheen_roughness)), min_sheen_alpha);
     const float albedo = AlbedoTable{tables_, sheen_table}.at(point_.outgoing.z, bsdf_.sheen_alpha).x * sheen_margin;
-    bsdf_.sheen = color * (left_ / max(albedo, 1.0f));  // at grazing angles the lobe would return more than it gets
+    // At grazing angles the lobe would return more than it gets.
+    bsdf_.sheen = to_spectrum(color) * (left_ / max(albedo, 1.0f));
     bsdf_.chances.sheen = max_component(bsdf_.sheen) * albedo;
     left_ = max(left_ - bsdf_.chances.sheen, 0.0f);
   }
@@ -160,8 +161,8 @@ class PrincipledLayers {
   SUNDOG_HD Rgb add_specular(float weight, const Fresnel& fresnel, Vec2 mirror) {
     const Rgb mean = mix(fresnel.head_on, fresnel.grazing, mirror.y / mirror.x);
     const Rgb gain = splat(1.0f) / (splat(1.0f) - mean * (1 - mirror.x));
-    bsdf_.specular.head_on += fresnel.head_on * gain * weight;
-    bsdf_.specular.grazing += fresnel.grazing * gain * weight;
+    bsdf_.specular.head_on += to_spectrum(fresnel.head_on * gain) * weight;
+    bsdf_.specular.grazing += to_spectrum(fresnel.grazing * gain) * weight;
     return mean * gain * mirror.x;
   }
 
@@ -188,13 +189,13 @@ class PrincipledLayers {
     const float albedo = min(max_component(add_specular(of_schlick, dielectric, mirror)), 1.0f);
     bsdf_.chances.specular = gloss_chance(of_metal * metal_albedo + of_schlick * albedo);
 
-    bsdf_.diffuse = color * ((of_dielectric - of_clear) * (1 - albedo));
+    bsdf_.diffuse = to_spectrum(color) * ((of_dielectric - of_clear) * (1 - albedo));
     bsdf_.chances.diffuse = max_component(bsdf_.diffuse);
     if (of_clear == 0) return;
     if (is_solid) {
       add_glass(color, is_plain_glass ? of_clear : of_clear * (1 - albedo), is_plain_glass);
     } else {
-      bsdf_.transmission = color * (of_clear * (1 - albedo) / mirror.x);
+      bsdf_.transmission = to_spectrum(color) * (of_clear * (1 - albedo) / mirror.x);
       bsdf_.chances.through = max_component(bsdf_.transmission) * mirror.x;
     }
   }
@@ -212,7 +213,7 @@ class PrincipledLayers {
             : table.at(point_.outgoing.z, glass.ggx.alpha.x);
     const float scale = weight / max(reflects ? albedo.x + albedo.y : albedo.y, 0.01f);
     bsdf_.eta = glass.eta;
-    bsdf_.transmission = color * scale;
+    bsdf_.transmission = to_spectrum(color) * scale;
     bsdf_.glass_reflection = reflects ? scale : 0;
     bsdf_.chances.through = weight;
   }

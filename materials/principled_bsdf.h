@@ -27,10 +27,10 @@ SUNDOG_HD float sheen_lobe(float alpha, Vec3 outgoing, Vec3 incoming) {
 
 /// GGX reflection with Schlick's Fresnel term.
 struct SchlickBsdf {
-  Rgb head_on, grazing;
+  Spectrum head_on, grazing;
   Ggx ggx;
 
-  SUNDOG_HD Rgb fresnel(float cosine) const { return mix(head_on, grazing, schlick_weight(cosine)); }
+  SUNDOG_HD Spectrum fresnel(float cosine) const { return mix(head_on, grazing, schlick_weight(cosine)); }
 
   SUNDOG_HD BsdfValue evaluate(Vec3 outgoing, Vec3 incoming) const {
     if (incoming.z <= 0 || ggx.is_smooth()) return {};
@@ -51,13 +51,13 @@ struct PrincipledBsdf {
     float diffuse, specular, through, sheen, coat;
   };
 
-  Rgb diffuse;
+  Spectrum diffuse;
   SchlickBsdf specular;
   /// Of light that crosses. A thin wall mirrors the specular lobe's shape to its far side; a solid refracts.
-  Rgb transmission;
+  Spectrum transmission;
   float eta;               ///< As in DielectricBsdf; 0 for a thin wall.
   float glass_reflection;  ///< Weighs a solid's own reflection.
-  Rgb sheen;
+  Spectrum sheen;
   float sheen_alpha;
   SchlickBsdf coat;
   Vec3 coat_normal;
@@ -73,7 +73,7 @@ struct PrincipledBsdf {
   template <ShadingTier Kind>
   SUNDOG_HD BsdfValue evaluate(Vec3 outgoing, Vec3 incoming) const {
     BsdfValue total;
-    const auto add = [&total](Rgb value, float pdf) { total = {total.value + value, total.pdf + pdf}; };
+    const auto add = [&total](Spectrum value, float pdf) { total = {total.value + value, total.pdf + pdf}; };
     if (incoming.z > 0) {
       add(diffuse * (incoming.z * inverse_pi), chances.diffuse * incoming.z * inverse_pi);
       const BsdfValue reflected = specular.evaluate(outgoing, incoming);

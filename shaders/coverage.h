@@ -22,8 +22,8 @@ SUNDOG_HD LightSample sample_sky_over(const EnvironmentView& sky, Vec3 normal, V
                                          : frame_around(normal).to_world(sample_cosine_hemisphere(
                                                {min((u.x - map_share) / (1 - map_share), below_one), u.y}));
   const EnvironmentValue value = sky.evaluate(direction);
-  return {direction, value.radiance, mix(max(dot(direction, normal), 0.0f) * inverse_pi, value.pdf, map_share), false,
-          true};
+  return {direction, to_spectrum(value.radiance),
+          mix(max(dot(direction, normal), 0.0f) * inverse_pi, value.pdf, map_share), false, true};
 }
 
 /// Fire is left out: its own smoke would shade the whole floor.
@@ -72,7 +72,7 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
   const Vec3 point = madd(normal, dot(view.ground.point - landing, normal) - margin, landing);
 
   const LightSample light = choose_ground_light(view.scene, point, normal, draw_vertex_randoms(view, path));
-  const Rgb open = abs(path.throughput.value) * light.radiance;
+  const Spectrum open = abs(path.throughput.value) * light.radiance;
   if (is_black(open)) return true;
   const uint32_t pixel = path.throughput.pixel;
   add_light(view, {open, ground_pixel(view, GroundLayer::Open, pixel)}, 1);
@@ -86,7 +86,7 @@ template <class Cast>
 SUNDOG_HD void record_coverage(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   Payload& throughput = path.throughput;
   // Media multiply the filter's weight by nothing negative, so even a zero has its sign.
-  add_coverage(view, throughput.pixel, copysignf(hit.found() ? 0 : average(throughput.value), throughput.value.x));
+  add_coverage(view, throughput.pixel, copysignf(hit.found() ? 0 : average(throughput.value), throughput.value[0]));
   if (hit.found()) return;
   if (!view.film.ground_fine.empty() && catch_shadow(view, path, cast))
     throughput.pixel = ground_pixel(view, GroundLayer::Backdrop, throughput.pixel);

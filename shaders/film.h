@@ -26,20 +26,21 @@ SUNDOG_HD void check_light(const RenderView& view, Rgb light) {
 }
 
 /// `bounces` is how often the light was scattered; what the camera sees directly is never clamped.
-SUNDOG_HD void add_light(const RenderView& view, Payload light, uint32_t bounces) {
-  check_light(view, light.value);
-  if (is_black(light.value)) return;
-  if (!is_finite(light.value)) {
+SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32_t bounces) {
+  Rgb light = to_rgb(arriving.value);
+  check_light(view, light);
+  if (is_black(light)) return;
+  if (!is_finite(light)) {
     atomic_add(*view.film.nonfinite, 1);
     return;
   }
-  const float peak = max_component(abs(light.value)),
+  const float peak = max_component(abs(light)),
               limit = bounces > 0 ? min(view.clamp, max_contribution) : max_contribution;
-  if (peak > limit) light.value *= limit / peak;
+  if (peak > limit) light *= limit / peak;
   SUNDOG_UNROLL
   for (int channel = 0; channel < 3; ++channel) {
-    const size_t index = size_t{3} * light.pixel + channel;
-    const float value = light.value[channel], whole = fabsf(value) < fine_limit ? 0 : truncf(value);
+    const size_t index = size_t{3} * arriving.pixel + channel;
+    const float value = light[channel], whole = fabsf(value) < fine_limit ? 0 : truncf(value);
     if (whole != 0) atomic_add(view.film.coarse[index], round_to_int64(whole));
     atomic_add(view.film.fine[index], round_to_int64((value - whole) * fine_scale));
   }

@@ -38,7 +38,7 @@ SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
   const PathKey key{static_cast<uint32_t>(number / view.running_pixels()), 0,
                     static_cast<uint16_t>(view.camera.medium)};
   const auto [ray, weight] = sample_camera(view, pixel, key.sample);
-  return {{ray.origin, from_camera}, {ray.direction, infinity}, {splat(weight), pixel}, {key, 0, 1}};
+  return {{ray.origin, from_camera}, {ray.direction, infinity}, {Spectrum::flat(weight), pixel}, {key, 0, 1}};
 }
 
 }  // namespace sundog

@@ -22,11 +22,12 @@ SUNDOG_HD void for_each_grid(const SceneView& scene, const Ray& ray, Visit visit
 
 SUNDOG_HD Rgb transmittance_of(const RenderView& view, const MediumView& medium, const Ray& ray, MarchStep step,
                                int& work) {
-  const Rgb extinction = medium.properties.extinction * (view.mode == RenderMode::Opacity ? medium.x_ray_share : 1);
+  const Spectrum extinction =
+      to_spectrum(medium.properties.extinction) * (view.mode == RenderMode::Opacity ? medium.x_ray_share : 1);
   ColumnMarch march(medium, ray, step);
   march.reach(medium, opaque_column(extinction));
   work += march.work();
-  return marched_transmittance(extinction, march.column());
+  return to_rgb(marched_transmittance(extinction, march.column()));
 }
 
 SUNDOG_HD Rgb transmittance_of_all(const RenderView& view, const Ray& ray, MarchStep step, int& work) {

@@ -8,7 +8,7 @@ namespace sundog {
 
 struct LightSample {
   Vec3 direction{};
-  Rgb radiance{};  ///< Black if nothing was found.
+  Spectrum radiance{};  ///< Black if nothing was found.
   float pdf = 0;
   bool is_delta = false;  ///< No other strategy can find this light.
   bool is_at_infinity = false;
@@ -74,7 +74,7 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
   // Sampled by area, a sphere may hide the point from a viewer just outside it.
   const bool may_hide = is_sphere && sphere_cap_height(leaf, from) == 0;
   return {.direction = direction,
-          .radiance = emitted(scene, surface, -direction) * alpha,
+          .radiance = to_spectrum(emitted(scene, surface, -direction)) * alpha,
           .pdf = shape_pdf(light, from, surface),
           .is_delta = appearance.is_invisible(),
           .end = leave(surface, -direction).origin,
@@ -86,7 +86,7 @@ SUNDOG_HD LightSample sample_point(const Light::Point& light, Vec3 from) {
   const float beam = smoothstep(light.cos_cutoff, light.cos_full, -dot(direction, light.direction));
   // The squared distance serves as the density, so that a point on the light is discarded like any other zero.
   return {.direction = direction,
-          .radiance = light.intensity * beam,
+          .radiance = to_spectrum(light.intensity) * beam,
           .pdf = dot(offset, offset),
           .is_delta = true,
           .end = light.position};
@@ -98,10 +98,10 @@ SUNDOG_HD EnvironmentValue distant_disc(const Light::Distant& light) {
 }
 
 SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
-  if (light.cap_height == 0) return {light.direction, light.irradiance, 1, true, true};
+  if (light.cap_height == 0) return {light.direction, to_spectrum(light.irradiance), 1, true, true};
   const EnvironmentValue disc = distant_disc(light);
-  return {frame_around(light.direction).to_world(sample_cone(light.cap_height, u)), disc.radiance, disc.pdf, false,
-          true};
+  return {frame_around(light.direction).to_world(sample_cone(light.cap_height, u)), to_spectrum(disc.radiance),
+          disc.pdf, false, true};
 }
 
 /// A fire is sampled by volume, so its density and radiance are both per unit length.
@@ -128,7 +128,7 @@ SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSampl
   switch (light.kind) {
     case Light::Kind::Environment: {
       const auto [direction, value] = scene.lights.environment.sample(u);
-      sample = {direction, value.radiance, value.pdf, false, true};
+      sample = {direction, to_spectrum(value.radiance), value.pdf, false, true};
       break;
     }
     case Light::Kind::Distant: sample = sample_distant(light.distant, u); break;
@@ -166,8 +166,8 @@ SUNDOG_HD float found_light_weight(float scatter_pdf, float light_pdf) {
 }
 
 /// What an emissive surface sends to the ray's origin, weighted against sampling it as a light.
-SUNDOG_HD Rgb surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf) {
-  const Rgb radiance = emitted(scene, surface, -ray.direction);
+SUNDOG_HD Spectrum surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf) {
+  const Spectrum radiance = to_spectrum(emitted(scene, surface, -ray.direction));
   if (!(scatter_pdf > 0) || is_black(radiance)) return radiance;  // spares the climb through the tree
   const uint32_t index = surface.number + scene.shapes[surface.shape].light_offset;
   const float pdf = shape_pdf(scene.lights.lights[index], ray.origin, surface);
@@ -175,8 +175,8 @@ SUNDOG_HD Rgb surface_light(const SceneView& scene, const Ray& ray, const Surfac
 }
 
 /// The same for a ray that leaves the scene.
-SUNDOG_HD Rgb escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf) {
-  Rgb total{};
+SUNDOG_HD Spectrum escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf) {
+  Spectrum total{};
   for (uint32_t index = 0; index < lights.at_infinity; ++index) {
     const Light& light = lights.lights[index];
     EnvironmentValue value;
@@ -186,7 +186,8 @@ SUNDOG_HD Rgb escaped_light(const LightsView& lights, Vec3 direction, float scat
                dot(chord, chord) < 2 * light.distant.cap_height) {
       value = distant_disc(light.distant);
     }
-    total += value.radiance * found_light_weight(scatter_pdf, value.pdf * lights.choice.probability(index));
+    total +=
+        to_spectrum(value.radiance) * found_light_weight(scatter_pdf, value.pdf * lights.choice.probability(index));
   }
   return total;
 }

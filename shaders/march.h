@@ -26,10 +26,10 @@ struct StretchName {
 };
 
 /// Through all media but one stretch. `bound_medium` is the one at the ray's start.
-SUNDOG_HD Rgb march_transmittance(const RenderView& view, const Ray& ray, uint32_t bound_medium, float jitter,
-                                  const StretchName& left_out = {}) {
+SUNDOG_HD Spectrum march_transmittance(const RenderView& view, const Ray& ray, uint32_t bound_medium, float jitter,
+                                       const StretchName& left_out = {}) {
   MediumSpans spans(ray, bound_medium);
-  Rgb passed = splat(1.0f);
+  Spectrum passed = Spectrum::flat(1);
   Ray span;
   while (!is_black(passed)) {
     const uint32_t medium = spans.next(view, span);
@@ -43,16 +43,16 @@ SUNDOG_HD Rgb march_transmittance(const RenderView& view, const Ray& ray, uint32
 template <bool IsLone>
 SUNDOG_HD void deliver_marched_light(const RenderView& view, const ShadowRay& shadow) {
   const float jitter = to_unit(hash(hash(shadow.light.pixel, shadow.key.sample), shadow.start.origin));
-  const Rgb passed = IsLone ? coarse_transmittance(view.scene.lone_medium, shadow.ray(), {view.step, jitter})
-                            : march_transmittance(view, shadow.ray(), shadow.key.medium_index(), jitter);
+  const Spectrum passed = IsLone ? coarse_transmittance(view.scene.lone_medium, shadow.ray(), {view.step, jitter})
+                                 : march_transmittance(view, shadow.ray(), shadow.key.medium_index(), jitter);
   add_light(view, {shadow.light.value * passed, shadow.light.pixel}, 1);
 }
 
 /// Averaged over the channels.
-SUNDOG_HD float mean_opacity(Rgb extinction, float column) { return 1 - average(exp(extinction * -column)); }
+SUNDOG_HD float mean_opacity(Spectrum extinction, float column) { return 1 - average(exp(extinction * -column)); }
 
 /// The inverse of mean_opacity(). It is concave, so Newton's method comes from below and never overshoots.
-SUNDOG_HD float column_for_opacity(Rgb extinction, float opacity) {
+SUNDOG_HD float column_for_opacity(Spectrum extinction, float opacity) {
   float column = -logf(1 - min(opacity, below_one)) / max_component(extinction);
   SUNDOG_NO_UNROLL
   for (int i = 0; i < 24 && !is_gray(extinction); ++i)
@@ -71,13 +71,13 @@ class RayMarch {
   }
 
   /// Adds the media's own light to the film, casts the shadow rays, and returns the transmittance.
-  SUNDOG_HD Rgb run(uint32_t& final_medium) {
-    Rgb transmittance{};
+  SUNDOG_HD Spectrum run(uint32_t& final_medium) {
+    Spectrum transmittance{};
     bool needs_points = path_.history.key.depth < view_.max_depth;
     SUNDOG_NO_UNROLL
     for (int pass = 0; pass < 2; ++pass) {
       std::conditional_t<IsLone, LoneSpan, MediumSpans> spans(ray_, path_.history.key.medium_index());
-      Rgb passed = splat(1.0f);
+      Spectrum passed = Spectrum::flat(1);
       float total = 0;
       uint32_t stretches = 0;
       Ray span;
@@ -87,8 +87,9 @@ class RayMarch {
         const float share = max(average(passed), 0.05f);
         float end = infinity;
         const float column = march_stretch({index, spans.source(), span.t_min}, span, pass == 1, total, share, end);
-        total = madd(share, mean_opacity(medium.properties.extinction, column), total);
-        passed *= marched_transmittance(medium.properties.extinction, column);
+        const Spectrum extinction = to_spectrum(medium.properties.extinction);
+        total = madd(share, mean_opacity(extinction, column), total);
+        passed *= marched_transmittance(extinction, column);
         if (end < spans.end()) spans.shorten(end);
         needs_points |= medium.fire.burns() || !is_black(medium.properties.emission);
         ++stretches;
@@ -113,14 +114,14 @@ class RayMarch {
   SUNDOG_HD float march_stretch(const StretchName& name, const Ray& span, bool is_second, float before, float share,
                                 float& end) {
     const MediumView& medium = medium_at(name.medium);
-    const Rgb extinction = medium.properties.extinction;
+    const Spectrum extinction = to_spectrum(medium.properties.extinction);
     const MarchStep step{view_.step, u_[0].x};
     const float opaque = opaque_column(extinction);
     bool has_fire = is_second && medium.fire.burns();
     ColumnMarch march(medium, span, step);
     while (true) {
       // Fire is one more point, so that the others' transmittance is inlined once.
-      Rgb weight{};
+      Spectrum weight{};
       float t = 0;
       if (has_fire) {
         const MarchedFire fire = march_fire(medium, span, step, path_.history.scatter_pdf, u_[1].x);
@@ -137,7 +138,7 @@ class RayMarch {
           end = t;
           return opaque;
         }
-        const Rgb density = extinction * exp(extinction * -wanted);
+        const Spectrum density = extinction * exp(extinction * -wanted);
         weight = density * (spacing_ / (share * max(average(density), 1e-36f)));
       }
       const Ray lead{ray_.origin, 0, ray_.direction, t};
@@ -149,15 +150,15 @@ class RayMarch {
         has_fire = false;
         continue;
       }
-      const Rgb albedo = medium.properties.albedo * medium.color(march.value(), ray_.at(t));
-      glow_ += weight * medium.properties.emission * (splat(1.0f) - albedo);
+      const Spectrum albedo = to_spectrum(medium.properties.albedo * medium.color(march.value(), ray_.at(t)));
+      glow_ += weight * to_spectrum(medium.properties.emission) * (Spectrum::flat(1) - albedo);
       if (path_.history.key.depth < view_.max_depth) light_point(lead, weight * albedo, medium.properties.anisotropy);
       ++point_;
     }
   }
 
   /// At the end of `lead`.
-  SUNDOG_HD void light_point(const Ray& lead, Rgb weight, float anisotropy) {
+  SUNDOG_HD void light_point(const Ray& lead, Spectrum weight, float anisotropy) {
     const SceneView& scene = view_.scene;
     if (is_black(weight) || scene.lights.lights.empty()) return;
     PathKey key = path_.history.key;
@@ -186,7 +187,7 @@ class RayMarch {
   Ray ray_;
   Cast cast_;
   Vec2 u_[2];
-  Rgb glow_{};
+  Spectrum glow_{};
   float spacing_ = 0;  ///< Of the points, in weighted opacity.
   uint32_t point_ = 0;
   bool has_others_ = false;
@@ -196,7 +197,7 @@ class RayMarch {
 template <bool IsLone, class Cast>
 SUNDOG_HD void march_through_media(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   uint32_t medium = no_index;
-  const Rgb transmittance = RayMarch<IsLone, Cast>(view, path, hit.t, cast).run(medium);
+  const Spectrum transmittance = RayMarch<IsLone, Cast>(view, path, hit.t, cast).run(medium);
   path.throughput.value *= transmittance;
   path.history.key.medium = static_cast<uint16_t>(medium);
 }

@@ -152,7 +152,7 @@ class LoneSpan {
 SUNDOG_HD void gather_fires(const RenderView& view, const PathState& path, const Ray& flown, PhiloxStream& random) {
   const SceneView& scene = view.scene;
   const uint32_t depth = path.history.key.depth;
-  Rgb light{};
+  Spectrum light{};
   VolumeSearch search;
   for (uint32_t item = search.next(scene.volumes, flown); item != no_index; item = search.next(scene.volumes, flown)) {
     if (item & fill_item || !scene.media[item].fire.burns() || !view.shows_fog(scene.media[item])) continue;
@@ -184,10 +184,10 @@ SUNDOG_HD void collide_in_media(const RenderView& view, PathState& path, Hit& hi
 
 /// What arrives of a shadow ray that no surface blocks.
 template <Media Kind = Media::Rich>
-SUNDOG_HD Rgb attenuate_in_media(const RenderView& view, const ShadowRay& shadow) {
+SUNDOG_HD Spectrum attenuate_in_media(const RenderView& view, const ShadowRay& shadow) {
   PhiloxStream random = path_stream(view, shadow.light.pixel, shadow.key, Purpose::Transmittance);
   MediumSpans spans(shadow.ray(), shadow.key.medium_index());
-  Rgb light = shadow.light.value;
+  Spectrum light = shadow.light.value;
   Ray span;
   while (!is_black(light)) {
     const uint32_t medium = spans.next(view, span);

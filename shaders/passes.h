@@ -73,7 +73,7 @@ SUNDOG_HD FogAlongRay look_through_fog(const RenderView& view, const Ray& ray, f
 SUNDOG_HD Rgb base_color(const Material& material, Textures textures, const Surface& surface) {
   if (material.kind == MaterialKind::ThinDielectric) return splat(1.0f);
   if (material.kind == MaterialKind::Conductor && !material.conductor.uses_color)
-    return ConductorBsdf{material.conductor.eta, material.conductor.k, {}}.fresnel(1);
+    return to_rgb(ConductorBsdf{to_spectrum(material.conductor.eta), to_spectrum(material.conductor.k), {}}.fresnel(1));
   Rgb color = value_at(material.color, textures, surface.uv, surface.second_uv) * surface.color;
   if (material.kind == MaterialKind::DiffuseTransmission)
     color += value_at(material.transmission.transmittance, textures, surface.uv);
@@ -107,11 +107,11 @@ SUNDOG_HD Choice look_beyond(const Material& material, Textures textures, const 
     is_metal = values.y > 0.5f;
     is_thin = !principled.refracts();
   }
-  if (is_metal) return specular_choice(mirrored(outgoing), color);
+  if (is_metal) return specular_choice(mirrored(outgoing), to_spectrum(color));
   const float ior = is_principled ? principled.ior : material.dielectric.eta,
               eta = is_thin || is_outside ? ior : 1 / ior;
-  if (u < fresnel_dielectric(outgoing.z, eta)) return specular_choice(mirrored(outgoing), splat(1.0f));
-  return specular_choice(is_thin ? -outgoing : refract(outgoing, {0, 0, 1}, eta), color);
+  if (u < fresnel_dielectric(outgoing.z, eta)) return specular_choice(mirrored(outgoing), Spectrum::flat(1));
+  return specular_choice(is_thin ? -outgoing : refract(outgoing, {0, 0, 1}, eta), to_spectrum(color));
 }
 
 /// What one camera ray finds. The looks are multiplied by the coverage.
@@ -151,7 +151,7 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
     if (!hit.found()) {
       // As an albedo, the background keeps its detail through a denoiser.
       if (is_guide && (bounce > 0 || !view.is_transparent))
-        add(saturate(escaped_light(scene.lights, ray.direction, 0)), {}, 0);
+        add(saturate(to_rgb(escaped_light(scene.lights, ray.direction, 0))), {}, 0);
       break;
     }
     const bool is_isosurface = is_on_isosurface(hit);
@@ -179,7 +179,7 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
     ray = {.origin = start.origin, .direction = direction};
     source = start.source;
     medium = look.media.after_crossing(medium, dot(direction, surface.normal) > 0);
-    tint *= choice.specular_weight;
+    tint *= to_rgb(choice.specular_weight);
   }
   return seen;
 }

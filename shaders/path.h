@@ -1,6 +1,7 @@
 // What a path carries between stages, and what stays fixed during a render.
 #pragma once
 
+#include "core/spectrum.h"
 #include "scene/camera.h"
 #include "scene/filter.h"
 #include "shaders/surface.h"
@@ -14,7 +15,7 @@ struct alignas(16) RayReach {
 
 /// A path's throughput, or what a shadow ray delivers if it arrives.
 struct alignas(16) Payload {
-  Rgb value;
+  Spectrum value;
   uint32_t pixel;
 };
 
@@ -45,6 +46,7 @@ struct PathState {
 
   SUNDOG_HD Ray ray() const { return make_ray(start, reach); }
 };
+static_assert(sizeof(PathState) == 64, "time and wavelengths can be derived from the key");
 
 struct ShadowRay {
   RayStart start;

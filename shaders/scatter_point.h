@@ -9,11 +9,11 @@ namespace sundog {
 
 /// Dispersion follows one wavelength. The path keeps one of its colour channels, chosen by their strength, and gets a
 /// wavelength in that band. With the same `u`, doing so again changes nothing.
-SUNDOG_HD float choose_wavelength(Rgb& throughput, Vec2 u) {
-  const Rgb strength = abs(throughput);
+SUNDOG_HD float choose_wavelength(Spectrum& throughput, Vec2 u) {
+  const Spectrum strength = abs(throughput);
   const float pick = u.x * sum(strength);
-  const int channel = pick < strength.x ? 0 : pick < strength.x + strength.y || strength.z == 0 ? 1 : 2;
-  throughput = unit_vector(channel) * copysignf(sum(strength), throughput[channel]);
+  const int channel = pick < strength[0] ? 0 : pick < strength[0] + strength[1] || strength[2] == 0 ? 1 : 2;
+  throughput = to_spectrum(unit_vector(channel)) * copysignf(sum(strength), throughput[channel]);
   return mix(Vec3{575, 490, 420}[channel], Vec3{655, 590, 500}[channel], u.y);
 }
 
@@ -73,7 +73,7 @@ class ScatterPointFor {
   SUNDOG_HD BsdfValue evaluate(Vec3 incoming) const {
     if (in_medium_) {
       const float phase = evaluate_phase(anisotropy_, dot(outgoing_, incoming));
-      return {surface_.color * phase, phase};
+      return {to_spectrum(surface_.color) * phase, phase};
     }
     const Vec3 local = frame_.to_local(incoming);
     return sides_agree(incoming, local) ? sundog::evaluate<Kind>(bsdf_, outgoing_, local) : BsdfValue{};
@@ -82,7 +82,7 @@ class ScatterPointFor {
   SUNDOG_HD BsdfSample sample(float u_lobe, Vec2 u) const {
     if (in_medium_) {
       const Vec3 incoming = normalize(sample_phase(anisotropy_, outgoing_, u));
-      return {incoming, surface_.color, evaluate_phase(anisotropy_, dot(outgoing_, incoming))};
+      return {incoming, to_spectrum(surface_.color), evaluate_phase(anisotropy_, dot(outgoing_, incoming))};
     }
     BsdfSample result = sundog::sample<Kind>(bsdf_, outgoing_, u_lobe, u);
     if (is_black(result.weight)) return {};

@@ -35,7 +35,7 @@ SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const
 template <class Point>
 SUNDOG_HD bool scatter(const Point& point, const VertexRandoms& u, PathState& path) {
   const BsdfSample sample = point.sample(u.lobe, u.direction);
-  Rgb throughput = path.throughput.value * sample.weight;
+  Spectrum throughput = path.throughput.value * sample.weight;
   if (is_black(throughput)) return false;
   if constexpr (is_checked_build) check(is_finite(throughput) && is_finite(sample.incoming), Check::NotFinite);
   PathHistory history{point.key_towards(path.history.key, sample.incoming), sample.pdf,
@@ -54,7 +54,7 @@ SUNDOG_HD bool scatter(const Point& point, const VertexRandoms& u, PathState& pa
 /// its back has come through it.
 SUNDOG_HD float meet_solid(const RenderView& view, const Principled& solid, bool is_leaving, float distance,
                            PathState& path) {
-  if (is_leaving) path.throughput.value *= exp(solid.absorption * -distance);
+  if (is_leaving) path.throughput.value *= exp(to_spectrum(solid.absorption) * -distance);
   if (solid.dispersion == 0) return ShadingPoint{}.nanometres;
   const uint32_t seed = hash(pixel_seed(view, path.throughput.pixel, {}, Purpose::Vertex));
   return choose_wavelength(path.throughput.value, sobol_point(path.history.key.sample, seed));
@@ -69,13 +69,13 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
   const bool goes_on = hit.found() && depth < view.max_depth;
 
   ScatterPointFor<Surfaces> point;
-  Rgb found{};
+  Spectrum found{};
   if (!hit.found()) {
     found = escaped_light(scene.lights, ray.direction, path.history.scatter_pdf);
   } else if (hit.leaf == medium_collision) {
     MediumProperties medium = scene.media[hit.instance].properties;
     if (Kind == Media::Rich) medium.albedo *= scene.media[hit.instance].color(ray.at(hit.t));
-    found = medium.emission * (splat(1.0f) - medium.albedo);
+    found = to_spectrum(medium.emission) * (Spectrum::flat(1) - to_spectrum(medium.albedo));
     point.set_medium(medium, ray.at(hit.t), ray.direction);
   } else {
     constexpr Detail detail = Surfaces == ShadingTier::Classic ? Detail::Attributes : Detail::Extras;
@@ -83,7 +83,7 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
     const Surface surface = is_isosurface ? isosurface_at(scene, ray, hit, view.mode == RenderMode::Voxels)
                                           : surface_at<detail>(scene, scene.surfaces, ray, hit);
     if (scene.shapes[surface.shape].appearance.emits()) {  // isosurfaces are not among the lights
-      found = is_isosurface ? emitted(scene, surface, -ray.direction)
+      found = is_isosurface ? to_spectrum(emitted(scene, surface, -ray.direction))
                             : surface_light(scene, ray, surface, path.history.scatter_pdf);
     }
     const Material& material = point.material_at(
@@ -92,8 +92,9 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
     float nanometres = ShadingPoint{}.nanometres;
     if (Surfaces != ShadingTier::Classic && material.kind == MaterialKind::Principled) {
       if (material.principled.is_unlit)
-        found += max(value_at(material.color, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f)) *
-                 surface.color;
+        found += to_spectrum(
+            max(value_at(material.color, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f)) *
+            surface.color);
       if (Surfaces == ShadingTier::Layered && material.principled.refracts())
         nanometres = meet_solid(view, material.principled, dot(ray.direction, surface.normal) > 0, hit.t, path);
     }

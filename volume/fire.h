@@ -17,38 +17,39 @@ SUNDOG_HD float gathered_weight(const FireView& fire, float distance, float scat
 }
 
 /// All emission along a ray, not attenuated. Unbiased at any step.
-SUNDOG_HD Rgb gather_fire(const MediumView& medium, const Ray& ray, MarchStep step, float scatter_pdf) {
+SUNDOG_HD Spectrum gather_fire(const MediumView& medium, const Ray& ray, MarchStep step, float scatter_pdf) {
   const FireView& fire = medium.fire;
-  Rgb light{};
+  Spectrum light{};
   const auto step_in = [&](const GridCell& cell) { return is_dark(fire, cell) ? 0 : step.voxels; };
   sample_cells(fire.glow.grid, transformed(medium.clip.clipped(ray), fire.glow.world_to_grid), step.jitter, step_in,
                [&](float value, float t, float length) {
-                 light = madd(fire.emission(value, ray.at(t)), length * gathered_weight(fire, t, scatter_pdf), light);
+                 light = madd(to_spectrum(fire.emission(value, ray.at(t))),
+                              length * gathered_weight(fire, t, scatter_pdf), light);
                  return true;
                });
   return light;
 }
 
 struct MarchedFire {
-  Rgb light{};
+  Spectrum light{};
   float distance = 0;  ///< Of one sample, chosen by its share of the light.
 };
 
 /// The emission along a ray that gets out through the volume's own smoke.
 SUNDOG_HD MarchedFire march_fire(const MediumView& medium, const Ray& ray, MarchStep step, float scatter_pdf, float u) {
   const FireView& fire = medium.fire;
-  const Rgb extinction = medium.properties.extinction;
+  const Spectrum extinction = to_spectrum(medium.properties.extinction);
   ColumnMarch smoke(medium, ray, step);
   Marcher marcher(fire.glow.grid, transformed(medium.clip.clipped(ray), fire.glow.world_to_grid), step);
   MarchedFire result;
   while (marcher.next_cell(fire.glow.grid, [&fire](const GridCell& cell) { return is_dark(fire, cell); })) {
     while (marcher.index() < marcher.end()) {
       const float t = marcher.distance_of(static_cast<float>(marcher.index()));
-      const Rgb emission = fire.emission(marcher.take(fire.glow.grid), ray.at(t));
+      const Spectrum emission = to_spectrum(fire.emission(marcher.take(fire.glow.grid), ray.at(t)));
       if (is_black(emission)) continue;
-      const Rgb passed = marched_transmittance(extinction, smoke.column_at(medium, t));
+      const Spectrum passed = marched_transmittance(extinction, smoke.column_at(medium, t));
       if (is_black(passed)) return result;
-      const Rgb light = emission * passed * (marcher.stride() * gathered_weight(fire, t, scatter_pdf));
+      const Spectrum light = emission * passed * (marcher.stride() * gathered_weight(fire, t, scatter_pdf));
       result.light += light;
       // A reservoir of one, which stretches the same random number again after each choice.
       const float chance = sum(light) / max(sum(result.light), 1e-36f);
@@ -64,12 +65,12 @@ struct FirePoint {
   float pdf;  ///< Per unit volume.
 };
 
-SUNDOG_HD Rgb emission_at(const MediumView& medium, Vec3 position) {
+SUNDOG_HD Spectrum emission_at(const MediumView& medium, Vec3 position) {
   const Field& glow = medium.fire.glow;
   const Vec3 local = glow.world_to_grid.point(position);
   const bool exists = min_component(min(local - glow.grid.domain.low, glow.grid.domain.high - local)) >= 0 &&
                       medium.clip.contains(position);
-  return exists ? medium.fire.emission(grid_value(glow.grid, local), position) : Rgb{};
+  return exists ? to_spectrum(medium.fire.emission(grid_value(glow.grid, local), position)) : Spectrum{};
 }
 
 /// A cell by its power, and a uniform point in it.

@@ -4,6 +4,7 @@
 // all three (Miller, Georgiev and Jarosz 2019). Density is grey, so those weights need only a Flight's two sums.
 #pragma once
 
+#include "core/spectrum.h"
 #include "volume/tracker.h"
 
 namespace sundog {
@@ -14,35 +15,33 @@ enum class Media : uint8_t { Plain, Rich };
 
 /// The channel whose rate a flight uses.
 struct ChannelChoice {
-  Rgb chances;
+  Spectrum chances;
   float extinction;
 };
 
-SUNDOG_HD bool is_gray(Rgb color) { return color.x == color.y && color.y == color.z; }
-
 /// Picks a channel in proportion to what the path still carries of it.
-SUNDOG_HD ChannelChoice choose_channel(Rgb extinction, Rgb throughput, PhiloxStream& random) {
-  if (is_gray(extinction)) return {{}, extinction.x};
-  const Rgb chances = abs(throughput) / max(sum(abs(throughput)), 1e-36f);
+SUNDOG_HD ChannelChoice choose_channel(Spectrum extinction, Spectrum throughput, PhiloxStream& random) {
+  if (is_gray(extinction)) return {{}, extinction[0]};
+  const Spectrum chances = abs(throughput) / max(sum(abs(throughput)), 1e-36f);
   const float u = to_unit(random.next().a) * sum(chances);
-  const int channel = u < chances.x || chances.y + chances.z == 0   ? 0
-                      : u < chances.x + chances.y || chances.z == 0 ? 1
-                                                                    : 2;
+  const int channel = u < chances[0] || chances[1] + chances[2] == 0   ? 0
+                      : u < chances[0] + chances[1] || chances[2] == 0 ? 1
+                                                                       : 2;
   return {chances, extinction[channel]};
 }
 
 /// Each channel's probability of this flight, exp(-extinction column) extinction^collisions, over the mixture's.
-SUNDOG_HD Rgb channel_weights(Rgb extinction, Rgb chances, const Flight& flight) {
-  if (is_gray(extinction)) return splat(1.0f);
+SUNDOG_HD Spectrum channel_weights(Spectrum extinction, Spectrum chances, const Flight& flight) {
+  if (is_gray(extinction)) return Spectrum::flat(1);
   constexpr float never = -1e30f;
-  Rgb logs{};
+  Spectrum logs{};
   SUNDOG_UNROLL
-  for (int channel = 0; channel < 3; ++channel) {
+  for (int channel = 0; channel < Spectrum::channels; ++channel) {
     const float rate = extinction[channel];
     const float value = madd(static_cast<float>(flight.collisions), logf(max(rate, 1e-36f)), -rate * flight.column);
     logs.set(channel, chances[channel] > 0 ? max(value, never) : never);
   }
-  const Rgb likelihoods = exp(logs - splat(max_component(logs)));
+  const Spectrum likelihoods = exp(logs - Spectrum::flat(max_component(logs)));
   return likelihoods / max(dot(likelihoods, chances), 1e-30f);
 }
 
@@ -61,13 +60,14 @@ SUNDOG_HD float finite_length(const Ray& ray) { return min(ray.t_max - ray.t_min
 struct Collision {
   bool happened;
   float t;
-  Rgb weight;  ///< For the path's throughput, whether or not it happened. The albedo is not included.
+  Spectrum weight;  ///< For the path's throughput, whether or not it happened. The albedo is not included.
 };
 
 /// Delta tracking. The ray's direction has unit length.
 template <Media Kind = Media::Rich>
-SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, Rgb throughput, PhiloxStream& random) {
-  const Rgb extinction = medium.properties.extinction;
+SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, Spectrum throughput,
+                                     PhiloxStream& random) {
+  const Spectrum extinction = to_spectrum(medium.properties.extinction);
   const ChannelChoice channel = choose_channel(extinction, throughput, random);
   Flight flight;
   if (medium.has_grid) {
@@ -81,14 +81,15 @@ SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, R
 
 /// Exact for a homogeneous medium.
 template <Media Kind = Media::Rich>
-SUNDOG_HD Rgb estimate_transmittance(const MediumView& medium, const Ray& ray, Rgb throughput, PhiloxStream& random) {
-  const Rgb extinction = medium.properties.extinction;
+SUNDOG_HD Spectrum estimate_transmittance(const MediumView& medium, const Ray& ray, Spectrum throughput,
+                                          PhiloxStream& random) {
+  const Spectrum extinction = to_spectrum(medium.properties.extinction);
   if (!medium.has_grid) return exp(extinction * -finite_length(ray));
   const ChannelChoice channel = choose_channel(extinction, throughput, random);
   RatioTracking tracking;
   const Flight flight = track<Kind>(medium, ray, channel.extinction, random,
                                     [&tracking](float ratio, float u) { return tracking.stops(ratio, u); });
-  return flight.stopped ? Rgb{} : channel_weights(extinction, channel.chances, flight) * tracking.passed;
+  return flight.stopped ? Spectrum{} : channel_weights(extinction, channel.chances, flight) * tracking.passed;
 }
 
 }  // namespace sundog

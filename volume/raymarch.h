@@ -1,6 +1,7 @@
 // Samples a grid at even steps along a ray, passing over the cells that cannot matter.
 #pragma once
 
+#include "core/spectrum.h"
 #include "volume/grid_walk.h"
 #include "volume/medium_view.h"
 
@@ -81,13 +82,13 @@ class Marcher {
 };
 
 /// The column of density at which a medium is opaque in every channel.
-SUNDOG_HD float opaque_column(Rgb extinction) { return min(opaque_depth / min_component(extinction), 1e30f); }
+SUNDOG_HD float opaque_column(Spectrum extinction) { return min(opaque_depth / min_component(extinction), 1e30f); }
 
-SUNDOG_HD Rgb marched_transmittance(Rgb extinction, float column) {
-  const auto channel = [column](float rate) {
+SUNDOG_HD Spectrum marched_transmittance(Spectrum extinction, float column) {
+  return Spectrum::from_channels([=](int channel) {
+    const float rate = extinction[channel];
     return rate * column < 0.9999f * opaque_depth ? expf(-rate * column) : 0;
-  };
-  return {channel(extinction.x), channel(extinction.y), channel(extinction.z)};
+  });
 }
 
 /// Sums a medium's density along a ray, front to back, as far as it is asked to. Each sample stands for the step
@@ -188,8 +189,8 @@ SUNDOG_HD void sample_cells(const GridView& grid, const Ray& ray, float jitter, 
 
 /// For shadow rays. Steps are up to eight times as long where the optical depth of a voxel varies little, and a brick
 /// whose density varies by under a tenth counts as constant. That share shrinks with steps below half a voxel.
-SUNDOG_HD Rgb coarse_transmittance(const MediumView& medium, const Ray& ray, MarchStep step) {
-  const Rgb extinction = medium.properties.extinction;
+SUNDOG_HD Spectrum coarse_transmittance(const MediumView& medium, const Ray& ray, MarchStep step) {
+  const Spectrum extinction = to_spectrum(medium.properties.extinction);
   if (!medium.has_grid) return exp(extinction * -min(ray.t_max - ray.t_min, 1e30f));
   const Ray local = medium.to_grid(medium.clip.clipped(ray));
   const float voxel_depth = max_component(extinction) * inverse_sqrt(dot(local.direction, local.direction));

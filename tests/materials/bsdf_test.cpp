@@ -45,8 +45,8 @@ TEST_P(EachMaterial, ReflectsReciprocally) {
   Random random;
   for (int i = 0; i < 200; ++i) {
     const Vec3 a = sample_cosine_hemisphere(random.pair()), b = sample_cosine_hemisphere(random.pair());
-    const float forward = evaluate(swatch.seen_from(a), a, b).value.x / b.z;
-    ASSERT_NEAR(evaluate(swatch.seen_from(b), b, a).value.x / a.z, forward, 1e-4f * forward);
+    const float forward = evaluate(swatch.seen_from(a), a, b).value[0] / b.z;
+    ASSERT_NEAR(evaluate(swatch.seen_from(b), b, a).value[0] / a.z, forward, 1e-4f * forward);
   }
 }
 
@@ -77,7 +77,8 @@ TEST(Fresnel, MatchesTheComplexFormula) {
     ASSERT_NEAR(k == 0 ? fresnel_dielectric(cosine, eta) : fresnel_conductor(cosine, eta, k), expected, 2e-4);
   }
   const Metal gold = find_named(metals, "Au").value_or(Metal{});
-  EXPECT_TRUE(is_near(ConductorBsdf{gold.eta, gold.k, {}}.fresnel(1), {0.97f, 0.80f, 0.33f}, 0.02));
+  EXPECT_TRUE(is_near(to_rgb(ConductorBsdf{to_spectrum(gold.eta), to_spectrum(gold.k), {}}.fresnel(1)),
+                      {0.97f, 0.80f, 0.33f}, 0.02));
 }
 
 /// Follows light through the layers, one bounce at a time.
@@ -88,13 +89,13 @@ double simulated_coat_albedo(Vec3 outgoing, float base, float alpha, float thick
   double total = 0;
   for (int i = 0; i < count; ++i) {
     BsdfSample ray = sample(coat.seen_from(outgoing), outgoing, random.unit(), random.pair());
-    double weight = ray.weight.x;
+    double weight = ray.weight[0];
     bool is_inside = ray.incoming.z < 0;
     for (uint32_t bounce = 0; is_inside && weight > 0 && bounce < max_bounces; ++bounce) {
       const Vec3 up = sample_cosine_hemisphere(random.pair());
       weight *= base * std::exp(-thickness / std::abs(ray.incoming.z) - thickness / up.z);
       ray = sample(coat.seen_from(up, false), up, random.unit(), random.pair());
-      weight *= ray.weight.x;
+      weight *= ray.weight[0];
       is_inside = ray.incoming.z > 0;
     }
     total += is_inside ? 0 : weight;

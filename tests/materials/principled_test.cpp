@@ -100,7 +100,7 @@ TEST(Principled, AgreesWithTheSpecificationOnGlossySurfaces) {
       const double f0 = metallic > 0 ? color.y : 0.04, fresnel = f0 + (1 - f0) * std::pow(1 - dot(v, h), 5);
       const double expected =
           (fresnel * d / (masking(v.z) * masking(l.z)) + (1 - metallic) * (1 - fresnel) * color.y / pi) * l.z;
-      ASSERT_NEAR(evaluate(swatch.seen_from(v), v, l).value.y, expected, 0.01 * expected);
+      ASSERT_NEAR(evaluate(swatch.seen_from(v), v, l).value[1], expected, 0.01 * expected);
     }
   }
 }

@@ -38,7 +38,7 @@ inline double albedo(const Bsdf& bsdf, Vec3 outgoing, uint32_t count = 16384) {
   for (uint32_t i = 0; i < count; ++i) {
     const BsdfSample drawn =
         sample(bsdf, outgoing, (static_cast<float>(i) + 0.5f) / static_cast<float>(count), sobol_point(i, 9));
-    total += drawn.weight.y * square(drawn.eta);
+    total += drawn.weight[1] * square(drawn.eta);
   }
   return total / count;
 }

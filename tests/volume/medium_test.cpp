@@ -18,20 +18,21 @@ Rgb mean_of(Estimate estimate) {
   Vec3d total{};
   for (uint32_t i = 0; i < trials; ++i) {
     PhiloxStream random(1, i, 0, 0);
-    total += estimate(random).template as<double>();
+    total += to_rgb(estimate(random)).template as<double>();
   }
   return (total / trials).as<float>();
 }
 
 /// Both trackers must let exp(-extinction * column) through.
 void expect_transmittance(const MediumView& medium, const Ray& ray, float column) {
-  const Rgb expected = exp(medium.properties.extinction * -column), throughput{1, 0.7f, 0.5f};
+  const Rgb expected = exp(medium.properties.extinction * -column);
+  const Spectrum throughput = to_spectrum({1, 0.7f, 0.5f});
   EXPECT_TRUE(
       is_near(mean_of([&](PhiloxStream& random) { return estimate_transmittance(medium, ray, throughput, random); }),
               expected, 0.012));
   const auto passed = [&](PhiloxStream& random) {
     const Collision collision = sample_collision(medium, ray, throughput, random);
-    return collision.happened ? Rgb{} : collision.weight;
+    return collision.happened ? Spectrum{} : collision.weight;
   };
   EXPECT_TRUE(is_near(mean_of(passed), expected, 0.012));
   EXPECT_TRUE(
@@ -56,7 +57,8 @@ TEST(Transmittance, OfAHomogeneousMedium) {
   for (const Rgb extinction : {gray(0.4f), Rgb{0, 0.3f, 2}})
     expect_transmittance({{extinction}}, {{}, 1, {0, 1, 0}, 3.5f}, 2.5f);
   PhiloxStream random(0, 0, 0, 0);
-  EXPECT_EQ(estimate_transmittance({{{0, 1, 1}}}, {.direction = {1, 0, 0}}, gray(1), random), (Rgb{1, 0, 0}));
+  EXPECT_EQ(to_rgb(estimate_transmittance({{{0, 1, 1}}}, {.direction = {1, 0, 0}}, Spectrum::flat(1), random)),
+            (Rgb{1, 0, 0}));
 }
 
 TEST(Transmittance, OfALinearRamp) {
@@ -92,7 +94,8 @@ TEST(Collisions, FollowTheFreePathDistributionInThinAndDenseBricks) {
     uint32_t trial = 0;
     const auto draw = [&](Random& r) {
       PhiloxStream random(2, trial++, 0, 0);
-      const Collision collision = sample_collision(medium, {{-8, 0.3f, 0.4f}, 0, {1, 0, 0}, reach}, gray(1), random);
+      const Collision collision =
+          sample_collision(medium, {{-8, 0.3f, 0.4f}, 0, {1, 0, 0}, reach}, Spectrum::flat(1), random);
       return collision.happened ? std::optional(Vec2{collision.t / reach, r.unit()}) : std::nullopt;
     };
     EXPECT_TRUE(follows_on_square(draw, [](Vec2 p) { return 8 * p.x * std::exp(-4 * p.x * p.x); })) << extinction;

@@ -125,9 +125,9 @@ TEST(Raymarch, ShadowsAndTrackersAgreeUnderATransferFunction) {
     constexpr int trials = 10'000;
     for (int i = 0; i < trials; ++i) {
       PhiloxStream stream(3, i, 0, 0);
-      tracked += estimate_transmittance(medium, ray, gray(1), stream).x;
-      passed += sample_collision(medium, ray, gray(1), stream).happened ? 0 : 1;
-      if (i % 100 == 0) marched += 100 * coarse_transmittance(medium, ray, {0.02f, random.unit()}).x;
+      tracked += estimate_transmittance(medium, ray, Spectrum::flat(1), stream)[0];
+      passed += sample_collision(medium, ray, Spectrum::flat(1), stream).happened ? 0 : 1;
+      if (i % 100 == 0) marched += 100 * coarse_transmittance(medium, ray, {0.02f, random.unit()})[0];
     }
     EXPECT_NEAR(tracked / trials, expected, 0.02) << extinction;
     EXPECT_NEAR(passed / trials, expected, 0.02) << extinction;
