@@ -39,11 +39,6 @@ void parallel_ranges(size_t count, size_t grain, const std::function<void(size_t
 
 size_t thread_count() { return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism); }
 
-void stop_worker_threads() {
-  tbb::task_scheduler_handle scheduler{tbb::attach{}};
-  tbb::finalize(scheduler, std::nothrow);
-}
-
 std::shared_ptr<void> limit_threads(size_t count) {
   return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, count);
 }

@@ -27,9 +27,6 @@ void run_both(bool are_large, const First& first, const Second& second) {
 
 size_t thread_count();
 
-/// Ends the idle worker threads, so that none holds a lock across a fork. They return when there is work.
-void stop_worker_threads();
-
 /// Caps the threads of the whole process for as long as the result lives.
 std::shared_ptr<void> limit_threads(size_t count);
 

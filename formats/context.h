@@ -52,8 +52,6 @@ class ImportContext {
   std::shared_ptr<const SparseGrid> grid(const Path& path, const std::string& name);
   /// Adds free volumes with an automatic look.
   void add_volume(const Path& input, const VolumeRequest& own);
-  /// The first of them, without adding it.
-  Medium cloud_from(const Path& path, const std::string& grid_name);
 
   /// Queues independent work for finish(). Its errors are said to come from `place`.
   void later(std::string place, std::function<void()> work);

@@ -91,12 +91,4 @@ DisplayImage tone_map(const Image& image, float exposure, ToneMap curve) {
   return display;
 }
 
-void save_render(const Path& path, const Image& image, const RenderSettings& settings) {
-  if (is_linear(output_format(path))) {
-    write_image(path, image);
-  } else {
-    write_image(path, tone_map(image, settings.exposure, settings.display_curve()));
-  }
-}
-
 }  // namespace sundog

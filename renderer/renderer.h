@@ -80,7 +80,4 @@ class Renderer {
 
 DisplayImage tone_map(const Image& image, float exposure, ToneMap curve);
 
-/// Writes any format, through the tone map if it is not a linear one.
-void save_render(const Path& path, const Image& image, const RenderSettings& settings);
-
 }  // namespace sundog

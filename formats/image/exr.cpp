@@ -83,8 +83,6 @@ Bitmap read_exr(const Path& path) try {
   fail("{}: not a readable OpenEXR file: {}", path.string(), error.what());
 }
 
-std::string encode_exr(const Image& image) { return encode_exr(image.width, image.height, rgb_channels(image), {}); }
-
 std::string encode_exr(int width, int height, std::span<const FloatChannel> channels, const Metadata& metadata) {
   Imf::Header header(width, height);
   Imf::FrameBuffer frame;

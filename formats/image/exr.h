@@ -6,7 +6,6 @@
 namespace sundog {
 
 Bitmap read_exr(const Path& path);
-std::string encode_exr(const Image& image);
 std::string encode_exr(int width, int height, std::span<const FloatChannel> channels, const Metadata& metadata);
 
 }  // namespace sundog

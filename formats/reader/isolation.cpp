@@ -13,7 +13,6 @@
 #include <cstring>
 
 #include "core/error.h"
-#include "core/parallel.h"
 
 namespace sundog {
 namespace {
@@ -199,21 +198,6 @@ void IsolatedJob::run(const std::string& crash_message, const std::function<void
   const Child child(id);
   Pipe pipe = socket.pipe(crash_message);
   talk(pipe);
-}
-
-void run_isolated(const std::string& crash_message, const std::function<void(Pipe&)>& produce,
-                  const std::function<void(Pipe&)>& consume) {
-  stop_worker_threads();
-  const auto [ours, theirs] = socket_pair();
-  const Socket socket(ours);
-  const pid_t id = fork();
-  const int reason = errno;
-  if (id == 0) run_child(theirs, produce);
-  close(theirs);
-  if (id < 0) cannot_start(reason);
-  const Child child(id);
-  Pipe pipe = socket.pipe(crash_message);
-  consume(pipe);
 }
 
 }  // namespace sundog

@@ -11,7 +11,6 @@ namespace sundog {
 /// Carries values between a child and its parent.
 class Pipe {
  public:
-  Pipe(std::FILE* file, std::string crash_message) : Pipe(file, file, std::move(crash_message)) {}
   Pipe(std::FILE* in, std::FILE* out, std::string crash_message)
       : in_(in), out_(out), crash_message_(std::move(crash_message)) {}
 
@@ -60,10 +59,5 @@ class IsolatedJob {
  private:
   const char* name_;
 };
-
-/// Runs `produce` in a forked child and `consume` here. The child's side effects are lost. It would inherit the locks
-/// that other threads hold, so use an IsolatedJob unless they are known to be idle.
-void run_isolated(const std::string& crash_message, const std::function<void(Pipe&)>& produce,
-                  const std::function<void(Pipe&)>& consume);
 
 }  // namespace sundog

@@ -51,14 +51,6 @@ void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
   }
 }
 
-Medium ImportContext::cloud_from(const Path& path, const std::string& grid_name) {
-  const size_t first = scene.media.size();
-  add_volume(path, {.roles = {grid_name}});
-  Medium medium = scene.media[first];
-  scene.media.resize(first);
-  return medium;
-}
-
 void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
                           size_t first_medium) {
   const bool names_grid = !(options.grid + options.temperature_grid + options.flame_grid + options.color_grid).empty();

@@ -107,12 +107,4 @@ std::optional<ColorBar> color_bar_to_draw(const Path& output, std::span<const Me
   return bar;
 }
 
-void save_with_color_bar(const Path& output, const Image& image, std::span<const Medium> media,
-                         const RenderSettings& settings) {
-  Warnings warnings;
-  const OutputOptions options{.color_bar = color_bar_to_draw(output, media, settings, warnings)};
-  print_warnings(warnings);
-  write_rendering(output, {.image = image, .settings = settings}, options);
-}
-
 }  // namespace sundog

@@ -24,8 +24,4 @@ void draw_color_bar(const ColorBar& bar, DisplayImage& image, std::span<uint8_t>
 std::optional<ColorBar> color_bar_to_draw(const Path& output, std::span<const Medium> media,
                                           const RenderSettings& settings, Warnings& warnings);
 
-/// As save_render(), with a colour bar if the settings ask for one.
-void save_with_color_bar(const Path& output, const Image& image, std::span<const Medium> media,
-                         const RenderSettings& settings);
-
 }  // namespace sundog

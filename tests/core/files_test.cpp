@@ -3,7 +3,6 @@
 #include <ImfRgbaFile.h>
 
 #include "core/image.h"
-#include "formats/reader/isolation.h"
 #include "scene/sky.h"
 
 namespace sundog {
@@ -85,23 +84,6 @@ TEST_F(Images, AreWrittenThroughSymbolicLinks) {
   std::filesystem::create_symlink(write("real.pfm", "old"), path("link.pfm"));
   write_image(path("link.pfm"), noise_image());
   EXPECT_EQ(read_image(path("real.pfm")).width, 37);
-}
-
-TEST(Isolation, PassesValuesErrorsAndCrashesToTheParent) {
-  const auto after_a_value = [](const std::function<void()>& ending) {
-    const auto produce = [&](Pipe& pipe) {
-      pipe.send(std::string("first"));
-      pipe.flush();
-      ending();
-    };
-    const auto consume = [](Pipe& pipe) {
-      EXPECT_EQ(pipe.receive_text(), "first");
-      pipe.receive<int>();
-    };
-    return error_of([&] { run_isolated("crashed", produce, consume); });
-  };
-  EXPECT_EQ(after_a_value([] { fail("refused"); }), "refused");
-  EXPECT_EQ(after_a_value([] { std::abort(); }), "crashed");
 }
 
 TEST_F(EnvironmentFiles, LoadWithTheirPublishedPeaks) {
