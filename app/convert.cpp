@@ -50,7 +50,7 @@ ExitStatus run_convert(const Options& options) {
   require_writable_volume(options.output);
   Warnings warnings;
   const VolumeContents contents = volume_to_convert(options, warnings);
-  write_volume(options.output, contents.chosen, contents.pose, warnings);
+  write_volume(options.output, contents.chosen, contents.orientation, warnings);
   print_warnings(warnings);
   std::string names;
   for (const VoxelGrid& grid : contents.chosen) names += (names.empty() ? "" : ", ") + quote(grid.info.name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bvh/leaf_box.h"
+#include "formats/image/image_file.h"
 #include "formats/json_output.h"
 
 namespace sundog {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/scene.h"
+#include "volume/voxel_grid.h"
 
 namespace sundog {
 

@@ -1,7 +1,10 @@
 // A procedural cumulus cloud.
 #pragma once
 
-#include "formats/volume/volume_file.h"
+#include <memory>
+
+#include "volume/sparse_grid.h"
+#include "volume/voxel_grid.h"
 
 namespace sundog {
 

@@ -1,6 +1,6 @@
 // image_error REFERENCE IMAGE...: prints two errors of each linear image.
 #include "core/error.h"
-#include "core/image.h"
+#include "formats/image/image_file.h"
 #include "shaders/tone_map.h"
 
 int main(int argc, char** argv) try {

@@ -5,6 +5,7 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
+#include "formats/image/image_file.h"
 #include "formats/limits.h"
 #include "formats/pieces.h"
 #include "scene/placement.h"
@@ -51,7 +52,7 @@ void ImportContext::import(const std::string& input, const std::string& place) {
     return;
   }
   if (is_volume_file(input)) {
-    named_at(place, [&] { add_volume(input, {.gives_pose = true}); });
+    named_at(place, [&] { add_volume(input, {.gives_orientation = true}); });
     return;
   }
   const Path path = named_at(place, [&] { return frame_path(input); });

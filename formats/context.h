@@ -14,7 +14,7 @@ struct VolumeRequest {
   GridRoles roles;
   VolumeStyle style;  ///< Only consulted: the caller applies it, once the volume is in place.
   std::optional<RawLayout> raw;
-  bool has_extinction = false, gives_pose = false;
+  bool has_extinction = false, gives_orientation = false;
 };
 
 /// A texture as a mesh file names it.

@@ -93,7 +93,7 @@ const SequenceSurvey& Sequences::survey(const Path& input, const FramePattern& p
   if (volumes.empty()) throw Error(first_error);
 
   const auto framing = std::make_shared<Framing>();
-  SequenceSurvey result{{.infos = volumes[0].infos, .roles = volumes[0].roles, .pose = volumes[0].pose},
+  SequenceSurvey result{{.infos = volumes[0].infos, .roles = volumes[0].roles, .orientation = volumes[0].orientation},
                         VolumeSurvey(volumes[0]),
                         framing};
   for (const VolumeGrids& volume : std::span(volumes).subspan(1)) {

@@ -1,3 +1,3 @@
 add_library(sundog_scene STATIC)
 sundog_add_tree(sundog_scene .)
-target_link_libraries(sundog_scene PUBLIC sundog_bvh sundog_materials sundog_volume sundog_formats)
+target_link_libraries(sundog_scene PUBLIC sundog_bvh sundog_materials sundog_volume)

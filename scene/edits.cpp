@@ -90,7 +90,7 @@ const Environment& SceneEditor::source_of(const EnvironmentEdit& edit, Warnings&
   made_ = edit.source == LightSource::Sky       ? sun_and_sky(sky)
           : edit.source == LightSource::Studio  ? studio()
           : edit.source == LightSource::Softbox ? softbox()
-                                                : environment_from_file(edit.file, warnings);
+                                                : read_(edit.file, warnings);
   made_for_ = key;
   return made_;
 }

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "formats/load.h"
 #include "scene/sky.h"
+#include "scene/volume_style.h"
 
 namespace sundog {
 
@@ -92,6 +92,11 @@ struct SceneEdits {
 /// Keeps the last environment, which takes a while to compute or read, from one application to the next.
 class SceneEditor {
  public:
+  using ReadEnvironment = Environment (*)(const Path&, Warnings&);
+
+  /// `read` serves LightSource::File, because this layer knows no file format.
+  explicit SceneEditor(ReadEnvironment read) : read_(read) {}
+
   /// The edits count from `first_material` and `first_medium`. One that names nothing is a warning at `place`.
   void apply(const SceneEdits& edits, Scene& scene, const std::string& place, Warnings& warnings,
              size_t first_material = 0, size_t first_medium = 0);
@@ -99,6 +104,7 @@ class SceneEditor {
  private:
   const Environment& source_of(const EnvironmentEdit& edit, Warnings& warnings);
 
+  ReadEnvironment read_;
   std::string made_for_;
   Environment made_;
 };

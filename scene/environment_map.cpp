@@ -48,19 +48,4 @@ EnvironmentView EnvironmentMap::view(Memory& memory) const {
           .column_cdfs = memory.share(column_cdfs_)};
 }
 
-std::shared_ptr<const EnvironmentMap> read_environment_map(const Path& path, Warnings& warnings) {
-  Image image = read_image(path);
-  size_t repaired = 0;
-  for (Rgb& pixel : image.pixels) {
-    if (!is_finite(sum(pixel))) {
-      pixel = {};
-      ++repaired;
-    }
-    pixel = max(pixel, gray(0));  // lossy compression leaves small negative values
-  }
-  if (repaired > 0) warnings.add(path.string(), "{} NaN or infinite pixels were set to black", repaired);
-  const MapLayout layout = image.width == image.height ? MapLayout::EqualArea : MapLayout::LatitudeLongitude;
-  return std::make_shared<EnvironmentMap>(std::move(image), layout);
-}
-
 }  // namespace sundog

@@ -28,7 +28,4 @@ class EnvironmentMap {
   float mean_radiance_ = 0;
 };
 
-/// A square image is taken as equal-area, any other as latitude-longitude.
-std::shared_ptr<const EnvironmentMap> read_environment_map(const Path& path, Warnings& warnings);
-
 }  // namespace sundog

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "formats/volume/volume_file.h"
+#include "core/file.h"
 #include "materials/material.h"
 #include "materials/texture_image.h"
 #include "scene/camera.h"
@@ -14,6 +14,7 @@
 #include "scene/model_info.h"
 #include "scene/records.h"
 #include "scene/settings.h"
+#include "volume/grid_info.h"
 #include "volume/medium.h"
 
 namespace sundog {
@@ -84,8 +85,8 @@ struct Scene {
   std::optional<Camera> camera;
   Vec3d up{0, 1, 0};  ///< Where the pole of an environment that is added later belongs.
   RenderSettings settings;
-  std::vector<GridInfo> grids;  ///< All in the volume files that were read, used or not.
-  std::optional<Pose> pose;     ///< How a volume file says that its subject stands, for framing.
+  std::vector<GridInfo> grids;             ///< All in the volume files that were read, used or not.
+  std::optional<Orientation> orientation;  ///< How a volume file says that its subject stands, for framing.
   std::vector<std::pair<std::string, Camera>> cameras;  ///< Of each input that places one, by its name.
   std::vector<Path> files;                              ///< The scene and mesh files that were read.
   std::vector<ModelInfo> models;                        ///< One for each time that a glTF file was placed.

@@ -99,10 +99,4 @@ Environment sun_and_sky(const Sky& sky) {
           DistantLight{sunlight_at(viewer, sun, sky.haze) * sky.intensity, turn.vector(sun), sky.sun_diameter_degrees}};
 }
 
-Environment environment_from_file(const Path& path, Warnings& warnings) {
-  Environment environment{.scale = gray(1), .map = read_environment_map(path, warnings)};
-  if (environment.map->layout() == MapLayout::EqualArea) environment.to_world = rotation(-90, {1, 0, 0});
-  return environment;
-}
-
 }  // namespace sundog

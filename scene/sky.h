@@ -23,7 +23,4 @@ Environment studio(float intensity = 1);
 /// the camera shows about its own colour.
 Environment softbox();
 
-/// An image with its pole along +y.
-Environment environment_from_file(const Path& path, Warnings& warnings);
-
 }  // namespace sundog

@@ -15,7 +15,7 @@ constexpr double model_fov_degrees = 30;
 Camera flat_slice_camera(const Options& options, const Scene& scene, Camera camera) {
   const auto [point, normal] = place_slice(scene.settings.slice, scene.media, camera);
   if (length(cross(normalize(camera.up), normal)) < 1e-3) {  // seen from above, the subject's front is at the top
-    const std::optional<Pose> pose = subject_pose(options, scene);
+    const std::optional<Orientation> pose = subject_pose(options, scene);
     camera.up = pose ? pose->front : rotation_to(camera.up).vector({0, 0, -1});
   }
   const Vec3d right = normalize(cross(camera.up, normal));
@@ -117,8 +117,8 @@ SurfaceTotals total_surfaces(const Scene& scene) {
   return totals;
 }
 
-std::optional<Pose> subject_pose(const Options& options, const Scene& scene) {
-  return options.up || scene.camera || !scene.instances.empty() ? std::nullopt : scene.pose;
+std::optional<Orientation> subject_pose(const Options& options, const Scene& scene) {
+  return options.up || scene.camera || !scene.instances.empty() ? std::nullopt : scene.orientation;
 }
 
 Ground ground_under(const Scene& scene, Vec3d up) {
@@ -145,7 +145,7 @@ Ground ground_under(const Scene& scene, Vec3d up) {
 
 Camera choose_camera(const Options& options, const Scene& scene) {
   Camera camera = scene.camera.value_or(Camera{});
-  const std::optional<Pose> pose = subject_pose(options, scene);
+  const std::optional<Orientation> pose = subject_pose(options, scene);
   if (pose) camera.up = pose->up;
   const bool shows_models = !scene.camera && !scene.models.empty();
   if (shows_models && !options.eye) camera.fov_degrees = model_fov_degrees;

@@ -15,7 +15,7 @@ struct SurfaceTotals {
 SurfaceTotals total_surfaces(const Scene& scene);
 
 /// The volume's own way up counts only if it stands alone, and nothing else says.
-std::optional<Pose> subject_pose(const Options& options, const Scene& scene);
+std::optional<Orientation> subject_pose(const Options& options, const Scene& scene);
 
 /// The scene's own with the options applied, or one that frames the scene.
 Camera choose_camera(const Options& options, const Scene& scene);

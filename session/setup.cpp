@@ -5,6 +5,7 @@
 #include "assets/builtin.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
+#include "formats/image/environment_file.h"
 #include "scene/sky.h"
 #include "session/framing.h"
 #include "session/option_checks.h"
@@ -71,7 +72,7 @@ bool has_fire(const Scene& scene) {
 }
 
 Vec3d scene_up(const Options& options, const Scene& scene) {
-  const std::optional<Pose> pose = subject_pose(options, scene);
+  const std::optional<Orientation> pose = subject_pose(options, scene);
   return options.up.value_or(pose ? pose->up : scene.up);
 }
 
@@ -90,7 +91,7 @@ EnvironmentEdit choose_environment(const Options& options, const Scene& scene, c
   const EnvironmentChoice& choice = options.environment ? *options.environment
                                     : suits_studio      ? default_studio
                                                         : default_sky;
-  const std::optional<Pose> pose = subject_pose(options, scene);
+  const std::optional<Orientation> pose = subject_pose(options, scene);
   const Vec3d up = scene_up(options, scene);
   if (!options.environment && !suits_studio && !scene.models.empty()) {
     // It makes way for the models' own lights, so that the two together do not burn out.
@@ -169,7 +170,8 @@ Shot prepare_shot(const Options& options, Warnings& warnings, const std::optiona
 Shot prepare_loaded_shot(const Options& options, Scene scene, Warnings& warnings, const std::optional<Camera>& camera) {
   const Stopwatch stopwatch;
   const Staging staging = stage_scene(options, scene, warnings, camera);
-  SceneEditor().apply({.environment = staging.environment}, scene, options.inputs.front(), warnings);
+  SceneEditor(environment_from_file)
+      .apply({.environment = staging.environment}, scene, options.inputs.front(), warnings);
   Shot shot{.camera = staging.camera, .settings = scene.settings, .is_animated = animation_seconds(scene.models) > 0};
   shot.load_seconds = stopwatch.seconds();
   shot.scene = std::make_shared<const FlatScene>(scene, tree_request(options, scene.settings), warnings);

@@ -41,14 +41,14 @@ add_test(NAME gpu_guard COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/guard/hidden_gpu.sh 
 
 sundog_add_tests(unit_tests bvh core materials scene volume)
 target_compile_definitions(unit_tests PRIVATE SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
-target_link_libraries(unit_tests PRIVATE embree OpenEXR::OpenEXR ZLIB::ZLIB)
+target_link_libraries(unit_tests PRIVATE embree)
 
-sundog_add_tests(format_tests formats/gltf formats/meshes formats/pbrt formats/scene_file formats/volume)
+sundog_add_tests(format_tests formats/gltf formats/image formats/meshes formats/pbrt formats/scene_file formats/volume)
 target_compile_definitions(format_tests PRIVATE
   SUNDOG_GLTF_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/gltf/fixtures"
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
 target_include_directories(format_tests SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
-target_link_libraries(format_tests PRIVATE sundog_app system::nifti system::teem system::webp ZLIB::ZLIB)
+target_link_libraries(format_tests PRIVATE sundog_app OpenEXR::OpenEXR system::nifti system::teem system::webp ZLIB::ZLIB)
 add_subdirectory(formats/fuzz)
 
 # Each runs on the CPU and on the GPU, if there is one. They need no files, so the program can be copied to a GPU host.

@@ -1,5 +1,6 @@
 // The flags for inputs, devices, cameras and images.
 #include "app/cli/flags.h"
+#include "formats/image/image_file.h"
 
 namespace sundog {
 namespace {

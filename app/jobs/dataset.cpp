@@ -132,7 +132,7 @@ Normalization normalize_model(const Options& options, Scene& scene, const std::s
   if (const std::optional<Shape> dome = take_sky_dome(scene); dome && dome->appearance.alpha.value > 0)
     warnings.add(place, "left out a sky dome, which would fill every view");
   const Mark everything{Scene{}};
-  const std::optional<Pose> pose = subject_pose(options, scene);
+  const std::optional<Orientation> pose = subject_pose(options, scene);
   const Vec3d up = scene_up_axis(options, scene);
   const Transform upright = inverse(pose ? view_axes(up, pose->front) : rotation_to(up));
   if (pose || !(up == Vec3d{0, 1, 0})) {
@@ -141,7 +141,7 @@ Normalization normalize_model(const Options& options, Scene& scene, const std::s
   }
   scene.camera.reset();
   scene.cameras.clear();
-  scene.pose.reset();
+  scene.orientation.reset();
   scene.up = {0, 1, 0};
 
   const SceneSummary summary = summarize(scene);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <fstream>
 
+#include "formats/image/image_file.h"
 #include "formats/json_output.h"
 
 namespace sundog {

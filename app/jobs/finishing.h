@@ -1,6 +1,7 @@
 // From a film to files. Plain renders, merges and batches all go this way, which is why their bytes agree.
 #pragma once
 
+#include "formats/image/image_file.h"
 #include "renderer/film_state.h"
 #include "session/output/denoiser.h"
 #include "session/output/files.h"

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "app/jobs/film_file.h"
+#include "formats/image/image_file.h"
 #include "session/output/metadata.h"
 
 namespace sundog {

@@ -16,7 +16,7 @@ Scene without_sky_dome(Scene scene) {
 
 Vec3d scene_up_axis(const Options& options, const Scene& scene) {
   if (options.up) return normalize(*options.up);
-  if (const std::optional<Pose> pose = subject_pose(options, scene)) return normalize(pose->up);
+  if (const std::optional<Orientation> pose = subject_pose(options, scene)) return normalize(pose->up);
   if (!scene.camera || !scene.models.empty() || !(scene.up == Vec3d{0, 1, 0})) return normalize(scene.up);
   const int axis = largest_axis(abs(scene.camera->up));
   return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);

@@ -2,6 +2,7 @@
 
 #include "app/progress.h"
 #include "app/soak/replay.h"
+#include "formats/image/image_file.h"
 #include "renderer/renderer.h"
 
 namespace sundog {

@@ -1,6 +1,7 @@
 // All that the viewer shows, as one value: what was opened, and what was changed since.
 #pragma once
 
+#include "formats/load.h"
 #include "scene/edits.h"
 
 namespace sundog {

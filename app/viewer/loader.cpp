@@ -83,16 +83,17 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
   const Boxd bounds = summarize(scene).bounds;
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
   document.camera = navigable(document.camera, loaded->size);
-  const Vec3d up = options.up                              ? *options.up
-                   : !scene.models.empty()                 ? scene.up
-                   : own_camera                            ? own_camera->up
-                   : scene.pose && scene.instances.empty() ? scene.pose->up
-                   : saved                                 ? scene.up
-                                                           : document.camera.up;
+  const Vec3d up = options.up                                     ? *options.up
+                   : !scene.models.empty()                        ? scene.up
+                   : own_camera                                   ? own_camera->up
+                   : scene.orientation && scene.instances.empty() ? scene.orientation->up
+                   : saved                                        ? scene.up
+                                                                  : document.camera.up;
   // A tilted camera does not tilt the world.
   const int axis = largest_axis(abs(up));
   const Vec3d pole = options.up ? up : unit_vector(axis).as<double>() * std::copysign(1.0, up[axis]);
-  loaded->axes = scene.pose && pole == scene.pose->up ? view_axes(pole, scene.pose->front) : rotation_to(pole);
+  loaded->axes = scene.orientation && pole == scene.orientation->up ? view_axes(pole, scene.orientation->front)
+                                                                    : rotation_to(pole);
   if (document.edits.environment.source == LightSource::Scene && document.edits.environment.turn_degrees == 0)
     document.edits.environment.axes = loaded->axes;
   loaded->cameras = {{"As opened", document.camera}};

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "app/viewer/document.h"
+#include "formats/image/environment_file.h"
 #include "session/setup.h"
 #include "volume/statistics.h"
 
@@ -21,7 +22,7 @@ struct LoadedScene {
   double size = 1;
 
   // For the render thread alone, once it has the scene.
-  SceneEditor editor;
+  SceneEditor editor{environment_from_file};
   std::unique_ptr<Renderer> renderer;
 };
 

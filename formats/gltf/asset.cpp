@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "formats/gltf/compression.h"
 #include "formats/gltf/uri.h"
+#include "formats/image/image_file.h"
 
 namespace sundog::gltf {
 namespace {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <optional>
 
+#include "core/file.h"
 #include "core/image.h"
 #include "formats/gltf/accessor.h"
 #include "formats/gltf/field.h"

@@ -1,7 +1,7 @@
 // OpenEXR, kept to one file.
 #pragma once
 
-#include "core/image.h"
+#include "formats/image/image_file.h"
 
 namespace sundog {
 

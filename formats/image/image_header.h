@@ -1,7 +1,7 @@
 // Text in the headers of image files.
 #pragma once
 
-#include "core/image.h"
+#include "formats/image/image_file.h"
 
 namespace sundog {
 

@@ -1,7 +1,7 @@
 // The PNG encoder.
 #pragma once
 
-#include "core/image.h"
+#include "formats/image/image_file.h"
 
 namespace sundog {
 

@@ -6,9 +6,9 @@
 #include <memory>
 
 #include "core/error.h"
-#include "core/image.h"
 #include "core/text.h"
 #include "formats/image/exr.h"
+#include "formats/image/image_file.h"
 
 namespace sundog {
 namespace {
@@ -149,13 +149,6 @@ Bitmap with_alpha_noted(Bitmap bitmap) {
 }
 
 }  // namespace
-
-void require_image_size(int64_t width, int64_t height, const std::string& place) {
-  if (std::min(width, height) < 1 || std::max(width, height) > max_image_side || width * height > max_image_pixels) {
-    fail("{}: an image of {}x{} is outside the limits: 1 to {} pixels a side, {} in all", place, width, height,
-         max_image_side, max_image_pixels);
-  }
-}
 
 Bitmap decode_bitmap(std::string_view bytes, const std::string& name) {
   if (bytes.starts_with("PF") || bytes.starts_with("Pf")) return decode_pfm(bytes, name);

@@ -3,7 +3,7 @@
 
 #include <nanovdb/NanoVDB.h>
 
-#include "formats/volume/grid_storage.h"
+#include "volume/grid_storage.h"
 
 namespace sundog::nvdb {
 

@@ -53,7 +53,7 @@ NiftiHeader describe(const nifti_image& image, const Path& path) {
                     .type = nifti_sample_type(image.datatype, path),
                     .is_byte_swapped = image.byteorder != nifti_short_order(),
                     .index_to_world = nifti_transform(image),
-                    .pose = Pose{{0, 0, 1}, {0, 1, 0}}};
+                    .orientation = Orientation{{0, 0, 1}, {0, 1, 0}}};
   if (image.datatype == NIFTI_TYPE_RGB24 || image.datatype == NIFTI_TYPE_RGBA32) {
     layout.kind = ScanKind::Color;
     layout.samples_per_voxel = image.nbyper;

@@ -156,17 +156,17 @@ Transform nrrd_transform(const Nrrd& nrrd, const std::vector<unsigned>& spatial)
   return {steps[0], steps[1], steps[2], origin};
 }
 
-std::optional<Pose> nrrd_pose(int space) {
+std::optional<Orientation> nrrd_orientation(int space) {
   switch (space) {
     case nrrdSpaceRightAnteriorSuperior:
     case nrrdSpaceRightAnteriorSuperiorTime:
     case nrrdSpaceLeftAnteriorSuperior:
-    case nrrdSpaceLeftAnteriorSuperiorTime: return Pose{{0, 0, 1}, {0, 1, 0}};
+    case nrrdSpaceLeftAnteriorSuperiorTime: return Orientation{{0, 0, 1}, {0, 1, 0}};
     case nrrdSpaceLeftPosteriorSuperior:
-    case nrrdSpaceLeftPosteriorSuperiorTime: return Pose{{0, 0, 1}, {0, -1, 0}};
+    case nrrdSpaceLeftPosteriorSuperiorTime: return Orientation{{0, 0, 1}, {0, -1, 0}};
     // A stack of images from the top down.
     case nrrdSpace3DLeftHanded:
-    case nrrdSpace3DLeftHandedTime: return Pose{{0, 0, -1}, {0, -1, 0}};
+    case nrrdSpace3DLeftHandedTime: return Orientation{{0, 0, -1}, {0, -1, 0}};
     default: return std::nullopt;
   }
 }
@@ -183,7 +183,7 @@ NrrdHeader describe(const Nrrd& nrrd, const NrrdAxes& axes, const Path& path) {
   NrrdHeader header{{.size = checked_scan_size(path, {size[0], size[1], size[2]}),
                      .type = types[nrrd.type - nrrdTypeChar],
                      .index_to_world = nrrd_transform(nrrd, axes.spatial),
-                     .pose = nrrd_pose(nrrd.space)}};
+                     .orientation = nrrd_orientation(nrrd.space)}};
   if (axes.components) {
     const NrrdAxisInfo& axis = nrrd.axis[*axes.components];
     header.layout.kind = component_kind(axis) == ScanKind::Color ? ScanKind::Color : ScanKind::Vector;

@@ -4,11 +4,11 @@
 #include <openvdb/io/Archive.h>
 #include <openvdb/openvdb.h>
 
-#include "formats/volume/grid_storage.h"
+#include "volume/grid_storage.h"
 
 namespace sundog::vdb {
 
-/// Metadata of our own: a Pose on the file, and a scan's size on its grid.
+/// Metadata of our own: an Orientation on the file, and a scan's size on its grid.
 constexpr const char *up_key = "sundog_up", *front_key = "sundog_front", *dense_size_key = "sundog_dense_size";
 
 /// In the order of GridClass.

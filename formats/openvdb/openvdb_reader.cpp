@@ -96,11 +96,11 @@ class VdbArchive : private openvdb::io::Archive {
     return *entry.grid;
   }
 
-  std::optional<Pose> pose() const {
+  std::optional<Orientation> orientation() const {
     const auto up = vector_metadata<double>(metadata_, vdb::up_key),
                front = vector_metadata<double>(metadata_, vdb::front_key);
-    if (up && front && is_invertible({*up, *front, cross(*up, *front)})) return Pose{*up, *front};
-    if (is_z_up()) return Pose{{0, 0, 1}, {0, -1, 0}};
+    if (up && front && is_invertible({*up, *front, cross(*up, *front)})) return Orientation{*up, *front};
+    if (is_z_up()) return Orientation{{0, 0, 1}, {0, -1, 0}};
     return std::nullopt;
   }
 
@@ -306,7 +306,7 @@ void serve_openvdb(Pipe& pipe) {
   try {
     file.exceptions(std::ios::failbit | std::ios::badbit);  // or OpenVDB carries on with garbage after the end
     VdbArchive archive(file, path);
-    pipe.send(archive.pose());
+    pipe.send(archive.orientation());
     pipe.send(archive.grid_count());
     for (size_t index = 0; index < archive.grid_count(); ++index) send_info(archive.describe(index), pipe);
     for (;;) {  // until the parent has all that it wants, and ends this process
@@ -332,7 +332,7 @@ VolumeContents read_openvdb(const Path& path, const GridChoice& choose, Warnings
   openvdb_job.run(path.string() + ": the file is damaged: OpenVDB crashed while reading it", [&](Pipe& pipe) {
     pipe.send(path.string());
     pipe.flush();
-    contents.pose = pipe.receive<std::optional<Pose>>();
+    contents.orientation = pipe.receive<std::optional<Orientation>>();
     for (auto count = pipe.receive<size_t>(); count > 0; --count) contents.grids.push_back(receive_info(pipe));
     for (const size_t index : checked_choice(path, choose, contents.grids)) {
       pipe.send(index);

@@ -58,7 +58,7 @@ void set_vector_metadata(openvdb::MetaMap& map, const char* key, Vector3<T> valu
 
 }  // namespace
 
-void write_openvdb(std::ostream& out, std::span<const VoxelGrid> grids, const std::optional<Pose>& pose,
+void write_openvdb(std::ostream& out, std::span<const VoxelGrid> grids, const std::optional<Orientation>& orientation,
                    const Path& path) {
   openvdb::initialize();
   openvdb::GridCPtrVec converted;
@@ -73,9 +73,9 @@ void write_openvdb(std::ostream& out, std::span<const VoxelGrid> grids, const st
   }
   openvdb::MetaMap metadata;
   metadata.insertMeta("creator", openvdb::StringMetadata("sundog"));
-  if (pose) {
-    set_vector_metadata(metadata, vdb::up_key, pose->up);
-    set_vector_metadata(metadata, vdb::front_key, pose->front);
+  if (orientation) {
+    set_vector_metadata(metadata, vdb::up_key, orientation->up);
+    set_vector_metadata(metadata, vdb::front_key, orientation->front);
   }
   SeekingArchive().write(out, converted, /*seekable=*/out.tellp() >= 0, metadata);
 }

@@ -1,4 +1,5 @@
 #include "core/text.h"
+#include "formats/image/environment_file.h"
 #include "formats/pbrt/entities.h"
 
 namespace sundog::pbrt {

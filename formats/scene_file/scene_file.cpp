@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "formats/image/environment_file.h"
 #include "formats/scene_file/scene_file_parts.h"
 #include "scene/placement.h"
 
@@ -50,7 +51,8 @@ class SceneFileReader {
     if (const auto node = root.find("edits")) {
       const SceneEdits edits = read_edits(*node, folder_);
       named_at(node->place(), [&] {
-        SceneEditor().apply(edits, scene_, node->place(), context_.warnings, start.materials, start.media);
+        SceneEditor(environment_from_file)
+            .apply(edits, scene_, node->place(), context_.warnings, start.materials, start.media);
       });
     }
     root.warn_of_unread_keys(context_.warnings);

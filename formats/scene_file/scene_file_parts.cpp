@@ -1,6 +1,7 @@
 #include "formats/scene_file/scene_file_parts.h"
 
 #include "core/spectral_curve.h"
+#include "formats/image/environment_file.h"
 #include "materials/substances.h"
 #include "scene/sky.h"
 #include "volume/phase.h"

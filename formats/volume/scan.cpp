@@ -91,7 +91,7 @@ Vec3i checked_scan_size(const Path& path, Vec3d size) {
 
 VolumeContents read_scan(const Path& path, const ScanLayout& layout, const GridChoice& choose,
                          const SliceSource& next_slice) {
-  VolumeContents contents{.grids = {describe(layout)}, .pose = layout.pose};
+  VolumeContents contents{.grids = {describe(layout)}, .orientation = layout.orientation};
   if (checked_choice(path, choose, contents.grids).empty()) return contents;
   if (!is_invertible(layout.index_to_world))
     fail("{}: the spacing or the directions of the voxels are zero, parallel or not finite", path.string());

@@ -24,7 +24,7 @@ struct ScanLayout {
   int samples_per_voxel = 1;        ///< Any beyond the third are passed over.
   double slope = 1, intercept = 0;  ///< From samples to values.
   Transform index_to_world;
-  std::optional<Pose> pose;
+  std::optional<Orientation> orientation;
 
   uint64_t voxel_count() const { return uint64_t{1} * size.x * size.y * size.z; }
   uint64_t slice_bytes() const { return sample_bytes(type) * samples_per_voxel * size.x * size.y; }

@@ -36,8 +36,9 @@ void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
     std::ranges::copy(read.infos, std::back_inserter(scene.grids));
   }
   const VolumeGrids& volume = volumes_.at(key);
-  if (const auto& pose = sequence != nullptr ? sequence->roles.pose : volume.pose; pose && own.gives_pose)
-    scene.pose = pose;
+  if (const auto& orientation = sequence != nullptr ? sequence->roles.orientation : volume.orientation;
+      orientation && own.gives_orientation)
+    scene.orientation = orientation;
 
   for (Medium& medium :
        automatic_media(volume, sequence != nullptr ? sequence->values : VolumeSurvey(volume), transfer)) {

@@ -88,13 +88,13 @@ void require_writable_volume(const Path& path) {
   require_writable(path);
 }
 
-void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std::optional<Pose>& pose,
+void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std::optional<Orientation>& orientation,
                   Warnings& warnings) {
   require_writable_volume(path);
   const std::string place = path.string();
   if (grids.empty()) fail("{}: there is no grid to write", place);
   const bool is_openvdb = volume_format(path) == VolumeFormat::OpenVdb;
-  if (pose && !is_openvdb) warnings.add(place, "NanoVDB cannot record which way is up; .vdb can");
+  if (orientation && !is_openvdb) warnings.add(place, "NanoVDB cannot record which way is up; .vdb can");
   for (const VoxelGrid& grid : grids) {
     const std::string name = quote(grid.info.name);
     if (!is_invertible(grid.index_to_world)) fail("{}: grid {} has a singular transform", place, name);
@@ -105,7 +105,7 @@ void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std:
   }
   write_file_with(path, [&](std::ostream& out) {
     if (is_openvdb) {
-      write_openvdb(out, grids, pose, path);
+      write_openvdb(out, grids, orientation, path);
     } else {
       write_nanovdb(out, grids);
     }

@@ -75,7 +75,7 @@ class GridLoader {
   }
 
   VolumeGrids load() {
-    VolumeGrids volume{.infos = contents_.grids, .roles = roles_, .pose = contents_.pose};
+    VolumeGrids volume{.infos = contents_.grids, .roles = roles_, .orientation = contents_.orientation};
     if (roles_.color) normalize_color(source(*roles_.color));
     if (roles_.temperature) volume.temperature = scalar(*roles_.temperature);
     if (roles_.flame) volume.flame = scalar(*roles_.flame);

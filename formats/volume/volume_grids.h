@@ -19,7 +19,7 @@ struct VolumeGrids {
   MeasuredGrid temperature, flame;
   std::vector<MeasuredGrid> color;  ///< Three channels, one, or none.
   bool is_scan = false, is_level_set = false;
-  std::optional<Pose> pose;
+  std::optional<Orientation> orientation;
 };
 
 struct GridRequest {

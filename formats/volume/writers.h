@@ -6,7 +6,7 @@
 namespace sundog {
 
 /// `path` is the file to blame.
-void write_openvdb(std::ostream& out, std::span<const VoxelGrid> grids, const std::optional<Pose>& pose,
+void write_openvdb(std::ostream& out, std::span<const VoxelGrid> grids, const std::optional<Orientation>& orientation,
                    const Path& path);
 void write_nanovdb(std::ostream& out, std::span<const VoxelGrid> grids);
 

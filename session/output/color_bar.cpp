@@ -1,9 +1,8 @@
 #include "session/output/color_bar.h"
 
 #include "core/spectral_curve.h"
+#include "formats/image/image_file.h"
 #include "session/output/canvas.h"
-#include "session/output/files.h"
-#include "session/setup.h"
 #include "shaders/inspect.h"
 #include "shaders/tone_map.h"
 

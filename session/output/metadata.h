@@ -1,7 +1,7 @@
 // What an image says about how it was made.
 #pragma once
 
-#include "core/image.h"
+#include "formats/image/image_file.h"
 #include "scene/camera.h"
 #include "scene/medium.h"
 #include "scene/settings.h"

@@ -1,7 +1,7 @@
 // A finished picture with all that belongs to it, and its files.
 #pragma once
 
-#include "core/image.h"
+#include "formats/image/image_file.h"
 #include "scene/passes.h"
 #include "scene/settings.h"
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/spectral_curve.h"
+#include "formats/image/image_file.h"
 #include "formats/load.h"
 #include "renderer/renderer.h"
 

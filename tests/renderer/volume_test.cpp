@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/spectral_curve.h"
+#include "formats/image/environment_file.h"
 #include "renderer/accumulation.h"
 #include "scene/edits.h"
 #include "tests/support/device_test.h"
@@ -408,9 +409,10 @@ TEST_P(Volumes, EditedScenesAndPiecemealSamplesGiveTheSameBits) {
     scene.settings.mode = mode;
     scene.settings.width -= 1;
     const auto share = static_cast<float>(scene.settings.width) / 8;
-    SceneEditor().apply({.materials = {{0, {MaterialKind::CoatedDiffuse, gray(share), share}}},
-                         .volumes = {{0, {.density_scale = share}}}},
-                        scene, "", warnings);
+    SceneEditor(environment_from_file)
+        .apply({.materials = {{0, {MaterialKind::CoatedDiffuse, gray(share), share}}},
+                .volumes = {{0, {.density_scale = share}}}},
+               scene, "", warnings);
     renderer.set_scene(std::make_shared<FlatScene>(scene, *renderer.scene(), warnings));
     image.restart(*renderer.scene(), renderer.view(), camera_of(scene), scene.settings);
     for (const uint32_t samples : {1U, 2U, 5U}) image.render_to(samples);

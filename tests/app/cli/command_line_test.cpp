@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/ray.h"
+#include "formats/image/image_file.h"
 #include "tests/app/jobs/program_test.h"
 
 namespace sundog {

@@ -2,6 +2,7 @@
 #include "app/jobs/film_file.h"
 
 #include "app/jobs/turntable.h"
+#include "formats/image/image_file.h"
 #include "tests/app/jobs/program_test.h"
 
 namespace sundog {

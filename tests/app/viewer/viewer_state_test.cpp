@@ -5,6 +5,7 @@
 
 #include "app/viewer/navigation.h"
 #include "assets/builtin.h"
+#include "formats/image/image_file.h"
 #include "tests/support/files.h"
 
 namespace sundog {

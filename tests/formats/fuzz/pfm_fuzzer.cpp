@@ -1,4 +1,5 @@
 // Instrumented: formats/image/image_read.cpp core/text.cpp
+#include "formats/image/image_file.h"
 #include "tests/formats/fuzz/fuzz.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's

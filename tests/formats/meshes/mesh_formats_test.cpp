@@ -1,3 +1,4 @@
+#include "formats/image/image_file.h"
 #include "tests/formats/meshes/mesh_files.h"
 
 namespace sundog {

@@ -1,3 +1,4 @@
+#include "formats/image/image_file.h"
 #include "tests/support/files.h"
 
 namespace sundog {

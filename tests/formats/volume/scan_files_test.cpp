@@ -112,7 +112,7 @@ TEST_F(ScanFiles, InNrrdArePlacedByDirectionsSpacingsOrExtents) {
   const VolumeContents oriented =
       read(nrrd(shape + "space: RAS\nspace directions: (0,2,0) (-3,0,0) (0,1,4)\nspace origin: (5,6,7)"));
   EXPECT_TRUE(places(oriented.chosen.at(0), {1, 2, 3}, {-1, 11, 19}));
-  EXPECT_THAT(pose_numbers(oriented.pose), ElementsAre(0, 0, 1, 0, 1, 0));
+  EXPECT_THAT(orientation_numbers(oriented.orientation), ElementsAre(0, 0, 1, 0, 1, 0));
   EXPECT_TRUE(places(read_grid(nrrd(shape + "spacings: 2 -3 4")), {1, 2, 3}, {2, -6, 12}));
   EXPECT_TRUE(places(read_grid(nrrd(shape + "spacings: 2 2 2\naxis mins: 10 10 10\ncenters: cell node ???")), {0, 0, 0},
                      {11, 10, 11}));
@@ -147,7 +147,7 @@ TEST_F(ScanFiles, InNiftiHaveEveryForm) {
     const VolumeContents contents = read(save(nifti(), name));
     EXPECT_TRUE(is_volume_file(path(name)));
     expect_counting(contents.chosen.at(0));
-    EXPECT_THAT(pose_numbers(contents.pose), ElementsAre(0, 0, 1, 0, 1, 0));
+    EXPECT_THAT(orientation_numbers(contents.orientation), ElementsAre(0, 0, 1, 0, 1, 0));
     EXPECT_THAT(warned, IsEmpty());
   }
   EXPECT_FALSE(is_volume_file(write("sky.hdr", "#?RADIANCE\n")));

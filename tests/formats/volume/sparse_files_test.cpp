@@ -52,7 +52,7 @@ TEST_F(SparseFiles, GiveTheirValuesInEveryTypeAndCodec) {
     EXPECT_EQ(contents.chosen.size(), count);
     for (const VoxelGrid& grid : contents.chosen) expect_ramp(grid);
     EXPECT_THAT(warned, IsEmpty());
-    EXPECT_FALSE(contents.pose);
+    EXPECT_FALSE(contents.orientation);
   }
 }
 
@@ -245,14 +245,14 @@ TEST_F(PublishedVolumes, HaveTheirPublishedActiveVoxels) {
 }
 
 TEST_F(PublishedVolumes, StandAsTheirWritersMeant) {
-  const auto pose = [&](const std::string& name) {
-    return pose_numbers(read(data("volumes/" + name), "no grid").pose);
+  const auto orientation = [&](const std::string& name) {
+    return orientation_numbers(read(data("volumes/" + name), "no grid").orientation);
   };
   for (const char* name :
        {"usd_blender_empty_grids.vdb", "embergen_fire/embergen_fire_a_0.vdb", "dense/brain1_image.nrrd"})
-    EXPECT_THAT(pose(name), ElementsAre(0, 0, 1, 0, -1, 0)) << name;
-  EXPECT_THAT(pose("dense/headsq/quarter.nhdr"), ElementsAre(0, 0, -1, 0, -1, 0));
-  EXPECT_THAT(pose("openvdb_smoke.vdb"), IsEmpty());
+    EXPECT_THAT(orientation(name), ElementsAre(0, 0, 1, 0, -1, 0)) << name;
+  EXPECT_THAT(orientation("dense/headsq/quarter.nhdr"), ElementsAre(0, 0, -1, 0, -1, 0));
+  EXPECT_THAT(orientation("openvdb_smoke.vdb"), IsEmpty());
 }
 
 TEST_F(PublishedVolumes, PlaceALevelSetAtItsRadius) {

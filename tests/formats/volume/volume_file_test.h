@@ -69,10 +69,11 @@ inline float worst_error(const VoxelSet& voxels, Vec3i low, Vec3i high, const st
   return worst;
 }
 
-/// Up, then front; empty without a pose.
-inline std::vector<double> pose_numbers(const std::optional<Pose>& pose) {
-  if (!pose) return {};
-  return {pose->up.x, pose->up.y, pose->up.z, pose->front.x, pose->front.y, pose->front.z};
+/// Up, then front; empty without an orientation.
+inline std::vector<double> orientation_numbers(const std::optional<Orientation>& orientation) {
+  if (!orientation) return {};
+  return {orientation->up.x,    orientation->up.y,    orientation->up.z,
+          orientation->front.x, orientation->front.y, orientation->front.z};
 }
 
 }  // namespace sundog

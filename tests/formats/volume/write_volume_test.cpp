@@ -11,9 +11,10 @@ using testing::IsEmpty;
 
 class WrittenVolumes : public VolumeFileTest {
  protected:
-  std::string save(const std::string& name, const std::vector<VoxelGrid>& grids, const std::optional<Pose>& pose = {}) {
+  std::string save(const std::string& name, const std::vector<VoxelGrid>& grids,
+                   const std::optional<Orientation>& orientation = {}) {
     Warnings found;
-    write_volume(path(name), grids, pose, found);
+    write_volume(path(name), grids, orientation, found);
     warned = found.list();
     return path(name);
   }
@@ -81,19 +82,19 @@ TEST_F(WrittenVolumes, KeepAScanWithItsZerosAndItsPose) {
   std::string bytes(size_t{17} * 9 * 10, '\0');
   bytes[200] = -7;
   const VoxelGrid scan = read_grid(write("17x9x10_int8.raw", bytes), "", {.spacing = {1, 2, 3}});
-  const Pose pose{{0, 0, -1}, {1, 0, 0}};
-  const std::string file = save("scan.vdb", {scan}, pose);
+  const Orientation orientation{{0, 0, -1}, {1, 0, 0}};
+  const std::string file = save("scan.vdb", {scan}, orientation);
   EXPECT_THAT(warned, IsEmpty());
   const VolumeContents copy = read(file);
   expect_same_grid(copy.chosen.at(0), scan);
   EXPECT_TRUE(copy.chosen[0].dense_size == scan.dense_size);
-  EXPECT_EQ(pose_numbers(copy.pose), pose_numbers(pose));
+  EXPECT_EQ(orientation_numbers(copy.orientation), orientation_numbers(orientation));
 
   VoxelGrid edited = copy.chosen[0];
   if (edited.storage) edited.storage->leaves.pop_back();
   EXPECT_EQ(read_grid(save("edited.vdb", {edited})).dense_size.x, 0);
 
-  save("scan.nvdb", {scan}, pose);
+  save("scan.nvdb", {scan}, orientation);
   EXPECT_THAT(warned, ElementsAre(mentions("up"), mentions("scan;")));
   expect_same_grid(read_grid(path("scan.nvdb")), scan);
 }

@@ -2,8 +2,8 @@
 
 #include <ImfRgbaFile.h>
 
-#include "core/image.h"
-#include "scene/sky.h"
+#include "formats/image/environment_file.h"
+#include "formats/image/image_file.h"
 
 namespace sundog {
 namespace {
