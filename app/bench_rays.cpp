@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "app/scene_dump.h"
+#include "app/starting_device.h"
 #include "bvh/validate.h"
 #include "core/parallel.h"
 #include "formats/json_output.h"
@@ -19,9 +20,9 @@ struct HitRecord {
 };
 
 /// One through the centre of each pixel, in 8x4 tiles.
-std::vector<Ray> camera_rays(const Setup& setup) {
-  const auto width = static_cast<uint32_t>(setup.settings.width), height = static_cast<uint32_t>(setup.settings.height);
-  const CameraView camera = setup.scene->camera_view(setup.camera, setup.settings.width, setup.settings.height);
+std::vector<Ray> camera_rays(const Shot& shot) {
+  const auto width = static_cast<uint32_t>(shot.settings.width), height = static_cast<uint32_t>(shot.settings.height);
+  const CameraView camera = shot.scene->camera_view(shot.camera, shot.settings.width, shot.settings.height);
   std::vector<Ray> rays(size_t{width} * height);
   const auto generate = [&](size_t i) {
     const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(i), width, height), row = pixel / width;
@@ -96,22 +97,26 @@ JsonOutput rates(const TraceResult& result) {
 
 }  // namespace
 
-ExitStatus run_bench_rays(Options options) {
-  options.size = options.size.value_or(std::pair{3840, 2160});
+ExitStatus run_bench_rays(BenchOptions options) {
+  if (!options.request.size()) options.request.render.set("size", "3840x2160");
   const Path& folder = options.dump_folder;
   if (std::error_code error; !folder.empty()) {
     std::filesystem::create_directories(folder, error);
     require_writable(folder / "triangles.bin");
   }
-  const Setup setup = set_up(options);
-  const Bvh& bvh = setup.scene->geometry().surfaces;
-  if (const auto flaw = find_flaw(bvh)) fail("{}: the BVH is wrong: {}", options.inputs.front(), *flaw);
-  Renderer renderer(setup.scene, setup.device);
+  StartingDevice starting(options);
+  Warnings warnings;
+  const Shot shot = prepare_shot(options.request, warnings);
+  print_warnings(warnings);
+  const Device& device = starting.get();
+  const Bvh& bvh = shot.scene->geometry().surfaces;
+  if (const auto flaw = find_flaw(bvh)) fail("{}: the BVH is wrong: {}", options.request.inputs.front(), *flaw);
+  Renderer renderer(shot.scene, device);
   HostMemory host;
-  const SceneView scene = setup.scene->view(host);
+  const SceneView scene = shot.scene->view(host);
 
-  const int repeats = setup.device.is_gpu() ? 11 : 1;
-  const std::vector<Ray> first = camera_rays(setup);
+  const int repeats = device.is_gpu() ? 11 : 1;
+  const std::vector<Ray> first = camera_rays(shot);
   const TraceResult first_result = renderer.trace(first, repeats);
   const std::vector<Ray> second = bounce(scene, bvh.bounds, first, first_result.closest, 1);
   const std::vector<Ray> third = bounce(scene, bvh.bounds, second, renderer.trace(second).closest, 2);
@@ -124,7 +129,7 @@ ExitStatus run_bench_rays(Options options) {
     }
     const WorldTriangles triangles(bvh);
     triangles.dump(folder, scene);
-    dump_view(folder, setup, scene);
+    dump_view(folder, shot, scene);
     dump_records(folder / "camera.bin", first);
     dump_records(folder / "bounce2.bin", third);
     dump_records(folder / "camera_hits.bin", hit_records(scene.surfaces, triangles, first_result.closest));
@@ -132,7 +137,7 @@ ExitStatus run_bench_rays(Options options) {
   }
   size_t primitives = 0;
   for (const TreeRecord& record : bvh.records) primitives += record.origin.primitives;
-  JsonOutput figures{{"device", setup.device.name()},
+  JsonOutput figures{{"device", device.name()},
                      {"builder", name_of(tree_methods, bvh.records[0].origin.method)},
                      {"primitives", primitives},
                      {"tree_bytes", bvh.bytes()},
@@ -140,7 +145,7 @@ ExitStatus run_bench_rays(Options options) {
                      {"build_wall_ms", bvh.build_seconds * 1e3},
                      {"camera", rates(first_result)},
                      {"bounce2", rates(third_result)}};
-  if (const JsonOutput on_gpu = gpu_build_figures(bvh, setup.device.backend()); !on_gpu.empty()) figures.update(on_gpu);
+  if (const JsonOutput on_gpu = gpu_build_figures(bvh, device.backend()); !on_gpu.empty()) figures.update(on_gpu);
   fmt::print("{}", json_text(figures));
   return ExitStatus::Done;
 }

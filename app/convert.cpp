@@ -1,10 +1,10 @@
 // sundog convert: any volume to .vdb or .nvdb.
 #include <algorithm>
 
+#include "app/messages.h"
 #include "assets/builtin.h"
 #include "core/text.h"
 #include "formats/volume/roles.h"
-#include "session/setup.h"
 
 namespace sundog {
 namespace {
@@ -30,9 +30,9 @@ std::vector<size_t> grids_to_convert(const std::vector<GridInfo>& grids, const s
   return chosen;
 }
 
-VolumeContents volume_to_convert(const Options& options, Warnings& warnings) {
+VolumeContents volume_to_convert(const ConvertOptions& options, Warnings& warnings) {
   constexpr std::string_view prefix = "builtin:";
-  const std::string& input = options.inputs[0];
+  const std::string& input = options.input;
   const auto choose = [&](const std::vector<GridInfo>& grids) {
     return grids_to_convert(grids, options.load.grid, input, warnings);
   };
@@ -46,7 +46,7 @@ VolumeContents volume_to_convert(const Options& options, Warnings& warnings) {
 
 }  // namespace
 
-ExitStatus run_convert(const Options& options) {
+ExitStatus run_convert(const ConvertOptions& options) {
   require_writable_volume(options.output);
   Warnings warnings;
   const VolumeContents contents = volume_to_convert(options, warnings);

@@ -1,4 +1,5 @@
 // sundog info
+#include "app/messages.h"
 #include "core/text.h"
 #include "formats/json_output.h"
 #include "session/setup.h"
@@ -115,9 +116,9 @@ void print_choices(const ModelInfo& model, double frame_rate) {
 
 }  // namespace
 
-ExitStatus run_info(const Options& options) {
+ExitStatus run_info(const InfoOptions& options) {
   Warnings warnings;
-  const Scene scene = load_inputs(options, warnings);
+  const Scene scene = load_inputs(options.request, warnings);
   check_geometry(scene, warnings);
   const JsonOutput facts = describe(scene, warnings);
   if (options.as_json) {
@@ -125,7 +126,7 @@ ExitStatus run_info(const Options& options) {
   } else {
     print_warnings(warnings);
     print_table(facts);
-    for (const ModelInfo& model : scene.models) print_choices(model, options.load.model.frame_rate());
+    for (const ModelInfo& model : scene.models) print_choices(model, options.request.load.model.frame_rate());
   }
   return ExitStatus::Done;
 }

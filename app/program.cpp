@@ -9,6 +9,7 @@
 #include <new>
 
 #include "app/options.h"
+#include "core/parallel.h"
 
 namespace sundog {
 namespace {
@@ -21,9 +22,30 @@ bool names_a_display() {
   return is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
 }
 
+std::string viewer_path() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "sundog-view";
+}
+
+}  // namespace
+
+SceneRequest* request_of(Command& command) {
+  const auto request = [](auto& options) -> SceneRequest* {
+    if constexpr (requires { options.request; }) return &options.request;
+    return nullptr;
+  };
+  return std::visit(request, command);
+}
+
+std::shared_ptr<void> limit_threads_for(Command& command) {
+  const SceneRequest* const request = request_of(command);
+  return request != nullptr && request->threads ? limit_threads(*request->threads) : nullptr;
+}
+
 /// The viewer may lack its libraries, or the display may not answer.
-bool can_open_window(std::string viewer) {
-  std::string flag = "--probe";
+bool can_open_viewer() {
+  if (!names_a_display()) return false;
+  std::string viewer = viewer_path(), flag = "--probe";
   char* const arguments[] = {viewer.data(), flag.data(), nullptr};
   posix_spawn_file_actions_t quiet;
   posix_spawn_file_actions_init(&quiet);
@@ -35,18 +57,11 @@ bool can_open_window(std::string viewer) {
   return status == 0;
 }
 
-}  // namespace
-
-void hand_over_to_viewer(const Options& options, char** argv) {
-  std::error_code ignored;
-  const Path viewer = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "sundog-view";
-  if (options.command == Command::Preview && (options.asks_for_file || !names_a_display() || !can_open_window(viewer)))
-    return;
-  const char* const headless =
-      options.command == Command::Soak ? "A soak without --window" : "`sundog render INPUT -o out.png`";
+void hand_over_to_viewer(char** argv, std::string_view headless) {
+  const std::string viewer = viewer_path();
   if (!names_a_display()) fail("there is no display to open a window on: DISPLAY is not set. {} needs none", headless);
   execv(viewer.c_str(), argv);
-  fail("{}: cannot start the viewer: {}. {} works without it", viewer.string(), std::generic_category().message(errno),
+  fail("{}: cannot start the viewer: {}. {} works without it", viewer, std::generic_category().message(errno),
        headless);
 }
 

@@ -1,10 +1,11 @@
 // sundog selftest.
 #include "renderer/checks/self_test.h"
 
+#include "app/messages.h"
 #include "app/test_renders.h"
 #include "core/stopwatch.h"
 #include "renderer/checks/checked_backend.h"
-#include "session/setup.h"
+#include "renderer/renderer.h"
 
 namespace sundog {
 namespace {
@@ -27,7 +28,7 @@ std::string run_in_both_builds(const SelfTest& test, Backend& backend, CheckedBa
 }
 
 /// Returns how many failed.
-size_t run_tests(const Options& options, const std::vector<SelfTest>& tests, Backend& backend) {
+size_t run_tests(const SelfTestOptions& options, const std::vector<SelfTest>& tests, Backend& backend) {
   size_t failures = 0;
   for (const SelfTest& test : tests) {
     std::fflush(stdout);
@@ -52,8 +53,8 @@ size_t run_tests(const Options& options, const std::vector<SelfTest>& tests, Bac
 
 }  // namespace
 
-ExitStatus run_self_test(const Options& options) {
-  DeviceRequest request = options.device;
+ExitStatus run_self_test(const SelfTestOptions& options) {
+  DeviceRequest request = options.request.device;
   request.tests_gpu = false;
   const Device device(request);
   Backend& backend = device.backend();

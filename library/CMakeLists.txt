@@ -9,6 +9,6 @@ target_sources(sundog_library PUBLIC FILE_SET HEADERS BASE_DIRS include FILES in
 target_compile_features(sundog_library INTERFACE cxx_std_17)
 target_compile_definitions(sundog_library PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}")
 target_compile_options(sundog_library PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(sundog_library PRIVATE sundog_app CLI11::CLI11)
+target_link_libraries(sundog_library PRIVATE sundog_session)
 target_link_options(sundog_library PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)

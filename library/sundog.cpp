@@ -1,6 +1,5 @@
 #include "sundog/sundog.h"
 
-#include "app/cli/flags.h"
 #include "core/parallel.h"
 #include "renderer/backend.h"
 #include "session/output/denoiser.h"
@@ -31,21 +30,14 @@ T checked_name(const char* name, const Named<T> (&table)[N], const std::string& 
   return *value;
 }
 
-Options loading_options(const std::vector<std::string>& inputs, const TracerOptions& given) {
+SceneRequest loading_request(const std::vector<std::string>& inputs, const TracerOptions& given) {
   if (inputs.empty()) fail("a scene needs at least one input");
-  Options options{.command = Command::Render};
-  CLI::App parser;
-  add_input_flags(parser, options, false);
-  parser.set_help_flag();
-  parser.parse(std::vector(given.flags.rbegin(), given.flags.rend()));
-  if (!options.inputs.empty()) fail("flags: {} is not a flag", quote(options.inputs.front()));
-  const std::optional<DeviceRequest> device = parse_device(given.device);
-  if (!device) fail("device: expected auto, cuda, cuda:N or cpu, not {}", quote(given.device));
-  options.inputs = inputs;
-  options.device = *device;
-  if (!given.environment.empty()) options.environment = to_environment(given.environment);
-  options.has_ground = true;  // so that its place is known to any render that wants it
-  return options;
+  SceneRequest request{.inputs = inputs, .images = 1};
+  set_setting(request, "device", given.device);
+  if (!given.environment.empty()) set_setting(request, "env", given.environment);
+  set_flags(settings_of(request), given.flags);
+  set_setting(request, "ground", "true");  // so that its place is known to any render that wants it
+  return request;
 }
 
 Camera with_viewpoint(Camera camera, const Viewpoint& viewpoint) {
@@ -70,7 +62,12 @@ RenderSettings with_photo_settings(RenderSettings settings, const PhotoSettings&
   settings.exposure = checked_number("exposure", given.exposure, -max_exposure, max_exposure);
   settings.tone_map = checked_name("tone_map", tone_maps, given.tone_map);
   settings.is_transparent = given.transparent;
-  settings.keeps_alpha = std::ranges::count(given.passes, "alpha") > 0;
+  settings.denoises = given.denoise;
+  settings.passes.clear();
+  for (const std::string& name : given.passes) {
+    const Pass pass = checked_name("passes", pass_names, name);
+    if (!settings.has_pass(pass)) settings.passes.push_back(pass);
+  }
   if (!given.ground) settings.ground.reset();
   return settings;
 }
@@ -106,11 +103,11 @@ std::vector<std::string> Photo::save(const std::filesystem::path& path) const {
 }
 
 struct Tracer::Data {
-  explicit Data(const Options& options)
-      : thread_limit(options.threads ? limit_threads(*options.threads) : nullptr),
-        inputs(options.inputs),
-        device(options.device),
-        shot(prepare_shot(options, found)),
+  explicit Data(const SceneRequest& request)
+      : thread_limit(request.threads ? limit_threads(*request.threads) : nullptr),
+        inputs(request.inputs),
+        device(request.device),
+        shot(prepare_shot(request, found)),
         warnings(found.list()),
         renderer(shot.scene, device) {}
 
@@ -125,7 +122,7 @@ struct Tracer::Data {
 };
 
 Tracer::Tracer(const std::vector<std::string>& inputs, const TracerOptions& options)
-    : data_(std::make_unique<Data>(loading_options(inputs, options))) {}
+    : data_(std::make_unique<Data>(loading_request(inputs, options))) {}
 Tracer::Tracer(Tracer&& other) noexcept = default;
 Tracer& Tracer::operator=(Tracer&& other) noexcept = default;
 Tracer::~Tracer() = default;
@@ -138,13 +135,17 @@ Viewpoint Tracer::viewpoint() const {
 
 PhotoSettings Tracer::settings() const {
   const RenderSettings& own = data_->shot.settings;
+  std::vector<std::string> passes;
+  for (const Pass pass : own.passes) passes.emplace_back(name_of(pass_names, pass));
   return {.width = own.width,
           .height = own.height,
           .samples = own.samples,
           .max_depth = own.max_depth,
           .seed = own.seed,
           .mode = std::string(name_of(render_modes, own.mode)),
+          .passes = passes,
           .transparent = own.is_transparent,
+          .denoise = own.denoises,
           .exposure = own.exposure,
           .tone_map = std::string(name_of(tone_maps, own.tone_map))};
 }
@@ -158,20 +159,16 @@ Photo Tracer::render(const Viewpoint& viewpoint, const PhotoSettings& settings,
   const auto photo = std::make_shared<Photo::Data>();
   Rendering& rendering = photo->rendering;
   rendering.settings = with_photo_settings(data_->shot.settings, settings);
-  std::vector<Pass> passes;
-  for (const std::string& name : settings.passes) {
-    const Pass pass = checked_name("passes", pass_names, name);
-    if (std::ranges::count(passes, pass) == 0) passes.push_back(pass);
-  }
   if (const Device& device = data_->device; settings.denoise && !data_->denoiser)
     data_->denoiser =
         std::make_unique<Denoiser>(device.is_gpu() ? std::optional(device.backend().gpu_index()) : std::nullopt);
 
   RenderResult result = data_->renderer.render(camera, rendering.settings, {.on_progress = on_progress});
-  PassResult found = data_->renderer.render_passes(camera, rendering.settings, passes, settings.denoise);
+  PassResult found =
+      data_->renderer.render_passes(camera, rendering.settings, rendering.settings.passes, settings.denoise);
   rendering.image = std::move(result.image);
   rendering.passes = std::move(found.images);
-  if (rendering.settings.keeps_alpha) rendering.passes.push_back({Pass::Alpha, result.alpha});
+  if (rendering.settings.has_pass(Pass::Alpha)) rendering.passes.push_back({Pass::Alpha, result.alpha});
   if (settings.transparent) rendering.alpha = std::move(result.alpha);
   if (rendering.settings.noise == 0)  // it may have been ended early
     rendering.settings.samples = static_cast<uint32_t>(result.paths / rendering.image.pixels.size());

@@ -1,10 +1,12 @@
 // How a scene is to be rendered and displayed.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "core/names.h"
 #include "core/vector.h"
+#include "scene/passes.h"
 
 namespace sundog {
 
@@ -18,6 +20,11 @@ struct PixelFilter {
   FilterKind kind;
   Vec2 radius;  ///< In pixels.
   Vec2 shape;   ///< Gaussian: sigma. Mitchell: B and C. Lanczos: the window's width.
+
+  bool operator==(const PixelFilter& other) const {
+    return kind == other.kind && radius.x == other.radius.x && radius.y == other.radius.y && shape.x == other.shape.x &&
+           shape.y == other.shape.y;
+  }
 };
 
 constexpr PixelFilter gaussian_filter{FilterKind::Gaussian, {1.5f, 1.5f}, {0.5f, 0}};
@@ -29,16 +36,6 @@ constexpr Named<PixelFilter> pixel_filters[] = {
     {"mitchell", {FilterKind::Mitchell, {2, 2}, {1.0f / 3, 1.0f / 3}}},
     {"lanczos", {FilterKind::Lanczos, {3, 3}, {3, 0}}},
 };
-
-/// Empty for a filter of another size or shape than those.
-inline std::string_view filter_name(const PixelFilter& filter) {
-  for (const auto& [name, known] : pixel_filters) {
-    if (known.kind == filter.kind && known.radius.x == filter.radius.x && known.radius.y == filter.radius.y &&
-        known.shape.x == filter.shape.x && known.shape.y == filter.shape.y)
-      return name;
-  }
-  return {};
-}
 
 enum class SamplerKind : uint8_t { Sobol, Philox };
 constexpr Named<SamplerKind> samplers[] = {{"sobol", SamplerKind::Sobol}, {"philox", SamplerKind::Philox}};
@@ -73,6 +70,7 @@ struct Ground {
   Vec3d point{}, up{0, 1, 0};
 };
 
+/// scene/table/render_table.cpp has their flags, keys and ranges.
 struct RenderSettings {
   int width = 1280, height = 720;
   uint32_t samples = 256;
@@ -91,10 +89,14 @@ struct RenderSettings {
   bool has_color_bar = false;
   bool is_transparent = false;  ///< The camera sees no environment, and the image gets an alpha.
   float noise = 0;              ///< Above 0, a pixel stops early once its relative error is below this.
-  bool keeps_alpha = false;     ///< The image gets an alpha even though its background stays.
+  bool wants_ground = false;    ///< Asks staging to put a `ground` under the scene.
   std::optional<Ground> ground;
+  std::vector<Pass> passes;
+  bool denoises = false;
 
-  bool has_alpha() const { return is_transparent || keeps_alpha; }
+  bool has_pass(Pass pass) const { return std::find(passes.begin(), passes.end(), pass) != passes.end(); }
+  /// With the pass, the image gets an alpha even though its background stays.
+  bool has_alpha() const { return is_transparent || has_pass(Pass::Alpha); }
   /// A flat mode has no light to cast a shadow.
   bool shows_ground() const { return ground && !is_flat(mode); }
   ToneMap display_curve() const { return is_flat(mode) ? ToneMap::None : tone_map; }

@@ -1,5 +1,7 @@
 #include "scene/volume_style.h"
 
+#include "core/file.h"
+
 namespace sundog {
 
 bool VolumeStyle::is_given() const {
@@ -29,6 +31,16 @@ void VolumeStyle::apply(Medium& medium, const Transform& clip_to_file) const {
   fire.temperature.range = temperature_range.value_or(fire.temperature.range);
   fire.kelvin = kelvin.value_or(fire.kelvin);
   fire.intensity = min(fire_intensity.value_or(fire.intensity) * fire_gain.value_or(1), 1e30f);
+}
+
+std::optional<std::string_view> preset_name(const TransferFunction& function) {
+  for (const auto& [name, preset] : transfer_presets) {
+    const TransferFunction known = preset_transfer(preset);
+    if (known.is_relative == function.is_relative &&
+        bytes_of<TransferPoint>(known.points) == bytes_of<TransferPoint>(function.points))
+      return name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace sundog

@@ -27,6 +27,9 @@ struct VolumeStyle {
   void apply(Medium& medium, const Transform& clip_to_file) const;
 };
 
+/// Nothing for a function that is none of the presets.
+std::optional<std::string_view> preset_name(const TransferFunction& function);
+
 constexpr Named<bool> interpolations[] = {{"trilinear", false}, {"tricubic", true}};
 
 }  // namespace sundog

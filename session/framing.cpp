@@ -12,10 +12,10 @@ namespace {
 constexpr double model_fov_degrees = 30;
 
 /// Faces the plane from just before it, so that nothing comes between, and fits the volumes' cross-section.
-Camera flat_slice_camera(const Options& options, const Scene& scene, Camera camera) {
+Camera flat_slice_camera(const SceneRequest& request, const Scene& scene, Camera camera) {
   const auto [point, normal] = place_slice(scene.settings.slice, scene.media, camera);
   if (length(cross(normalize(camera.up), normal)) < 1e-3) {  // seen from above, the subject's front is at the top
-    const std::optional<Orientation> pose = subject_pose(options, scene);
+    const std::optional<Orientation> pose = subject_pose(request, scene);
     camera.up = pose ? pose->front : rotation_to(camera.up).vector({0, 0, -1});
   }
   const Vec3d right = normalize(cross(camera.up, normal));
@@ -27,13 +27,14 @@ Camera flat_slice_camera(const Options& options, const Scene& scene, Camera came
   if (section.empty()) section = {splat(-1.0), splat(1.0)};
   const Camera::Window window = default_window(static_cast<double>(scene.settings.width) / scene.settings.height);
   const double size = max(section.size().x / window.right, section.size().y / window.top);
-  const Vec3d target = options.target ? *options.target - normal * dot(*options.target - point, normal)
-                                      : axes.point({section.center().x, section.center().y, 0});
+  const std::optional<Vec3d> aim = request.camera.get(&Camera::target);
+  const Vec3d target =
+      aim ? *aim - normal * dot(*aim - point, normal) : axes.point({section.center().x, section.center().y, 0});
   return {.is_placed = true,
           .eye = target + normal * (1e-3 * size),
           .target = target,
           .up = axes.y,
-          .orthographic_size = options.orthographic_size.value_or(size)};
+          .orthographic_size = request.camera.get(&Camera::orthographic_size).value_or(size)};
 }
 
 struct FramedSubject {
@@ -55,17 +56,17 @@ FramedSubject subject_of(const Scene& scene) {
 }
 
 /// So that one camera holds every frame, whichever of them are rendered.
-FramedSubject subject_in_motion(Options options, const Scene& scene) {
+FramedSubject subject_in_motion(SceneRequest request, const Scene& scene) {
   constexpr int steps = 16;
   constexpr size_t points_per_pose = 100'000;
   const double duration = animation_seconds(scene.models);
-  if (duration == 0 || !options.load.frame || options.load.model.seconds) return subject_of(scene);
-  if (!options.load.sequences) options.load.sequences = std::make_shared<Sequences>();
+  if (duration == 0 || !request.load.frame || request.load.model.seconds) return subject_of(scene);
+  if (!request.load.sequences) request.load.sequences = std::make_shared<Sequences>();
   FramedSubject whole;
   for (int step = 0; step <= steps; ++step) {
-    options.load.model.seconds = duration * step / steps;
+    request.load.model.seconds = duration * step / steps;
     Warnings repeated;
-    const auto [pose, facing] = subject_of(load_inputs(options, repeated));
+    const auto [pose, facing] = subject_of(load_inputs(request, repeated));
     whole.facing += facing / (steps + 1.0);
     for (size_t i = 0; i < pose.size(); i += 1 + pose.size() / points_per_pose) whole.outline.push_back(pose[i]);
   }
@@ -117,8 +118,8 @@ SurfaceTotals total_surfaces(const Scene& scene) {
   return totals;
 }
 
-std::optional<Orientation> subject_pose(const Options& options, const Scene& scene) {
-  return options.up || scene.camera || !scene.instances.empty() ? std::nullopt : scene.orientation;
+std::optional<Orientation> subject_pose(const SceneRequest& request, const Scene& scene) {
+  return request.up() || scene.camera || !scene.instances.empty() ? std::nullopt : scene.orientation;
 }
 
 Ground ground_under(const Scene& scene, Vec3d up) {
@@ -143,33 +144,34 @@ Ground ground_under(const Scene& scene, Vec3d up) {
   return {rotation_to(up).point({bounds.center().x, bounds.low.y, bounds.center().z}), up};
 }
 
-Camera choose_camera(const Options& options, const Scene& scene) {
+Camera choose_camera(const SceneRequest& request, const Scene& scene) {
+  const Overrides<Camera>& given = request.camera;
   Camera camera = scene.camera.value_or(Camera{});
-  const std::optional<Orientation> pose = subject_pose(options, scene);
+  const std::optional<Orientation> pose = subject_pose(request, scene);
   if (pose) camera.up = pose->up;
   const bool shows_models = !scene.camera && !scene.models.empty();
-  if (shows_models && !options.eye) camera.fov_degrees = model_fov_degrees;
-  camera.up = options.up.value_or(camera.up);
-  camera.fov_degrees = options.fov_degrees.value_or(camera.fov_degrees);
-  if (options.fov_degrees) camera.orthographic_size = 0;
-  if (options.fov_degrees || options.orthographic_size) camera.window.reset();
-  std::optional<Vec3d> aim = options.target;
+  if (shows_models && !given.has(&Camera::eye)) camera.fov_degrees = model_fov_degrees;
+  camera.up = request.up().value_or(camera.up);
+  if (given.has(&Camera::fov_degrees)) {
+    camera.fov_degrees = given.values().fov_degrees;
+    camera.orthographic_size = 0;
+  }
+  if (given.has(&Camera::fov_degrees) || given.has(&Camera::orthographic_size)) camera.window.reset();
+  std::optional<Vec3d> aim = given.get(&Camera::target);
+  if (aim) camera.focus_distance = 0;
   if (!camera.is_placed) {
     if (!aim && !(camera.target == Vec3d{})) aim = camera.target;
     const Transform axes = pose ? view_axes(pose->up, pose->front) : rotation_to(camera.up);
-    const FramedSubject subject = subject_in_motion(options, scene);
+    const FramedSubject subject = subject_in_motion(request, scene);
     constexpr Vec3d three_quarter_view{0.55, 0.4, 1};
     camera.eye = camera.target + axes.vector(shows_models ? model_view(subject, axes) : three_quarter_view);
     frame_points(camera, subject.outline, static_cast<double>(scene.settings.width) / scene.settings.height);
     if (aim) camera.eye += *aim - camera.target;
   }
-  camera.eye = options.eye.value_or(camera.eye);
   camera.target = aim.value_or(camera.target);
-  camera.orthographic_size = options.orthographic_size.value_or(camera.orthographic_size);
-  camera.lens_radius = options.lens_radius.value_or(camera.lens_radius);
-  camera.focus_distance = options.focus_distance.value_or(options.target ? 0 : camera.focus_distance);
+  given.apply(camera);
   const bool is_flat_slice = scene.settings.mode == RenderMode::Slice && scene.settings.slice.is_flat;
-  return is_flat_slice ? flat_slice_camera(options, scene, camera) : camera;
+  return is_flat_slice ? flat_slice_camera(request, scene, camera) : camera;
 }
 
 }  // namespace sundog

@@ -1,7 +1,7 @@
 // Places a camera for a scene that has none.
 #pragma once
 
-#include "app/options.h"
+#include "session/request.h"
 
 namespace sundog {
 
@@ -15,10 +15,10 @@ struct SurfaceTotals {
 SurfaceTotals total_surfaces(const Scene& scene);
 
 /// The volume's own way up counts only if it stands alone, and nothing else says.
-std::optional<Orientation> subject_pose(const Options& options, const Scene& scene);
+std::optional<Orientation> subject_pose(const SceneRequest& request, const Scene& scene);
 
-/// The scene's own with the options applied, or one that frames the scene.
-Camera choose_camera(const Options& options, const Scene& scene);
+/// The scene's own with the request applied, or one that frames the scene.
+Camera choose_camera(const SceneRequest& request, const Scene& scene);
 
 /// At the low end of the shapes and volumes that can be seen, and of all frames of a sequence of volumes.
 Ground ground_under(const Scene& scene, Vec3d up);

@@ -14,21 +14,22 @@ bool is_drawn_as_surface(const Medium& medium, RenderMode mode) {
   return mode == RenderMode::Iso || mode == RenderMode::Voxels || (medium.is_surface && !is_flat(mode));
 }
 
-void warn_of_idle_options(const Options& options, const Scene& scene, Warnings& warnings) {
+void warn_of_idle_options(const SceneRequest& request, const Scene& scene, Warnings& warnings) {
   const RenderMode mode = scene.settings.mode;
-  const VolumeStyle& style = options.load.style;
+  const VolumeStyle& style = request.load.style;
+  const Overrides<RenderSettings>& given = request.render;
+  const SlicePlane& slice = given.values().slice;
   const auto any = [&scene](const auto& holds) { return std::ranges::any_of(scene.media, holds); };
   const auto warn_unless = [&](bool applies, bool is_given, std::string_view flag) {
     if (is_given && !applies)
-      warnings.add(options.inputs.front(), "{} changes nothing here, in the mode {}", flag,
+      warnings.add(request.inputs.front(), "{} changes nothing here, in the mode {}", flag,
                    name_of(render_modes, mode));
   };
-  warn_unless(mode == RenderMode::Slice, options.slice.normal || options.slice.point || options.slice.is_flat,
-              "the slice");
-  warn_unless(mode == RenderMode::Bricks, options.bricks.has_value(), "--bricks");
-  warn_unless(!is_flat(mode), options.tone_map.has_value(), "--tone-map");
-  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice), options.step.has_value(),
-              "--step");
+  warn_unless(mode == RenderMode::Slice, slice.normal || slice.point || slice.is_flat, "the slice");
+  warn_unless(mode == RenderMode::Bricks, given.has(&RenderSettings::bricks), "--bricks");
+  warn_unless(!is_flat(mode), given.has(&RenderSettings::tone_map), "--tone-map");
+  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice),
+              given.has(&RenderSettings::step), "--step");
   if (scene.grids.empty()) return;
   const bool shows_values = mode == RenderMode::Mip || mode == RenderMode::Slice;
   warn_unless(!shows_values, style.transfer.has_value(), "--transfer");
@@ -53,10 +54,10 @@ void warn_of_fine_transfer(const std::string& place, const Medium& medium, Warni
 
 }  // namespace
 
-void check_model_options(const Options& options, const Scene& scene, Warnings& warnings) {
-  const ModelOptions& model = options.load.model;
+void check_model_options(const SceneRequest& request, const Scene& scene, Warnings& warnings) {
+  const ModelOptions& model = request.load.model;
   const auto warn_if = [&](bool is_idle, std::string_view flags, std::string_view lack) {
-    if (is_idle) warnings.add(options.inputs.front(), "{} changes nothing here, without {}", flags, lack);
+    if (is_idle) warnings.add(request.inputs.front(), "{} changes nothing here, without {}", flags, lack);
   };
   const bool chooses = !(model.scene + model.camera + model.variant + model.animation).empty();
   warn_if(chooses && scene.models.empty(), "--scene, --camera, --variant or --animation", "a glTF file");
@@ -65,13 +66,13 @@ void check_model_options(const Options& options, const Scene& scene, Warnings& w
   warn_if(is_still && (model.seconds || model.frames_per_second), "--at or --fps", "an animation");
   warn_if(model.light_scale && std::ranges::none_of(scene.models, &ModelInfo::punctual_lights), "--light-scale",
           "punctual lights in a glTF file");
-  if (model.seconds && options.frames && !is_still)
-    warnings.add(options.inputs.front(), "--at holds the animation still in all frames");
+  if (model.seconds && request.load.frame && !is_still)
+    warnings.add(request.inputs.front(), "--at holds the animation still in all frames");
 }
 
-void check_volume_options(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings) {
-  warn_of_idle_options(options, scene, warnings);
-  const std::string& place = options.inputs.front();
+void check_volume_options(const SceneRequest& request, const Scene& scene, const Camera& camera, Warnings& warnings) {
+  warn_of_idle_options(request, scene, warnings);
+  const std::string& place = request.inputs.front();
   Boxd all;
   bool is_any_kept = false;
   for (const Medium& medium : scene.media) {

@@ -1,13 +1,13 @@
 // Warns of options that change nothing, or that leave nothing to see.
 #pragma once
 
-#include "app/options.h"
+#include "session/request.h"
 
 namespace sundog {
 
-/// `scene` has the options applied.
-void check_volume_options(const Options& options, const Scene& scene, const Camera& camera, Warnings& warnings);
+/// `scene` has the request applied.
+void check_volume_options(const SceneRequest& request, const Scene& scene, const Camera& camera, Warnings& warnings);
 /// Warns of options for glTF files that nothing in the scene answers to.
-void check_model_options(const Options& options, const Scene& scene, Warnings& warnings);
+void check_model_options(const SceneRequest& request, const Scene& scene, Warnings& warnings);
 
 }  // namespace sundog

@@ -14,40 +14,24 @@
 namespace sundog {
 namespace {
 
-void apply_settings(const Options& options, RenderSettings& settings) {
-  if (options.mode) settings.choose_mode(*options.mode);
-  settings.step = options.step.value_or(settings.step);
-  settings.bricks = options.bricks.value_or(settings.bricks);
-  settings.has_color_bar |= options.has_color_bar;
-  settings.slice.is_flat |= options.slice.is_flat;
-  if (options.slice.normal) settings.slice.normal = options.slice.normal;
-  if (options.slice.point) settings.slice.point = options.slice.point;
-  if (options.size) std::tie(settings.width, settings.height) = *options.size;
-  settings.samples = options.samples.value_or(options.seconds ? max_samples : settings.samples);
-  settings.max_depth = options.max_depth.value_or(settings.max_depth);
-  settings.seed = options.seed.value_or(settings.seed);
-  settings.filter = options.filter.value_or(settings.filter);
-  settings.sampler = options.sampler.value_or(settings.sampler);
-  settings.clamp = options.clamp.value_or(settings.clamp);
-  settings.exposure = options.exposure.value_or(settings.exposure);
-  settings.tone_map = options.tone_map.value_or(settings.tone_map);
-  settings.is_transparent |= options.is_transparent;
-  settings.keeps_alpha |= std::ranges::count(options.passes, Pass::Alpha) > 0;
-  settings.noise = options.noise.value_or(settings.noise);
+void apply_settings(const SceneRequest& request, RenderSettings& settings) {
+  if (const auto mode = request.render.get(&RenderSettings::mode)) settings.choose_mode(*mode);
+  if (request.seconds) settings.samples = max_samples;
+  request.render.apply(settings);
 }
 
-bool are_all_inputs(const Options& options, std::initializer_list<std::string_view> extensions) {
-  return options.load.with.empty() && std::ranges::all_of(options.inputs, [&](const std::string& input) {
+bool are_all_inputs(const SceneRequest& request, std::initializer_list<std::string_view> extensions) {
+  return request.load.with.empty() && std::ranges::all_of(request.inputs, [&](const std::string& input) {
            return std::ranges::count(extensions, lowercase(Path(input).extension().string())) > 0;
          });
 }
 
 /// glTF gives the vertical field of view, and a Camera that of the shorter side. Call before the size is applied.
-void keep_vertical_view(const Options& options, Scene& scene) {
-  if (!scene.camera || !options.size || !are_all_inputs(options, {".gltf", ".glb"})) return;
+void keep_vertical_view(const SceneRequest& request, Scene& scene) {
+  const auto size = request.size();
+  if (!scene.camera || !size || !are_all_inputs(request, {".gltf", ".glb"})) return;
   const auto narrowing = [](double width, double height) { return min(width / height, 1.0); };
-  const double factor =
-      narrowing(options.size->first, options.size->second) / narrowing(scene.settings.width, scene.settings.height);
+  const double factor = narrowing(size->first, size->second) / narrowing(scene.settings.width, scene.settings.height);
   if (factor == 1) return;
   double& degrees = scene.camera->fov_degrees;
   degrees = clamp(std::atan(std::tan(radians(degrees) / 2) * factor) * 360 / std::numbers::pi, min_fov_degrees,
@@ -56,9 +40,9 @@ void keep_vertical_view(const Options& options, Scene& scene) {
 }
 
 /// Exporters leave a faint Ke on materials that are no lamps.
-bool has_only_faint_emitters(const Options& options, const Scene& scene) {
+bool has_only_faint_emitters(const SceneRequest& request, const Scene& scene) {
   constexpr double least_mean_radiance = 0.01;
-  if (!are_all_inputs(options, {".obj"})) return false;
+  if (!are_all_inputs(request, {".obj"})) return false;
   const SurfaceTotals totals = total_surfaces(scene);
   return totals.power < least_mean_radiance * totals.area;
 }
@@ -71,29 +55,29 @@ bool has_fire(const Scene& scene) {
                              [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
 }
 
-Vec3d scene_up(const Options& options, const Scene& scene) {
-  const std::optional<Orientation> pose = subject_pose(options, scene);
-  return options.up.value_or(pose ? pose->up : scene.up);
+Vec3d scene_up(const SceneRequest& request, const Scene& scene) {
+  const std::optional<Orientation> pose = subject_pose(request, scene);
+  return request.up().value_or(pose ? pose->up : scene.up);
 }
 
 /// A pbrt file does not say which way is up, so the axis nearest to its camera's is taken.
-Vec3d ground_up(const Options& options, const Scene& scene) {
-  if (options.up || !scene.camera || !are_all_inputs(options, {".pbrt"})) return scene_up(options, scene);
+Vec3d ground_up(const SceneRequest& request, const Scene& scene) {
+  if (request.up() || !scene.camera || !are_all_inputs(request, {".pbrt"})) return scene_up(request, scene);
   const int axis = largest_axis(abs(scene.camera->up));
   return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
 }
 
-EnvironmentEdit choose_environment(const Options& options, const Scene& scene, const Camera& camera) {
+EnvironmentEdit choose_environment(const SceneRequest& request, const Scene& scene, const Camera& camera) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
   const bool suits_studio =
       has_fire(scene) || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
   static const EnvironmentChoice default_studio = Studio{}, default_sky = DefaultSky{};
-  const EnvironmentChoice& choice = options.environment ? *options.environment
+  const EnvironmentChoice& choice = request.environment ? *request.environment
                                     : suits_studio      ? default_studio
                                                         : default_sky;
-  const std::optional<Orientation> pose = subject_pose(options, scene);
-  const Vec3d up = scene_up(options, scene);
-  if (!options.environment && !suits_studio && !scene.models.empty()) {
+  const std::optional<Orientation> pose = subject_pose(request, scene);
+  const Vec3d up = scene_up(request, scene);
+  if (!request.environment && !suits_studio && !scene.models.empty()) {
     // It makes way for the models' own lights, so that the two together do not burn out.
     double illuminance = 0;
     for (const ModelInfo& model : scene.models) illuminance = max(illuminance, model.illuminance);
@@ -110,7 +94,7 @@ EnvironmentEdit choose_environment(const Options& options, const Scene& scene, c
   if (std::holds_alternative<DefaultSky>(choice)) return {.source = LightSource::Sky, .axes = axes};
   return {.source = LightSource::Studio,
           .axes = view_axes(up, camera.eye - camera.target),
-          .intensity = has_fire(scene) && !options.environment ? 0.2f : 1};
+          .intensity = has_fire(scene) && !request.environment ? 0.2f : 1};
 }
 
 }  // namespace
@@ -121,82 +105,61 @@ Transform view_axes(Vec3d up, Vec3d towards_viewer) {
   return {normalize(right), y, cross(normalize(right), y), {}};
 }
 
-void print_warnings(const Warnings& warnings) {
-  for (const std::string& warning : warnings.list()) fmt::print(stderr, "sundog: warning: {}\n", warning);
-}
-
-Scene load_inputs(const Options& options, Warnings& warnings) {
-  LoadOptions load = options.load;
+Scene load_inputs(const SceneRequest& request, Warnings& warnings) {
+  LoadOptions load = request.load;
   load.add_builtin = add_builtin;
-  load.keeps_signs |= options.mode == RenderMode::Slice;
-  return load_scene(options.inputs, load, warnings);
+  load.keeps_signs |= request.render.values().mode == RenderMode::Slice;
+  return load_scene(request.inputs, load, warnings);
 }
 
-Staging stage_scene(const Options& options, Scene& scene, Warnings& warnings, const std::optional<Camera>& camera) {
+Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warnings,
+                    const std::optional<Camera>& camera) {
   RenderSettings& settings = scene.settings;
-  keep_vertical_view(options, scene);
-  apply_settings(options, settings);
+  keep_vertical_view(request, scene);
+  apply_settings(request, settings);
   const bool is_placed = scene.camera && scene.camera->is_placed;
-  Staging staging{camera && !is_placed ? *camera : choose_camera(options, scene)};
-  check_model_options(options, scene, warnings);
-  check_volume_options(options, scene, staging.camera, warnings);
+  Staging staging{camera && !is_placed ? *camera : choose_camera(request, scene)};
+  check_model_options(request, scene, warnings);
+  check_volume_options(request, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
-  if (options.has_ground) settings.ground = ground_under(scene, ground_up(options, scene));
+  if (settings.wants_ground) settings.ground = ground_under(scene, ground_up(request, scene));
   if (settings.ground && !settings.shows_ground())
-    warnings.add(options.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
+    warnings.add(request.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
   // Scattered only once, a cloud is far darker than the path tracer's.
   const bool is_bare_march =
       settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);
-  if (is_bare_march && !options.environment && !options.exposure && settings.exposure == 0) settings.exposure = 1.3f;
-  const bool wants_environment = options.environment || scene.needs_environment();
-  const bool is_too_dark = !wants_environment && has_only_faint_emitters(options, scene);
+  if (is_bare_march && !request.environment && !request.render.has(&RenderSettings::exposure) && settings.exposure == 0)
+    settings.exposure = 1.3f;
+  const bool wants_environment = request.environment || scene.needs_environment();
+  const bool is_too_dark = !wants_environment && has_only_faint_emitters(request, scene);
   if (is_too_dark)
-    warnings.add(options.inputs.front(),
+    warnings.add(request.inputs.front(),
                  "the emitters are too faint to light the model, so the sky is kept; --env 0,0,0 turns it off");
-  if (wants_environment || is_too_dark) staging.environment = choose_environment(options, scene, staging.camera);
+  if (wants_environment || is_too_dark) staging.environment = choose_environment(request, scene, staging.camera);
   return staging;
 }
 
-Shot prepare_shot(const Options& options, Warnings& warnings, const std::optional<Camera>& camera) {
+Shot prepare_shot(const SceneRequest& request, Warnings& warnings, const std::optional<Camera>& camera) {
   const Stopwatch stopwatch;
-  Scene scene = load_inputs(options, warnings);
+  Scene scene = load_inputs(request, warnings);
   const double reading_seconds = stopwatch.seconds();
-  Shot shot = prepare_loaded_shot(options, std::move(scene), warnings, camera);
+  Shot shot = prepare_loaded_shot(request, std::move(scene), warnings, camera);
   shot.load_seconds += reading_seconds;
   return shot;
 }
 
-Shot prepare_loaded_shot(const Options& options, Scene scene, Warnings& warnings, const std::optional<Camera>& camera) {
+Shot prepare_loaded_shot(const SceneRequest& request, Scene scene, Warnings& warnings,
+                         const std::optional<Camera>& camera) {
   const Stopwatch stopwatch;
-  const Staging staging = stage_scene(options, scene, warnings, camera);
+  const Staging staging = stage_scene(request, scene, warnings, camera);
   SceneEditor(environment_from_file)
-      .apply({.environment = staging.environment}, scene, options.inputs.front(), warnings);
+      .apply({.environment = staging.environment}, scene, request.inputs.front(), warnings);
   Shot shot{.camera = staging.camera, .settings = scene.settings, .is_animated = animation_seconds(scene.models) > 0};
   shot.load_seconds = stopwatch.seconds();
-  shot.scene = std::make_shared<const FlatScene>(scene, tree_request(options, scene.settings), warnings);
+  shot.scene = std::make_shared<const FlatScene>(scene, tree_request(request, scene.settings), warnings);
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;
   return shot;
-}
-
-StartingDevice::StartingDevice(const Options& options)
-    : options_(options), starting_(std::async(std::launch::async, [&options] { return Device(options.device); })) {}
-
-const Device& StartingDevice::get() {
-  if (device_) return *device_;
-  const Device& device = device_.emplace(starting_.get());
-  if (options_.device.kind == DeviceRequest::Kind::Auto)
-    tell(options_, "Using {}, {}.", device.name(),
-         device.is_gpu() ? "the first GPU" : "because " + device.fallback_reason());
-  return device;
-}
-
-Setup set_up(const Options& options) {
-  StartingDevice device(options);
-  Warnings warnings;
-  Shot shot = prepare_shot(options, warnings);
-  print_warnings(warnings);
-  return {std::move(shot), device.get()};
 }
 
 }  // namespace sundog

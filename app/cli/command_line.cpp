@@ -3,11 +3,6 @@
 namespace sundog {
 namespace {
 
-/// Without a command, these mean a render and not the viewer.
-constexpr const char* flags_for_files[] = {"--output",    "--stats",       "--time",       "--frames",
-                                           "--turntable", "--shard",       "--checkpoint", "--aov",
-                                           "--aov-files", "--transparent", "--noise"};
-
 /// A first word that names neither a file nor a built-in scene was meant as a command.
 bool looks_like_command(const std::string& word) {
   std::error_code ignored;
@@ -15,25 +10,62 @@ bool looks_like_command(const std::string& word) {
          !std::filesystem::exists(word, ignored);
 }
 
-CLI::App* add_command(CLI::App& parent, Options& options, const std::string& name, Command command,
-                      const std::string& help) {
-  return parent.add_subcommand(name, help)->footer("")->callback([&options, command] { options.command = command; });
+void settle(const CLI::App& /*command*/, CommandOptions& /*options*/) {}
+
+void settle(const CLI::App& /*command*/, ConvertOptions& options) {
+  const std::string extension = file_extension(options.output);
+  refuse_if(extension != ".vdb" && extension != ".nvdb", "OUT", "must end in .vdb or .nvdb");
 }
 
-CLI::App* add_scene_command(CLI::App& parent, Options& options, const std::string& name, Command command,
-                            const std::string& help) {
-  CLI::App* added = add_command(parent, options, name, command, help);
-  add_input_flags(*added, options, command != Command::Preview && command != Command::View);
-  if (command != Command::Info) add_view_flags(*added, options);
-  if (command == Command::Preview || command == Command::Render || command == Command::View)
-    add_render_flags(*added, options);
-  if (command == Command::Preview || command == Command::Render) add_job_flags(*added, options);
-  return added;
+void add_info_flags(CLI::App& command, InfoOptions& options) {
+  add_input_flags(command, options.request, true);
+  Flags(command, heading::general).add_switch("--json", options.as_json, "Print JSON");
+}
+
+void add_self_test_flags(CLI::App& command, SelfTestOptions& options) {
+  command.footer("A fault gives exit status 3.");
+  add_device_flags(command, options);
+}
+
+void add_convert_flags(CLI::App& command, ConvertOptions& options) {
+  command.add_option("IN", options.input, "A volume file, or builtin:cloud[:RESOLUTION]")->type_name("")->required();
+  command.add_option("OUT", options.output, "A .vdb or .nvdb file")->type_name("")->required();
+  add_quiet_flag(command, options);
+  Flags(command, heading::volume_files)
+      .add(settings_of(options.load), "grid", "Convert this grid alone")
+      .add_all(settings_of(options.load.raw));
+}
+
+void add_bench_flags(CLI::App& command, BenchOptions& options) {
+  add_input_flags(command, options.request, true);
+  add_device_flags(command, options);
+  add_camera_flags(command, options.request);
+  Flags(command, heading::general)
+      .add("--dump", "DIR", options.dump_folder, to_path, "Write the triangles, rays and hits, for other ray tracers")
+      .add(settings_of(options.request), "size", "The grid of camera rays (default: 3840x2160)");
+}
+
+/// The command owns its options, and hands them to `chosen` once they are parsed.
+template <class Options>
+void add_command(CLI::App& parent, Command& chosen, const std::string& name, void (*add_flags)(CLI::App&, Options&),
+                 const std::string& help) {
+  const auto options = std::make_shared<Options>();
+  CLI::App& command = *parent.add_subcommand(name, help)->footer("");
+  add_flags(command, *options);
+  command.callback([&command, &chosen, options] {
+    settle(command, *options);
+    chosen = *options;
+  });
+}
+
+void add_preview_flags(CLI::App& command, RenderOptions& options) {
+  options.is_preview = true;
+  add_render_flags(command, options);
 }
 
 }  // namespace
 
-std::unique_ptr<CLI::App> make_command_tree(Options& options) {
+std::unique_ptr<CLI::App> make_command_tree(Command& chosen) {
   auto tree = std::make_unique<CLI::App>("sundog: a CUDA path tracer for meshes and sparse volumes", "sundog");
   CLI::App& app = *tree;
   app.set_version_flag("--version", "sundog " SUNDOG_VERSION, "Print the version and exit");
@@ -44,59 +76,26 @@ std::unique_ptr<CLI::App> make_command_tree(Options& options) {
       "sundog COMMAND --help lists a command's options.");
   app.get_formatter()->column_width(28);
   app.require_subcommand(1);
-  CLI::App* view = add_scene_command(app, options, "view", Command::View, "Open the interactive viewer");
-  for (const char* flag : {"--output", "--time", "--aov", "--aov-files", "--transparent", "--noise"})
-    view->remove_option(view->get_option(flag));
-  view->get_option("--size")->description("The window's size");
-  view->get_option("--frames")->description("A sequence opens at frame A");
-  add_window_flags(*view, options);
-  add_scene_command(app, options, "render", Command::Render, "Render to an image file");
-  add_batch_flags(
-      *add_command(app, options, "batch", Command::Batch, "Render many models from many views, with their poses"),
-      options);
-  add_merge_flags(*add_command(app, options, "merge", Command::Merge, "Join the parts of an image that --shard split"),
-                  options);
-  add_scene_command(app, options, "info", Command::Info, "Describe a scene")
-      ->add_flag("--json", options.as_json, "Print JSON");
-  CLI::App* soak = app.add_subcommand("soak", "Rotate the camera through hard poses, and check every frame")
-                       ->footer("Without an input, it runs the built-in hostile scenes. A fault gives exit status 3.")
-                       ->callback([&options] { options.command = Command::Soak; });
-  add_input_flags(*soak, options, false);
-  add_soak_flags(*soak, options);
-  add_device_flags(*app.add_subcommand("selftest", "Check the GPU, its driver and this build against known answers")
-                        ->footer("A fault gives exit status 3.")
-                        ->callback([&options] { options.command = Command::SelfTest; }),
-                   options);
-  CLI::App* convert =
-      app.add_subcommand("convert", "Write a volume as .vdb or .nvdb")->footer("")->callback([&options] {
-        options.command = Command::Convert;
-      });
-  convert
-      ->add_option_function<std::string>(
-          "IN", [&options](const std::string& input) { options.inputs = {input}; },
-          "A volume file, or builtin:cloud[:RESOLUTION]")
-      ->type_name("")
-      ->required();
-  convert->add_option("OUT", options.output, "A .vdb or .nvdb file")->type_name("")->required();
-  convert->add_flag("-q,--quiet", options.is_quiet, "Print only warnings and errors");
-  add_volume_file_flags(*convert, options, false);
-  CLI::App* bench = app.add_subcommand("bench", "Measure speed")->footer("")->require_subcommand(1);
-  Flags(*add_scene_command(*bench, options, "rays", Command::BenchRays,
-                           "Trace camera and second-bounce rays; prints JSON"),
-        "Options")
-      .add("--dump", "DIR", options.dump_folder, to_path, "Write the triangles, rays and hits, for other ray tracers")
-      .add("--size", "WxH", options.size, to_size, "The grid of camera rays (default: 3840x2160)");
-
+  add_command(app, chosen, "view", add_view_flags, "Open the interactive viewer");
+  add_command(app, chosen, "render", add_render_flags, "Render to an image file");
+  add_command(app, chosen, "batch", add_batch_flags, "Render many models from many views, with their poses");
+  add_command(app, chosen, "merge", add_merge_flags, "Join the parts of an image that --shard split");
+  add_command(app, chosen, "info", add_info_flags, "Describe a scene");
+  add_command(app, chosen, "soak", add_soak_flags, "Rotate the camera through hard poses, and check every frame");
+  add_command(app, chosen, "selftest", add_self_test_flags,
+              "Check the GPU, its driver and this build against known answers");
+  add_command(app, chosen, "convert", add_convert_flags, "Write a volume as .vdb or .nvdb");
+  CLI::App& bench = *app.add_subcommand("bench", "Measure speed")->footer("")->require_subcommand(1);
+  add_command(bench, chosen, "rays", add_bench_flags, "Trace camera and second-bounce rays; prints JSON");
   return tree;
 }
 
-std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const* argv) {
-  Options options;
-  const std::unique_ptr<CLI::App> tree = make_command_tree(options);
+Command parse_command_line(int argc, const char* const* argv) {
+  Command chosen;
+  const std::unique_ptr<CLI::App> tree = make_command_tree(chosen);
   CLI::App& app = *tree;
   std::vector<std::string> words(argv + 1, argv + argc);
   const std::string first = words.empty() ? "" : words.front();
-  options.arguments = words;
   constexpr std::string_view commands[] = {"view", "render",   "batch",   "merge", "info",
                                            "soak", "selftest", "convert", "bench"};
   const bool names_command = std::ranges::count(commands, first) > 0;
@@ -108,28 +107,12 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
                  quote(first));
       return ExitStatus::BadUsage;
     }
-    add_scene_command(app, options, "preview", Command::Preview, "Render to sundog.png");
+    add_command(app, chosen, "preview", add_preview_flags, "Render to sundog.png");
     words.insert(words.begin(), "preview");
   }
   try {
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
-    for (const CLI::Option* flag : app.get_subcommands().front()->get_options()) {
-      if (flag->nonpositional() && flag->count() > 0) options.flags[flag->get_name()] = flag->results().back();
-    }
-    if (options.command == Command::Preview)
-      options.asks_for_file =
-          std::ranges::any_of(flags_for_files, [&](const char* flag) { return options.flags.contains(flag); });
-    check_job_flags(options);
-    if (options.stats.lexically_normal() == options.output.lexically_normal())
-      throw CLI::ValidationError("--stats", "must not be the image's own file");
-    if (options.command == Command::Convert && file_extension(options.output) != ".vdb" &&
-        file_extension(options.output) != ".nvdb")
-      throw CLI::ValidationError("OUT", "must end in .vdb or .nvdb");
-    if (!options.soak.report.empty() &&
-        (options.soak.report == options.soak.replay || options.soak.report == options.soak.contact_sheet ||
-         std::ranges::count(options.inputs, options.soak.report.string()) > 0))
-      throw CLI::ValidationError("--report", "must be a file of its own");
   } catch (const CLI::Success& done) {
     app.exit(done);
     return ExitStatus::Done;
@@ -137,8 +120,12 @@ std::variant<Options, ExitStatus> parse_command_line(int argc, const char* const
     fmt::print(stderr, "sundog: {}\nTry: sundog {}--help\n", error.what(), names_command ? first + " " : "");
     return ExitStatus::BadUsage;
   }
-  if (options.inputs.empty() && options.command != Command::Soak) options.inputs = {"builtin:showcase"};
-  return options;
+  if (auto* soak = std::get_if<SoakOptions>(&chosen)) {
+    soak->arguments.assign(argv + 1, argv + argc);
+  } else if (SceneRequest* request = request_of(chosen); request != nullptr && request->inputs.empty()) {
+    request->inputs = {"builtin:showcase"};
+  }
+  return chosen;
 }
 
 }  // namespace sundog

@@ -1,5 +1,6 @@
-// The flags for turntables, checkpoints, shards and batches.
+// The flags of render, batch and merge.
 #include "app/cli/flags.h"
+#include "formats/image/image_file.h"
 
 namespace sundog {
 namespace {
@@ -23,12 +24,21 @@ std::string to_image_extension(const std::string& text) {
   return extension;
 }
 
-void remove_flags(CLI::App& command, std::initializer_list<const char*> names) {
-  for (const char* name : names) command.remove_option(command.get_option(name));
+Path to_output(const std::string& text) {
+  if (!is_film_name(text)) output_format(text);
+  return text;
 }
 
-void refuse_if(bool is_wrong, const char* flag, const char* reason) {
-  if (is_wrong) throw CLI::ValidationError(flag, reason);
+void add_pass_files_flag(CLI::App& command, std::string_view title, bool& has_pass_files) {
+  Flags(command, title).add_switch("--aov-files", has_pass_files, "A file for each pass, not layers of one EXR");
+}
+
+void settle_job(const CLI::App& command, JobOptions& options) {
+  for (const CLI::Option* flag : command.get_options()) {
+    if (flag->nonpositional() && flag->count() > 0) options.flags[flag->get_name()] = flag->results().back();
+  }
+  refuse_if(options.stats.lexically_normal() == options.output.lexically_normal(), "--stats",
+            "must not be the image's own file");
 }
 
 bool is_same_name(const Path& a, const Path& b) {
@@ -40,86 +50,103 @@ bool is_same_name(const Path& a, const Path& b) {
 
 }  // namespace
 
-void add_job_flags(CLI::App& command, Options& options) {
-  const std::string heading = "Long jobs";
-  Flags(command, "Output")
+void add_render_flags(CLI::App& command, RenderOptions& options) {
+  add_input_flags(command, options.request, !options.is_preview);
+  add_device_flags(command, options);
+  add_camera_flags(command, options.request);
+  Flags output(command, heading::output);
+  output.add("-o,--output", "FILE", options.output, to_output,
+             ".png or .jpg; or linear .exr, .pfm or .hdr; or a .film to merge (default: sundog.png)");
+  add_picture_flags(command, options.request, options.stats);
+  add_pass_files_flag(command, heading::passes, options.has_pass_files);
+  output
+      .add("--frames", "A-B", options.frames, to_frames,
+           "Render these frames of a glTF animation, or of inputs such as smoke.####.vdb or fire_%d.vdb")
       .add("--turntable", "N", options.turntable, whole_in(1, max_views), "N numbered frames around the up axis");
-  Flags(command, heading)
+  Flags(command, "Long jobs")
       .add("--checkpoint", "FILE", options.checkpoint, to_path, "Save the samples so far, at times and when stopped")
       .add("--checkpoint-every", "S", options.checkpoint_seconds, real_in(1e-3, 1e9),
            "Seconds between checkpoints (default: 300)")
       .add("--shard", "I/N|auto", options.shard, to_shard,
-           "Render share I, from 0, of the frames or samples; auto asks Slurm or mpirun");
-  command.add_flag("--resume", options.resumes, "Go on from the checkpoint, if there is one; skip finished frames")
-      ->group(heading);
+           "Render share I, from 0, of the frames or samples; auto asks Slurm or mpirun")
+      .add_switch("--resume", options.resumes, "Go on from the checkpoint, if there is one; skip finished frames");
 }
 
-void add_batch_flags(CLI::App& command, Options& options) {
-  BatchOptions& batch = options.batch;
+void add_batch_flags(CLI::App& command, BatchOptions& options) {
   command.footer(
       "A model that fails gets a line in DIR/errors.jsonl, and the exit status is 1. A rerun skips finished models.");
-  add_input_flags(command, options, true);
+  add_input_flags(command, options.request, true);
   add_device_flags(command, options);
-  add_render_flags(command, options);
-  remove_flags(command, {"INPUT", "--output", "--time", "--frames", "--camera", "--fps", "--flat"});
+  add_picture_flags(command, options.request, options.stats);
+  add_pass_files_flag(command, heading::passes, options.has_pass_files);
+  remove_flags(command, {"INPUT", "--time", "--camera", "--fps", "--flat"});
   command.get_option("--size")->description("Image size in pixels (default: 512x512)");
   command.get_option("--spp")->description("Samples a pixel (default: 128)");
   command.get_option("--seed")->description("The same seed gives the same cameras and images");
   command.get_option("--transparent")->description("Alpha in place of the background (default)");
   command
       .add_option_function<std::string>(
-          "LIST", [&options](const std::string& list) { options.inputs = {list}; },
+          "LIST", [&options](const std::string& list) { options.request.inputs = {list}; },
           "A folder of models, or a text file with a path on each line")
       ->type_name("")
       ->required();
-  Flags(command, "Output")
+  Flags(command, heading::output)
       .add("-o,--output", "DIR", options.output, to_path, "Gets a folder for each model")
-      .add("--format", "NAME", batch.extension, to_image_extension, "png (default), exr or jpg");
+      .add("--format", "NAME", options.extension, to_image_extension, "png (default), exr or jpg");
   command.get_option("--output")->required();
-  command.add_flag("--opaque", batch.is_opaque, "Show the background")->group("Passes")->excludes("--transparent");
+  command.add_flag("--opaque", options.is_opaque, "Show the background")->group("Passes")->excludes("--transparent");
   Flags(command, "Views")
-      .add("--views", "N", batch.views, whole_in(1, max_views), "Cameras for each model (default: 12)")
-      .add("--layout", "NAME", batch.layout, one_of(view_layouts),
+      .add("--views", "N", options.views, whole_in(1, max_views), "Cameras for each model (default: 12)")
+      .add("--layout", "NAME", options.layout, one_of(view_layouts),
            "ring, sphere, hemisphere (default: sphere; with --ground, hemisphere)")
-      .add("--elevation", "DEG", batch.elevation_degrees, real_in(-89, 89), "Of the ring (default: 20)")
+      .add("--elevation", "DEG", options.elevation_degrees, real_in(-89, 89), "Of the ring (default: 20)")
       .add("--fov", "DEG", options.fov_degrees, real_in(1, 150), "Field of view across the shorter side (default: 40)");
   Flags(command, "Long jobs")
-      .add("--timeout", "S", batch.timeout_seconds, real_in(1e-3, 1e9),
+      .add("--timeout", "S", options.timeout_seconds, real_in(1e-3, 1e9),
            "Give up a model that takes longer to load and render (default: 600)")
       .add("--shard", "I/N|auto", options.shard, to_shard,
-           "Render share I, from 0, of the models; auto asks Slurm or mpirun");
-  command.add_flag("--resume", options.resumes, "Changes nothing: a batch always skips finished models")
-      ->group("Long jobs");
+           "Render share I, from 0, of the models; auto asks Slurm or mpirun")
+      .add_switch("--resume", options.resumes, "Changes nothing: a batch always skips finished models");
 }
 
-void add_merge_flags(CLI::App& command, Options& options) {
+void add_merge_flags(CLI::App& command, MergeOptions& options) {
   command.footer("The parts carry their settings, so neither the scene nor a GPU is needed.");
-  command.add_option("PART", options.inputs, "The .film files of all shards, in any order")->type_name("")->required();
-  command.add_flag("-q,--quiet", options.is_quiet, "Print only warnings and errors");
-  Flags(command, "Output")
+  command.add_option("PART", options.parts, "The .film files of all shards, in any order")->type_name("")->required();
+  add_quiet_flag(command, options);
+  const SettingTable table = settings_of(options.display);
+  Flags(command, heading::output)
       .add("-o,--output", "FILE", options.output, to_output, ".png, .jpg, .exr, .pfm or .hdr; or a .film of the whole")
-      .add("--exposure", "STOPS", options.exposure, real_in(-max_exposure, max_exposure), "In place of the parts' own")
-      .add("--tone-map", "NAME", options.tone_map, one_of(tone_maps), list_names(tone_maps));
+      .add(table, "exposure", "In place of the parts' own")
+      .add(table, "tone-map");
   command.get_option("--output")->required();
-  command.add_flag("--aov-files", options.has_pass_files, "A file for each pass, not layers of one EXR")
-      ->group("Output");
+  add_pass_files_flag(command, heading::output, options.has_pass_files);
 }
 
-void check_job_flags(const Options& options) {
-  const BatchOptions& batch = options.batch;
-  if (options.command == Command::Batch) {
-    refuse_if(batch.elevation_degrees && batch.layout != ViewLayout::Ring, "--elevation", "needs --layout ring");
-    refuse_if(batch.extension == ".jpg" && options.is_transparent, "--format", "jpg has no alpha for --transparent");
-  }
-  if (options.command != Command::Render && options.command != Command::Preview) return;
+void settle(const CLI::App& command, BatchOptions& options) {
+  settle_job(command, options);
+  refuse_if(options.elevation_degrees && options.layout != ViewLayout::Ring, "--elevation", "needs --layout ring");
+  refuse_if(options.extension == ".jpg" && options.request.render.values().is_transparent, "--format",
+            "jpg has no alpha for --transparent");
+}
+
+void settle(const CLI::App& command, RenderOptions& options) {
+  settle_job(command, options);
+  // Without a command, these mean a render and not the viewer.
+  constexpr const char* for_files[] = {"--output",    "--stats",       "--time",       "--frames",
+                                       "--turntable", "--shard",       "--checkpoint", "--aov",
+                                       "--aov-files", "--transparent", "--noise"};
+  options.asks_for_file = !options.is_preview || std::ranges::any_of(for_files, [&](const char* flag) {
+    return options.flags.contains(flag);
+  });
+  const Overrides<RenderSettings>& given = options.request.render;
   const bool has_frames = options.turntable || options.frames, has_checkpoint = !options.checkpoint.empty();
   refuse_if(options.turntable && options.frames, "--turntable", "does not go with --frames");
   refuse_if(has_frames && is_film_name(options.output), "--output", "a .film holds one image, not frames");
   refuse_if(options.resumes && !has_checkpoint && !has_frames && !is_film_name(options.output), "--resume",
             "needs --checkpoint FILE");
-  refuse_if(options.shard && !has_frames && options.seconds && !options.samples, "--shard",
+  refuse_if(options.shard && !has_frames && options.request.seconds && !given.has(&RenderSettings::samples), "--shard",
             "needs --spp beside --time, to know which samples are whose");
-  refuse_if(options.shard && options.shard->count > 1 && !has_frames && options.noise, "--shard",
+  refuse_if(options.shard && options.shard->count > 1 && !has_frames && given.values().noise > 0, "--shard",
             "cannot split one image's samples under --noise, where each depends on those before");
   refuse_if(is_same_name(options.checkpoint, options.stats) ||
                 (is_same_name(options.checkpoint, options.output) && !is_film_name(options.output)),

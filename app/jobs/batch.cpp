@@ -11,6 +11,7 @@
 #include "app/jobs/launch_group.h"
 #include "app/jobs/launcher.h"
 #include "app/jobs/stop_signals.h"
+#include "app/messages.h"
 #include "formats/json_node.h"
 #include "session/output/denoiser.h"
 
@@ -35,7 +36,7 @@ struct Assignment {
 
 class Supervisor {
  public:
-  Supervisor(const Options& options, std::span<const BatchModel> models)
+  Supervisor(const BatchOptions& options, std::span<const BatchModel> models)
       : options_(options), models_(models), folder_(options), report_(options_, models.size()) {
     if (!options.stats.empty()) require_writable(options.stats);
     for (size_t number = 0; number < models.size(); ++number) waiting_.push_back(number);
@@ -155,7 +156,7 @@ class Supervisor {
     report_.add_worker(device);
     if (!std::exchange(has_told_device_, true)) tell(options_, "Using {}.", choice);
     // A GPU that fails for good must stop the batch, and not hand it to the CPU.
-    options_.device.kind = is_gpu ? DeviceRequest::Kind::Cuda : DeviceRequest::Kind::Cpu;
+    options_.request.device.kind = is_gpu ? DeviceRequest::Kind::Cuda : DeviceRequest::Kind::Cpu;
   }
 
   void blame(size_t number, const std::string& stage, const std::string& cause) {
@@ -182,7 +183,7 @@ class Supervisor {
   }
 
   void watch_time() {
-    const double limit = options_.batch.timeout_seconds;
+    const double limit = options_.timeout_seconds;
     const std::string cause = fmt::format("timed out after {:g} s", limit);
     const auto late =
         std::ranges::find_if(assigned_, [&](const auto& entry) { return entry.second.seconds() > limit; });
@@ -203,7 +204,7 @@ class Supervisor {
     assigned_.clear();
   }
 
-  Options options_;
+  BatchOptions options_;
   std::span<const BatchModel> models_;
   BatchFolder folder_;
   BatchReport report_;
@@ -218,13 +219,15 @@ class Supervisor {
 
 }  // namespace
 
-ExitStatus run_batch(const Options& options) {
-  const Options settled = with_batch_defaults(with_rank(options));
-  if (settled.denoises) require_denoiser();
-  if (!settled.load.with.empty()) JsonNode::parse_text(settled.load.with, "--with");  // or each model would be blamed
+ExitStatus run_batch(const BatchOptions& options) {
+  BatchOptions settled = with_batch_defaults(options);
+  take_rank(settled);
+  if (settled.request.render.values().denoises) require_denoiser();
+  if (!settled.request.load.with.empty())
+    JsonNode::parse_text(settled.request.load.with, "--with");  // or each model would be blamed
   LaunchGroup group(settled, settled.output);
   Warnings warnings;
-  std::vector<BatchModel> all = list_models(settled.inputs.front(), settled.output, warnings), own;
+  std::vector<BatchModel> all = list_models(settled.request.inputs.front(), settled.output, warnings), own;
   print_warnings(warnings);
   const Shard shard = settled.shard.value_or(Shard{});
   for (size_t i = shard.index; i < all.size(); i += shard.count) own.push_back(std::move(all[i]));

@@ -36,21 +36,18 @@ std::vector<std::string> companions_in(const JsonOutput& transforms) {
   return names;
 }
 
-Identity batch_identity(const Options& options) {
+Identity batch_identity(const BatchOptions& options) {
   Identity identity = with_environment_digest(typed_flags(options, {"--transparent", "--opaque", "--aov"}), options);
-  const auto [width, height] = options.size.value_or(std::pair(0, 0));
-  identity["--size"] = fmt::format("{}x{}", width, height);
-  identity["--spp"] = std::to_string(options.samples.value_or(0));
-  identity["--seed"] = std::to_string(options.seed.value_or(0));
-  identity["--fov"] = fmt::format("{}", options.fov_degrees.value_or(0));
-  identity["--views"] = std::to_string(options.batch.views);
-  identity["--layout"] = name_of(view_layouts, options.batch.layout.value_or(ViewLayout::Sphere));
-  identity["--format"] = options.batch.extension.substr(1);
-  identity["--transparent"] = options.is_transparent ? "true" : "false";
-  for (const Pass pass : options.passes) {
-    std::string& names = identity["--aov"];
-    names.append(names.empty() ? "" : ",").append(name_of(pass_names, pass));
+  RenderSettings settings = options.request.render.values();
+  const SettingTable table = settings_of(settings);
+  for (const char* name : {"size", "spp", "seed", "transparent", "aov"}) {
+    if (const std::string text = find_setting(table, name).value.text(); !text.empty())
+      identity[fmt::format("--{}", name)] = text;
   }
+  identity["--fov"] = fmt::format("{}", options.fov_degrees);
+  identity["--views"] = std::to_string(options.views);
+  identity["--layout"] = name_of(view_layouts, options.layout.value_or(ViewLayout::Sphere));
+  identity["--format"] = options.extension.substr(1);
   return identity;
 }
 
@@ -75,7 +72,7 @@ Path partial_folder(const Path& output, const BatchModel& model) {
   return output / fmt::format(".{}{}", model.name, partial_suffix);
 }
 
-BatchFolder::BatchFolder(const Options& options) : folder_(options.output) {
+BatchFolder::BatchFolder(const BatchOptions& options) : folder_(options.output) {
   const Identity settings = batch_identity(options);
   std::error_code error;
   std::filesystem::create_directories(folder_, error);

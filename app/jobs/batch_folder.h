@@ -14,7 +14,7 @@ Path partial_folder(const Path& output, const BatchModel& model);
 class BatchFolder {
  public:
   /// Makes the folder. Throws if it holds models that were rendered with other settings.
-  explicit BatchFolder(const Options& options);
+  explicit BatchFolder(const BatchOptions& options);
   BatchFolder(const BatchFolder&) = delete;
   BatchFolder& operator=(const BatchFolder&) = delete;
   ~BatchFolder();

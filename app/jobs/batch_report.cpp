@@ -1,6 +1,6 @@
 #include "app/jobs/batch_report.h"
 
-#include "session/setup.h"
+#include "app/messages.h"
 
 namespace sundog {
 

@@ -10,7 +10,7 @@ namespace sundog {
 class BatchReport {
  public:
   /// `models` is the number in this shard.
-  BatchReport(const Options& options, size_t models) : options_(options), models_(models) {}
+  BatchReport(const BatchOptions& options, size_t models) : options_(options), models_(models) {}
 
   void add_skipped() { ++skipped_; }
   void add_rendered(const BatchModel& model, const JsonOutput& figures);
@@ -24,7 +24,7 @@ class BatchReport {
  private:
   double seconds_per_model() const;
 
-  const Options& options_;
+  const BatchOptions& options_;
   Stopwatch stopwatch_;
   size_t models_, rendered_ = 0, skipped_ = 0, failed_ = 0, workers_ = 0;
   std::string device_;

@@ -34,7 +34,7 @@ bool is_empty(const DevelopedFilm& film) {
 /// One model on its way through the stages.
 struct ModelRun {
   size_t number = 0, bytes = 0;
-  Options options;
+  BatchOptions options;
   Path folder;
   StagedModel staged;
   JsonOutput figures;
@@ -46,14 +46,14 @@ struct ModelRun {
 
 class BatchWorker {
  public:
-  BatchWorker(const Options& options, std::span<const BatchModel> models, MessageLine& line, const Device& device)
+  BatchWorker(const BatchOptions& options, std::span<const BatchModel> models, MessageLine& line, const Device& device)
       : options_(options),
         models_(models),
         line_(line),
         device_(device),
         image_(device.backend()),
         passes_(device.backend()),
-        denoiser_(make_denoiser(options.denoises, device)) {}
+        denoiser_(make_denoiser(options.request.render.values().denoises, device)) {}
 
   [[noreturn]] void run() {
     std::string choice = device_.name();
@@ -156,7 +156,7 @@ class BatchWorker {
   void load(ModelRun& run, Warnings& warnings) {
     const BatchModel& model = models_[run.number];
     run.options = options_;
-    run.options.inputs = {model.input};
+    run.options.request.inputs = {model.input};
     run.staged = stage_model(run.options, model, device_.is_gpu(), warnings);
     check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(options_, 0), warnings);
     MemoryEstimate estimate;
@@ -172,6 +172,7 @@ class BatchWorker {
   void render(const std::shared_ptr<ModelRun>& run) {
     const Stopwatch stopwatch;
     Shot& shot = run->staged.shot;
+    if (!denoiser_) denoiser_ = make_denoiser(shot.settings.denoises, device_);  // a scene file may ask for one
     const Renderer renderer(shot.scene, device_);
     const double upload_seconds = stopwatch.seconds();
     double sampling_seconds = 0, waiting_seconds = 0;
@@ -188,9 +189,9 @@ class BatchWorker {
       DevelopedFilm film = image_.read();
       empty_views += is_empty(film) ? 1 : 0;
       PassResult passes;
-      if (!options_.passes.empty() || options_.denoises)
-        passes = passes_.render(*shot.scene, renderer.view(), shot.camera, shot.settings, options_.passes,
-                                options_.denoises);
+      if (!shot.settings.passes.empty() || shot.settings.denoises)
+        passes = passes_.render(*shot.scene, renderer.view(), shot.camera, shot.settings, shot.settings.passes,
+                                shot.settings.denoises);
       const Stopwatch waiting;
       encode(run, view, std::move(film), std::move(passes));
       waiting_seconds += waiting.seconds();
@@ -216,11 +217,10 @@ class BatchWorker {
     Finishing finishing = plan_finishing(run->options, shot, shot.settings.samples);
     ++run->holders;
     encoders_.add(bytes, [this, run, view, film = std::move(film), passes = std::move(passes),
-                          finishing = std::move(finishing)]() mutable {
+                          finishing = std::move(finishing), denoiser = denoiser_.get()]() mutable {
       const Stopwatch stopwatch;
       attempt(*run, "write", [&] {
-        finish_image(run->folder / view_file(options_, view), std::move(film), std::move(passes), finishing,
-                     denoiser_.get());
+        finish_image(run->folder / view_file(options_, view), std::move(film), std::move(passes), finishing, denoiser);
       });
       {
         const std::scoped_lock lock(run->mutex);
@@ -243,7 +243,7 @@ class BatchWorker {
     report(WorkerEvent::Done, run, {{"figures", run.figures}});
   }
 
-  const Options& options_;
+  const BatchOptions& options_;
   std::span<const BatchModel> models_;
   MessageLine& line_;
   Device device_;
@@ -261,13 +261,13 @@ class BatchWorker {
 
 size_t worker_window() { return loader_count() + 4; }
 
-void serve_batch(const Options& options, std::span<const BatchModel> models, MessageLine& line) {
+void serve_batch(const BatchOptions& options, std::span<const BatchModel> models, MessageLine& line) {
   // malloc_trim() cannot reach the end of a thread's arena, where glibc would come to keep 64 MiB for each thread.
   mallopt(M_TRIM_THRESHOLD, 4 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);  // where it would have settled, had the line above not frozen it
   std::optional<BatchWorker> worker;
   try {
-    worker.emplace(options, models, line, Device(options.device)).run();
+    worker.emplace(options, models, line, Device(options.request.device)).run();
   } catch (const std::exception& error) {
     line.send({{"event", worker ? WorkerEvent::Broken : WorkerEvent::Fatal}, {"text", error.what()}});
     _exit(1);  // its threads are still at work

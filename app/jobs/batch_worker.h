@@ -23,6 +23,6 @@ enum class WorkerEvent : uint8_t {
 size_t worker_window();
 
 /// Serves until the line closes.
-void serve_batch(const Options& options, std::span<const BatchModel> models, MessageLine& line);
+void serve_batch(const BatchOptions& options, std::span<const BatchModel> models, MessageLine& line);
 
 }  // namespace sundog

@@ -63,7 +63,7 @@ void warn_of_other_version(const Path& path, const Film& film) {
 
 }  // namespace
 
-std::optional<Film> open_checkpoint(const Options& options, const Film& wanted) {
+std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wanted) {
   const Path& path = options.checkpoint;
   if (path.empty()) return std::nullopt;
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
@@ -87,7 +87,7 @@ std::optional<Film> open_checkpoint(const Options& options, const Film& wanted) 
   return film;
 }
 
-void protect_earlier_part(const Options& options, const Film& wanted) {
+void protect_earlier_part(const RenderOptions& options, const Film& wanted) {
   const Path& path = options.output;
   const std::optional<Film> there = header_if_film(path);
   if (!there) return;  // like any output, it is replaced

@@ -7,10 +7,10 @@ namespace sundog {
 
 /// The film to go on from, if there is one and the options say to resume. `wanted` has this run's identity, shard and
 /// samples. Throws, and leaves the file alone, if it is damaged or belongs to another render.
-std::optional<Film> open_checkpoint(const Options& options, const Film& wanted);
+std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wanted);
 
 /// Throws if the output holds another shard's part of the same image, as when all shards were given one name.
 /// This part's own earlier samples are set aside, as a checkpoint's are.
-void protect_earlier_part(const Options& options, const Film& wanted);
+void protect_earlier_part(const RenderOptions& options, const Film& wanted);
 
 }  // namespace sundog

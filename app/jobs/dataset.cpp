@@ -14,7 +14,7 @@ namespace sundog {
 namespace {
 
 constexpr int transforms_version = 1;
-constexpr double default_view_fov = 40, default_ring_elevation = 20;
+constexpr double default_ring_elevation = 20;
 /// The sine of the steepest view, and of a hemisphere's flattest: clear of the poles and of the floor.
 constexpr double steepest_view = 0.985, flattest_view = 0.05;
 
@@ -48,7 +48,7 @@ JsonOutput matrix_rows(const Transform& transform) {
   return rows;
 }
 
-JsonOutput describe_view(const Options& options, size_t view, const Camera& camera) {
+JsonOutput describe_view(const BatchOptions& options, std::span<const Pass> passes, size_t view, const Camera& camera) {
   const auto [right, up, forward] = camera_basis(camera);
   const Transform opencv{right, -up, forward, camera.eye};
   const Path file = view_file(options, view);
@@ -56,8 +56,8 @@ JsonOutput describe_view(const Options& options, size_t view, const Camera& came
                    {"transform_matrix", matrix_rows({right, up, -forward, camera.eye})},
                    {"camera_to_world_opencv", matrix_rows(opencv)},
                    {"world_to_camera_opencv", matrix_rows(inverse(opencv))}};
-  const bool has_layers = output_files(file, options.passes, options.has_pass_files).size() == 1;
-  for (const Pass pass : options.passes)
+  const bool has_layers = output_files(file, passes, options.has_pass_files).size() == 1;
+  for (const Pass pass : passes)
     frame["passes"][std::string(name_of(pass_names, pass))] = (has_layers ? file : pass_file(file, pass)).string();
   return frame;
 }
@@ -80,7 +80,7 @@ JsonOutput describe_source(const BatchModel& model, std::span<const Path> files,
           {"software", software_name()},   {"processor", is_gpu ? "gpu" : "cpu"}};
 }
 
-JsonOutput describe_views(const Options& options, const Normalization& normalization, const StagedModel& staged) {
+JsonOutput describe_views(const BatchOptions& options, const Normalization& normalization, const StagedModel& staged) {
   const double width = staged.shot.settings.width, height = staged.shot.settings.height;
   const double focal = min(width, height) / 2 / std::tan(radians(staged.views.front().fov_degrees) / 2);
   const auto triple = [](Vec3d v) { return JsonOutput{v.x, v.y, v.z}; };
@@ -101,20 +101,21 @@ JsonOutput describe_views(const Options& options, const Normalization& normaliza
       {"aabb", {triple(normalization.bounds.low), triple(normalization.bounds.high)}},
       {"normalization", {{"scale", normalization.scale}, {"model_to_world", matrix_rows(normalization.transform)}}}};
   for (size_t view = 0; view < staged.views.size(); ++view)
-    json["frames"].push_back(describe_view(options, view, staged.views[view]));
+    json["frames"].push_back(describe_view(options, staged.shot.settings.passes, view, staged.views[view]));
   return json;
 }
 
 }  // namespace
 
-Options with_batch_defaults(Options options) {
-  BatchOptions& batch = options.batch;
-  options.size = options.size.value_or(std::pair(512, 512));
-  options.samples = options.samples.value_or(128);
-  options.seed = options.seed.value_or(0);
-  options.fov_degrees = options.fov_degrees.value_or(default_view_fov);
-  options.is_transparent = !batch.is_opaque && batch.extension != ".jpg";
-  batch.layout = batch.layout.value_or(options.has_ground ? ViewLayout::Hemisphere : ViewLayout::Sphere);
+BatchOptions with_batch_defaults(BatchOptions options) {
+  Overrides<RenderSettings>& render = options.request.render;
+  if (!options.request.size()) render.set("size", "512x512");
+  if (!render.has(&RenderSettings::samples)) render.set("spp", "128");
+  if (!render.has(&RenderSettings::seed)) render.set("seed", "0");
+  render.set("transparent", fmt::format("{}", !options.is_opaque && options.extension != ".jpg"));
+  options.request.camera.set("fov", fmt::format("{}", options.fov_degrees));
+  options.request.images = options.views;
+  options.layout = options.layout.value_or(render.values().wants_ground ? ViewLayout::Hemisphere : ViewLayout::Sphere);
   return options;
 }
 
@@ -127,13 +128,13 @@ std::optional<Shape> take_sky_dome(Scene& scene) {
   return dome;
 }
 
-Normalization normalize_model(const Options& options, Scene& scene, const std::string& place, Warnings& warnings) {
+Normalization normalize_model(const SceneRequest& request, Scene& scene, const std::string& place, Warnings& warnings) {
   // The importer has warned of one that it made invisible.
   if (const std::optional<Shape> dome = take_sky_dome(scene); dome && dome->appearance.alpha.value > 0)
     warnings.add(place, "left out a sky dome, which would fill every view");
   const Mark everything{Scene{}};
-  const std::optional<Orientation> pose = subject_pose(options, scene);
-  const Vec3d up = scene_up_axis(options, scene);
+  const std::optional<Orientation> pose = subject_pose(request, scene);
+  const Vec3d up = scene_up_axis(request, scene);
   const Transform upright = inverse(pose ? view_axes(up, pose->front) : rotation_to(up));
   if (pose || !(up == Vec3d{0, 1, 0})) {
     move_content(scene, everything, upright);
@@ -154,26 +155,25 @@ Normalization normalize_model(const Options& options, Scene& scene, const std::s
   return {fit * upright, scale, {-half, half}, radius};
 }
 
-std::vector<Camera> place_views(const Options& options, std::string_view source, double radius) {
-  const BatchOptions& batch = options.batch;
+std::vector<Camera> place_views(const BatchOptions& options, std::string_view source, double radius) {
+  const RenderSettings& settings = options.request.render.values();
   uint32_t key = 0;
   for (const char c : source) key = hash(key, static_cast<unsigned char>(c));
-  const RandomBits random = PhiloxStream(options.seed.value_or(0), key, 0, 0).next();
+  const RandomBits random = PhiloxStream(settings.seed, key, 0, 0).next();
 
   // Room for the pixel filter, and a little air.
-  const auto [width, height] = options.size.value_or(std::pair(512, 512));
-  const double fov = options.fov_degrees.value_or(default_view_fov), share = max(0.97 - 4.0 / min(width, height), 0.5);
+  const double fov = options.fov_degrees, share = max(0.97 - 4.0 / min(settings.width, settings.height), 0.5);
   const double distance = radius / std::sin(std::atan(std::tan(radians(fov) / 2) * share));
 
   // Off the ring, a Fibonacci lattice that the seed shifts: each view has a band of equal area, and alone is uniform.
-  const bool is_ring = batch.layout == ViewLayout::Ring;
-  const double lowest = batch.layout == ViewLayout::Hemisphere ? flattest_view : -steepest_view;
-  std::vector<Camera> views(batch.views);
-  for (uint32_t i = 0; i < batch.views; ++i) {
-    const double turn = to_unit(random.a) + (is_ring ? static_cast<double>(i) / batch.views : i / std::numbers::phi);
-    const double y = is_ring
-                         ? std::sin(radians(batch.elevation_degrees.value_or(default_ring_elevation)))
-                         : std::lerp(steepest_view, lowest, (i + static_cast<double>(to_unit(random.b))) / batch.views);
+  const bool is_ring = options.layout == ViewLayout::Ring;
+  const double lowest = options.layout == ViewLayout::Hemisphere ? flattest_view : -steepest_view;
+  std::vector<Camera> views(options.views);
+  for (uint32_t i = 0; i < options.views; ++i) {
+    const double turn = to_unit(random.a) + (is_ring ? static_cast<double>(i) / options.views : i / std::numbers::phi);
+    const double y =
+        is_ring ? std::sin(radians(options.elevation_degrees.value_or(default_ring_elevation)))
+                : std::lerp(steepest_view, lowest, (i + static_cast<double>(to_unit(random.b))) / options.views);
     const double across = std::sqrt(1 - y * y), azimuth = radians(360 * turn);
     views[i] = {.is_placed = true,
                 .eye = Vec3d{across * std::sin(azimuth), y, across * std::cos(azimuth)} * distance,
@@ -182,30 +182,30 @@ std::vector<Camera> place_views(const Options& options, std::string_view source,
   return views;
 }
 
-StagedModel stage_model(const Options& options, const BatchModel& model, bool is_gpu, Warnings& warnings) {
+StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bool is_gpu, Warnings& warnings) {
   const Stopwatch stopwatch;
-  Options own = options;
-  own.inputs = {model.input};
-  own.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
+  BatchOptions own = options;
+  own.request.inputs = {model.input};
+  own.request.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
   const ReadLog log;
-  Scene scene = load_inputs(own, warnings);
+  Scene scene = load_inputs(own.request, warnings);
   JsonOutput transforms = describe_source(model, log.files(), is_gpu);
-  own.load.model.camera.clear();
-  const Normalization normalization = normalize_model(own, scene, model.input, warnings);
+  own.request.load.model.camera.clear();
+  const Normalization normalization = normalize_model(own.request, scene, model.input, warnings);
   StagedModel staged{.views = place_views(own, model.source, normalization.radius)};
   Camera front = staged.views.front();
   front.eye = {0, 0, length(front.eye)};
   const double seconds = stopwatch.seconds();
-  staged.shot = prepare_loaded_shot(own, std::move(scene), warnings, front);
+  staged.shot = prepare_loaded_shot(own.request, std::move(scene), warnings, front);
   staged.shot.load_seconds += seconds;
   transforms.update(describe_views(own, normalization, staged));
   staged.transforms = json_text(transforms);
   return staged;
 }
 
-Path view_file(const Options& options, size_t view) {
-  const size_t digits = max(std::to_string(options.batch.views - 1).size(), size_t{3});
-  return fmt::format("{:0{}}{}", view, digits, options.batch.extension);
+Path view_file(const BatchOptions& options, size_t view) {
+  const size_t digits = max(std::to_string(options.views - 1).size(), size_t{3});
+  return fmt::format("{:0{}}{}", view, digits, options.extension);
 }
 
 std::string source_mark(const std::string& input, std::span<const std::string> companions) {

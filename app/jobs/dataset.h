@@ -10,7 +10,7 @@ namespace sundog {
 constexpr const char* transforms_name = "transforms.json";
 
 /// Fills in a batch's defaults.
-Options with_batch_defaults(Options options);
+BatchOptions with_batch_defaults(BatchOptions options);
 
 /// Removes a glTF model's painted sky, if it has one.
 std::optional<Shape> take_sky_dome(Scene& scene);
@@ -24,10 +24,10 @@ struct Normalization {
 
 /// Stands the model upright along +y, at unit size, and drops its camera and its sky dome. Throws if there is nothing
 /// in it.
-Normalization normalize_model(const Options& options, Scene& scene, const std::string& place, Warnings& warnings);
+Normalization normalize_model(const SceneRequest& request, Scene& scene, const std::string& place, Warnings& warnings);
 
 /// Evenly spread, and turned by the seed and the model's `source`. Each sees the whole sphere of that radius.
-std::vector<Camera> place_views(const Options& options, std::string_view source, double radius);
+std::vector<Camera> place_views(const BatchOptions& options, std::string_view source, double radius);
 
 struct StagedModel {
   Shot shot;  ///< Lit for a view from the front, and alike for all.
@@ -35,10 +35,10 @@ struct StagedModel {
   std::string transforms;  ///< The text of transforms.json.
 };
 
-StagedModel stage_model(const Options& options, const BatchModel& model, bool is_gpu, Warnings& warnings);
+StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bool is_gpu, Warnings& warnings);
 
 /// Such as 007.png.
-Path view_file(const Options& options, size_t view);
+Path view_file(const BatchOptions& options, size_t view);
 
 /// Tells one model from another of the same path, by the contents of its file and of the companions, which are named
 /// from its folder. Empty if the file cannot be read.

@@ -65,8 +65,8 @@ JsonOutput describe_finishing(const Finishing& finishing) {
                   {"wants_color_bar", settings.has_color_bar},
                   {"passes", JsonOutput::array()},
                   {"pass_files", finishing.has_pass_files},
-                  {"denoise", finishing.denoises}};
-  for (const Pass pass : finishing.passes) json["passes"].push_back(name_of(pass_names, pass));
+                  {"denoise", finishing.settings.denoises}};
+  for (const Pass pass : finishing.settings.passes) json["passes"].push_back(name_of(pass_names, pass));
   if (const auto& bar = finishing.color_bar)
     json["color_bar"] = {{"title", bar->title}, {"low", bar->range.low}, {"high", bar->range.high}};
   return json;
@@ -159,7 +159,8 @@ class FilmReader {
                                          .is_transparent = finishing.at("transparent")},
                             .has_pass_files = finishing.at("pass_files"),
                             .denoises = finishing.at("denoise")}};
-    for (const JsonOutput& pass : finishing.at("passes")) film.finishing.passes.push_back(named(pass_names, pass));
+    for (const JsonOutput& pass : finishing.at("passes"))
+      film.finishing.settings.passes.push_back(named(pass_names, pass));
     if (const auto frames = header_.find("frames"); frames != header_.end())
       film.frames = {frames->at("finished").get<std::set<int64_t>>(), frames->at("current"),
                      frames->at("content").get<Identity>()};
@@ -204,7 +205,7 @@ class FilmReader {
     }
     if (!header_.at("has_passes").get<bool>()) return;
     PassResult& passes = film.passes.emplace();
-    for (const Pass pass : film.finishing.passes) {
+    for (const Pass pass : film.finishing.settings.passes) {
       if (pass != Pass::Alpha) passes.images.push_back({pass, array<float>(name_of(pass_names, pass))});
     }
     if (!places_.contains("guide-albedo")) return;

@@ -9,9 +9,9 @@
 namespace sundog {
 namespace {
 
-Metadata with_scene_flags(Metadata metadata, const Options& options) {
+Metadata with_scene_flags(Metadata metadata, const JobOptions& options) {
   Identity flags = scene_flags(options);
-  if (const Path* map = environment_file(options)) flags["--env"] = map->filename();
+  if (const Path* map = options.request.environment_file()) flags["--env"] = map->filename();
   for (const auto& [flag, value] : flags) {
     const std::string name = fmt::format("sundog:{}", flag.substr(2));
     if (std::ranges::count(metadata, name, &Metadata::value_type::first) == 0) metadata.emplace_back(name, value);
@@ -21,15 +21,13 @@ Metadata with_scene_flags(Metadata metadata, const Options& options) {
 
 }  // namespace
 
-Finishing plan_finishing(const Options& options, const Shot& shot, uint32_t samples) {
+Finishing plan_finishing(const JobOptions& options, const Shot& shot, uint32_t samples) {
   RenderSettings settings = shot.settings;
   settings.samples = samples;
   return {.settings = settings,
-          .metadata =
-              with_scene_flags(describe_render(settings, shot.camera, options.inputs, shot.scene->media()), options),
-          .passes = options.passes,
+          .metadata = with_scene_flags(
+              describe_render(settings, shot.camera, options.request.inputs, shot.scene->media()), options),
           .has_pass_files = options.has_pass_files,
-          .denoises = options.denoises,
           .color_bar = settings.has_color_bar ? color_bar_for(shot.scene->media(), settings) : std::nullopt};
 }
 
@@ -39,10 +37,10 @@ void check_finishing(const Finishing& finishing, const Path& output, Warnings& w
     color_bar_to_draw(output, {}, finishing.settings, warnings);  // says why one that was asked for is left out
 }
 
-void warn_of_idle_exposure(const Options& options, bool is_adaptive) {
-  if (!options.exposure || is_film_name(options.output) || !is_linear(output_format(options.output))) return;
-  fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format{}\n", options.output.string(),
-             is_adaptive ? "; it only tells --noise which pixels count as dark" : "");
+void warn_of_idle_exposure(const Overrides<RenderSettings>& given, const Path& output) {
+  if (!given.has(&RenderSettings::exposure) || is_film_name(output) || !is_linear(output_format(output))) return;
+  fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format{}\n", output.string(),
+             given.values().noise > 0 ? "; it only tells --noise which pixels count as dark" : "");
 }
 
 std::unique_ptr<Denoiser> make_denoiser(bool is_wanted, const Device& device) {
@@ -64,10 +62,10 @@ void finish_image(const Path& output, DevelopedFilm film, PassResult passes, con
                       .metadata = finishing.metadata,
                       .guide_albedo = std::move(passes.guide_albedo),
                       .guide_normal = std::move(passes.guide_normal)};
-  if (std::ranges::count(finishing.passes, Pass::Alpha) > 0)
+  if (finishing.settings.has_pass(Pass::Alpha))
     rendering.passes.insert(rendering.passes.begin(), {Pass::Alpha, film.alpha});
   if (finishing.settings.is_transparent) rendering.alpha = std::move(film.alpha);
-  if (finishing.denoises) denoiser->denoise(rendering);
+  if (finishing.settings.denoises) denoiser->denoise(rendering);
   write_rendering(output, rendering, {finishing.has_pass_files, finishing.color_bar});
 }
 

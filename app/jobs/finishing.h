@@ -1,6 +1,7 @@
 // From a film to files. Plain renders, merges and batches all go this way, which is why their bytes agree.
 #pragma once
 
+#include "app/messages.h"
 #include "formats/image/image_file.h"
 #include "renderer/film_state.h"
 #include "session/output/denoiser.h"
@@ -11,20 +12,19 @@ namespace sundog {
 
 /// What is done with an image once it has its samples. It needs no scene.
 struct Finishing {
-  RenderSettings settings;  ///< Only the mode, the exposure, the tone map and the two switches count.
+  RenderSettings settings;  ///< Only the mode, the exposure, the tone map, the passes and the switches count.
   Metadata metadata;
-  std::vector<Pass> passes;
-  bool has_pass_files = false, denoises = false;
+  bool has_pass_files = false;
   std::optional<ColorBar> color_bar;
 };
 
 /// For an image of `shot` that has so many samples.
-Finishing plan_finishing(const Options& options, const Shot& shot, uint32_t samples);
+Finishing plan_finishing(const JobOptions& options, const Shot& shot, uint32_t samples);
 
 /// Warns of what `output` cannot hold.
 void check_finishing(const Finishing& finishing, const Path& output, Warnings& warnings);
 
-void warn_of_idle_exposure(const Options& options, bool is_adaptive);
+void warn_of_idle_exposure(const Overrides<RenderSettings>& given, const Path& output);
 
 /// Null unless `is_wanted`. It shares the device's GPU if it can.
 std::unique_ptr<Denoiser> make_denoiser(bool is_wanted, const Device& device);

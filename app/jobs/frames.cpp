@@ -24,7 +24,7 @@ bool agree_where_both_know(const Identity& a, const Identity& b) {
 
 class FrameJob {
  public:
-  FrameJob(const Options& options, FrameRange range)
+  FrameJob(const RenderOptions& options, FrameRange range)
       : options_(options),
         range_(range),
         shard_(options.shard.value_or(Shard{})),
@@ -37,12 +37,13 @@ class FrameJob {
 
   /// With the job's first shot, which all shards and all runs load alike.
   void begin(const Shot& shot, const Identity& content) {
-    job_.denoiser();
+    job_.denoiser(shot.settings);
+    passes_ = shot.settings.passes;
     if (options_.checkpoint.empty()) return;
     film_ = {.identity = sample_identity(options_, shot, content, job_.device().is_gpu()),
              .shard = shard_,
              .samples = shot.settings.samples,
-             .finishing = {.metadata = describe_render(shot.settings, shot.camera, options_.inputs)},
+             .finishing = {.metadata = describe_render(shot.settings, shot.camera, options_.request.inputs)},
              .frames = FrameProgress{}};
     // Finished frames cannot be changed, so all that shows in them counts too.
     for (const char* flag :
@@ -91,7 +92,7 @@ class FrameJob {
                                             output_of(frame).string(), job_.conclude(shot));
     encoders_.add(bytes, [this, frame, message, film = std::move(film), passes = std::move(passes),
                           finishing = plan_finishing(options_, shot, job_.samples_reached()),
-                          denoiser = job_.denoiser()]() mutable {
+                          denoiser = job_.denoiser(shot.settings)]() mutable {
       try {
         finish_image(output_of(frame), std::move(film), std::move(passes), finishing, denoiser);
         mark_finished(frame);
@@ -125,7 +126,7 @@ class FrameJob {
 
  private:
   Path writable_folder() const {
-    require_writable_outputs(output_of(range_.first), options_.passes, options_.has_pass_files);
+    require_writable_outputs(output_of(range_.first), options_.request.render.values().passes, options_.has_pass_files);
     return std::filesystem::absolute(options_.output).parent_path();
   }
 
@@ -140,11 +141,10 @@ class FrameJob {
   /// A checkpoint knows which files are this job's own. Without one, any are trusted.
   bool is_finished(int64_t frame) const {
     if (!options_.resumes || (resumed_.frames && !resumed_.frames->finished.contains(frame))) return false;
-    return std::ranges::all_of(output_files(output_of(frame), options_.passes, options_.has_pass_files),
-                               [](const Path& file) {
-                                 std::error_code ignored;
-                                 return std::filesystem::is_regular_file(file, ignored);
-                               });
+    return std::ranges::all_of(output_files(output_of(frame), passes_, options_.has_pass_files), [](const Path& file) {
+      std::error_code ignored;
+      return std::filesystem::is_regular_file(file, ignored);
+    });
   }
 
   void restore(int64_t frame, const Identity& content, Accumulation& image) {
@@ -175,7 +175,7 @@ class FrameJob {
     write_film(options_.checkpoint, film_);
   }
 
-  const Options& options_;
+  const RenderOptions& options_;
   FrameRange range_;
   Shard shard_;
   RenderJob job_;
@@ -183,6 +183,7 @@ class FrameJob {
   Film resumed_, film_;  ///< The checkpoint as it was found, and as it is now.
   std::mutex film_mutex_;
   std::set<std::string> told_;
+  std::vector<Pass> passes_;
   uint64_t skipped_ = 0;
   std::atomic<uint64_t> failed_ = 0;
   std::atomic<bool> is_out_of_space_ = false;
@@ -196,16 +197,16 @@ struct LoadedFrame : IdentifiedShot {
 
 }  // namespace
 
-ExitStatus render_turntable(const Options& options, uint32_t frames) {
+ExitStatus render_turntable(const RenderOptions& options, uint32_t frames) {
   FrameJob job(options, {0, frames - 1});
   Warnings warnings;
   std::unique_ptr<Turntable> turntable;
   auto [shot, content] = identify_shot(options, [&] {
     const Stopwatch stopwatch;
-    Scene scene = load_inputs(options, warnings);
-    turntable = std::make_unique<Turntable>(options, scene);
+    Scene scene = load_inputs(options.request, warnings);
+    turntable = std::make_unique<Turntable>(options.request, scene);
     const double seconds = stopwatch.seconds();
-    Shot prepared = prepare_loaded_shot(options, std::move(scene), warnings);
+    Shot prepared = prepare_loaded_shot(options.request, std::move(scene), warnings);
     prepared.load_seconds += seconds;
     return prepared;
   });
@@ -222,19 +223,19 @@ ExitStatus render_turntable(const Options& options, uint32_t frames) {
 
 /// Two frames are in memory at a time: one renders while the next loads. The first that loads sets the camera and the
 /// ground for all, so every shard and every run loads it, whether it renders it or not.
-ExitStatus render_sequence(const Options& options, const FrameRange& range) {
+ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range) {
   FrameJob job(options, range);
-  Options loading = options;
-  const auto sequences = loading.load.sequences = std::make_shared<Sequences>();
+  RenderOptions loading = options;
+  const auto sequences = loading.request.load.sequences = std::make_shared<Sequences>();
   std::optional<Camera> camera;
   std::optional<Ground> ground;
   const auto load = [&](int64_t frame) {
     return std::async(std::launch::async, [&loading, camera, frame] {
-      loading.load.frame = frame;
+      loading.request.load.frame = frame;
       LoadedFrame loaded;
       try {
         static_cast<IdentifiedShot&>(loaded) =
-            identify_shot(loading, [&] { return prepare_shot(loading, *loaded.warnings, camera); });
+            identify_shot(loading, [&] { return prepare_shot(loading.request, *loaded.warnings, camera); });
       } catch (const Error& error) {
         loaded.error = error;
       }
@@ -250,7 +251,7 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
       fail(
           "{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb, "
           "or an animated glTF file",
-          options.inputs.front());
+          options.request.inputs.front());
     }
     job.renderer().device();
     bool is_wanted = job.is_own(frame);
@@ -266,7 +267,7 @@ ExitStatus render_sequence(const Options& options, const FrameRange& range) {
     } else if (camera) {
       following = job.next_wanted(frame + 1);
     }
-    if (!loaded.error) loading.last_frame = shot.scene;
+    if (!loaded.error) loading.request.last_frame = shot.scene;
     // Not before this frame is uploaded: a tree's builder can do without the GPU's memory, and the renderer cannot.
     const auto load_next = [&] {
       if (following <= range.last && !next.valid()) next = load(following);

@@ -61,14 +61,14 @@ std::string voxel_digest(std::span<const Medium> media) {
 Path full_path(const Path& path) { return std::filesystem::absolute(path).lexically_normal(); }
 
 /// A name that stays the same when the scene's folder moves.
-std::string role_of_file(const Path& file, const Options& options) {
-  for (size_t i = 0; i < options.inputs.size(); ++i) {
-    if (file == full_path(options.inputs[i]))
-      return options.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1);
+std::string role_of_file(const Path& file, const JobOptions& options) {
+  for (size_t i = 0; i < options.request.inputs.size(); ++i) {
+    if (file == full_path(options.request.inputs[i]))
+      return options.request.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1);
   }
-  const Path* const map = environment_file(options);
+  const Path* const map = options.request.environment_file();
   if (map != nullptr && file == full_path(*map)) return "--env";
-  const Path relative = file.lexically_relative(full_path(options.inputs.front()).parent_path());
+  const Path relative = file.lexically_relative(full_path(options.request.inputs.front()).parent_path());
   return as_utf8(fmt::format("the file {}", (*relative.begin() == ".." ? file.filename() : relative).string()));
 }
 
@@ -101,7 +101,7 @@ std::string file_digest(const Path& path) {
   return sum.text();
 }
 
-Identity typed_flags(const Options& options, std::initializer_list<std::string_view> left_out) {
+Identity typed_flags(const JobOptions& options, std::initializer_list<std::string_view> left_out) {
   Identity flags;
   for (const auto& [name, value] : options.flags) {
     if (std::ranges::count(idle_flags, name) + std::ranges::count(left_out, name) == 0) flags[name] = as_utf8(value);
@@ -109,26 +109,22 @@ Identity typed_flags(const Options& options, std::initializer_list<std::string_v
   return flags;
 }
 
-Identity scene_flags(const Options& options) {
+Identity scene_flags(const JobOptions& options) {
   return typed_flags(options, {"--spp",  "--time",      "--frames",  "--exposure",    "--tone-map", "--color-bar",
                                "--aov",  "--aov-files", "--denoise", "--size",        "--seed",     "--max-depth",
                                "--mode", "--sampler",   "--filter",  "--transparent", "--clamp",    "--noise",
                                "--step", "--eye",       "--target",  "--fov",         "--ortho",    "--lens-radius"});
 }
 
-const Path* environment_file(const Options& options) {
-  return options.environment ? std::get_if<Path>(&*options.environment) : nullptr;
-}
-
-Identity with_environment_digest(Identity identity, const Options& options) {
-  if (const Path* map = environment_file(options)) {
+Identity with_environment_digest(Identity identity, const JobOptions& options) {
+  if (const Path* map = options.request.environment_file()) {
     require_readable(*map);
     identity["--env"] = marked(file_digest(*map));
   }
   return identity;
 }
 
-Identity content_identity(const Options& options, const Shot& shot, std::span<const Path> files) {
+Identity content_identity(const JobOptions& options, const Shot& shot, std::span<const Path> files) {
   std::vector<std::pair<std::string, std::string>> roles(files.size());
   parallel_for(files.size(), [&](size_t i) {
     roles[i] = {role_of_file(files[i].lexically_normal(), options), file_digest(files[i])};
@@ -137,16 +133,17 @@ Identity content_identity(const Options& options, const Shot& shot, std::span<co
   roles.erase(std::ranges::unique(roles).begin(), roles.end());
   Identity identity;
   for (const auto& [role, contents] : roles) identity[role] += marked(contents);
-  for (size_t i = 0; i < options.inputs.size(); ++i) {
-    if (options.inputs[i].starts_with("builtin:"))
-      identity[options.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1)] = as_utf8(options.inputs[i]);
+  for (size_t i = 0; i < options.request.inputs.size(); ++i) {
+    if (options.request.inputs[i].starts_with("builtin:"))
+      identity[options.request.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1)] =
+          as_utf8(options.request.inputs[i]);
   }
   if (std::ranges::any_of(shot.scene->media(), [](const Medium& medium) { return medium.grid != nullptr; }))
     identity["the volume"] = marked(voxel_digest(shot.scene->media()));
   return identity;
 }
 
-Identity sample_identity(const Options& options, const Shot& shot, Identity content, bool is_gpu) {
+Identity sample_identity(const JobOptions& options, const Shot& shot, Identity content, bool is_gpu) {
   content.merge(with_environment_digest(scene_flags(options), options));
   for (const auto& [name, value] : describe_render(shot.settings, shot.camera, {})) {
     if (const size_t colon = name.find(':'); colon != std::string::npos)
@@ -155,7 +152,7 @@ Identity sample_identity(const Options& options, const Shot& shot, Identity cont
   content.erase("--spp");
   content.erase("--tone-map");
   if (shot.settings.noise == 0) content.erase("--exposure");  // it decides when a pixel stops
-  if (shot.settings.keeps_alpha && !shot.settings.is_transparent) content["--aov alpha"] = "given";
+  if (shot.settings.has_pass(Pass::Alpha) && !shot.settings.is_transparent) content["--aov alpha"] = "given";
   content["the device"] = is_gpu ? "a GPU" : "the CPU";
   return content;
 }

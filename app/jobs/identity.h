@@ -1,6 +1,7 @@
 // What decides a render's pixels, so that the work of two runs is joined only if it belongs together.
 #pragma once
 
+#include "app/options.h"
 #include "session/setup.h"
 
 namespace sundog {
@@ -13,20 +14,18 @@ std::string digest(std::string_view bytes);
 std::string file_digest(const Path& path);
 
 /// Each flag that can change the files and is not among `left_out`, as it was typed.
-Identity typed_flags(const Options& options, std::initializer_list<std::string_view> left_out);
+Identity typed_flags(const JobOptions& options, std::initializer_list<std::string_view> left_out);
 /// Those of them that shape the scene. The others end up in the settings or the camera, however they were spelled.
-Identity scene_flags(const Options& options);
-/// The file that --env names, or null.
-const Path* environment_file(const Options& options);
-/// Puts that file's contents in place of its name.
-Identity with_environment_digest(Identity identity, const Options& options);
+Identity scene_flags(const JobOptions& options);
+/// Puts the contents of --env's file in place of its name.
+Identity with_environment_digest(Identity identity, const JobOptions& options);
 
 /// The contents of the inputs, of the other `files` that were read, and of the volumes. Neither the inputs' names nor
 /// their folder counts, and nor does the tree.
-Identity content_identity(const Options& options, const Shot& shot, std::span<const Path> files);
+Identity content_identity(const JobOptions& options, const Shot& shot, std::span<const Path> files);
 
 /// `content`, and all else that the samples depend on. Their number is not part of it, nor how they are displayed.
-Identity sample_identity(const Options& options, const Shot& shot, Identity content, bool is_gpu);
+Identity sample_identity(const JobOptions& options, const Shot& shot, Identity content, bool is_gpu);
 
 /// Such as "--seed is 1 there and 2 here". Empty if there are none.
 std::string list_differences(const Identity& there, const Identity& here);

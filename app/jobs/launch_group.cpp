@@ -8,7 +8,7 @@
 
 #include "app/jobs/launcher.h"
 #include "app/jobs/stop_signals.h"
-#include "session/setup.h"
+#include "app/messages.h"
 
 namespace sundog {
 namespace {
@@ -18,7 +18,7 @@ constexpr double launch_skew_seconds = 3;
 
 }  // namespace
 
-LaunchGroup::LaunchGroup(const Options& options, const Path& folder) : options_(options) {
+LaunchGroup::LaunchGroup(const JobOptions& options, const Path& folder) : options_(options) {
   const std::optional<uint32_t> launch = options.shard ? shared_launch() : std::nullopt;
   if (!launch) return;
   std::error_code ignored;

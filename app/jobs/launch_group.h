@@ -11,7 +11,7 @@ namespace sundog {
 class LaunchGroup {
  public:
   /// Does nothing unless this process is a shard, and a launcher started others with it.
-  LaunchGroup(const Options& options, const Path& folder);
+  LaunchGroup(const JobOptions& options, const Path& folder);
   LaunchGroup(const LaunchGroup&) = delete;
   LaunchGroup& operator=(const LaunchGroup&) = delete;
   ~LaunchGroup();
@@ -23,7 +23,7 @@ class LaunchGroup {
   void release();
   bool are_others_at_work() const;
 
-  const Options& options_;
+  const JobOptions& options_;
   Path path_;  ///< Empty if there is no group.
   int file_ = -1;
   Stopwatch since_joining_;

@@ -1,7 +1,7 @@
 #include "app/jobs/launcher.h"
 
+#include "app/messages.h"
 #include "core/text.h"
-#include "session/setup.h"
 
 namespace sundog {
 namespace {
@@ -108,8 +108,8 @@ Path shard_file(const Path& path, const Shard& shard, bool must_differ) {
       fmt::format(".{:0{}}-of-{}{}", shard.index, count.size(), count, path.extension().string()));
 }
 
-Options with_rank(Options options) {
-  if (!options.shard) return options;
+void take_rank(JobOptions& options) {
+  if (!options.shard) return;
   Shard& shard = *options.shard;
   const VariableLookup lookup = own_variable;
   uint32_t gpu = shard.index;
@@ -127,13 +127,12 @@ Options with_rank(Options options) {
   } else if (const Rank process = process_rank(Variables(lookup)); process.count > 1) {
     gpu = process.gpu;
   }
-  if (!options.names_gpu) {
-    options.device.gpu_index = static_cast<int>(gpu);
-    options.device.is_index_modular = true;
+  if (const auto device = options.flags.find("--device");
+      device == options.flags.end() || device->second.find(':') == std::string::npos) {
+    options.request.device.gpu_index = static_cast<int>(gpu);
+    options.request.device.is_index_modular = true;
   }
-  options.checkpoint = shard_file(options.checkpoint, shard, shard.is_automatic);
   options.stats = shard_file(options.stats, shard, shard.is_automatic);
-  return options;
 }
 
 }  // namespace sundog

@@ -21,7 +21,7 @@ Rank find_rank(const VariableLookup& lookup);
 std::optional<uint32_t> shared_launch();
 
 /// Gives `--shard auto` its numbers, and the shard its GPU and its own names for the checkpoint and the figures.
-Options with_rank(Options options);
+void take_rank(JobOptions& options);
 
 /// A place for a number, as in part.##.film, gets the shard's. Otherwise a.film becomes a.2-of-4.film if `must_differ`.
 Path shard_file(const Path& path, const Shard& shard, bool must_differ);

@@ -14,9 +14,9 @@ struct Part {
   Identity identity;  ///< With what all parts must share.
 };
 
-std::vector<Part> read_parts(const Options& options, std::vector<std::string>& problems) {
+std::vector<Part> read_parts(const MergeOptions& options, std::vector<std::string>& problems) {
   std::vector<Part> parts;
-  for (const Path path : options.inputs) {
+  for (const Path path : options.parts) {
     try {
       Part part{path, read_film(path)};  // whole, so that all damage is named at once
       part.header.state.planes = {};
@@ -77,10 +77,9 @@ void check_coverage(const std::vector<Part>& parts, std::vector<std::string>& pr
   skip_to(count);
 }
 
-void override_display(const Options& options, Finishing& finishing) {
+void override_display(const MergeOptions& options, Finishing& finishing) {
   RenderSettings& settings = finishing.settings;
-  settings.exposure = options.exposure.value_or(settings.exposure);
-  settings.tone_map = options.tone_map.value_or(settings.tone_map);
+  options.display.apply(settings);
   finishing.has_pass_files |= options.has_pass_files;
   for (const auto& [name, value] : describe_render(settings, {}, {})) {
     const auto entry = std::ranges::find(finishing.metadata, name, &Metadata::value_type::first);
@@ -94,14 +93,14 @@ void write_merged_image(const Path& output, Film film) {
   Warnings warnings;
   check_finishing(finishing, output, warnings);
   print_warnings(warnings);
-  require_writable_outputs(output, finishing.passes, finishing.has_pass_files);
-  const auto denoiser = finishing.denoises ? std::make_unique<Denoiser>() : nullptr;
+  require_writable_outputs(output, finishing.settings.passes, finishing.has_pass_files);
+  const auto denoiser = finishing.settings.denoises ? std::make_unique<Denoiser>() : nullptr;
   finish_image(output, develop(film.state), std::move(film.passes).value_or(PassResult{}), finishing, denoiser.get());
 }
 
 }  // namespace
 
-ExitStatus run_merge(const Options& options) {
+ExitStatus run_merge(const MergeOptions& options) {
   require_writable(options.output);
   std::vector<std::string> problems;
   std::vector<Part> parts = read_parts(options, problems);
@@ -114,11 +113,11 @@ ExitStatus run_merge(const Options& options) {
   if (!problems.empty()) return ExitStatus::Failed;
 
   Film whole = read_film(parts.front().path);
-  if (!whole.passes && (!whole.finishing.passes.empty() || whole.finishing.denoises))
+  if (!whole.passes && (!whole.finishing.settings.passes.empty() || whole.finishing.settings.denoises))
     fail("{}: the part is unfinished, without its passes; --resume finishes it", parts.front().path.string());
   for (const Part& part : std::span(parts).subspan(1)) {
     const Finishing &own = part.header.finishing, &first = whole.finishing;
-    if (own.passes != first.passes || own.denoises != first.denoises ||
+    if (own.settings.passes != first.settings.passes || own.settings.denoises != first.settings.denoises ||
         own.settings.exposure != first.settings.exposure || own.settings.tone_map != first.settings.tone_map) {
       fmt::print(stderr,
                  "sundog: warning: {}: its passes, denoising, exposure or tone map differ; those of {} are used\n",
@@ -128,7 +127,7 @@ ExitStatus run_merge(const Options& options) {
   }
   whole.shard = {};
   override_display(options, whole.finishing);
-  warn_of_idle_exposure(options, false);
+  warn_of_idle_exposure(options.display, options.output);
   const std::string summary = fmt::format("{}x{}, {}{} samples a pixel", whole.state.width, whole.state.height,
                                           whole.state.is_adaptive() ? "up to " : "", whole.samples);
   if (is_film_name(options.output)) {

@@ -10,7 +10,7 @@ namespace sundog {
 namespace {
 
 /// A share of an image's samples is no image yet, so it goes to a film. That can be its own checkpoint.
-Options with_part_name(Options options) {
+RenderOptions with_part_name(RenderOptions options) {
   if (const auto& shard = options.shard) {
     const bool must_differ = shard->is_automatic || !is_film_name(options.output);
     options.output = shard_file(Path(options.output).replace_extension(".film"), *shard, must_differ);
@@ -21,7 +21,7 @@ Options with_part_name(Options options) {
 
 class StillRender {
  public:
-  explicit StillRender(const Options& options)
+  explicit StillRender(const RenderOptions& options)
       : options_(options), job_(options), is_part_(is_film_name(options.output)) {}
 
   ExitStatus run() {
@@ -55,7 +55,7 @@ class StillRender {
  private:
   void prepare() {
     Warnings warnings;
-    auto [shot, content] = identify_shot(options_, [&] { return prepare_shot(options_, warnings); });
+    auto [shot, content] = identify_shot(options_, [&] { return prepare_shot(options_.request, warnings); });
     shot_ = std::move(shot);
     if (!is_part_) check_finishing(plan_finishing(options_, shot_, 0), options_.output, warnings);
     print_warnings(warnings);
@@ -68,7 +68,7 @@ class StillRender {
     if (is_part_ || !options_.checkpoint.empty())
       film_.identity = sample_identity(options_, shot_, std::move(content), job_.device().is_gpu());
     if (is_part_) protect_earlier_part(options_, film_);
-    if (!is_part_) job_.denoiser();
+    if (!is_part_) job_.denoiser(shot_.settings);
   }
 
   void save_checkpoint(Accumulation& image) {
@@ -87,10 +87,10 @@ class StillRender {
     DevelopedFilm developed = job_.read_image();
     PassResult passes = film_.passes ? std::move(*film_.passes) : job_.render_passes(shot_);
     finish_image(options_.output, std::move(developed), std::move(passes),
-                 plan_finishing(options_, shot_, job_.samples_reached()), job_.denoiser());
+                 plan_finishing(options_, shot_, job_.samples_reached()), job_.denoiser(shot_.settings));
   }
 
-  const Options& options_;
+  const RenderOptions& options_;
   RenderJob job_;
   bool is_part_;
   Shot shot_;
@@ -99,15 +99,18 @@ class StillRender {
 
 }  // namespace
 
-ExitStatus run_render(const Options& options) {
-  const Options ranked = with_rank(options);
+ExitStatus run_render(const RenderOptions& options) {
+  RenderOptions ranked = options;
+  take_rank(ranked);
+  if (const auto& shard = ranked.shard) ranked.checkpoint = shard_file(ranked.checkpoint, *shard, shard->is_automatic);
+  ranked.request.images = ranked.asks_for_file ? ranked.turntable.value_or(1) : 0;
   if (ranked.frames) return render_sequence(ranked, *ranked.frames);
   if (ranked.turntable) return render_turntable(ranked, *ranked.turntable);
-  const Options named = with_part_name(ranked);
+  const RenderOptions named = with_part_name(ranked);
   if (is_film_name(named.output)) {
     require_writable(named.output);
   } else {
-    require_writable_outputs(named.output, named.passes, named.has_pass_files);
+    require_writable_outputs(named.output, named.request.render.values().passes, named.has_pass_files);
   }
   return StillRender(named).run();
 }

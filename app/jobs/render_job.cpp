@@ -14,13 +14,13 @@ namespace {
 constexpr double preview_pixels = 640 * 360, preview_seconds = 45;
 constexpr uint32_t preview_samples = 48;
 
-bool writes_film(const Options& options) { return !options.checkpoint.empty() || is_film_name(options.output); }
+bool writes_film(const RenderOptions& options) { return !options.checkpoint.empty() || is_film_name(options.output); }
 
 double count_over(uint64_t count, double divisor) { return divisor > 0 ? static_cast<double>(count) / divisor : 0; }
 
 }  // namespace
 
-IdentifiedShot identify_shot(const Options& options, const std::function<Shot()>& prepare) {
+IdentifiedShot identify_shot(const RenderOptions& options, const std::function<Shot()>& prepare) {
   if (!writes_film(options)) return {prepare()};
   const ReadLog log;
   IdentifiedShot result{prepare()};
@@ -28,16 +28,17 @@ IdentifiedShot identify_shot(const Options& options, const std::function<Shot()>
   return result;
 }
 
-RenderJob::RenderJob(const Options& options) : options_(options), device_(options), time_limit_(options.seconds) {
+RenderJob::RenderJob(const RenderOptions& options)
+    : options_(options), device_(options), time_limit_(options.request.seconds) {
   if (!options.stats.empty()) require_writable(options.stats);
   if (!options.checkpoint.empty()) require_writable(options.checkpoint);
   if (is_film_name(options.output)) return;
-  if (options.denoises) require_denoiser();
-  warn_of_idle_exposure(options, options.noise.has_value());
+  if (options.request.render.values().denoises) require_denoiser();
+  warn_of_idle_exposure(options.request.render, options.output);
 }
 
-Denoiser* RenderJob::denoiser() {
-  if (!denoiser_ && options_.denoises) {
+Denoiser* RenderJob::denoiser(const RenderSettings& settings) {
+  if (!denoiser_ && settings.denoises) {
     denoiser_ = make_denoiser(true, device());
     tell(options_, "Denoising with {}.", denoiser_->name());
   }
@@ -45,8 +46,9 @@ Denoiser* RenderJob::denoiser() {
 }
 
 void RenderJob::fit_to_device(RenderSettings& settings) {
-  if (device().is_gpu() || options_.command != Command::Preview || options_.size || options_.samples ||
-      options_.seconds || options_.shard || writes_film(options_))
+  const SceneRequest& request = options_.request;
+  if (device().is_gpu() || !options_.is_preview || request.size() || request.render.has(&RenderSettings::samples) ||
+      request.seconds || options_.shard || writes_film(options_))
     return;
   const double scale = min(std::sqrt(preview_pixels / settings.width / settings.height), 1.0);
   settings.width = max(static_cast<int>(std::lround(settings.width * scale)), 1);
@@ -113,11 +115,11 @@ DevelopedFilm RenderJob::read_image() {
 }
 
 PassResult RenderJob::render_passes(const Shot& shot) {
-  if (options_.passes.empty() && !options_.denoises) return {};
+  if (shot.settings.passes.empty() && !shot.settings.denoises) return {};
   const Stopwatch stopwatch;
   if (!passes_) passes_ = std::make_unique<PassRenderer>(device().backend());
-  PassResult result =
-      passes_->render(*shot.scene, renderer_->view(), shot.camera, shot.settings, options_.passes, options_.denoises);
+  PassResult result = passes_->render(*shot.scene, renderer_->view(), shot.camera, shot.settings, shot.settings.passes,
+                                      shot.settings.denoises);
   latest_.seconds += stopwatch.seconds();
   return result;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/jobs/film_file.h"
+#include "app/starting_device.h"
 #include "renderer/accumulation.h"
 #include "renderer/pass_renderer.h"
 
@@ -13,17 +14,17 @@ struct IdentifiedShot {
 };
 
 /// Runs `prepare`, and notes what it reads if the options ask for a film.
-IdentifiedShot identify_shot(const Options& options, const std::function<Shot()>& prepare);
+IdentifiedShot identify_shot(const RenderOptions& options, const std::function<Shot()>& prepare);
 
 class RenderJob {
  public:
   /// Starts the device. Throws if the options cannot be met.
-  explicit RenderJob(const Options& options);
+  explicit RenderJob(const RenderOptions& options);
 
   /// Throws if the device cannot be used.
   const Device& device() { return device_.get(); }
-  /// Null without --denoise.
-  Denoiser* denoiser();
+  /// Null unless the settings ask for one.
+  Denoiser* denoiser(const RenderSettings& settings);
 
   /// Without a command and without a GPU, cuts the settings down to a preview.
   void fit_to_device(RenderSettings& settings);
@@ -42,7 +43,7 @@ class RenderJob {
   void write_stats(uint64_t failed_frames, uint64_t skipped_frames);
 
  private:
-  const Options& options_;
+  const RenderOptions& options_;
   StartingDevice device_;
   std::unique_ptr<Renderer> renderer_;
   std::unique_ptr<Accumulation> image_;
@@ -56,7 +57,7 @@ class RenderJob {
   double load_seconds_ = 0, build_seconds_ = 0;
 };
 
-ExitStatus render_turntable(const Options& options, uint32_t frames);
-ExitStatus render_sequence(const Options& options, const FrameRange& range);
+ExitStatus render_turntable(const RenderOptions& options, uint32_t frames);
+ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range);
 
 }  // namespace sundog

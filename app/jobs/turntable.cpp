@@ -14,16 +14,16 @@ Scene without_sky_dome(Scene scene) {
 
 }  // namespace
 
-Vec3d scene_up_axis(const Options& options, const Scene& scene) {
-  if (options.up) return normalize(*options.up);
-  if (const std::optional<Orientation> pose = subject_pose(options, scene)) return normalize(pose->up);
+Vec3d scene_up_axis(const SceneRequest& request, const Scene& scene) {
+  if (const std::optional<Vec3d> up = request.up()) return normalize(*up);
+  if (const std::optional<Orientation> pose = subject_pose(request, scene)) return normalize(pose->up);
   if (!scene.camera || !scene.models.empty() || !(scene.up == Vec3d{0, 1, 0})) return normalize(scene.up);
   const int axis = largest_axis(abs(scene.camera->up));
   return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
 }
 
-Turntable::Turntable(const Options& options, const Scene& scene) : up_(scene_up_axis(options, scene)) {
-  const bool is_aimed = options.eye || options.target ||
+Turntable::Turntable(const SceneRequest& request, const Scene& scene) : up_(scene_up_axis(request, scene)) {
+  const bool is_aimed = request.camera.has(&Camera::eye) || request.camera.has(&Camera::target) ||
                         (scene.camera && (scene.camera->is_placed || !(scene.camera->target == Vec3d{})));
   if (!is_aimed) outline_ = outline_points(without_sky_dome(scene));
 }

@@ -1,17 +1,17 @@
 // Cameras that circle a scene.
 #pragma once
 
-#include "app/options.h"
+#include "session/request.h"
 
 namespace sundog {
 
 /// --up, or what the scene says. pbrt's files say it only through their cameras.
-Vec3d scene_up_axis(const Options& options, const Scene& scene);
+Vec3d scene_up_axis(const SceneRequest& request, const Scene& scene);
 
 class Turntable {
  public:
   /// `scene` is as it was loaded.
-  Turntable(const Options& options, const Scene& scene);
+  Turntable(const SceneRequest& request, const Scene& scene);
 
   /// A camera that was placed circles its target. One that frames the scene circles the scene's middle, and backs away
   /// until it sees all of it from every side.

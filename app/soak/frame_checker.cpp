@@ -9,9 +9,9 @@ constexpr uint32_t frames_per_comparison = 4;
 
 }  // namespace
 
-SoakScene::SoakScene(std::string name, const Shot& shot, const Options& options, const Device& device,
+SoakScene::SoakScene(std::string name, const Shot& shot, const SceneRequest& request, const Device& device,
                      CheckedBackend& checked)
-    : schedule(std::move(name), shot, options, device.is_gpu()),
+    : schedule(std::move(name), shot, request, device.is_gpu()),
       renderer(shot.scene, device),
       probes(checked, renderer, schedule.bounds()) {}
 

@@ -8,7 +8,8 @@
 namespace sundog {
 
 struct SoakScene {
-  SoakScene(std::string name, const Shot& shot, const Options& options, const Device& device, CheckedBackend& checked);
+  SoakScene(std::string name, const Shot& shot, const SceneRequest& request, const Device& device,
+            CheckedBackend& checked);
 
   Schedule schedule;
   Renderer renderer;

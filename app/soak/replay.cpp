@@ -1,6 +1,6 @@
 #include "app/soak/replay.h"
 
-#include "session/setup.h"
+#include "app/messages.h"
 #include "volume/raymarch.h"
 
 namespace sundog {
@@ -50,7 +50,8 @@ JsonOutput fault_json(const SoakFrame& frame, const Fault& fault) {
           {"pixel", fault.pixel ? JsonOutput{*fault.pixel % width, *fault.pixel / width} : JsonOutput()}};
 }
 
-JsonOutput replay_json(const Options& options, const std::string& device, const SoakFrame& frame, const Fault& fault) {
+JsonOutput replay_json(const SoakOptions& options, const std::string& device, const SoakFrame& frame,
+                       const Fault& fault) {
   const Camera& camera = frame.camera;
   const RenderSettings& settings = frame.settings;
   JsonOutput file{{"sundog_replay", replay_version}};
@@ -91,7 +92,7 @@ Replay::Replay(const Path& path) : root_(JsonNode::parse(path)) {
   kind = root_.get("kind").choice(fault_kinds);
 }
 
-Options Replay::enter(const Options& present) const {
+SoakOptions Replay::enter(const SoakOptions& present) const {
   const JsonNode arguments = root_.get("arguments");
   std::vector<std::string> words{"sundog"};
   for (const JsonNode& word : arguments.items()) words.push_back(read_exact_name(word));
@@ -100,23 +101,22 @@ Options Replay::enter(const Options& present) const {
   std::vector<const char*> pointers(words.size());
   for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].c_str();
   const auto parsed = parse_command_line(static_cast<int>(pointers.size()), pointers.data());
-  const Options* const recorded = std::get_if<Options>(&parsed);
-  if (recorded == nullptr || recorded->command != Command::Soak || !recorded->soak.replay.empty())
-    arguments.reject("must be the arguments of a soak");
+  const SoakOptions* const recorded = std::get_if<SoakOptions>(&parsed);
+  if (recorded == nullptr || !recorded->replay.empty()) arguments.reject("must be the arguments of a soak");
 
-  Options options = *recorded;
-  options.device = present.device;
-  options.is_quiet = present.is_quiet;
-  options.seconds.reset();
-  SoakOptions& soak = options.soak = present.soak;
-  soak.frames = recorded->soak.frames;
-  if (!soak.timeout_seconds) soak.timeout_seconds = recorded->soak.timeout_seconds;
-  if (recorded->soak.has_window && !soak.has_window) {
-    if (needs_history(kind)) fail("{}: this fault needs --window", soak.replay.string());
+  SoakOptions options = present;
+  options.request = recorded->request;
+  options.request.device = present.request.device;
+  options.arguments = recorded->arguments;
+  options.window = recorded->window;
+  options.frames = recorded->frames;
+  if (!options.timeout_seconds) options.timeout_seconds = recorded->timeout_seconds;
+  if (recorded->has_window && !options.has_window) {
+    if (needs_history(kind)) fail("{}: this fault needs --window", options.replay.string());
     tell(options, "The soak had a window. A fault in the viewer needs --window to show.");
   }
-  if (!present.inputs.empty()) {
-    options.inputs = present.inputs;
+  if (!present.request.inputs.empty()) {
+    options.request.inputs = present.request.inputs;
     return options;
   }
 
@@ -128,10 +128,10 @@ Options Replay::enter(const Options& present) const {
            std::filesystem::exists(Sequences::pattern_in(path) ? path.parent_path() : path, ignored);
   };
   if (std::filesystem::equivalent(folder, ".", ignored) || !std::filesystem::is_directory(folder, ignored) ||
-      !std::ranges::all_of(options.inputs, is_there))
+      !std::ranges::all_of(options.request.inputs, is_there))
     return options;
-  soak.fault_folder = std::filesystem::current_path() / soak.fault_folder;
-  for (Path* const output : {&soak.report, &soak.contact_sheet})
+  options.fault_folder = std::filesystem::current_path() / options.fault_folder;
+  for (Path* const output : {&options.report, &options.contact_sheet})
     *output = output->empty() ? Path() : std::filesystem::absolute(*output);
   std::filesystem::current_path(folder);
   return options;

@@ -13,7 +13,8 @@ constexpr uint64_t replay_version = 1;
 /// The fault, and where it happened.
 JsonOutput fault_json(const SoakFrame& frame, const Fault& fault);
 /// That, and all that it takes to render the frame again. Reals are in hexadecimal, which keeps every bit.
-JsonOutput replay_json(const Options& options, const std::string& device, const SoakFrame& frame, const Fault& fault);
+JsonOutput replay_json(const SoakOptions& options, const std::string& device, const SoakFrame& frame,
+                       const Fault& fault);
 
 class Replay {
  public:
@@ -21,7 +22,7 @@ class Replay {
 
   /// The options of the soak that found the fault, with the device and outputs of `present`. It changes to that soak's
   /// folder if the inputs are still there.
-  Options enter(const Options& present) const;
+  SoakOptions enter(const SoakOptions& present) const;
   /// Fills in a frame that has the scene's own camera and settings.
   SoakFrame frame(SoakFrame plain) const;
 

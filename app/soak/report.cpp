@@ -30,17 +30,16 @@ bool try_writing(const std::function<void()>& write) {
 
 }  // namespace
 
-SoakReport::SoakReport(const Options& options) : options_(options) {
-  const SoakOptions& soak = options.soak;
-  if (!soak.fault_folder.empty()) {
+SoakReport::SoakReport(const SoakOptions& options) : options_(options) {
+  if (!options_.fault_folder.empty()) {
     std::error_code error;
-    std::filesystem::create_directories(soak.fault_folder, error);
-    if (error) fail("{}: cannot make the folder: {}", soak.fault_folder.string(), error.message());
+    std::filesystem::create_directories(options_.fault_folder, error);
+    if (error) fail("{}: cannot make the folder: {}", options_.fault_folder.string(), error.message());
   }
-  for (const Path& path : {soak.report, soak.contact_sheet, soak.fault_folder / "soak-fault.json"}) {
+  for (const Path& path : {options_.report, options_.contact_sheet, options_.fault_folder / "soak-fault.json"}) {
     if (!path.empty()) require_writable(path);
   }
-  if (!soak.contact_sheet.empty()) sheet_.emplace();
+  if (!options_.contact_sheet.empty()) sheet_.emplace();
 }
 
 void SoakReport::set_device(const Backend& backend) {
@@ -87,13 +86,13 @@ void SoakReport::add_fault(const Fault& fault, const Image* image) {
   Path replay;
   std::error_code ignored;
   for (int copy = 1; replay.empty() || std::filesystem::exists(replay, ignored); ++copy)
-    replay = options_.soak.fault_folder /
+    replay = options_.fault_folder /
              fmt::format("soak-fault-{}{}.json", frame_.number, copy > 1 ? fmt::format("-{}", copy) : "");
   const Path picture = Path(replay).replace_extension(".png");
   if (try_writing([&] { write_file(replay, json_text(replay_json(options_, device_, frame_, fault))); })) {
     entry["replay"] = replay.string();
     say(stderr, "  To see it again: sundog soak --replay {}{}\n", shell_word(replay.string()),
-        options_.soak.has_window ? " --window" : "");
+        options_.has_window ? " --window" : "");
   }
   if (image != nullptr && try_writing([&] { write_image(picture, display(*image)); })) {
     entry["image"] = picture.string();
@@ -127,8 +126,8 @@ JsonOutput SoakReport::json(std::string_view ending) const {
                     {"rays", f.rays},
                     {"faults", faults_.size()},
                     {"seconds", stopwatch_.seconds()},
-                    {"seed", options_.seed.value_or(0)},
-                    {"inputs", options_.inputs},
+                    {"seed", options_.request.render.values().seed},
+                    {"inputs", options_.request.inputs},
                     {"device", device_}};
   for (const auto& [label, fact] : facts_) report[lowercase(label)] = fact;
   if (f.uses_interop) report["interop"] = *f.uses_interop;
@@ -173,11 +172,11 @@ void SoakReport::print_summary(std::string_view ending) const {
 
 void SoakReport::finish(std::string_view ending) {
   const std::scoped_lock lock(mutex_);
-  const SoakOptions& soak = options_.soak;
   ProgressBar::clear_line();
   if (ending != "error" || figures_.frames > 0) print_summary(ending);
-  bool is_written = soak.report.empty() || try_writing([&] { write_file(soak.report, json_text(json(ending))); });
-  is_written &= !sheet_ || try_writing([&] { write_image(soak.contact_sheet, sheet_->picture()); });
+  bool is_written =
+      options_.report.empty() || try_writing([&] { write_file(options_.report, json_text(json(ending))); });
+  is_written &= !sheet_ || try_writing([&] { write_image(options_.contact_sheet, sheet_->picture()); });
   if (!faults_.empty() && std::fflush(stdout) != 0) std::clearerr(stdout);  // the fault decides the exit status
   if (!is_written && faults_.empty()) fail("the soak's results were not all written");
 }

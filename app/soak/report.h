@@ -26,7 +26,7 @@ struct SoakFigures {
 class SoakReport {
  public:
   /// Throws if its files could not be written.
-  explicit SoakReport(const Options& options);
+  explicit SoakReport(const SoakOptions& options);
 
   void set_device(const Backend& backend);
   /// Faults are laid at this frame until the next.
@@ -51,7 +51,7 @@ class SoakReport {
   JsonOutput json(std::string_view ending) const;
   void print_summary(std::string_view ending) const;
 
-  const Options& options_;
+  const SoakOptions& options_;
   mutable std::mutex mutex_;
   Stopwatch stopwatch_;
   std::string device_;

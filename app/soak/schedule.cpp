@@ -36,11 +36,11 @@ Vec3d lattice_point(const GridView& grid, Dice& dice) {
   return point;
 }
 
-Schedule::Schedule(std::string name, const Shot& shot, const Options& options, bool is_gpu)
+Schedule::Schedule(std::string name, const Shot& shot, const SceneRequest& request, bool is_gpu)
     : scene_(shot.scene),
       plain_{.scene = std::move(name), .camera = shot.camera, .settings = shot.settings},
-      seed_(options.seed.value_or(0)),
-      only_mode_(options.mode) {
+      seed_(request.render.values().seed),
+      only_mode_(request.render.get(&RenderSettings::mode)) {
   const FlatGeometry& geometry = scene_->geometry();
   for (const Box& box : {geometry.surfaces.bounds, geometry.boundaries.bounds}) {
     if (!box.empty())
@@ -56,10 +56,10 @@ Schedule::Schedule(std::string name, const Shot& shot, const Options& options, b
   size_ = length(bounds_.size());
   plain_.camera.window.reset();
   RenderSettings& settings = plain_.settings;
-  std::tie(settings.width, settings.height) = options.size.value_or(is_gpu ? std::pair(384, 216) : std::pair(48, 27));
+  std::tie(settings.width, settings.height) = request.size().value_or(is_gpu ? std::pair(384, 216) : std::pair(48, 27));
   for (int* side : {&settings.width, &settings.height}) *side = max(*side / hostile_cost(plain_.scene), 1);
-  settings.samples = options.samples.value_or(is_gpu ? 2 : 1);
-  settings.max_depth = options.max_depth.value_or(6);
+  settings.samples = request.render.get(&RenderSettings::samples).value_or(is_gpu ? 2 : 1);
+  settings.max_depth = request.render.get(&RenderSettings::max_depth).value_or(6);
 }
 
 Schedule::Lattice Schedule::pick_lattice(Dice& dice) const {

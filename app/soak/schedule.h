@@ -15,7 +15,7 @@ class Schedule {
   static constexpr uint64_t turn_frames = 36;
 
   /// `name` is as in SoakFrame. The options' size, samples, depth and mode count where they are given.
-  Schedule(std::string name, const Shot& shot, const Options& options, bool is_gpu);
+  Schedule(std::string name, const Shot& shot, const SceneRequest& request, bool is_gpu);
 
   SoakFrame frame(uint64_t number) const;
   /// With the scene's own camera and settings, for a replay to fill in.

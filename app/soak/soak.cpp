@@ -7,6 +7,7 @@
 #include "app/soak/replay.h"
 #include "app/soak/report.h"
 #include "app/soak/watchdog.h"
+#include "app/starting_device.h"
 #include "assets/hostile.h"
 #include "bvh/validate.h"
 
@@ -32,20 +33,21 @@ struct SoakInterrupted {};
 class Soak {
  public:
   /// With `only_scene`, that hostile scene alone is loaded.
-  Soak(const Options& options, SoakReport& report, const std::string& only_scene, const ScreenMaker& make_screen)
+  Soak(const SoakOptions& options, SoakReport& report, const std::string& only_scene, const ScreenMaker& make_screen)
       : options_(options),
         report_(report),
-        timeout_(options.soak.timeout_seconds.value_or(default_timeout_seconds)),
+        timeout_(options.timeout_seconds.value_or(default_timeout_seconds)),
         device_(StartingDevice(options).get()),
         checked_(device_.backend()),
         checker_(device_.backend(), checked_, [this] { beat(); }),
         memory_(static_cast<bool>(make_screen)) {
     report.set_device(device_.backend());
-    if (!options.inputs.empty()) load("");
-    for (const std::string& name : options.inputs.empty() ? hostile_scene_names() : std::vector<std::string>()) {
+    if (!options.request.inputs.empty()) load("");
+    for (const std::string& name :
+         options.request.inputs.empty() ? hostile_scene_names() : std::vector<std::string>()) {
       if (only_scene.empty() || only_scene == "builtin:" + name) load("builtin:" + name);
     }
-    if (scenes_.empty()) fail("{}: there is no scene {}", options.soak.replay.string(), quote(only_scene));
+    if (scenes_.empty()) fail("{}: there is no scene {}", options.replay.string(), quote(only_scene));
     if (make_screen) screen_ = make_screen(options);
     watchdog_.emplace(timeout_, [&report](const Fault& fault) {
       report.add_fault(fault);
@@ -66,7 +68,7 @@ class Soak {
     const double seconds = options_.seconds.value_or(infinity);
     // Each scene gets whole turns, unless the soak is too short to reach them all.
     const uint64_t stay =
-        clamp<uint64_t>(options_.soak.frames.value_or(UINT64_MAX) / scenes_.size(), 1, Schedule::turn_frames);
+        clamp<uint64_t>(options_.frames.value_or(UINT64_MAX) / scenes_.size(), 1, Schedule::turn_frames);
     uint64_t number = 0;
     for (; number < frames && stopwatch.seconds() < seconds && goes_on(); ++number) {
       const size_t index = number / stay % scenes_.size();
@@ -88,12 +90,12 @@ class Soak {
   };
 
   void load(const std::string& name) {
-    Options options = options_;
-    if (!name.empty()) options.inputs = {name};
+    SceneRequest request = options_.request;
+    if (!name.empty()) request.inputs = {name};
     Warnings warnings;
-    const Shot shot = prepare_shot(options, warnings);
+    const Shot shot = prepare_shot(request, warnings);
     if (name.empty()) print_warnings(warnings);
-    const SoakScene& scene = scenes_.emplace_back(name, shot, options, device_, checked_);
+    const SoakScene& scene = scenes_.emplace_back(name, shot, request, device_, checked_);
     if (const std::optional<std::string> flaw = find_flaw(shot.scene->geometry().surfaces)) {
       report_.begin_frame(scene.schedule.plain_frame());
       report_.add_fault({FaultKind::Tree, *flaw});
@@ -101,7 +103,7 @@ class Soak {
   }
 
   bool goes_on() const {
-    return !was_stopped() && report_.fault_count() < (options_.soak.keeps_going ? max_kept_faults : 1);
+    return !was_stopped() && report_.fault_count() < (options_.keeps_going ? max_kept_faults : 1);
   }
 
   void beat() {
@@ -143,7 +145,7 @@ class Soak {
       first_images_.push_back(checker_.image());
       frame.settings.width = frame.settings.height = 1;
       for (const auto& mode : render_modes) {
-        frame.settings.mode = options_.mode.value_or(mode.value);
+        frame.settings.mode = options_.request.render.get(&RenderSettings::mode).value_or(mode.value);
         if (goes_on() && device_.is_gpu()) accept(check(scene, frame, FrameChecker::Effort::Compare).fault);
       }
     }
@@ -232,7 +234,7 @@ class Soak {
     });
   }
 
-  const Options& options_;
+  const SoakOptions& options_;
   SoakReport& report_;
   double timeout_;
   Device device_;
@@ -248,10 +250,9 @@ class Soak {
 
 }  // namespace
 
-ExitStatus run_soak(const Options& given, const ScreenMaker& make_screen) {
-  const std::optional<Replay> replay =
-      given.soak.replay.empty() ? std::nullopt : std::optional(Replay(given.soak.replay));
-  const Options options = replay ? replay->enter(given) : given;
+ExitStatus run_soak(const SoakOptions& given, const ScreenMaker& make_screen) {
+  const std::optional<Replay> replay = given.replay.empty() ? std::nullopt : std::optional(Replay(given.replay));
+  const SoakOptions options = replay ? replay->enter(given) : given;
   const bool is_one_frame = replay && !needs_history(replay->kind);
   SoakReport report(options);
   Soak soak(options, report, is_one_frame ? replay->scene : "", make_screen);
@@ -266,7 +267,7 @@ ExitStatus run_soak(const Options& given, const ScreenMaker& make_screen) {
     } else {
       // The frames after the fault give a leak that was only just seen the time to be seen again.
       soak.run(replay ? replay->number + 1 + (replay->kind == FaultKind::Memory ? replay->number : 0)
-                      : options.soak.frames.value_or(options.seconds ? UINT64_MAX : default_frames));
+                      : options.frames.value_or(options.seconds ? UINT64_MAX : default_frames));
     }
   } catch (const DeviceFault& fault) {
     report.add_fault({FaultKind::Device, fault.what()});

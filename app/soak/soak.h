@@ -24,8 +24,8 @@ class SoakScreen {
 };
 
 /// Makes the screen for a soak with these options, which stay valid.
-using ScreenMaker = std::function<std::unique_ptr<SoakScreen>(const Options&)>;
+using ScreenMaker = std::function<std::unique_ptr<SoakScreen>(const SoakOptions&)>;
 
-ExitStatus run_soak(const Options& given, const ScreenMaker& make_screen = {});
+ExitStatus run_soak(const SoakOptions& given, const ScreenMaker& make_screen = {});
 
 }  // namespace sundog

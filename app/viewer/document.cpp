@@ -172,7 +172,7 @@ JsonOutput settings_json(const RenderSettings& settings) {
   put(render["slice"], "normal", settings.slice.normal);
   put(render["slice"], "point", settings.slice.point);
   // A filter of another size can only be a pbrt input's own, which it brings again.
-  if (const std::string_view name = filter_name(settings.filter); !name.empty()) render["filter"] = name;
+  if (const std::string_view name = name_of(pixel_filters, settings.filter); !name.empty()) render["filter"] = name;
   return render;
 }
 
@@ -192,16 +192,6 @@ std::string one_line(const JsonOutput& value) {
 
 }  // namespace
 
-std::optional<std::string_view> preset_name(const TransferFunction& function) {
-  for (const auto& [name, preset] : transfer_presets) {
-    const TransferFunction known = preset_transfer(preset);
-    if (known.is_relative == function.is_relative &&
-        bytes_of<TransferPoint>(known.points) == bytes_of<TransferPoint>(function.points))
-      return name;
-  }
-  return std::nullopt;
-}
-
 std::string scene_file_text(const Document& document, const Path& folder) {
   return json_text(scene_json(document, folder.empty() ? "." : folder));
 }
@@ -216,7 +206,7 @@ std::string command_line_of(const Document& document, const Path& output) {
                       settings.width, settings.height, settings.samples, triple(camera.eye), triple(camera.target),
                       triple(camera.up));
   if (camera.focus_distance > 0) line += fmt::format(" --focus {}", camera.focus_distance);  // --target resets it
-  if (settings.ground) line += " --ground";
+  if (settings.wants_ground) line += " --ground";
   if (document.denoises) line += " --denoise";
   // What a user is likely to change is spelled out, and the rest follows as a scene file would have it.
   JsonOutput rest = scene_json(document, "");

@@ -15,9 +15,6 @@ struct Document {
   bool denoises = false;    ///< A way of looking at the image: it is neither saved nor undone.
 };
 
-/// Nothing for a function that is none of the presets.
-std::optional<std::string_view> preset_name(const TransferFunction& function);
-
 /// A scene file with which `sundog render` gives the viewer's image. Paths are relative to `folder`.
 std::string scene_file_text(const Document& document, const Path& folder);
 /// The same as one line for a shell.

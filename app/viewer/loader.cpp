@@ -1,6 +1,7 @@
 #include "app/viewer/loader.h"
 
 #include <numeric>
+#include <utility>
 
 #include "app/viewer/navigation.h"
 #include "session/tree_request.h"
@@ -27,7 +28,7 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<Loa
   Scene edited = loaded.scene;
   loaded.editor.apply(loaded.document.edits, edited, loaded.document.inputs.front(), warnings);
   const auto flat =
-      std::make_shared<const FlatScene>(edited, tree_request(device.options(), edited.settings), warnings);
+      std::make_shared<const FlatScene>(edited, tree_request(device.request(), edited.settings), warnings);
   for (const Medium& medium : loaded.scene.media) {
     if (medium.grid && loaded.values.size() < max_measured_grids && !loaded.values.contains(medium.grid.get()))
       loaded.values[medium.grid.get()] = measure_grid(*medium.grid, false).sample;
@@ -47,43 +48,48 @@ Camera navigable(Camera camera, double scene_size) {
 
 }  // namespace
 
-std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& device, std::atomic<LoadStep>& step) {
+std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevice& device,
+                                        std::atomic<LoadStep>& step) {
   step = LoadStep::Reading;
   auto loaded = std::make_shared<LoadedScene>();
   Warnings warnings;
-  Options options = given;
-  options.load.sequences = std::make_shared<Sequences>();
-  if (options.frames) options.load.frame = options.frames->first;
+  SceneRequest request = given;
+  request.load.sequences = std::make_shared<Sequences>();
   const std::optional<Document> saved =
-      given.inputs.size() == 1 ? read_saved_document(given.inputs[0], options.load) : std::nullopt;
+      given.inputs.size() == 1 ? read_saved_document(given.inputs[0], request.load) : std::nullopt;
   if (saved) {
-    options.inputs = saved->inputs;
-    options.load = saved->load;
+    request.inputs = saved->inputs;
+    request.load = saved->load;
     loaded->saved_as = given.inputs[0];
   }
-  options.load.keeps_signs |= options.mode == RenderMode::Slice;
-  Scene& scene = loaded->scene = load_inputs(options, warnings);
-  if (const std::vector<int64_t> frames = options.load.sequences->all_frames();
-      !options.load.frame && !frames.empty()) {
-    options.load.frame = frames[frames.size() / 2];
-    if (Warnings repeated; animation_seconds(scene.models) > 0) scene = load_inputs(options, repeated);
+  request.load.keeps_signs |= request.render.values().mode == RenderMode::Slice;
+  Scene& scene = loaded->scene = load_inputs(request, warnings);
+  if (const std::vector<int64_t> frames = request.load.sequences->all_frames();
+      !request.load.frame && !frames.empty()) {
+    request.load.frame = frames[frames.size() / 2];
+    if (Warnings repeated; animation_seconds(scene.models) > 0) scene = load_inputs(request, repeated);
   }
   const std::optional<Camera> own_camera = scene.camera;
   if (saved) apply_saved_view(given.inputs[0], scene.camera.emplace(own_camera.value_or(Camera{})), scene.settings);
   // Models are framed tightly, and the panels take an unknown part of the window's width.
-  if (!scene.models.empty() && !scene.camera) options.size = {scene.settings.height, scene.settings.height};
-  const Staging staging = stage_scene(options, scene, warnings);
+  if (!scene.models.empty() && !scene.camera) request.render.set("size", fmt::format("{0}x{0}", scene.settings.height));
+  const Staging staging = stage_scene(request, scene, warnings);
 
-  Document& document = loaded->document = {options.inputs, options.load, saved ? saved->edits : SceneEdits{},
+  Document& document = loaded->document = {request.inputs, request.load, saved ? saved->edits : SceneEdits{},
                                            staging.camera, scene.settings};
-  if (!saved || options.environment) document.edits.environment = staging.environment;
-  document.settings.slice.is_flat = false;
-  document.denoises = options.denoises;
+  if (!saved || request.environment) document.edits.environment = staging.environment;
+  RenderSettings& settings = document.settings;
+  document.denoises = std::exchange(settings.denoises, false);
+  // These are for files, and the viewer has no switch for them.
+  settings.slice.is_flat = settings.is_transparent = false;
+  settings.noise = 0;
+  settings.passes.clear();
   document.load.model.camera.clear();  // the document has its own, and another scene of the file may lack this one
   const Boxd bounds = summarize(scene).bounds;
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
   document.camera = navigable(document.camera, loaded->size);
-  const Vec3d up = options.up                                     ? *options.up
+  const std::optional<Vec3d> given_up = request.up();
+  const Vec3d up = given_up                                       ? *given_up
                    : !scene.models.empty()                        ? scene.up
                    : own_camera                                   ? own_camera->up
                    : scene.orientation && scene.instances.empty() ? scene.orientation->up
@@ -91,7 +97,7 @@ std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& de
                                                                   : document.camera.up;
   // A tilted camera does not tilt the world.
   const int axis = largest_axis(abs(up));
-  const Vec3d pole = options.up ? up : unit_vector(axis).as<double>() * std::copysign(1.0, up[axis]);
+  const Vec3d pole = given_up ? up : unit_vector(axis).as<double>() * std::copysign(1.0, up[axis]);
   loaded->axes = scene.orientation && pole == scene.orientation->up ? view_axes(pole, scene.orientation->front)
                                                                     : rotation_to(pole);
   if (document.edits.environment.source == LightSource::Scene && document.edits.environment.turn_degrees == 0)

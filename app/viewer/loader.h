@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "app/starting_device.h"
 #include "app/viewer/document.h"
 #include "formats/image/environment_file.h"
 #include "session/setup.h"
@@ -28,8 +29,8 @@ struct LoadedScene {
 
 enum class LoadStep : uint8_t { Reading, Building, Uploading };
 
-/// Opens the inputs of the options, with their camera and settings.
-std::shared_ptr<LoadedScene> open_scene(const Options& given, StartingDevice& device, std::atomic<LoadStep>& step);
+/// Opens the inputs of the request, with their camera and settings.
+std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevice& device, std::atomic<LoadStep>& step);
 /// Loads the same scene again, for other roles or another frame.
 std::shared_ptr<LoadedScene> reload_scene(const Document& document, StartingDevice& device,
                                           std::atomic<LoadStep>& step);

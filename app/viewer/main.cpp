@@ -3,19 +3,16 @@
 
 #include "app/viewer/soak_window.h"
 #include "app/viewer/viewer.h"
-#include "core/parallel.h"
 
 namespace sundog {
 namespace {
 
 volatile std::sig_atomic_t is_asked_to_end = 0;
 
-ExitStatus view(const Options& options, const Stopwatch& launch) {
-  const std::shared_ptr<void> thread_limit = options.threads ? limit_threads(*options.threads) : nullptr;
-  if (options.command == Command::Soak) return run_soak(options, make_soak_window);
+ExitStatus view(const ViewOptions& options, const Stopwatch& launch) {
   if (!options.stats.empty()) require_writable(options.stats);
-  if (options.denoises) require_denoiser();
-  Window window(options.size, true);
+  if (options.request.render.values().denoises) require_denoiser();
+  Window window(options.request.size(), true);
   ViewerState session(options, glfwPostEmptyEvent);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { is_asked_to_end = 1; });
   Viewer viewer(options, session, window, launch);
@@ -39,8 +36,12 @@ int main(int argc, char** argv) {
       const Window window(std::pair(1, 1), false);
       return ExitStatus::Done;
     }
-    const auto parsed = parse_command_line(argc, argv);
-    return std::holds_alternative<Options>(parsed) ? view(std::get<Options>(parsed), launch)
-                                                   : std::get<ExitStatus>(parsed);
+    Command command = parse_command_line(argc, argv);
+    const std::shared_ptr<void> thread_limit = limit_threads_for(command);
+    if (const auto* status = std::get_if<ExitStatus>(&command)) return *status;
+    if (const auto* soak = std::get_if<SoakOptions>(&command)) return run_soak(*soak, make_soak_window);
+    if (const auto* preview = std::get_if<RenderOptions>(&command)) return view({*preview}, launch);
+    if (const auto* options = std::get_if<ViewOptions>(&command)) return view(*options, launch);
+    fail("sundog-view takes only the commands view and soak");
   });
 }

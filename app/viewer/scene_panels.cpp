@@ -79,7 +79,7 @@ void draw_render_panel(ViewerState& session) {
     settings.clamp = clamps ? 24 : infinity;
   if (settings.clamp < 1e12f) ui::slider("At radiance", settings.clamp, 0.1, 1000, "%.1f", true);
   ImGui::EndDisabled();
-  const std::string_view filter = filter_name(settings.filter);
+  const std::string_view filter = name_of(pixel_filters, settings.filter);
   ui::choose("Pixel filter", filter.empty() ? "the file's own" : filter, settings.filter, pixel_filters);
   ui::choose("Sampler", settings.sampler, samplers);
 

@@ -12,16 +12,15 @@ constexpr size_t frames_per_resize = 6, frames_per_reading = 4;
 
 class SoakWindow final : public SoakScreen {
  public:
-  explicit SoakWindow(const Options& options) : options_(options), window_(usual_window, true) {
+  explicit SoakWindow(const SoakOptions& options) : options_{options, options.window}, window_(usual_window, true) {
     options_.is_quiet = true;  // the soak has said which device it uses
-    options_.size = usual_window;
-    options_.seconds.reset();
+    options_.request.render.set("size", fmt::format("{}x{}", usual_window.first, usual_window.second));
     glfwSwapInterval(0);
   }
 
   bool load(const std::string& scene) override {
     if (!session_) {
-      if (!scene.empty()) options_.inputs = {scene};
+      if (!scene.empty()) options_.request.inputs = {scene};
       session_ = std::make_unique<ViewerState>(options_, glfwPostEmptyEvent);
       viewer_ = std::make_unique<Viewer>(options_, *session_, window_, launch_);
       viewer_->after_presenting = [this](const RenderedFrame& frame) { inspect_shown(frame); };
@@ -101,7 +100,7 @@ class SoakWindow final : public SoakScreen {
     }
   }
 
-  Options options_;
+  ViewOptions options_;
   Stopwatch launch_;
   Window window_;
   std::unique_ptr<ViewerState> session_;
@@ -114,6 +113,8 @@ class SoakWindow final : public SoakScreen {
 
 }  // namespace
 
-std::unique_ptr<SoakScreen> make_soak_window(const Options& options) { return std::make_unique<SoakWindow>(options); }
+std::unique_ptr<SoakScreen> make_soak_window(const SoakOptions& options) {
+  return std::make_unique<SoakWindow>(options);
+}
 
 }  // namespace sundog

@@ -5,6 +5,6 @@
 
 namespace sundog {
 
-std::unique_ptr<SoakScreen> make_soak_window(const Options& options);
+std::unique_ptr<SoakScreen> make_soak_window(const SoakOptions& options);
 
 }  // namespace sundog

@@ -13,14 +13,14 @@ constexpr int settling_frames = 4;
 
 }  // namespace
 
-Viewer::Viewer(const Options& options, ViewerState& session, Window& window, const Stopwatch& launch)
+Viewer::Viewer(const ViewOptions& options, ViewerState& session, Window& window, const Stopwatch& launch)
     : options_(options),
       session_(session),
       window_(window),
       launch_(launch),
       input_(window.handle()),
-      display_(options.allows_interop),
-      interface_(session, options.shows_panels),
+      display_(options.window.allows_interop),
+      interface_(session, options.window.shows_panels),
       frames_to_settle_(settling_frames) {}
 
 void Viewer::run(const std::function<bool()>& must_end) {
@@ -62,7 +62,7 @@ void Viewer::draw_frame() {
     return;
   }
   const Camera before = session_.document.camera;
-  window_.follow_scale(options_.ui_scale);
+  window_.follow_scale(options_.window.ui_scale);
   ImGui_ImplOpenGL3_NewFrame();
   ImGui::NewFrame();
   interface_.draw(display_, log_);

@@ -9,7 +9,7 @@ namespace sundog {
 
 class Viewer {
  public:
-  Viewer(const Options& options, ViewerState& session, Window& window, const Stopwatch& launch);
+  Viewer(const ViewOptions& options, ViewerState& session, Window& window, const Stopwatch& launch);
 
   /// Until the user quits, or must_end() holds.
   void run(const std::function<bool()>& must_end);
@@ -25,7 +25,7 @@ class Viewer {
  private:
   void wait_for_events();
 
-  const Options& options_;
+  const ViewOptions& options_;
   ViewerState& session_;
   Window& window_;
   const Stopwatch& launch_;

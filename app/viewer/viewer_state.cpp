@@ -15,9 +15,9 @@ constexpr double longest_skip_seconds = 0.5;
 
 }  // namespace
 
-ViewerState::ViewerState(const Options& options, std::function<void()> wake)
+ViewerState::ViewerState(const SceneOptions& options, std::function<void()> wake)
     : options_(options), wake_(std::move(wake)), starting_device_(options_) {
-  start_load([this] { return open_scene(options_, starting_device_, load_step_); }, true);
+  start_load([this] { return open_scene(options_.request, starting_device_, load_step_); }, true);
 }
 
 void ViewerState::start_load(std::function<std::shared_ptr<LoadedScene>()> load, bool is_new_scene) {
@@ -124,14 +124,13 @@ void ViewerState::play() {
 void ViewerState::update(int width, int height, bool is_editing) {
   if (is_loading() && loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) take_load();
   if (!is_loading() && !waiting_inputs_.empty()) {
-    const Options options{.inputs = std::exchange(waiting_inputs_, {}),
-                          .load = {.raw = options_.load.raw},
-                          .size = std::pair(max(width, 1), max(height, 1)),
-                          .samples = options_.samples,
-                          .max_depth = options_.max_depth,
-                          .has_ground = options_.has_ground,
-                          .denoises = scene_ ? document.denoises : options_.denoises};
-    start_load([this, options] { return open_scene(options, starting_device_, load_step_); }, true);
+    const Overrides<RenderSettings>& first = options_.request.render;
+    SceneRequest request{.inputs = std::exchange(waiting_inputs_, {}),
+                         .load = {.raw = options_.request.load.raw},
+                         .render = first.only({"spp", "max-depth", "ground", "denoise"})};
+    request.render.set("size", fmt::format("{}x{}", max(width, 1), max(height, 1)));
+    if (scene_) request.render.set("denoise", fmt::format("{}", document.denoises));
+    start_load([this, request] { return open_scene(request, starting_device_, load_step_); }, true);
   }
   if (!scene_) return;
   render_thread_->set_paused(width <= 0 || height <= 0);

@@ -9,7 +9,7 @@ namespace sundog {
 class ViewerState {
  public:
   /// Starts to open the inputs. `wake` is called from other threads when there is something new to show.
-  ViewerState(const Options& options, std::function<void()> wake);
+  ViewerState(const SceneOptions& options, std::function<void()> wake);
 
   /// Takes in finished loads, and passes changes of the document on. While `is_editing`, as during a drag, they add
   /// to one step of the history.
@@ -82,7 +82,7 @@ class ViewerState {
   bool exists(const Selection& selection) const;
   void restore(const Document& other);
 
-  Options options_;
+  SceneOptions options_;
   std::function<void()> wake_;
   StartingDevice starting_device_;
   std::optional<Device> device_;

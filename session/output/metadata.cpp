@@ -20,7 +20,7 @@ class MetadataList {
 };
 
 std::string describe_filter(const PixelFilter& filter) {
-  if (const std::string_view name = filter_name(filter); !name.empty()) return std::string(name);
+  if (const std::string_view name = name_of(pixel_filters, filter); !name.empty()) return std::string(name);
   std::string_view kind;
   for (const auto& [name, known] : pixel_filters) {
     if (known.kind == filter.kind) kind = name;

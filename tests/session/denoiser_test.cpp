@@ -78,7 +78,9 @@ TEST_F(Denoising, AStoppedPreviewChangesNothing) {
 }
 
 TEST_F(Denoising, TheViewersSwitchKeepsTheSamples) {
-  ViewerState session({.inputs = {"builtin:cornell"}, .device = {DeviceRequest::Kind::Cpu}, .max_depth = 2}, [] {});
+  ViewerState session(
+      {{}, {.inputs = {"builtin:cornell"}, .render = {{"max-depth", "2"}}, .device = {DeviceRequest::Kind::Cpu}}},
+      [] {});
   const auto converged = [&session] {
     const Stopwatch stopwatch;
     do {

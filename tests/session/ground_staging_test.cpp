@@ -12,11 +12,11 @@ TEST(GroundStaging, TouchesTheModelAlongAnyUpAndKeepsTheFraming) {
     scene.add_shapes({sphere_shape(center, 2, append(scene.materials, {})), sphere_shape(center, 9, 0)});
     scene.objects[0].shapes[1].appearance.alpha.value = 0;
     Scene bare = scene;
-    Options options{.inputs = {"ball"}, .up = up};
+    SceneRequest request{.inputs = {"ball"}, .camera = {{"up", print_triple(up)}}};
     Warnings warnings;
-    const Camera camera = stage_scene(options, bare, warnings).camera;
-    options.has_ground = true;
-    EXPECT_EQ(stage_scene(options, scene, warnings).camera.eye, camera.eye);
+    const Camera camera = stage_scene(request, bare, warnings).camera;
+    request.render.set("ground", "true");
+    EXPECT_EQ(stage_scene(request, scene, warnings).camera.eye, camera.eye);
     EXPECT_FALSE(bare.settings.ground);
     const Ground ground = scene.settings.ground.value_or(Ground{});
     EXPECT_TRUE(is_near(ground.point, center - normalize(up) * 2.0, 1e-6));

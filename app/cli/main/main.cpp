@@ -1,27 +1,29 @@
 #include "app/soak/soak.h"
-#include "core/parallel.h"
 
 namespace sundog {
 namespace {
 
-ExitStatus run(const Options& options, char** argv) {
-  const std::shared_ptr<void> thread_limit = options.threads ? limit_threads(*options.threads) : nullptr;
-  switch (options.command) {
-    case Command::Info: return run_info(options);
-    case Command::BenchRays: return run_bench_rays(options);
-    case Command::Convert: return run_convert(options);
-    case Command::SelfTest: return run_self_test(options);
-    case Command::Soak:
-      if (options.soak.has_window) hand_over_to_viewer(options, argv);
-      return run_soak(options);
-    case Command::View:
-    case Command::Preview: hand_over_to_viewer(options, argv); break;
-    case Command::Batch: return run_batch(options);
-    case Command::Merge: return run_merge(options);
-    case Command::Render: break;
+struct Runner {
+  char** argv;
+
+  ExitStatus operator()(ExitStatus status) const { return status; }
+  ExitStatus operator()(const RenderOptions& options) const {
+    return !options.asks_for_file && can_open_viewer() ? (*this)(ViewOptions{}) : run_render(options);
   }
-  return run_render(options);
-}
+  ExitStatus operator()(const ViewOptions& /*options*/) const {
+    hand_over_to_viewer(argv, "`sundog render INPUT -o out.png`");
+  }
+  ExitStatus operator()(const SoakOptions& options) const {
+    if (options.has_window) hand_over_to_viewer(argv, "A soak without --window");
+    return run_soak(options);
+  }
+  ExitStatus operator()(const BatchOptions& options) const { return run_batch(options); }
+  ExitStatus operator()(const MergeOptions& options) const { return run_merge(options); }
+  ExitStatus operator()(const ConvertOptions& options) const { return run_convert(options); }
+  ExitStatus operator()(const InfoOptions& options) const { return run_info(options); }
+  ExitStatus operator()(const BenchOptions& options) const { return run_bench_rays(options); }
+  ExitStatus operator()(const SelfTestOptions& options) const { return run_self_test(options); }
+};
 
 }  // namespace
 }  // namespace sundog
@@ -29,8 +31,8 @@ ExitStatus run(const Options& options, char** argv) {
 int main(int argc, char** argv) {
   using namespace sundog;
   return run_program([&] {
-    const auto parsed = parse_command_line(argc, argv);
-    return std::holds_alternative<Options>(parsed) ? run(std::get<Options>(parsed), argv)
-                                                   : std::get<ExitStatus>(parsed);
+    Command command = parse_command_line(argc, argv);
+    const std::shared_ptr<void> thread_limit = limit_threads_for(command);
+    return std::visit(Runner{argv}, command);
   });
 }

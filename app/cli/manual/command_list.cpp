@@ -75,8 +75,8 @@ void add_commands(CLI::App& parent, const std::string& prefix, CommandList& list
 }  // namespace
 
 CommandList list_commands() {
-  Options options;
-  const std::unique_ptr<CLI::App> tree = make_command_tree(options);
+  Command unused;
+  const std::unique_ptr<CLI::App> tree = make_command_tree(unused);
   CommandList list{tree->get_footer()};
   add_commands(*tree, "", list);
   for (const std::string& word : names_in(list.notes)) {

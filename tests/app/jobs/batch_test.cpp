@@ -89,7 +89,7 @@ TEST_F(Batches, DepthFromOneViewLandsWithinHalfAPixelInAnother) {
 }
 
 TEST(BatchViews, FollowTheLayoutTheSeedAndTheModel) {
-  Options options = with_batch_defaults({});
+  BatchOptions options = with_batch_defaults({});
   const auto eyes = [&](const char* source) {
     std::vector<Vec3d> points;
     for (const Camera& camera : place_views(options, source, 1)) points.push_back(normalize(camera.eye));
@@ -101,11 +101,11 @@ TEST(BatchViews, FollowTheLayoutTheSeedAndTheModel) {
   }
   EXPECT_LT(sphere.back().y, -0.8);
   EXPECT_FALSE(sphere == eyes("b"));
-  options.seed = 1;
+  options.request.render.set("seed", "1");
   EXPECT_FALSE(sphere == eyes("a"));
-  options.batch.layout = ViewLayout::Hemisphere;
+  options.layout = ViewLayout::Hemisphere;
   for (const Vec3d& eye : eyes("a")) EXPECT_GT(eye.y, 0);
-  options.batch.layout = ViewLayout::Ring;
+  options.layout = ViewLayout::Ring;
   for (const Vec3d& eye : eyes("a")) EXPECT_NEAR(eye.y, std::sin(radians(20.0)), 1e-12);
 }
 

@@ -13,9 +13,9 @@ namespace {
 class Soaking : public FileTest {
  protected:
   Schedule schedule_of(const std::string& scene) {
-    const Options options{.inputs = {scene}, .seed = 7};
+    const SceneRequest request{.inputs = {scene}, .render = {{"seed", "7"}}};
     Warnings ignored;
-    return {scene, prepare_shot(options, ignored), options, true};
+    return {scene, prepare_shot(request, ignored), request, true};
   }
 };
 

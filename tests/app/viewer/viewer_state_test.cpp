@@ -47,12 +47,10 @@ TEST(Navigation, TheSceneFollowsTheHand) {
 
 class Viewing : public FileTest {
  protected:
-  ViewerState& start(Options options) {
-    options.device = {DeviceRequest::Kind::Cpu};
-    options.samples = 3;
-    options.max_depth = 3;
-    options.is_quiet = true;
-    session_ = std::make_unique<ViewerState>(options, [] {});
+  ViewerState& start(SceneRequest request) {
+    request.device = {DeviceRequest::Kind::Cpu};
+    request.render = {{"spp", "3"}, {"max-depth", "3"}};
+    session_ = std::make_unique<ViewerState>(SceneOptions{{.is_quiet = true}, request}, [] {});
     converge();
     return *session_;
   }

@@ -1,4 +1,5 @@
 // Keyframes, skins and morph targets against closed forms.
+#include "session/request.h"
 #include "session/setup.h"
 #include "tests/formats/gltf/gltf_test.h"
 
@@ -103,21 +104,20 @@ TEST_F(GltfMotion, FramesShareOneReadingOfTheFile) {
 
 TEST_F(GltfMotion, OneCameraHoldsTheWholeMotion) {
   add_floats("VEC3", {0, 0, 0, 40, 0, 0});
-  Options options{.inputs = {moving(animation("translation", 4))}, .load = {.frame = 0}};
+  SceneRequest request{.inputs = {moving(animation("translation", 4))}, .load = {.frame = 0}};
   Warnings ignored;
-  const Camera camera = prepare_shot(options, ignored).camera;
+  const Camera camera = prepare_shot(request, ignored).camera;
   EXPECT_NEAR(camera.target.x, 20, 1e-6);
-  options.load.frame = 60;
-  EXPECT_TRUE(is_near(prepare_shot(options, ignored).camera.eye, camera.eye, 0));
+  request.load.frame = 60;
+  EXPECT_TRUE(is_near(prepare_shot(request, ignored).camera.eye, camera.eye, 0));
 
-  options = {.inputs = options.inputs,
-             .device = {DeviceRequest::Kind::Cpu},
-             .is_quiet = true,
-             .frames = {{47, 48}},
-             .size = {{128, 16}},
-             .samples = 1,
-             .output = path("f#.pfm")};
-  ASSERT_EQ(run_render(options), ExitStatus::Done);
+  RenderOptions job;
+  job.is_quiet = true;
+  job.request = {
+      .inputs = request.inputs, .render = {{"size", "128x16"}, {"spp", "1"}}, .device = {DeviceRequest::Kind::Cpu}};
+  job.frames = {47, 48};
+  job.output = path("f#.pfm");
+  ASSERT_EQ(run_render(job), ExitStatus::Done);
   EXPECT_NE(read_file(path("f47.pfm")), read_file(path("f48.pfm")));
 }
 

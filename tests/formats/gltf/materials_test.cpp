@@ -178,9 +178,9 @@ TEST_F(GltfLooks, PunctualLightsFollowTheInverseSquareAndTheirCone) {
 TEST_F(GltfLooks, AModelGetsAnEnvironmentUnlessSomethingElseLightsIt) {
   const auto light_of = [](const std::string& input) {
     Warnings ignored;
-    const Options options{.inputs = {input}};
-    Scene scene = load_inputs(options, ignored);
-    return stage_scene(options, scene, ignored).environment.source;
+    const SceneRequest request{.inputs = {input}};
+    Scene scene = load_inputs(request, ignored);
+    return stage_scene(request, scene, ignored).environment.source;
   };
   const std::string glowing = square_glb("'emissiveFactor':[1,1,1]");
   EXPECT_EQ(light_of(glowing), LightSource::Softbox);

@@ -34,10 +34,10 @@ class GltfStaging : public Gltf {
                members);
   }
 
-  static Staging staged(const Options& options) {
+  static Staging staged(const SceneRequest& request) {
     Warnings ignored;
-    Scene scene = load_inputs(options, ignored);
-    return stage_scene(options, scene, ignored);
+    Scene scene = load_inputs(request, ignored);
+    return stage_scene(request, scene, ignored);
   }
 
   const std::string unlit = "'extensions':{'KHR_materials_unlit':{}}", glowing = "'emissiveFactor':[1,1,1]";
@@ -111,7 +111,7 @@ TEST_F(GltfStaging, FramesWhatThereIsToSee) {
 }
 
 TEST_F(GltfStaging, APortraitKeepsTheVerticalView) {
-  const Camera camera = staged({.inputs = {shell("", "'camera':0")}, .size = {{50, 100}}}).camera;
+  const Camera camera = staged({.inputs = {shell("", "'camera':0")}, .render = {{"size", "50x100"}}}).camera;
   EXPECT_NEAR(std::tan(radians(camera.fov_degrees) / 2), std::tan(0.5) / 2, 1e-12);
 }
 

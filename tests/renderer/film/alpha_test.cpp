@@ -35,7 +35,7 @@ TEST_P(FilmAlpha, CompositesToTheImageWithItsBackground) {
     scene.settings.mode = mode;
     scene.settings.filter = gaussian_filter;
     const Image plain = render(scene);
-    scene.settings.keeps_alpha = true;
+    scene.settings.passes = {Pass::Alpha};
     const RenderResult kept = shoot(scene);
     scene.settings.is_transparent = true;
     const RenderResult clear = shoot(scene);

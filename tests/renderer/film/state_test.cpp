@@ -15,7 +15,7 @@ class FilmStates : public FilmTest {
     scene.settings.mode = mode;
     scene.settings.filter = find_named(pixel_filters, "mitchell").value_or(gaussian_filter);
     scene.settings.sensitivity = 1.7f;
-    scene.settings.keeps_alpha = true;
+    scene.settings.passes = {Pass::Alpha};
     scene.settings.ground = Ground{{0, -0.5, 0}};
     return scene;
   }

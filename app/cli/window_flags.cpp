@@ -1,0 +1,80 @@
+// The flags of view and soak.
+#include "app/cli/flags.h"
+
+namespace sundog {
+namespace {
+
+void add_window_flags(CLI::App& command, WindowOptions& window) {
+  Flags(command, "Window")
+      .add_switch("--no-interop", "Copy each frame through host memory",
+                  [&window](bool is_on) { window.allows_interop = !is_on; })
+      .add_switch("--no-panels", "Start with the image alone; Tab shows the panels",
+                  [&window](bool is_on) { window.shows_panels = !is_on; })
+      .add("--ui-scale", "K", window.ui_scale, real_in(0.5, 4), "The size of the interface (default: the display's)");
+}
+
+}  // namespace
+
+void add_view_flags(CLI::App& command, ViewOptions& options) {
+  SceneRequest& request = options.request;
+  add_input_flags(command, request, false);
+  add_device_flags(command, options);
+  add_camera_flags(command, request);
+  add_picture_flags(command, request, options.stats);
+  remove_flags(command, {"--time", "--aov", "--transparent", "--noise"});
+  command.get_option("--size")->description("The window's size");
+  Flags(command, heading::output)
+      .add("--frames", "A-B", "A sequence opens at frame A",
+           [&request](const std::string& text) { request.load.frame = to_frames(text).first; });
+  add_window_flags(command, options.window);
+}
+
+void add_soak_flags(CLI::App& command, SoakOptions& options) {
+  command.footer("Without an input, it runs the built-in hostile scenes. A fault gives exit status 3.");
+  const SettingTable table = settings_of(options.request);
+  const auto to_sheet = [](const std::string& text) {
+    if (const std::string type = file_extension(text); type != ".png" && type != ".jpg" && type != ".jpeg")
+      fail("expected a .png or .jpg file, not {}", quote(text));
+    return Path(text);
+  };
+  add_input_flags(command, options.request, false);
+  add_device_flags(command, options);
+  Flags(command, "Soak")
+      .add("--frames", "N", options.frames, whole_in(1, INT64_MAX), "Stop after N frames (default: 1000)")
+      .add("--seconds", "S", options.seconds, real_in(1e-3, 1e9), "Stop after S seconds")
+      .add(table, "seed", "The same seed gives the same poses")
+      .add("--report", "FILE.json", options.report, to_path, "Write the counts and the faults")
+      .add("--contact-sheet", "FILE.png", options.contact_sheet, to_sheet,
+           "Write small pictures of frames from all through the soak")
+      .add("--faults", "DIR", options.fault_folder, to_path,
+           "Where each fault's replay file and image go (default: here)")
+      .add("--timeout", "S", options.timeout_seconds, real_in(0.1, 1e9),
+           "A frame without progress for so long has hung (default: 60)")
+      .add("--replay", "FILE", options.replay, to_path, "Render the frame of a fault again")
+      .add_switch("--keep-going", options.keeps_going, "Do not stop at the first fault");
+  Flags(command, "Frames")
+      .add(table, "size", "The usual and largest size (default: 384x216; on the CPU, 48x27)")
+      .add(table, "spp", "Samples a pixel (default: 2; on the CPU, 1)")
+      .add(table, "max-depth", "The usual depth (default: 6)")
+      .add(table, "mode", "This mode alone (default: all in turn)")
+      .add(table, "env", "The environment, as for render");
+  Flags(command, "Window")
+      .add_switch("--window", options.has_window, "Also show each frame in the viewer, and resize its window");
+  add_window_flags(command, options.window);
+}
+
+void settle(const CLI::App& command, SoakOptions& options) {
+  constexpr std::string_view for_replays[] = {"INPUT",    "--replay",  "--help",       "--device",
+                                              "--quiet",  "--threads", "--report",     "--contact-sheet",
+                                              "--faults", "--timeout", "--keep-going", "--window"};
+  for (const CLI::Option* option : command.get_options()) {
+    if (!options.replay.empty() && option->count() > 0 && std::ranges::count(for_replays, option->get_name()) == 0)
+      throw CLI::ValidationError(option->get_name(), "a replay takes that from its file");
+  }
+  const Path& report = options.report;
+  refuse_if(!report.empty() && (report == options.replay || report == options.contact_sheet ||
+                                std::ranges::count(options.request.inputs, report.string()) > 0),
+            "--report", "must be a file of its own");
+}
+
+}  // namespace sundog

@@ -1,0 +1,182 @@
+#include "formats/load_table.h"
+
+#include "volume/phase.h"
+
+namespace sundog {
+namespace {
+
+Parser<ValueRange> range_in(double low, double high, bool may_be_one_value = false) {
+  return {{Syntax::Form::Numbers, low, high, 2},
+          [=](const std::string& text) {
+            const std::vector<double> ends = split_numbers(text);
+            if (ends.size() != 2 || !std::ranges::all_of(ends, [&](double end) { return end >= low && end <= high; }))
+              fail("expected LOW,HIGH, each from {:g} to {:g}, not {}", low, high, quote(text));
+            const ValueRange range{static_cast<float>(ends[0]), static_cast<float>(ends[1])};
+            if (range.low == range.high && !may_be_one_value) fail("the two ends must differ");
+            return range;
+          },
+          [](ValueRange range) { return fmt::format("{},{}", range.low, range.high); }};
+}
+
+Parser<Rgb> any_albedo() {
+  const Parser<Vec3d> triple = triple_in(0, 1);
+  return {triple.syntax, [triple](const std::string& text) { return triple(text).as<float>(); }, print_triple<float>};
+}
+
+Parser<Boxd> any_box() {
+  return {{Syntax::Form::Box},
+          [](const std::string& text) {
+            const std::vector<double> v = split_numbers(text);
+            if (v.size() != 6 || !std::ranges::all_of(v, [](double value) { return std::abs(value) <= 1e30; }))
+              fail("expected six finite numbers, two corners, not {}", quote(text));
+            const Boxd box{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
+            if (!(min_component(box.size()) > 0)) fail("the second corner must be above the first on every axis");
+            return box;
+          },
+          [](const Boxd& box) { return fmt::format("{},{}", print_triple(box.low), print_triple(box.high)); }};
+}
+
+/// A preset, or VALUE:OPACITY,VALUE:OPACITY,...
+TransferFunction to_transfer(std::string text) {
+  const auto points = static_cast<size_t>(std::ranges::count(text, ':'));
+  if (points == 0) return preset_transfer(one_of(transfer_presets)(text));
+  std::ranges::replace(text, ':', ',');
+  const std::vector<double> numbers = split_numbers(text);
+  if (numbers.size() != 2 * points) fail("expected a preset, or points as VALUE:OPACITY,VALUE:OPACITY");
+  TransferFunction function;
+  for (size_t i = 0; i < numbers.size(); i += 2) {
+    const bool is_in_order = i == 0 || numbers[i] >= numbers[i - 2];
+    if (!(is_in_order && std::abs(numbers[i]) <= 1e30 && numbers[i + 1] >= 0 && numbers[i + 1] <= 1e15))
+      fail("the values must be finite and rise, and the opacities must be from 0 to 1e15");
+    function.points.push_back({static_cast<float>(numbers[i]), gray(1), static_cast<float>(numbers[i + 1])});
+  }
+  return function;
+}
+
+/// The text has no room for the points' colours, so scene files read and write it by themselves.
+Parser<TransferFunction> any_transfer() {
+  return {{.choices = one_of(transfer_presets).syntax.choices}, to_transfer, [](const TransferFunction& function) {
+            if (const auto name = preset_name(function)) return std::string(*name);
+            std::string text;
+            for (const TransferPoint& point : function.points)
+              text += fmt::format("{}{}:{}", text.empty() ? "" : ",", point.value, point.opacity);
+            return text;
+          }};
+}
+
+Parser<Vec3i> any_raw_size() {
+  return {{Syntax::Form::Sides, 1, max_grid_side, 3},
+          [](std::string text) {
+            std::ranges::replace_if(text, [](char c) { return c == 'x' || c == 'X'; }, ',');
+            const std::vector<double> sides = split_numbers(text);
+            const auto is_side = [](double x) { return x >= 1 && x <= max_grid_side && x == std::floor(x); };
+            if (sides.size() != 3 || !std::ranges::all_of(sides, is_side))
+              fail("expected three whole numbers from 1 to {}, such as 64x64x93", max_grid_side);
+            return Vec3d{sides[0], sides[1], sides[2]}.as<int>();
+          },
+          [](Vec3i size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }};
+}
+
+}  // namespace
+
+// clang-format off
+SettingTable settings_of(VolumeStyle& style) {
+  using enum Invalidates;
+  static constexpr Named<bool> forms[] = {{"fog", false}, {"surface", true}};
+  VolumeStyle& s = style;
+  const Parser<ValueRange> any_range = range_in(-1e30, 1e30);
+  return {
+      {"albedo", "R,G,B", bound(s.albedo, any_albedo()), "albedo", Load,
+       heading::volumes, "The share of collisions that scatter"},
+      {"anisotropy", "G", bound(s.anisotropy, real_in(-max_anisotropy - 1e-6, max_anisotropy + 1e-6)), "anisotropy",
+       Load, heading::volumes, "Positive scatters forward"},
+      {"transfer", "NAME|V:A,...", bound(s.transfer, any_transfer()), "transfer", Load,
+       heading::volumes, list_names(transfer_presets) + "; or VALUE:OPACITY points"},
+      {"colormap", "NAME", bound(s.colormap, one_of(colormaps)), "colormap", Load,
+       heading::volumes, list_names(colormaps)},
+      {"range", "LOW,HIGH", bound(s.range, any_range), "range", Load,
+       heading::volumes, "The values that colour maps and presets span"},
+      {"clip", "X,Y,Z,X,Y,Z", bound(s.clip, any_box()), "clip", Load,
+       heading::volumes, "Keep only what is in this box"},
+      {"as", "NAME", bound(s.is_surface, one_of(forms)), "", Load,
+       heading::volumes, "fog or surface, in the modes path and march"},
+      {"surface", "", bound(s.is_surface, on_or_off()), "surface", Load,
+       heading::none, "The same as --as surface; false is --as fog"},
+      {"isovalue", "V", bound(s.isovalue, real_in(-1e30, 1e30)), "isovalue", Load,
+       heading::volumes, "Where the surface lies"},
+      {"interpolation", "NAME", bound(s.is_tricubic, one_of(interpolations)), "interpolation", Load,
+       heading::volumes, "Of surfaces: trilinear (default) or tricubic"},
+      {"fire-gain", "K", bound(s.fire_gain, real_in(0, 1e15)), "fire.gain", Load,
+       heading::fire, "Multiplies the brightness; 0 puts it out"},
+      {"fire-intensity", "L", bound(s.fire_intensity, real_in(0, 1e30)), "fire.intensity", Load,
+       heading::fire, "Luminance per world unit at the top of the range"},
+      {"flame-range", "LOW,HIGH", bound(s.flame_range, any_range), "fire.flame_range", Load,
+       heading::fire, "The flame grid's values from dark to full"},
+      {"temperature-range", "LOW,HIGH", bound(s.temperature_range, any_range), "fire.temperature_range", Load,
+       heading::fire, "The temperature grid's values from coldest to hottest"},
+      {"kelvin", "LOW,HIGH", bound(s.kelvin, range_in(min_fire_kelvin, max_fire_kelvin, true)), "fire.kelvin", Load,
+       heading::fire, "The colours at those two ends"},
+  };
+}
+
+SettingTable settings_of(RawLayout& raw) {
+  using enum Invalidates;
+  return {
+      {"raw-size", "XxYxZ", bound(raw.size, any_raw_size()), "raw.size", Load,
+       heading::volume_files, "Voxels in a .raw file (default: from its name)"},
+      {"raw-type", "NAME", bound(raw.type, Parser<std::string>{{Syntax::Form::Text}, lowercase, lowercase}), "raw.type",
+       Load, heading::volume_files, "Such as uint8, int16 or float32 (default: from its name)"},
+      {"raw-spacing", "X,Y,Z", bound(raw.spacing, triple_in(1e-30, 1e30)), "raw.spacing", Load,
+       heading::volume_files, "World units a voxel (default: 1)"},
+      {"raw-endian", "NAME", bound(raw.is_big_endian, one_of(byte_orders)), "raw.endian", Load,
+       heading::volume_files, "little (default) or big"},
+      {"raw-offset", "BYTES", bound(raw.offset, whole_in(0, UINT64_MAX)), "raw.offset", Load,
+       heading::volume_files, "A header to skip"},
+  };
+}
+
+SettingTable settings_of(LoadOptions& load) {
+  using enum Invalidates;
+  ModelOptions& model = load.model;
+  const Parser<std::string> label = any_text(Syntax::Form::Label);
+  SettingTable table{
+      {"up-axis", "x|y|z", bound(model.up_axis, one_of(up_axes)), "up_axis", Load,
+       heading::models, "Which way is up in mesh and glTF files (default: y)"},
+      {"scene", "NAME|N", bound(model.scene, label), "scene", Load,
+       heading::models, "Which scene (default: the file's own choice)"},
+      {"camera", "NAME|N|none", bound(model.camera, label), "camera", Load,
+       heading::models, "Which camera (default: the first); none frames the model"},
+      {"variant", "NAME|N", bound(model.variant, label), "variant", Load,
+       heading::models, "Which variant of the materials"},
+      {"animation", "NAME|N", bound(model.animation, label), "animation", Load,
+       heading::models, "Which animation (default: the first, and any that move other parts)"},
+      {"at", "SECONDS", bound(model.seconds, real_in(-max_model_seconds, max_model_seconds)), "at", Load,
+       heading::models, "Pose the animation at this time (default: at rest)"},
+      {"fps", "RATE", bound(model.frames_per_second, real_in(min_frame_rate, max_frame_rate)), "fps", Load,
+       heading::models, "Frame N of --frames is at N / RATE seconds (default: 24)"},
+      {"light-scale", "K", bound(model.light_scale, real_in(0, max_light_scale)), "light_scale", Load,
+       heading::models, "Multiplies punctual lights (default: 1, unless they would dazzle)"},
+      {"grid", "NAME", bound(load.grid, any_text()), "grid", Load,
+       heading::volume_files, "Which grid is density"},
+      {"temperature-grid", "NAME", bound(load.temperature_grid, any_text()), "temperature_grid", Load,
+       heading::volume_files, "Which grid colours fire; or none"},
+      {"flame-grid", "NAME", bound(load.flame_grid, any_text()), "flame_grid", Load,
+       heading::volume_files, "Which grid is the brightness of fire; or none"},
+      {"color-grid", "NAME", bound(load.color_grid, any_text()), "color_grid", Load,
+       heading::volume_files, "Which grid tints; or none"},
+      {"density-scale", "K", bound(load.density_scale, real_in(0, 1e30)), "density_scale", Load,
+       heading::volumes, "Extinction per world unit at grid value 1, or at opacity 1 with --transfer"},
+      {"keep-negative", "", bound(load.keeps_signs, on_or_off()), "keep_negative", Load,
+       heading::none, "Keep the negative values of fog, which are otherwise set to 0"},
+      {"frame", "N", bound(load.frame, real_in(-1e9, 1e9)), "frame", Load,
+       heading::none, "Which frame of a sequence or an animation"},
+      {"with", "JSON", bound(load.with, any_text()), "", Load,
+       heading::general, "Keys of a scene file, for one whose objects are the inputs"},
+  };
+  add_rows(table, settings_of(load.raw));
+  add_rows(table, settings_of(load.style));
+  return table;
+}
+// clang-format on
+
+}  // namespace sundog

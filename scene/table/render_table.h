@@ -1,0 +1,13 @@
+// The settings that say how a scene is pictured.
+#pragma once
+
+#include "scene/camera.h"
+#include "scene/settings.h"
+#include "scene/table/setting.h"
+
+namespace sundog {
+
+SettingTable settings_of(RenderSettings& settings);
+SettingTable settings_of(Camera& camera);
+
+}  // namespace sundog

@@ -1,0 +1,67 @@
+#include "session/request.h"
+
+namespace sundog {
+namespace {
+
+Parser<DeviceRequest> any_device() {
+  return {{},
+          [](const std::string& text) {
+            const auto request = parse_device(text);
+            if (!request) fail("expected auto, cuda, cuda:N or cpu, not {}", quote(text));
+            return *request;
+          },
+          [](const DeviceRequest& device) -> std::string {
+            if (device.kind == DeviceRequest::Kind::Cuda) return fmt::format("cuda:{}", device.gpu_index);
+            return device.kind == DeviceRequest::Kind::Cpu ? "cpu" : "auto";
+          }};
+}
+
+Parser<EnvironmentChoice> any_environment() {
+  return {{},
+          [](const std::string& text) -> EnvironmentChoice {
+            if (text == "sky") return DefaultSky{};
+            if (text == "studio") return Studio{};
+            if (text == "softbox") return Softbox{};
+            if (split_numbers(text).empty()) return Path(text);
+            const Vec3d color = any_vector()(text);
+            if (min_component(color) < 0) fail("a colour must not be negative");
+            return color.as<float>();
+          },
+          [](const EnvironmentChoice& choice) -> std::string {
+            if (const Rgb* color = std::get_if<Rgb>(&choice)) return print_triple(*color);
+            if (const Path* file = std::get_if<Path>(&choice)) return *file;
+            if (std::holds_alternative<Studio>(choice)) return "studio";
+            return std::holds_alternative<Softbox>(choice) ? "softbox" : "sky";
+          }};
+}
+
+}  // namespace
+
+std::optional<std::pair<int, int>> SceneRequest::size() const {
+  if (!render.has(&RenderSettings::width)) return std::nullopt;
+  return std::pair(render.values().width, render.values().height);
+}
+
+SettingTable settings_of(SceneRequest& request) {
+  using enum Invalidates;
+  SettingTable table = settings_of(request.camera);
+  add_rows(table, settings_of(request.render));
+  // clang-format off
+  add_rows(table, {
+      {"time", "S", bound(request.seconds, real_in(1e-3, 1e9)), "", Display,
+       heading::rendering, "Render for S seconds, or until --spp is reached"},
+      {"env", "FILE|R,G,B|NAME", bound(request.environment, any_environment()), "", Scene,
+       heading::rendering, "The environment: a .hdr, .exr or .pfm map, a colour, sky, studio or softbox"},
+      {"threads", "N", bound(request.threads, whole_in(1, 4096)), "", Nothing,
+       heading::general, "CPU threads (default: all)"},
+      {"bvh", "NAME", bound(request.bvh, one_of(bvh_choices)), "", Nothing,
+       heading::general, "auto (default), fast to build, or best to trace"},
+      {"device", "NAME", bound(request.device, any_device()), "", Nothing,
+       heading::general, "auto (default), cuda, cuda:N or cpu"},
+  });
+  // clang-format on
+  add_rows(table, settings_of(request.load));
+  return table;
+}
+
+}  // namespace sundog

@@ -1,0 +1,44 @@
+// What to load, and how to picture it.
+#pragma once
+
+#include <variant>
+
+#include "bvh/bvh.h"
+#include "formats/load_table.h"
+#include "renderer/device.h"
+#include "scene/table/render_table.h"
+
+namespace sundog {
+
+class FlatScene;
+
+struct DefaultSky {};
+struct Studio {};
+struct Softbox {};
+using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path, Studio, Softbox>;
+
+struct SceneRequest {
+  std::vector<std::string> inputs;
+  LoadOptions load;
+  std::optional<EnvironmentChoice> environment;
+  Overrides<Camera> camera;
+  Overrides<RenderSettings> render;
+  std::optional<double> seconds;  ///< For each image. Unless samples are given too, they are then not limited.
+
+  DeviceRequest device;
+  std::optional<size_t> threads;
+  BvhChoice bvh = BvhChoice::Auto;
+  /// How many will be rendered to the end, which says how much a better tree is worth. 0 is for a quick look.
+  uint32_t images = 0;
+  std::shared_ptr<const FlatScene> last_frame;  ///< Of a sequence: its trees may serve again.
+
+  std::optional<Vec3d> up() const { return camera.get(&Camera::up); }
+  std::optional<std::pair<int, int>> size() const;
+  /// The file that the environment names, or null.
+  const Path* environment_file() const { return environment ? std::get_if<Path>(&*environment) : nullptr; }
+};
+
+/// Every setting there is. So set_setting(request, "grid", "smoke") takes any flag's name.
+SettingTable settings_of(SceneRequest& request);
+
+}  // namespace sundog
