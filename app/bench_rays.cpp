@@ -8,6 +8,7 @@
 #include "formats/json_output.h"
 #include "renderer/backend.h"
 #include "shaders/generate.h"
+#include "shaders/light_sampling.h"
 
 namespace sundog {
 namespace {
@@ -33,11 +34,13 @@ std::vector<Ray> camera_rays(const Shot& shot) {
   return rays;
 }
 
+/// Other tracers cannot skip the triangle that a ray leaves, and their errors grow with its size.
+float lift_within(const Box& bounds) { return 0x1p-21f * length(bounds.size()); }
+
 /// The rays that hit something, bounced in a cosine distribution, in the same order.
 std::vector<Ray> bounce(const SceneView& scene, const Box& bounds, std::vector<Ray> rays, const std::vector<Hit>& hits,
                         uint32_t depth) {
-  // Other tracers cannot skip the triangle that a ray leaves, and their errors grow with its size.
-  const float lift = 0x1p-21f * length(bounds.size());
+  const float lift = lift_within(bounds);
   const auto bounce_one = [&](size_t i) {
     if (!hits[i].found()) {
       rays[i].t_max = 0;
@@ -51,6 +54,28 @@ std::vector<Ray> bounce(const SceneView& scene, const Box& bounds, std::vector<R
   };
   parallel_for(rays.size(), bounce_one, grain);
   std::erase_if(rays, [](const Ray& ray) { return ray.t_max == 0; });
+  return rays;
+}
+
+/// From each hit to a point on a light, which is sampled as in a render. A light that is dark there, or lies behind the
+/// surface, gets no ray. Rays stop just short of their light, or outside the scene if the light is at infinity.
+std::vector<Ray> shadow_rays(const SceneView& scene, const Box& bounds, std::vector<Ray> rays,
+                             const std::vector<Hit>& hits) {
+  const float lift = lift_within(bounds);
+  const auto aim = [&](size_t i) -> Ray {
+    if (!hits[i].found()) return {.t_max = 0};
+    const Surface surface = surface_at<Detail::Geometry>(scene, scene.surfaces, rays[i], hits[i]);
+    const Vec3 normal = dot(rays[i].direction, surface.normal) < 0 ? surface.normal : -surface.normal;
+    const RandomBits bits = PhiloxStream(0, static_cast<uint32_t>(i), 0, 0).next();
+    const LightSample light =
+        sample_light(scene, surface.position, to_unit(bits.a), {to_unit(bits.b), to_unit(bits.c)}, to_unit(bits.d));
+    if (is_black(light.radiance) || dot(light.direction, normal) <= 0) return {.t_max = 0};
+    const Vec3 origin = madd(normal, lift, leave(surface, light.direction).origin);
+    const auto [direction, reach] = shadow_towards(light, {origin, no_index}, {}, {}).reach;
+    return {origin, 0, direction, light.is_at_infinity ? 2 * length(bounds.size()) : reach * 0.9999f - lift};
+  };
+  parallel_for(rays.size(), [&](size_t i) { rays[i] = aim(i); }, grain);
+  std::erase_if(rays, [](const Ray& ray) { return !ray.is_usable(); });
   return rays;
 }
 
@@ -119,8 +144,11 @@ ExitStatus run_bench_rays(BenchOptions options) {
   const std::vector<Ray> first = camera_rays(shot);
   const TraceResult first_result = renderer.trace(first, repeats);
   const std::vector<Ray> second = bounce(scene, bvh.bounds, first, first_result.closest, 1);
-  const std::vector<Ray> third = bounce(scene, bvh.bounds, second, renderer.trace(second).closest, 2);
+  const std::vector<Hit> second_hits = renderer.trace(second).closest;
+  const std::vector<Ray> third = bounce(scene, bvh.bounds, second, second_hits, 2);
   const TraceResult third_result = renderer.trace(third, repeats);
+  const std::vector<Ray> shadows = shadow_rays(scene, bvh.bounds, second, second_hits);
+  const TraceResult shadow_result = renderer.trace(shadows, repeats);
 
   if (!folder.empty()) {
     if (std::ranges::any_of(bvh.leaves,
@@ -132,6 +160,8 @@ ExitStatus run_bench_rays(BenchOptions options) {
     dump_view(folder, shot, scene);
     dump_records(folder / "camera.bin", first);
     dump_records(folder / "bounce2.bin", third);
+    dump_records(folder / "shadow.bin", shadows);
+    dump_records(folder / "shadow_blocked.bin", shadow_result.any);
     dump_records(folder / "camera_hits.bin", hit_records(scene.surfaces, triangles, first_result.closest));
     dump_records(folder / "bounce2_hits.bin", hit_records(scene.surfaces, triangles, third_result.closest));
   }
@@ -144,7 +174,9 @@ ExitStatus run_bench_rays(BenchOptions options) {
                      {"build_ms", bvh.build_seconds * 1e3},
                      {"build_wall_ms", bvh.build_seconds * 1e3},
                      {"camera", rates(first_result)},
-                     {"bounce2", rates(third_result)}};
+                     {"bounce2", rates(third_result)},
+                     {"shadow", rates(shadow_result)}};
+  figures["shadow"]["blocked"] = std::ranges::count_if(shadow_result.any, std::identity());
   if (const JsonOutput on_gpu = gpu_build_figures(bvh, device.backend()); !on_gpu.empty()) figures.update(on_gpu);
   fmt::print("{}", json_text(figures));
   return ExitStatus::Done;

@@ -1,6 +1,8 @@
 // The built program, run as a user runs it.
+#include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "core/box.h"
 #include "core/ray.h"
 #include "formats/image/image_file.h"
 #include "tests/app/jobs/program_test.h"
@@ -183,6 +185,30 @@ TEST_F(CommandLine, BenchDumpsWhatItTraces) {
   EXPECT_EQ(read_file(path("rays/triangles.bin")).size(), 36 * 9 * sizeof(float));
   EXPECT_EQ(read_file(path("rays/camera.bin")).size(), 1600 * sizeof(Ray));
   EXPECT_EQ(read_file(path("rays/bounce2.bin")).size(), result.at("bounce2").at("rays").get<size_t>() * sizeof(Ray));
+}
+
+TEST_F(CommandLine, BenchAimsShadowRaysAtTheLamp) {
+  ASSERT_EQ(shell("\"$S\" bench rays builtin:cornell --device cpu --size 40x40 --dump rays"), 0) << errors;
+  const auto figures = nlohmann::json::parse(output).at("shadow");
+  const std::string dumped = read_file(path("rays/shadow.bin")), answers = read_file(path("rays/shadow_blocked.bin"));
+  ASSERT_GT(answers.size(), 400U);
+  ASSERT_EQ(dumped.size(), answers.size() * sizeof(Ray));
+  EXPECT_EQ(figures.at("rays"), answers.size());
+  // The two boxes shade some of the room. A ray that met its own surface or the lamp would be blocked too.
+  const auto blocked = static_cast<size_t>(std::ranges::count(answers, 1));
+  EXPECT_EQ(figures.at("blocked"), blocked);
+  EXPECT_GT(blocked, answers.size() / 50);
+  EXPECT_LT(blocked, answers.size() / 3);
+
+  Box ends;
+  for (size_t i = 0; i < answers.size(); ++i) {
+    Ray ray;
+    std::memcpy(static_cast<void*>(&ray), &dumped[i * sizeof(Ray)], sizeof(Ray));
+    ends.grow(ray.at(ray.t_max));
+  }
+  EXPECT_LT(ends.size().y, 1e-3f);
+  EXPECT_THAT((std::array{ends.size().x, ends.size().z}),
+              testing::Each(testing::AllOf(testing::Gt(0.2f), testing::Lt(0.8f))));
 }
 
 }  // namespace
