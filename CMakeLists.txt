@@ -35,6 +35,7 @@ include(cmake/package.cmake)
 set_target_properties(sundog_assets sundog_bvh sundog_checked sundog_core sundog_materials sundog_renderer
                       sundog_volume PROPERTIES SUNDOG_IS_HOT ON)
 
+add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 if(SUNDOG_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -101,5 +101,3 @@ if(SUNDOG_CUDA)
   endforeach()
   add_test(NAME kernels_have_no_calls COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/renderer/kernels.sh ${kept})
 endif()
-
-add_subdirectory(../benchmarks benchmarks)

@@ -2,22 +2,26 @@
 
 import json
 import math
-import sys
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import twin
-from running import Bench, Figures, run, run_json
+from running import Bench, Figures, run_json
 
-WIDTH, HEIGHT, SAMPLES, DEPTH = 1280, 720, 256, 16
-FULL_RENDER = ["--size", f"{WIDTH}x{HEIGHT}", "--spp", SAMPLES, "--max-depth", DEPTH]
+FULL_RENDER = ["--size", "1280x720", "--spp", 256, "--max-depth", 16]
 
 
 def bench_rays(bench: Bench, name: str, *arguments: object) -> Figures:
     figures = run_json(bench.sundog, "bench", "rays", bench.scene(name), "--device", "cuda", *arguments)
     bench.device = figures["device"]
     return figures
+
+
+def distances(hits: Path) -> NDArray[np.float32]:
+    """Each is -1 for a miss."""
+    return np.fromfile(hits, np.float32)[::2]
 
 
 def trace_rays(bench: Bench) -> Figures:
@@ -29,12 +33,19 @@ def trace_rays(bench: Bench) -> Figures:
             "best": bench_rays(bench, name, "--bvh", "best"),
         }
         driver = {
-            rays: run_json("driver-trace", dump / "triangles.bin", dump / f"{rays}.bin", dump / "driver_hits.bin")
-            for rays in ("camera", "bounce2")
+            rays: run_json(
+                bench.programs / "driver-trace",
+                *(dump / f"{file}.bin" for file in ("triangles", rays, f"{rays}_driver", f"{rays}_driver_any")),
+            )
+            for rays in ("camera", "bounce2", "shadow")
         }
-        our_t, their_t = (np.fromfile(dump / file, np.float32)[::2] for file in ("bounce2_hits.bin", "driver_hits.bin"))
-        agreement = float(np.mean(np.abs(our_t - their_t) <= 1e-4 * np.abs(our_t)))
-        results[name] = ours | {"driver": driver, "agreement": agreement}
+        our_t, their_t = (distances(dump / file) for file in ("bounce2_hits.bin", "bounce2_driver.bin"))
+        is_blocked = np.fromfile(dump / "shadow_blocked.bin", np.uint8) != 0
+        results[name] = ours | {
+            "driver": driver,
+            "agreement": float(np.mean(np.abs(our_t - their_t) <= 1e-4 * np.abs(our_t))),
+            "shadow_agreement": float(np.mean(is_blocked == (distances(dump / "shadow_driver_any.bin") >= 0))),
+        }
     return results
 
 
@@ -42,24 +53,8 @@ def render_scenes(bench: Bench) -> Figures:
     return {name: bench.render(bench.scene(name), *FULL_RENDER) for name in bench.scene_names}
 
 
-def render_beside_mitsuba(bench: Bench) -> Figures:
-    results = {}
-    for index, name in enumerate(bench.scene_names):
-        folder = bench.scratch / f"twin{index}"
-        bench_rays(bench, name, "--size", "16x9", "--dump", folder)
-        scene = twin.write_scene(folder, DEPTH)
-        check = {"size": [320, 180], "spp": 16384, "image": str(bench.scratch / "theirs.pfm")}
-        timed = {"size": [WIDTH, HEIGHT], "spp": SAMPLES}
-        figures = folder / "mitsuba.json"
-        run(sys.executable, Path(__file__).with_name("mitsuba_render.py"), scene, json.dumps([check, timed]), figures)
-        bench.render(scene, "--size", "320x180", "--spp", check["spp"], runs=1)
-        errors = bench.require_same_image()
-        results[name] = {"ours": bench.render(scene, *FULL_RENDER), "errors": errors} | json.loads(figures.read_text())
-    return results
-
-
 def launch_to_png(bench: Bench) -> Figures:
-    helmet = next((bench.shared / "data" / "gltf" / "DamagedHelmet").rglob("*.gl*"), "DamagedHelmet.glb")
+    helmet = bench.data_file("gltf/DamagedHelmet/glTF-Binary/DamagedHelmet.glb")
     jobs: dict[str, list[object]] = {
         "DamagedHelmet, 512x512, 128 samples": [helmet, "--size", "512x512", "--spp", 128],
         "kitchen, 1280x720, 256 samples, depth 16": [bench.scene("kitchen"), *FULL_RENDER],

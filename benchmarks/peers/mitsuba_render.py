@@ -1,11 +1,10 @@
-"""mitsuba_render.py SCENE JOBS FIGURES: renders a scene from twin.py with Mitsuba 3, and times the last of the JOBS.
+"""mitsuba_render.py JOBS.json: renders the jobs of equal_error.py, on scenes from twin.py, with Mitsuba 3.
 
 The time is that of Mitsuba's kernels alone, without loading, tracing its Python or compiling.
 """
 
 import json
 import os
-import statistics
 import sys
 from pathlib import Path
 from typing import Any
@@ -49,26 +48,28 @@ def make_sensor(camera: dict[str, Any], width: int, height: int) -> Any:
     )
 
 
-def kernel_seconds(scene: Any, sensor: Any, samples: int) -> float:
+def render(scene: Any, sensor: Any, samples: int, seed: int) -> tuple[Any, float]:
+    """The image, and the seconds that its kernels took."""
     with dr.scoped_set_flag(dr.JitFlag.KernelHistory):
-        dr.eval(mi.render(scene, sensor=sensor, spp=samples))
+        image = mi.render(scene, sensor=sensor, spp=samples, seed=seed)
+        dr.eval(image)
         dr.sync_thread()
-    return float(sum(kernel["execution_time"] for kernel in dr.kernel_history())) / 1e3
+    return image, float(sum(kernel["execution_time"] for kernel in dr.kernel_history())) / 1e3
 
 
 def main() -> None:
     mi.set_variant(os.environ.get("MITSUBA_VARIANT", "cuda_ad_rgb"))
-    path = Path(sys.argv[1])
-    description = json.loads(path.read_text())
-    scene = load_scene(path.parent, description)
-    for job in json.loads(sys.argv[2]):
-        sensor = make_sensor(description["camera"], *job["size"])
-        if "image" in job:
-            mi.Bitmap(mi.render(scene, sensor=sensor, spp=job["spp"])).write(job["image"])
-            continue
-        seconds = statistics.median([kernel_seconds(scene, sensor, job["spp"]) for _ in range(4)][1:])
-        rate = job["size"][0] * job["size"][1] * job["spp"] / seconds / 1e6
-        Path(sys.argv[3]).write_text(json.dumps({"mitsuba": {"version": mi.__version__, "msamples_s": rate}}))
+    for job in json.loads(Path(sys.argv[1]).read_text()):
+        path = Path(job["scene"])
+        description = json.loads(path.read_text())
+        scene, sensor = load_scene(path.parent, description), make_sensor(description["camera"], *job["size"])
+        render(scene, sensor, job["spp"], 0)  # warms up
+        times = []
+        for seed in job["seeds"]:
+            image, seconds = render(scene, sensor, job["spp"], seed)
+            mi.Bitmap(image).write(f"{job['out']}-{seed}.pfm")
+            times.append(seconds)
+        Path(f"{job['out']}.json").write_text(json.dumps({"seconds": min(times), "version": mi.__version__}))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from running import Figures
 
 #: Ours and theirs, by scene.
 Pairs = dict[str, tuple[float, float]]
+PEERS = {"cycles-cuda": "Cycles, CUDA", "cycles-optix": "Cycles, OptiX", "mitsuba": "Mitsuba 3"}
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
@@ -39,20 +40,52 @@ def comparisons(results: Figures) -> dict[str, dict[str, Pairs]]:
         found["rays"] = {
             "Camera, closest": ray_pairs(rays, "camera", "closest"),
             "Bounce 2, closest": ray_pairs(rays, "bounce2", "closest"),
-            "Bounce 2, any": ray_pairs(rays, "bounce2", "any"),
+            "Shadow, any": ray_pairs(rays, "shadow", "any"),
         }
-        if (renders := results.get("renders")) and renders.keys() == rays.keys():
-            bare = found["rays"]["Bounce 2, closest"]
-            found["rays"]["Whole render"] = {name: (one["mrays_s"], bare[name][1]) for name, one in renders.items()}
-    if twins := results.get("mitsuba"):
-        pairs = {name: (one["ours"]["msamples_s"], one["mitsuba"]["msamples_s"]) for name, one in twins.items()}
-        found["mitsuba"] = {"Million samples a second": pairs}
     if clouds := results.get("volumes"):
         found["volumes"] = {
             f"`{mode}`": {name: (one[mode]["ours"], one[mode]["theirs"]) for name, one in clouds.items()}
             for mode in ("path", "opacity")
         }
     return found
+
+
+def efficiencies(results: Figures) -> dict[str, Pairs]:
+    """By peer: the reciprocal of error times seconds."""
+
+    def efficiency(score: Figures) -> float:
+        return float(1 / (score["error"] * score["seconds"]))
+
+    return {
+        peer: {name: (efficiency(one["ours"]), efficiency(one["theirs"])) for name, one in results[part].items()}
+        for part, peer in PEERS.items()
+        if part in results
+    }
+
+
+def equal_error_tables(results: Figures) -> dict[str, str]:
+    """Each peer's time to sundog's error, as a multiple of sundog's; and the measurements behind that."""
+    columns = efficiencies(results)
+    if not columns:
+        return {}
+    names = dict.fromkeys(name for pairs in columns.values() for name in pairs)
+    ratios = [
+        [name, *(f"{pairs[name][0] / pairs[name][1]:.1f}" if name in pairs else "" for pairs in columns.values())]
+        for name in names
+    ]
+    ratios.append(["Geometric mean", *(f"{ratio(pairs):.1f}" for pairs in columns.values())])
+    scores = {}
+    for name in names:
+        for part, peer in PEERS.items():
+            if one := results.get(part, {}).get(name):
+                scores |= {f"{name}: sundog": one["ours"], f"{name}: {peer}": one["theirs"]}
+    measures = {"Seconds": ("seconds", 1.0, ".3f"), "Error": ("error", 1.0, ".3g"), "Mean": ("mean", 1.0, ".3f")}
+    return {"equal-error": table(["Scene", *columns], ratios), "errors": stats_table("Render", scores, measures)}
+
+
+def shadow_row(name: str, one: Figures) -> list[str]:
+    shadow = one["fast"]["shadow"]
+    return [name, f"{shadow['rays']:,}", f"{shadow['blocked'] / shadow['rays']:.1%}", f"{one['shadow_agreement']:.3%}"]
 
 
 def tree_row(name: str, one: Figures) -> list[str]:
@@ -78,12 +111,15 @@ def stats_table(first: str, runs: Figures, columns: dict[str, tuple[str, float, 
 
 
 def tables(results: Figures) -> dict[str, str]:
-    found = {name: pair_table("Scene", columns) for name, columns in comparisons(results).items()}
+    found = equal_error_tables(results)
+    found |= {name: pair_table("Scene", columns) for name, columns in comparisons(results).items()}
     if "rays" in results:
         header = ["Scene", "Triangles", "`fast`, ms", "Refit, ms", "`best`, ms", "Tracing, `fast` of `best`"]
         header += ["Bytes a triangle", "Hits agree"]
         found["trees"] = table(header, (tree_row(*entry) for entry in results["rays"].items()))
-    errors = {f"{name}, Mitsuba": one["errors"] for name, one in results.get("mitsuba", {}).items()}
+        header = ["Scene", "Shadow rays", "Blocked", "Answers agree"]
+        found["shadows"] = table(header, (shadow_row(*entry) for entry in results["rays"].items()))
+    errors: Figures = {}
     for name, one in results.get("volumes", {}).items():
         errors |= {f"{name}, `{mode}`": one[mode]["errors"] for mode in ("path", "opacity")}
     if errors:
@@ -118,26 +154,26 @@ def tables(results: Figures) -> dict[str, str]:
     }
 
 
-def replace_tables(page: Path, found: dict[str, str]) -> None:
-    """A table follows the comment that names it."""
+def replace_tables(page: Path, found: dict[str, str]) -> list[str]:
+    """A table follows the comment that names it. Returns the comments that the page lacks."""
     text = page.read_text()
-    for name, new in found.items():
-        marker = f"<!-- table: {name} -->\n"
-        text = re.sub(re.escape(marker) + r"(\|.*\n)*", (marker + new + "\n").replace("\\", "\\\\"), text)
+    markers = {f"<!-- table: {name} -->": new for name, new in found.items()}
+    for marker, new in markers.items():
+        text = re.sub(re.escape(marker) + r"\n(\|.*\n)*", f"{marker}\n{new}\n".replace("\\", "\\\\"), text)
     page.write_text(text)
+    return [marker for marker in markers if f"{marker}\n" not in text]
 
 
 def draw_chart(results: Figures, path: Path) -> None:
     labels = {
         "Camera, closest": "Camera rays\nagainst NVIDIA's driver",
         "Bounce 2, closest": "Bounce-2 rays, closest hit\nagainst NVIDIA's driver",
-        "Bounce 2, any": "Bounce-2 rays, any hit\nagainst NVIDIA's driver",
-        "Whole render": "Rays of a whole render\nagainst the driver's bare rays",
-        "Million samples a second": "Diffuse path tracing\nagainst Mitsuba 3",
-        "`path`": "Volume path tracing\nagainst a NanoVDB baseline",
-        "`opacity`": "Volume raymarching\nagainst a NanoVDB baseline",
+        "Shadow, any": "Shadow rays, any hit\nagainst NVIDIA's driver",
+        "`path`": "Volume path tracing\nagainst our NanoVDB baseline",
+        "`opacity`": "Volume raymarching\nagainst our NanoVDB baseline",
     }
-    bars = {labels[name]: pairs for columns in comparisons(results).values() for name, pairs in columns.items()}
+    bars = {f"Time to equal error\nagainst {peer}": pairs for peer, pairs in efficiencies(results).items()}
+    bars |= {labels[name]: pairs for columns in comparisons(results).values() for name, pairs in columns.items()}
     if not bars:
         return
     figure = Figure(figsize=(8, 1.1 + 0.5 * len(bars)), layout="constrained")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 Figures = dict[str, Any]
+COMPARE = Path(__file__).resolve().parents[2] / "tests" / "references" / "compare.py"
 
 
 class BenchError(Exception):
@@ -30,7 +31,7 @@ def run(*command: object) -> Finished:
     except OSError as error:
         raise BenchError(f"cannot start {words[0]}: {error.strerror}") from error
     if done.returncode != 0:
-        raise BenchError(f"{' '.join(words)} ended with {done.returncode}:\n{done.stdout}{done.stderr[-2000:]}")
+        raise BenchError(f"{' '.join(words)} ended with {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return Finished(done.stdout, time.perf_counter() - start)
 
 
@@ -39,16 +40,26 @@ def run_json(*command: object) -> Figures:
     return figures
 
 
-@dataclass
+@dataclass(eq=False)
 class Bench:
-    sundog: str
-    shared: Path
+    programs: Path
+    cycles_python: str
+    data: Path
     scratch: Path
     scene_names: list[str]
     device: str = ""
 
+    @property
+    def sundog(self) -> Path:
+        return self.programs / "sundog"
+
+    def data_file(self, name: str) -> Path:
+        if not (self.data / name).exists():
+            raise BenchError(f"{self.data / name} is missing: run get_scenes.py, or name another folder with --data")
+        return self.data / name
+
     def scene(self, name: str) -> Path:
-        return Path(name) if Path(name).is_file() else self.shared / "data" / "scenes" / name / "scene-v4.pbrt"
+        return Path(name) if Path(name).is_file() else self.data_file(f"scenes/{name}/scene-v4.pbrt")
 
     def render(self, *arguments: object, image: str = "ours.pfm", runs: int = 3, by: str = "render_s") -> Figures:
         """The --stats of the run with the median of `by`, with its time from launch to exit."""
@@ -67,7 +78,7 @@ class Bench:
         """Per cent errors of ours.pfm against theirs.pfm. Speeds are compared only if they are within the limits."""
         done = run(
             sys.executable,
-            self.shared / "references" / "compare",
+            COMPARE,
             self.scratch / "ours.pfm",
             self.scratch / "theirs.pfm",
         )

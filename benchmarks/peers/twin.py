@@ -1,4 +1,4 @@
-"""Turns the dump of `sundog bench rays` into a scene of diffuse meshes, which Mitsuba can be given exactly."""
+"""Turns the dump of `sundog bench rays` into a scene of diffuse meshes, which every peer can be given exactly."""
 
 import json
 from pathlib import Path

@@ -16,7 +16,7 @@ def cloud_file(bench: Bench, millions: int) -> Path:
 
 
 def beside_peer(bench: Bench, grid: Path, extinction: float, their_mode: str, our_mode: str) -> Figures:
-    peer = ["nanovdb-cloud", their_mode, grid, extinction]
+    peer = [bench.programs / "nanovdb-cloud", their_mode, grid, extinction]
     theirs = run_json(*peer, 1920, 1080, 16, bench.scratch / "theirs.pfm")
     scene = {
         "version": 1,
@@ -41,10 +41,11 @@ def beside_peer(bench: Bench, grid: Path, extinction: float, their_mode: str, ou
 
 
 def render_beside_nanovdb(bench: Bench) -> Figures:
-    folder = bench.shared / "data" / "volumes"
+    disney = bench.scratch / "disney.nvdb"
+    run(bench.sundog, "convert", bench.data_file("volumes/wdas_cloud_sixteenth.vdb"), disney)
     grids = {
-        "The Disney cloud at 1/16 size": (folder / "wdas_cloud_sixteenth.nvdb", 0.25),
-        "shadeops's teapot cloud": (folder / "teapot_cloud.nvdb", 50.0),
+        "The Disney cloud at 1/16 size": (disney, 0.25),
+        "shadeops's teapot cloud": (bench.data_file("volumes/teapot_cloud.nvdb"), 50.0),
         "`builtin:cloud:200M`": (cloud_file(bench, 200), 42.0),
     }
     return {
