@@ -156,9 +156,9 @@ class FilmReader {
                                          .tone_map = named(tone_maps, finishing.at("tone_map")),
                                          .mode = named(render_modes, finishing.at("mode")),
                                          .has_color_bar = finishing.at("wants_color_bar"),
-                                         .is_transparent = finishing.at("transparent")},
-                            .has_pass_files = finishing.at("pass_files"),
-                            .denoises = finishing.at("denoise")}};
+                                         .is_transparent = finishing.at("transparent"),
+                                         .denoises = finishing.at("denoise")},
+                            .has_pass_files = finishing.at("pass_files")}};
     for (const JsonOutput& pass : finishing.at("passes"))
       film.finishing.settings.passes.push_back(named(pass_names, pass));
     if (const auto frames = header_.find("frames"); frames != header_.end())
