@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/gltf/surroundings.h"
+#include "scene/surroundings.h"
 #include "session/setup.h"
 
 namespace sundog {
@@ -48,7 +48,7 @@ FramedSubject subject_of(const Scene& scene) {
     const SurfaceTotals totals = total_surfaces(shown);
     return FramedSubject{outline_points(shown), totals.area > 0 ? totals.facing / totals.area : Vec3d{}};
   };
-  const std::optional<gltf::ShapePlace> dome = gltf::find_sky_dome(scene, 0);
+  const std::optional<ShapePlace> dome = find_sky_dome(scene, 0);
   if (!dome) return measure(scene);
   Scene within = scene;
   within.objects[dome->object].shapes[dome->shape].appearance = {.alpha = constant(0.0f)};
@@ -125,7 +125,7 @@ std::optional<Orientation> subject_pose(const SceneRequest& request, const Scene
 Ground ground_under(const Scene& scene, Vec3d up) {
   const Transform upright = inverse(rotation_to(up));
   Scene solids{.objects = scene.objects, .instances = scene.instances};
-  if (const auto dome = scene.models.empty() ? std::nullopt : gltf::find_sky_dome(scene, 0))
+  if (const auto dome = scene.models.empty() ? std::nullopt : find_sky_dome(scene, 0))
     solids.objects[dome->object].shapes[dome->shape].appearance.alpha = constant(0.0f);
   const auto is_unseen = [](const Shape& shape) {
     const Appearance& look = shape.appearance;

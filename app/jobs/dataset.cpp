@@ -3,9 +3,9 @@
 #include "app/jobs/identity.h"
 #include "app/jobs/turntable.h"
 #include "core/random.h"
-#include "formats/gltf/surroundings.h"
 #include "formats/image/image_header.h"
 #include "scene/placement.h"
+#include "scene/surroundings.h"
 #include "session/framing.h"
 #include "session/output/files.h"
 #include "session/output/metadata.h"
@@ -120,7 +120,7 @@ BatchOptions with_batch_defaults(BatchOptions options) {
 }
 
 std::optional<Shape> take_sky_dome(Scene& scene) {
-  const auto place = scene.models.empty() ? std::nullopt : gltf::find_sky_dome(scene, 0);
+  const auto place = scene.models.empty() ? std::nullopt : find_sky_dome(scene, 0);
   if (!place) return std::nullopt;
   std::vector<Shape>& shapes = scene.objects[place->object].shapes;
   Shape dome = std::move(shapes[place->shape]);

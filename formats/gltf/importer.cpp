@@ -10,8 +10,8 @@
 #include "formats/gltf/cameras.h"
 #include "formats/gltf/lights.h"
 #include "formats/gltf/materials.h"
-#include "formats/gltf/surroundings.h"
 #include "formats/pieces.h"
+#include "scene/surroundings.h"
 
 namespace sundog {
 namespace gltf {

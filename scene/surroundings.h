@@ -3,7 +3,7 @@
 
 #include "scene/scene.h"
 
-namespace sundog::gltf {
+namespace sundog {
 
 struct ShapePlace {
   uint32_t object, shape;
@@ -18,4 +18,4 @@ std::vector<ShapePlace> find_bulbs(const Scene& scene, size_t first_instance, st
 /// If opaque surfaces that give no light shut the eye in, a typical distance to the nearer ones.
 std::optional<double> room_radius(const Scene& scene, size_t first_instance, Vec3d eye);
 
-}  // namespace sundog::gltf
+}  // namespace sundog

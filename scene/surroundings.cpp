@@ -1,4 +1,4 @@
-#include "formats/gltf/surroundings.h"
+#include "scene/surroundings.h"
 
 #include <algorithm>
 #include <atomic>
@@ -6,7 +6,7 @@
 
 #include "core/parallel.h"
 
-namespace sundog::gltf {
+namespace sundog {
 namespace {
 
 /// The searches are by brute force, so larger scenes are left as they are.
@@ -152,4 +152,4 @@ std::optional<double> room_radius(const Scene& scene, size_t first_instance, Vec
   return distances[probe_count / 3];
 }
 
-}  // namespace sundog::gltf
+}  // namespace sundog
