@@ -8,6 +8,7 @@
 #include "formats/image/image_file.h"
 #include "formats/limits.h"
 #include "formats/pieces.h"
+#include "formats/registry.h"
 #include "scene/placement.h"
 
 namespace sundog {
@@ -15,15 +16,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Named<void (*)(const Path&, ImportContext&)> importers[] = {
-    {".pbrt", import_pbrt},       {".obj", import_obj},   {".ply", import_ply}, {".stl", import_stl},
-    {".json", import_scene_file}, {".gltf", import_gltf}, {".glb", import_gltf}};
-
 /// Exact, so that a turned model's coordinates are only swapped.
-std::optional<Transform> turn_upright(const Path& path, std::optional<UpAxis> up) {
-  const std::string extension = file_extension(path);
-  if (up.value_or(UpAxis::Y) == UpAxis::Y || extension == ".pbrt" || extension == ".json") return std::nullopt;
+std::optional<Transform> turn_upright(const Format& format, std::optional<UpAxis> up) {
+  if (up.value_or(UpAxis::Y) == UpAxis::Y || format.kind == FormatKind::Scene) return std::nullopt;
   return up == UpAxis::Z ? Transform{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}} : Transform{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}};
+}
+
+/// A .gz file gives none: its images would differ from those of earlier releases.
+ImportHints hints_of(const Path& input) {
+  const Format* const format = match_extension(input).format;
+  return format != nullptr && !is_gzip_name(input) ? format->hints : ImportHints{};
 }
 
 /// Textures are often converted, for a download, without a change to the model that names them.
@@ -51,22 +53,21 @@ void ImportContext::import(const std::string& input, const std::string& place) {
     named_at(place, [&] { options.add_builtin(input.substr(builtin.size()), scene); });
     return;
   }
-  if (is_volume_file(input)) {
+  if (is_of_kind(input, FormatKind::Volume)) {
     named_at(place, [&] { add_volume(input, {.gives_orientation = true}); });
     return;
   }
   const Path path = named_at(place, [&] { return frame_path(input); });
   while_open(path, place, [&] {
-    const auto importer = find_named(importers, file_extension(path));
-    if (!importer)
-      fail("{}: unknown file type; sundog reads {}, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw", input,
-           list_names(importers));
+    const Format* const format = find_format(path);
+    if (format == nullptr || format->import == nullptr)
+      fail("{}: unknown file type; sundog reads {}", input, list_extensions(input_extensions()));
     const Mark mark(scene);
-    if (const std::optional<Transform> turn = turn_upright(path, options.model.up_axis)) {
-      with_moved_view(scene, *turn, [&] { (*importer)(path, *this); });
+    if (const std::optional<Transform> turn = turn_upright(*format, options.model.up_axis)) {
+      with_moved_view(scene, *turn, [&] { format->import(path, *this); });
       move_content(scene, mark, *turn);
     } else {
-      (*importer)(path, *this);
+      format->import(path, *this);
     }
   });
 }
@@ -185,6 +186,7 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   for (const std::string& input : options.with.empty() ? inputs : std::span<const std::string>()) {
     const std::optional<Camera> before = scene.camera;
     context.import(input, "");
+    scene.hints = &input == &inputs.front() ? hints_of(input) : scene.hints & hints_of(input);
     if (scene.camera && scene.camera->is_placed &&
         !(before && before->eye == scene.camera->eye && before->target == scene.camera->target))
       scene.cameras.emplace_back(Path(input).filename().string(), *scene.camera);

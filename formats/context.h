@@ -105,12 +105,6 @@ std::string why_not_found(std::string_view name);
 void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
                           size_t first_medium = 0);
 
-void import_stl(const Path& path, ImportContext& context);
-void import_obj(const Path& path, ImportContext& context);
-void import_ply(const Path& path, ImportContext& context);
-void import_gltf(const Path& path, ImportContext& context);
-void import_pbrt(const Path& path, ImportContext& context);
-void import_scene_file(const Path& path, ImportContext& context);
 /// Imports `inputs` as the objects of a scene file that has the keys of this JSON text.
 void import_with(const std::string& text, std::span<const std::string> inputs, ImportContext& context);
 

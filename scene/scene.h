@@ -9,6 +9,7 @@
 #include "materials/texture_image.h"
 #include "scene/camera.h"
 #include "scene/environment_map.h"
+#include "scene/import_hints.h"
 #include "scene/medium.h"
 #include "scene/mesh.h"
 #include "scene/model_info.h"
@@ -85,7 +86,8 @@ struct Scene {
   std::optional<Camera> camera;
   Vec3d up{0, 1, 0};  ///< Where the pole of an environment that is added later belongs.
   RenderSettings settings;
-  std::vector<GridInfo> grids;             ///< All in the volume files that were read, used or not.
+  ImportHints hints;            ///< Those that all inputs agree on. A file that another one places gives none.
+  std::vector<GridInfo> grids;  ///< All in the volume files that were read, used or not.
   std::optional<Orientation> orientation;  ///< How a volume file says that its subject stands, for framing.
   std::vector<std::pair<std::string, Camera>> cameras;  ///< Of each input that places one, by its name.
   std::vector<Path> files;                              ///< The scene and mesh files that were read.

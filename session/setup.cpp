@@ -20,16 +20,10 @@ void apply_settings(const SceneRequest& request, RenderSettings& settings) {
   request.render.apply(settings);
 }
 
-bool are_all_inputs(const SceneRequest& request, std::initializer_list<std::string_view> extensions) {
-  return request.load.with.empty() && std::ranges::all_of(request.inputs, [&](const std::string& input) {
-           return std::ranges::count(extensions, lowercase(Path(input).extension().string())) > 0;
-         });
-}
-
-/// glTF gives the vertical field of view, and a Camera that of the shorter side. Call before the size is applied.
+/// A Camera's field of view is that of the shorter side. Call before the size is applied.
 void keep_vertical_view(const SceneRequest& request, Scene& scene) {
   const auto size = request.size();
-  if (!scene.camera || !size || !are_all_inputs(request, {".gltf", ".glb"})) return;
+  if (!scene.camera || !size || !scene.hints.is_fov_vertical) return;
   const auto narrowing = [](double width, double height) { return min(width / height, 1.0); };
   const double factor = narrowing(size->first, size->second) / narrowing(scene.settings.width, scene.settings.height);
   if (factor == 1) return;
@@ -39,10 +33,9 @@ void keep_vertical_view(const SceneRequest& request, Scene& scene) {
   scene.camera->orthographic_size *= factor;
 }
 
-/// Exporters leave a faint Ke on materials that are no lamps.
-bool has_only_faint_emitters(const SceneRequest& request, const Scene& scene) {
+bool has_only_faint_emitters(const Scene& scene) {
   constexpr double least_mean_radiance = 0.01;
-  if (!are_all_inputs(request, {".obj"})) return false;
+  if (!scene.hints.may_glow_faintly) return false;
   const SurfaceTotals totals = total_surfaces(scene);
   return totals.power < least_mean_radiance * totals.area;
 }
@@ -60,9 +53,9 @@ Vec3d scene_up(const SceneRequest& request, const Scene& scene) {
   return request.up().value_or(pose ? pose->up : scene.up);
 }
 
-/// A pbrt file does not say which way is up, so the axis nearest to its camera's is taken.
+/// If the file does not say which way is up, the axis nearest to its camera's is taken.
 Vec3d ground_up(const SceneRequest& request, const Scene& scene) {
-  if (request.up() || !scene.camera || !are_all_inputs(request, {".pbrt"})) return scene_up(request, scene);
+  if (request.up() || !scene.camera || !scene.hints.is_up_from_camera) return scene_up(request, scene);
   const int axis = largest_axis(abs(scene.camera->up));
   return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
 }
@@ -132,7 +125,7 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
   if (is_bare_march && !request.environment && !request.render.has(&RenderSettings::exposure) && settings.exposure == 0)
     settings.exposure = 1.3f;
   const bool wants_environment = request.environment || scene.needs_environment();
-  const bool is_too_dark = !wants_environment && has_only_faint_emitters(request, scene);
+  const bool is_too_dark = !wants_environment && has_only_faint_emitters(scene);
   if (is_too_dark)
     warnings.add(request.inputs.front(),
                  "the emitters are too faint to light the model, so the sky is kept; --env 0,0,0 turns it off");

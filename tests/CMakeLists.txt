@@ -43,7 +43,7 @@ sundog_add_tests(unit_tests bvh core materials scene volume)
 target_compile_definitions(unit_tests PRIVATE SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
 target_link_libraries(unit_tests PRIVATE embree)
 
-sundog_add_tests(format_tests formats/gltf formats/image formats/meshes formats/pbrt formats/scene_file formats/volume)
+sundog_add_tests(format_tests formats formats/gltf formats/image formats/meshes formats/pbrt formats/scene_file formats/volume)
 target_compile_definitions(format_tests PRIVATE
   SUNDOG_GLTF_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/gltf/fixtures"
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")

@@ -1,4 +1,5 @@
 #include "app/cli/flags.h"
+#include "formats/registry.h"
 
 namespace sundog {
 namespace {
@@ -13,8 +14,7 @@ bool looks_like_command(const std::string& word) {
 void settle(const CLI::App& /*command*/, CommandOptions& /*options*/) {}
 
 void settle(const CLI::App& /*command*/, ConvertOptions& options) {
-  const std::string extension = file_extension(options.output);
-  refuse_if(extension != ".vdb" && extension != ".nvdb", "OUT", "must end in .vdb or .nvdb");
+  refuse_if(!has_volume_writer(options.output), "OUT", "must end in " + list_extensions(writable_volume_extensions()));
 }
 
 void add_info_flags(CLI::App& command, InfoOptions& options) {
@@ -29,7 +29,9 @@ void add_self_test_flags(CLI::App& command, SelfTestOptions& options) {
 
 void add_convert_flags(CLI::App& command, ConvertOptions& options) {
   command.add_option("IN", options.input, "A volume file, or builtin:cloud[:RESOLUTION]")->type_name("")->required();
-  command.add_option("OUT", options.output, "A .vdb or .nvdb file")->type_name("")->required();
+  command.add_option("OUT", options.output, "A " + list_extensions(writable_volume_extensions()) + " file")
+      ->type_name("")
+      ->required();
   add_quiet_flag(command, options);
   Flags(command, heading::volume_files)
       .add(settings_of(options.load), "grid", "Convert this grid alone")
@@ -84,7 +86,8 @@ std::unique_ptr<CLI::App> make_command_tree(Command& chosen) {
   add_command(app, chosen, "soak", add_soak_flags, "Rotate the camera through hard poses, and check every frame");
   add_command(app, chosen, "selftest", add_self_test_flags,
               "Check the GPU, its driver and this build against known answers");
-  add_command(app, chosen, "convert", add_convert_flags, "Write a volume as .vdb or .nvdb");
+  add_command(app, chosen, "convert", add_convert_flags,
+              "Write a volume as " + list_extensions(writable_volume_extensions()));
   CLI::App& bench = *app.add_subcommand("bench", "Measure speed")->footer("")->require_subcommand(1);
   add_command(bench, chosen, "rays", add_bench_flags, "Trace camera and second-bounce rays; prints JSON");
   return tree;

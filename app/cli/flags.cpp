@@ -1,4 +1,5 @@
 #include "app/cli/flags.h"
+#include "formats/registry.h"
 
 namespace sundog {
 
@@ -57,7 +58,7 @@ FrameRange to_frames(const std::string& text) {
   return {*first, *last};
 }
 
-void refuse_if(bool is_wrong, const char* flag, const char* reason) {
+void refuse_if(bool is_wrong, const char* flag, const std::string& reason) {
   if (is_wrong) throw CLI::ValidationError(flag, reason);
 }
 
@@ -72,8 +73,7 @@ void add_quiet_flag(CLI::App& command, CommandOptions& options) {
 void add_input_flags(CLI::App& command, SceneRequest& request, bool needs_input) {
   command
       .add_option("INPUT", request.inputs,
-                  "A .gltf, .glb, .pbrt, .obj, .ply, .stl, .vdb, .nvdb, .nrrd, .nhdr, .nii, .raw or .json file, or "
-                  "builtin:NAME; several make one scene")
+                  "A " + list_extensions(input_extensions()) + " file, or builtin:NAME; several make one scene")
       ->type_name("")
       ->required(needs_input);
   const SettingTable table = settings_of(request);

@@ -35,7 +35,7 @@ class Flags {
 
 Path to_path(const std::string& text);
 /// A usage error.
-void refuse_if(bool is_wrong, const char* flag, const char* reason);
+void refuse_if(bool is_wrong, const char* flag, const std::string& reason);
 void remove_flags(CLI::App& command, std::initializer_list<const char*> names);
 
 void add_quiet_flag(CLI::App& command, CommandOptions& options);

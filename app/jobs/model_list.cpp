@@ -2,23 +2,28 @@
 
 #include <algorithm>
 #include <fstream>
-#include <regex>
 #include <set>
 
 #include "app/jobs/identity.h"
 #include "formats/json_output.h"
+#include "formats/registry.h"
 
 namespace sundog {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view model_extensions[] = {".gltf", ".glb",  ".obj",  ".ply",  ".stl", ".pbrt",
-                                                 ".vdb",  ".nvdb", ".nrrd", ".nhdr", ".nii"};
-/// A larger JSON file is a table of a data set, and no scene.
-constexpr uintmax_t max_scene_file_bytes = 16 << 20;
+/// Whether only models end like this.
+bool has_model_extension(const Path& path) {
+  const Extension* const extension = match_extension(path).extension;
+  return extension != nullptr && extension->is_model == nullptr;
+}
 
-bool has_model_extension(const Path& path) { return std::ranges::count(model_extensions, file_extension(path)) > 0; }
+/// Null unless the name alone tells the format that it would be read as.
+const Format* named_format(const Path& path) {
+  const auto [format, extension] = match_extension(path);
+  return extension != nullptr && extension->probe == nullptr ? format : nullptr;
+}
 
 bool is_present(const Path& path) {
   std::error_code ignored;
@@ -78,39 +83,31 @@ class FolderSearch {
   }
 
   bool is_model(const Path& path) {
-    const std::string type = file_extension(path);
+    const auto [format, extension] = match_extension(path);
     std::error_code ignored;
+    if (format == nullptr) return false;
     if (!fs::is_regular_file(path, ignored)) return has_model_extension(path);  // loading says what is wrong
     try {
-      if (type == ".hdr") return is_volume_file(path);
-      if (type == ".raw") return states_its_size(path) && !is_present(Path(path).replace_extension(".nhdr"));
-      if (type == ".pbrt") return is_scene(path, {"WorldBegin"});
-      if (type == ".json")
-        return fs::file_size(path, ignored) <= max_scene_file_bytes && is_scene(path, {"\"version\"", "\"objects\""});
+      if (extension->is_model != nullptr && !extension->is_model(path)) return false;
+      return format->marks.empty() || is_scene(path, format->marks);
     } catch (const Error&) {
-      return type == ".pbrt";
+      return has_model_extension(path);
     }
-    return has_model_extension(path);
-  }
-
-  static bool states_its_size(const Path& path) {
-    static const std::regex size("[0-9]x[0-9]+x[0-9]");
-    return std::regex_search(path.filename().string(), size);
   }
 
   /// Also notes the files that it names. A piece of a pbrt scene names them from the scene's folder, further up.
-  bool is_scene(const Path& path, std::initializer_list<std::string_view> marks) {
+  bool is_scene(const Path& path, std::span<const std::string_view> marks) {
     const std::string text = read_text_file(path);
     const bool is_whole =
         std::ranges::all_of(marks, [&](std::string_view mark) { return text.find(mark) != std::string::npos; });
-    if (!is_whole && file_extension(path) != ".pbrt") return false;
+    if (!is_whole && !has_model_extension(path)) return false;
     for (std::string_view rest = text; !rest.empty();) {
       std::string_view line = take_line(rest);
       for (size_t open = 0, close = 0; (open = line.find_first_of("\"#")) != std::string::npos && line[open] == '"' &&
                                        (close = line.find('"', open + 1)) != std::string::npos;
            line.remove_prefix(close + 1)) {
         const Path name = line.substr(open + 1, close - open - 1);
-        if (!has_model_extension(name) && file_extension(name) != ".json" && file_extension(name) != ".raw") continue;
+        if (named_format(name) == nullptr) continue;
         Path folder = plain_path(path).parent_path();
         for (size_t up = 1; up < ancestors_.size() && !is_whole && !is_present(folder / name); ++up)
           folder = folder.parent_path();
@@ -162,17 +159,19 @@ std::vector<std::string> inputs_of_list(const std::string& text, const Path& lis
 std::vector<BatchModel> list_models(const std::string& list, const Path& output, Warnings& warnings) {
   std::error_code ignored;
   Path root = Path(list).parent_path();
+  const Format* const format = named_format(list);
   std::vector<std::string> inputs;
   if (fs::is_directory(list, ignored)) {
     inputs = FolderSearch(root = list, output, warnings).run();
   } else if (list == "-" || list == "/dev/stdin" || (fs::is_fifo(list, ignored) && !has_model_extension(list))) {
     std::ifstream pipe(list == "-" ? "/dev/stdin" : list);
     inputs = inputs_of_list({std::istreambuf_iterator<char>(pipe), {}}, list, root = "");
-  } else if (list.starts_with("builtin:") || has_model_extension(list) || file_extension(list) == ".raw") {
+  } else if (list.starts_with("builtin:") || has_model_extension(list) ||
+             (format != nullptr && format->kind != FormatKind::Scene)) {
     inputs = {list};
   } else {
     const std::string text = read_text_file(list);
-    const bool is_scene_file = file_extension(list) == ".json" && trimmed(text).starts_with('{');
+    const bool is_scene_file = format != nullptr && trimmed(text).starts_with('{');
     inputs = is_scene_file ? std::vector{list} : inputs_of_list(text, list, root);
   }
   std::vector<BatchModel> models;

@@ -217,8 +217,7 @@ std::string command_line_of(const Document& document, const Path& output) {
 }
 
 std::optional<Document> read_saved_document(const Path& path, const LoadOptions& options) {
-  if (file_extension(path) != ".json" || Sequences::pattern_in(path) || options.style.is_given() ||
-      options.density_scale)
+  if (!is_scene_file(path) || Sequences::pattern_in(path) || options.style.is_given() || options.density_scale)
     return std::nullopt;
   const JsonNode root = JsonNode::parse(path);
   if (!root.is_object() || !root.find("edits") || !root.find("objects") || !root.find("version") ||

@@ -5,6 +5,7 @@
 
 #include "app/viewer/gl.h"
 #include "app/viewer/widgets.h"
+#include "formats/registry.h"
 
 namespace sundog {
 namespace {
@@ -86,13 +87,7 @@ void Interface::quit() {
 std::vector<Interface::Action> Interface::file_actions() {
   const bool has_scene = session_.scene() != nullptr;
   const auto ask_to_open = [this] {
-    dialog_.open({"Open",
-                  "Open",
-                  "",
-                  {".gltf", ".glb", ".pbrt", ".obj", ".ply", ".stl", ".json", ".vdb", ".nvdb", ".nrrd", ".nhdr", ".nii",
-                   ".img", ".raw"},
-                  false,
-                  [this](const Path& path) { open({path.string()}); }});
+    dialog_.open({"Open", "Open", "", input_extensions(), false, [this](const Path& path) { open({path.string()}); }});
   };
   const auto ask_to_save_image = [this] {
     dialog_.open({"Save the image, as .png, .exr, .jpg, .pfm or .hdr",

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/viewer/navigation.h"
+#include "formats/scene_file/scene_file_parts.h"
 #include "session/output/files.h"
 #include "session/output/metadata.h"
 
@@ -195,8 +196,7 @@ void ViewerState::redo() {
 bool ViewerState::save_scene(const Path& path) {
   return attempt([&] {
     if (!scene_) fail("there is no scene to save");
-    if (file_extension(path) != ".json" || is_gzip_name(path))
-      fail("{}: a scene's name must end in .json", path.string());
+    if (!is_scene_file(path) || is_gzip_name(path)) fail("{}: a scene's name must end in .json", path.string());
     for (const Path& input : scene_->scene.files) {
       std::error_code ignored;
       if (std::filesystem::equivalent(input, path, ignored))

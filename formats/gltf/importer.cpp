@@ -11,6 +11,7 @@
 #include "formats/gltf/lights.h"
 #include "formats/gltf/materials.h"
 #include "formats/pieces.h"
+#include "formats/registry.h"
 #include "scene/surroundings.h"
 
 namespace sundog {
@@ -429,12 +430,23 @@ class Importer {
 }  // namespace
 }  // namespace gltf
 
+namespace {
+
 void import_gltf(const Path& path, ImportContext& context) {
   // Even without a sequence, a scene file may place one model many times.
   if (!context.options.sequences) context.options.sequences = std::make_shared<Sequences>();
   std::shared_ptr<gltf::Model>& model = context.options.sequences->model(path);
   if (!model) model = std::make_shared<gltf::Model>(path);
   gltf::Importer(*model, context).run();
+}
+
+}  // namespace
+
+Format gltf_format() {
+  return {.kind = FormatKind::Model,
+          .extensions = {{".gltf"}, {".glb"}},
+          .import = import_gltf,
+          .hints = {.is_fov_vertical = true}};
 }
 
 }  // namespace sundog

@@ -10,6 +10,8 @@
 
 #include "core/text.h"
 #include "formats/nanovdb/nanovdb_format.h"
+#include "formats/nanovdb/nanovdb_writer.h"
+#include "formats/registry.h"
 #include "formats/volume/node_collector.h"
 #include "formats/volume/readers.h"
 
@@ -296,14 +298,21 @@ class Container {
   std::vector<StoredGrid> stored_;
 };
 
-}  // namespace
-
-VolumeContents read_nanovdb(const Path& path, const GridChoice& choose, Warnings& warnings) {
+VolumeContents read_nanovdb(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
   Container container(path);
   VolumeContents contents{container.grids()};
   for (const size_t index : checked_choice(path, choose, contents.grids))
     contents.grids[index] = contents.chosen.emplace_back(container.read(index, warnings)).info;
   return contents;
+}
+
+}  // namespace
+
+Format nanovdb_format() {
+  return {.kind = FormatKind::Volume,
+          .extensions = {{".nvdb"}},
+          .read_volume = read_nanovdb,
+          .write_volume = write_nanovdb};
 }
 
 }  // namespace sundog

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <ostream>
 
+#include "core/text.h"
 #include "formats/nanovdb/nanovdb_format.h"
+#include "formats/nanovdb/nanovdb_writer.h"
 #include "formats/volume/grid_nodes.h"
 #include "formats/volume/readers.h"
-#include "formats/volume/writers.h"
 
 namespace sundog {
 namespace {
@@ -280,7 +281,13 @@ void write_segment(std::ostream& out, const VoxelGrid& source) {
 
 }  // namespace
 
-void write_nanovdb(std::ostream& out, std::span<const VoxelGrid> grids) {
+void write_nanovdb(std::ostream& out, const Path& path, std::span<const VoxelGrid> grids,
+                   const std::optional<Orientation>& orientation, Warnings& warnings) {
+  if (orientation) warnings.add(path.string(), "NanoVDB cannot record which way is up; .vdb can");
+  for (const VoxelGrid& grid : grids) {
+    if (grid.dense_size.x > 0)
+      warnings.add(path.string(), "NanoVDB cannot record that grid {} is a scan; .vdb can", quote(grid.info.name));
+  }
   for (const VoxelGrid& grid : grids) {
     if (grid.channels.size() == 1) {
       write_segment<float>(out, grid);

@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "formats/reader/isolation.h"
+#include "formats/registry.h"
 #include "formats/volume/readers.h"
 #include "formats/volume/scan.h"
 
@@ -83,8 +84,7 @@ void serve_nifti(Pipe& pipe) {
 
 const IsolatedJob nifti_job("nifti_clib", serve_nifti);
 
-}  // namespace
-
+/// Radiance images end in .hdr too.
 bool has_nifti_header(const Path& path) try {
   char start[4]{};
   InputFile(path).read(start);
@@ -99,7 +99,7 @@ bool has_nifti_header(const Path& path) try {
   return false;
 }
 
-VolumeContents read_nifti(const Path& path, const GridChoice& choose, Warnings& warnings) {
+VolumeContents read_nifti(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
   NiftiHeader header;
   Path samples;
   nifti_job.run(path.string() + ": the file is damaged: nifti_clib crashed while reading it", [&](Pipe& pipe) {
@@ -124,6 +124,15 @@ VolumeContents read_nifti(const Path& path, const GridChoice& choose, Warnings& 
   });
   file.skip(1);  // at the end of gzip data, this tests its checksum
   return contents;
+}
+
+}  // namespace
+
+Format nifti_format() {
+  const auto never = [](const Path&) { return false; };  // a pair is listed by its header
+  return {.kind = FormatKind::Volume,
+          .extensions = {{".nii"}, {".hdr", has_nifti_header, has_nifti_header}, {".img", never}},
+          .read_volume = read_nifti};
 }
 
 }  // namespace sundog

@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "formats/reader/isolation.h"
+#include "formats/registry.h"
 #include "formats/volume/readers.h"
 #include "formats/volume/scan.h"
 
@@ -223,9 +224,8 @@ void serve_nrrd(Pipe& pipe) {
 
 const IsolatedJob nrrd_job("Teem", serve_nrrd);
 
-}  // namespace
-
-VolumeContents read_nrrd(const Path& path, const GridChoice& choose, Warnings& warnings) {
+VolumeContents read_nrrd(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
+  require_unpacked(path);
   VolumeContents contents;
   nrrd_job.run(path.string() + ": the file is damaged: Teem crashed while reading it", [&](Pipe& pipe) {
     pipe.send(path.string());
@@ -237,6 +237,12 @@ VolumeContents read_nrrd(const Path& path, const GridChoice& choose, Warnings& w
                          [&](std::span<char> slice) { pipe.receive_bytes(slice.data(), slice.size()); });
   });
   return contents;
+}
+
+}  // namespace
+
+Format nrrd_format() {
+  return {.kind = FormatKind::Volume, .extensions = {{".nrrd"}, {".nhdr"}}, .read_volume = read_nrrd};
 }
 
 }  // namespace sundog

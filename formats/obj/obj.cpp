@@ -6,6 +6,7 @@
 #include "formats/obj/mtl.h"
 #include "formats/obj/obj_text.h"
 #include "formats/ply/point_cloud.h"
+#include "formats/registry.h"
 
 namespace sundog {
 namespace {
@@ -296,8 +297,13 @@ class ObjReader {
   std::string first_unknown_;
 };
 
+void import_obj(const Path& path, ImportContext& context) { ObjReader(path, context).read(); }
+
 }  // namespace
 
-void import_obj(const Path& path, ImportContext& context) { ObjReader(path, context).read(); }
+Format obj_format() {
+  return {
+      .kind = FormatKind::Mesh, .extensions = {{".obj"}}, .import = import_obj, .hints = {.may_glow_faintly = true}};
+}
 
 }  // namespace sundog

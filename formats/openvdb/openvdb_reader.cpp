@@ -6,7 +6,9 @@
 
 #include "core/text.h"
 #include "formats/openvdb/openvdb_format.h"
+#include "formats/openvdb/openvdb_writer.h"
 #include "formats/reader/isolation.h"
+#include "formats/registry.h"
 #include "formats/volume/node_collector.h"
 #include "formats/volume/readers.h"
 
@@ -325,9 +327,8 @@ void serve_openvdb(Pipe& pipe) {
 
 const IsolatedJob openvdb_job("OpenVDB", serve_openvdb);
 
-}  // namespace
-
-VolumeContents read_openvdb(const Path& path, const GridChoice& choose, Warnings& warnings) {
+VolumeContents read_openvdb(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
+  require_unpacked(path);
   VolumeContents contents;
   openvdb_job.run(path.string() + ": the file is damaged: OpenVDB crashed while reading it", [&](Pipe& pipe) {
     pipe.send(path.string());
@@ -342,6 +343,13 @@ VolumeContents read_openvdb(const Path& path, const GridChoice& choose, Warnings
     }
   });
   return contents;
+}
+
+}  // namespace
+
+Format openvdb_format() {
+  return {
+      .kind = FormatKind::Volume, .extensions = {{".vdb"}}, .read_volume = read_openvdb, .write_volume = write_openvdb};
 }
 
 }  // namespace sundog

@@ -1,8 +1,8 @@
 // Builds OpenVDB's trees node by node, and has the library store them.
+#include "formats/openvdb/openvdb_writer.h"
 #include "core/text.h"
 #include "formats/openvdb/openvdb_format.h"
 #include "formats/volume/grid_nodes.h"
-#include "formats/volume/writers.h"
 
 namespace sundog {
 namespace {
@@ -58,8 +58,8 @@ void set_vector_metadata(openvdb::MetaMap& map, const char* key, Vector3<T> valu
 
 }  // namespace
 
-void write_openvdb(std::ostream& out, std::span<const VoxelGrid> grids, const std::optional<Orientation>& orientation,
-                   const Path& path) {
+void write_openvdb(std::ostream& out, const Path& path, std::span<const VoxelGrid> grids,
+                   const std::optional<Orientation>& orientation, Warnings& /*warnings*/) {
   openvdb::initialize();
   openvdb::GridCPtrVec converted;
   for (const VoxelGrid& grid : grids) {

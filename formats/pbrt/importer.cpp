@@ -5,6 +5,7 @@
 #include "formats/limits.h"
 #include "formats/pbrt/entities.h"
 #include "formats/pbrt/transforms.h"
+#include "formats/registry.h"
 
 namespace sundog::pbrt {
 namespace {
@@ -370,6 +371,18 @@ class Importer {
 
 namespace sundog {
 
+namespace {
+
 void import_pbrt(const Path& path, ImportContext& context) { pbrt::Importer(path, context).run(); }
+
+}  // namespace
+
+Format pbrt_format() {
+  return {.kind = FormatKind::Scene,
+          .extensions = {{".pbrt"}},
+          .import = import_pbrt,
+          .hints = {.is_up_from_camera = true},
+          .marks = {"WorldBegin"}};
+}
 
 }  // namespace sundog

@@ -8,6 +8,7 @@
 #include "formats/pieces.h"
 #include "formats/ply/ply_stream.h"
 #include "formats/ply/point_cloud.h"
+#include "formats/registry.h"
 
 namespace sundog {
 namespace {
@@ -335,6 +336,8 @@ PlyFile read_ply(const Path& path, Warnings& warnings) {
   return PlyReader(read_text_file(path), path.string(), warnings).read();
 }
 
+namespace {
+
 void import_ply(const Path& path, ImportContext& context) {
   const std::string name = path.string();
   PlyFile file = read_ply(path, context.warnings);
@@ -362,5 +365,9 @@ void import_ply(const Path& path, ImportContext& context) {
   }
   context.scene.add_shapes(std::move(shapes));
 }
+
+}  // namespace
+
+Format ply_format() { return {.kind = FormatKind::Mesh, .extensions = {{".ply"}}, .import = import_ply}; }
 
 }  // namespace sundog

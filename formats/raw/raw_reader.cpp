@@ -1,7 +1,9 @@
 // Files of bare samples, described by flags or by names such as head_64x64x93_int16.raw.
 #include <algorithm>
+#include <regex>
 
 #include "core/text.h"
+#include "formats/registry.h"
 #include "formats/volume/readers.h"
 #include "formats/volume/scan.h"
 
@@ -65,7 +67,12 @@ ScanLayout raw_scan_layout(const Path& path, const RawLayout& raw) {
           .index_to_world = scaling(raw.spacing)};
 }
 
-}  // namespace
+/// Whether its name gives its size, and no NRRD header beside it stands for it.
+bool stands_alone(const Path& path) {
+  static const std::regex size("[0-9]x[0-9]+x[0-9]");
+  std::error_code ignored;
+  return std::regex_search(path.filename().string(), size) && !exists(Path(path).replace_extension(".nhdr"), ignored);
+}
 
 VolumeContents read_raw(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
   const ScanLayout layout = raw_scan_layout(path, raw);
@@ -92,6 +99,12 @@ VolumeContents read_raw(const Path& path, const GridChoice& choose, const RawLay
   if (contents.chosen[0].repaired_values > 0)
     warnings.add(path.string(), "values that are not finite may mean the wrong --raw-type or --raw-endian");
   return contents;
+}
+
+}  // namespace
+
+Format raw_format() {
+  return {.kind = FormatKind::Volume, .extensions = {{".raw", stands_alone}}, .read_volume = read_raw};
 }
 
 }  // namespace sundog

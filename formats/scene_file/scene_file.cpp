@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "formats/image/environment_file.h"
+#include "formats/registry.h"
 #include "formats/scene_file/scene_file_parts.h"
 #include "scene/placement.h"
 
@@ -10,6 +11,13 @@ namespace sundog {
 namespace {
 
 constexpr uint64_t scene_file_version = 1;
+constexpr std::string_view scene_file_extension = ".json";
+
+/// A larger JSON file is a table of a data set, and no scene.
+bool is_small_enough(const Path& path) {
+  std::error_code ignored;
+  return file_size(path, ignored) <= 16 << 20;
+}
 
 class SceneFileReader {
  public:
@@ -101,10 +109,8 @@ class SceneFileReader {
       return;
     }
     const Mark mark(scene_);
-    const std::string extension = file_extension(input);
     const auto medium = node.find("medium");
-    const bool is_mesh = extension == ".obj" || extension == ".ply" || extension == ".stl",
-               is_volume = is_volume_file(input);
+    const bool is_mesh = is_of_kind(input, FormatKind::Mesh), is_volume = is_of_kind(input, FormatKind::Volume);
     const VolumeStyle style = is_mesh ? VolumeStyle{} : read_volume_style(node);
     if (is_volume) {
       VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
@@ -180,8 +186,6 @@ class SceneFileReader {
   std::map<std::pair<std::string, uint32_t>, std::vector<Instance>> mesh_files_;
 };
 
-}  // namespace
-
 void import_scene_file(const Path& path, ImportContext& context) {
   const JsonNode root = JsonNode::parse(path), version = root.get("version");
   if (version.integer(1, UINT32_MAX) > scene_file_version)
@@ -189,8 +193,19 @@ void import_scene_file(const Path& path, ImportContext& context) {
   SceneFileReader(path, context).read(root);
 }
 
+}  // namespace
+
 void import_with(const std::string& text, std::span<const std::string> inputs, ImportContext& context) {
   SceneFileReader("", context).read(JsonNode::parse_text(text, "--with"), inputs);
+}
+
+bool is_scene_file(const Path& path) { return file_extension(path) == scene_file_extension; }
+
+Format scene_file_format() {
+  return {.kind = FormatKind::Scene,
+          .extensions = {{scene_file_extension, is_small_enough}},
+          .import = import_scene_file,
+          .marks = {"\"version\"", "\"objects\""}};
 }
 
 }  // namespace sundog

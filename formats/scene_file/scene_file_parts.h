@@ -7,6 +7,9 @@
 
 namespace sundog {
 
+/// By its name.
+bool is_scene_file(const Path& path);
+
 // `folder` is what the file's paths are relative to.
 /// A file's path, or builtin:NAME as it stands.
 std::string read_input(const JsonNode& node, const Path& folder);

@@ -7,6 +7,7 @@
 #include "formats/context.h"
 #include "formats/limits.h"
 #include "formats/pieces.h"
+#include "formats/registry.h"
 
 namespace sundog {
 namespace {
@@ -224,8 +225,6 @@ Mesh read_stl(const Path& path, Warnings& warnings) {
   return read_binary_stl(read_mesh_file(path), path.string(), warnings);
 }
 
-}  // namespace
-
 void import_stl(const Path& path, ImportContext& context) {
   Mesh mesh = read_stl(path, context.warnings);
   if (mesh.triangles.empty()) context.warnings.add(path.string(), "the file has no triangles");
@@ -234,5 +233,9 @@ void import_stl(const Path& path, ImportContext& context) {
   shape.source = path.string();
   context.scene.add_shapes({shape});
 }
+
+}  // namespace
+
+Format stl_format() { return {.kind = FormatKind::Mesh, .extensions = {{".stl"}}, .import = import_stl}; }
 
 }  // namespace sundog

@@ -1,4 +1,4 @@
-// One reader a format. Each counts the values that it repairs, and leaves that warning to its caller.
+// What the readers of volume files share.
 #pragma once
 
 #include <cstring>
@@ -7,16 +7,11 @@
 
 namespace sundog {
 
+/// As read_volume(), without the warning of repaired values.
 VolumeContents read_any_format(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings);
 
-VolumeContents read_openvdb(const Path& path, const GridChoice& choose, Warnings& warnings);
-VolumeContents read_nanovdb(const Path& path, const GridChoice& choose, Warnings& warnings);
-VolumeContents read_nrrd(const Path& path, const GridChoice& choose, Warnings& warnings);
-VolumeContents read_nifti(const Path& path, const GridChoice& choose, Warnings& warnings);
-VolumeContents read_raw(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings);
-
-/// True if the file can be read, and starts as a NIfTI or Analyze header does.
-bool has_nifti_header(const Path& path);
+/// Throws for a .gz file, for a reader whose library opens the file itself.
+void require_unpacked(const Path& path);
 
 /// Calls `choose`, and throws if it names a grid that cannot be read.
 std::vector<size_t> checked_choice(const Path& path, const GridChoice& choose, const std::vector<GridInfo>& grids);

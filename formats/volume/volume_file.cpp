@@ -3,23 +3,11 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "formats/registry.h"
 #include "formats/volume/readers.h"
-#include "formats/volume/writers.h"
 
 namespace sundog {
 namespace {
-
-enum class VolumeFormat : uint8_t { OpenVdb, NanoVdb, Nrrd, Nifti, Raw };
-
-std::optional<VolumeFormat> volume_format(const Path& path) {
-  const std::string extension = file_extension(path);
-  if (extension == ".vdb") return VolumeFormat::OpenVdb;
-  if (extension == ".nvdb") return VolumeFormat::NanoVdb;
-  if (extension == ".nrrd" || extension == ".nhdr") return VolumeFormat::Nrrd;
-  if (extension == ".nii" || extension == ".img" || extension == ".hdr") return VolumeFormat::Nifti;
-  if (extension == ".raw") return VolumeFormat::Raw;
-  return std::nullopt;
-}
 
 bool has_more_digits_than_float(std::string_view value_type) {
   constexpr std::string_view wide_types[] = {"double", "float64", "int32", "uint32",
@@ -46,26 +34,18 @@ std::vector<size_t> checked_choice(const Path& path, const GridChoice& choose, c
   return choice;
 }
 
-bool is_volume_file(const Path& path) {
-  return file_extension(path) == ".hdr" ? has_nifti_header(path) : volume_format(path).has_value();
+void require_unpacked(const Path& path) {
+  if (is_gzip_name(path))
+    fail("{}: this format cannot be read from inside a .gz file; unpack it with gunzip", path.string());
 }
 
 VolumeContents read_any_format(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
-  const std::optional<VolumeFormat> format = volume_format(path);
-  if (!format)
-    fail("{}: not a volume file: expected .vdb, .nvdb, .nrrd, .nhdr, .nii, .hdr, .img or .raw", path.string());
+  const Format* const format = match_extension(path).format;
+  if (format == nullptr || format->read_volume == nullptr)
+    fail("{}: not a volume file: expected {}", path.string(), list_extensions(volume_extensions()));
   require_readable(path);
-  if (is_gzip_name(path) && (format == VolumeFormat::OpenVdb || format == VolumeFormat::Nrrd))
-    fail("{}: this format cannot be read from inside a .gz file; unpack it with gunzip", path.string());
   try {
-    switch (*format) {
-      case VolumeFormat::OpenVdb: return read_openvdb(path, choose, warnings);
-      case VolumeFormat::NanoVdb: return read_nanovdb(path, choose, warnings);
-      case VolumeFormat::Nrrd: return read_nrrd(path, choose, warnings);
-      case VolumeFormat::Nifti: return read_nifti(path, choose, warnings);
-      case VolumeFormat::Raw: break;
-    }
-    return read_raw(path, choose, raw, warnings);
+    return format->read_volume(path, choose, raw, warnings);
   } catch (const std::bad_alloc&) {
     fail("{}: the volume is too large for this machine's memory", path.string());
   }
@@ -81,10 +61,14 @@ VolumeContents read_volume(const Path& path, const GridChoice& choose, const Raw
   return contents;
 }
 
+bool has_volume_writer(const Path& path) {
+  const Format* const format = match_extension(path).format;
+  return format != nullptr && format->write_volume != nullptr;
+}
+
 void require_writable_volume(const Path& path) {
-  const std::optional<VolumeFormat> format = volume_format(path);
-  if ((format != VolumeFormat::OpenVdb && format != VolumeFormat::NanoVdb) || is_gzip_name(path))
-    fail("{}: a volume can be written only as .vdb or .nvdb", path.string());
+  if (!has_volume_writer(path) || is_gzip_name(path))
+    fail("{}: a volume can be written only as {}", path.string(), list_extensions(writable_volume_extensions()));
   require_writable(path);
 }
 
@@ -93,23 +77,14 @@ void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std:
   require_writable_volume(path);
   const std::string place = path.string();
   if (grids.empty()) fail("{}: there is no grid to write", place);
-  const bool is_openvdb = volume_format(path) == VolumeFormat::OpenVdb;
-  if (orientation && !is_openvdb) warnings.add(place, "NanoVDB cannot record which way is up; .vdb can");
   for (const VoxelGrid& grid : grids) {
     const std::string name = quote(grid.info.name);
     if (!is_invertible(grid.index_to_world)) fail("{}: grid {} has a singular transform", place, name);
     if (has_more_digits_than_float(grid.info.value_type))
       warnings.add(place, "the {} values of grid {} are stored as 32-bit floats", grid.info.value_type, name);
-    if (grid.dense_size.x > 0 && !is_openvdb)
-      warnings.add(place, "NanoVDB cannot record that grid {} is a scan; .vdb can", name);
   }
-  write_file_with(path, [&](std::ostream& out) {
-    if (is_openvdb) {
-      write_openvdb(out, grids, orientation, path);
-    } else {
-      write_nanovdb(out, grids);
-    }
-  });
+  const Format& format = *match_extension(path).format;
+  write_file_with(path, [&](std::ostream& out) { format.write_volume(out, path, grids, orientation, warnings); });
 }
 
 }  // namespace sundog

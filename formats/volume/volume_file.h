@@ -37,13 +37,12 @@ struct VolumeContents {
 /// Given a file's grids, names the distinct scalar or vector ones to load. It is called once, and may throw.
 using GridChoice = std::function<std::vector<size_t>(const std::vector<GridInfo>&)>;
 
-/// True for the extensions that read_volume() takes. Radiance images share .hdr, so such a file is looked into.
-bool is_volume_file(const Path& path);
-
 /// Safe to call while other threads render.
 VolumeContents read_volume(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings);
 
-/// Throws unless write_volume() may be expected to succeed: the name must end in .vdb or .nvdb.
+/// Whether the format that the name stands for can be written.
+bool has_volume_writer(const Path& path);
+/// Throws unless write_volume() may be expected to succeed.
 void require_writable_volume(const Path& path);
 
 /// Stores the grids as floats, all or nothing, as write_file() does. Only .vdb can record an orientation, or that a

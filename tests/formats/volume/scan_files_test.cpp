@@ -2,6 +2,7 @@
 #include <teem/nrrd.h>
 #include <zlib.h>
 
+#include "formats/registry.h"
 #include "tests/formats/volume/volume_file_test.h"
 
 namespace sundog {
@@ -145,12 +146,12 @@ TEST_F(ScanFiles, InNiftiHaveEveryForm) {
   for (const char* name : {"a.nii", "b.nii.gz", "c.hdr", "d.img", "e.img.gz"}) {
     SCOPED_TRACE(name);
     const VolumeContents contents = read(save(nifti(), name));
-    EXPECT_TRUE(is_volume_file(path(name)));
+    EXPECT_TRUE(is_of_kind(path(name), FormatKind::Volume));
     expect_counting(contents.chosen.at(0));
     EXPECT_THAT(orientation_numbers(contents.orientation), ElementsAre(0, 0, 1, 0, 1, 0));
     EXPECT_THAT(warned, IsEmpty());
   }
-  EXPECT_FALSE(is_volume_file(write("sky.hdr", "#?RADIANCE\n")));
+  EXPECT_FALSE(find_format(write("sky.hdr", "#?RADIANCE\n")));
   std::filesystem::remove(path("c.img"));
   EXPECT_THAT(refusal(path("c.hdr")), mentions("c.hdr", "missing"));
 

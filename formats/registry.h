@@ -1,0 +1,62 @@
+// The formats that an input may have.
+#pragma once
+
+#include "formats/volume/volume_file.h"
+#include "scene/import_hints.h"
+
+namespace sundog {
+
+class ImportContext;
+
+enum class FormatKind : uint8_t {
+  Mesh,   ///< Shapes alone. --up-axis turns it, and a scene file that places it twice shares its shapes.
+  Model,  ///< It may also bring lights, cameras and animation. --up-axis turns it.
+  Scene,  ///< It has its own axes, and may name other files.
+  Volume
+};
+
+struct Extension {
+  std::string_view name;  ///< In lower case, with the dot.
+  /// Set if files that are no model end like this too: whether a search of a folder is to list this one.
+  bool (*is_model)(const Path&) = nullptr;
+  /// Set if another format has this extension too: whether the file is of this one.
+  bool (*probe)(const Path&) = nullptr;
+};
+
+struct Format {
+  FormatKind kind;
+  std::vector<Extension> extensions;
+
+  /// Adds the file to the context's scene. Every kind but a volume has one.
+  void (*import)(const Path&, ImportContext&) = nullptr;
+  ImportHints hints;
+  /// Of a scene in text: the words that a whole one has, and a piece of one lacks.
+  std::vector<std::string_view> marks;
+
+  /// It counts the values that it repairs, and leaves that warning to its caller.
+  VolumeContents (*read_volume)(const Path&, const GridChoice&, const RawLayout&, Warnings&) = nullptr;
+  /// Stores floats, or vectors of three, and warns of what it cannot record. The path is the file to blame.
+  void (*write_volume)(std::ostream&, const Path&, std::span<const VoxelGrid>, const std::optional<Orientation>&,
+                       Warnings&) = nullptr;
+};
+
+/// Both are null if no format has the file's extension.
+struct FormatMatch {
+  const Format* format = nullptr;
+  const Extension* extension = nullptr;
+};
+
+/// By the name alone, looking through a final .gz.
+FormatMatch match_extension(const Path& path);
+/// Null if there is none. It looks into a file whose extension has a probe.
+const Format* find_format(const Path& path);
+bool is_of_kind(const Path& path, FormatKind kind);
+
+/// Those that tell a format without a probe.
+std::vector<std::string> input_extensions();
+std::vector<std::string> volume_extensions();
+std::vector<std::string> writable_volume_extensions();
+/// ".a, .b or .c", for help and messages.
+std::string list_extensions(std::span<const std::string> extensions);
+
+}  // namespace sundog
