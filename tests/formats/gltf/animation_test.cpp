@@ -1,5 +1,5 @@
 // Keyframes, skins and morph targets against closed forms.
-#include "session/request.h"
+#include "app/options.h"
 #include "session/setup.h"
 #include "tests/formats/gltf/gltf_test.h"
 
