@@ -1,12 +1,12 @@
 #include "formats/load_table.h"
 
-#include "volume/phase.h"
-
 namespace sundog {
 namespace {
 
 Parser<ValueRange> range_in(double low, double high, bool may_be_one_value = false) {
-  return {{Syntax::Form::Numbers, low, high, 2},
+  Syntax syntax{Syntax::Form::Numbers, low, high, 2};
+  if (!may_be_one_value) syntax.rule = "must have two different ends";
+  return {syntax,
           [=](const std::string& text) {
             const std::vector<double> ends = split_numbers(text);
             if (ends.size() != 2 || !std::ranges::all_of(ends, [&](double end) { return end >= low && end <= high; }))
@@ -24,7 +24,7 @@ Parser<Rgb> any_albedo() {
 }
 
 Parser<Boxd> any_box() {
-  return {{Syntax::Form::Box},
+  return {{.form = Syntax::Form::Box, .rule = "must have its second corner above the first on every axis"},
           [](const std::string& text) {
             const std::vector<double> v = split_numbers(text);
             if (v.size() != 6 || !std::ranges::all_of(v, [](double value) { return std::abs(value) <= 1e30; }))
@@ -87,35 +87,37 @@ SettingTable settings_of(VolumeStyle& style) {
   const Parser<ValueRange> any_range = range_in(-1e30, 1e30);
   return {
       {"albedo", "R,G,B", bound(s.albedo, any_albedo()), "albedo", Load,
-       heading::volumes, "The share of collisions that scatter"},
-      {"anisotropy", "G", bound(s.anisotropy, real_in(-max_anisotropy - 1e-6, max_anisotropy + 1e-6)), "anisotropy",
-       Load, heading::volumes, "Positive scatters forward"},
+       heading::volumes, {"Sets the single-scattering albedo: the share of collisions that scatter.", "automatic"}},
+      {"anisotropy", "G", bound(s.anisotropy, real_in(-0.9991, 0.9991)), "anisotropy", Load,
+       heading::volumes,
+       {"Sets the Henyey-Greenstein phase function's g. Positive values scatter forward.", "automatic"}},
       {"transfer", "NAME|V:A,...", bound(s.transfer, any_transfer()), "transfer", Load,
-       heading::volumes, list_names(transfer_presets) + "; or VALUE:OPACITY points"},
+       heading::volumes, {"Sets the transfer function, as VALUE:OPACITY points in rising order or as a preset."}},
       {"colormap", "NAME", bound(s.colormap, one_of(colormaps)), "colormap", Load,
-       heading::volumes, list_names(colormaps)},
+       heading::volumes, {"Colours the volume by its values."}},
       {"range", "LOW,HIGH", bound(s.range, any_range), "range", Load,
-       heading::volumes, "The values that colour maps and presets span"},
+       heading::volumes, {"Sets the values that colour maps and transfer presets span.", "automatic"}},
       {"clip", "X,Y,Z,X,Y,Z", bound(s.clip, any_box()), "clip", Load,
-       heading::volumes, "Keep only what is in this box"},
+       heading::volumes, {"Keeps only the part of the volume inside the box with these two corners."}},
       {"as", "NAME", bound(s.is_surface, one_of(forms)), "", Load,
-       heading::volumes, "fog or surface, in the modes path and march"},
+       heading::volumes, {"Chooses how the path and march modes draw a volume.", "automatic"}},
       {"surface", "", bound(s.is_surface, on_or_off()), "surface", Load,
-       heading::none, "The same as --as surface; false is --as fog"},
+       heading::none, {"Draws a volume as an isosurface if true and as fog if false, as --as does."}},
       {"isovalue", "V", bound(s.isovalue, real_in(-1e30, 1e30)), "isovalue", Load,
-       heading::volumes, "Where the surface lies"},
+       heading::volumes, {"Sets the value at which the isosurface lies.", "automatic"}},
       {"interpolation", "NAME", bound(s.is_tricubic, one_of(interpolations)), "interpolation", Load,
-       heading::volumes, "Of surfaces: trilinear (default) or tricubic"},
+       heading::volumes, {"Chooses how an isosurface interpolates the voxels.", "trilinear"}},
       {"fire-gain", "K", bound(s.fire_gain, real_in(0, 1e15)), "fire.gain", Load,
-       heading::fire, "Multiplies the brightness; 0 puts it out"},
+       heading::fire, {"Multiplies the brightness of fire. 0 puts it out.", "1"}},
       {"fire-intensity", "L", bound(s.fire_intensity, real_in(0, 1e30)), "fire.intensity", Load,
-       heading::fire, "Luminance per world unit at the top of the range"},
+       heading::fire, {"Sets the luminance that fire emits per world unit at the top of its range.", "automatic"}},
       {"flame-range", "LOW,HIGH", bound(s.flame_range, any_range), "fire.flame_range", Load,
-       heading::fire, "The flame grid's values from dark to full"},
+       heading::fire,
+       {"Sets the flame grid's values at which fire is dark and at which it is brightest.", "automatic"}},
       {"temperature-range", "LOW,HIGH", bound(s.temperature_range, any_range), "fire.temperature_range", Load,
-       heading::fire, "The temperature grid's values from coldest to hottest"},
+       heading::fire, {"Sets the temperature grid's values at which fire is coldest and hottest.", "automatic"}},
       {"kelvin", "LOW,HIGH", bound(s.kelvin, range_in(min_fire_kelvin, max_fire_kelvin, true)), "fire.kelvin", Load,
-       heading::fire, "The colours at those two ends"},
+       heading::fire, {"Sets the blackbody temperatures of the coldest and the hottest fire.", "automatic"}},
   };
 }
 
@@ -123,15 +125,16 @@ SettingTable settings_of(RawLayout& raw) {
   using enum Invalidates;
   return {
       {"raw-size", "XxYxZ", bound(raw.size, any_raw_size()), "raw.size", Load,
-       heading::volume_files, "Voxels in a .raw file (default: from its name)"},
+       heading::volume_files, {"Gives the number of voxels along each axis of a .raw file.", "from the file's name"}},
       {"raw-type", "NAME", bound(raw.type, Parser<std::string>{{Syntax::Form::Text}, lowercase, lowercase}), "raw.type",
-       Load, heading::volume_files, "Such as uint8, int16 or float32 (default: from its name)"},
+       Load, heading::volume_files,
+       {"Gives the type of a .raw file's voxels, such as uint8, int16 or float32.", "from the file's name"}},
       {"raw-spacing", "X,Y,Z", bound(raw.spacing, triple_in(1e-30, 1e30)), "raw.spacing", Load,
-       heading::volume_files, "World units a voxel (default: 1)"},
+       heading::volume_files, {"Gives the size of a .raw file's voxels in world units."}},
       {"raw-endian", "NAME", bound(raw.is_big_endian, one_of(byte_orders)), "raw.endian", Load,
-       heading::volume_files, "little (default) or big"},
+       heading::volume_files, {"Gives the byte order of a .raw file."}},
       {"raw-offset", "BYTES", bound(raw.offset, whole_in(0, UINT64_MAX)), "raw.offset", Load,
-       heading::volume_files, "A header to skip"},
+       heading::volume_files, {"Skips a header of this many bytes in a .raw file."}},
   };
 }
 
@@ -141,37 +144,39 @@ SettingTable settings_of(LoadOptions& load) {
   const Parser<std::string> label = any_text(Syntax::Form::Label);
   SettingTable table{
       {"up-axis", "x|y|z", bound(model.up_axis, one_of(up_axes)), "up_axis", Load,
-       heading::models, "Which way is up in mesh and glTF files (default: y)"},
+       heading::models, {"Says which axis is up in mesh and glTF files. They are turned so that it becomes +y.", "y"}},
       {"scene", "NAME|N", bound(model.scene, label), "scene", Load,
-       heading::models, "Which scene (default: the file's own choice)"},
+       heading::models, {"Chooses a scene of a glTF file.", "the file's own choice"}},
       {"camera", "NAME|N|none", bound(model.camera, label), "camera", Load,
-       heading::models, "Which camera (default: the first); none frames the model"},
+       heading::models, {"Chooses a camera of a glTF file. With none, the model is framed.", "the first"}},
       {"variant", "NAME|N", bound(model.variant, label), "variant", Load,
-       heading::models, "Which variant of the materials"},
+       heading::models, {"Chooses a material variant of a glTF file."}},
       {"animation", "NAME|N", bound(model.animation, label), "animation", Load,
-       heading::models, "Which animation (default: the first, and any that move other parts)"},
+       heading::models, {"Chooses an animation of a glTF file.", "the first, and any that move other parts"}},
       {"at", "SECONDS", bound(model.seconds, real_in(-max_model_seconds, max_model_seconds)), "at", Load,
-       heading::models, "Pose the animation at this time (default: at rest)"},
+       heading::models, {"Poses the animation at this time in seconds.", "the rest pose"}},
       {"fps", "RATE", bound(model.frames_per_second, real_in(min_frame_rate, max_frame_rate)), "fps", Load,
-       heading::models, "Frame N of --frames is at N / RATE seconds (default: 24)"},
+       heading::models, {"Sets the frame rate: frame N of --frames is at N / RATE seconds.", "24"}},
       {"light-scale", "K", bound(model.light_scale, real_in(0, max_light_scale)), "light_scale", Load,
-       heading::models, "Multiplies punctual lights (default: 1, unless they would dazzle)"},
+       heading::models,
+       {"Multiplies the intensity of a glTF file's punctual lights.", "1, or less if they would overexpose"}},
       {"grid", "NAME", bound(load.grid, any_text()), "grid", Load,
-       heading::volume_files, "Which grid is density"},
+       heading::volume_files, {"Names the grid that holds density.", "automatic"}},
       {"temperature-grid", "NAME", bound(load.temperature_grid, any_text()), "temperature_grid", Load,
-       heading::volume_files, "Which grid colours fire; or none"},
+       heading::volume_files, {"Names the grid that holds the temperature of fire, or none.", "automatic"}},
       {"flame-grid", "NAME", bound(load.flame_grid, any_text()), "flame_grid", Load,
-       heading::volume_files, "Which grid is the brightness of fire; or none"},
+       heading::volume_files, {"Names the grid that holds the brightness of fire, or none.", "automatic"}},
       {"color-grid", "NAME", bound(load.color_grid, any_text()), "color_grid", Load,
-       heading::volume_files, "Which grid tints; or none"},
-      {"density-scale", "K", bound(load.density_scale, real_in(0, 1e30)), "density_scale", Load,
-       heading::volumes, "Extinction per world unit at grid value 1, or at opacity 1 with --transfer"},
+       heading::volume_files, {"Names the grid that tints the volume, or none.", "automatic"}},
+      {"density-scale", "K", bound(load.density_scale, real_in(0, 2e30)), "density_scale", Load,
+       heading::volumes,
+       {"Sets the extinction per world unit at grid value 1, or at opacity 1 with --transfer.", "automatic"}},
       {"keep-negative", "", bound(load.keeps_signs, on_or_off()), "keep_negative", Load,
-       heading::none, "Keep the negative values of fog, which are otherwise set to 0"},
+       heading::none, {"Keeps the negative values of fog, which are otherwise set to 0."}},
       {"frame", "N", bound(load.frame, real_in(-1e9, 1e9)), "frame", Load,
-       heading::none, "Which frame of a sequence or an animation"},
+       heading::none, {"Chooses the frame of a sequence or an animation."}},
       {"with", "JSON", bound(load.with, any_text()), "", Load,
-       heading::general, "Keys of a scene file, for one whose objects are the inputs"},
+       heading::general, {"Adds the keys of a scene file, given as JSON. The inputs become its objects."}},
   };
   add_rows(table, settings_of(load.raw));
   add_rows(table, settings_of(load.style));

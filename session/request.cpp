@@ -49,15 +49,17 @@ SettingTable settings_of(SceneRequest& request) {
   // clang-format off
   add_rows(table, {
       {"time", "S", bound(request.seconds, real_in(1e-3, 1e9)), "", Display,
-       heading::rendering, "Render for S seconds, or until --spp is reached"},
+       heading::rendering, {"Renders for S seconds, or until --spp is reached if that is given."}},
       {"env", "FILE|R,G,B|NAME", bound(request.environment, any_environment()), "", Scene,
-       heading::rendering, "The environment: a .hdr, .exr or .pfm map, a colour, sky, studio or softbox"},
+       heading::rendering,
+       {"Replaces the environment light by a .hdr, .exr or .pfm map, a colour, sky, studio or softbox."}},
       {"threads", "N", bound(request.threads, whole_in(1, 4096)), "", Nothing,
-       heading::general, "CPU threads (default: all)"},
+       heading::general, {"Limits the number of CPU threads.", "all"}},
       {"bvh", "NAME", bound(request.bvh, one_of(bvh_choices)), "", Nothing,
-       heading::general, "auto (default), fast to build, or best to trace"},
+       heading::general,
+       {"Chooses between a BVH that is fast to build and one that is best to trace. The image is the same."}},
       {"device", "NAME", bound(request.device, any_device()), "", Nothing,
-       heading::general, "auto (default), cuda, cuda:N or cpu"},
+       heading::general, {"Chooses the processor: auto, cuda, cuda:N or cpu."}},
   });
   // clang-format on
   add_rows(table, settings_of(request.load));

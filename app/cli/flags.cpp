@@ -27,11 +27,13 @@ Flags& Flags::add_switch(const std::string& name, bool& target, const std::strin
 
 Flags& Flags::add(const SettingTable& table, std::string_view name, const std::string& help) {
   const Setting& row = find_setting(table, name);
-  const std::string flag = fmt::format("--{}", name), &shown = help.empty() ? row.help : help;
+  const std::string flag = fmt::format("--{}", name), shown = help.empty() ? row.description() : help;
   if (row.is_switch())
     return add_switch(flag, shown, [set = row.value.set](bool is_on) { set(is_on ? "true" : "false"); });
   return add(flag, std::string(row.value_name), shown, [value = row.value](const std::string& text) {
+    // A flag is turned off by leaving it out.
     if (value.syntax.zero_is_off) real_in(value.syntax.low, value.syntax.high)(text);
+    if (value.syntax.form == Syntax::Form::Choices && text.empty()) find_choice(value.syntax.choices, text);
     value.set(text);
   });
 }
@@ -67,7 +69,7 @@ void remove_flags(CLI::App& command, std::initializer_list<const char*> names) {
 }
 
 void add_quiet_flag(CLI::App& command, CommandOptions& options) {
-  Flags(command, heading::general).add_switch("-q,--quiet", options.is_quiet, "Print only warnings and errors");
+  Flags(command, heading::general).add_switch("-q,--quiet", options.is_quiet, "Prints only warnings and errors.");
 }
 
 void add_input_flags(CLI::App& command, SceneRequest& request, bool needs_input) {
@@ -94,7 +96,8 @@ void add_picture_flags(CLI::App& command, SceneRequest& request, Path& stats) {
   const SettingTable table = settings_of(request);
   for (const auto title : {heading::output, heading::rendering, heading::passes, heading::modes})
     Flags(command, title).add_all(table);
-  Flags(command, heading::output).add("--stats", "FILE.json", stats, to_path, "Write timings and counts");
+  Flags(command, heading::output)
+      .add("--stats", "FILE.json", stats, to_path, "Writes timings and counts to a JSON file.");
 }
 
 }  // namespace sundog

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "formats/image/image_file.h"
-#include "formats/json_output.h"
+#include "formats/scene_file/table_json.h"
 
 namespace sundog {
 namespace {
@@ -56,17 +56,22 @@ Metadata unpack_metadata(std::string_view packed) {
   return metadata;
 }
 
+/// The settings that finishing an image goes by, under their keys in a film's header.
+SettingTable finishing_rows(RenderSettings& settings) {
+  SettingTable table = settings_of(settings);
+  std::erase_if(table, [](const Setting& row) {
+    const bool is_display = row.invalidates == Invalidates::Display && row.name != "spp";
+    return !is_display && row.name != "mode" && row.name != "transparent";
+  });
+  std::ranges::find(table, "color-bar", &Setting::name)->key = "wants_color_bar";
+  std::ranges::find(table, "aov", &Setting::name)->key = "passes";
+  return table;
+}
+
 JsonOutput describe_finishing(const Finishing& finishing) {
-  const RenderSettings& settings = finishing.settings;
-  JsonOutput json{{"mode", name_of(render_modes, settings.mode)},
-                  {"tone_map", name_of(tone_maps, settings.tone_map)},
-                  {"exposure", settings.exposure},
-                  {"transparent", settings.is_transparent},
-                  {"wants_color_bar", settings.has_color_bar},
-                  {"passes", JsonOutput::array()},
-                  {"pass_files", finishing.has_pass_files},
-                  {"denoise", finishing.settings.denoises}};
-  for (const Pass pass : finishing.settings.passes) json["passes"].push_back(name_of(pass_names, pass));
+  RenderSettings settings = finishing.settings;
+  JsonOutput json = table_json(finishing_rows(settings));
+  json["pass_files"] = finishing.has_pass_files;
   if (const auto& bar = finishing.color_bar)
     json["color_bar"] = {{"title", bar->title}, {"low", bar->range.low}, {"high", bar->range.high}};
   return json;
@@ -133,13 +138,6 @@ class FilmReader {
     if (end != size_) damaged("it goes on past its end");
   }
 
-  template <class T, size_t N>
-  T named(const Named<T> (&table)[N], const JsonOutput& name) const {
-    const std::optional<T> value = find_named(table, name.get<std::string>());
-    if (!value) damaged(fmt::format("the name {} is unknown", quote(name.get<std::string>())));
-    return *value;
-  }
-
   Film film_of_header() const {
     const JsonOutput& finishing = header_.at("finishing");
     Film film{.identity = header_.at("identity").get<Identity>(),
@@ -152,15 +150,9 @@ class FilmReader {
                         .rays = header_.at("rays"),
                         .nonfinite_samples = header_.at("nonfinite_samples"),
                         .sensitivity = header_.at("sensitivity")},
-              .finishing = {.settings = {.exposure = finishing.at("exposure"),
-                                         .tone_map = named(tone_maps, finishing.at("tone_map")),
-                                         .mode = named(render_modes, finishing.at("mode")),
-                                         .has_color_bar = finishing.at("wants_color_bar"),
-                                         .is_transparent = finishing.at("transparent"),
-                                         .denoises = finishing.at("denoise")},
-                            .has_pass_files = finishing.at("pass_files")}};
-    for (const JsonOutput& pass : finishing.at("passes"))
-      film.finishing.settings.passes.push_back(named(pass_names, pass));
+              .finishing = {.has_pass_files = finishing.at("pass_files")}};
+    read_table(JsonNode::parse_text(finishing.dump(), fmt::format("{}: the film is damaged", path_.string())),
+               finishing_rows(film.finishing.settings));
     if (const auto frames = header_.find("frames"); frames != header_.end())
       film.frames = {frames->at("finished").get<std::set<int64_t>>(), frames->at("current"),
                      frames->at("content").get<Identity>()};

@@ -12,7 +12,7 @@ namespace sundog {
 
 /// What is done with an image once it has its samples. It needs no scene.
 struct Finishing {
-  RenderSettings settings;  ///< Only the mode, the exposure, the tone map, the passes and the switches count.
+  RenderSettings settings;  ///< Only the mode, the transparency and the settings of the display count.
   Metadata metadata;
   bool has_pass_files = false;
   std::optional<ColorBar> color_bar;

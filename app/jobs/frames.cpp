@@ -46,10 +46,7 @@ class FrameJob {
              .finishing = {.metadata = describe_render(shot.settings, shot.camera, options_.request.inputs)},
              .frames = FrameProgress{}};
     // Finished frames cannot be changed, so all that shows in them counts too.
-    for (const char* flag :
-         {"--exposure", "--tone-map", "--color-bar", "--aov", "--aov-files", "--denoise", "--time"}) {
-      if (options_.flags.contains(flag)) film_.identity[flag] = options_.flags.at(flag);
-    }
+    for (const auto& [flag, value] : display_flags(options_)) film_.identity[flag] = value;
     film_.identity["--spp"] = std::to_string(shot.settings.samples);
     film_.identity["--output"] = as_utf8(
         std::filesystem::proximate(options_.output, std::filesystem::absolute(options_.checkpoint).parent_path()));

@@ -7,15 +7,13 @@
 
 #include "core/parallel.h"
 #include "formats/json_output.h"
-#include "session/output/metadata.h"
 
 namespace sundog {
 namespace {
 
-/// How the work is done, and where it goes.
-constexpr std::string_view idle_flags[] = {"--output",  "--stats",      "--device",          "--quiet",
-                                           "--threads", "--bvh",        "--shard",           "--timeout",
-                                           "--resume",  "--checkpoint", "--checkpoint-every"};
+/// The commands' own flags that say how the work is done, and where it goes.
+constexpr std::string_view idle_flags[] = {"--output",  "--stats",  "--quiet",      "--shard",
+                                           "--timeout", "--resume", "--checkpoint", "--checkpoint-every"};
 /// Marks a value that is a digest, and no use to a reader.
 constexpr std::string_view digest_mark = "content ";
 
@@ -34,6 +32,18 @@ class Digest {
 };
 
 std::string marked(const std::string& digest) { return std::string(digest_mark) + digest; }
+
+std::string flag_named(std::string_view name) { return fmt::format("--{}", name); }
+
+/// Takes the flags of the settings that invalidate just `level` out of `flags`, and returns them.
+Identity take_flags(Identity& flags, Invalidates level) {
+  SceneRequest request;
+  Identity taken;
+  for (const Setting& row : settings_of(request)) {
+    if (row.invalidates == level) taken.insert(flags.extract(flag_named(row.name)));
+  }
+  return taken;
+}
 
 /// A detached header's samples may be read by a library, and so not be among the files.
 std::string voxel_digest(std::span<const Medium> media) {
@@ -106,14 +116,27 @@ Identity typed_flags(const JobOptions& options, std::initializer_list<std::strin
   for (const auto& [name, value] : options.flags) {
     if (std::ranges::count(idle_flags, name) + std::ranges::count(left_out, name) == 0) flags[name] = as_utf8(value);
   }
+  take_flags(flags, Invalidates::Nothing);
   return flags;
 }
 
+Identity display_flags(const JobOptions& options) {
+  Identity flags = typed_flags(options, {}), display = take_flags(flags, Invalidates::Display);
+  display.insert(flags.extract("--aov-files"));
+  return display;
+}
+
 Identity scene_flags(const JobOptions& options) {
-  return typed_flags(options, {"--spp",  "--time",      "--frames",  "--exposure",    "--tone-map", "--color-bar",
-                               "--aov",  "--aov-files", "--denoise", "--size",        "--seed",     "--max-depth",
-                               "--mode", "--sampler",   "--filter",  "--transparent", "--clamp",    "--noise",
-                               "--step", "--eye",       "--target",  "--fov",         "--ortho",    "--lens-radius"});
+  Identity flags = typed_flags(options, {"--frames", "--aov-files"});
+  take_flags(flags, Invalidates::Display);
+  RenderSettings settings;
+  Camera camera;
+  for (const SettingTable& table : {settings_of(settings), settings_of(camera)}) {
+    for (const Setting& row : table) {
+      if (!row.recording.as_typed) flags.erase(flag_named(row.name));
+    }
+  }
+  return flags;
 }
 
 Identity with_environment_digest(Identity identity, const JobOptions& options) {
@@ -145,13 +168,10 @@ Identity content_identity(const JobOptions& options, const Shot& shot, std::span
 
 Identity sample_identity(const JobOptions& options, const Shot& shot, Identity content, bool is_gpu) {
   content.merge(with_environment_digest(scene_flags(options), options));
-  for (const auto& [name, value] : describe_render(shot.settings, shot.camera, {})) {
-    if (const size_t colon = name.find(':'); colon != std::string::npos)
-      content[fmt::format("--{}", name.substr(colon + 1))] = value;
-  }
-  content.erase("--spp");
-  content.erase("--tone-map");
-  if (shot.settings.noise == 0) content.erase("--exposure");  // it decides when a pixel stops
+  for (const auto& [name, text] : recorded_settings(shot.settings, shot.camera, Invalidates::Samples))
+    content[flag_named(name)] = text;
+  // Two settings of the display can reach the samples: the exposure decides when a pixel stops, and alpha is a sum.
+  if (shot.settings.noise > 0) content["--exposure"] = fmt::format("{}", shot.settings.exposure);
   if (shot.settings.has_pass(Pass::Alpha) && !shot.settings.is_transparent) content["--aov alpha"] = "given";
   content["the device"] = is_gpu ? "a GPU" : "the CPU";
   return content;

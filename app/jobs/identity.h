@@ -15,6 +15,8 @@ std::string file_digest(const Path& path);
 
 /// Each flag that can change the files and is not among `left_out`, as it was typed.
 Identity typed_flags(const JobOptions& options, std::initializer_list<std::string_view> left_out);
+/// Those of them that leave the samples as they are, and change what is made of them.
+Identity display_flags(const JobOptions& options);
 /// Those of them that shape the scene. The others end up in the settings or the camera, however they were spelled.
 Identity scene_flags(const JobOptions& options);
 /// Puts the contents of --env's file in place of its name.

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "formats/json_output.h"
+#include "formats/load_table.h"
 #include "formats/scene_file/scene_file_parts.h"
+#include "formats/scene_file/table_json.h"
+#include "scene/table/render_table.h"
 
 namespace sundog {
 namespace {
@@ -12,12 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 JsonOutput json_of(float value) { return json_number(value); }
-JsonOutput json_of(bool value) { return value; }
-JsonOutput json_of(Vec3d v) { return {v.x, v.y, v.z}; }
 JsonOutput json_of(Rgb color) { return {json_of(color.x), json_of(color.y), json_of(color.z)}; }
-JsonOutput json_of(ValueRange range) { return {json_of(range.low), json_of(range.high)}; }
-JsonOutput json_of(const Boxd& box) { return {json_of(box.low), json_of(box.high)}; }
-JsonOutput json_of(Colormap map) { return name_of(colormaps, map); }
 JsonOutput json_of(MaterialKind kind) { return name_of(visible_materials, kind); }
 
 JsonOutput json_of(const TransferFunction& function) {
@@ -52,24 +49,10 @@ JsonOutput with_material(JsonOutput object, const MaterialEdit& edit) {
   return object;
 }
 
-JsonOutput with_style(JsonOutput object, const VolumeStyle& style, std::optional<float> density_scale) {
+JsonOutput with_style(JsonOutput object, VolumeStyle style, std::optional<float> density_scale) {
   put(object, "density_scale", density_scale);
-  put(object, "albedo", style.albedo);
-  put(object, "anisotropy", style.anisotropy);
   put(object, "transfer", style.transfer);
-  put(object, "colormap", style.colormap);
-  put(object, "range", style.range);
-  put(object, "clip", style.clip);
-  put(object, "isovalue", style.isovalue);
-  put(object, "surface", style.is_surface);
-  if (style.is_tricubic) object["interpolation"] = name_of(interpolations, *style.is_tricubic);
-  JsonOutput fire;
-  put(fire, "flame_range", style.flame_range);
-  put(fire, "temperature_range", style.temperature_range);
-  put(fire, "kelvin", style.kelvin);
-  put(fire, "intensity", style.fire_intensity);
-  put(fire, "gain", style.fire_gain);
-  put_unless_empty(object, "fire", fire);
+  object.update(table_json(settings_of(style)));
   return object;
 }
 
@@ -82,32 +65,9 @@ std::string path_from(const Path& folder, const std::string& input) {
       .string();
 }
 
-JsonOutput options_json(const LoadOptions& load) {
-  JsonOutput options = with_style(JsonOutput::object(), load.style, load.density_scale), raw;
-  for (const auto& [key, name] : {std::pair{"grid", load.grid},
-                                  {"temperature_grid", load.temperature_grid},
-                                  {"flame_grid", load.flame_grid},
-                                  {"color_grid", load.color_grid}}) {
-    if (!name.empty()) options[key] = name;
-  }
-  if (const std::optional<Vec3i>& size = load.raw.size) raw["size"] = {size->x, size->y, size->z};
-  if (!load.raw.type.empty()) raw["type"] = load.raw.type;
-  if (!(load.raw.spacing == splat(1.0))) raw["spacing"] = json_of(load.raw.spacing);
-  if (load.raw.is_big_endian) raw["endian"] = "big";
-  if (load.raw.offset > 0) raw["offset"] = load.raw.offset;
-  put_unless_empty(options, "raw", raw);
-  if (load.keeps_signs) options["keep_negative"] = true;
-  if (load.frame) options["frame"] = *load.frame;
-  const ModelOptions& model = load.model;
-  if (model.up_axis) options["up_axis"] = name_of(up_axes, *model.up_axis);
-  for (const auto& [key, name] :
-       {std::pair{"scene", model.scene}, {"variant", model.variant}, {"animation", model.animation}}) {
-    if (!name.empty()) options[key] = name;
-  }
-  for (const auto& [key, number] :
-       {std::pair{"at", model.seconds}, {"fps", model.frames_per_second}, {"light_scale", model.light_scale}}) {
-    if (number) options[key] = *number;
-  }
+JsonOutput options_json(LoadOptions load) {
+  JsonOutput options = table_json(changed_rows(load));
+  put(options, "transfer", load.style.transfer);
   return options;
 }
 
@@ -144,36 +104,10 @@ JsonOutput edits_json(const SceneEdits& edits, const Path& folder) {
   return all;
 }
 
-JsonOutput camera_json(const Camera& camera) {
-  return {{"eye", json_of(camera.eye)},
-          {"target", json_of(camera.target)},
-          {"up", json_of(camera.up)},
-          {"fov", camera.fov_degrees},
-          {"orthographic_size", camera.orthographic_size},
-          {"lens_radius", camera.lens_radius},
-          {"focus_distance", camera.focus_distance},
-          {"left_handed", camera.is_left_handed}};
-}
-
-JsonOutput settings_json(const RenderSettings& settings) {
-  JsonOutput render{{"mode", name_of(render_modes, settings.mode)},
-                    {"size", {settings.width, settings.height}},
-                    {"spp", settings.samples},
-                    {"max_depth", settings.max_depth},
-                    {"seed", settings.seed},
-                    {"sampler", name_of(samplers, settings.sampler)},
-                    {"clamp", json_of(min(settings.clamp, 1e29f))},
-                    {"exposure", json_of(settings.exposure)},
-                    {"tone_map", name_of(tone_maps, settings.tone_map)},
-                    {"step", json_of(settings.step)},
-                    {"bricks", name_of(brick_views, settings.bricks)},
-                    {"color_bar", settings.has_color_bar},
-                    {"slice", {{"flat", false}}}};
-  put(render["slice"], "normal", settings.slice.normal);
-  put(render["slice"], "point", settings.slice.point);
-  // A filter of another size can only be a pbrt input's own, which it brings again.
-  if (const std::string_view name = name_of(pixel_filters, settings.filter); !name.empty()) render["filter"] = name;
-  return render;
+/// Defaults too, since the inputs may have other values.
+template <class T>
+JsonOutput all_settings_json(T source) {
+  return table_json(settings_of(source));
 }
 
 JsonOutput scene_json(const Document& document, const Path& folder) {
@@ -181,13 +115,24 @@ JsonOutput scene_json(const Document& document, const Path& folder) {
   for (const std::string& input : document.inputs) scene["objects"].push_back({{"file", path_from(folder, input)}});
   put_unless_empty(scene, "options", options_json(document.load));
   scene["edits"] = edits_json(document.edits, folder);
-  scene["camera"] = camera_json(document.camera);
-  scene["render"] = settings_json(document.settings);
+  scene["camera"] = all_settings_json(document.camera);
+  scene["render"] = all_settings_json(document.settings);
   return scene;
 }
 
 std::string one_line(const JsonOutput& value) {
   return value.dump(-1, ' ', false, JsonOutput::error_handler_t::replace);
+}
+
+/// The values of the camera's and the render's settings that invalidate just `level`.
+std::string values_at(Invalidates level, Camera camera, RenderSettings settings) {
+  std::string values;
+  for (const SettingTable& table : {settings_of(camera), settings_of(settings)}) {
+    for (const Setting& row : table) {
+      if (row.invalidates == level) values.append(row.value.text()).push_back('\n');
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -197,22 +142,25 @@ std::string scene_file_text(const Document& document, const Path& folder) {
 }
 
 std::string command_line_of(const Document& document, const Path& output) {
-  const Camera& camera = document.camera;
-  const RenderSettings& settings = document.settings;
-  const auto triple = [](Vec3d v) { return fmt::format("{},{},{}", v.x, v.y, v.z); };
+  Camera camera = document.camera;
+  RenderSettings settings = document.settings;
+  settings.denoises = document.denoises;
   std::string line = "sundog render";
   for (const std::string& input : document.inputs) line += " " + shell_word(input);
-  line += fmt::format(" -o {} --size {}x{} --spp {} --eye {} --target {} --up {}", shell_word(output.string()),
-                      settings.width, settings.height, settings.samples, triple(camera.eye), triple(camera.target),
-                      triple(camera.up));
-  if (camera.focus_distance > 0) line += fmt::format(" --focus {}", camera.focus_distance);  // --target resets it
-  if (settings.wants_ground) line += " --ground";
-  if (document.denoises) line += " --denoise";
+  line += " -o " + shell_word(output.string());
   // What a user is likely to change is spelled out, and the rest follows as a scene file would have it.
   JsonOutput rest = scene_json(document, "");
   for (const char* key : {"version", "objects"}) rest.erase(key);
-  for (const char* key : {"eye", "target", "up"}) rest["camera"].erase(key);
-  for (const char* key : {"size", "spp"}) rest["render"].erase(key);
+  const auto spell_out = [&](const char* part, const SettingTable& table, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      const Setting& row = find_setting(table, name);
+      if (row.is_off()) continue;
+      line += row.is_switch() ? fmt::format(" --{}", name) : fmt::format(" --{} {}", name, row.value.text());
+      rest[part].erase(std::string(row.key));
+    }
+  };
+  spell_out("render", settings_of(settings), {"size", "spp", "ground", "denoise"});
+  spell_out("camera", settings_of(camera), {"eye", "target", "up", "focus"});  // --target resets the focus
   return line + " --with " + shell_word(one_line(rest));
 }
 
@@ -247,14 +195,17 @@ void apply_saved_view(const Path& path, Camera& camera, RenderSettings& settings
   }
 }
 
-std::string loading_key(const Document& document) { return one_line({document.inputs, options_json(document.load)}); }
+std::string loading_key(const Document& document) {
+  return one_line({document.inputs, options_json(document.load)}) +
+         values_at(Invalidates::Load, document.camera, document.settings);
+}
 
-std::string edits_key(const Document& document) { return one_line(edits_json(document.edits, "")); }
+std::string edits_key(const Document& document) {
+  return one_line(edits_json(document.edits, "")) + values_at(Invalidates::Scene, document.camera, document.settings);
+}
 
 std::string sampling_key(const Document& document) {
-  JsonOutput render = settings_json(document.settings);
-  for (const char* key : {"spp", "exposure", "tone_map", "color_bar"}) render.erase(key);
-  return one_line(JsonOutput::array({camera_json(document.camera), render}));
+  return values_at(Invalidates::Samples, document.camera, document.settings);
 }
 
 std::string history_key(const Document& document) {

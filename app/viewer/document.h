@@ -26,9 +26,11 @@ std::optional<Document> read_saved_document(const Path& path, const LoadOptions&
 void apply_saved_view(const Path& path, Camera& camera, RenderSettings& settings);
 
 // Each of these is the same for two documents unless they differ in that respect.
+/// The inputs, and the settings that invalidate the load.
 std::string loading_key(const Document& document);
+/// The edits, and the settings that invalidate the scene.
 std::string edits_key(const Document& document);
-/// Of the camera and settings: whatever changes a sample.
+/// The settings that invalidate just the samples.
 std::string sampling_key(const Document& document);
 /// Whatever can be undone, and is lost if not saved: all but the camera's place, the frame and the size.
 std::string history_key(const Document& document);

@@ -114,7 +114,7 @@ class SceneFileReader {
     const VolumeStyle style = is_mesh ? VolumeStyle{} : read_volume_style(node);
     if (is_volume) {
       VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
-      if (const auto raw = node.find("raw")) request.raw = read_raw_layout(*raw, context_.options.raw);
+      if (node.find("raw")) request.raw = read_raw_layout(node, context_.options.raw);
       named_at(file.place(), [&] { context_.add_volume(input, request); });
     } else if (is_mesh) {
       add_mesh_file(input, file.place(), look);

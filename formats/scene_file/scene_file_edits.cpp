@@ -1,4 +1,4 @@
-// The scene file's keys "options" and "edits".
+// The scene file's key "edits".
 #include "formats/scene_file/scene_file_parts.h"
 
 namespace sundog {
@@ -22,14 +22,6 @@ MaterialEdit read_material_edit(const JsonNode& node) {
   return edit;
 }
 
-/// With the keys that a placed volume has under "medium".
-VolumeStyle read_whole_style(const JsonNode& node) {
-  VolumeStyle style = read_volume_style(node);
-  if (const auto albedo = node.find("albedo")) style.albedo = albedo->triple(0, 1).as<float>();
-  if (const auto g = node.find("anisotropy")) style.anisotropy = static_cast<float>(g->number(-0.9991, 0.9991));
-  return style;
-}
-
 std::optional<float> read_density_scale(const JsonNode& node) {
   const auto scale = node.find("density_scale");
   return scale ? std::optional(static_cast<float>(scale->number(0, 2e30))) : std::nullopt;
@@ -51,27 +43,6 @@ EnvironmentEdit read_environment_edit(const JsonNode& node, const Path& folder) 
   return edit;
 }
 
-/// What `options` says already stands.
-void read_model_options(const JsonNode& node, LoadOptions& options) {
-  ModelOptions& model = options.model;
-  const auto read_choice = [&node](const std::string& key, std::string& choice) {
-    const auto given = node.find(key);
-    if (given && choice.empty())
-      choice = given->is_number() ? std::to_string(given->integer(0, UINT32_MAX)) : given->string();
-  };
-  const auto read_number = [&node](const std::string& key, std::optional<double>& number, double low, double high) {
-    if (const auto given = node.find(key); given && !number) number = given->number(low, high);
-  };
-  if (const auto axis = node.find("up_axis"); axis && !model.up_axis) model.up_axis = axis->choice(up_axes);
-  read_choice("scene", model.scene);
-  read_choice("camera", model.camera);
-  read_choice("variant", model.variant);
-  read_choice("animation", model.animation);
-  if (node.find("at") && !options.frame) read_number("at", model.seconds, -max_model_seconds, max_model_seconds);
-  read_number("fps", model.frames_per_second, min_frame_rate, max_frame_rate);
-  read_number("light_scale", model.light_scale, 0, max_light_scale);
-}
-
 }  // namespace
 
 SceneEdits read_edits(const JsonNode& node, const Path& folder) {
@@ -91,22 +62,6 @@ SceneEdits read_edits(const JsonNode& node, const Path& folder) {
   if (const auto environment = node.find("environment"))
     edits.environment = read_environment_edit(*environment, folder);
   return edits;
-}
-
-LoadOptions read_load_options(const JsonNode& node, LoadOptions options) {
-  const GridRoles roles = read_grid_roles(node).overridden_by(options.roles());
-  options.grid = roles.density;
-  options.temperature_grid = roles.temperature;
-  options.flame_grid = roles.flame;
-  options.color_grid = roles.color;
-  options.style = read_whole_style(node);
-  options.density_scale = read_density_scale(node);
-  if (const auto raw = node.find("raw")) options.raw = read_raw_layout(*raw, options.raw);
-  if (const auto flag = node.find("keep_negative")) options.keeps_signs |= flag->boolean();
-  read_model_options(node, options);
-  if (const auto frame = node.find("frame"); frame && !options.frame)
-    options.frame = static_cast<int64_t>(frame->number(-1e9, 1e9));
-  return options;
 }
 
 }  // namespace sundog

@@ -2,8 +2,10 @@
 
 #include "core/spectral_curve.h"
 #include "formats/image/environment_file.h"
+#include "formats/scene_file/table_json.h"
 #include "materials/substances.h"
 #include "scene/sky.h"
+#include "scene/table/render_table.h"
 #include "volume/phase.h"
 
 namespace sundog {
@@ -181,36 +183,15 @@ Transform read_transform(const JsonNode& node) {
 }
 
 Camera read_camera(const JsonNode& node, Camera camera) {
-  if (const auto eye = node.find("eye")) camera.eye = eye->vector();
-  if (const auto target = node.find("target")) camera.target = target->vector();
-  if (const auto up = node.find("up")) camera.up = direction(*up);
-  if (const auto flag = node.find("left_handed")) camera.is_left_handed = flag->boolean();
   if (node.find("fov")) camera.orthographic_size = 0;
   if (node.find("fov") || node.find("orthographic_size")) camera.window.reset();
-  node.read("fov", camera.fov_degrees, min_fov_degrees, max_fov_degrees);
-  node.read("orthographic_size", camera.orthographic_size, 0, huge);
-  node.read("lens_radius", camera.lens_radius, 0, huge);
-  node.read("focus_distance", camera.focus_distance, 0, huge);
+  read_table(node, settings_of(camera));
   return camera;
 }
 
 void read_settings(const JsonNode& node, RenderSettings& settings) {
-  read_raymarch_settings(node, settings);
-  if (const auto size = node.find("size")) {
-    size->numbers(2);
-    settings.width = static_cast<int>(size->items()[0].integer(1, max_image_side));
-    settings.height = static_cast<int>(size->items()[1].integer(1, max_image_side));
-    require_image_size(settings.width, settings.height, size->place());
-  }
-  if (const auto spp = node.find("spp")) settings.samples = static_cast<uint32_t>(spp->integer(1, max_samples));
-  if (const auto depth = node.find("max_depth"))
-    settings.max_depth = static_cast<uint32_t>(depth->integer(0, max_path_depth));
-  if (const auto seed = node.find("seed")) settings.seed = seed->integer(0, UINT64_MAX);
-  if (const auto filter = node.find("filter")) settings.filter = filter->choice(pixel_filters);
-  if (const auto sampler = node.find("sampler")) settings.sampler = sampler->choice(samplers);
-  if (const auto curve = node.find("tone_map")) settings.tone_map = curve->choice(tone_maps);
-  node.read("exposure", settings.exposure, -max_exposure, max_exposure);
-  node.read("clamp", settings.clamp, 1e-30, huge);
+  if (const auto mode = node.find("mode")) settings.choose_mode(mode->choice(render_modes));
+  read_table(node, settings_of(settings));
 }
 
 Sky read_sky(const JsonNode& node) {

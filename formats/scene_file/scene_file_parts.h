@@ -24,13 +24,14 @@ void read_medium(const JsonNode& node, MediumProperties& medium);
 
 Sky read_sky(const JsonNode& node);
 SceneEdits read_edits(const JsonNode& node, const Path& folder);
-/// The file's style and density scale replace those of `options`, whose roles and frame win.
+/// The file's style, density scale and raw layout replace those of `options`, whose other settings win.
 LoadOptions read_load_options(const JsonNode& node, LoadOptions options);
+/// With the keys that a placed volume has under "medium".
+VolumeStyle read_whole_style(const JsonNode& node);
 
 // Of an object that places a volume.
 VolumeStyle read_volume_style(const JsonNode& node);
 GridRoles read_grid_roles(const JsonNode& node);
 RawLayout read_raw_layout(const JsonNode& node, RawLayout layout);
-void read_raymarch_settings(const JsonNode& node, RenderSettings& settings);
 
 }  // namespace sundog

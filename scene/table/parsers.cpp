@@ -71,7 +71,7 @@ Parser<Vec3d> any_vector() {
 }
 
 Parser<Vec3d> any_direction() {
-  return {any_vector().syntax,
+  return {{.form = Syntax::Form::Numbers, .count = 3, .rule = "must not be zero"},
           [](const std::string& text) {
             const Vec3d direction = any_vector()(text);
             if (direction == Vec3d{}) fail("a direction must not be zero");

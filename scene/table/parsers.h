@@ -33,6 +33,7 @@ struct Syntax {
   size_t count = 1;
   bool zero_is_off = false;  ///< 0 is valid too, except on the command line, where the flag is left out instead.
   std::vector<std::string_view> choices;
+  std::string_view rule;  ///< What else the value must obey, such as "must not be zero".
 };
 
 /// `parse` throws Error with what it expected, and reads back exactly what `print` gives.

@@ -38,6 +38,7 @@ Parser<std::vector<Pass>> any_passes() {
   return {{.form = Syntax::Form::Choices, .choices = one_of(pass_names).syntax.choices},
           [](const std::string& text) {
             std::vector<Pass> passes;
+            if (text.empty()) return passes;
             for (const std::string& name : split_list(text)) {
               if (name == "all") {
                 for (const auto& named : pass_names) passes.push_back(named.value);
@@ -77,63 +78,86 @@ Setting recorded_fact(std::string_view name, const std::string& text) {
   return {.name = name, .value = {.text = [text] { return text; }}, .invalidates = Invalidates::Samples};
 }
 
+template <class T>
+void add_records(T& source, Invalidates least, NamedSettings& records) {
+  const SettingTable changed = changed_rows(source);
+  for (const Setting& row : settings_of(source)) {
+    const auto& [when, as, as_typed] = row.recording;
+    if (row.invalidates >= least && when.value_or(std::ranges::count(changed, row.name, &Setting::name) > 0))
+      records.emplace_back(as.empty() ? row.name : as, row.value.text());
+  }
+}
+
 }  // namespace
+
+NamedSettings recorded_settings(RenderSettings settings, Camera camera, Invalidates least) {
+  settings.tone_map = settings.display_curve();
+  NamedSettings records;
+  add_records(settings, least, records);
+  add_records(camera, least, records);
+  return records;
+}
 
 // The rows are in the order of an image's metadata.
 // clang-format off
 SettingTable settings_of(RenderSettings& settings) {
   using enum Invalidates;
   RenderSettings& s = settings;
-  const Recording always{true};
+  const Recording always{true}, never{false};
   const std::optional<Ground> ground = s.shows_ground() ? s.ground : std::nullopt;
   return {
       {"size", "WxH", image_size(s), "size", Samples,
-       heading::output, "Image size in pixels", always},
+       heading::output, {"Sets the width and height of the image in pixels."}, always},
       {"spp", "N", bound(s.samples, whole_in(1, max_samples)), "spp", Display,
-       heading::rendering, "Samples a pixel", always},
+       heading::rendering, {"Sets the number of samples per pixel."}, always},
       {"seed", "N", bound(s.seed, whole_in(0, UINT64_MAX)), "seed", Samples,
-       heading::rendering, "The same seed gives the same image", always},
+       heading::rendering, {"Seeds the random numbers. The same seed gives the same image."}, always},
       {"max-depth", "N", bound(s.max_depth, whole_in(0, max_path_depth)), "max_depth", Samples,
-       heading::rendering, "Scattering events on a path; 1 is direct light", always},
+       heading::rendering, {"Limits the bounces of a path: 0 shows only emitters, and 1 adds direct light."}, always},
       {"mode", "NAME", bound(s.mode, one_of(render_modes)), "mode", Samples,
-       heading::modes, list_names(render_modes), always},
+       heading::modes, {"Chooses between path tracing and the raymarched views of a volume."}, always},
       {"sampler", "NAME", bound(s.sampler, one_of(samplers)), "sampler", Samples,
-       heading::rendering, list_names(samplers), always},
+       heading::rendering, {"Chooses between low-discrepancy (Sobol) and independent (Philox) samples."}, always},
       {"filter", "NAME", bound(s.filter, any_filter()), "filter", Samples,
-       heading::rendering, list_names(pixel_filters), always},
+       heading::rendering, {"Chooses the pixel reconstruction filter."}, always},
       {"tone-map", "NAME", bound(s.tone_map, one_of(tone_maps)), "tone_map", Display,
-       heading::output, list_names(tone_maps), always},
+       heading::output, {"Chooses the tone mapping curve for .png and .jpg images."}, always},
       {"exposure", "STOPS", bound(s.exposure, real_in(-max_exposure, max_exposure)), "exposure", Display,
-       heading::output, "Brightens or darkens .png and .jpg", always},
+       heading::output, {"Brightens or darkens .png and .jpg images by this many stops."}, always},
       {"transparent", "", bound(s.is_transparent, on_or_off()), "transparent", Samples,
-       heading::passes, "Alpha in place of the background", always},
+       heading::passes, {"Makes the background transparent, and gives the image an alpha channel."}, always},
       recorded_fact("sensitivity", s.sensitivity == 1 ? "" : fmt::format("{}", s.sensitivity)),
       {"clamp", "MAX", bound(s.clamp, real_in(1e-30, infinity)), "clamp", Samples,
-       heading::rendering, "Cap each scattered contribution, against fireflies; inf is unbiased"},
+       heading::rendering,
+       {"Limits the radiance that one scattered path adds to a pixel. This removes fireflies, but adds bias."}},
       {"noise", "T", bound(s.noise, real_or_off(1e-4, 1)), "noise", Samples,
-       heading::rendering, "Stop each pixel once its relative error is below T"},
+       heading::rendering, {"Turns on adaptive sampling: a pixel stops once its relative error is below T."}},
       {"ground", "", bound(s.wants_ground, on_or_off()), "ground", Scene,
-       heading::passes, "A floor that shows only the shadows on it", {.when = false, .as_typed = true}},
+       heading::passes,
+       {"Puts a shadow catcher under the scene: a floor that shows only the shadows on it."},
+       {.when = false, .as_typed = true}},
       recorded_fact("ground-point", ground ? print_triple(ground->point) : ""),
       recorded_fact("ground-up", ground ? print_triple(ground->up) : ""),
       {"step", "VOXELS", bound(s.step, real_in(min_march_step, max_march_step)), "step", Samples,
-       heading::modes, "The raymarcher's step (default: 0.5)", {s.mode != RenderMode::PathTrace}},
+       heading::modes, {"Sets the raymarcher's step length in voxels."}, {s.mode != RenderMode::PathTrace}},
       {"bricks", "NAME", bound(s.bricks, one_of(brick_views)), "bricks", Samples,
-       heading::modes, "What the mode bricks shows: nodes (default) or steps",
+       heading::modes,
+       {"Chooses what the bricks mode shows of the sparse grid."},
        {.when = s.mode == RenderMode::Bricks, .as_typed = true}},
       {"slice", "AXIS[=AT]|X,Y,Z", slice_plane(s.slice), "slice.normal", Samples,
-       heading::modes, "The plane of the mode slice, such as z, z=12.5 or a normal",
-       {.as = "slice-normal", .as_typed = true}},
+       heading::modes,
+       {"Sets the plane of the slice mode by an axis or a normal, such as z, z=12.5 or 1,1,0.",
+        "the axis nearest to the view"}, {.as = "slice-normal", .as_typed = true}},
       {"slice-point", "X,Y,Z", bound(s.slice.point, any_vector()), "slice.point", Samples,
-       heading::modes, "A point on it (default: the middle)"},
+       heading::modes, {"Makes the slice pass through this point.", "the centre of the volumes"}},
       {"flat", "", bound(s.slice.is_flat, on_or_off()), "slice.flat", Scene,
-       heading::modes, "Face the slice, without perspective", {.when = false, .as_typed = true}},
+       heading::modes, {"Shows the slice face on, with an orthographic camera."}, {.when = false, .as_typed = true}},
       {"color-bar", "", bound(s.has_color_bar, on_or_off()), "color_bar", Display,
-       heading::output, "Draw a key to the colours into .png and .jpg"},
+       heading::output, {"Draws a legend of the colour map into .png and .jpg images."}, never},
       {"aov", "NAME,...", bound(s.passes, any_passes()), "aov", Display,
-       heading::passes, list_names(pass_names) + ", or all"},
+       heading::passes, {"Also renders these AOVs (passes). The name all stands for every one."}, never},
       {"denoise", "", bound(s.denoises, on_or_off()), "denoise", Display,
-       heading::passes, "Remove noise with Open Image Denoise"},
+       heading::passes, {"Denoises the image with Open Image Denoise."}, never},
   };
 }
 
@@ -144,22 +168,24 @@ SettingTable settings_of(Camera& camera) {
   const std::optional<Camera::Window>& w = c.window;
   return {
       {"eye", "X,Y,Z", bound(c.eye, any_vector()), "eye", Samples,
-       heading::camera, "Where the camera is", always},
+       heading::camera, {"Sets the position of the camera.", "a view of the whole scene"}, always},
       {"target", "X,Y,Z", bound(c.target, any_vector()), "target", Samples,
-       heading::camera, "What it looks at", always},
+       heading::camera, {"Sets the point that the camera looks at.", "the centre of the scene"}, always},
       {"up", "X,Y,Z", bound(c.up, any_direction()), "up", Samples,
-       heading::camera, "Which way is up", always},
+       heading::camera, {"Sets the direction that is up for the camera, the environment and the ground."}, always},
       {"fov", "DEG", bound(c.fov_degrees, real_in(min_fov_degrees, max_fov_degrees)), "fov", Samples,
-       heading::camera, "Field of view across the shorter side", {c.orthographic_size == 0}},
+       heading::camera,
+       {"Sets the field of view in degrees, across the shorter side of the image."}, {c.orthographic_size == 0}},
       {"ortho", "SIZE", bound(c.orthographic_size, real_or_off(1e-30, 1e30)), "orthographic_size", Samples,
-       heading::camera, "Orthographic, with SIZE world units across the shorter side"},
+       heading::camera, {"Makes the camera orthographic, with this many world units across the shorter side."}},
       {"lens-radius", "R", bound(c.lens_radius, real_in(0, 1e30)), "lens_radius", Samples,
-       heading::camera, "Depth of field; in world units"},
+       heading::camera, {"Sets the radius of the aperture in world units, for depth of field."}},
       {"focus", "DISTANCE", bound(c.focus_distance, real_or_off(1e-30, 1e30)), "focus_distance", Samples,
-       heading::camera, "What is sharp (default: the target)",
+       heading::camera,
+       {"Sets the distance to the plane of focus in world units.", "the distance to the target"},
        {.when = c.lens_radius > 0, .as = "focus-distance", .as_typed = true}},
       {"left-handed", "", bound(c.is_left_handed, on_or_off()), "left_handed", Samples,
-       heading::none, "Mirrors the image, as pbrt's cameras do"},
+       heading::none, {"Mirrors the image, as pbrt's cameras do."}},
       recorded_fact("window", w ? fmt::format("{},{},{},{}", w->left, w->right, w->bottom, w->top) : ""),
   };
 }

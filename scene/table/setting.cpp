@@ -1,5 +1,7 @@
 #include "scene/table/setting.h"
 
+#include <fmt/format.h>
+
 namespace sundog {
 
 void Setting::set(const std::string& text) const {
@@ -8,6 +10,23 @@ void Setting::set(const std::string& text) const {
   } catch (const Error& error) {
     fail("{}: {}", name, error.what());
   }
+}
+
+bool Setting::is_off() const {
+  const std::string text = value.text();
+  return text.empty() || (is_switch() && text == "false") || (value.syntax.zero_is_off && text == "0");
+}
+
+std::string Setting::default_text() const {
+  if (!help.by_default.empty()) return std::string(help.by_default);
+  return is_off() ? "" : value.text();
+}
+
+std::string Setting::description() const {
+  std::string text(help.text);
+  if (!value.syntax.choices.empty()) text += fmt::format(" Choices: {}.", fmt::join(value.syntax.choices, ", "));
+  if (const std::string fallback = default_text(); !fallback.empty()) text += fmt::format(" Default: {}.", fallback);
+  return text;
 }
 
 void add_rows(SettingTable& table, SettingTable more) { std::ranges::move(more, std::back_inserter(table)); }

@@ -38,12 +38,17 @@ struct Binding {
   std::function<std::string()> text;            ///< Empty for an optional without a value.
 };
 
-/// How images and checkpoints record a render or camera setting. Without any of this, one that invalidates samples is
-/// recorded where it differs from its default, so that a new setting changes no earlier file.
+/// How images and checkpoints record a render or camera setting. Without any of this, it is recorded where it differs
+/// from its default, so that a new setting changes no earlier file.
 struct Recording {
   std::optional<bool> when;
   std::string_view as;    ///< In place of the setting's name.
   bool as_typed = false;  ///< Its flag is also recorded as it was typed, like those that load a scene.
+};
+
+struct Help {
+  std::string_view text;        ///< Whole sentences. The choices and the default are added to them.
+  std::string_view by_default;  ///< Where the member's initial value does not tell, such as "from the file's name".
 };
 
 struct Setting {
@@ -53,12 +58,20 @@ struct Setting {
   std::string_view key;  ///< In its part of a scene file, such as "slice.normal"; empty if it has none.
   Invalidates invalidates;
   std::string_view heading;  ///< Empty if it has no flag.
-  std::string help;
+  Help help;
   Recording recording;
 
   bool is_switch() const { return value.syntax.form == Syntax::Form::Switch; }
+  /// Whether it has the value that a command line says by leaving the flag out.
+  bool is_off() const;
   /// Throws an Error that names the setting.
   void set(const std::string& text) const;
+
+  // For a row of a struct that still has its defaults.
+  /// Empty if the setting is off or absent.
+  std::string default_text() const;
+  /// The help, with the choices and the default.
+  std::string description() const;
 };
 
 using SettingTable = std::vector<Setting>;
@@ -73,6 +86,18 @@ template <class T>
 void set_setting(T& target, std::string_view name, const std::string& text) {
   const SettingTable table = settings_of(target);
   find_setting(table, name).set(text);
+}
+
+/// The rows of `target` that differ from their defaults.
+template <class T>
+SettingTable changed_rows(T& target) {
+  T plain;
+  const SettingTable defaults = settings_of(plain);
+  SettingTable table = settings_of(target);
+  std::erase_if(table, [&](const Setting& row) {
+    return row.value.text() == std::ranges::find(defaults, row.name, &Setting::name)->value.text();
+  });
+  return table;
 }
 
 /// Takes "--name value", "--name=value" and "--switch".

@@ -72,6 +72,23 @@ TEST_F(SceneFile, WarnsOfKeysThatItDoesNotKnow) {
   EXPECT_THAT(warnings(), ElementsAre(mentions("a.json:3", "translation")));
 }
 
+TEST_F(SceneFile, SaysWhatASettingMustBe) {
+  const std::pair<std::string, std::string> cases[] = {
+      {R"("render": {"denoise": 1})", R"("render.denoise" must be true or false)"},
+      {R"("render": {"step": 100})", "must be from 0.01 to 64"},
+      {R"("render": {"noise": 1e-9})", "from 0.0001 to 1"},
+      {R"("render": {"sampler": "halton"})", "must be one of sobol, philox"},
+      {R"("render": {"aov": ["depth", "z"]})", "material-id"},
+      {R"("render": {"size": [64, 0]})", R"("render.size[1]" must be a whole number from 1)"},
+      {R"("render": {"slice": 3})", R"("render.slice" must be an object)"},
+      {R"("render": {"slice": {"normal": [0, 0, 0]}})", R"("render.slice.normal" must not be zero)"},
+      {R"("options": {"range": [1, 1]})", "must have two different ends"},
+      {R"("options": {"clip": [0, 0, 0, 1, 1, 1]})", "must be two corners"},
+      {R"("options": {"clip": [[0, 0, 0], [1, 0, 1]]})", "second corner above the first"}};
+  for (const auto& [text, cause] : cases)
+    EXPECT_THAT(load_error(write("a.json", "{\"version\": 1,\n" + text + "}")), mentions("a.json:2", cause));
+}
+
 TEST_F(SceneFile, ErrorsNameTheLineAndTheKey) {
   const std::pair<std::string, std::string> cases[] = {{R"("render": {"spp": -1})", "render.spp"},
                                                        {R"("render": {"size": [30000, 30000]})", "limits"},
