@@ -62,6 +62,9 @@ target_compile_definitions(app_tests PRIVATE SUNDOG_PROGRAM="$<TARGET_FILE:sundo
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
 target_link_libraries(app_tests PRIVATE sundog_viewer_state ZLIB::ZLIB)
 add_dependencies(app_tests sundog_checked sundog)
+add_dependencies(sundog_tests sundog_manual)
+add_test(NAME options_page
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/cli/options_page.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 sundog_add_device_script(jobs app/jobs/jobs.sh)
 sundog_add_device_script(soak app/soak/soak.sh)
 if(SUNDOG_VIEWER)
@@ -86,7 +89,7 @@ add_test(NAME released COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/released.sh $<TAR
 set_tests_properties(released PROPERTIES SKIP_RETURN_CODE 77)
 
 if(SUNDOG_LIBRARY)
-  add_dependencies(sundog_tests sundog_library sundog_manual)
+  add_dependencies(sundog_tests sundog_library)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
   add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/exports.sh $<TARGET_FILE:sundog_library>)
 endif()

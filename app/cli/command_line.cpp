@@ -11,6 +11,22 @@ bool looks_like_command(const std::string& word) {
          !std::filesystem::exists(word, ignored);
 }
 
+/// Breaks a flag's help into lines, which CLI11 indents.
+class WrappingFormatter : public CLI::Formatter {
+ public:
+  std::string make_option_desc(const CLI::Option* option) const override {
+    constexpr size_t width = 90;
+    std::string text = option->get_description();
+    for (size_t start = 0; text.size() - start > width;) {
+      const size_t gap = text.rfind(' ', start + width);
+      if (gap == std::string::npos || gap < start) break;
+      text[gap] = '\n';
+      start = gap + 1;
+    }
+    return text;
+  }
+};
+
 void settle(const CLI::App& /*command*/, CommandOptions& /*options*/) {}
 
 void settle(const CLI::App& /*command*/, ConvertOptions& options) {
@@ -19,7 +35,7 @@ void settle(const CLI::App& /*command*/, ConvertOptions& options) {
 
 void add_info_flags(CLI::App& command, InfoOptions& options) {
   add_input_flags(command, options.request, true);
-  Flags(command, heading::general).add_switch("--json", options.as_json, "Print JSON");
+  Flags(command, heading::general).add_switch("--json", options.as_json, "Prints the description as JSON.");
 }
 
 void add_self_test_flags(CLI::App& command, SelfTestOptions& options) {
@@ -34,7 +50,7 @@ void add_convert_flags(CLI::App& command, ConvertOptions& options) {
       ->required();
   add_quiet_flag(command, options);
   Flags(command, heading::volume_files)
-      .add(settings_of(options.load), "grid", "Convert this grid alone")
+      .add(settings_of(options.load), "grid", "Converts this grid alone.")
       .add_all(settings_of(options.load.raw));
 }
 
@@ -43,8 +59,8 @@ void add_bench_flags(CLI::App& command, BenchOptions& options) {
   add_device_flags(command, options);
   add_camera_flags(command, options.request);
   Flags(command, heading::general)
-      .add("--dump", "DIR", options.dump_folder, to_path, "Write the triangles, rays and hits, for other ray tracers")
-      .add(settings_of(options.request), "size", "The grid of camera rays (default: 3840x2160)");
+      .add("--dump", "DIR", options.dump_folder, to_path, "Writes the triangles, rays and hits, for other ray tracers.")
+      .add(settings_of(options.request), "size", "Sets the size of the grid of camera rays. Default: 3840x2160.");
 }
 
 /// The command owns its options, and hands them to `chosen` once they are parsed.
@@ -76,6 +92,7 @@ std::unique_ptr<CLI::App> make_command_tree(Command& chosen) {
       "--time or another option for files, they are rendered to sundog.png, with render's options.\n"
       "Built-in scenes: builtin:showcase, builtin:spheres, builtin:cornell, builtin:cloud[:RESOLUTION].\n"
       "sundog COMMAND --help lists a command's options.");
+  app.formatter(std::make_shared<WrappingFormatter>());
   app.get_formatter()->column_width(28);
   app.require_subcommand(1);
   add_command(app, chosen, "view", add_view_flags, "Open the interactive viewer");

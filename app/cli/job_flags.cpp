@@ -30,7 +30,9 @@ Path to_output(const std::string& text) {
 }
 
 void add_pass_files_flag(CLI::App& command, std::string_view title, bool& has_pass_files) {
-  Flags(command, title).add_switch("--aov-files", has_pass_files, "A file for each pass, not layers of one EXR");
+  Flags(command, title)
+      .add_switch("--aov-files", has_pass_files,
+                  "Writes each AOV to a file of its own, and not as a layer of one EXR.");
 }
 
 void settle_job(const CLI::App& command, JobOptions& options) {
@@ -56,20 +58,23 @@ void add_render_flags(CLI::App& command, RenderOptions& options) {
   add_camera_flags(command, options.request);
   Flags output(command, heading::output);
   output.add("-o,--output", "FILE", options.output, to_output,
-             ".png or .jpg; or linear .exr, .pfm or .hdr; or a .film to merge (default: sundog.png)");
+             "Names the image: .png or .jpg; linear .exr, .pfm or .hdr; or a .film to merge. Default: sundog.png.");
   add_picture_flags(command, options.request, options.stats);
   add_pass_files_flag(command, heading::passes, options.has_pass_files);
   output
       .add("--frames", "A-B", options.frames, to_frames,
-           "Render these frames of a glTF animation, or of inputs such as smoke.####.vdb or fire_%d.vdb")
-      .add("--turntable", "N", options.turntable, whole_in(1, max_views), "N numbered frames around the up axis");
+           "Renders these frames of a glTF animation, or of inputs such as smoke.####.vdb or fire_%d.vdb.")
+      .add("--turntable", "N", options.turntable, whole_in(1, max_views),
+           "Renders N numbered frames of one turn around the up axis.");
   Flags(command, "Long jobs")
-      .add("--checkpoint", "FILE", options.checkpoint, to_path, "Save the samples so far, at times and when stopped")
+      .add("--checkpoint", "FILE", options.checkpoint, to_path,
+           "Saves the samples so far, at intervals and when the render is stopped.")
       .add("--checkpoint-every", "S", options.checkpoint_seconds, real_in(1e-3, 1e9),
-           "Seconds between checkpoints (default: 300)")
+           "Sets the seconds between checkpoints. Default: 300.")
       .add("--shard", "I/N|auto", options.shard, to_shard,
-           "Render share I, from 0, of the frames or samples; auto asks Slurm or mpirun")
-      .add_switch("--resume", options.resumes, "Go on from the checkpoint, if there is one; skip finished frames");
+           "Renders share I of N, from 0, of the frames or samples. With auto, Slurm or mpirun gives I and N.")
+      .add_switch("--resume", options.resumes,
+                  "Continues from the checkpoint, if there is one, and skips finished frames.");
 }
 
 void add_batch_flags(CLI::App& command, BatchOptions& options) {
@@ -80,10 +85,11 @@ void add_batch_flags(CLI::App& command, BatchOptions& options) {
   add_picture_flags(command, options.request, options.stats);
   add_pass_files_flag(command, heading::passes, options.has_pass_files);
   remove_flags(command, {"INPUT", "--time", "--camera", "--fps", "--flat"});
-  command.get_option("--size")->description("Image size in pixels (default: 512x512)");
-  command.get_option("--spp")->description("Samples a pixel (default: 128)");
-  command.get_option("--seed")->description("The same seed gives the same cameras and images");
-  command.get_option("--transparent")->description("Alpha in place of the background (default)");
+  command.get_option("--size")->description("Sets the width and height of the images in pixels. Default: 512x512.");
+  command.get_option("--spp")->description("Sets the number of samples per pixel. Default: 128.");
+  command.get_option("--seed")->description(
+      "Seeds the random numbers. The same seed gives the same cameras and images.");
+  command.get_option("--transparent")->description("Makes the background transparent, which is the default here.");
   command
       .add_option_function<std::string>(
           "LIST", [&options](const std::string& list) { options.request.inputs = {list}; },
@@ -91,22 +97,26 @@ void add_batch_flags(CLI::App& command, BatchOptions& options) {
       ->type_name("")
       ->required();
   Flags(command, heading::output)
-      .add("-o,--output", "DIR", options.output, to_path, "Gets a folder for each model")
-      .add("--format", "NAME", options.extension, to_image_extension, "png (default), exr or jpg");
+      .add("-o,--output", "DIR", options.output, to_path, "Names the folder that gets a subfolder for each model.")
+      .add("--format", "NAME", options.extension, to_image_extension,
+           "Chooses the format of the images: png (the default), exr or jpg.");
   command.get_option("--output")->required();
-  command.add_flag("--opaque", options.is_opaque, "Show the background")->group("Passes")->excludes("--transparent");
+  command.add_flag("--opaque", options.is_opaque, "Shows the background.")->group("Passes")->excludes("--transparent");
   Flags(command, "Views")
-      .add("--views", "N", options.views, whole_in(1, max_views), "Cameras for each model (default: 12)")
+      .add("--views", "N", options.views, whole_in(1, max_views),
+           "Sets the number of cameras for each model. Default: 12.")
       .add("--layout", "NAME", options.layout, one_of(view_layouts),
-           "ring, sphere, hemisphere (default: sphere; with --ground, hemisphere)")
-      .add("--elevation", "DEG", options.elevation_degrees, real_in(-89, 89), "Of the ring (default: 20)")
-      .add("--fov", "DEG", options.fov_degrees, real_in(1, 150), "Field of view across the shorter side (default: 40)");
+           "Puts the cameras on a ring, sphere or hemisphere. Default: sphere, or hemisphere with --ground.")
+      .add("--elevation", "DEG", options.elevation_degrees, real_in(-89, 89),
+           "Sets the elevation of the ring in degrees. Default: 20.")
+      .add("--fov", "DEG", options.fov_degrees, real_in(1, 150),
+           "Sets the field of view in degrees, across the shorter side. Default: 40.");
   Flags(command, "Long jobs")
       .add("--timeout", "S", options.timeout_seconds, real_in(1e-3, 1e9),
-           "Give up a model that takes longer to load and render (default: 600)")
+           "Gives up a model that takes more than S seconds to load and render. Default: 600.")
       .add("--shard", "I/N|auto", options.shard, to_shard,
-           "Render share I, from 0, of the models; auto asks Slurm or mpirun")
-      .add_switch("--resume", options.resumes, "Changes nothing: a batch always skips finished models");
+           "Renders share I of N, from 0, of the models. With auto, Slurm or mpirun gives I and N.")
+      .add_switch("--resume", options.resumes, "Changes nothing, because a batch always skips finished models.");
 }
 
 void add_merge_flags(CLI::App& command, MergeOptions& options) {
@@ -115,9 +125,10 @@ void add_merge_flags(CLI::App& command, MergeOptions& options) {
   add_quiet_flag(command, options);
   const SettingTable table = settings_of(options.display);
   Flags(command, heading::output)
-      .add("-o,--output", "FILE", options.output, to_output, ".png, .jpg, .exr, .pfm or .hdr; or a .film of the whole")
-      .add(table, "exposure", "In place of the parts' own")
-      .add(table, "tone-map");
+      .add("-o,--output", "FILE", options.output, to_output,
+           "Names the image: .png, .jpg, .exr, .pfm or .hdr; or a .film of the whole.")
+      .add(table, "exposure", "Replaces the exposure that the parts carry.")
+      .add(table, "tone-map", fmt::format("Replaces the parts' tone mapping curve: {}.", list_names(tone_maps)));
   command.get_option("--output")->required();
   add_pass_files_flag(command, heading::output, options.has_pass_files);
 }

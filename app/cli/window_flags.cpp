@@ -6,11 +6,11 @@ namespace {
 
 void add_window_flags(CLI::App& command, WindowOptions& window) {
   Flags(command, "Window")
-      .add_switch("--no-interop", "Copy each frame through host memory",
+      .add_switch("--no-interop", "Copies each frame through host memory, without CUDA-OpenGL interop.",
                   [&window](bool is_on) { window.allows_interop = !is_on; })
-      .add_switch("--no-panels", "Start with the image alone; Tab shows the panels",
+      .add_switch("--no-panels", "Starts with the image alone. Tab shows the panels.",
                   [&window](bool is_on) { window.shows_panels = !is_on; })
-      .add("--ui-scale", "K", window.ui_scale, real_in(0.5, 4), "The size of the interface (default: the display's)");
+      .add("--ui-scale", "K", window.ui_scale, real_in(0.5, 4), "Scales the interface. Default: the display's scale.");
 }
 
 }  // namespace
@@ -22,9 +22,9 @@ void add_view_flags(CLI::App& command, ViewOptions& options) {
   add_camera_flags(command, request);
   add_picture_flags(command, request, options.stats);
   remove_flags(command, {"--time", "--aov", "--transparent", "--noise"});
-  command.get_option("--size")->description("The window's size");
+  command.get_option("--size")->description("Sets the size of the window in pixels.");
   Flags(command, heading::output)
-      .add("--frames", "A-B", "A sequence opens at frame A",
+      .add("--frames", "A-B", "Opens a sequence at frame A.",
            [&request](const std::string& text) { request.load.frame = to_frames(text).first; });
   add_window_flags(command, options.window);
 }
@@ -40,26 +40,26 @@ void add_soak_flags(CLI::App& command, SoakOptions& options) {
   add_input_flags(command, options.request, false);
   add_device_flags(command, options);
   Flags(command, "Soak")
-      .add("--frames", "N", options.frames, whole_in(1, INT64_MAX), "Stop after N frames (default: 1000)")
-      .add("--seconds", "S", options.seconds, real_in(1e-3, 1e9), "Stop after S seconds")
-      .add(table, "seed", "The same seed gives the same poses")
-      .add("--report", "FILE.json", options.report, to_path, "Write the counts and the faults")
+      .add("--frames", "N", options.frames, whole_in(1, INT64_MAX), "Stops after N frames. Default: 1000.")
+      .add("--seconds", "S", options.seconds, real_in(1e-3, 1e9), "Stops after S seconds.")
+      .add(table, "seed", "Seeds the random numbers. The same seed gives the same poses.")
+      .add("--report", "FILE.json", options.report, to_path, "Writes the counts and the faults to a JSON file.")
       .add("--contact-sheet", "FILE.png", options.contact_sheet, to_sheet,
-           "Write small pictures of frames from all through the soak")
+           "Writes thumbnails of frames from all through the soak.")
       .add("--faults", "DIR", options.fault_folder, to_path,
-           "Where each fault's replay file and image go (default: here)")
+           "Names the folder for each fault's replay file and image. Default: the current one.")
       .add("--timeout", "S", options.timeout_seconds, real_in(0.1, 1e9),
-           "A frame without progress for so long has hung (default: 60)")
-      .add("--replay", "FILE", options.replay, to_path, "Render the frame of a fault again")
-      .add_switch("--keep-going", options.keeps_going, "Do not stop at the first fault");
+           "Reports a hang if a frame makes no progress for S seconds. Default: 60.")
+      .add("--replay", "FILE", options.replay, to_path, "Renders the frame of a fault again.")
+      .add_switch("--keep-going", options.keeps_going, "Continues after a fault.");
   Flags(command, "Frames")
-      .add(table, "size", "The usual and largest size (default: 384x216; on the CPU, 48x27)")
-      .add(table, "spp", "Samples a pixel (default: 2; on the CPU, 1)")
-      .add(table, "max-depth", "The usual depth (default: 6)")
-      .add(table, "mode", "This mode alone (default: all in turn)")
-      .add(table, "env", "The environment, as for render");
+      .add(table, "size", "Sets the usual and largest size of a frame. Default: 384x216, or 48x27 on the CPU.")
+      .add(table, "spp", "Sets the number of samples per pixel. Default: 2, or 1 on the CPU.")
+      .add(table, "max-depth", "Sets the usual limit on the bounces of a path. Default: 6.")
+      .add(table, "mode", "Renders in this mode alone, and not in each in turn.")
+      .add(table, "env", "Replaces the environment light, as it does for render.");
   Flags(command, "Window")
-      .add_switch("--window", options.has_window, "Also show each frame in the viewer, and resize its window");
+      .add_switch("--window", options.has_window, "Also shows each frame in the viewer, and resizes its window.");
   add_window_flags(command, options.window);
 }
 

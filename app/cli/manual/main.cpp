@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
     write_file(folder / "sundog.bash", bash_completion(list));
     write_file(folder / "_sundog", zsh_completion(list));
     write_file(folder / "sundog.fish", fish_completion(list));
+    write_file(folder / "options.md", options_page(list));
     return ExitStatus::Done;
   });
 }

@@ -36,6 +36,8 @@ struct CommandList {
 CommandList list_commands();
 
 std::string man_page(const CommandList& list);
+/// docs/reference/options.md.
+std::string options_page(const CommandList& list);
 std::string bash_completion(const CommandList& list);
 std::string zsh_completion(const CommandList& list);
 std::string fish_completion(const CommandList& list);
