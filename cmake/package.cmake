@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_VIEWER_PACKAGE_DEPENDS "sundog (= ${PROJECT_VERSION}), libgl1")
 set(CPACK_DEBIAN_VIEWER_DESCRIPTION "The interactive viewer, which needs X11 and OpenGL.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsundog-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The shared library, its header and its CMake package.")
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The shared library, its helper program, its header and its CMake package.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_GENERATE_SHLIBS ON)
 
 set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)

@@ -13,11 +13,17 @@ function(sundog_add_sources target)
   endforeach()
 endfunction()
 
-# sundog_add_tree(TARGET FOLDER...): the same with all subfolders.
-function(sundog_add_tree target)
+# sundog_find_folders(VARIABLE FOLDER...): those of these folders and their subfolders that have C++ files.
+function(sundog_find_folders variable)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE folders CONFIGURE_DEPENDS ${ARGN})
   list(TRANSFORM folders REPLACE "/[^/]*$" "")
   list(REMOVE_DUPLICATES folders)
+  set(${variable} ${folders} PARENT_SCOPE)
+endfunction()
+
+# sundog_add_tree(TARGET FOLDER...): as sundog_add_sources, with all subfolders.
+function(sundog_add_tree target)
+  sundog_find_folders(folders ${ARGN})
   sundog_add_sources(${target} ${folders})
 endfunction()

@@ -1,7 +1,23 @@
+# Each folder called helper/ goes into the program sundog-read, and all others into the library.
+sundog_find_folders(folders .)
+set(helper_folders ${folders})
+list(FILTER folders EXCLUDE REGEX "/helper$")
+list(FILTER helper_folders INCLUDE REGEX "/helper$")
+list(FILTER helper_folders EXCLUDE REGEX "/reader/helper$")
+set_source_files_properties(reader/pipe.cpp PROPERTIES COMPILE_DEFINITIONS SUNDOG_VERSION="${PROJECT_VERSION}")
+
 add_library(sundog_formats STATIC)
-sundog_add_tree(sundog_formats .)
+sundog_add_sources(sundog_formats ${folders})
 target_include_directories(sundog_formats SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
 target_link_libraries(sundog_formats
   PUBLIC sundog_scene nlohmann_json::nlohmann_json
-  PRIVATE OpenEXR::OpenEXR ZLIB::ZLIB system::blosc system::draco system::meshoptimizer system::nifti system::openvdb
-          system::stb system::teem system::webp)
+  PRIVATE OpenEXR::OpenEXR ZLIB::ZLIB system::blosc system::meshoptimizer system::stb system::webp ${CMAKE_DL_LIBS})
+add_dependencies(sundog_formats sundog-read)
+
+# Without any job, so that tests can make a helper with their own.
+add_library(sundog_helper_main STATIC reader/helper/main.cpp reader/pipe.cpp)
+target_link_libraries(sundog_helper_main PUBLIC sundog_core)
+
+add_executable(sundog-read)
+sundog_add_sources(sundog-read ${helper_folders})
+target_link_libraries(sundog-read PRIVATE sundog_helper_main system::draco system::nifti system::openvdb system::teem)

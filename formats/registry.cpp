@@ -9,8 +9,7 @@
 
 namespace sundog {
 
-// Not in an unnamed namespace, where the macro would declare other functions.
-static std::span<const Format> all_formats() {
+std::span<const Format> all_formats() {
   // clang-format off
   static const Format formats[] = {
       SUNDOG_FORMAT(gltf_format),

@@ -40,6 +40,8 @@ struct Format {
                        Warnings&) = nullptr;
 };
 
+std::span<const Format> all_formats();
+
 /// Both are null if no format has the file's extension.
 struct FormatMatch {
   const Format* format = nullptr;

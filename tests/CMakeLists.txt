@@ -43,12 +43,16 @@ sundog_add_tests(unit_tests bvh core materials scene volume)
 target_compile_definitions(unit_tests PRIVATE SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
 target_link_libraries(unit_tests PRIVATE embree)
 
-sundog_add_tests(format_tests formats formats/gltf formats/image formats/meshes formats/pbrt formats/scene_file formats/volume)
+sundog_add_tests(format_tests formats formats/gltf formats/image formats/meshes formats/pbrt formats/reader
+  formats/scene_file formats/volume)
 target_compile_definitions(format_tests PRIVATE
   SUNDOG_GLTF_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/gltf/fixtures"
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
 target_include_directories(format_tests SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
 target_link_libraries(format_tests PRIVATE sundog_app OpenEXR::OpenEXR system::nifti system::teem system::webp ZLIB::ZLIB)
+add_executable(fake-read formats/reader/helper/jobs.cpp)
+target_link_libraries(fake-read PRIVATE sundog_helper_main)
+add_dependencies(format_tests fake-read)
 add_subdirectory(formats/fuzz)
 
 # Each runs on the CPU and on the GPU, if there is one. They need no files, so the program can be copied to a GPU host.
@@ -91,6 +95,13 @@ set_tests_properties(released PROPERTIES SKIP_RETURN_CODE 77)
 if(SUNDOG_LIBRARY)
   add_dependencies(sundog_tests sundog_library)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
+  add_executable(dlopen_host library/host/main.cpp)
+  target_include_directories(dlopen_host PRIVATE ${PROJECT_SOURCE_DIR}/library/include)
+  target_link_libraries(dlopen_host PRIVATE sundog_options ${CMAKE_DL_LIBS})
+  target_sources(format_tests PRIVATE library/dlopen_test.cpp)
+  set_source_files_properties(library/dlopen_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS SUNDOG_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  add_dependencies(format_tests dlopen_host sundog_library)
   add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/exports.sh $<TARGET_FILE:sundog_library>)
 endif()
 

@@ -23,7 +23,7 @@ struct DracoTask {
   DracoMesh* result;
 };
 
-/// One after another, in one child process.
+/// One after another, in one run of the helper.
 void decode_draco(Asset& asset, std::span<const DracoTask> tasks);
 
 }  // namespace sundog::gltf

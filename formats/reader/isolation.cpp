@@ -1,120 +1,50 @@
 #include "formats/reader/isolation.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
-#include <cstring>
 
-#include "core/error.h"
+#include "formats/reader/watchdog.h"
 
 namespace sundog {
 namespace {
 
-/// Each value is preceded by the length of an error message, which is zero if the value follows instead.
-using ErrorLength = uint16_t;
-
-/// Tells a copy of the program which job it was started for. Its socket is its standard input.
-constexpr const char* job_variable = "SUNDOG_ISOLATED_JOB";
-
-[[noreturn]] void cannot_start(int reason) {
-  fail("cannot start a process: {}", std::generic_category().message(reason));
+/// Of the shared library that holds this code, or else of the program, for which dladdr() has only argv[0].
+Path find_own_folder() {
+  Dl_info symbol{};
+  void* map = nullptr;
+  dladdr1(reinterpret_cast<void*>(&find_own_folder), &symbol, &map, RTLD_DL_LINKMAP);
+  const std::string_view library = static_cast<const link_map*>(map)->l_name;
+  std::error_code ignored;
+  return std::filesystem::canonical(library.empty() ? "/proc/self/exe" : library, ignored).parent_path();
 }
 
-/// One end of a socket pair, buffered in both directions.
-class Socket {
- public:
-  explicit Socket(int descriptor)
-      : descriptor_(descriptor),
-        in_(fdopen(descriptor, "rb")),
-        out_(fopencookie(&descriptor_, "wb", {.write = send_all})) {
-    if (in_ == nullptr || out_ == nullptr) throw std::bad_alloc();
-    setvbuf(in_, buffers_.data(), _IOFBF, buffer_bytes);
-    setvbuf(out_, buffers_.data() + buffer_bytes, _IOFBF, buffer_bytes);
+/// Found on loading: the library's name may be relative to a working folder that the host later leaves.
+const Path own_folder = find_own_folder();
+
+Path find_helper(const HelperTask& task) {
+  for (const Path& folder : {own_folder, own_folder / "sundog"}) {
+    if (std::error_code ignored; exists(folder / task.program, ignored)) return folder / task.program;
   }
-  Socket(const Socket&) = delete;
-  Socket& operator=(const Socket&) = delete;
-  ~Socket() {
-    std::fclose(out_);
-    std::fclose(in_);
-  }
-
-  Pipe pipe(const std::string& crash_message) const { return {in_, out_, crash_message}; }
-
- private:
-  static constexpr size_t buffer_bytes = 1 << 17;
-
-  /// Unlike write(), this raises no SIGPIPE if the other process has died.
-  static ssize_t send_all(void* descriptor, const char* bytes, size_t size) {
-    size_t sent = 0;
-    while (sent < size) {
-      const ssize_t count = send(*static_cast<int*>(descriptor), bytes + sent, size - sent, MSG_NOSIGNAL);
-      if (count < 0 && errno != EINTR) break;
-      if (count > 0) sent += static_cast<size_t>(count);
-    }
-    return static_cast<ssize_t>(sent);
-  }
-
-  int descriptor_;
-  std::vector<char> buffers_ = std::vector<char>(2 * buffer_bytes);
-  std::FILE *in_, *out_;
-};
-
-/// Ends the process and collects it on leaving the scope.
-class Child {
- public:
-  explicit Child(pid_t id) : id_(id) {}
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child() {
-    kill(id_, SIGKILL);
-    while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
-  }
-
- private:
-  pid_t id_;
-};
-
-/// Any exception but an Error ends the child without a word, which the parent reports as a crash.
-[[noreturn]] void run_child(int descriptor, const std::function<void(Pipe&)>& work) {
-  const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const int nowhere = open("/dev/null", O_WRONLY);  // the parent explains a failure better than a library does
-  dup2(nowhere, STDOUT_FILENO);
-  dup2(nowhere, STDERR_FILENO);
-  const Socket socket(descriptor);
-  Pipe pipe = socket.pipe("");
-  int status = 0;
-  try {
-    work(pipe);
-  } catch (const Error& error) {
-    pipe.send_error(error.what());
-  } catch (...) {
-    status = 1;
-  }
-  pipe.flush();
-  _exit(status);
+  fail("{}: this format needs the program {}, which belongs to sundog and is missing from {} and {}",
+       task.file.string(), task.program, own_folder.string(), (own_folder / "sundog").string());
 }
 
-/// Returns an error number, or 0.
-int spawn_job(const char* name, int socket, pid_t& child) {
-  std::string title = fmt::format("sundog ({})", name), setting = fmt::format("{}={}", job_variable, name);
-  char* const arguments[] = {title.data(), nullptr};
-  std::vector<char*> environment{setting.data()};
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
-  environment.push_back(nullptr);
-
+/// Returns an error number, or 0. The socket becomes standard input, and what the helper prints is discarded: an Error
+/// explains a failure better than a library does.
+int spawn_helper(std::string program, std::string job, int socket, pid_t& id) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-  // Ctrl-C reaches the whole process group. The parent decides what it means; a dead child would look like a bad file.
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  // Ctrl-C reaches the whole process group. The parent decides what it means; a dead helper would look like a bad file.
   sigset_t blocked;
   sigemptyset(&blocked);
   sigaddset(&blocked, SIGINT);
@@ -123,80 +53,68 @@ int spawn_job(const char* name, int socket, pid_t& child) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &blocked);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const int reason = posix_spawn(&child, "/proc/self/exe", &actions, &attributes, arguments, environment.data());
+  char* const arguments[] = {program.data(), job.data(), nullptr};
+  const int reason = posix_spawn(&id, program.c_str(), &actions, &attributes, arguments, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return reason;
 }
 
-/// The parent's end, then the child's.
-std::array<int, 2> socket_pair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) cannot_start(errno);
-  return ends;
+/// Ends the process and collects it on leaving the scope.
+class HelperProcess {
+ public:
+  HelperProcess(const Path& program, const HelperTask& task) {
+    int ends[2]{};
+    int reason = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
+    if (reason == 0) {
+      reason = spawn_helper(program, task.job, ends[1], id_);
+      close(ends[1]);
+      if (reason != 0) close(ends[0]);
+    }
+    if (reason != 0)
+      fail("{}: cannot start {}: {}", task.file.string(), program.string(), std::generic_category().message(reason));
+    socket_ = ends[0];
+    const timeval timeout{.tv_usec = Watchdog::interval.count()};
+    for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+      setsockopt(socket_, SOL_SOCKET, option, &timeout, sizeof(timeout));
+  }
+  HelperProcess(const HelperProcess&) = delete;
+  HelperProcess& operator=(const HelperProcess&) = delete;
+  ~HelperProcess() {
+    // A host that ignores SIGCHLD, or waits for any child, may have collected it, and its number may be another's now.
+    if (waitpid(id_, nullptr, WNOHANG) == 0) {
+      kill(id_, SIGKILL);
+      while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
+    }
+    close(socket_);
+  }
+
+  pid_t id() const { return id_; }
+  int socket() const { return socket_; }
+
+ private:
+  pid_t id_ = 0;
+  int socket_ = -1;
+};
+
+bool greets(Pipe& pipe) try { return pipe.receive_text() == helper_greeting(); } catch (const Error&) {
+  return false;
 }
 
 }  // namespace
 
-void Pipe::send_bytes(const void* bytes, size_t size) {
-  const ErrorLength none = 0;
-  std::fwrite(&none, sizeof(none), 1, out_);
-  std::fwrite(bytes, 1, size, out_);
-}
-
-void Pipe::send(const std::string& text) {
-  const auto length = static_cast<uint16_t>(std::min<size_t>(text.size(), UINT16_MAX));
-  send(length);
-  send_bytes(text.data(), length);
-}
-
-void Pipe::send_error(const std::string& message) {
-  const auto length = static_cast<ErrorLength>(std::min<size_t>(message.size(), UINT16_MAX));
-  std::fwrite(&length, sizeof(length), 1, out_);
-  std::fwrite(message.data(), 1, length, out_);
-}
-
-void Pipe::read_exactly(void* bytes, size_t size) {
-  for (size_t got = 0; got < size;) {
-    got += std::fread(static_cast<char*>(bytes) + got, 1, size - got, in_);
-    if (got < size && (std::feof(in_) != 0 || errno != EINTR)) throw Error(crash_message_);
-  }
-}
-
-void Pipe::receive_bytes(void* bytes, size_t size) {
-  ErrorLength length = 0;
-  read_exactly(&length, sizeof(length));
-  if (length > 0) {
-    std::string message(length, '\0');
-    read_exactly(message.data(), length);
-    throw Error(message);
-  }
-  read_exactly(bytes, size);
-}
-
-std::string Pipe::receive_text() {
-  std::string text(receive<uint16_t>(), '\0');
-  receive_bytes(text.data(), text.size());
-  return text;
-}
-
-IsolatedJob::IsolatedJob(const char* name, void (*serve)(Pipe&)) noexcept : name_(name) {
-  const char* const wanted = std::getenv(job_variable);
-  if (wanted == nullptr || std::strcmp(wanted, name) != 0) return;
-  const int socket = fcntl(STDIN_FILENO, F_DUPFD, STDERR_FILENO + 1);
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);  // a file can ask its library to read standard input
-  run_child(socket, serve);
-}
-
-void IsolatedJob::run(const std::string& crash_message, const std::function<void(Pipe&)>& talk) const {
-  const auto [ours, theirs] = socket_pair();
-  const Socket socket(ours);
-  pid_t id = 0;
-  const int reason = spawn_job(name_, theirs, id);
-  close(theirs);
-  if (reason != 0) cannot_start(reason);
-  const Child child(id);
-  Pipe pipe = socket.pipe(crash_message);
+void run_in_helper(const HelperTask& task, const std::function<void(Pipe&)>& talk) {
+  const Path program = find_helper(task);
+  const HelperProcess helper(program, task);
+  Watchdog watchdog(helper.id(), task.patience);
+  const std::string blame = fmt::format("{}: {}: {}", task.file.string(), task.likely_cause, task.job);
+  Pipe pipe(helper.socket(), blame + " crashed or was stopped", [&](uint64_t bytes_crossed) {
+    if (watchdog.has_hung(bytes_crossed))
+      fail("{} made no progress for {:.0f} s, and was stopped", blame, watchdog.stalled_for().count());
+  });
+  if (!greets(pipe))
+    fail("{}: {} does not start, or is not {}; run it to see which", task.file.string(), program.string(),
+         helper_greeting());
   talk(pipe);
 }
 

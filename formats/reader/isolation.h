@@ -1,63 +1,23 @@
-// Runs a library that trusts its input in a child process, so that a damaged file cannot take the program down.
+// Runs a library that trusts its input in the helper program, so that a damaged file cannot take this one down.
 #pragma once
 
-#include <cstdio>
-#include <functional>
-#include <string>
-#include <type_traits>
+#include <chrono>
+
+#include "core/file.h"
+#include "formats/reader/pipe.h"
 
 namespace sundog {
 
-/// Carries values between a child and its parent.
-class Pipe {
- public:
-  Pipe(std::FILE* in, std::FILE* out, std::string crash_message)
-      : in_(in), out_(out), crash_message_(std::move(crash_message)) {}
-
-  template <class T>
-    requires std::is_trivially_copyable_v<T>
-  void send(const T& value) {
-    send_bytes(&value, sizeof(T));
-  }
-  void send(const std::string& text);
-  /// To be received in one piece of the same size.
-  void send_bytes(const void* bytes, size_t size);
-
-  /// Throws the Error that the child threw, or one with the crash message if the child died.
-  template <class T>
-  T receive() {
-    T value;
-    receive_bytes(&value, sizeof(T));
-    return value;
-  }
-  std::string receive_text();
-  void receive_bytes(void* bytes, size_t size);
-
-  void send_error(const std::string& message);
-  /// Needed before waiting for an answer.
-  void flush() { std::fflush(out_); }
-
- private:
-  void read_exactly(void* bytes, size_t size);
-
-  std::FILE *in_, *out_;
-  std::string crash_message_;
+struct HelperTask {
+  std::string job;                                   ///< The name of a HelperJob.
+  Path file;                                         ///< Every failure of the helper names it.
+  std::string likely_cause = "the file is damaged";  ///< Of a crash or a hang.
+  std::chrono::duration<double> patience{30};        ///< As Watchdog takes it.
+  std::string program = "sundog-read";  ///< It lies beside this code's own file, or in a folder sundog/ there.
 };
 
-/// Work for a fresh copy of this program. The child inherits no locks, threads or GPU state, so any thread may start
-/// one at any time. What it prints is discarded.
-///
-/// Define each job at namespace scope. In the child, its constructor does the work and exits before main(), so `serve`
-/// may use shared libraries, but none of the program's globals that are initialised at run time.
-class IsolatedJob {
- public:
-  IsolatedJob(const char* name, void (*serve)(Pipe&)) noexcept;
-
-  /// Starts the child, runs `talk` here, and then ends the child.
-  void run(const std::string& crash_message, const std::function<void(Pipe&)>& talk) const;
-
- private:
-  const char* name_;
-};
+/// Starts the helper, runs `talk` here, and then ends the helper. If that crashes or hangs, the pipe throws an Error.
+/// The helper inherits no locks, threads or GPU state, so any thread may start one at any time.
+void run_in_helper(const HelperTask& task, const std::function<void(Pipe&)>& talk);
 
 }  // namespace sundog

@@ -76,19 +76,6 @@ GridInfo describe(const ScanLayout& layout) {
 
 }  // namespace
 
-size_t sample_bytes(SampleType type) {
-  return with_sample_type(type, [](auto sample) { return sizeof(sample); });
-}
-
-Vec3i checked_scan_size(const Path& path, Vec3d size) {
-  constexpr double max_voxels = 0x1p56;
-  if (!(min_component(size) >= 1) || max_component(size) > max_grid_side || size.x * size.y * size.z > max_voxels) {
-    fail("{}: a size of {:.0f} x {:.0f} x {:.0f} voxels is out of range; a side may have 1 to {}", path.string(),
-         size.x, size.y, size.z, max_grid_side);
-  }
-  return size.as<int>();
-}
-
 VolumeContents read_scan(const Path& path, const ScanLayout& layout, const GridChoice& choose,
                          const SliceSource& next_slice) {
   VolumeContents contents{.grids = {describe(layout)}, .orientation = layout.orientation};

@@ -11,7 +11,10 @@ enum class SampleType : uint8_t { Int8, Uint8, Int16, Uint16, Int32, Uint32, Int
 constexpr std::string_view sample_type_names[] = {"int8",  "uint8",  "int16",   "uint16",  "int32",  "uint32",
                                                   "int64", "uint64", "float16", "float32", "float64"};
 
-size_t sample_bytes(SampleType type);
+constexpr size_t sample_bytes(SampleType type) {
+  constexpr size_t sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
+  return sizes[static_cast<size_t>(type)];
+}
 
 enum class ScanKind : uint8_t { Scalar, Color, Vector };
 
@@ -32,7 +35,14 @@ struct ScanLayout {
 };
 
 /// Throws unless a grid can have these sides. Counts of bytes then fit in 64 bits.
-Vec3i checked_scan_size(const Path& path, Vec3d size);
+inline Vec3i checked_scan_size(const Path& path, Vec3d size) {
+  constexpr double max_voxels = 0x1p56;
+  if (!(min_component(size) >= 1) || max_component(size) > max_grid_side || size.x * size.y * size.z > max_voxels) {
+    fail("{}: a size of {:.0f} x {:.0f} x {:.0f} voxels is out of range; a side may have 1 to {}", path.string(),
+         size.x, size.y, size.z, max_grid_side);
+  }
+  return size.as<int>();
+}
 
 /// Fills its argument with the next slice, or throws.
 using SliceSource = std::function<void(std::span<char>)>;

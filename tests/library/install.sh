@@ -13,8 +13,10 @@ mv first "$prefix"
 
 "$cmake" -S "$prefix/share/doc/sundog/examples/orbit" -B orbit -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 "$cmake" --build orbit >/dev/null
-# OpenVDB reads in a fresh copy of the process, which here is the example.
 "$prefix/bin/sundog" soak builtin:hostile:triangle --device cpu --frames 1 -q
+# The program and the library each find a sundog-read, and leave the large libraries to it.
+objdump -p "$prefix/bin/sundog" "$prefix"/lib*/libsundog.so | grep -E 'NEEDED.*(openvdb|teem|nifti|draco)' &&
+  failed 'only the helper links the libraries that it runs'
 "$prefix/bin/sundog" convert builtin:cloud:16 cloud.vdb -q
 orbit/orbit cloud.vdb 8 1 >/dev/null
 [[ -s orbit-3.png && -s orbit-3.depth.exr ]] || failed 'the example writes its files'

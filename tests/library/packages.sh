@@ -20,6 +20,7 @@ cd "$scratch"
 mkdir elsewhere unpacked
 renders() {
   (cd elsewhere && "$1" render builtin:showcase --size 160x90 --spp 4 -o "$2.png") || failed "$2 renders"
+  "$1" convert builtin:cloud:16 "elsewhere/$2.vdb" -q || failed "$2 finds its helper"
   for image in elsewhere/*.png; do cmp "$image" "elsewhere/$2.png" || failed "$2 gives the same image"; done
 }
 
@@ -27,7 +28,7 @@ renders() {
 
 tar -xf ./*.tar.gz -C unpacked --strip-components=1
 renders "$PWD/unpacked/bin/sundog" tarball
-ldd unpacked/bin/sundog | grep '=>' | grep -v "$PWD/unpacked" | grep -Ev 'lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so' &&
+ldd unpacked/bin/sundog{,-read} unpacked/lib/sundog/sundog-read | grep '=>' | grep -v "$PWD/unpacked" | grep -Ev 'lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so' &&
   failed 'the tarball needs only the C and C++ runtimes'
 
 dpkg-deb --field sundog_*.deb Depends | grep -Ei 'glfw|libx11|libgl1|opengl' && failed 'the program needs no display'

@@ -2,7 +2,6 @@
 #include <numbers>
 
 #include "core/parallel.h"
-#include "formats/reader/isolation.h"
 #include "tests/formats/volume/volume_file_test.h"
 
 namespace sundog {
@@ -165,33 +164,6 @@ TEST_F(SparseFiles, ThatAreCutShortAreRefusedEvenForTheFirstGrid) {
     for (const size_t size : {size_t{0}, size_t{70}, whole.size() / 3, whole.size() - 1})
       EXPECT_THAT(refusal(write(name, whole.substr(0, size)), "float"), mentions(name, "cut short")) << size;
   }
-}
-
-/// Set by the test below, so a child sees it only if it inherits the parent's memory, and with that its locks.
-bool is_parent_marked = false;
-
-const IsolatedJob marked_job("test", [](Pipe& pipe) {
-  const std::string request = pipe.receive_text();
-  if (request == "abort") std::abort();
-  if (request == "fail") fail("refused");
-  pipe.send(is_parent_marked);
-});
-
-TEST(IsolatedJobs, StartAfreshAndReportErrorsAndCrashes) {
-  is_parent_marked = true;
-  const auto outcome = [](const std::string& request) {
-    return error_of([&] {
-      marked_job.run("crashed", [&](Pipe& pipe) {
-        pipe.send(request);
-        pipe.send(std::array<char, 1 << 20>{});  // more than the socket holds, to a child that will not read it
-        pipe.flush();
-        EXPECT_FALSE(pipe.receive<bool>());
-      });
-    });
-  };
-  EXPECT_EQ(outcome("answer"), "");
-  EXPECT_EQ(outcome("fail"), "refused");
-  EXPECT_EQ(outcome("abort"), "crashed");
 }
 
 TEST_F(SparseFiles, LoadWhileOtherThreadsWork) {

@@ -1,14 +1,12 @@
-// OpenVDB overruns its buffers on damaged files, so it runs in a child process. The child lists the grids, waits for
-// the parent's choice, and sends the nodes of those.
+// Lists the grids of a .vdb file, waits for the parent's choice, and sends the nodes of those.
 #include <openvdb/io/GridDescriptor.h>
 
 #include <fstream>
 
 #include "core/text.h"
-#include "formats/openvdb/openvdb_format.h"
-#include "formats/openvdb/openvdb_writer.h"
-#include "formats/reader/isolation.h"
-#include "formats/registry.h"
+#include "formats/openvdb/helper/conventions.h"
+#include "formats/openvdb/openvdb_messages.h"
+#include "formats/reader/helper/job.h"
 #include "formats/volume/node_collector.h"
 #include "formats/volume/readers.h"
 
@@ -208,18 +206,6 @@ class VdbArchive : private openvdb::io::Archive {
   std::vector<Entry> entries_;
 };
 
-/// Comes before a grid's nodes.
-struct GridPreamble {
-  Transform index_to_world;
-  GridClass grid_class = GridClass::Unknown;
-  Vec3 background{};
-  Vec3i dense_size{};
-};
-
-enum class NextNode : uint8_t { Leaf, Tile, None };
-
-size_t leaf_bytes(bool is_vector) { return sizeof(LeafValues) / (is_vector ? 1 : 3); }
-
 template <class Node>
 void send_nodes(const Node& node, Pipe& pipe) {
   if constexpr (Node::LEVEL == 0) {
@@ -269,39 +255,7 @@ void send_grid(const openvdb::GridBase& grid, const Path& path, Pipe& pipe) {
   pipe.send(NextNode::None);
 }
 
-VoxelGrid receive_grid(const Path& path, const GridInfo& info, Pipe& pipe, Warnings& warnings) {
-  const auto preamble = pipe.receive<GridPreamble>();
-  NodeCollector collector(path.string(), info, preamble.index_to_world, preamble.grid_class, preamble.background,
-                          warnings);
-  LeafValues values;
-  for (auto next = pipe.receive<NextNode>(); next != NextNode::None; next = pipe.receive<NextNode>()) {
-    if (next == NextNode::Leaf) {
-      const auto leaf = pipe.receive<StoredLeaf>();
-      pipe.receive_bytes(&values, leaf_bytes(info.is_vector));
-      collector.add_leaf(leaf, values);
-    } else {
-      const auto tile = pipe.receive<StoredTile>();
-      collector.add_tile(tile, pipe.receive<Vec3>());
-    }
-  }
-  VoxelGrid grid = collector.finish();
-  grid.dense_size = preamble.dense_size;
-  return grid;
-}
-
-void send_info(const GridInfo& info, Pipe& pipe) {
-  pipe.send(info.name);
-  pipe.send(info.value_type);
-  pipe.send(info.active_voxels);
-  for (const bool flag : {info.is_scalar, info.is_level_set, info.is_vector}) pipe.send(flag);
-}
-
-GridInfo receive_info(Pipe& pipe) {
-  return {pipe.receive_text(),  pipe.receive_text(),  pipe.receive<uint64_t>(),
-          pipe.receive<bool>(), pipe.receive<bool>(), pipe.receive<bool>()};
-}
-
-void serve_openvdb(Pipe& pipe) {
+void serve_reading(Pipe& pipe) {
   const Path path = pipe.receive_text();
   openvdb::initialize();
   std::ifstream file(path, std::ios::binary);
@@ -311,10 +265,8 @@ void serve_openvdb(Pipe& pipe) {
     pipe.send(archive.orientation());
     pipe.send(archive.grid_count());
     for (size_t index = 0; index < archive.grid_count(); ++index) send_info(archive.describe(index), pipe);
-    for (;;) {  // until the parent has all that it wants, and ends this process
-      pipe.flush();
-      send_grid(archive.load(pipe.receive<size_t>()), path, pipe);
-    }
+    // The parent ends this process when it has all that it wants.
+    for (;;) send_grid(archive.load(pipe.receive<size_t>()), path, pipe);
   } catch (const Error&) {
     throw;
   } catch (const std::bad_alloc&) {
@@ -325,31 +277,7 @@ void serve_openvdb(Pipe& pipe) {
   }
 }
 
-const IsolatedJob openvdb_job("OpenVDB", serve_openvdb);
-
-VolumeContents read_openvdb(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
-  require_unpacked(path);
-  VolumeContents contents;
-  openvdb_job.run(path.string() + ": the file is damaged: OpenVDB crashed while reading it", [&](Pipe& pipe) {
-    pipe.send(path.string());
-    pipe.flush();
-    contents.orientation = pipe.receive<std::optional<Orientation>>();
-    for (auto count = pipe.receive<size_t>(); count > 0; --count) contents.grids.push_back(receive_info(pipe));
-    for (const size_t index : checked_choice(path, choose, contents.grids)) {
-      pipe.send(index);
-      pipe.flush();
-      contents.grids[index] =
-          contents.chosen.emplace_back(receive_grid(path, contents.grids[index], pipe, warnings)).info;
-    }
-  });
-  return contents;
-}
+const HelperJob reading_job(openvdb_read_job, serve_reading);
 
 }  // namespace
-
-Format openvdb_format() {
-  return {
-      .kind = FormatKind::Volume, .extensions = {{".vdb"}}, .read_volume = read_openvdb, .write_volume = write_openvdb};
-}
-
 }  // namespace sundog
