@@ -18,6 +18,7 @@ function(sundog_find_library target library header)
 endfunction()
 
 sundog_find_library(stb stb stb_image.h stb)
+sundog_find_library(deflate deflate libdeflate.h)
 sundog_find_library(webp webp webp/decode.h)
 sundog_find_library(draco draco draco/compression/decode.h)
 sundog_find_library(meshoptimizer meshoptimizer meshoptimizer.h)

@@ -11,7 +11,8 @@ sundog_add_sources(sundog_formats ${folders})
 target_include_directories(sundog_formats SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
 target_link_libraries(sundog_formats
   PUBLIC sundog_scene nlohmann_json::nlohmann_json
-  PRIVATE OpenEXR::OpenEXR ZLIB::ZLIB system::blosc system::meshoptimizer system::stb system::webp ${CMAKE_DL_LIBS})
+  PRIVATE OpenEXR::OpenEXR ZLIB::ZLIB system::blosc system::deflate system::meshoptimizer system::stb system::webp
+          ${CMAKE_DL_LIBS})
 add_dependencies(sundog_formats sundog-read)
 
 # Without any job, so that tests can make a helper with their own.

@@ -1,5 +1,7 @@
 #include "formats/image/image_header.h"
 
+#include <libdeflate.h>
+
 #include <algorithm>
 
 #include "core/error.h"
@@ -35,6 +37,11 @@ std::string_view take_characters(std::string_view& text, size_t limit) {
   return taken;
 }
 
+std::string big_endian(size_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
+          static_cast<char>(value)};
+}
+
 }  // namespace
 
 std::string header_text(std::string_view text) {
@@ -53,6 +60,17 @@ void require_header_names(const Metadata& metadata, const std::string& place) {
     if (name.empty() || name.size() > 79 || !std::ranges::all_of(name, [](char c) { return c > ' ' && c < 0x7f; }))
       fail("{}: {} cannot name metadata: use 1 to 79 ASCII characters, without spaces", place, quote(name));
   }
+}
+
+void add_png_text(std::string& file, const Metadata& metadata) {
+  constexpr size_t end_of_ihdr = 33;
+  std::string chunks;
+  for (const auto& [name, value] : metadata) {
+    // The zeros end the name, and say that the text is not packed and has no language or translated name.
+    const std::string chunk = "iTXt" + name + std::string(5, '\0') + header_text(value);
+    chunks += big_endian(chunk.size() - 4) + chunk + big_endian(libdeflate_crc32(0, chunk.data(), chunk.size()));
+  }
+  file.insert(end_of_ihdr, chunks);
 }
 
 void add_jpeg_comments(std::string& file, const Metadata& metadata) {

@@ -1,12 +1,9 @@
-// Encodes in memory, because stb_image_write does not notice a file that was cut short.
-#include <stb_image_write.h>
-
 #include "core/error.h"
 #include "core/names.h"
 #include "core/text.h"
 #include "formats/image/exr.h"
 #include "formats/image/image_header.h"
-#include "formats/image/image_png.h"
+#include "formats/image/stb_encoders.h"
 
 namespace sundog {
 namespace {
@@ -14,11 +11,6 @@ namespace {
 constexpr Named<ImageFormat> formats[] = {{".png", ImageFormat::Png},   {".jpg", ImageFormat::Jpeg},
                                           {".jpeg", ImageFormat::Jpeg}, {".exr", ImageFormat::Exr},
                                           {".pfm", ImageFormat::Pfm},   {".hdr", ImageFormat::Hdr}};
-constexpr int jpeg_quality = 95;
-
-void append(void* bytes, void* data, int size) {
-  static_cast<std::string*>(bytes)->append(static_cast<const char*>(data), static_cast<size_t>(size));
-}
 
 std::string encode_pfm(int width, int height, std::span<const FloatChannel> channels) {
   static_assert(std::endian::native == std::endian::little);
@@ -36,22 +28,6 @@ std::string encode_pfm(int width, int height, std::span<const FloatChannel> chan
   return bytes;
 }
 
-/// The format has no sign, and filters with negative lobes can leave a pixel below zero.
-std::string encode_hdr(Image image, const Metadata& metadata) {
-  for (Rgb& pixel : image.pixels) pixel = max(pixel, gray(0));
-  std::string bytes;
-  stbi_write_hdr_to_func(append, &bytes, image.width, image.height, 3, reinterpret_cast<float*>(image.pixels.data()));
-  if (!bytes.empty()) add_hdr_comments(bytes, metadata);
-  return bytes;
-}
-
-std::string encode_jpeg(const DisplayImage& image, const Metadata& metadata) {
-  std::string bytes;
-  stbi_write_jpg_to_func(append, &bytes, image.width, image.height, 3, image.pixels.data(), jpeg_quality);
-  if (!bytes.empty()) add_jpeg_comments(bytes, metadata);
-  return bytes;
-}
-
 ImageFormat checked_format(const Path& path, int width, int height, const Metadata& metadata) {
   const ImageFormat format = output_format(path);
   require_image_size(width, height, path.string());
@@ -59,8 +35,10 @@ ImageFormat checked_format(const Path& path, int width, int height, const Metada
   return format;
 }
 
-void write_encoded(const Path& path, const std::string& bytes) {
-  if (bytes.empty()) fail("{}: the image could not be encoded", path.string());
+void write_encoded(const Path& path, std::string bytes, void (*add_text)(std::string&, const Metadata&),
+                   const Metadata& metadata) {
+  if (bytes.empty()) fail("{}: there is not enough memory to encode the image", path.string());
+  add_text(bytes, metadata);
   write_file(path, bytes);
 }
 
@@ -79,7 +57,7 @@ void write_image(const Path& path, const Image& image, const Metadata& metadata)
   const ImageFormat format = checked_format(path, image.width, image.height, metadata);
   if (!is_linear(format)) fail("{}: this format needs a tone-mapped image", path.string());
   if (format == ImageFormat::Hdr) {
-    write_encoded(path, encode_hdr(image, metadata));
+    write_encoded(path, encode_hdr(image), add_hdr_comments, metadata);
   } else {
     write_channels(path, image.width, image.height, rgb_channels(image), metadata);
   }
@@ -91,7 +69,11 @@ void write_image(const Path& path, const DisplayImage& image, std::span<const ui
   if (is_linear(format)) fail("{}: this format needs a linear image", path.string());
   if (!alpha.empty() && (format != ImageFormat::Png || alpha.size() != image.pixels.size()))
     fail("{}: an alpha needs a PNG, and one value for each pixel", path.string());
-  write_encoded(path, format == ImageFormat::Png ? encode_png(image, alpha, metadata) : encode_jpeg(image, metadata));
+  if (format == ImageFormat::Png) {
+    write_encoded(path, encode_png(image, alpha), add_png_text, metadata);
+  } else {
+    write_encoded(path, encode_jpeg(image), add_jpeg_comments, metadata);
+  }
 }
 
 std::array<FloatChannel, 3> rgb_channels(const Image& image) {
@@ -104,8 +86,8 @@ void write_channels(const Path& path, int width, int height, std::span<const Flo
   const ImageFormat format = checked_format(path, width, height, metadata);
   if (format != ImageFormat::Exr && (format != ImageFormat::Pfm || (channels.size() != 1 && channels.size() != 3)))
     fail("{}: this format cannot hold {} channels of floats", path.string(), channels.size());
-  write_encoded(path, format == ImageFormat::Exr ? encode_exr(width, height, channels, metadata)
-                                                 : encode_pfm(width, height, channels));
+  write_file(path, format == ImageFormat::Exr ? encode_exr(width, height, channels, metadata)
+                                              : encode_pfm(width, height, channels));
 }
 
 }  // namespace sundog
