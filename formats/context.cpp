@@ -9,6 +9,7 @@
 #include "formats/limits.h"
 #include "formats/pieces.h"
 #include "formats/registry.h"
+#include "formats/volume/volume_grids.h"
 #include "scene/placement.h"
 
 namespace sundog {
@@ -163,9 +164,9 @@ std::shared_ptr<const SparseGrid> ImportContext::grid(const Path& path, const st
   const std::string& wanted = options.grid.empty() ? name : options.grid;
   std::shared_ptr<const SparseGrid>& grid = grids_[{path.lexically_normal(), wanted}];
   if (!grid) {
-    const VolumeFile file = read_volume_file(path, wanted, warnings);
-    std::ranges::copy(file.grids, std::back_inserter(scene.grids));
-    grid = file.density;
+    const PlainDensity file = load_plain_density(path, wanted, warnings);
+    std::ranges::copy(file.infos, std::back_inserter(scene.grids));
+    grid = file.grid;
   }
   return grid;
 }

@@ -7,9 +7,6 @@
 
 namespace sundog {
 
-/// As read_volume(), without the warning of repaired values.
-VolumeContents read_any_format(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings);
-
 /// Throws for a .gz file, for a reader whose library opens the file itself.
 void require_unpacked(const Path& path);
 

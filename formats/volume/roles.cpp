@@ -45,11 +45,27 @@ class RoleChooser {
     return roles;
   }
 
+  size_t choose_one_density(const std::string& wanted) const {
+    if (!wanted.empty()) return required(wanted, "density");
+    const std::optional<size_t> likely = likely_density();
+    const size_t index = likely ? *likely : guess_density({});
+    warn_of_namesakes(grids_called(grids_, grids_[index].name), grids_[index].name);
+    return index;
+  }
+
  private:
   std::optional<size_t> named(const std::string& name, std::string_view role) const {
     if (name.empty() || (name == no_grid && grids_called(grids_, name).empty())) return std::nullopt;
-    const std::vector<size_t> found = find_grids(grids_, name);
+    return required(name, role);
+  }
+
+  void warn_of_namesakes(const std::vector<size_t>& found, const std::string& name) const {
     if (found.size() > 1) warnings_.add(place_, "using the first of {} grids called {}", found.size(), quote(name));
+  }
+
+  size_t required(const std::string& name, std::string_view role) const {
+    const std::vector<size_t> found = find_grids(grids_, name);
+    warn_of_namesakes(found, name);
     if (!found.empty()) return found.front();
     fail("{}: no grid of numbers is called {} to use as {}; the file has {}", place_, quote(name), role,
          list_grids(grids_));
@@ -73,14 +89,16 @@ class RoleChooser {
     return std::nullopt;
   }
 
-  void choose_density(RoleChoice& roles, bool may_search) const {
+  std::optional<size_t> likely_density() const {
     const auto has_in_name = [](const GridInfo& grid, std::string_view part) {
       return grid.is_scalar && lowercase(grid.name).find(part) != std::string::npos;
     };
-    std::optional<size_t> index;
-    if (may_search) index = usual({"density"}, &GridInfo::is_scalar);
-    if (may_search && !index)
-      index = first([&](const GridInfo& grid) { return has_in_name(grid, "density") || has_in_name(grid, "smoke"); });
+    if (const auto index = usual({"density"}, &GridInfo::is_scalar)) return index;
+    return first([&](const GridInfo& grid) { return has_in_name(grid, "density") || has_in_name(grid, "smoke"); });
+  }
+
+  void choose_density(RoleChoice& roles, bool may_search) const {
+    const std::optional<size_t> index = may_search ? likely_density() : std::nullopt;
     if (!index && (roles.flame || roles.temperature)) {
       roles.densities = {roles.temperature ? *roles.temperature : roles.flame.value_or(0)};
       roles.is_soot = true;
@@ -153,6 +171,14 @@ std::vector<size_t> RoleChoice::all() const {
 RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path,
                         Warnings& warnings) {
   return RoleChooser(grids, path, warnings).choose(wanted);
+}
+
+size_t choose_density_grid(std::vector<GridInfo> grids, const std::string& wanted, const Path& path,
+                           Warnings& warnings) {
+  if (std::ranges::none_of(grids, &GridInfo::is_scalar))
+    fail("{}: no grid of numbers is there to use as density; the file has {}", path.string(), list_grids(grids));
+  for (GridInfo& grid : grids) grid.is_vector = false;  // so that none is chosen
+  return RoleChooser(grids, path, warnings).choose_one_density(wanted);
 }
 
 RoleChoice matching_roles(const std::vector<GridInfo>& grids, const RoleChoice& roles,

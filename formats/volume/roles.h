@@ -34,6 +34,10 @@ struct RoleChoice {
 RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path,
                         Warnings& warnings);
 
+/// As choose_roles(), for a use that takes one scalar grid as density and no other.
+size_t choose_density_grid(std::vector<GridInfo> grids, const std::string& wanted, const Path& path,
+                           Warnings& warnings);
+
 /// The grids with the names that `roles` have among `their_grids`, for another frame of the same sequence.
 RoleChoice matching_roles(const std::vector<GridInfo>& grids, const RoleChoice& roles,
                           const std::vector<GridInfo>& their_grids);

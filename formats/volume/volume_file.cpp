@@ -39,20 +39,17 @@ void require_unpacked(const Path& path) {
     fail("{}: this format cannot be read from inside a .gz file; unpack it with gunzip", path.string());
 }
 
-VolumeContents read_any_format(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
+VolumeContents read_volume(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
   const Format* const format = match_extension(path).format;
   if (format == nullptr || format->read_volume == nullptr)
     fail("{}: not a volume file: expected {}", path.string(), list_extensions(volume_extensions()));
   require_readable(path);
+  VolumeContents contents;
   try {
-    return format->read_volume(path, choose, raw, warnings);
+    contents = format->read_volume(path, choose, raw, warnings);
   } catch (const std::bad_alloc&) {
     fail("{}: the volume is too large for this machine's memory", path.string());
   }
-}
-
-VolumeContents read_volume(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
-  VolumeContents contents = read_any_format(path, choose, raw, warnings);
   for (const VoxelGrid& grid : contents.chosen) {
     if (grid.repaired_values == 0) continue;
     warnings.add(path.string(), "{} NaN or infinite values of grid {} were set to {}; beyond 1e30 counts as infinite",

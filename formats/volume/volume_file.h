@@ -53,18 +53,4 @@ void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std:
 /// Each name with its type, for messages.
 std::string list_grids(const std::vector<GridInfo>& grids);
 
-/// The index of the scalar grid called `wanted`, or of the likeliest density if that is empty. Warns if the choice is a
-/// guess, and throws, listing the grids, if there is none.
-size_t choose_density_grid(const std::vector<GridInfo>& grids, const std::string& wanted, const Path& path,
-                           Warnings& warnings);
-
-struct VolumeFile {
-  std::vector<GridInfo> grids;  ///< All that the file holds.
-  std::shared_ptr<const SparseGrid> density;
-};
-
-/// One grid as plain density: the one called `grid_name`, or the likeliest if that is empty. Negative values become 0,
-/// and a level set's inside becomes 1.
-VolumeFile read_volume_file(const Path& path, const std::string& grid_name, Warnings& warnings);
-
 }  // namespace sundog

@@ -53,6 +53,28 @@ uint64_t count_negatives(const VoxelSet& voxels) {
   return count;
 }
 
+void warn_of_background(const VoxelGrid& grid, const std::string& place, Warnings& warnings) {
+  if (grid.background == 0) return;
+  warnings.add(place, "grid {} has a background of {}; inactive voxels are rendered empty", quote(grid.info.name),
+               grid.background);
+}
+
+void clear_negatives(VoxelGrid& grid, const std::string& place, Warnings& warnings) {
+  const uint64_t negatives = count_negatives(grid.channels[0]);
+  if (negatives == 0) return;
+  warnings.add(place, "{} negative densities of grid {} were set to 0", negatives, quote(grid.info.name));
+  grid.channels[0] = changed(grid.channels[0], [](float value) { return max(value, 0.0f); });
+}
+
+/// 1 inside and 0 outside, with a ramp one voxel wide.
+VoxelSet inside_as_fog(const VoxelGrid& grid) {
+  const VoxelSet& distances = grid.channels[0];
+  const auto voxel_size = static_cast<float>(std::cbrt(std::abs(grid.index_to_world.determinant())));
+  return changed(distances, [&](float distance) {
+    return distance == distances.background() ? 0 : clamp(0.5f - distance / voxel_size, 0.0f, 1.0f);
+  });
+}
+
 /// The bytes of an RGB scan are sRGB code values.
 void normalize_color(VoxelGrid& grid) {
   const float top = grid.info.value_type == "uint8x3" ? 255 : grid.info.value_type == "uint16x3" ? 65535 : 0;
@@ -145,17 +167,11 @@ class GridLoader {
   /// Comes last, so it may take the voxels away.
   MeasuredGrid density(size_t index) {
     VoxelGrid& grid = source(index);
-    const std::string name = quote(grid.info.name);
     const bool is_fog = !grid.info.is_level_set && grid.dense_size.x == 0;
-    if (is_fog && grid.background != 0 && index != roles_.color)
-      warnings_.add(place_, "grid {} has a background of {}; inactive voxels are rendered empty", name,
-                    grid.background);
+    if (is_fog && index != roles_.color) warn_of_background(grid, place_, warnings_);
     if (grid.channels.size() > 1) return scalar(index);
+    if (is_fog && !request_.keeps_signs) clear_negatives(grid, place_, warnings_);
     VoxelSet voxels = std::move(grid.channels[0]);
-    if (const uint64_t negatives = is_fog && !request_.keeps_signs ? count_negatives(voxels) : 0; negatives > 0) {
-      warnings_.add(place_, "{} negative densities of grid {} were set to 0", negatives, name);
-      voxels = changed(voxels, [](float value) { return max(value, 0.0f); });
-    }
     if (voxels.nonzero_count() == 0 && request_.like == nullptr) warnings_.add(place_, "the density grid is empty");
     return build(grid, std::move(voxels));
   }
@@ -171,6 +187,25 @@ class GridLoader {
 
 VolumeGrids load_volume_grids(const Path& path, const GridRequest& request, Warnings& warnings) {
   return GridLoader(path, request, warnings).load();
+}
+
+PlainDensity load_plain_density(const Path& path, const std::string& name, Warnings& warnings) {
+  const auto choose = [&](const std::vector<GridInfo>& grids) {
+    return std::vector{choose_density_grid(grids, name, path, warnings)};
+  };
+  VolumeContents contents = read_volume(path, choose, {}, warnings);
+  VoxelGrid& grid = contents.chosen[0];
+  const std::string place = path.string();
+  if (grid.info.is_level_set) {
+    warnings.add(place, "grid {} is a level set; its inside is rendered as fog", quote(grid.info.name));
+    grid.channels[0] = inside_as_fog(grid);
+  } else {
+    warn_of_background(grid, place, warnings);
+    clear_negatives(grid, place, warnings);
+  }
+  const VoxelSet& voxels = grid.channels[0];
+  if (voxels.nonzero_count() == 0) warnings.add(place, "the density grid is empty");
+  return {std::move(contents.grids), std::make_shared<SparseGrid>(voxels, grid.index_to_world, place)};
 }
 
 }  // namespace sundog

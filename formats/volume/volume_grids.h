@@ -34,4 +34,13 @@ struct GridRequest {
 /// A vector grid in any role but colour gives its length.
 VolumeGrids load_volume_grids(const Path& path, const GridRequest& request, Warnings& warnings);
 
+struct PlainDensity {
+  std::vector<GridInfo> infos;  ///< All that the file holds.
+  std::shared_ptr<const SparseGrid> grid;
+};
+
+/// The grid called `name`, or the likeliest if that is empty, as fog. Negative values become 0, and a level set's
+/// inside becomes 1.
+PlainDensity load_plain_density(const Path& path, const std::string& name, Warnings& warnings);
+
 }  // namespace sundog

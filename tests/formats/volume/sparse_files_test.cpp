@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "core/parallel.h"
+#include "formats/volume/volume_grids.h"
 #include "tests/formats/volume/volume_file_test.h"
 
 namespace sundog {
@@ -123,8 +124,9 @@ TEST_F(SparseFiles, HaveValuesThatAreNotFiniteRepairedAndCounted) {
     EXPECT_THAT(warned, ElementsAre(mentions(name, "4 NaN or infinite", "\"broken\"")));
 
     Warnings found;
-    EXPECT_EQ(read_volume_file(path(name), "broken", found).density->nonzero_voxels(), 1U);
-    EXPECT_THAT(found.list(), ElementsAre(mentions("background of 7"), mentions("5 negative, NaN or infinite")));
+    EXPECT_EQ(load_plain_density(path(name), "broken", found).grid->nonzero_voxels(), 1U);
+    EXPECT_THAT(found.list(),
+                ElementsAre(mentions("4 NaN or infinite"), mentions("background of 7"), mentions("1 negative")));
   }
 }
 
@@ -137,8 +139,17 @@ TEST_F(SparseFiles, KeepTheInsideOfALevelSet) {
     EXPECT_THAT(warned, ElementsAre(mentions("1 NaN", "the background")));
 
     Warnings found;
-    EXPECT_EQ(read_volume_file(path(name), "distance", found).density->nonzero_voxels(), 3U + 512U);
+    EXPECT_EQ(load_plain_density(path(name), "distance", found).grid->nonzero_voxels(), 3U + 512U);
   }
+}
+
+TEST_F(SparseFiles, GivePlainDensityOnlyFromAScalarGrid) {
+  const std::string file = fixture("types.vdb");
+  Warnings found;
+  load_plain_density(file, "", found);
+  EXPECT_THAT(found.list(), testing::Contains(mentions("using the first grid \"float\" as density")));
+  for (const char* name : {"vec3s", "none"})
+    EXPECT_THAT(error_of([&] { load_plain_density(file, name, found); }), mentions("no grid of numbers", name));
 }
 
 TEST_F(SparseFiles, AreRefusedOnlyForTheGridThatCannotBeRead) {
