@@ -18,6 +18,19 @@ std::string member_path(const std::string& path, const std::string& key) {
 }
 std::string item_path(const std::string& path, size_t index) { return fmt::format("{}[{}]", path, index); }
 
+/// Puts the steps from `from` to `wanted` in front of `path`, if there are any.
+bool find_path(const Json& from, const Json* wanted, std::string& path) {
+  if (&from == wanted) return true;
+  if (!from.is_structured()) return false;
+  size_t index = 0;
+  for (auto child = from.begin(); child != from.end(); ++child, ++index) {
+    if (!find_path(*child, wanted, path)) continue;
+    path.insert(0, from.is_array() ? fmt::format("[{}]", index) : "." + child.key());
+    return true;
+  }
+  return false;
+}
+
 /// Follows the parser and notes the line of each key and of each object in an array.
 class LineRecorder {
  public:
@@ -66,11 +79,24 @@ class LineRecorder {
 
 }  // namespace
 
-struct JsonNode::Document {
+struct JsonNode::Document {  // NOLINT(bugprone-exception-escape): the library's destructor keeps a stack on the heap
   std::string name;
   Json root;
-  std::unordered_map<std::string, size_t> lines;
+  bool is_typed = false;
+  std::unordered_map<const Json*, size_t> lines;
   std::unordered_set<const Json*> read;
+
+  /// A plain value in an array gets the array's line.
+  void note_lines(const Json& value, const std::string& path, size_t outer_line,
+                  const std::unordered_map<std::string, size_t>& lines_by_path) {
+    const auto found = lines_by_path.find(path);
+    const size_t line = lines[&value] = found == lines_by_path.end() ? outer_line : found->second;
+    if (!value.is_structured()) return;
+    size_t index = 0;
+    for (auto child = value.begin(); child != value.end(); ++child, ++index)
+      note_lines(*child, value.is_array() ? item_path(path, index) : member_path(path, child.key()), line,
+                 lines_by_path);
+  }
 };
 
 JsonNode JsonNode::parse(const Path& path) { return parse_text(read_text_file(path), path.string()); }
@@ -78,36 +104,42 @@ JsonNode JsonNode::parse(const Path& path) { return parse_text(read_text_file(pa
 JsonNode JsonNode::parse_text(const std::string& json, const std::string& name) {
   const auto document = std::make_shared<Document>();
   document->name = name;
+  document->is_typed = true;
   std::istringstream stream(json);
+  std::unordered_map<std::string, size_t> lines_by_path;
   try {
-    document->root =
-        Json::parse(stream, LineRecorder(stream, document->name, document->lines), true, /*ignore_comments=*/true);
+    document->root = Json::parse(stream, LineRecorder(stream, name, lines_by_path), true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view text = error.what();
     fail("{}: {}", document->name, text.substr(text.find("] ") + 2));  // without the library's error code
   }
-  return {document, document->root, ""};
+  document->note_lines(document->root, "", 1, lines_by_path);
+  return {document, &document->root};
+}
+
+JsonNode JsonNode::of_exported(Json root, const std::string& name) {
+  const auto document = std::make_shared<Document>();
+  document->name = name;
+  document->root = std::move(root);
+  return {document, &document->root};
 }
 
 std::string JsonNode::place() const {
-  auto found = document_->lines.find(path_);
-  if (found == document_->lines.end()) found = document_->lines.find(path_.substr(0, path_.rfind('[')));
+  const auto found = document_->lines.find(value_);
   return found == document_->lines.end() ? document_->name : fmt::format("{}:{}", document_->name, found->second);
 }
 
 void JsonNode::reject(std::string_view problem) const {
-  fail("{}: {} {}", place(), path_.empty() ? "the file" : quote(path_), problem);
+  std::string path;
+  find_path(document_->root, value_, path);
+  if (path.starts_with('.')) path.erase(0, 1);
+  fail("{}: {} {}", place(), path.empty() ? "the file" : document_->is_typed ? quote(path) : path, problem);
 }
 
 void JsonNode::warn_of_unread_keys(Warnings& warnings) const {
   for (const auto& [key, value] : value_->items()) {
-    if (value_->is_array()) {
-      if (value.is_structured())
-        JsonNode(document_, value, fmt::format("{}[{}]", path_, key)).warn_of_unread_keys(warnings);
-      continue;
-    }
-    const JsonNode child(document_, value, member_path(path_, key));
-    if (!document_->read.contains(&value)) {
+    const JsonNode child(document_, &value);
+    if (is_object() && !document_->read.contains(&value)) {
       warnings.add(child.place(), "ignored the key {}, which means nothing here", quote(key));
     } else if (value.is_structured()) {
       child.warn_of_unread_keys(warnings);
@@ -115,46 +147,93 @@ void JsonNode::warn_of_unread_keys(Warnings& warnings) const {
   }
 }
 
-bool JsonNode::is_string() const { return value_->is_string(); }
-bool JsonNode::is_number() const { return value_->is_number(); }
-bool JsonNode::is_object() const { return value_->is_object(); }
+bool JsonNode::is_string() const { return *this && value_->is_string(); }
+bool JsonNode::is_number() const { return *this && value_->is_number(); }
+bool JsonNode::is_object() const { return *this && value_->is_object(); }
 
-std::optional<JsonNode> JsonNode::find(const std::string& key) const {
+const Json* JsonNode::member(std::string_view key) const {
+  if (!*this) return nullptr;
   if (!is_object()) reject("must be an object");
-  const auto found = value_->find(key);
-  if (found == value_->end()) return std::nullopt;
-  document_->read.insert(&*found);
-  return JsonNode(document_, *found, member_path(path_, key));
+  const auto& object = value_->get_ref<const Json::object_t&>();
+  const auto found = object.find(key);
+  if (found == object.end()) return nullptr;
+  if (document_->is_typed) document_->read.insert(&found->second);
+  return &found->second;
 }
 
-JsonNode JsonNode::get(const std::string& key) const {
-  std::optional<JsonNode> node = find(key);
-  if (!node) reject("needs the key " + quote(key));
-  return *std::move(node);
+std::optional<JsonNode> JsonNode::find(std::string_view key) const {
+  const Json* const value = member(key);
+  return value == nullptr ? std::nullopt : std::optional(JsonNode(document_, value));
 }
 
-std::vector<JsonNode> JsonNode::items() const {
-  if (!value_->is_array()) reject("must be an array");
-  std::vector<JsonNode> nodes;
-  for (const Json& item : *value_) nodes.push_back({document_, item, item_path(path_, nodes.size())});
-  return nodes;
+JsonNode JsonNode::get(std::string_view key) const {
+  const Json* const value = member(key);
+  if (value == nullptr) reject("needs the key " + quote(key));
+  return {document_, value};
+}
+
+JsonNode JsonNode::operator[](std::string_view key) const {
+  const Json* const value = member(key);
+  return {document_, value == nullptr || value->is_null() ? nullptr : value};
 }
 
 std::vector<std::pair<std::string, JsonNode>> JsonNode::members() const {
-  if (!is_object()) reject("must be an object");
   std::vector<std::pair<std::string, JsonNode>> nodes;
-  for (const auto& member : value_->items()) nodes.emplace_back(member.key(), get(member.key()));
+  if (!*this) return nodes;
+  if (!is_object()) reject("must be an object");
+  for (const auto& entry : value_->items()) nodes.emplace_back(entry.key(), get(entry.key()));
   return nodes;
 }
 
-bool JsonNode::boolean() const {
+size_t JsonNode::size() const {
+  if (!*this) return 0;
+  if (!value_->is_array()) reject("must be an array");
+  return value_->size();
+}
+
+JsonNode JsonNode::at(size_t index) const {
+  if (index >= size()) reject(fmt::format("has no entry {}", index));
+  return {document_, &(*value_)[index]};
+}
+
+std::vector<JsonNode> JsonNode::items() const {
+  std::vector<JsonNode> nodes(size());
+  for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = at(i);
+  return nodes;
+}
+
+uint32_t JsonNode::index_in(const JsonNode& list) const {
+  const uint64_t index = whole();
+  if (index >= list.size()) reject(fmt::format("is {}, but there are only {} to choose from", index, list.size()));
+  return static_cast<uint32_t>(index);
+}
+
+bool JsonNode::boolean(bool absent) const {
+  if (!*this) return absent;
   if (!value_->is_boolean()) reject("must be true or false");
   return value_->get<bool>();
 }
 
-std::string JsonNode::string() const {
+std::string_view JsonNode::text(std::string_view absent) const {
+  if (!*this) return absent;
   if (!is_string()) reject("must be a string");
-  return value_->get<std::string>();
+  return value_->get_ref<const std::string&>();
+}
+
+double JsonNode::number_or(double absent) const { return *this ? number(-HUGE_VAL, HUGE_VAL) : absent; }
+
+uint64_t JsonNode::whole(uint64_t absent) const { return *this ? integer(0, uint64_t{1} << 48) : absent; }
+
+Vec3d JsonNode::vector_or(Vec3d absent) const {
+  double values[] = {absent.x, absent.y, absent.z};
+  read(values);
+  return {values[0], values[1], values[2]};
+}
+
+void JsonNode::read(std::span<double> values) const {
+  if (!*this) return;
+  if (size() < values.size()) reject(fmt::format("must have {} numbers", values.size()));
+  for (size_t i = 0; i < values.size(); ++i) values[i] = at(i).number_or(0);
 }
 
 double JsonNode::number(double low, double high) const {
@@ -165,8 +244,8 @@ double JsonNode::number(double low, double high) const {
 }
 
 uint64_t JsonNode::integer(uint64_t low, uint64_t high) const {
-  const bool is_whole = value_->is_number_unsigned() ||
-                        (is_number() && std::abs(number()) < 1e15 && number() == std::floor(std::abs(number())));
+  const double value = is_number() ? value_->get<double>() : -1;
+  const bool is_whole = value >= 0 && (value_->is_number_unsigned() || (value < 1e15 && value == std::floor(value)));
   if (!is_whole || value_->get<uint64_t>() < low || value_->get<uint64_t>() > high) {
     reject(fmt::format("must be a whole number from {} to {}", low, high));
   }
@@ -174,7 +253,7 @@ uint64_t JsonNode::integer(uint64_t low, uint64_t high) const {
 }
 
 std::vector<double> JsonNode::numbers(size_t count, double low, double high) const {
-  if (!value_->is_array() || value_->size() != count) reject(fmt::format("must be an array of {} numbers", count));
+  if (!*this || !value_->is_array() || size() != count) reject(fmt::format("must be an array of {} numbers", count));
   std::vector<double> values;
   for (const JsonNode& item : items()) values.push_back(item.number(low, high));
   return values;

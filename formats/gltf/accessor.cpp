@@ -11,15 +11,15 @@ constexpr uint64_t max_stride = 4096;
 /// Every element of an accessor without a buffer view.
 constexpr char zero_element[64] = {};
 
-Component read_component(const Field& owner) {
-  const Field type = owner.required("componentType");
+Component read_component(const JsonNode& owner) {
+  const JsonNode type = owner.get("componentType");
   if (type.whole() < 5120 || type.whole() > 5126 || type.whole() == 5124) type.reject("is not a component type");
   return static_cast<Component>(type.whole());
 }
 
 /// Points `accessor` at the place that `source` names.
-Accessor placed(Asset& asset, const Field& source, Accessor accessor) {
-  const Field index = source.required("bufferView"), stride = asset.entry("bufferViews", index)["byteStride"];
+Accessor placed(Asset& asset, const JsonNode& source, Accessor accessor) {
+  const JsonNode index = source.get("bufferView"), stride = asset.entry("bufferViews", index)["byteStride"];
   const std::string_view bytes = asset.view(index);
   const uint64_t size = accessor.width * size_of(accessor.type), offset = source["byteOffset"].whole();
   accessor.stride = stride.whole() > 0 ? stride.whole() : size;
@@ -32,11 +32,11 @@ Accessor placed(Asset& asset, const Field& source, Accessor accessor) {
   return accessor;
 }
 
-void apply_sparse(Asset& asset, const Field& sparse, Accessor& accessor) {
-  const Field places = sparse.required("indices");
+void apply_sparse(Asset& asset, const JsonNode& sparse, Accessor& accessor) {
+  const JsonNode places = sparse.get("indices");
   Accessor values = accessor;
-  values.count = sparse.required("count").whole();
-  values = placed(asset, sparse.required("values"), values);
+  values.count = sparse.get("count").whole();
+  values = placed(asset, sparse.get("values"), values);
   const Accessor indices = placed(asset, places, {.count = values.count, .width = 1, .type = read_component(places)});
   if (!indices.is_unsigned()) places.reject("must be unsigned integers");
 
@@ -54,12 +54,12 @@ void apply_sparse(Asset& asset, const Field& sparse, Accessor& accessor) {
 
 }  // namespace
 
-Accessor Asset::layout(const Field& index) const {
+Accessor Asset::layout(const JsonNode& index) const {
   if (!index) return {};
-  const Field source = entry("accessors", index);
-  const std::optional<size_t> width = find_named(element_widths, source.required("type").text());
+  const JsonNode source = entry("accessors", index);
+  const std::optional<size_t> width = find_named(element_widths, source.get("type").text());
   if (!width) source["type"].reject("must be one of " + list_names(element_widths));
-  const uint64_t count = source.required("count").whole();
+  const uint64_t count = source.get("count").whole();
   if (count > min<uint64_t>(plausible_count(), UINT32_MAX))
     source.reject(fmt::format("has {} elements, more than a file of this size can account for", count));
   return {.bytes = zero_element,
@@ -69,14 +69,14 @@ Accessor Asset::layout(const Field& index) const {
           .is_normalized = source["normalized"].boolean()};
 }
 
-Accessor Asset::read_accessor(const Field& index) {
-  const Field source = entry("accessors", index);
+Accessor Asset::read_accessor(const JsonNode& index) {
+  const JsonNode source = entry("accessors", index);
   Accessor accessor = source["bufferView"] ? placed(*this, source, layout(index)) : layout(index);
   if (source["sparse"]) apply_sparse(*this, source["sparse"], accessor);
   return accessor;
 }
 
-Accessor Asset::accessor(const Field& index, size_t width) {
+Accessor Asset::accessor(const JsonNode& index, size_t width) {
   if (!index) return {};
   const Accessor& found = accessors_[index.index_in((*this)["accessors"])].get([&] { return read_accessor(index); });
   if (found.width < width) index.reject(fmt::format("needs elements of {} components, not {}", width, found.width));

@@ -10,9 +10,9 @@ namespace {
 /// One sampler at one moment, for values of `width` numbers.
 class Keyframes {
  public:
-  Keyframes(Asset& asset, const Field& sampler, size_t width, double seconds)
-      : values_(asset.accessor(sampler.required("output"), 1)), width_(width) {
-    const Accessor times = asset.accessor(sampler.required("input"), 1);
+  Keyframes(Asset& asset, const JsonNode& sampler, size_t width, double seconds)
+      : values_(asset.accessor(sampler.get("output"), 1)), width_(width) {
+    const Accessor times = asset.accessor(sampler.get("input"), 1);
     const std::string_view interpolation = sampler["interpolation"].text("LINEAR");
     is_cubic_ = interpolation == "CUBICSPLINE";
     if (!is_cubic_ && interpolation != "LINEAR" && interpolation != "STEP")
@@ -66,18 +66,18 @@ class Keyframes {
   bool is_cubic_ = false;
 };
 
-size_t count_targets(const Asset& asset, const Field& node) {
-  const Field primitives = asset.entry("meshes", node["mesh"])["primitives"];
+size_t count_targets(const Asset& asset, const JsonNode& node) {
+  const JsonNode primitives = asset.entry("meshes", node["mesh"])["primitives"];
   return primitives.size() > 0 ? primitives.at(0)["targets"].size() : 0;
 }
 
 }  // namespace
 
-double duration_of(Asset& asset, const Field& animation) {
+double duration_of(Asset& asset, const JsonNode& animation) {
   double duration = 0;
-  for (const Field& sampler : animation["samplers"].items()) {
-    if (const Field last = asset.entry("accessors", sampler.required("input"))["max"]; last.size() > 0) {
-      duration = max(duration, last.at(0).number());
+  for (const JsonNode& sampler : animation["samplers"].items()) {
+    if (const JsonNode last = asset.entry("accessors", sampler.get("input"))["max"]; last.size() > 0) {
+      duration = max(duration, last.at(0).number_or(0));
     } else if (const Accessor times = asset.accessor(sampler["input"], 1); times) {
       duration = std::fmax(duration, times.number(times.count - 1));
     }
@@ -90,9 +90,9 @@ std::vector<uint32_t> compatible_animations(const Asset& asset) {
   std::set<uint64_t> moved;
   for (uint32_t animation = 0; animation < asset["animations"].size(); ++animation) {
     std::set<uint64_t> own;
-    for (const Field& channel : asset["animations"].at(animation)["channels"].items()) {
+    for (const JsonNode& channel : asset["animations"].at(animation)["channels"].items()) {
       // A node's weights are apart from its transform.
-      if (const Field target = channel["target"]; target["node"])
+      if (const JsonNode target = channel["target"]; target["node"])
         own.insert(2 * target["node"].whole() + (target["path"].text() == "weights" ? 1 : 0));
     }
     if (std::ranges::any_of(own, [&moved](uint64_t target) { return moved.contains(target); })) continue;
@@ -102,14 +102,14 @@ std::vector<uint32_t> compatible_animations(const Asset& asset) {
   return chosen;
 }
 
-void animate(Asset& asset, const Field& animation, double seconds, std::vector<NodePose>& poses) {
-  const Field samplers = animation["samplers"];
-  for (const Field& channel : animation["channels"].items()) {
-    const Field target = channel.required("target");
+void animate(Asset& asset, const JsonNode& animation, double seconds, std::vector<NodePose>& poses) {
+  const JsonNode samplers = animation["samplers"];
+  for (const JsonNode& channel : animation["channels"].items()) {
+    const JsonNode target = channel.get("target");
     if (!target["node"]) continue;  // it belongs to an extension, which has had its warning
     NodePose& pose = poses[target["node"].index_in(asset["nodes"])];
-    const Field sampler = samplers.at(channel.required("sampler").index_in(samplers));
-    const std::string_view path = target.required("path").text();
+    const JsonNode sampler = samplers.at(channel.get("sampler").index_in(samplers));
+    const std::string_view path = target.get("path").text();
     if (path == "weights") {
       pose.weights.resize(count_targets(asset, asset.entry("nodes", target["node"])));
       const Keyframes keys(asset, sampler, pose.weights.size(), seconds);

@@ -36,13 +36,13 @@ constexpr std::string_view known_extensions[] = {"EXT_mesh_gpu_instancing",
                                                  "KHR_xmp",  // these two are metadata, and change no picture
                                                  "KHR_xmp_json_ld"};
 
-bool is_known(const Field& extension) { return std::ranges::count(known_extensions, extension.text()) > 0; }
+bool is_known(const JsonNode& extension) { return std::ranges::count(known_extensions, extension.text()) > 0; }
 
 /// Of the distinct files that hold buffers. One that is missing is reported if it is needed.
-uint64_t external_bytes(const Field& buffers, const Path& folder) {
+uint64_t external_bytes(const JsonNode& buffers, const Path& folder) {
   std::set<Path> files;
   uint64_t total = 0;
-  for (const Field& buffer : buffers.items()) {
+  for (const JsonNode& buffer : buffers.items()) {
     const std::string_view uri = buffer["uri"].text();
     if (uri.empty() || is_data_uri(uri)) continue;
     try {
@@ -70,13 +70,13 @@ Asset::Asset(const Path& path) : name_(path.string()), folder_(path.parent_path(
   if (file_.starts_with("\xff\xfe") || file_.starts_with("\xfe\xff")) file_ = read_text_file(path);
   if (file_.starts_with("version https://git-lfs")) fail("{}: this is a Git LFS pointer, not the model itself", name_);
   stored_bytes_ = file_.size();
-  json_ = parse_json(file_.starts_with("glTF") ? split_glb() : file_, name_);
+  json_ = parse_json(file_.starts_with("glTF") ? split_glb() : file_, name_, slips_);
   if (binary_chunk_.empty()) std::string().swap(file_);
 
-  const Field about = Field(*json_).required("asset"), version = about.required("version");
+  const JsonNode about = json_.get("asset"), version = about.get("version");
   if (!version.text().starts_with("2")) version.reject("is " + quote(version.text()) + "; only glTF 2 is supported");
   std::string missing;
-  for (const Field& extension : (*this)["extensionsRequired"].items()) {
+  for (const JsonNode& extension : (*this)["extensionsRequired"].items()) {
     if (!is_known(extension)) missing += (missing.empty() ? "" : ", ") + quote(extension.text());
   }
   if (!missing.empty()) fail("{}: requires an extension that is not supported: {}", name_, missing);
@@ -106,26 +106,26 @@ std::string_view Asset::split_glb() {
   return json;
 }
 
-Field Asset::entry(std::string_view list, const Field& index) const {
+JsonNode Asset::entry(std::string_view list, const JsonNode& index) const {
   return index ? (*this)[list].at(index.index_in((*this)[list])) : index;
 }
 
 void Asset::warn_of_ignored(Warnings& warnings) const {
-  warn_of_slips(*json_, warnings);
-  for (const Field& extension : (*this)["extensionsUsed"].items()) {
+  for (const std::string& slip : slips_) warnings.add(name_, "{}", slip);
+  for (const JsonNode& extension : (*this)["extensionsUsed"].items()) {
     if (!is_known(extension)) warnings.add(name_, "ignored the optional extension {}", quote(extension.text()));
   }
 }
 
-void Asset::reserve(uint64_t bytes, const Field& reason) {
+void Asset::reserve(uint64_t bytes, const JsonNode& reason) {
   const uint64_t limit = 16 * plausible_count();
   if (bytes > limit || reserved_bytes_.fetch_add(bytes) + bytes > limit)
     reason.reject(fmt::format("asks for {} bytes, more than a file of this size can account for", bytes));
 }
 
-std::string_view Asset::buffer(const Field& index) {
-  const Field buffer = entry("buffers", index), uri = buffer["uri"];
-  const uint64_t length = buffer.required("byteLength").whole();
+std::string_view Asset::buffer(const JsonNode& index) {
+  const JsonNode buffer = entry("buffers", index), uri = buffer["uri"];
+  const uint64_t length = buffer.get("byteLength").whole();
   if (!uri && (index.whole() > 0 || binary_chunk_.empty())) buffer.reject("has no data");
   const auto read = [&] {
     try {
@@ -140,26 +140,26 @@ std::string_view Asset::buffer(const Field& index) {
   return bytes;
 }
 
-std::string_view Asset::stored_bytes(const Field& view) {
-  const std::string_view bytes = buffer(view.required("buffer"));
-  const uint64_t offset = view["byteOffset"].whole(), length = view.required("byteLength").whole();
+std::string_view Asset::stored_bytes(const JsonNode& view) {
+  const std::string_view bytes = buffer(view.get("buffer"));
+  const uint64_t offset = view["byteOffset"].whole(), length = view.get("byteLength").whole();
   if (offset + length > bytes.size())
     view.reject(fmt::format("ends at byte {} of a buffer that has {}", offset + length, bytes.size()));
   return bytes.substr(offset, length);
 }
 
-std::string_view Asset::view(const Field& index) {
-  const Field view = entry("bufferViews", index), newer = view.extension("KHR_meshopt_compression");
-  const Field packing = newer ? newer : view.extension("EXT_meshopt_compression");
+std::string_view Asset::view(const JsonNode& index) {
+  const JsonNode view = entry("bufferViews", index), newer = view["extensions"]["KHR_meshopt_compression"];
+  const JsonNode packing = newer ? newer : view["extensions"]["EXT_meshopt_compression"];
   if (!packing) return stored_bytes(view);
   return views_[index.whole()].get([&] { return decode_meshopt(*this, packing, stored_bytes(packing)); });
 }
 
 Bitmap Asset::image(uint32_t index) {
-  const Field image = (*this)["images"].at(index);
+  const JsonNode image = (*this)["images"].at(index);
   const std::string place = fmt::format("image {}", index);
   if (image["bufferView"]) return decode_bitmap(view(image["bufferView"]), place);
-  const std::string_view uri = image.required("uri").text();
+  const std::string_view uri = image.get("uri").text();
   return is_data_uri(uri) ? decode_bitmap(decode_data_uri(uri), place) : read_bitmap(find_uri(folder_, uri));
 }
 

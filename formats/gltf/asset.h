@@ -7,7 +7,7 @@
 #include "core/file.h"
 #include "core/image.h"
 #include "formats/gltf/accessor.h"
-#include "formats/gltf/field.h"
+#include "formats/gltf/json.h"
 
 namespace sundog::gltf {
 
@@ -34,37 +34,38 @@ class Asset {
   explicit Asset(const Path& path);
 
   const std::string& name() const { return name_; }
-  Field operator[](std::string_view key) const { return Field(*json_)[key]; }
+  JsonNode operator[](std::string_view key) const { return json_[key]; }
   /// The entry of a top-level array that `index` names. Absent if the index is.
-  Field entry(std::string_view list, const Field& index) const;
+  JsonNode entry(std::string_view list, const JsonNode& index) const;
   /// Of unknown extensions, and of slips in the JSON.
   void warn_of_ignored(Warnings& warnings) const;
 
-  std::string_view view(const Field& index);
+  std::string_view view(const JsonNode& index);
   /// An accessor's count, width and type, without its data.
-  Accessor layout(const Field& index) const;
+  Accessor layout(const JsonNode& index) const;
   /// Empty if the index is absent. Throws if elements have fewer than `width` components.
-  Accessor accessor(const Field& index, size_t width);
+  Accessor accessor(const JsonNode& index, size_t width);
   Bitmap image(uint32_t index);
 
   /// How many vertices, corners or instances the file's size can account for, even when it is well compressed.
   uint64_t plausible_count() const { return (uint64_t{1} << 21) + 256 * stored_bytes_; }
   /// Throws if the file cannot account for this much more decoded data.
-  void reserve(uint64_t bytes, const Field& reason);
+  void reserve(uint64_t bytes, const JsonNode& reason);
 
  private:
   /// Returns the JSON chunk.
   std::string_view split_glb();
-  std::string_view buffer(const Field& index);
+  std::string_view buffer(const JsonNode& index);
   /// Of a buffer view, or of its compressed form.
-  std::string_view stored_bytes(const Field& view);
-  Accessor read_accessor(const Field& index);
+  std::string_view stored_bytes(const JsonNode& view);
+  Accessor read_accessor(const JsonNode& index);
 
   std::string name_;
   Path folder_;
   std::string file_;
   std::string_view binary_chunk_;
-  std::shared_ptr<const JsonDocument> json_;
+  JsonNode json_;
+  std::set<std::string> slips_;
   uint64_t stored_bytes_ = 0;
   std::atomic<uint64_t> reserved_bytes_ = 0;
   std::vector<Lazy<std::string>> buffers_, views_;

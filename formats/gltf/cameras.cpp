@@ -2,7 +2,7 @@
 
 namespace sundog::gltf {
 
-std::optional<Viewpoint> read_viewpoint(const Field& source, const Transform& to_world, const Boxd& subject) {
+std::optional<Viewpoint> read_viewpoint(const JsonNode& source, const Transform& to_world, const Boxd& subject) {
   if (!is_invertible(to_world)) return std::nullopt;
   const Vec3d forward = -normalize(to_world.z);
   const double depth =
@@ -19,15 +19,15 @@ std::optional<Viewpoint> read_viewpoint(const Field& source, const Transform& to
     view.aspect = aspect > 0 ? clamp(aspect, 0.1, 10.0) : 0;
     return view.aspect > 0 ? height * min(view.aspect, 1.0) : height;
   };
-  if (const Field lens = source["orthographic"]; lens && source["type"].text() != "perspective") {
-    const double height = std::abs(lens.required("ymag").number());
+  if (const JsonNode lens = source["orthographic"]; lens && source["type"].text() != "perspective") {
+    const double height = std::abs(lens.get("ymag").number_or(0));
     if (!(height > 0 && height < 1e29)) lens["ymag"].reject("must be above 0 and below 1e29");
-    view.camera.orthographic_size = shorter_side(2 * height, std::abs(lens["xmag"].number()) / height);
+    view.camera.orthographic_size = shorter_side(2 * height, std::abs(lens["xmag"].number_or(0)) / height);
     return view;
   }
-  const Field lens = source.required("perspective");
-  const double angle = clamp(lens.required("yfov").number(), radians(min_fov_degrees), radians(max_fov_degrees));
-  const double slope = shorter_side(std::tan(angle / 2), lens["aspectRatio"].number());
+  const JsonNode lens = source.get("perspective");
+  const double angle = clamp(lens.get("yfov").number_or(0), radians(min_fov_degrees), radians(max_fov_degrees));
+  const double slope = shorter_side(std::tan(angle / 2), lens["aspectRatio"].number_or(0));
   view.camera.fov_degrees = clamp(std::atan(slope) * 360 / std::numbers::pi, min_fov_degrees, max_fov_degrees);
   return view;
 }

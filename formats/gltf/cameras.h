@@ -1,7 +1,7 @@
 // glTF's cameras.
 #pragma once
 
-#include "formats/gltf/field.h"
+#include "formats/json_node.h"
 #include "scene/scene.h"
 
 namespace sundog::gltf {
@@ -12,6 +12,6 @@ struct Viewpoint {
 };
 
 /// The target lies at the depth of `subject`, so that the viewer orbits that. Nothing if the transform is singular.
-std::optional<Viewpoint> read_viewpoint(const Field& source, const Transform& to_world, const Boxd& subject);
+std::optional<Viewpoint> read_viewpoint(const JsonNode& source, const Transform& to_world, const Boxd& subject);
 
 }  // namespace sundog::gltf

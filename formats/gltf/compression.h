@@ -8,7 +8,7 @@
 namespace sundog::gltf {
 
 /// The bytes of a buffer view whose meshopt extension is `packing`.
-std::string decode_meshopt(Asset& asset, const Field& packing, std::string_view packed);
+std::string decode_meshopt(Asset& asset, const JsonNode& packing, std::string_view packed);
 
 struct DracoMesh {
   Accessor indices;  ///< A list of triangles; empty for points.
@@ -16,10 +16,12 @@ struct DracoMesh {
 };
 
 /// Absent unless the primitive is compressed.
-inline Field draco_packing(const Field& primitive) { return primitive.extension("KHR_draco_mesh_compression"); }
+inline JsonNode draco_packing(const JsonNode& primitive) {
+  return primitive["extensions"]["KHR_draco_mesh_compression"];
+}
 
 struct DracoTask {
-  Field primitive;
+  JsonNode primitive;
   DracoMesh* result;
 };
 

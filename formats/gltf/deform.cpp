@@ -25,7 +25,7 @@ std::vector<Influences> influences_of(const Vertices& vertices) {
 
 /// Weights are scaled to sum to 1, which quantised ones do not quite. A vertex without any follows the first joint.
 Transform blend_joints(std::span<const Influences> sets, size_t element, std::span<const Transform> joints,
-                       const Field& primitive) {
+                       const JsonNode& primitive) {
   Transform sum{{}, {}, {}, {}};
   double total = 0;
   for (const Influences& set : sets) {
@@ -70,8 +70,8 @@ void morph(const Vertices& vertices, const MeshNeeds& needs, std::span<const dou
   }
 }
 
-std::vector<Transform> joint_transforms(Asset& asset, const Field& skin, std::span<const Transform> node_to_world) {
-  const Field joints = skin.required("joints");
+std::vector<Transform> joint_transforms(Asset& asset, const JsonNode& skin, std::span<const Transform> node_to_world) {
+  const JsonNode joints = skin.get("joints");
   const Accessor unbind = asset.accessor(skin["inverseBindMatrices"], 16);
   if (joints.size() == 0) joints.reject("is empty");
   if (unbind && unbind.count < joints.size()) skin.reject("has fewer inverse bind matrices than joints");

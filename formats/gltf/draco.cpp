@@ -7,7 +7,7 @@
 namespace sundog::gltf {
 namespace {
 
-Accessor receive_array(const DracoArray& array, Asset& asset, const Field& packing, Pipe& pipe) {
+Accessor receive_array(const DracoArray& array, Asset& asset, const JsonNode& packing, Pipe& pipe) {
   Accessor accessor{.count = array.count, .width = array.width, .type = array.type};
   const uint64_t size = array.count * array.width * size_of(array.type);
   asset.reserve(size, packing);
@@ -17,9 +17,9 @@ Accessor receive_array(const DracoArray& array, Asset& asset, const Field& packi
   return accessor;
 }
 
-DracoMesh request_mesh(Asset& asset, const Field& primitive, Pipe& pipe) {
-  const Field packing = draco_packing(primitive), attributes = primitive["attributes"];
-  const std::string_view packed = asset.view(packing.required("bufferView"));
+DracoMesh request_mesh(Asset& asset, const JsonNode& primitive, Pipe& pipe) {
+  const JsonNode packing = draco_packing(primitive), attributes = primitive["attributes"];
+  const std::string_view packed = asset.view(packing.get("bufferView"));
   // Some exporters give the counts from before compression, which may differ a little.
   const size_t stated = max(asset.layout(primitive["indices"]).count, asset.layout(attributes["POSITION"]).count);
   DracoMesh mesh;
@@ -35,7 +35,7 @@ DracoMesh request_mesh(Asset& asset, const Field& primitive, Pipe& pipe) {
     if (const std::string place = asset.name() + ": "; cause.starts_with(place)) cause.remove_prefix(place.size());
     packing.reject(fmt::format("cannot be decoded: {}", cause));
   }
-  for (const auto& [name, id] : packing.required("attributes").members()) {
+  for (const auto& [name, id] : packing.get("attributes").members()) {
     if (!arrays.contains(id.whole())) id.reject("is not among the Draco attributes");
     Accessor& accessor = mesh.attributes[name] = arrays[id.whole()];
     accessor.is_normalized = asset.layout(attributes[name]).is_normalized;

@@ -44,7 +44,7 @@ constexpr double max_plain_illuminance = 30, adapted_illuminance = 3;
 /// On the nearer walls of a closed room.
 constexpr double interior_illuminance = 2;
 
-std::vector<std::string> names_of(const Field& list) {
+std::vector<std::string> names_of(const JsonNode& list) {
   std::vector<std::string> names(list.size());
   for (size_t i = 0; i < names.size(); ++i) names[i] = list.at(i)["name"].text();
   return names;
@@ -75,7 +75,7 @@ class Importer {
  private:
   struct Part {
     Model::PrimitiveKey key;
-    Field primitive;
+    JsonNode primitive;
     const Look* look;
     std::shared_ptr<const Mesh> mesh;
   };
@@ -118,20 +118,20 @@ class Importer {
   }
 
   void choose_nodes() {
-    const Field scenes = asset_["scenes"];
+    const JsonNode scenes = asset_["scenes"];
     info_ = {.file = asset_.name(),
              .scenes = names_of(scenes),
              .variants = names_of(asset_["extensions"]["KHR_materials_variants"]["variants"]),
              .animations = names_of(asset_["animations"])};
     if (scenes.size() > 0) scene_index_ = asset_["scene"].index_in(scenes);
     scene_index_ = choose("scene", options_.scene, info_.scenes).value_or(scene_index_);
-    nodes_ = model_.hierarchy.nodes_of(scenes.size() > 0 ? scenes.at(scene_index_) : Field());
+    nodes_ = model_.hierarchy.nodes_of(scenes.size() > 0 ? scenes.at(scene_index_) : JsonNode());
     variant_ = choose("variant", options_.variant, info_.variants);
   }
 
   void pose_nodes() {
-    const Field animations = asset_["animations"];
-    for (const Field& animation : animations.items()) info_.durations.push_back(duration_of(asset_, animation));
+    const JsonNode animations = asset_["animations"];
+    for (const JsonNode& animation : animations.items()) info_.durations.push_back(duration_of(asset_, animation));
     const std::optional<int64_t> frame = context_.options.frame;
     const double seconds = options_.seconds.value_or(static_cast<double>(frame.value_or(0)) / options_.frame_rate());
     poses_ = model_.hierarchy.rest();
@@ -143,11 +143,11 @@ class Importer {
     to_world_ = model_.hierarchy.to_world(poses_);
   }
 
-  const Look& look_of(const Field& primitive) {
-    Field index = primitive["material"];
-    for (const Field& mapping : primitive.extension("KHR_materials_variants")["mappings"].items()) {
-      for (const Field& variant : mapping["variants"].items()) {
-        if (variant_ == variant.whole()) index = mapping.required("material");
+  const Look& look_of(const JsonNode& primitive) {
+    JsonNode index = primitive["material"];
+    for (const JsonNode& mapping : primitive["extensions"]["KHR_materials_variants"]["mappings"].items()) {
+      for (const JsonNode& variant : mapping["variants"].items()) {
+        if (variant_ == variant.whole()) index = mapping.get("material");
       }
     }
     const std::pair key{index.whole(no_index), drawing_of(primitive)};
@@ -166,13 +166,13 @@ class Importer {
   }
 
   void plan_node(uint32_t index) {
-    const Field node = asset_["nodes"].at(index);
+    const JsonNode node = asset_["nodes"].at(index);
     if (!node["mesh"]) return;
     const uint32_t mesh = node["mesh"].index_in(asset_["meshes"]);
-    const Field primitives = asset_["meshes"].at(mesh)["primitives"];
+    const JsonNode primitives = asset_["meshes"].at(mesh)["primitives"];
     count(copies_, count_copies(asset_, node), max_copies, "instances");
     // Whether a node has a group of its own must not depend on the time, since the viewer keeps its selection.
-    const Field first = primitives.size() > 0 ? primitives.at(0) : Field();
+    const JsonNode first = primitives.size() > 0 ? primitives.at(0) : JsonNode();
     const bool is_skinned = node["skin"] && first["attributes"]["JOINTS_0"];
     const bool is_deformed = is_skinned || first["targets"].size() > 0;
     const auto [found, is_new] = group_places_.try_emplace({mesh, is_deformed ? index : no_index}, groups_.size());
@@ -183,8 +183,8 @@ class Importer {
     Group& group = groups_.emplace_back(Group{.nodes = {index}});
     if (is_deformed) group.deformation = {poses_[index].weights, is_skinned ? joints_of(node["skin"]) : nullptr};
     for (uint32_t part = 0; part < primitives.size(); ++part) {
-      const Field primitive = primitives.at(part);
-      if (!primitive.required("attributes")["POSITION"]) {
+      const JsonNode primitive = primitives.at(part);
+      if (!primitive.get("attributes")["POSITION"]) {
         context_.warnings.add(asset_.name(), "skipped a primitive that has no positions");
         continue;
       }
@@ -193,7 +193,7 @@ class Importer {
     }
   }
 
-  std::shared_ptr<const std::vector<Transform>> joints_of(const Field& skin) {
+  std::shared_ptr<const std::vector<Transform>> joints_of(const JsonNode& skin) {
     auto& joints = joints_[skin.whole()];
     if (!joints)
       joints =
@@ -382,7 +382,7 @@ class Importer {
     for (const Vec3d& place : sample_places()) subject.grow(place);
     std::vector<Viewpoint> views;
     for (const uint32_t index : nodes_) {
-      const Field node = asset_["nodes"].at(index), source = asset_.entry("cameras", node["camera"]);
+      const JsonNode node = asset_["nodes"].at(index), source = asset_.entry("cameras", node["camera"]);
       if (!source) continue;
       const std::optional<Viewpoint> view = read_viewpoint(source, to_world_[index], subject);
       if (!view) {

@@ -29,17 +29,17 @@ void PunctualLights::add_to(Scene& scene, float scale) const {
 
 PunctualLights read_lights(const Asset& asset, std::span<const uint32_t> nodes, std::span<const Transform> to_world,
                            Warnings& warnings) {
-  const Field all = asset["extensions"]["KHR_lights_punctual"]["lights"];
+  const JsonNode all = asset["extensions"]["KHR_lights_punctual"]["lights"];
   PunctualLights lights;
   for (const uint32_t node : nodes) {
-    const Field index = asset["nodes"].at(node).extension("KHR_lights_punctual")["light"];
+    const JsonNode index = asset["nodes"].at(node)["extensions"]["KHR_lights_punctual"]["light"];
     if (!index) continue;
-    const Field light = all.at(index.index_in(all));
-    const Vec3d color = light["color"].vector({1, 1, 1}) * light["intensity"].number(1);
+    const JsonNode light = all.at(index.index_in(all));
+    const Vec3d color = light["color"].vector_or({1, 1, 1}) * light["intensity"].number_or(1);
     const Rgb power = min(max(color, splat(0.0)), splat(1e15)).as<float>();
     const Vec3d back = normalize(to_world[node].z), position = to_world[node].origin;
-    const std::string_view type = light.required("type").text();
-    if (light["range"].number() > 0)
+    const std::string_view type = light.get("type").text();
+    if (light["range"].number_or(0) > 0)
       warnings.add(asset.name(), "ignored a light's range; it fades with the square of distance alone");
     if (is_black(power)) continue;
     if (!is_finite(position) || (type != "point" && !(length(back) > 0.5))) {
@@ -50,7 +50,7 @@ PunctualLights read_lights(const Asset& asset, std::span<const uint32_t> nodes, 
       lights.points.push_back({power, position});
     } else if (type == "spot") {
       const auto degrees = [&light](std::string_view key, double absent) {
-        return clamp(light["spot"][key].number(radians(absent)) * 180 / std::numbers::pi, 0.0, 90.0);
+        return clamp(light["spot"][key].number_or(radians(absent)) * 180 / std::numbers::pi, 0.0, 90.0);
       };
       const double outer = degrees("outerConeAngle", 45);
       lights.points.push_back({power, position, -back, min(degrees("innerConeAngle", 0), outer), outer});

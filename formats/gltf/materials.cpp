@@ -7,25 +7,26 @@ namespace {
 
 constexpr double max_factor = 1e15;
 
-float factor(const Field& field, double absent, double low = 0, double high = 1) {
-  return static_cast<float>(clamp(field.number(absent), low, high));
+float factor(const JsonNode& field, double absent, double low = 0, double high = 1) {
+  return static_cast<float>(clamp(field.number_or(absent), low, high));
 }
 
-Rgb color_factor(const Field& field, double absent, double high = 1) {
-  return min(max(field.vector(splat(absent)), splat(0.0)), splat(high)).as<float>();
+Rgb color_factor(const JsonNode& field, double absent, double high = 1) {
+  return min(max(field.vector_or(splat(absent)), splat(0.0)), splat(high)).as<float>();
 }
 
-Wrap wrap_of(const Field& mode) {
+Wrap wrap_of(const JsonNode& mode) {
   constexpr uint64_t clamp_to_edge = 33071, mirrored_repeat = 33648;
   return mode.whole() == clamp_to_edge ? Wrap::Clamp : mode.whole() == mirrored_repeat ? Wrap::Mirror : Wrap::Repeat;
 }
 
 /// KHR_texture_transform works with v running down, so it stands between two flips of ours.
-void read_placement(const Field& transform, TextureMapping& mapping) {
+void read_placement(const JsonNode& transform, TextureMapping& mapping) {
   double offset[] = {0, 0}, scale[] = {1, 1};
   transform["offset"].read(offset);
   transform["scale"].read(scale);
-  const double cosine = std::cos(transform["rotation"].number()), sine = std::sin(transform["rotation"].number());
+  const double cosine = std::cos(transform["rotation"].number_or(0)),
+               sine = std::sin(transform["rotation"].number_or(0));
   const auto narrow = [](double x, double y) {
     return Vec2{static_cast<float>(clamp(x, -max_factor, max_factor)),
                 static_cast<float>(clamp(y, -max_factor, max_factor))};
@@ -37,7 +38,7 @@ void read_placement(const Field& transform, TextureMapping& mapping) {
 
 class LookReader {
  public:
-  LookReader(const Asset& asset, const Field& source, Drawing drawing, Warnings& warnings)
+  LookReader(const Asset& asset, const JsonNode& source, Drawing drawing, Warnings& warnings)
       : asset_(asset), source_(source), drawing_(drawing), warnings_(warnings) {}
 
   Look read(bool has_punctual_lights) {
@@ -46,7 +47,7 @@ class LookReader {
     layers().is_unlit = drawing_ != Drawing::Triangles || extension("unlit");
     // The first set of coordinates goes to the normal map, since tangents follow that set.
     if (!layers().is_unlit) read_normals();
-    const Field glossy = extension("pbrSpecularGlossiness"), metal = source_["pbrMetallicRoughness"];
+    const JsonNode glossy = extension("pbrSpecularGlossiness"), metal = source_["pbrMetallicRoughness"];
     read_color(glossy ? glossy["diffuseFactor"] : metal["baseColorFactor"],
                glossy ? glossy["diffuseTexture"] : metal["baseColorTexture"]);
     if (layers().is_unlit) return look_;
@@ -59,7 +60,7 @@ class LookReader {
 
  private:
   Principled& layers() { return look_.material.principled; }
-  Field extension(const std::string& name) const { return source_.extension("KHR_materials_" + name); }
+  JsonNode extension(const std::string& name) const { return source_["extensions"]["KHR_materials_" + name]; }
 
   /// A mesh carries two sets of coordinates, whichever of the file's they are.
   bool is_second_set(uint64_t set) {
@@ -72,22 +73,22 @@ class LookReader {
     return sets.size() == 2 && sets[1] == set;
   }
 
-  uint32_t texture(const Field& use, float encoding, Channel channel = Channel::Average) {
+  uint32_t texture(const JsonNode& use, float encoding, Channel channel = Channel::Average) {
     if (!use) return no_index;
     if (!use["index"]) {
       warnings_.add(asset_.name(), "left out a texture that has no index");
       return no_index;
     }
-    const Field texture = asset_.entry("textures", use["index"]), webp = texture.extension("EXT_texture_webp");
-    const Field image = webp["source"] ? webp["source"] : texture["source"];
+    const JsonNode texture = asset_.entry("textures", use["index"]), webp = texture["extensions"]["EXT_texture_webp"];
+    const JsonNode image = webp["source"] ? webp["source"] : texture["source"];
     if (!image || drawing_ != Drawing::Triangles) {
       warnings_.add(asset_.name(), "left out a texture {}",
                     image ? "on points or lines" : "that has no image in a supported format");
       return no_index;
     }
     constexpr uint64_t nearest = 9728;
-    const Field sampler = asset_.entry("samplers", texture["sampler"]),
-                transform = use.extension("KHR_texture_transform");
+    const JsonNode sampler = asset_.entry("samplers", texture["sampler"]),
+                   transform = use["extensions"]["KHR_texture_transform"];
     TextureMapping mapping{.wrap = wrap_of(sampler["wrapS"]),
                            .channel = channel,
                            .wrap_v = wrap_of(sampler["wrapT"]),
@@ -98,26 +99,26 @@ class LookReader {
   }
 
   // These read the pair NAMEFactor and NAMETexture. A texture that is multiplied by zero is never decoded.
-  Textured<float> amount(const Field& owner, const std::string& name, double absent, Channel channel) {
+  Textured<float> amount(const JsonNode& owner, const std::string& name, double absent, Channel channel) {
     const float value = factor(owner[name + "Factor"], absent);
     return {value, value > 0 ? texture(owner[name + "Texture"], linear_encoding, channel) : no_index};
   }
-  Textured<Rgb> tint(const Field& owner, const std::string& name, double absent, double high = 1) {
+  Textured<Rgb> tint(const JsonNode& owner, const std::string& name, double absent, double high = 1) {
     const Rgb value = color_factor(owner[name + "Factor"], absent, high);
     return {value, is_black(value) ? no_index : texture(owner[name + "Texture"], srgb_encoding)};
   }
 
   void read_normals() {
-    const Field map = source_["normalTexture"], brushing = extension("anisotropy");
+    const JsonNode map = source_["normalTexture"], brushing = extension("anisotropy");
     look_.material.normal_map = texture(map, linear_encoding);
     look_.material.normal_scale = factor(map["scale"], 1, -1e6, 1e6);
-    if (const Field coat = extension("clearcoat"); coat["clearcoatFactor"].number() > 0) {
+    if (const JsonNode coat = extension("clearcoat"); coat["clearcoatFactor"].number_or(0) > 0) {
       layers().clearcoat_normal_map = texture(coat["clearcoatNormalTexture"], linear_encoding);
       layers().clearcoat_normal_scale = factor(coat["clearcoatNormalTexture"]["scale"], 1, -1e6, 1e6);
     }
     layers().anisotropy = factor(brushing["anisotropyStrength"], 0);
     if (layers().anisotropy > 0) {
-      const double turns = brushing["anisotropyRotation"].number() / (2 * std::numbers::pi);
+      const double turns = brushing["anisotropyRotation"].number_or(0) / (2 * std::numbers::pi);
       layers().anisotropy_rotation = static_cast<float>(2 * std::numbers::pi * (turns - std::floor(turns)));
       layers().anisotropy_map = texture(brushing["anisotropyTexture"], linear_encoding);
       if (look_.needs.uv_sets.empty()) look_.needs.uv_sets = {0};
@@ -125,7 +126,7 @@ class LookReader {
     look_.needs.tangents = !look_.needs.uv_sets.empty();
   }
 
-  void read_color(const Field& rgba, const Field& map) {
+  void read_color(const JsonNode& rgba, const JsonNode& map) {
     look_.material.color = {color_factor(rgba, 1), texture(map, srgb_encoding)};
     const std::string_view mode = source_["alphaMode"].text("OPAQUE");
     const float cutoff = factor(source_["alphaCutoff"], 0.5, 0, 2);
@@ -138,7 +139,7 @@ class LookReader {
     if (mode == "MASK") look_.appearance.alpha_cutoff = cutoff;
   }
 
-  void read_metallic_roughness(const Field& metal) {
+  void read_metallic_roughness(const JsonNode& metal) {
     const auto packed = [&](std::string_view key, Channel channel) {
       const float value = factor(metal[key], 1);
       return Textured<float>{
@@ -146,14 +147,14 @@ class LookReader {
     };
     layers().metallic = packed("metallicFactor", Channel::Blue);
     layers().roughness = packed("roughnessFactor", Channel::Green);
-    const Field ior = extension("ior")["ior"];
-    layers().ior = ior.number(1.5) == 0 ? 0 : factor(ior, 1.5, 1, 1000);
+    const JsonNode ior = extension("ior")["ior"];
+    layers().ior = ior.number_or(1.5) == 0 ? 0 : factor(ior, 1.5, 1, 1000);
     layers().specular = amount(extension("specular"), "specular", 1, Channel::Coverage);
     layers().specular_color = tint(extension("specular"), "specularColor", 1, max_factor);
   }
 
-  void read_specular_glossiness(const Field& glossy) {
-    const Field map = glossy["specularGlossinessTexture"];
+  void read_specular_glossiness(const JsonNode& glossy) {
+    const JsonNode map = glossy["specularGlossinessTexture"];
     const float gloss = factor(glossy["glossinessFactor"], 1);
     layers().ior = 0;
     layers().specular_color = {color_factor(glossy["specularFactor"], 1), texture(map, srgb_encoding)};
@@ -175,9 +176,9 @@ class LookReader {
     glass.transmission = amount(extension("transmission"), "transmission", 0, Channel::Red);
     if (glass.transmission.value == 0) return;
     // The thickness stands in for the path through the solid, which is traced.
-    const Field volume = extension("volume");
-    glass.is_solid = volume["thicknessFactor"].number() > 0;
-    if (const double distance = volume["attenuationDistance"].number(); glass.is_solid && distance > 0) {
+    const JsonNode volume = extension("volume");
+    glass.is_solid = volume["thicknessFactor"].number_or(0) > 0;
+    if (const double distance = volume["attenuationDistance"].number_or(0); glass.is_solid && distance > 0) {
       const Rgb left = max(color_factor(volume["attenuationColor"], 1), splat(1e-6f));
       const auto rate = [distance](float share) { return static_cast<float>(min(-std::log(share) / distance, 1e30)); };
       glass.absorption = {rate(left.x), rate(left.y), rate(left.z)};
@@ -192,7 +193,7 @@ class LookReader {
 
   void read_finishes() {
     Principled& top = layers();
-    const Field coat = extension("clearcoat"), sheen = extension("sheen"), film = extension("iridescence");
+    const JsonNode coat = extension("clearcoat"), sheen = extension("sheen"), film = extension("iridescence");
     top.clearcoat = amount(coat, "clearcoat", 0, Channel::Red);
     if (top.clearcoat.value > 0) top.clearcoat_roughness = amount(coat, "clearcoatRoughness", 0, Channel::Green);
     top.sheen_color = tint(sheen, "sheenColor", 0);
@@ -206,7 +207,7 @@ class LookReader {
   }
 
   const Asset& asset_;
-  Field source_;
+  JsonNode source_;
   Drawing drawing_;
   Warnings& warnings_;
   Look look_;
@@ -214,7 +215,8 @@ class LookReader {
 
 }  // namespace
 
-Look read_look(const Asset& asset, const Field& source, Drawing drawing, bool has_punctual_lights, Warnings& warnings) {
+Look read_look(const Asset& asset, const JsonNode& source, Drawing drawing, bool has_punctual_lights,
+               Warnings& warnings) {
   return LookReader(asset, source, drawing, warnings).read(has_punctual_lights);
 }
 

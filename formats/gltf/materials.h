@@ -26,7 +26,8 @@ struct Look {
 };
 
 /// An absent `source` gives glTF's default material.
-Look read_look(const Asset& asset, const Field& source, Drawing drawing, bool has_punctual_lights, Warnings& warnings);
+Look read_look(const Asset& asset, const JsonNode& source, Drawing drawing, bool has_punctual_lights,
+               Warnings& warnings);
 
 /// Adds the material and its textures. `images` gives places in the scene's list; a texture whose image is not among
 /// them is left out.

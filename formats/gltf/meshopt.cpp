@@ -119,7 +119,7 @@ void decode_color_filter(std::string& bytes, size_t stride) {
   }
 }
 
-void apply_filter(const Field& filter, std::string& bytes, size_t stride) {
+void apply_filter(const JsonNode& filter, std::string& bytes, size_t stride) {
   const std::string_view name = filter.text("NONE");
   const size_t count = bytes.size() / stride;
   if (name == "OCTAHEDRAL" && stride <= 8) {
@@ -137,9 +137,9 @@ void apply_filter(const Field& filter, std::string& bytes, size_t stride) {
 
 }  // namespace
 
-std::string decode_meshopt(Asset& asset, const Field& packing, std::string_view packed) {
-  const std::string_view mode = packing.required("mode").text();
-  const uint64_t count = packing.required("count").whole(), stride = packing.required("byteStride").whole();
+std::string decode_meshopt(Asset& asset, const JsonNode& packing, std::string_view packed) {
+  const std::string_view mode = packing.get("mode").text();
+  const uint64_t count = packing.get("count").whole(), stride = packing.get("byteStride").whole();
   const bool has_attributes = mode == "ATTRIBUTES", has_triangles = mode == "TRIANGLES";
   if (!has_attributes && !has_triangles && mode != "INDICES") packing["mode"].reject("is not a meshopt mode");
   // The library asserts these.

@@ -3,20 +3,20 @@
 namespace sundog::gltf {
 namespace {
 
-NodePose rest_pose(const Asset& asset, const Field& node) {
-  NodePose pose{.translation = node["translation"].vector({}), .scale = node["scale"].vector({1, 1, 1})};
+NodePose rest_pose(const Asset& asset, const JsonNode& node) {
+  NodePose pose{.translation = node["translation"].vector_or({}), .scale = node["scale"].vector_or({1, 1, 1})};
   node["rotation"].read(pose.rotation);
   if (std::array<double, 16> matrix{}; node["matrix"]) {
     node["matrix"].read(matrix);
     pose.matrix = transform_from(matrix);
   }
-  const Field weights = node["weights"] ? node["weights"] : asset.entry("meshes", node["mesh"])["weights"];
+  const JsonNode weights = node["weights"] ? node["weights"] : asset.entry("meshes", node["mesh"])["weights"];
   pose.weights.resize(weights.size());
   weights.read(pose.weights);
   return pose;
 }
 
-Field copy_attributes(const Field& node) { return node.extension("EXT_mesh_gpu_instancing")["attributes"]; }
+JsonNode copy_attributes(const JsonNode& node) { return node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]; }
 
 }  // namespace
 
@@ -54,7 +54,7 @@ Hierarchy::Hierarchy(const Asset& asset) : nodes_(asset["nodes"]), parents_(node
     rest_.push_back(rest_pose(asset, nodes_.at(node)));
     weights += rest_.back().weights.size();
     if (weights > asset.plausible_count()) nodes_.reject("have more morph weights than the file can account for");
-    for (const Field& child : nodes_.at(node)["children"].items()) {
+    for (const JsonNode& child : nodes_.at(node)["children"].items()) {
       uint32_t& parent = parents_[child.index_in(nodes_)];
       if (parent != no_index) child.reject("names a node that already has a parent");
       parent = node;
@@ -65,7 +65,7 @@ Hierarchy::Hierarchy(const Asset& asset) : nodes_(asset["nodes"]), parents_(node
     if (parents_[node] == no_index) order_.push_back(node);
   }
   for (size_t next = 0; next < order_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-    for (const Field& child : nodes_.at(order_[next])["children"].items()) order_.push_back(child.index_in(nodes_));
+    for (const JsonNode& child : nodes_.at(order_[next])["children"].items()) order_.push_back(child.index_in(nodes_));
   }
   if (order_.size() < parents_.size()) nodes_.reject("are their own ancestors, in a cycle");
 }
@@ -78,12 +78,12 @@ std::vector<Transform> Hierarchy::to_world(const std::vector<NodePose>& poses) c
   return world;
 }
 
-std::vector<uint32_t> Hierarchy::nodes_of(const Field& scene) const {
+std::vector<uint32_t> Hierarchy::nodes_of(const JsonNode& scene) const {
   std::vector<bool> is_shown(parents_.size());
-  for (const Field& root : scene["nodes"].items()) is_shown[root.index_in(nodes_)] = true;
+  for (const JsonNode& root : scene["nodes"].items()) is_shown[root.index_in(nodes_)] = true;
   for (const uint32_t node : order_) {
     const bool is_reached = is_shown[node] || (parents_[node] == no_index ? !scene : is_shown[parents_[node]]);
-    is_shown[node] = is_reached && nodes_.at(node).extension("KHR_node_visibility")["visible"].boolean(true);
+    is_shown[node] = is_reached && nodes_.at(node)["extensions"]["KHR_node_visibility"]["visible"].boolean(true);
   }
   std::vector<uint32_t> shown;
   for (uint32_t node = 0; node < parents_.size(); ++node) {
@@ -92,13 +92,13 @@ std::vector<uint32_t> Hierarchy::nodes_of(const Field& scene) const {
   return shown;
 }
 
-size_t count_copies(const Asset& asset, const Field& node) {
+size_t count_copies(const Asset& asset, const JsonNode& node) {
   const auto attributes = copy_attributes(node).members();
   return attributes.empty() ? 1 : asset.layout(attributes.front().second).count;
 }
 
-std::vector<Transform> copies_of(Asset& asset, const Field& node) {
-  const Field attributes = copy_attributes(node);
+std::vector<Transform> copies_of(Asset& asset, const JsonNode& node) {
+  const JsonNode attributes = copy_attributes(node);
   const size_t count = count_copies(asset, node);
   const Accessor places = asset.accessor(attributes["TRANSLATION"], 3),
                  turns = asset.accessor(attributes["ROTATION"], 4), sizes = asset.accessor(attributes["SCALE"], 3);

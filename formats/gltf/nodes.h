@@ -27,10 +27,10 @@ class Hierarchy {
   const std::vector<NodePose>& rest() const { return rest_; }
   std::vector<Transform> to_world(const std::vector<NodePose>& poses) const;
   /// The visible nodes of a scene, in the file's order. Without a scene, all.
-  std::vector<uint32_t> nodes_of(const Field& scene) const;
+  std::vector<uint32_t> nodes_of(const JsonNode& scene) const;
 
  private:
-  Field nodes_;
+  JsonNode nodes_;
   std::vector<uint32_t> parents_, order_;  ///< In the order, parents come before their children.
   std::vector<NodePose> rest_;
 };
@@ -43,8 +43,8 @@ Transform transform_from(const std::array<double, 16>& matrix);
 std::optional<Transform> with_thickness(const Transform& transform);
 
 /// How often EXT_mesh_gpu_instancing repeats the node's mesh; 1 without it.
-size_t count_copies(const Asset& asset, const Field& node);
+size_t count_copies(const Asset& asset, const JsonNode& node);
 /// In the node's space.
-std::vector<Transform> copies_of(Asset& asset, const Field& node);
+std::vector<Transform> copies_of(Asset& asset, const JsonNode& node);
 
 }  // namespace sundog::gltf

@@ -12,7 +12,7 @@ enum class Mode : uint8_t { Points, Lines, LineLoop, LineStrip, Triangles, Trian
 /// The most that a primitive's lines get: so many each, and so many more between them.
 constexpr size_t beads_per_line = 16, spare_beads = 4096;
 
-Mode mode_of(const Field& primitive) {
+Mode mode_of(const JsonNode& primitive) {
   const uint64_t mode = primitive["mode"].whole(static_cast<uint64_t>(Mode::Triangles));
   if (mode > static_cast<uint64_t>(Mode::TriangleFan)) primitive["mode"].reject("must be from 0 to 6");
   return static_cast<Mode>(mode);
@@ -98,12 +98,12 @@ void read_surface(const Vertices& vertices, const MeshNeeds& needs, const std::s
 
 }  // namespace
 
-Drawing drawing_of(const Field& primitive) {
+Drawing drawing_of(const JsonNode& primitive) {
   const Mode mode = mode_of(primitive);
   return mode == Mode::Points ? Drawing::Points : mode < Mode::Triangles ? Drawing::Lines : Drawing::Triangles;
 }
 
-uint64_t cost_in_corners(const Asset& asset, const Field& primitive) {
+uint64_t cost_in_corners(const Asset& asset, const JsonNode& primitive) {
   constexpr uint64_t of_nothing = 64, targets_per_corner = 16;
   const uint64_t corners =
       asset.layout(primitive["indices"] ? primitive["indices"] : primitive["attributes"]["POSITION"]).count;
@@ -111,7 +111,7 @@ uint64_t cost_in_corners(const Asset& asset, const Field& primitive) {
   return of_nothing + corners + beads + corners * (primitive["targets"].size() / targets_per_corner);
 }
 
-Vertices::Vertices(Asset& asset, const Field& primitive, const DracoMesh& draco)
+Vertices::Vertices(Asset& asset, const JsonNode& primitive, const DracoMesh& draco)
     : asset_(asset), primitive_(primitive), draco_(draco) {
   stored_ = attribute("POSITION", 3).count;
   const bool is_indexed = draco.indices || (draco.attributes.empty() && primitive["indices"]);
@@ -134,7 +134,7 @@ Vertices::Vertices(Asset& asset, const Field& primitive, const DracoMesh& draco)
 }
 
 Accessor Vertices::attribute(const std::string& name, size_t width) const {
-  const Field index = primitive_["attributes"][name];
+  const JsonNode index = primitive_["attributes"][name];
   const auto packed = draco_.attributes.find(name);
   Accessor found = packed == draco_.attributes.end() ? asset_.accessor(index, width) : packed->second;
   if (index && (found.count < stored_ || found.width < width))
@@ -143,7 +143,7 @@ Accessor Vertices::attribute(const std::string& name, size_t width) const {
 }
 
 Accessor Vertices::displacement(size_t target, const std::string& name, size_t width) const {
-  const Field index = primitive_["targets"].at(target)[name];
+  const JsonNode index = primitive_["targets"].at(target)[name];
   Accessor found = asset_.accessor(index, width);
   if (index && found.count < stored_) index.reject(fmt::format("needs {} elements", stored_));
   return found;

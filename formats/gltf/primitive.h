@@ -9,9 +9,9 @@ namespace sundog::gltf {
 
 enum class Drawing : uint8_t { Points, Lines, Triangles };
 
-Drawing drawing_of(const Field& primitive);
+Drawing drawing_of(const JsonNode& primitive);
 /// The work of building it, as the corners of so many plain triangles. Nothing is decoded.
-uint64_t cost_in_corners(const Asset& asset, const Field& primitive);
+uint64_t cost_in_corners(const Asset& asset, const JsonNode& primitive);
 
 /// What a material needs of a mesh. The rest is not read, since it would slow the render.
 struct MeshNeeds {
@@ -30,14 +30,14 @@ struct Deformation {
 class Vertices {
  public:
   /// `draco` is empty unless the primitive is compressed.
-  Vertices(Asset& asset, const Field& primitive, const DracoMesh& draco);
+  Vertices(Asset& asset, const JsonNode& primitive, const DracoMesh& draco);
 
   /// Empty if there is none. Throws unless it has `width` components for every vertex.
   Accessor attribute(const std::string& name, size_t width) const;
   /// The same for a morph target.
   Accessor displacement(size_t target, const std::string& name, size_t width) const;
 
-  const Field& primitive() const { return primitive_; }
+  const JsonNode& primitive() const { return primitive_; }
   /// They count among the vertices that are used.
   const std::vector<uint32_t>& corners() const { return corners_; }
   size_t size() const { return used_.empty() ? stored_ : used_.size(); }
@@ -46,7 +46,7 @@ class Vertices {
 
  private:
   Asset& asset_;
-  Field primitive_;
+  JsonNode primitive_;
   const DracoMesh& draco_;
   size_t stored_ = 0;
   std::vector<uint32_t> corners_, used_;
@@ -57,7 +57,7 @@ Mesh build_mesh(const Vertices& vertices, const MeshNeeds& needs, const Deformat
 
 void morph(const Vertices& vertices, const MeshNeeds& needs, std::span<const double> weights, Mesh& mesh);
 /// From the mesh's space to the world's, for each of a skin's joints.
-std::vector<Transform> joint_transforms(Asset& asset, const Field& skin, std::span<const Transform> node_to_world);
+std::vector<Transform> joint_transforms(Asset& asset, const JsonNode& skin, std::span<const Transform> node_to_world);
 void apply_skin(const Vertices& vertices, std::span<const Transform> joints, Mesh& mesh);
 
 /// Smooth ones, from the normals and the first texture coordinates. It may add vertices.

@@ -59,7 +59,7 @@ TEST_F(Gltf, ChecksAccessorsAgainstTheBytesThatExist) {
         {"'bufferView':0,'count':-3", "accessors[0].count must be a whole"},
         {"'bufferView':0,'count':3,'byteOffset':1e300", "byteOffset must be a whole"},
         {"'bufferView':7,'count':3", "bufferView is 7"},
-        {"'bufferView':0", "lacks \"count\""},
+        {"'bufferView':0", "needs the key \"count\""},
         {"'count':3,'sparse':{'count':1,'indices':{'bufferView':3,'componentType':5121},'values':{'bufferView':0}}",
          "element 9"}}) {
     accessors = head + rest + "}";

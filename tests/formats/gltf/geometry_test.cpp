@@ -67,9 +67,9 @@ TEST_F(Gltf, APrimitiveCopiesOnlyTheSharedVerticesThatItUses) {
 
 TEST_F(Gltf, DecodesMeshoptAsItsOwnLibraryDoes) {
   gltf::Asset asset(SUNDOG_GLTF_FIXTURES "/meshopt.glb");
-  const std::vector<gltf::Field> pairs = asset["extras"]["pairs"].items();
+  const std::vector<JsonNode> pairs = asset["extras"]["pairs"].items();
   ASSERT_EQ(pairs.size(), 9U);
-  for (const gltf::Field& pair : pairs)
+  for (const JsonNode& pair : pairs)
     EXPECT_TRUE(asset.view(pair.at(0)) == asset.view(pair.at(1))) << pair.at(0).whole();
 }
 

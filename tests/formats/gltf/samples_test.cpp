@@ -136,10 +136,10 @@ TEST_F(GltfSamples, PackedMeshesReachTheBoundsThatTheirAccessorsState) {
   for (const char* name : {"pirate.glb", "japanese-bridge-garden", "Duck/glTF-Quantized"}) {
     const gltf::Asset asset(forms_of(name).at(0));
     Boxd stated, found;
-    for (const gltf::Field& mesh : asset["meshes"].items()) {
-      for (const gltf::Field& primitive : mesh["primitives"].items()) {
+    for (const JsonNode& mesh : asset["meshes"].items()) {
+      for (const JsonNode& primitive : mesh["primitives"].items()) {
         for (const char* end : {"min", "max"})
-          stated.grow(asset.entry("accessors", primitive["attributes"]["POSITION"])[end].vector({}));
+          stated.grow(asset.entry("accessors", primitive["attributes"]["POSITION"])[end].vector_or({}));
       }
     }
     const Scene scene = sample(name);
