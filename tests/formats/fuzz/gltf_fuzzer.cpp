@@ -1,4 +1,4 @@
-// Instrumented: scene/gltf/*.cpp
+// Instrumented: formats/gltf/*.cpp formats/json_node.cpp
 // Seeds: data/gltf/*/glTF-Binary/*.glb data/gltf/*/glTF-Embedded/*.gltf data/gltf/Simple*/glTF/*.gltf
 #include <cstring>
 

@@ -1,5 +1,5 @@
 // An input is an OBJ file, and from its first "newmtl" on, the material library.
-// Instrumented: scene/import/obj*.cpp scene/import/mtl*.cpp formats/companion.cpp formats/ply/point_cloud.cpp
+// Instrumented: formats/obj/*.cpp formats/companion.cpp formats/ply/point_cloud.cpp
 // Instrumented: scene/triangulate.cpp core/text.cpp
 // Seeds: data/meshes/*.obj
 #include "tests/formats/fuzz/fuzz.h"

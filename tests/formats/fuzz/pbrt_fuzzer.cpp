@@ -1,5 +1,5 @@
 // An input is a pbrt file, and from its first "%" on, a file called a.spd, which it may also include.
-// Instrumented: scene/pbrt/*.cpp core/text.cpp
+// Instrumented: formats/pbrt/*.cpp core/text.cpp
 #include "tests/formats/fuzz/fuzz.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's

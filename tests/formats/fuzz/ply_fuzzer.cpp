@@ -1,4 +1,4 @@
-// Instrumented: scene/import/ply*.cpp formats/ply/point_cloud.cpp scene/triangulate.cpp core/text.cpp
+// Instrumented: formats/ply/*.cpp scene/triangulate.cpp core/text.cpp
 // Seeds: data/meshes/*.ply
 #include "tests/formats/fuzz/fuzz.h"
 

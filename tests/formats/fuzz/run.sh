@@ -14,7 +14,7 @@ if ((${#names[@]} == 0)); then
 fi
 longest=16384
 
-grep -q '^SUNDOG_FUZZ:BOOL=ON' "$build/CMakeCache.txt" || cmake -B "$build" -S "$here/../.." -DSUNDOG_FUZZ=ON
+grep -q '^SUNDOG_FUZZ:BOOL=ON' "$build/CMakeCache.txt" || cmake -B "$build" -S "$here/../../.." -DSUNDOG_FUZZ=ON
 [[ -v SUNDOG_FUZZ_IS_BUILT ]] || cmake --build "$build" --parallel 1 --target "${names[@]/%/_fuzzer}"
 shared=$(sed -n 's/^SUNDOG_SHARED_DIR:[A-Z]*=//p' "$build/CMakeCache.txt")
 

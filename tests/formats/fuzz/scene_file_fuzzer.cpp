@@ -1,4 +1,4 @@
-// Instrumented: scene/import/scene_file*.cpp formats/json_node.cpp scene/placement.cpp
+// Instrumented: formats/scene_file/*.cpp formats/json_node.cpp scene/placement.cpp
 #include "tests/formats/fuzz/fuzz.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's
