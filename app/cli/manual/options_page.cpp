@@ -108,8 +108,9 @@ std::string command_section(const CommandEntry& command, const SettingTable& tab
   std::string text = fmt::format("\n### sundog {0}\n\n    sundog {0} [OPTIONS]{1}\n\n{2}.\n", command.name,
                                  command.operand_usage, command.help);
   std::vector<std::string> groups;
-  for (const std::string_view title : titles) groups.push_back(taken_settings(command, table, title));
-  std::erase(groups, "");
+  for (const std::string_view title : titles) {
+    if (const std::string taken = taken_settings(command, table, title); !taken.empty()) groups.push_back(taken);
+  }
   if (!groups.empty()) text += fmt::format("It takes these settings: {}.\n", fmt::join(groups, "; "));
   text += "\n| Flag | Description |\n|---|---|\n";
   for (const FlagEntry& flag : command.flags) {
