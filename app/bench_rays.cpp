@@ -6,7 +6,8 @@
 #include "bvh/validate.h"
 #include "core/parallel.h"
 #include "formats/json_output.h"
-#include "renderer/backend.h"
+#include "renderer/device_scene.h"
+#include "renderer/ray_batch.h"
 #include "shaders/generate.h"
 #include "shaders/light_sampling.h"
 
@@ -21,9 +22,9 @@ struct HitRecord {
 };
 
 /// One through the centre of each pixel, in 8x4 tiles.
-std::vector<Ray> camera_rays(const Shot& shot) {
+std::vector<Ray> camera_rays(const Shot& shot, const DeviceScene& scene) {
   const auto width = static_cast<uint32_t>(shot.settings.width), height = static_cast<uint32_t>(shot.settings.height);
-  const CameraView camera = shot.scene->camera_view(shot.camera, shot.settings.width, shot.settings.height);
+  const CameraView camera = scene.camera_view(shot.camera, shot.settings.width, shot.settings.height);
   std::vector<Ray> rays(size_t{width} * height);
   const auto generate = [&](size_t i) {
     const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(i), width, height), row = pixel / width;
@@ -90,25 +91,24 @@ std::vector<HitRecord> hit_records(const BvhView& bvh, const WorldTriangles& tri
 
 /// A GPU's time to build, like a peer's, is the median after a warm-up. It builds from primitives in their first order.
 JsonOutput gpu_build_figures(const Bvh& bvh, Backend& backend) {
-  const std::unique_ptr<TreeBuilder> builder = backend.make_tree_builder();
-  if (!builder || bvh.records.size() > 1 || bvh.records[0].origin.method != TreeMethod::Clustered) return {};
-  const Tree built = bvh.copy_tree(0);
+  const StoredTree& first = bvh.trees.front();
+  if (!backend.is_gpu() || bvh.trees.size() > 1 || first.method != TreeMethod::Clustered) return {};
+  const std::shared_ptr<TreeStore> store = backend.make_tree_store();
+  const Tree built = first.download();
   std::vector<Leaf> given(built.leaves.size());
   for (size_t i = 0; i < given.size(); ++i) given[built.order[i]] = built.leaves[i];
-  const auto median_ms = [](const auto& seconds) {
+  const auto median_ms = [&](const auto& make_tree) {
     std::array<double, 7> times{};
-    std::ranges::generate(times, seconds);
+    for (double& time : times) {
+      const std::optional<StoredTree> tree = make_tree();
+      if (!tree) fail("{} has no room to build the tree again", backend.name());
+      time = tree->device_seconds;
+    }
     std::ranges::sort(times);
     return times[times.size() / 2] * 1e3;
   };
-  const auto build = [&] {
-    std::vector<Leaf> leaves = given;
-    const std::optional<Tree> tree = builder->build(leaves);
-    if (!tree) fail("{} has no room to build the tree again", backend.name());
-    return tree->device_seconds;
-  };
-  return {{"build_ms", median_ms(build)},
-          {"refit_ms", median_ms([&] { return builder->refit(built, given).device_seconds; })}};
+  return {{"build_ms", median_ms([&] { return store->cluster(given); })},
+          {"refit_ms", median_ms([&] { return store->refit(first, given); })}};
 }
 
 JsonOutput rates(const TraceResult& result) {
@@ -129,33 +129,34 @@ ExitStatus run_bench_rays(BenchOptions options) {
     std::filesystem::create_directories(folder, error);
     require_writable(folder / "triangles.bin");
   }
-  StartingDevice starting(options);
+  const Device device = StartingDevice(options).get();  // first, so that its start is not counted as building
   Warnings warnings;
   const Shot shot = prepare_shot(options.request, warnings);
   print_warnings(warnings);
-  const Device& device = starting.get();
-  const Bvh& bvh = shot.scene->geometry().surfaces;
+  const Bvh& bvh = *shot.scene->geometry().surfaces;
   if (const auto flaw = find_flaw(bvh)) fail("{}: the BVH is wrong: {}", options.request.inputs.front(), *flaw);
-  Renderer renderer(shot.scene, device);
-  HostMemory host;
-  const SceneView scene = shot.scene->view(host);
+  const DeviceScene on_device(shot.scene, device);
+  const SceneView& scene = on_device.host_view();
+  const auto trace = [&](std::span<const Ray> rays, int times = 1) {
+    return trace_rays(device.backend(), on_device.view(), rays, times);
+  };
 
   const int repeats = device.is_gpu() ? 11 : 1;
-  const std::vector<Ray> first = camera_rays(shot);
-  const TraceResult first_result = renderer.trace(first, repeats);
+  const std::vector<Ray> first = camera_rays(shot, on_device);
+  const TraceResult first_result = trace(first, repeats);
   const std::vector<Ray> second = bounce(scene, bvh.bounds, first, first_result.closest, 1);
-  const std::vector<Hit> second_hits = renderer.trace(second).closest;
+  const std::vector<Hit> second_hits = trace(second).closest;
   const std::vector<Ray> third = bounce(scene, bvh.bounds, second, second_hits, 2);
-  const TraceResult third_result = renderer.trace(third, repeats);
+  const TraceResult third_result = trace(third, repeats);
   const std::vector<Ray> shadows = shadow_rays(scene, bvh.bounds, second, second_hits);
-  const TraceResult shadow_result = renderer.trace(shadows, repeats);
+  const TraceResult shadow_result = trace(shadows, repeats);
 
   if (!folder.empty()) {
-    if (std::ranges::any_of(bvh.leaves,
+    if (std::ranges::any_of(std::span(scene.surfaces.leaves.data, scene.surfaces.leaves.size),
                             [](const Leaf& leaf) { return leaf.flags() & (LeafFlag::sphere | LeafFlag::filtered); })) {
       fmt::print(stderr, "sundog: warning: triangles.bin cannot hold this scene's spheres or cut-outs\n");
     }
-    const WorldTriangles triangles(bvh);
+    const WorldTriangles triangles(bvh, scene.surfaces);
     triangles.dump(folder, scene);
     dump_view(folder, shot, scene);
     dump_records(folder / "camera.bin", first);
@@ -166,9 +167,9 @@ ExitStatus run_bench_rays(BenchOptions options) {
     dump_records(folder / "bounce2_hits.bin", hit_records(scene.surfaces, triangles, third_result.closest));
   }
   size_t primitives = 0;
-  for (const TreeRecord& record : bvh.records) primitives += record.origin.primitives;
+  for (const StoredTree& tree : bvh.trees) primitives += tree.primitives;
   JsonOutput figures{{"device", device.name()},
-                     {"builder", name_of(tree_methods, bvh.records[0].origin.method)},
+                     {"builder", name_of(tree_methods, bvh.trees.front().method)},
                      {"primitives", primitives},
                      {"tree_bytes", bvh.bytes()},
                      {"build_ms", bvh.build_seconds * 1e3},

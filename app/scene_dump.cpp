@@ -29,24 +29,21 @@ JsonOutput json_triple(Vec3d v) { return {v.x, v.y, v.z}; }
 
 }  // namespace
 
-WorldTriangles::WorldTriangles(const Bvh& bvh) {
-  add_tree(bvh, 0, {});
+WorldTriangles::WorldTriangles(const Bvh& bvh, const BvhView& view) {
+  for (const LeafRun& run : bvh.leaf_runs()) {
+    const TreeInstance instance = run.instance == no_index ? TreeInstance{} : view.instances[run.instance];
+    const bool is_mirrored = instance.to_world.as<double>().determinant() < 0;
+    for (const Leaf& leaf : std::span(view.leaves.data + run.first, run.count)) {
+      if (!is_triangle(leaf)) continue;
+      const auto corner = [&](int i) { return instance.to_world.point(leaf.corner(i)); };
+      entries_.push_back({leaf.number() + instance.number_offset,
+                          leaf.owner() + instance.owner_offset,
+                          {corner(0), corner(1), corner(2)},
+                          ((leaf.flags() & LeafFlag::flipped) != 0) != is_mirrored});
+    }
+  }
   std::ranges::sort(entries_, {}, &Entry::number);
   entries_.erase(std::ranges::unique(entries_, {}, &Entry::number).begin(), entries_.end());  // spatial splits
-}
-
-void WorldTriangles::add_tree(const Bvh& bvh, uint32_t root, const TreeInstance& instance) {
-  const LeafRange range = bvh.tree_leaves(root);
-  const bool is_mirrored = instance.to_world.as<double>().determinant() < 0;
-  for (const Leaf& leaf : std::span(bvh.leaves).subspan(range.first, range.count)) {
-    const auto corner = [&](int i) { return instance.to_world.point(leaf.corner(i)); };
-    if (leaf.flags() & LeafFlag::instance) add_tree(bvh, bvh.instances[leaf.owner()].root, bvh.instances[leaf.owner()]);
-    if (!is_triangle(leaf)) continue;
-    entries_.push_back({leaf.number() + instance.number_offset,
-                        leaf.owner(),
-                        {corner(0), corner(1), corner(2)},
-                        ((leaf.flags() & LeafFlag::flipped) != 0) != is_mirrored});
-  }
 }
 
 uint32_t WorldTriangles::index_of(uint32_t number) const {

@@ -8,7 +8,8 @@ namespace sundog {
 /// Every instance's triangles in world space, sorted by their primitive numbers.
 class WorldTriangles {
  public:
-  explicit WorldTriangles(const Bvh& bvh);
+  /// `view` is in host memory.
+  WorldTriangles(const Bvh& bvh, const BvhView& view);
 
   /// Of the triangle with this primitive number, or no_index - 1 if it is not a triangle's.
   uint32_t index_of(uint32_t number) const;
@@ -21,8 +22,6 @@ class WorldTriangles {
     Vec3 corners[3];
     bool is_flipped;
   };
-
-  void add_tree(const Bvh& bvh, uint32_t root, const TreeInstance& instance);
 
   std::vector<Entry> entries_;
 };

@@ -5,7 +5,6 @@
 #include "app/test_renders.h"
 #include "core/stopwatch.h"
 #include "renderer/checks/checked_backend.h"
-#include "renderer/renderer.h"
 
 namespace sundog {
 namespace {
@@ -69,7 +68,7 @@ ExitStatus run_self_test(const SelfTestOptions& options) {
   std::vector<SelfTest> tests = processor_tests(Thoroughness::Full);
   size_t count = tests.size(), failures = run_tests(options, tests, backend);
   if (failures == 0) {  // otherwise even building a scene may crash
-    tests = render_tests(device);
+    tests = render_tests();
     count += tests.size();
     failures = run_tests(options, tests, backend);
   }

@@ -1,7 +1,6 @@
 #include "app/test_renders.h"
 
-#include "renderer/accumulation.h"
-#include "renderer/renderer.h"
+#include "session/render_session.h"
 
 namespace sundog {
 namespace {
@@ -14,21 +13,22 @@ constexpr float answer_tolerance = 0.01f;
 
 std::string color_text(Rgb color) { return fmt::format("({:.4f}, {:.4f}, {:.4f})", color.x, color.y, color.z); }
 
-Image render_on(Backend& backend, const Renderer& renderer, const Scene& scene) {
-  Accumulation image(backend);
-  image.restart(*renderer.scene(), renderer.view(), scene.camera.value_or(Camera{}), scene.settings);
-  image.render_to(scene.settings.samples);
-  if (image.nonfinite_samples() > 0) fail("{} samples are NaN or infinite", image.nonfinite_samples());
-  return image.read_image();
+Image render_on(const Device& device, const Scene& scene) {
+  Warnings warnings;
+  RenderSession session(device);
+  session.commit(scene, warnings, {BvhChoice::Auto});
+  const Camera camera = scene.camera.value_or(Camera{});
+  const DeviceFrames frames = session.render({&camera, 1}, scene.settings);
+  if (const uint64_t count = session.figures().nonfinite_samples; count > 0)
+    fail("{} samples are NaN or infinite", count);
+  return frames.read_film().image;
 }
 
-SelfTest render_test(std::string name, const Device& device, Scene scene, Rgb answer) {
+SelfTest render_test(std::string name, Scene scene, Rgb answer) {
   scene.camera = {.is_placed = true, .eye = {0, 0, 3}, .fov_degrees = 1};
   scene.settings = {.width = 16, .height = 16, .samples = 64, .filter = pixel_filters[0].value};
-  const auto run = [device, scene = std::move(scene), answer](Backend& backend) {
-    Warnings warnings;
-    const auto flat = std::make_shared<const FlatScene>(scene, warnings);
-    const Image image = render_on(backend, Renderer(flat, device), scene);
+  const auto run = [scene = std::move(scene), answer](Backend& backend) {
+    const Image image = render_on(Device(backend), scene);
     const auto mean_of = [&image](const auto& value) {
       Rgb total{};
       for (size_t i = 0; i < image.pixels.size(); ++i) total += value(i);
@@ -37,10 +37,9 @@ SelfTest render_test(std::string name, const Device& device, Scene scene, Rgb an
     const Rgb mean = mean_of([&](size_t i) { return image.pixels[i]; });
     if (!(max_component(abs(mean - answer)) < answer_tolerance))
       fail("the image is {}, not {}", color_text(mean), color_text(answer));
-    if (!device.is_gpu()) return std::string();
+    if (!backend.is_gpu()) return std::string();
     // Both draw the same random numbers, so only the few paths that rounding turns elsewhere differ.
-    const Device host({DeviceRequest::Kind::Cpu});
-    const Image other = render_on(host.backend(), Renderer(flat, host), scene);
+    const Image other = render_on(Device({DeviceRequest::Kind::Cpu}), scene);
     const Rgb distance = mean_of([&](size_t i) { return abs(image.pixels[i] - other.pixels[i]); });
     if (!(max_component(distance) < answer_tolerance))
       fail("the pixels are {} away from the CPU's", color_text(distance));
@@ -82,7 +81,7 @@ Scene foggy_room(Rgb glow, Rgb reflectance) {
 
 }  // namespace
 
-std::vector<SelfTest> render_tests(const Device& device) {
+std::vector<SelfTest> render_tests() {
   const Textured<Rgb> color = constant(swatch_color);
   const Roughness smooth = ggx_alpha(0);
   const auto under_glass = [](Rgb below) { return gray(glass_f0) + below * (1 - glass_f0); };
@@ -112,8 +111,8 @@ std::vector<SelfTest> render_tests(const Device& device) {
        mix(swatch_color, gray(0.5f), 0.25f)}};
   std::vector<SelfTest> tests;
   for (const auto& [name, materials, answer] : walls)
-    tests.push_back(render_test(fmt::format("material: {}", name), device, wall_of(materials), answer));
-  tests.push_back(render_test("a render of a room with fog", device, foggy_room(gray(0.25f), {0.5f, 0.3f, 0}),
+    tests.push_back(render_test(fmt::format("material: {}", name), wall_of(materials), answer));
+  tests.push_back(render_test("a render of a room with fog", foggy_room(gray(0.25f), {0.5f, 0.3f, 0}),
                               {0.5f, 0.25f / 0.7f, 0.25f}));
   return tests;
 }

@@ -1,10 +1,11 @@
 add_custom_target(sundog_benchmarks)
 
-foreach(program lights image_error)
+foreach(program edits image_error lights)
   add_executable(bench_${program} ${program}.cpp)
   target_link_libraries(bench_${program} PRIVATE sundog_session)
   add_dependencies(sundog_benchmarks bench_${program})
 endforeach()
+target_link_libraries(bench_edits PRIVATE sundog_interface)
 
 # The peers of peers/benchmark.py. They share no code and no flags with sundog.
 find_package(Vulkan QUIET)

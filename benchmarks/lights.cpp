@@ -8,7 +8,7 @@
 
 #include "core/random.h"
 #include "core/stopwatch.h"
-#include "renderer/renderer.h"
+#include "session/render_session.h"
 
 namespace sundog {
 namespace {
@@ -118,16 +118,15 @@ struct TimedImage {
 };
 
 /// With as many samples as fit. The first renders find how many that is.
-TimedImage render_for(Renderer& renderer, const Camera& camera, RenderSettings settings, double seconds) {
-  settings.samples = 1;
-  double taken = renderer.render(camera, settings).sampling_seconds;
-  while (taken < seconds / 4) {
-    settings.samples *= 2;
-    taken = renderer.render(camera, settings).sampling_seconds;
-  }
-  settings.samples = static_cast<uint32_t>(max(std::round(settings.samples * seconds / taken), 1.0));
-  RenderResult result = renderer.render(camera, settings);
-  return {std::move(result.image), settings.samples, result.sampling_seconds};
+TimedImage render_for(RenderSession& session, const Camera& camera, RenderSettings settings, double seconds) {
+  const auto render = [&](double samples) {
+    settings.samples = static_cast<uint32_t>(max(std::round(samples), 1.0));
+    return TimedImage{session.render({&camera, 1}, settings).read_film().image, settings.samples,
+                      session.figures().sampling_seconds};
+  };
+  TimedImage trial = render(1);
+  while (trial.seconds < seconds / 4) trial = render(2.0 * trial.samples);
+  return render(trial.samples * seconds / trial.seconds);
 }
 
 double mean_level(const Image& image) {
@@ -153,13 +152,14 @@ double compare(std::string_view name, const Scene& scene, const Device& device, 
   RenderSettings settings = scene.settings;
   settings.width = device.is_gpu() ? 1280 : 96;
   settings.height = settings.width * 9 / 16;
-  Renderer by_power(std::make_shared<FlatScene>(scene, warnings, LightChoice::Power), device);
-  Renderer by_tree(std::make_shared<FlatScene>(scene, warnings, LightChoice::Tree), device);
+  RenderSession by_power(device), by_tree(device);
+  by_power.commit(std::make_shared<const FlatScene>(scene, warnings, FlatRequest{.light_choice = LightChoice::Power}));
+  by_tree.commit(std::make_shared<const FlatScene>(scene, warnings, FlatRequest{.light_choice = LightChoice::Tree}));
   const TimedImage power = render_for(by_power, camera, settings, seconds);
   const TimedImage tree = render_for(by_tree, camera, settings, seconds);
   settings.seed = 1;
   settings.samples = 24 * tree.samples;
-  const Image reference = by_tree.render(camera, settings).image;
+  const Image reference = by_tree.render({&camera, 1}, settings).read_film().image;
 
   const auto report = [&](std::string_view method, const TimedImage& timed) {
     // Corrected for what the render took beyond its time, or left of it.

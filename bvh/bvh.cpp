@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <unordered_map>
 
 #include "bvh/leaf_box.h"
+#include "bvh/node_boxes.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 
@@ -12,15 +14,13 @@ namespace {
 
 bool is_in_range(const Box& box) { return max_component(max(abs(box.low), abs(box.high))) <= max_coordinate; }
 
-size_t drop_unusable(std::vector<Leaf>& leaves) {
+template <class Test>
+bool any_in_parallel(std::span<const Leaf> leaves, const Test& test) {
   std::atomic<bool> has_any = false;
-  parallel_for(
-      leaves.size(),
-      [&](size_t i) {
-        if (!is_usable(leaves[i])) has_any = true;
-      },
-      16384);
-  return has_any ? std::erase_if(leaves, [](const Leaf& leaf) { return !is_usable(leaf); }) : 0;
+  parallel_ranges(leaves.size(), 8192, [&](size_t begin, size_t end) {
+    if (std::ranges::any_of(leaves.subspan(begin, end - begin), test)) has_any = true;
+  });
+  return has_any;
 }
 
 /// Padded for the rounding of a ray on its way into the instance.
@@ -30,31 +30,40 @@ Box instance_box(const Box& prototype, const Transform& to_world) {
   return widened(rounded, rounding_margin(rounded, 16));
 }
 
-/// Modulo 2^32.
-void shift_links(std::span<WideNode> nodes, uint32_t by_nodes, uint32_t by_leaves) {
-  for (WideNode& node : nodes) {
-    node.first_child += by_nodes;
-    node.first_leaf += by_leaves;
+/// Adds a leaf for each placement that can be traced. The instances' roots name their prototypes.
+std::vector<TreeInstance> make_instances(std::span<const BvhInput::Placement> placements,
+                                         const std::function<Box(uint32_t)>& prototype_bounds,
+                                         std::vector<Leaf>& leaves, size_t& dropped) {
+  std::vector<TreeInstance> instances;
+  for (const auto& [prototype, to_world, number_offset, label, owner_offset] : placements) {
+    if (prototype_bounds(prototype).empty()) continue;
+    const Box box = instance_box(prototype_bounds(prototype), to_world);
+    if (!is_in_range(box)) {
+      ++dropped;
+      continue;
+    }
+    leaves.push_back(
+        triangle_leaf(box.low, box.high, box.low, 0, static_cast<uint32_t>(instances.size()), LeafFlag::instance));
+    instances.push_back(
+        {inverse(to_world).as<float>(), prototype, number_offset, owner_offset, label, to_world.as<float>()});
   }
+  return instances;
 }
 
-template <class T>
-void append_all(std::vector<T>& all, std::vector<T>&& more) {
-  if (all.empty()) {
-    all = std::move(more);
-  } else {
-    all.insert(all.end(), more.begin(), more.end());
-  }
+void store_instances(Bvh& bvh, std::vector<TreeInstance> instances) {
+  for (TreeInstance& instance : instances) instance.root = bvh.trees[instance.root + 1].nodes.first;
+  bvh.store->instances.write(bvh.instances, instances);
 }
 
-void append(Bvh& bvh, ChosenTree tree) {
-  const auto root = static_cast<uint32_t>(bvh.nodes.size()), first_leaf = static_cast<uint32_t>(bvh.leaves.size());
-  if (root > 0) shift_links(tree.nodes, root, first_leaf);
-  append_all(bvh.nodes, std::move(tree.nodes));
-  append_all(bvh.leaves, std::move(tree.leaves));
-  bvh.tree_starts.push_back(first_leaf);
-  bvh.records.push_back({root, std::move(tree.order), tree.bounds, tree.depth, tree.origin});
-  bvh.device_seconds += tree.device_seconds;
+/// A node whose children are copies of the two roots.
+ArenaRange join_trees(TreeStore& store, const StoredTree& a, const StoredTree& b) {
+  ArenaRange range = store.nodes.take(3);
+  WideNode nodes[3] = {{.first_child = range.first + 1, .node_mask = 3}, a.root, b.root};
+  const Quantizer quantizer(nodes[0], joined(a.bounds, b.bounds));
+  quantizer.add(0, a.bounds);
+  quantizer.add(1, b.bounds);
+  store.nodes.write(range, nodes);
+  return range;
 }
 
 }  // namespace
@@ -66,68 +75,89 @@ bool is_usable(const Leaf& leaf) {
   return !(cross(b.as<double>() - a.as<double>(), c.as<double>() - a.as<double>()) == Vec3d{});
 }
 
-LeafRange Bvh::tree_leaves(uint32_t root) const {
-  const uint32_t first = nodes[root].first_leaf;
-  const auto next = std::ranges::upper_bound(tree_starts, first);
-  return {first, (next == tree_starts.end() ? static_cast<uint32_t>(leaves.size()) : *next) - first};
+size_t drop_unusable(std::vector<Leaf>& leaves) {
+  const auto is_unusable = [](const Leaf& leaf) { return !is_usable(leaf); };
+  return any_in_parallel(leaves, is_unusable) ? std::erase_if(leaves, is_unusable) : 0;
 }
 
-ChosenTree Bvh::copy_tree(size_t index) const {
-  const TreeRecord& record = records.at(index);
-  const bool is_last = index + 1 == records.size();
-  ChosenTree tree{
-      {{{nodes.begin() + record.root, is_last ? nodes.end() : nodes.begin() + records[index + 1].root},
-        record.order,
-        record.bounds,
-        record.depth},
-       {leaves.begin() + tree_starts[index], is_last ? leaves.end() : leaves.begin() + tree_starts[index + 1]}},
-      record.origin};
-  shift_links(tree.nodes, 0 - record.root, 0 - tree_starts[index]);
-  return tree;
+size_t Bvh::bytes() const {
+  size_t total = instances.count * sizeof(TreeInstance) + joint.count * sizeof(WideNode) + (still ? still->bytes() : 0);
+  for (const StoredTree& tree : trees) total += tree.nodes.count * sizeof(WideNode) + tree.leaves.count * sizeof(Leaf);
+  return total;
 }
 
-Bvh build_bvh(BvhInput input) { return build_bvh(std::move(input), BuildGoal{}); }
+std::vector<LeafRun> Bvh::leaf_runs() const {
+  std::vector<LeafRun> runs = still ? still->leaf_runs() : std::vector<LeafRun>();
+  runs.push_back({trees.front().leaves.first, trees.front().leaves.count, no_index});
+  std::unordered_map<uint32_t, const ArenaRange*> leaves_by_root;
+  for (const StoredTree& tree : trees) leaves_by_root[tree.nodes.first] = &tree.leaves;
+  uint32_t index = instances.first;
+  for (const TreeInstance& instance : store->instances.read(instances))
+    runs.push_back({leaves_by_root.at(instance.root)->first, leaves_by_root.at(instance.root)->count, index++});
+  return runs;
+}
+
+BvhView Bvh::view(Memory& memory) const {
+  return {memory.borrow(store->nodes.block()), memory.borrow(empty() ? Block<Leaf>() : store->leaves.block()),
+          memory.borrow(store->instances.block()), is_plain, joint.count > 0 ? joint.first : trees.front().nodes.first};
+}
 
 Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier) {
   const Stopwatch stopwatch;
-  Bvh bvh;
-  bvh.dropped = drop_unusable(input.world);
-  size_t primitives = input.world.size() + input.placements.size();
-  for (std::vector<Leaf>& prototype : input.prototypes) {
-    bvh.dropped += drop_unusable(prototype);
-    primitives += prototype.size();
-  }
-  const TreeChooser chooser(goal, primitives);
-  const auto make_tree = [&](size_t index, std::vector<Leaf>& leaves) {
-    if (earlier == nullptr || index >= earlier->records.size()) return chooser.make(std::move(leaves), nullptr);
-    const ChosenTree last = earlier->copy_tree(index);
-    return chooser.make(std::move(leaves), &last);
+  const auto earlier_tree = [earlier](size_t index) {
+    return earlier != nullptr && index < earlier->trees.size() ? &earlier->trees[index] : nullptr;
   };
-  std::vector<ChosenTree> trees(input.prototypes.size());
-  parallel_for(trees.size(), [&](size_t i) { trees[i] = make_tree(i + 1, input.prototypes[i]); });
-
-  for (const auto& [prototype, to_world, number_offset, label] : input.placements) {
-    if (trees[prototype].leaves.empty()) continue;
-    const Box box = instance_box(trees[prototype].bounds, to_world);
-    if (!is_in_range(box)) {
-      ++bvh.dropped;
-      continue;
-    }
-
-    input.world.push_back(
-        triangle_leaf(box.low, box.high, box.low, 0, static_cast<uint32_t>(bvh.instances.size()), LeafFlag::instance));
-    // `root` names the prototype until the trees have their places.
-    bvh.instances.push_back({inverse(to_world).as<float>(), prototype, number_offset, to_world.as<float>()});
-    bvh.instance_labels.push_back(label);
+  Bvh bvh{.dropped = drop_unusable(input.world)};
+  bvh.primitives = input.world.size() + input.placements.size();
+  std::vector<TreeJob> prototypes, top(1);
+  for (std::vector<Leaf>& leaves : input.prototypes) {
+    bvh.dropped += drop_unusable(leaves);
+    bvh.primitives += leaves.size();
+    prototypes.push_back({std::move(leaves), earlier_tree(prototypes.size() + 1)});
   }
+  TreeMaker maker(goal, bvh.primitives);
+  maker.add(std::move(prototypes));
+  std::vector<TreeInstance> instances =
+      make_instances(input.placements, [&](uint32_t i) { return maker.bounds(i); }, input.world, bvh.dropped);
+  bvh.is_plain = !any_in_parallel(
+      input.world, [](const Leaf& leaf) { return (leaf.flags() & ~(LeafFlag::flipped | LeafFlag::one_sided)) != 0; });
+  top[0] = {std::move(input.world), earlier_tree(0)};
+  maker.add(std::move(top));
 
-  bvh.is_plain = std::ranges::all_of(
-      input.world, [](const Leaf& leaf) { return !(leaf.flags() & ~(LeafFlag::flipped | LeafFlag::one_sided)); });
-  append(bvh, make_tree(0, input.world));
-  bvh.bounds = bvh.records[0].bounds;
-  for (ChosenTree& tree : trees) append(bvh, std::move(tree));
-  for (TreeInstance& instance : bvh.instances) instance.root = bvh.records[instance.root + 1].root;
+  bvh.trees = maker.finish();
+  std::ranges::rotate(bvh.trees, bvh.trees.end() - 1);
+  bvh.store = maker.store();
+  bvh.instances = bvh.store->instances.take(instances.size());  // the store is new, so these start at 0
+  store_instances(bvh, std::move(instances));
+  bvh.bounds = bvh.trees.front().bounds;
   bvh.build_seconds = stopwatch.seconds();
+  return bvh;
+}
+
+Bvh add_moving_instances(std::shared_ptr<const Bvh> still, const std::vector<StoredTree>& prototypes,
+                         std::span<const BvhInput::Placement> placements, const Bvh* earlier) {
+  Bvh bvh{.store = still->store,
+          .is_plain = false,
+          .primitives = still->primitives,
+          .dropped = still->dropped,
+          .build_seconds = still->build_seconds};
+  std::vector<TreeJob> top(1);
+  std::vector<TreeInstance> instances =
+      make_instances(placements, [&](uint32_t i) { return prototypes[i].bounds; }, top[0].leaves, bvh.dropped);
+  if (instances.empty()) return *still;
+  bvh.instances = bvh.store->instances.take(instances.size());
+  for (Leaf& leaf : top[0].leaves) leaf.rows[1].tag += bvh.instances.first;
+  if (earlier != nullptr && earlier->still) top[0].earlier = &earlier->trees.front();
+
+  const BuildGoal quickest{BvhChoice::Auto};
+  TreeMaker maker(quickest, instances.size(), bvh.store);
+  maker.add(std::move(top));
+  bvh.trees = maker.finish();
+  bvh.trees.insert(bvh.trees.end(), prototypes.begin(), prototypes.end());
+  store_instances(bvh, std::move(instances));
+  if (!still->empty()) bvh.joint = join_trees(*bvh.store, still->trees.front(), bvh.trees.front());
+  bvh.bounds = joined(still->bounds, bvh.trees.front().bounds);
+  bvh.still = std::move(still);
   return bvh;
 }
 

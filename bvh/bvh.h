@@ -1,19 +1,16 @@
 // The two-level hierarchy: one tree over the world's own primitives and its instances, and one for each prototype.
+// Instances that move have a top tree of their own, so that the rest is never touched.
 #pragma once
 
-#include <vector>
-
 #include "bvh/tree_choice.h"
-#include "core/memory.h"
 
 namespace sundog {
 
 struct BvhInput {
   struct Placement {
     uint32_t prototype = 0;
-    Transform to_world;  ///< Invertible.
-    uint32_t number_offset = 0;
-    uint32_t label = 0;  ///< The caller's name for it.
+    Transform to_world;                                       ///< Invertible.
+    uint32_t number_offset = 0, label = 0, owner_offset = 0;  ///< As in TreeInstance.
   };
 
   std::vector<Leaf> world;
@@ -23,51 +20,37 @@ struct BvhInput {
 
 /// False for a primitive without area, or with a coordinate that is not finite or is beyond max_coordinate.
 bool is_usable(const Leaf& leaf);
+/// Returns how many there were.
+size_t drop_unusable(std::vector<Leaf>& leaves);
 
-struct LeafRange {
-  uint32_t first, count;
-};
-
-/// What it takes to check or refit one of a hierarchy's trees.
-struct TreeRecord {
-  uint32_t root;
-  std::vector<uint32_t> order;
-  Box bounds;
-  int depth;
-  TreeOrigin origin;
-};
-
+/// It never changes.
 struct Bvh {
-  std::vector<WideNode> nodes;
-  std::vector<Leaf> leaves;
-  std::vector<TreeInstance> instances;
+  std::shared_ptr<TreeStore> store;
+  std::vector<StoredTree> trees;  ///< The top tree, and then the prototypes.
+  ArenaRange instances;
+  /// The hierarchy that these instances move in, and the nodes that join the two.
+  std::shared_ptr<const Bvh> still;
+  ArenaRange joint;
   Box bounds;
   bool is_plain = true;
-  size_t dropped = 0;  ///< Unusable primitives and placements that were left out.
+  size_t primitives = 0;  ///< That the trees were built over.
+  size_t dropped = 0;     ///< Unusable primitives and placements that were left out.
   double build_seconds = 0;
-  /// The first leaf of each tree, the world's first.
-  std::vector<uint32_t> tree_starts;
-  std::vector<uint32_t> instance_labels;
-  std::vector<TreeRecord> records;  ///< In the order of `tree_starts`.
-  double device_seconds = 0;        ///< The sum of Tree::device_seconds.
 
-  /// With links that count from its own root.
-  ChosenTree copy_tree(size_t index) const;
-  size_t bytes() const {
-    return nodes.size() * sizeof(WideNode) + leaves.size() * sizeof(Leaf) + instances.size() * sizeof(TreeInstance);
-  }
-
-  /// Of the tree with this root: 0, or an instance's.
-  LeafRange tree_leaves(uint32_t root) const;
-
-  BvhView view(Memory& memory) const {
-    return {memory.share(nodes), memory.share(leaves), memory.share(instances), is_plain};
-  }
+  bool empty() const { return trees.front().leaves.count == 0 && (!still || still->empty()); }
+  /// Of the nodes, leaves and instances.
+  size_t bytes() const;
+  /// Every leaf, once for each time that it is placed.
+  std::vector<LeafRun> leaf_runs() const;
+  /// Copies nothing if the store is in that kind of memory.
+  BvhView view(Memory& memory) const;
 };
 
-/// On the CPU, with each primitive in one leaf.
-Bvh build_bvh(BvhInput input);
-/// `earlier` is the hierarchy of the frame before, whose trees are kept or refitted where that saves time.
-Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier = nullptr);
+/// `earlier` is the hierarchy of the frame before, whose trees are refitted where that saves time.
+Bvh build_bvh(BvhInput input, const BuildGoal& goal = {}, const Bvh* earlier = nullptr);
+
+/// `prototypes` are in the store of `still`. The cost follows the number of placements alone.
+Bvh add_moving_instances(std::shared_ptr<const Bvh> still, const std::vector<StoredTree>& prototypes,
+                         std::span<const BvhInput::Placement> placements, const Bvh* earlier);
 
 }  // namespace sundog

@@ -143,7 +143,6 @@ struct WideView {
   Span<WideNode> nodes;
   Span<uint32_t> order;  ///< The primitive of each leaf.
   Box bounds;
-  int depth = 0;
 };
 
 struct EncodeStep : PlannedTree {
@@ -201,10 +200,7 @@ std::optional<WideView> collapse_tree(Processor& processor, const LinkedView& tr
     processor.run(level.tops.size, ListChildrenStep{planned, level, tops});
   }
 
-  WideView wide{processor.template scratch<WideNode>(nodes),
-                processor.template scratch<uint32_t>(leaves),
-                {},
-                static_cast<int>(levels.size())};
+  WideView wide{processor.template scratch<WideNode>(nodes), processor.template scratch<uint32_t>(leaves), {}};
   for (const TreeLevel& level : levels) processor.run(level.tops.size, EncodeStep{planned, level, wide});
   wide.bounds = processor.read(tree.nodes.data + root).box;
   return wide;

@@ -21,14 +21,20 @@ WideNode open_node(size_t first_child, uint16_t node_mask, size_t first_leaf, ui
           {all, all, all}};
 }
 
+struct HandmadeBvh {
+  std::vector<WideNode> nodes;
+  std::vector<Leaf> leaves;
+  std::vector<TreeInstance> instances;
+};
+
 /// Each level has a node that leads on, which is visited first, and one with a triangle.
-void add_chain(Bvh& bvh, bool ends_in_instance) {
+void add_chain(HandmadeBvh& bvh, int depth, bool ends_in_instance) {
   const auto add_triangle = [&bvh] {
     bvh.leaves.push_back(numbered_triangle(static_cast<uint32_t>(bvh.leaves.size() - bvh.instances.size())));
   };
   bvh.nodes.push_back(open_node(bvh.nodes.size() + 1, 3, 0, 0));
-  for (int level = 2; level <= max_tree_depth; ++level) {
-    if (level < max_tree_depth) {
+  for (int level = 2; level <= depth; ++level) {
+    if (level < depth) {
       bvh.nodes.push_back(open_node(bvh.nodes.size() + 2, 3, 0, 0));
     } else {
       bvh.nodes.push_back(open_node(0, 0, bvh.leaves.size(), ends_in_instance ? 0x0101 : 1));
@@ -48,9 +54,13 @@ void add_chain(Bvh& bvh, bool ends_in_instance) {
 Bvh one_leaf_tree() { return build_bvh({.world = {numbered_triangle(0)}}); }
 
 Bvh full_depth_tree(bool is_instanced) {
-  Bvh bvh{.is_plain = !is_instanced};
-  add_chain(bvh, is_instanced);
-  if (is_instanced) add_chain(bvh, false);
+  HandmadeBvh made;
+  add_chain(made, max_tree_depth + 1, is_instanced);  // as deep as under the joint of still and moving trees
+  if (is_instanced) add_chain(made, max_tree_depth, false);
+  Bvh bvh{.store = std::make_shared<TreeStore>(), .trees = {{}}, .is_plain = !is_instanced};
+  bvh.trees[0].nodes = bvh.store->nodes.add(made.nodes);
+  bvh.trees[0].leaves = bvh.store->leaves.add(made.leaves);
+  bvh.instances = bvh.store->instances.add(made.instances);
   return bvh;
 }
 

@@ -34,11 +34,6 @@ class HostProcessor {
   }
 
   template <class T>
-  void fetch(Span<T> block, std::vector<T>& values) const {
-    values.assign(block.data, block.data + block.size);
-  }
-
-  template <class T>
   T read(const T* value) const {
     return *value;
   }

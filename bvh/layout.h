@@ -76,15 +76,27 @@ struct alignas(16) TreeInstance {
   uint32_t root = 0;
   /// Added to the numbers of the instanced leaves, modulo 2^32, to tell the copies apart.
   uint32_t number_offset = 0;
+  uint32_t owner_offset = 0;  ///< Added to their owners, so that each copy can have its own materials.
+  uint32_t label = 0;         ///< The caller's name for it.
   alignas(16) Affine to_world;
 };
 
 struct BvhView {
-  Span<const WideNode> nodes;  ///< The root is node 0.
+  Span<const WideNode> nodes;
   Span<const Leaf> leaves;
   Span<const TreeInstance> instances;
   /// Only unfiltered triangles, which a leaner traversal handles.
   bool is_plain = true;
+  uint32_t root = 0;
+
+  SUNDOG_HD uint32_t owner_offset(uint32_t instance) const {
+    return instance == no_index ? 0 : instances[instance].owner_offset;
+  }
+};
+
+/// Leaves of the store's array, as one instance or none places them.
+struct LeafRun {
+  uint32_t first, count, instance;
 };
 
 struct Hit {

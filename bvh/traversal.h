@@ -13,10 +13,10 @@ struct alignas(8) Group {
   uint32_t bits;
 };
 
-/// One group for each level below the root in each of two trees, and two entries for entering an instance from the
-/// last level. The traversal keeps the count.
+/// One group for each level below the root in each of two trees, two entries for entering an instance from the last
+/// level, and one for the node that joins the still and the moving tree. The traversal keeps the count.
 struct TraversalStack {
-  static constexpr int capacity = 2 * (max_tree_depth - 1) + 2;
+  static constexpr int capacity = 2 * (max_tree_depth - 1) + 3;
   Group entries[capacity];
 };
 
@@ -33,13 +33,15 @@ SUNDOG_HD bool is_culled(const Leaf& leaf, const TriangleHit& hit) {
   return (leaf.flags() & LeafFlag::one_sided) != 0 && hit.is_clockwise != ((leaf.flags() & LeafFlag::flipped) != 0);
 }
 
-/// A filter is asked about each candidate hit on a leaf marked LeafFlag::filtered. One that takes a sixth argument is
-/// also told whether the ray goes to_delta_light.
+/// A hit on a leaf marked LeafFlag::filtered, which a filter accepts or not.
+struct Candidate {
+  Vec3 weights, point;  ///< In the leaf's own space.
+  uint32_t number, instance;
+  bool is_for_delta_light;
+};
+
 struct AcceptAll {
-  SUNDOG_HD bool operator()(const Leaf& /*leaf*/, Vec3 /*weights*/, Vec3 /*point*/, const Ray& /*ray*/,
-                            uint32_t /*number*/) const {
-    return true;
-  }
+  SUNDOG_HD bool operator()(const Leaf& /*leaf*/, const Ray& /*ray*/, const Candidate& /*hit*/) const { return true; }
 };
 
 enum class Query : uint8_t { Closest, Any };
@@ -49,7 +51,7 @@ enum class Query : uint8_t { Closest, Any };
 template <Query Wanted, bool Plain>
 class Traversal {
  public:
-  SUNDOG_HD void begin(const Ray& ray, Ignored ignored) {
+  SUNDOG_HD void begin(const BvhView& bvh, const Ray& ray, Ignored ignored) {
     world_ray_ = ray;
     ignored_ = ignored;
     hit_ = {.t = ray.t_max};
@@ -57,7 +59,7 @@ class Traversal {
     number_offset_ = 0;
     depth_ = 0;
     visits_ = {};
-    enter(ray.origin, ray.direction, 0);
+    enter(ray.origin, ray.direction, bvh.root);
     if (!ray.is_usable()) nodes_.bits = 0;
   }
 
@@ -162,13 +164,9 @@ class Traversal {
 
   template <class Filter>
   SUNDOG_HD bool accepts(const Filter& filter, const Leaf& leaf, const TriangleHit& hit, uint32_t number) const {
-    const Vec3 point = madd(direction_, hit.t, origin_);
-    if constexpr (std::is_invocable_v<Filter, Leaf, Vec3, Vec3, Ray, uint32_t, bool>) {
-      return filter(leaf, hit.weights, point, world_ray_, number,
-                    Wanted == Query::Any && ignored_.target == to_delta_light);
-    } else {
-      return filter(leaf, hit.weights, point, world_ray_, number);
-    }
+    return filter(leaf, world_ray_,
+                  {hit.weights, madd(direction_, hit.t, origin_), number, instance_,
+                   Wanted == Query::Any && ignored_.target == to_delta_light});
   }
 
   /// Keeps the candidate if it is the best so far. Of two at the same distance, the lower number wins.
@@ -210,7 +208,7 @@ template <Query Wanted, bool Plain = false, class Filter = AcceptAll>
 SUNDOG_HD Hit traverse(const BvhView& bvh, const Ray& ray, Ignored ignored = {}, const Filter& filter = {}) {
   TraversalStack stack;
   Traversal<Wanted, Plain> traversal;
-  traversal.begin(ray, ignored);
+  traversal.begin(bvh, ray, ignored);
   do {
     if (traversal.has_nodes()) traversal.visit_node(bvh, stack);
     while (traversal.has_leaves()) traversal.test_leaf(bvh, stack, filter);

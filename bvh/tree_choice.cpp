@@ -1,16 +1,12 @@
 #include "bvh/tree_choice.h"
 
-#include <algorithm>
-
-#include "bvh/leaf_box.h"
-#include "bvh/node_boxes.h"
 #include "core/parallel.h"
 
 namespace sundog {
 namespace {
 
-/// Below this the CPU is done before a GPU has been given the work.
-constexpr size_t least_gpu_primitives = 16384;
+/// Below these, the CPU has built a tree before a GPU has been given the work.
+constexpr size_t least_clustered_primitives = 16384, least_refitted_primitives = 512;
 
 // Rough seconds for each primitive: on one thread, and for the GPU with its copies but without the host's share.
 constexpr double best_seconds = 4e-6, binned_seconds = 1e-6, gpu_seconds = 2e-8;
@@ -22,90 +18,90 @@ constexpr double max_refit_growth = 1.5;
 /// The top of a tree keeps most threads waiting: 16 are 4.6 times as fast as one.
 double on_all_threads(double seconds) { return seconds / std::pow(static_cast<double>(thread_count()), 0.55); }
 
-bool has_same_leaves(const Tree& tree, const std::vector<Leaf>& leaves) {
-  for (size_t i = 0; i < tree.order.size(); ++i) {
-    if (bytes_of_leaf(tree.leaves[i]) != bytes_of_leaf(leaves[tree.order[i]])) return false;
-  }
-  return true;
-}
-
-ChosenTree best_tree(const std::vector<Leaf>& leaves) {
-  return {build_best_tree(leaves), {.method = TreeMethod::Best, .primitives = leaves.size(), .is_best = true}};
-}
-
 }  // namespace
 
-TreeCost tree_cost(std::span<const WideNode> nodes) {
-  constexpr size_t piece_size = 4096;
-  std::vector<TreeCost> sums((nodes.size() + piece_size - 1) / piece_size);
-  const auto grid_area = [](const WideNode& node) {
-    return Boxd{{}, Vec3{node.step(0), node.step(1), node.step(2)}.as<double>() * 255.0}.half_area();
+bool repays_best_trees(BvhChoice choice, size_t primitives, double tracing_seconds) {
+  if (choice != BvhChoice::Auto) return choice == BvhChoice::Best;
+  return tracing_seconds * best_saving > on_all_threads(best_seconds * static_cast<double>(primitives));
+}
+
+TreeMaker::TreeMaker(const BuildGoal& goal, size_t primitives, std::shared_ptr<TreeStore> store)
+    : goal_(goal),
+      primitives_(primitives),
+      wants_best_(repays_best_trees(goal.choice, primitives, goal.tracing_seconds)),
+      store_(std::move(store)) {}
+
+const std::shared_ptr<TreeStore>& TreeMaker::store() {
+  if (!store_) store_ = goal_.make_store ? goal_.make_store() : std::make_shared<TreeStore>();
+  return store_;
+}
+
+bool TreeMaker::is_large(const TreeJob& job) const {
+  const size_t count = job.leaves.size();
+  return count >= least_clustered_primitives || (goal_.choice == BvhChoice::Fast && 2 * count > primitives_);
+}
+
+bool TreeMaker::may_refit(const TreeJob& job) const {
+  return job.earlier != nullptr && job.earlier->primitives == job.leaves.size() &&
+         (job.leaves.size() >= least_refitted_primitives || is_large(job));
+}
+
+std::optional<StoredTree> TreeMaker::make_in_store(const TreeJob& job) {
+  const bool clusters = is_large(job) && store()->prefers_clustering();
+  if (std::optional<StoredTree> tree = may_refit(job) ? store()->refit(*job.earlier, job.leaves) : std::nullopt) {
+    const double rebuilding =
+        static_cast<double>(primitives_) * (clusters ? gpu_seconds : on_all_threads(binned_seconds));
+    if (tree->growth <= max_refit_growth && (tree->growth - 1) * goal_.tracing_seconds <= rebuilding) return tree;
+  }
+  return clusters ? store()->cluster(job.leaves) : std::nullopt;
+}
+
+void TreeMaker::add(std::vector<TreeJob> jobs) {
+  const size_t first = trees_.size();
+  trees_.resize(first + jobs.size());
+  std::vector<size_t> small, large, left_over;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    primitive_counts_.push_back(jobs[i].leaves.size());
+    (!wants_best_ && (is_large(jobs[i]) || may_refit(jobs[i])) ? large : small).push_back(i);
+  }
+  const auto build_on_host = [&](const std::vector<size_t>& which) {
+    parallel_for(which.size(), [&](size_t i) {
+      const std::vector<Leaf> leaves = std::move(jobs[which[i]].leaves);
+      trees_[first + which[i]] = wants_best_ ? build_best_tree(leaves) : build_binned_tree(leaves);
+    });
   };
-  parallel_for(sums.size(), [&](size_t piece) {
-    for (size_t i = piece * piece_size; i < min(nodes.size(), (piece + 1) * piece_size); ++i) {
-      double area = 0;
-      for (int slot = 0; slot < node_width; ++slot)
-        area += is_slot_used(nodes[i], slot) ? slot_box(nodes[i], slot).half_area() : 0;
-      if (area == 0) continue;
-      sums[piece].visits += area / grid_area(nodes[0]);
-      sums[piece].overlap += area / grid_area(nodes[i]) / static_cast<double>(nodes.size());
+  build_on_host(small);
+  for (const size_t i : large) {
+    if (std::optional<StoredTree> tree = make_in_store(jobs[i])) {
+      trees_[first + i] = std::move(*tree);
+    } else {
+      left_over.push_back(i);
     }
-  });
-  TreeCost total;
-  for (const TreeCost& sum : sums) total = {total.visits + sum.visits, total.overlap + sum.overlap};
-  return total;
-}
-
-TreeChooser::TreeChooser(BuildGoal goal, size_t primitives) : goal_(std::move(goal)), primitives_(primitives) {}
-
-bool TreeChooser::repays_best(double tracing_seconds) const {
-  if (goal_.choice != BvhChoice::Auto) return goal_.choice == BvhChoice::Best;
-  return tracing_seconds * best_saving > on_all_threads(best_seconds * static_cast<double>(primitives_));
-}
-
-std::unique_ptr<TreeBuilder> TreeChooser::gpu_builder_for(size_t primitives) const {
-  const bool is_asked_for = goal_.choice == BvhChoice::Fast && 2 * primitives > primitives_;
-  return goal_.make_gpu_builder && (is_asked_for || primitives >= least_gpu_primitives) ? goal_.make_gpu_builder()
-                                                                                        : nullptr;
-}
-
-std::optional<ChosenTree> TreeChooser::reuse(const ChosenTree& earlier, const std::vector<Leaf>& leaves) const {
-  if (leaves.empty() || earlier.origin.primitives != leaves.size()) return {};
-  ChosenTree tree{{}, earlier.origin};
-  if (has_same_leaves(earlier, leaves)) {
-    // No frame knows how many will follow. Building once the loss so far equals the build at most doubles the cost.
-    tree.origin.kept_seconds += goal_.tracing_seconds;
-    if (!earlier.origin.is_best && repays_best(tree.origin.kept_seconds)) return best_tree(leaves);
-    static_cast<Tree&>(tree) = earlier;
-    tree.device_seconds = 0;
-    tree.origin.method = TreeMethod::Kept;
-    return tree;
   }
-  if (repays_best(goal_.tracing_seconds)) return {};
-
-  const std::unique_ptr<TreeBuilder> gpu = gpu_builder_for(leaves.size());
-  static_cast<Tree&>(tree) = gpu ? gpu->refit(earlier, leaves) : TreeBuilder().refit(earlier, leaves);
-  tree.origin = {TreeMethod::Refitted, leaves.size()};
-  const TreeCost now = tree_cost(tree.nodes),
-                 then = earlier.origin.cost_when_built ? *earlier.origin.cost_when_built : tree_cost(earlier.nodes);
-  tree.origin.cost_when_built = then;
-  const double growth = max(now.visits / then.visits, now.overlap / then.overlap);
-  const double rebuilding = static_cast<double>(primitives_) * (gpu ? gpu_seconds : on_all_threads(binned_seconds));
-  if (!(growth <= max_refit_growth) || (growth - 1) * goal_.tracing_seconds > rebuilding) return {};
-  return tree;
+  build_on_host(left_over);
 }
 
-ChosenTree TreeChooser::make(std::vector<Leaf> leaves, const ChosenTree* earlier) const {
-  if (std::optional<ChosenTree> reused = earlier != nullptr ? reuse(*earlier, leaves) : std::nullopt)
-    return std::move(*reused);
-  const auto chosen = [count = leaves.size()](Tree tree, TreeMethod method) {
-    return ChosenTree{std::move(tree), {method, count}};
-  };
-  if (repays_best(goal_.tracing_seconds)) return best_tree(leaves);
-  if (const std::unique_ptr<TreeBuilder> gpu = gpu_builder_for(leaves.size())) {
-    if (std::optional<Tree> tree = gpu->build(leaves)) return chosen(std::move(*tree), TreeMethod::Clustered);
+const Box& TreeMaker::bounds(size_t index) const {
+  return std::visit([](const auto& tree) -> const Box& { return tree.bounds; }, trees_[index]);
+}
+
+std::vector<StoredTree> TreeMaker::finish() {
+  std::vector<Tree> built;
+  for (auto& tree : trees_) {
+    if (Tree* own = std::get_if<Tree>(&tree)) built.push_back(std::move(*own));
   }
-  return chosen(build_binned_tree(leaves), TreeMethod::Binned);
+  std::vector<StoredTree> added = store()->add(std::move(built)), all;
+  auto next = added.begin();
+  for (size_t i = 0; i < trees_.size(); ++i) {
+    StoredTree* stored = std::get_if<StoredTree>(&trees_[i]);
+    if (stored == nullptr) {
+      stored = &*next++;
+      stored->primitives = primitive_counts_[i];
+      stored->method = wants_best_ ? TreeMethod::Best : TreeMethod::Binned;
+    }
+    all.push_back(std::move(*stored));
+  }
+  return all;
 }
 
 }  // namespace sundog

@@ -94,22 +94,26 @@ Flaw find_flaw(const Tree& tree, size_t primitives) {
 }
 
 Flaw find_flaw(const Bvh& bvh) {
-  for (size_t i = 0; i < bvh.records.size(); ++i) {
-    const ChosenTree tree = bvh.copy_tree(i);
-    if (const Flaw flaw = find_flaw(tree, tree.origin.primitives)) return fmt::format("tree {}: {}", i, *flaw);
+  if (const Flaw flaw = bvh.still ? find_flaw(*bvh.still) : Flaw()) return flaw;
+  std::map<uint32_t, Box> prototype_bounds;
+  for (size_t i = 0; i < bvh.trees.size(); ++i) {
+    const StoredTree& tree = bvh.trees[i];
+    if (const Flaw flaw = find_flaw(tree.download(), tree.primitives)) return fmt::format("tree {}: {}", i, *flaw);
+    if (i > 0) prototype_bounds[tree.nodes.first] = tree.bounds;
   }
-  for (const Leaf& leaf : bvh.leaves) {
+  const std::vector<TreeInstance> instances = bvh.store->instances.read(bvh.instances);
+  for (const Leaf& leaf : bvh.store->leaves.read(bvh.trees.front().leaves)) {
     if ((leaf.flags() & LeafFlag::instance) == 0) continue;
-    if (leaf.owner() >= bvh.instances.size()) return fmt::format("there is no instance {}", leaf.owner());
-    const TreeInstance& instance = bvh.instances[leaf.owner()];
-    const auto record = std::ranges::lower_bound(bvh.records, instance.root, {}, &TreeRecord::root);
-    if (instance.root == 0 || record == bvh.records.end() || record->root != instance.root)
-      return fmt::format("instance {} names no tree", leaf.owner());
+    const uint32_t index = leaf.owner() - bvh.instances.first;
+    if (index >= instances.size()) return fmt::format("there is no instance {}", leaf.owner());
+    const TreeInstance& instance = instances[index];
+    const auto bounds = prototype_bounds.find(instance.root);
+    if (bounds == prototype_bounds.end()) return fmt::format("instance {} names no tree", leaf.owner());
     const Box box = leaf_box(leaf);
     const Transform to_world = instance.to_world.as<double>();
     for (int corner = 0; corner < 8; ++corner) {
       // The transform was rounded to floats after the box was made, and the two can cancel to far less than either.
-      const Vec3d point = record->bounds.corner(corner).as<double>();
+      const Vec3d point = bounds->second.corner(corner).as<double>();
       const Vec3d slack =
           (abs(to_world.x * point.x) + abs(to_world.y * point.y) + abs(to_world.z * point.z) + abs(to_world.origin)) *
           double{rounding_error};

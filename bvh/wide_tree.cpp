@@ -1,7 +1,7 @@
 #include "bvh/wide_tree.h"
 
+#include "bvh/collapse.h"
 #include "bvh/host_processor.h"
-#include "bvh/tree_steps.h"
 
 namespace sundog {
 namespace {
@@ -13,7 +13,9 @@ std::optional<WideTree> collapse_on_host(LinkedTree linked, int max_depth) {
   HostProcessor processor;
   const std::optional<WideView> wide = collapse_tree(processor, linked.view(), linked.root, max_depth);
   if (!wide) return {};
-  return fetch_tree(processor, *wide);
+  return WideTree{{wide->nodes.data, wide->nodes.data + wide->nodes.size},
+                  {wide->order.data, wide->order.data + wide->order.size},
+                  wide->bounds};
 }
 
 Tree with_leaves(WideTree wide, const std::vector<Leaf>& leaves) {
@@ -49,16 +51,6 @@ Tree build_best_tree(const std::vector<Leaf>& leaves) {
   reinsert_subtrees(linked);
   std::optional<WideTree> tree = collapse_on_host(std::move(linked), max_tree_depth);
   return tree ? with_leaves(std::move(*tree), leaves) : build_binned_tree(leaves);
-}
-
-std::optional<Tree> TreeBuilder::build(std::vector<Leaf>& leaves) {
-  HostProcessor processor;
-  return build_clustered_tree(processor, leaves);
-}
-
-Tree TreeBuilder::refit(const WideTree& earlier, const std::vector<Leaf>& leaves) {
-  HostProcessor processor;
-  return build_refitted_tree(processor, earlier, leaves);
 }
 
 }  // namespace sundog

@@ -19,6 +19,17 @@ struct SamplerRequest {
   Edge edges[2];
 };
 
+class Memory;
+
+/// An array with the memory that owns it.
+template <class T>
+struct Block {
+  std::shared_ptr<Memory> memory;
+  Span<T> values;
+
+  std::vector<T> read() const;
+};
+
 /// Owns blocks in one processor's memory and frees them together.
 class Memory {
  public:
@@ -50,6 +61,22 @@ class Memory {
     return {static_cast<const T*>(share_bytes(values.data(), values.size() * sizeof(T))), values.size()};
   }
 
+  /// The block itself, which this memory then keeps alive, or a copy if it is on the other kind of processor.
+  template <class T>
+  Span<const T> borrow(const Block<T>& block) {
+    if (block.values.empty()) return {};
+    if (block.memory->is_host() != is_host()) {
+      const Span<T> own = allocate<T>(block.values.size);
+      if (own.data != nullptr && is_host()) block.memory->download(own.data, block.values.data, own.size * sizeof(T));
+      if (own.data != nullptr && !is_host()) upload(own.data, block.values.data, own.size * sizeof(T));
+      return own;
+    }
+    bytes_ += block.values.size * sizeof(T);
+    borrowed_bytes_ += block.values.size * sizeof(T);
+    borrowed_.push_back(block.memory);
+    return block.values;
+  }
+
   template <class T>
   std::vector<T> read(Span<T> block) {
     std::vector<T> values(block.size);
@@ -58,7 +85,11 @@ class Memory {
   }
 
   size_t bytes() const { return bytes_; }
+  /// The part of those that was there already.
+  size_t borrowed_bytes() const { return borrowed_bytes_; }
 
+  virtual bool is_host() const = 0;
+  /// `from` is in host memory, or in this processor's.
   virtual void upload(void* to, const void* from, size_t bytes) = 0;
   virtual void download(void* to, const void* from, size_t bytes) = 0;
   virtual void clear(void* block, size_t bytes) {
@@ -75,20 +106,25 @@ class Memory {
     upload(block, values, bytes);
     return block;
   }
-  virtual bool is_host() const = 0;
 
  private:
-  size_t bytes_ = 0;
+  size_t bytes_ = 0, borrowed_bytes_ = 0;
+  std::vector<std::shared_ptr<Memory>> borrowed_;
 };
+
+template <class T>
+std::vector<T> Block<T>::read() const {
+  return values.empty() ? std::vector<T>() : memory->read(values);
+}
 
 class HostMemory final : public Memory {
  public:
+  bool is_host() const override { return true; }
   void upload(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
   void download(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
 
  protected:
   void* allocate_bytes(size_t bytes) override { return blocks_.emplace_back(bytes).data(); }
-  bool is_host() const override { return true; }
 
  private:
   static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
@@ -98,12 +134,12 @@ class HostMemory final : public Memory {
 /// Allocates nothing: adds up what a real Memory would need.
 class MemoryEstimate final : public Memory {
  public:
+  bool is_host() const override { return false; }
   void upload(void* /*to*/, const void* /*from*/, size_t /*bytes*/) override {}
   void download(void* /*to*/, const void* /*from*/, size_t /*bytes*/) override {}
 
  protected:
   void* allocate_bytes(size_t /*bytes*/) override { return nullptr; }
-  bool is_host() const override { return false; }
 };
 
 }  // namespace sundog

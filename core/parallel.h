@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <vector>
 
 namespace sundog {
 
@@ -23,6 +24,19 @@ void run_both(bool are_large, const First& first, const Second& second) {
   if (are_large) return parallel_for(2, [&](size_t half) { half == 0 ? first() : second(); });
   first();
   second();
+}
+
+/// A map with just these keys. Values are moved over from `known`, or else made in parallel.
+template <class Map, class Keys, class Make>
+Map kept_or_made(Map& known, const Keys& keys, const Make& make) {
+  Map wanted;
+  std::vector<typename Map::value_type*> missing;
+  for (const auto& key : keys) {
+    if (!wanted.contains(key) && !wanted.insert(known.extract(key)).inserted)
+      missing.push_back(&*wanted.try_emplace(key).first);
+  }
+  parallel_for(missing.size(), [&](size_t i) { missing[i]->second = make(missing[i]->first); });
+  return wanted;
 }
 
 size_t thread_count();

@@ -84,6 +84,8 @@ SUNDOG_HD uint32_t reverse_bits(uint32_t bits) { return __brev(bits); }
 SUNDOG_HD float min(float a, float b) { return fminf(a, b); }
 SUNDOG_HD float max(float a, float b) { return fmaxf(a, b); }
 SUNDOG_HD float inverse_sqrt(float value) { return rsqrtf(value); }
+/// Rounded as on the host.
+SUNDOG_HD float exact_inverse_sqrt(float value) { return __frcp_rn(__fsqrt_rn(value)); }
 SUNDOG_HD int64_t round_to_int64(float value) { return __float2ll_rn(value); }
 
 /// Which eighth of the unit interval `position` is in, or is nearest to, and where. Adding 2^23 with rounding down
@@ -211,6 +213,7 @@ SUNDOG_HD uint32_t reverse_bits(uint32_t bits) {
 SUNDOG_HD float min(float a, float b) { return a < b ? a : b; }
 SUNDOG_HD float max(float a, float b) { return a > b ? a : b; }
 SUNDOG_HD float inverse_sqrt(float value) { return 1 / std::sqrt(value); }
+SUNDOG_HD float exact_inverse_sqrt(float value) { return inverse_sqrt(value); }
 SUNDOG_HD int64_t round_to_int64(float value) { return std::llrint(value); }
 
 SUNDOG_HD WholeAndFraction split_in_eighths(float position) {

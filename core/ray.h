@@ -28,4 +28,6 @@ SUNDOG_HD Vec3 safe_reciprocal(Vec3 direction) {
   return {invert(direction.x), invert(direction.y), invert(direction.z)};
 }
 
+SUNDOG_HD Ray normalized(Ray ray) { return {ray.origin, ray.t_min, normalize(ray.direction), ray.t_max}; }
+
 }  // namespace sundog

@@ -8,7 +8,8 @@
 
 namespace sundog {
 
-/// Trivial, so that it can sit in unions and in uninitialised queues. Spectrum{} is black.
+/// Trivial, so that it can sit in unions and in uninitialised queues. Spectrum{} is black; nvcc loses a
+/// bare {} for it in a list.
 class Spectrum {
  public:
   static constexpr int channels = 3;

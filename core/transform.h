@@ -23,6 +23,8 @@ struct Affine3 {
     return {x.template as<U>(), y.template as<U>(), z.template as<U>(), origin.template as<U>()};
   }
 
+  bool operator==(const Affine3&) const = default;
+
   /// `b` first, then `a`.
   friend SUNDOG_HD Affine3 operator*(const Affine3& a, const Affine3& b) {
     return {a.vector(b.x), a.vector(b.y), a.vector(b.z), a.point(b.origin)};

@@ -9,6 +9,8 @@ namespace sundog {
 
 struct Vec2 {
   float x, y;
+
+  bool operator==(const Vec2&) const = default;
 };
 
 SUNDOG_HD Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }

@@ -51,7 +51,7 @@ Material default_material(bool has_colors) {
 void ImportContext::import(const std::string& input, const std::string& place) {
   constexpr std::string_view builtin = "builtin:";
   if (input.starts_with(builtin) && options.add_builtin) {
-    named_at(place, [&] { options.add_builtin(input.substr(builtin.size()), scene); });
+    named_at(place, [&] { once(input, [&] { options.add_builtin(input.substr(builtin.size()), scene); }); });
     return;
   }
   if (is_of_kind(input, FormatKind::Volume)) {
@@ -63,14 +63,23 @@ void ImportContext::import(const std::string& input, const std::string& place) {
     const Format* const format = find_format(path);
     if (format == nullptr || format->import == nullptr)
       fail("{}: unknown file type; sundog reads {}", input, list_extensions(input_extensions()));
+    const auto read = [&] {
+      if (format->follows_frame || path != input) return format->import(path, *this);
+      once(input, [&] { format->import(path, *this); });
+    };
     const Mark mark(scene);
     if (const std::optional<Transform> turn = turn_upright(*format, options.model.up_axis)) {
-      with_moved_view(scene, *turn, [&] { format->import(path, *this); });
+      with_moved_view(scene, *turn, read);
       move_content(scene, mark, *turn);
     } else {
-      format->import(path, *this);
+      read();
     }
   });
+}
+
+void ImportContext::once(const std::string& name, const std::function<void()>& step) {
+  if (!sequences_->still_inputs) return step();
+  sequences_->still_inputs->run({name, steps_[name]++}, scene, step);
 }
 
 Path ImportContext::frame_path(const Path& input) {
@@ -100,10 +109,13 @@ void ImportContext::while_open(const Path& path, const std::string& place, const
 }
 
 std::shared_ptr<const TextureImage> ImportContext::decode(const Path& path, float encoding) {
-  auto image = std::make_shared<TextureImage>(read_bitmap(path), encoding);
-  if (image->repaired_pixels() > 0)
-    warnings.add(path.string(), "{} NaN or infinite pixels were set to black", image->repaired_pixels());
-  return image;
+  return sequences_->images.find_or_decode(path, encoding, [&] {
+    auto image =
+        std::make_shared<TextureImage>(options.read_bitmap ? options.read_bitmap(path) : read_bitmap(path), encoding);
+    if (image->repaired_pixels() > 0)
+      warnings.add(path.string(), "{} NaN or infinite pixels were set to black", image->repaired_pixels());
+    return image;
+  });
 }
 
 uint32_t ImportContext::image(const Path& path, float encoding) {

@@ -36,6 +36,10 @@ class ImportContext {
   /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty for the command line.
   void import(const std::string& input, const std::string& place);
 
+  /// Runs a step that reads files, unless an earlier frame's result will do. It must be the same in every frame.
+  void once(const std::string& name, const std::function<void()>& step);
+  Sequences& sequences() { return *sequences_; }
+
   /// Runs `read` with `path` marked as open; throws if it already is, or if files nest too deeply.
   void while_open(const Path& path, const std::string& place, const std::function<void()>& read);
 
@@ -70,6 +74,7 @@ class ImportContext {
  private:
   std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);
 
+  void read_volume(const Path& input, const VolumeRequest& own);
   /// The input itself, unless it is a pattern.
   Path frame_path(const Path& input);
 
@@ -79,6 +84,7 @@ class ImportContext {
   std::map<std::tuple<std::shared_ptr<const SparseGrid>, float, std::string>, std::shared_ptr<const Framing>> framings_;
   std::map<std::string, std::string> identities_;  ///< The canonical form of each path that was opened.
   std::vector<std::string_view> open_files_;
+  std::map<std::string, size_t> steps_;
   size_t opened_ = 0, open_repeats_ = 0, deep_repeats_ = 0;
   std::map<std::pair<Path, float>, uint32_t> images_;
   std::map<std::pair<Path, std::string>, std::shared_ptr<const SparseGrid>> grids_;

@@ -124,6 +124,12 @@ JsonNode JsonNode::of_exported(Json root, const std::string& name) {
   return {document, &document->root};
 }
 
+JsonNode JsonNode::of_arguments(Json root, const std::string& name) {
+  JsonNode node = of_exported(std::move(root), name);
+  node.document_->is_typed = true;
+  return node;
+}
+
 std::string JsonNode::place() const {
   const auto found = document_->lines.find(value_);
   return found == document_->lines.end() ? document_->name : fmt::format("{}:{}", document_->name, found->second);
@@ -136,15 +142,22 @@ void JsonNode::reject(std::string_view problem) const {
   fail("{}: {} {}", place(), path.empty() ? "the file" : document_->is_typed ? quote(path) : path, problem);
 }
 
-void JsonNode::warn_of_unread_keys(Warnings& warnings) const {
+std::vector<std::pair<std::string, JsonNode>> JsonNode::unread_members() const {
+  std::vector<std::pair<std::string, JsonNode>> unread;
   for (const auto& [key, value] : value_->items()) {
     const JsonNode child(document_, &value);
     if (is_object() && !document_->read.contains(&value)) {
-      warnings.add(child.place(), "ignored the key {}, which means nothing here", quote(key));
+      unread.emplace_back(key, child);
     } else if (value.is_structured()) {
-      child.warn_of_unread_keys(warnings);
+      std::ranges::move(child.unread_members(), std::back_inserter(unread));
     }
   }
+  return unread;
+}
+
+void JsonNode::warn_of_unread_keys(Warnings& warnings) const {
+  for (const auto& [key, child] : unread_members())
+    warnings.add(child.place(), "ignored the key {}, which means nothing here", quote(key));
 }
 
 bool JsonNode::is_string() const { return *this && value_->is_string(); }

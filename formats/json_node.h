@@ -25,11 +25,14 @@ class JsonNode {
   /// The root of a file that may have a million values, so neither their lines nor their use is recorded. Several
   /// threads may read it.
   static JsonNode of_exported(nlohmann::json root, const std::string& name);
+  /// The root of what a program has passed, which has no lines.
+  static JsonNode of_arguments(nlohmann::json root, const std::string& name);
 
   explicit operator bool() const { return value_ != nullptr; }
   std::string place() const;
   [[noreturn]] void reject(std::string_view problem) const;
-  /// Warns of each key in the file that was never asked for.
+  /// Each member, at any depth, that was never asked for, with its key.
+  std::vector<std::pair<std::string, JsonNode>> unread_members() const;
   void warn_of_unread_keys(Warnings& warnings) const;
 
   bool is_string() const;

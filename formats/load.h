@@ -28,6 +28,9 @@ struct LoadOptions {
   std::string with;                      ///< If not empty, the JSON keys of a scene file whose objects are the inputs.
   ModelOptions model;
 
+  /// Takes the place of reading a texture's file.
+  std::function<Bitmap(const Path&)> read_bitmap;
+
   GridRoles roles() const { return {grid, temperature_grid, flame_grid, color_grid}; }
 };
 

@@ -30,6 +30,8 @@ struct Format {
   /// Adds the file to the context's scene. Every kind but a volume has one.
   void (*import)(const Path&, ImportContext&) = nullptr;
   ImportHints hints;
+  /// One file can give another scene in each frame. Any other is imported once for a whole sequence.
+  bool follows_frame = false;
   /// Of a scene in text: the words that a whole one has, and a piece of one lacks.
   std::vector<std::string_view> marks;
 

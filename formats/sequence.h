@@ -4,7 +4,10 @@
 #include <map>
 
 #include "core/frame_pattern.h"
+#include "formats/image/environment_file.h"
+#include "formats/replay_cache.h"
 #include "formats/volume/automatic_look.h"
+#include "scene/edits.h"
 
 namespace sundog {
 
@@ -41,6 +44,11 @@ class Sequences {
   std::vector<int64_t> all_frames() const;
   /// Whether loading has got as far as looking for a frame of some sequence.
   bool has_frames() const { return has_frames_; }
+
+  ImageCache images;
+  /// Only for loads whose options differ in nothing but the frame.
+  std::optional<ReplayCache> still_inputs;
+  SceneEditor editor{environment_from_file};
 
  private:
   const std::map<int64_t, Path>& frames(const Path& input, const FramePattern& pattern);

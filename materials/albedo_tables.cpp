@@ -21,16 +21,21 @@ Vec3 column_direction(uint32_t column, float alpha) {
 }
 
 template <class Integrate>
-void fill_row(std::span<Vec2> table, uint32_t row, const Integrate& integrate) {
+std::vector<Vec2> make_row(uint32_t row, const Integrate& integrate) {
   const Ggx ggx = make_ggx({row_alpha(row), row_alpha(row)});
-  for (uint32_t column = 0; column < AlbedoTable::columns; ++column)
-    table[row * AlbedoTable::columns + column] = integrate(ggx, column_direction(column, ggx.alpha.x));
+  std::vector<Vec2> values(AlbedoTable::columns);
+  parallel_for(values.size(), [&](size_t column) {
+    values[column] = integrate(ggx, column_direction(static_cast<uint32_t>(column), ggx.alpha.x));
+  });
+  return values;
 }
 
 template <class Integrate>
 std::vector<Vec2> whole_table(const Integrate& integrate) {
   std::vector<Vec2> table(AlbedoTable::size);
-  parallel_for(AlbedoTable::rows, [&](size_t row) { fill_row(table, static_cast<uint32_t>(row), integrate); });
+  parallel_for(AlbedoTable::rows, [&](size_t row) {
+    std::ranges::copy(make_row(static_cast<uint32_t>(row), integrate), &table[row * AlbedoTable::columns]);
+  });
   return table;
 }
 
@@ -54,7 +59,7 @@ float tabulated_ior(float ior) {
 
 }  // namespace
 
-std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials) {
+std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials, TableRows& known) {
   bool is_needed = false, has_sheen = false;
   std::map<float, uint32_t> glass_tables;
   std::set<std::pair<float, uint32_t>> glass_rows;
@@ -83,12 +88,20 @@ std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials) {
     static const std::vector<Vec2> sheen = whole_table(integrate_sheen);
     std::ranges::copy(sheen, tables.begin() + sheen_table);
   }
-  const std::vector<std::pair<float, uint32_t>> rows(glass_rows.begin(), glass_rows.end());
-  parallel_for(2 * rows.size(), [&](size_t i) {
-    const float ior = rows[i / 2].first, eta = i % 2 == 0 ? ior : 1 / ior;
-    fill_row(std::span(tables).subspan(glass_tables.at(ior) + i % 2 * AlbedoTable::size), rows[i / 2].second,
-             [eta](const Ggx& ggx, Vec3 outgoing) { return integrate_glass_facets(ggx, outgoing, eta, glass_facets); });
+  std::vector<std::pair<float, uint32_t>> rows;
+  std::vector<size_t> places;
+  for (const auto& [ior, row] : glass_rows) {
+    for (const size_t side : {0, 1}) {
+      rows.emplace_back(side == 0 ? ior : 1 / ior, row);
+      places.push_back(glass_tables.at(ior) + side * AlbedoTable::size + row * AlbedoTable::columns);
+    }
+  }
+  known.glass = kept_or_made(known.glass, rows, [](const auto& key) {
+    return make_row(key.second, [eta = key.first](const Ggx& ggx, Vec3 outgoing) {
+      return integrate_glass_facets(ggx, outgoing, eta, glass_facets);
+    });
   });
+  for (size_t i = 0; i < rows.size(); ++i) std::ranges::copy(known.glass.at(rows[i]), &tables[places[i]]);
   return tables;
 }
 

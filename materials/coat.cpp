@@ -1,5 +1,8 @@
 #include "materials/coat.h"
 
+#include <numeric>
+
+#include "core/parallel.h"
 #include "core/sobol.h"
 
 namespace sundog {
@@ -30,19 +33,24 @@ std::vector<float> tabulate_coat(float eta, float thickness, float alpha) {
   const uint32_t facets = ggx.is_smooth() ? 1 : 256;
   constexpr uint32_t inner_samples = 16384;
 
-  std::vector<float> row;
-  for (int column = 0; column < coat_angles; ++column) {
-    const Vec3 outgoing = direction_with(max(square(static_cast<float>(column) / (coat_angles - 1)), 1e-5f));
-    double total = 0;
-    for (uint32_t i = 0; i < facets; ++i) total += entering_share(eta, ggx, thickness, outgoing, sobol_point(i, 1));
-    row.push_back(static_cast<float>(total / facets));
-  }
-  double total = 0;
-  for (uint32_t i = 0; i < inner_samples; ++i) {
-    const Vec3 outgoing = direction_with(std::sqrt((static_cast<float>(i) + 0.5f) / inner_samples));
-    total += returning_share(eta, ggx, thickness, outgoing, sobol_point(i, 2));
-  }
-  row.push_back(static_cast<float>(total / inner_samples));
+  std::vector<float> row(coat_angles), returning(inner_samples);
+  parallel_for(
+      row.size(),
+      [&](size_t column) {
+        const Vec3 outgoing = direction_with(max(square(static_cast<float>(column) / (coat_angles - 1)), 1e-5f));
+        double total = 0;
+        for (uint32_t i = 0; i < facets; ++i) total += entering_share(eta, ggx, thickness, outgoing, sobol_point(i, 1));
+        row[column] = static_cast<float>(total / facets);
+      },
+      4);
+  parallel_for(
+      inner_samples,
+      [&](size_t i) {
+        const Vec3 outgoing = direction_with(std::sqrt((static_cast<float>(i) + 0.5f) / inner_samples));
+        returning[i] = returning_share(eta, ggx, thickness, outgoing, sobol_point(static_cast<uint32_t>(i), 2));
+      },
+      1024);
+  row.push_back(static_cast<float>(std::accumulate(returning.begin(), returning.end(), 0.0) / inner_samples));
   return row;
 }
 

@@ -76,7 +76,7 @@ struct CoatedBsdf {
 /// `max_bounces`, if not zero, cuts the series short, as pbrt's "maxdepth" does.
 SUNDOG_HD CoatedBsdf make_coated(Spectrum reflectance, float eta, uint32_t max_bounces, Ggx ggx, CoatTable table,
                                  Vec3 outgoing) {
-  CoatedBsdf bsdf{{}, eta, ggx, table, 0};
+  CoatedBsdf bsdf{Spectrum{}, eta, ggx, table, 0};
   const float entering = table.transmittance(outgoing.z, bsdf.alpha_towards(outgoing));
   const float returning = table.inner_reflectance(bsdf.alpha_towards({1, 1, 0}));
   const auto series = [=](int channel) {

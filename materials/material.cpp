@@ -95,6 +95,20 @@ Material mix_material(uint32_t first, uint32_t second, Textured<float> amount) {
   return material;
 }
 
+std::vector<uint32_t*> textures_of(Material& material) {
+  std::vector<uint32_t*> all{&material.color.texture, &material.roughness.u.texture, &material.roughness.v.texture,
+                             &material.normal_map, &material.bump_map};
+  if (material.kind == MaterialKind::DiffuseTransmission) all.push_back(&material.transmission.transmittance.texture);
+  if (material.kind == MaterialKind::Mix) all.push_back(&material.mix.amount.texture);
+  if (material.kind != MaterialKind::Principled) return all;
+  Principled& p = material.principled;
+  all.insert(all.end(), {&p.metallic.texture, &p.roughness.texture, &p.specular.texture, &p.specular_color.texture,
+                         &p.transmission.texture, &p.clearcoat.texture, &p.clearcoat_roughness.texture,
+                         &p.clearcoat_normal_map, &p.sheen_color.texture, &p.sheen_roughness.texture, &p.anisotropy_map,
+                         &p.iridescence.texture, &p.film_map});
+  return all;
+}
+
 ShadingTier shading_tier_of(const std::vector<Material>& materials) {
   ShadingTier tier = ShadingTier::Classic;
   for (const Material& material : materials) {
@@ -105,11 +119,8 @@ ShadingTier shading_tier_of(const std::vector<Material>& materials) {
   return tier;
 }
 
-std::vector<float> tabulate_coats(std::vector<Material>& materials) {
-  struct Row {
-    float eta, thickness, alpha;
-  };
-  std::vector<Row> rows;
+std::vector<float> tabulate_coats(std::vector<Material>& materials, TableRows& known) {
+  std::vector<std::tuple<float, float, float>> rows;
   std::map<std::tuple<float, float, float>, size_t> first_rows;
   for (Material& material : materials) {
     if (material.kind != MaterialKind::CoatedDiffuse) continue;
@@ -120,14 +131,13 @@ std::vector<float> tabulate_coats(std::vector<Material>& materials) {
     coat.table_start = static_cast<uint32_t>(found->second * coat_row_size);
     coat.table_rows = fixed ? 1 : varying_roughness_rows;
     for (uint32_t row = 0; is_new && row < coat.table_rows; ++row) {
-      rows.push_back(
-          {coat.eta, coat.thickness, fixed ? alpha : square(static_cast<float>(row) / (varying_roughness_rows - 1))});
+      rows.emplace_back(coat.eta, coat.thickness,
+                        fixed ? alpha : square(static_cast<float>(row) / (varying_roughness_rows - 1)));
     }
   }
-  std::vector<float> tables(rows.size() * coat_row_size);
-  parallel_for(rows.size(), [&](size_t i) {
-    std::ranges::copy(tabulate_coat(rows[i].eta, rows[i].thickness, rows[i].alpha), &tables[i * coat_row_size]);
-  });
+  known.coats = kept_or_made(known.coats, rows, [](const auto& row) { return std::apply(tabulate_coat, row); });
+  std::vector<float> tables;
+  for (const auto& row : rows) std::ranges::copy(known.coats.at(row), std::back_inserter(tables));
   return tables;
 }
 

@@ -1,6 +1,8 @@
 // Materials: one tagged union of parameters, turned into a Bsdf at each surface point.
 #pragma once
 
+#include <map>
+
 #include "core/random.h"
 #include "materials/bsdf.h"
 #include "materials/principled.h"
@@ -82,13 +84,22 @@ Material boundary_material();
 Material principled_material(Textured<Rgb> base_color, Textured<float> metallic, Textured<float> roughness);
 Material mix_material(uint32_t first, uint32_t second, Textured<float> amount);
 
+/// Each of its members that names a texture, or no_index.
+std::vector<uint32_t*> textures_of(Material& material);
+
 /// The least that these materials need of a kernel.
 ShadingTier shading_tier_of(const std::vector<Material>& materials);
 
+/// The rows that the last tabulation needed. Each takes a millisecond, so the next keeps those that it needs too.
+struct TableRows {
+  std::map<std::tuple<float, float, float>, std::vector<float>> coats;  ///< By index, thickness and alpha.
+  std::map<std::pair<float, uint32_t>, std::vector<Vec2>> glass;        ///< By relative index and row.
+};
+
 /// Builds the tables that coated materials need and points those materials at them.
-std::vector<float> tabulate_coats(std::vector<Material>& materials);
+std::vector<float> tabulate_coats(std::vector<Material>& materials, TableRows& known);
 /// The same for principled materials.
-std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials);
+std::vector<Vec2> tabulate_albedos(std::vector<Material>& materials, TableRows& known);
 
 struct MaterialsView {
   Span<const Material> materials;
@@ -114,7 +125,7 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
   const Ggx ggx = material.roughness.at(view.textures, point.uv);
   Bsdf bsdf{Bsdf::Kind::Lambert, {}};
   switch (material.kind) {
-    case MaterialKind::Diffuse: bsdf.lambert = {to_spectrum(color), {}}; break;
+    case MaterialKind::Diffuse: bsdf.lambert = {to_spectrum(color), Spectrum{}}; break;
     case MaterialKind::DiffuseTransmission: {
       const Rgb through = saturate(value_at(material.transmission.transmittance, view.textures, point.uv));
       const Rgb excess = max(color + through, splat(1.0f));

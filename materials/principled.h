@@ -203,7 +203,7 @@ class PrincipledLayers {
   SUNDOG_HD void add_glass(Rgb color, float weight, bool reflects) {
     const float ior = material_.dispersion > 0 ? dispersed_ior(material_.ior, material_.dispersion, point_.nanometres)
                                                : material_.ior;
-    const DielectricBsdf glass{point_.is_outside ? ior : 1 / ior, bsdf_.specular.ggx, {}};
+    const DielectricBsdf glass{point_.is_outside ? ior : 1 / ior, bsdf_.specular.ggx, Spectrum{}};
     const float fresnel = fresnel_dielectric(point_.outgoing.z, glass.eta);
     const AlbedoTable table{tables_, material_.glass_table + (point_.is_outside ? 0 : AlbedoTable::size)};
     const Vec2 albedo =

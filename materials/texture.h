@@ -27,6 +27,7 @@ struct TextureMapping {
   bool is_nearest = false, uses_second_uv = false;
   Link link = Link::None;
 
+  bool operator==(const TextureMapping&) const = default;
   /// Whether it does without the fields after `invert`, mirroring and single colour channels.
   bool is_plain() const {
     return wrap != Wrap::Mirror && wrap_v == Wrap::AsU && channel <= Channel::Alpha && uv_shear.x == 0 &&
@@ -152,6 +153,8 @@ template <class T>
 struct Textured {
   T value;
   uint32_t texture;
+
+  bool operator==(const Textured&) const = default;
 };
 
 template <class T>

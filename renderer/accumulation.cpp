@@ -22,59 +22,51 @@ std::string camera_flags(const Camera& camera) {
 
 }  // namespace
 
-void require_room(const Backend& backend, size_t needed, std::string_view what) {
-  const size_t free = backend.free_bytes();
-  if (needed > free)
-    throw OutOfDeviceMemory(
-        fmt::format("{} needs {} bytes on {}, and {} are free", what, needed, backend.name(), free));
-}
-
 FilmView Accumulation::allocate(const RenderSettings& settings) {
-  const size_t pixels = static_cast<size_t>(settings.width) * static_cast<size_t>(settings.height);
+  const FilmSizes sizes(settings, view_.images);
   const bool marches = settings.mode == RenderMode::March;
   const uint32_t shadows = is_flat(settings.mode) ? 0 : marches ? max_march_shadows + 1 : 1;
   const uint32_t preferred = shadows == 0 ? backend_.preferred_capacity() * inspection_batches
                                           : backend_.preferred_capacity() / (marches ? 4 : 1);
-  const auto wanted =
-      static_cast<uint32_t>(clamp<uint64_t>(pixels * settings.samples, 1, batch_size_ > 0 ? batch_size_ : preferred));
-  if (memory_ && buffers_.can_hold(settings) && shadows == shadows_per_path_ && wanted <= wanted_capacity_) {
+  const auto wanted = static_cast<uint32_t>(
+      clamp<uint64_t>(sizes.pixels() * settings.samples, 1, batch_size_ > 0 ? batch_size_ : preferred));
+  if (memory_ && buffers_.can_hold(sizes) && shadows == shadows_per_path_ && wanted <= wanted_capacity_) {
     // A scene without surfaces never writes these.
     for (const Wavefront& wave : waves_) memory_->clear(wave.shadows.blocked.data, wave.shadows.blocked.size);
-    return buffers_.empty_film(*memory_, settings);
+    return buffers_.empty_film(*memory_, sizes);
   }
   memory_.reset();
   capacity_ = wanted_capacity_ = wanted;
   shadows_per_path_ = shadows;
   const auto bytes_needed = [&] {
     MemoryEstimate estimate;
-    FilmBuffers::allocate(estimate, settings);
+    FilmBuffers::allocate(estimate, sizes);
     if (shadows > 0) allocate_wavefront(estimate, capacity_, shadows);
     return estimate.bytes();
   };
   while (capacity_ > min_capacity && bytes_needed() > backend_.free_bytes() / 2) capacity_ /= 2;
   require_room(backend_, bytes_needed(), fmt::format("an image of {}x{}", settings.width, settings.height));
   std::unique_ptr<Memory> memory = backend_.make_memory();
-  buffers_ = FilmBuffers::allocate(*memory, settings);
+  buffers_ = FilmBuffers::allocate(*memory, sizes);
   waves_.resize(backend_.wavefront_count());
   for (Wavefront& wave : waves_) wave = shadows > 0 ? allocate_wavefront(*memory, capacity_, shadows) : Wavefront{};
   memory_ = std::move(memory);
-  return buffers_.film(settings);
+  return buffers_.film(sizes);
 }
 
-void Accumulation::restart(const FlatScene& scene, const SceneView& view, const Camera& camera,
-                           const RenderSettings& settings) {
-  view_ = views_.make(scene, view, camera, settings);
+void Accumulation::restart(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings) {
+  view_ = views_.make(scene, cameras, settings);
   view_.film = allocate(settings);
   view_.noise = {.squared_errors = {buffers_.squared_errors.data, view_.film.stops.size},
                  .gain = is_flat(settings.mode) ? 1 : settings.sensitivity * std::exp2(settings.exposure)};
-  sensitivity_ = is_flat(settings.mode) ? 1 : settings.sensitivity;
+  view_.film.sensitivity = is_flat(settings.mode) ? 1 : settings.sensitivity;
   noise_ = settings.noise;
   stops_.assign(view_.film.stops.size, 0);
   list_running_pixels();
   paths_ = rays_ = 0;
-  camera_ = camera;
+  camera_ = cameras.front();
   prepare_stages(backend_, view_);
-  nonfinite_samples();  // waits until the buffers are cleared
+  backend_.wait();  // until the buffers are cleared, which is no part of sampling
 }
 
 void Accumulation::start_at(uint32_t sample) {
@@ -105,7 +97,7 @@ FilmState Accumulation::save() {
                  .end_path = paths_,
                  .rays = rays_,
                  .nonfinite_samples = nonfinite_samples(),
-                 .sensitivity = sensitivity_};
+                 .sensitivity = view_.film.sensitivity};
   for (const auto& [name, which] : film_planes) film.plane(which) = memory_->read(plane(which));
   return film;
 }
@@ -205,23 +197,11 @@ uint64_t Accumulation::traced_paths() const {
   return total;
 }
 
-void Accumulation::resolve(Span<Rgb> means) {
-  backend_.resolve(view_, paths_, {means.data, pixels()});
-  nonfinite_samples();
+void Accumulation::resolve(const DeviceFrames& frames) {
+  view_.film.alpha = frames.alpha;
+  backend_.resolve(view_, paths_, frames.color);
+  backend_.wait();
 }
-
-DevelopedFilm Accumulation::read() {
-  const Span<Rgb> means{buffers_.means.data, pixels()};
-  resolve(means);
-  DevelopedFilm result{.alpha = memory_->read(view_.film.alpha)};
-  result.image.width = static_cast<int>(view_.width);
-  result.image.height = static_cast<int>(view_.height);
-  result.image.pixels = memory_->read(means);
-  for (Rgb& pixel : result.image.pixels) pixel *= sensitivity_;
-  return result;
-}
-
-Image Accumulation::read_image() { return read().image; }
 
 uint64_t Accumulation::nonfinite_samples() { return static_cast<uint64_t>(memory_->read(buffers_.nonfinite).front()); }
 

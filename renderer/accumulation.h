@@ -1,6 +1,7 @@
 // An image that gathers samples, a few at a time.
 #pragma once
 
+#include "renderer/device_frames.h"
 #include "renderer/film_buffers.h"
 #include "renderer/render_view.h"
 #include "renderer/scheduler.h"
@@ -15,8 +16,9 @@ class Accumulation {
   explicit Accumulation(Backend& backend, uint32_t batch_size = 0)
       : backend_(backend), batch_size_(batch_size), pace_(backend), views_(backend) {}
 
-  /// Starts an empty image. `view` is that of `scene` on this back end. Throws if the buffers do not fit.
-  void restart(const FlatScene& scene, const SceneView& view, const Camera& camera, const RenderSettings& settings);
+  /// Starts an empty image for each camera. Several cannot be adaptive, in a flat mode, saved or restored. The scene
+  /// must outlive the image. Throws if the buffers do not fit.
+  void restart(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings);
   /// Right after restart(): leaves out the samples before this one, for a part of an image. Throws if it is adaptive.
   void start_at(uint32_t sample);
   /// After restart() with the scene, camera and settings that the film was made with. Throws if its size or planes are
@@ -29,13 +31,13 @@ class Accumulation {
   void render_to(uint32_t samples, const std::function<bool(double)>& on_progress = {});
   bool has_reached(uint32_t samples) const { return paths_ >= pixels() * samples; }
 
-  /// The mean of each pixel's samples, without the settings' sensitivity, into the back end's memory. Waits for it.
-  void resolve(Span<Rgb> means);
-  Image read_image();
-  /// The image, and its alpha if the settings have one.
-  DevelopedFilm read();
+  /// The mean of each pixel's samples, and its alpha if the settings have one. Waits for it.
+  void resolve(const DeviceFrames& frames);
 
-  size_t pixels() const { return size_t{view_.width} * view_.height; }
+  const RenderView& view() const { return view_; }
+  size_t pixels() const { return view_.film_pixels(); }
+  /// The whole samples that every pixel has had the chance of.
+  uint32_t samples() const { return static_cast<uint32_t>(paths_ / pixels()); }
   /// The next path number. It counts those that start_at() and adaptive sampling passed over.
   uint64_t paths() const { return paths_; }
   /// The paths that the film holds.
@@ -43,8 +45,6 @@ class Accumulation {
   uint64_t rays() const { return rays_; }
   uint64_t nonfinite_samples();
   size_t device_bytes() const { return memory_ ? memory_->bytes() + views_.device_bytes() : 0; }
-  /// What the linear image is to be multiplied by.
-  float sensitivity() const { return sensitivity_; }
 
  private:
   /// Returns the film, empty.
@@ -60,7 +60,7 @@ class Accumulation {
   Backend& backend_;
   uint32_t batch_size_;
   LaunchPace pace_;
-  Camera camera_;
+  Camera camera_;  ///< The first.
   ViewMaker views_;
   std::unique_ptr<Memory> memory_;
   FilmBuffers buffers_;
@@ -68,12 +68,9 @@ class Accumulation {
   uint32_t capacity_ = 0, wanted_capacity_ = 0, shadows_per_path_ = 0;  ///< No shadows means no queues.
   RenderView view_;
   uint64_t paths_ = 0, rays_ = 0;
-  float sensitivity_ = 1, noise_ = 0;
+  float noise_ = 0;
   std::vector<int64_t> stops_;    ///< The host's copy of the film's.
   std::vector<uint32_t> places_;  ///< And of the view's.
 };
-
-/// Throws, with the bytes needed and free, unless `needed` fit.
-void require_room(const Backend& backend, size_t needed, std::string_view what);
 
 }  // namespace sundog

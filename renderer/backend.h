@@ -4,24 +4,12 @@
 #include <memory>
 #include <string>
 
-#include "bvh/wide_tree.h"
-#include "core/error.h"
+#include "bvh/tree_store.h"
 #include "renderer/checks/test_jobs.h"
+#include "renderer/device.h"
 #include "renderer/stages.h"
 
 namespace sundog {
-
-/// An illegal access, a timeout or the like. CUDA cannot be used again until the process restarts.
-class DeviceFault : public Error {
- public:
-  using Error::Error;
-};
-
-/// The device can still be used.
-class OutOfDeviceMemory : public Error {
- public:
-  using Error::Error;
-};
 
 /// Runs stages beside those that a back end is given later. Its own begin after all that it was given earlier.
 class SideQueue {
@@ -50,8 +38,8 @@ class Backend {
   virtual int gpu_index() const { return -1; }
   virtual std::unique_ptr<Memory> make_memory() = 0;
   virtual size_t free_bytes() const = 0;
-  /// Null on the CPU. It works beside whatever is being rendered, and any thread may use it.
-  virtual std::unique_ptr<TreeBuilder> make_tree_builder() { return nullptr; }
+  /// Any thread may fill it, beside whatever is being rendered.
+  virtual std::shared_ptr<TreeStore> make_tree_store() { return std::make_shared<TreeStore>(); }
   /// What this process's Memory objects hold on a GPU.
   virtual size_t held_bytes() const { return 0; }
   /// Labelled facts about the processor and its software.
@@ -74,9 +62,14 @@ class Backend {
   virtual std::unique_ptr<SideQueue> make_side_queue() { return nullptr; }
   /// The same, but waits, and returns the seconds that the processor took.
   virtual double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
+  /// For what it has been given, or for all that a caller has queued in a CUDA stream of its own.
+  virtual void wait(void* /*stream*/ = nullptr) {}
   virtual void run_test(const TestJob& /*job*/, uint32_t /*count*/) { fail("{} runs no tests", name()); }
   virtual void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) = 0;
 };
+
+/// Throws, with the bytes needed and free, unless `needed` fit.
+void require_room(const Backend& backend, size_t needed, std::string_view what);
 
 std::unique_ptr<Backend> make_cpu_backend();
 /// Throws, with the reason and what to do about it, if that GPU cannot be used.

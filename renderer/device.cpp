@@ -28,6 +28,13 @@ std::shared_ptr<Backend> open_gpu(int index, bool tests) {
 
 }  // namespace
 
+void require_room(const Backend& backend, size_t needed, std::string_view what) {
+  const size_t free = backend.free_bytes();
+  if (needed > free)
+    throw OutOfDeviceMemory(
+        fmt::format("{} needs {} bytes on {}, and {} are free", what, needed, backend.name(), free));
+}
+
 bool expects_gpu(DeviceRequest request) {
   if (request.kind != DeviceRequest::Kind::Auto) return request.kind == DeviceRequest::Kind::Cuda;
   if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");

@@ -18,6 +18,18 @@ class NoGpu : public Error {
   using Error::Error;
 };
 
+/// An illegal access, a timeout or the like. CUDA cannot be used again until the process restarts.
+class DeviceFault : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The device can still be used.
+class OutOfDeviceMemory : public Error {
+ public:
+  using Error::Error;
+};
+
 struct DeviceRequest {
   enum class Kind : unsigned char { Auto, Cuda, Cpu };
 
@@ -41,6 +53,9 @@ class Device {
  public:
   /// Only Auto falls back to the CPU; Cuda throws with the reason.
   explicit Device(DeviceRequest request = {});
+
+  /// Borrows a back end, such as a checked one, which must outlive all copies.
+  explicit Device(Backend& backend) : backend_(std::shared_ptr<void>(), &backend) {}
 
   std::string name() const;
   bool is_gpu() const;

@@ -7,19 +7,29 @@
 
 namespace sundog {
 
+/// The length of each plane, or 0 where the settings do without.
+struct FilmSizes {
+  FilmSizes(const RenderSettings& settings, size_t images);
+
+  size_t pixels() const { return color / 3; }
+  size_t sums() const { return 2 * (color + ground) + coverage + half + tiles; }
+  size_t places() const { return tiles > 0 ? pixels() : 0; }
+
+  size_t color, coverage, ground, half, tiles;
+};
+
 struct FilmBuffers {
   Span<int64_t> sums;  ///< All the planes, one after another.
   Span<int64_t> nonfinite;
-  Span<Rgb> means;
-  Span<float> alpha, squared_errors;
+  Span<float> squared_errors;
   Span<uint32_t> places;
 
-  static FilmBuffers allocate(Memory& memory, const RenderSettings& settings);
+  static FilmBuffers allocate(Memory& memory, const FilmSizes& sizes);
 
-  bool can_hold(const RenderSettings& settings) const;
-  FilmView film(const RenderSettings& settings) const;
+  bool can_hold(const FilmSizes& sizes) const;
+  FilmView film(const FilmSizes& sizes) const;
   /// The same, cleared.
-  FilmView empty_film(Memory& memory, const RenderSettings& settings) const;
+  FilmView empty_film(Memory& memory, const FilmSizes& sizes) const;
 };
 
 }  // namespace sundog

@@ -1,5 +1,7 @@
 #include "renderer/ray_batch.h"
 
+#include <algorithm>
+
 namespace sundog {
 
 RayBatch::RayBatch(Backend& backend, uint32_t capacity) : backend_(backend), memory_(backend.make_memory()) {
@@ -29,6 +31,23 @@ double RayBatch::trace(Stage stage, const SceneView& scene) {
   const Counters counters{.paths = count_, .shadows = count_};
   memory_->upload(wave_.counters, &counters, sizeof(counters));
   return backend_.run_timed(stage, {.scene = scene}, wave_, count_);
+}
+
+TraceResult trace_rays(Backend& backend, const SceneView& scene, std::span<const Ray> rays, int repeats) {
+  if (rays.empty()) return {};
+  RayBatch batch(backend, static_cast<uint32_t>(rays.size()));
+  batch.set_rays(rays);
+  const auto median_seconds = [&](Stage stage) {
+    std::vector<double> times(static_cast<size_t>(std::max(repeats, 1)));
+    for (double& time : times) time = batch.trace(stage, scene);
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+  };
+  TraceResult result{.closest_seconds = median_seconds(Stage::Trace),
+                     .any_seconds = median_seconds(Stage::TraceShadows)};
+  result.closest = batch.closest();
+  result.any = batch.any();
+  return result;
 }
 
 }  // namespace sundog

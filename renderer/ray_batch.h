@@ -25,4 +25,15 @@ class RayBatch {
   uint32_t count_ = 0;
 };
 
+/// Answers for a batch of rays, each with the time that the device took for it.
+struct TraceResult {
+  std::vector<Hit> closest;
+  std::vector<uint8_t> any;
+  double closest_seconds = 0, any_seconds = 0;
+};
+
+/// The rays are in the flat scene's coordinates, and their t_min is ignored. The times are the medians of `repeats`
+/// runs.
+TraceResult trace_rays(Backend& backend, const SceneView& scene, std::span<const Ray> rays, int repeats = 1);
+
 }  // namespace sundog

@@ -25,8 +25,7 @@ float gain_of(const PixelFilter& filter) {
 
 }  // namespace
 
-RenderView ViewMaker::make(const FlatScene& scene, const SceneView& view, const Camera& camera,
-                           const RenderSettings& settings) {
+RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings) {
   validate(settings);
   const auto numbers = [](const PixelFilter& f) {
     return std::tuple(f.kind, f.radius.x, f.radius.y, f.shape.x, f.shape.y);
@@ -37,8 +36,15 @@ RenderView ViewMaker::make(const FlatScene& scene, const SceneView& view, const 
     filter_gain_ = gain_of(filter_ = settings.filter);
     memory_ = std::move(memory);
   }
-  RenderView made{.scene = view,
-                  .camera = scene.camera_view(camera, settings.width, settings.height),
+  const FlatGeometry& geometry = scene.flat().geometry();
+  std::vector<CameraView> views;
+  std::vector<Eye> eyes;
+  for (const Camera& camera : cameras) {
+    const CameraView& view = views.emplace_back(scene.camera_view(camera, settings.width, settings.height));
+    eyes.push_back(view.is_orthographic ? Eye{-view.axes.z, 0} : Eye{(camera.eye - geometry.origin).as<float>(), 1});
+  }
+  RenderView made{.scene = scene.view(),
+                  .camera = views.front(),
                   .filter = filter_view_,
                   .width = static_cast<uint32_t>(settings.width),
                   .height = static_cast<uint32_t>(settings.height),
@@ -49,18 +55,23 @@ RenderView ViewMaker::make(const FlatScene& scene, const SceneView& view, const 
                   .clamp = settings.clamp,
                   .mode = settings.mode,
                   .step = settings.step,
-                  .slice = scene.plane_view(settings.slice, camera),
+                  .slice = scene.flat().plane_view(settings.slice, cameras.front()),
                   .bricks = settings.bricks,
                   .has_negative_filter =
                       settings.filter.kind == FilterKind::Mitchell || settings.filter.kind == FilterKind::Lanczos,
                   .is_transparent = settings.is_transparent,
-                  .filter_gain = filter_gain_};
-  const Vec3d origin = scene.geometry().origin;
-  const bool is_parallel = camera.orthographic_size > 0;
-  made.scene.eye = is_parallel ? -made.camera.axes.z : (camera.eye - origin).as<float>();
-  made.scene.eye_weight = is_parallel ? 0 : 1;
+                  .filter_gain = filter_gain_,
+                  .origin = geometry.origin,
+                  .instance_count = geometry.instance_count,
+                  .images = static_cast<uint32_t>(cameras.size())};
+  made.scene.eyes = {.first = eyes.front(), .image_pixels = made.image_pixels()};
+  camera_memory_ = backend_.make_memory();
+  if (cameras.size() > 1) {
+    made.cameras = camera_memory_->copy(views);
+    made.scene.eyes.all = camera_memory_->copy(eyes);
+  }
   if (settings.ground)
-    made.ground = {(settings.ground->point - origin).as<float>(), normalize(settings.ground->up).as<float>()};
+    made.ground = {(settings.ground->point - made.origin).as<float>(), normalize(settings.ground->up).as<float>()};
   return made;
 }
 

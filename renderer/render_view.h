@@ -2,22 +2,22 @@
 #pragma once
 
 #include "renderer/backend.h"
-#include "scene/flat/flat_scene.h"
+#include "renderer/device_scene.h"
 
 namespace sundog {
 
-/// Keeps the pixel filter's tables on the device from one image to the next.
+/// Keeps the pixel filter's tables and the cameras on the device.
 class ViewMaker {
  public:
   explicit ViewMaker(Backend& backend) : backend_(backend) {}
 
   /// All but the film. Valid until the next call. Throws if a setting is out of range.
-  RenderView make(const FlatScene& scene, const SceneView& view, const Camera& camera, const RenderSettings& settings);
+  RenderView make(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings);
   size_t device_bytes() const { return memory_ ? memory_->bytes() : 0; }
 
  private:
   Backend& backend_;
-  std::unique_ptr<Memory> memory_;
+  std::unique_ptr<Memory> memory_, camera_memory_;
   PixelFilter filter_{};
   FilterView filter_view_;
   float filter_gain_ = 1;

@@ -13,49 +13,60 @@ class SceneMemory final : public Memory {
  public:
   /// With `only_counts`, nothing is allocated.
   SceneMemory(Backend& backend, const SceneMemory* earlier, bool only_counts)
-      : backend_(backend), own_(backend.make_memory()), only_counts_(only_counts) {
-    if (earlier != nullptr) inherited_ = earlier->shared_;
-  }
+      : backend_(backend), earlier_(earlier), own_(backend.make_memory()), only_counts_(only_counts) {}
 
-  /// Frees what the new scene has not taken over, once the earlier memory is gone too.
-  void drop_inherited() { inherited_.clear(); }
-  size_t new_bytes() const { return bytes() - reused_bytes_; }
+  /// Once the view is made.
+  void forget_earlier() { earlier_ = nullptr; }
+  size_t new_bytes() const { return bytes() - borrowed_bytes() - reused_bytes_; }
 
+  bool is_host() const override { return !backend_.is_gpu(); }
   void upload(void* to, const void* from, size_t bytes) override {
     if (!only_counts_) own_->upload(to, from, bytes);
   }
   void download(void* to, const void* from, size_t bytes) override { own_->download(to, from, bytes); }
 
   uint64_t make_sampler(const SamplerRequest& request) override {
-    return only_counts_ ? 0 : own_->make_sampler(request);
+    if (only_counts_) return 0;
+    Sampler& sampler = inherit(&SceneMemory::samplers_, {request.texels, request.edges[0], request.edges[1]});
+    if (!sampler.memory) {
+      sampler.memory = backend_.make_memory();
+      sampler.handle = sampler.memory->make_sampler(request);
+    }
+    return sampler.handle;
   }
 
  protected:
   void* allocate_bytes(size_t bytes) override { return only_counts_ ? nullptr : own_->allocate<std::byte>(bytes).data; }
-  bool is_host() const override { return !backend_.is_gpu(); }
 
   const void* share_bytes(const void* values, size_t bytes) override {
-    const std::pair key{values, bytes};
-    Block& block = shared_[key];
-    if (inherited_.contains(key)) block = inherited_.at(key);
+    Block<std::byte>& block = inherit(&SceneMemory::shared_, {values, bytes});
     reused_bytes_ += block.memory ? bytes : 0;
-    if (block.memory || only_counts_) return block.data;
+    if (block.memory || only_counts_) return block.values.data;
     block.memory = backend_.make_memory();
-    block.data = block.memory->allocate<std::byte>(bytes).data;
-    block.memory->upload(block.data, values, bytes);
-    return block.data;
+    block.values = block.memory->allocate<std::byte>(bytes);
+    block.memory->upload(block.values.data, values, bytes);
+    return block.values.data;
   }
 
  private:
-  struct Block {
+  struct Sampler {
     std::shared_ptr<Memory> memory;
-    void* data = nullptr;
+    uint64_t handle = 0;
   };
 
+  template <class Map>
+  typename Map::mapped_type& inherit(Map SceneMemory::* map, const typename Map::key_type& key) {
+    auto& own = (this->*map)[key];
+    if (earlier_ != nullptr && (earlier_->*map).contains(key)) own = (earlier_->*map).at(key);
+    return own;
+  }
+
   Backend& backend_;
+  const SceneMemory* earlier_;
   std::unique_ptr<Memory> own_;
   bool only_counts_;
-  std::map<std::pair<const void*, size_t>, Block> shared_, inherited_;
+  std::map<std::pair<const void*, size_t>, Block<std::byte>> shared_;
+  std::map<std::tuple<const void*, SamplerRequest::Edge, SamplerRequest::Edge>, Sampler> samplers_;
   size_t reused_bytes_ = 0;
 };
 

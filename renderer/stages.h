@@ -9,7 +9,7 @@
 #include "shaders/isosurfaces.h"
 #include "shaders/march.h"
 #include "shaders/noise.h"
-#include "shaders/passes.h"
+#include "shaders/pass_values.h"
 #include "shaders/shade.h"
 #include "shaders/shadow.h"
 
@@ -83,7 +83,7 @@ SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefr
   if (queue == Reads::Numbers) return pixel_of_path(view, wave.first_new_number + i);
   if (queue == Reads::NewPaths) i += wave.first_new_slot;
   const Span<Payload> payloads = queue == Reads::Shadows ? wave.shadows.lights : wave.current.throughputs;
-  return i < payloads.size ? payloads.data[i].pixel % max(view.width * view.height, 1U) : no_pixel;
+  return i < payloads.size ? payloads.data[i].pixel % max(view.film_pixels(), 1U) : no_pixel;
 }
 
 inline bool is_lone_flight(Stage stage, const RenderView& view) {
@@ -112,6 +112,10 @@ struct TraceQueue {
     return {rays(wave).starts[i].source, is_shadow ? wave.shadows.targets[i] : no_index};
   }
 
+  SUNDOG_HD static const uint32_t* pixel(const Wavefront& wave, uint32_t i) {
+    return &(is_shadow ? wave.shadows.lights : wave.current.throughputs).data[i].pixel;
+  }
+
   SUNDOG_HD static void answer(const Wavefront& wave, uint32_t i, const Hit& hit) {
     if (is_shadow) {
       wave.shadows.blocked[i] = hit.found() ? 1 : 0;
@@ -122,9 +126,9 @@ struct TraceQueue {
 };
 
 template <Query Wanted>
-SUNDOG_HD Hit trace_surfaces(const SceneView& scene, const Ray& ray, Ignored ignored) {
+SUNDOG_HD Hit trace_surfaces(const SceneView& scene, const Ray& ray, Ignored ignored, const uint32_t* pixel) {
   return scene.surfaces.is_plain ? traverse<Wanted, true>(scene.surfaces, ray, ignored)
-                                 : traverse<Wanted, false>(scene.surfaces, ray, ignored, AlphaFilter{&scene});
+                                 : traverse<Wanted, false>(scene.surfaces, ray, ignored, AlphaFilter{&scene, pixel});
 }
 
 SUNDOG_HD void generate_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
@@ -165,8 +169,7 @@ SUNDOG_HD void noise_entry(const RenderView& view, const Wavefront& /*wave*/, ui
 
 /// Entry i is the pixel at that place after the wavefront's first new number.
 SUNDOG_HD void pass_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  const uint32_t pixel = pixel_in_order(static_cast<uint32_t>(wave.first_new_number) + i, view.width, view.height);
-  view.records[pixel] = pass_pixel(view, pixel);
+  render_pass_pixel(view, pixel_in_order(view, static_cast<uint32_t>(wave.first_new_number) + i));
 }
 
 template <bool IsLone>
@@ -236,7 +239,7 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
   int64_t rays = 0;
   bool is_alive = true;
   for (int bounce = 0; is_alive && bounce < finishing_bounces; ++bounce) {
-    Hit hit = trace_surfaces<Query::Closest>(scene, path.ray(), {path.start.source});
+    Hit hit = trace_surfaces<Query::Closest>(scene, path.ray(), {path.start.source}, &path.throughput.pixel);
     if (scene.has_media()) collide_in_media<Media::Plain>(view, path, hit);
     ShadowRay shadow{};
     bool has_shadow = false;
@@ -245,7 +248,9 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
       has_shadow = true;
     });
     rays += has_shadow ? 2 : 1;
-    if (has_shadow && !trace_surfaces<Query::Any>(scene, shadow.ray(), {shadow.start.source, shadow.target}).found()) {
+    if (has_shadow &&
+        !trace_surfaces<Query::Any>(scene, shadow.ray(), {shadow.start.source, shadow.target}, &shadow.light.pixel)
+             .found()) {
       deliver_light<true, Media::Plain>(view, shadow);
     }
   }
@@ -255,9 +260,10 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
 
 /// The mean of a pixel's samples, after the first `paths` path numbers were rendered.
 SUNDOG_HD void resolve_entry(const RenderView& view, uint64_t paths, Span<Rgb> image, uint32_t order) {
-  const uint32_t pixel = pixel_in_order(order, view.width, view.height);
-  const Layer value = develop_pixel(view.film, pixel, samples_taken(view.film, view.width, view.height, paths, order));
-  image[pixel] = value.color;
+  const uint32_t pixel = pixel_in_order(view, order);
+  const Layer value =
+      develop_pixel(view.film, pixel, samples_taken(view.film, view.width, view.height, paths, order, view.images));
+  image[pixel] = value.color * view.film.sensitivity;
   if (!view.film.alpha.empty()) view.film.alpha[pixel] = value.coverage;
 }
 

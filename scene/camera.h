@@ -54,13 +54,16 @@ struct CameraView {
   uint32_t medium = no_index;
 
   /// `film` is in pixels from the top left corner.
-  SUNDOG_HD Ray generate_ray(Vec2 film, Vec2 u_lens) const {
+  SUNDOG_HD Ray generate_ray(Vec2 film, Vec2 u_lens) const { return normalized(ray_to_unit_depth(film, u_lens)); }
+
+  /// The same with a direction that reaches a depth of 1.
+  SUNDOG_HD Ray ray_to_unit_depth(Vec2 film, Vec2 u_lens) const {
     const Vec2 screen{madd(film.x, pixel_step.x, top_left.x), madd(film.y, pixel_step.y, top_left.y)};
     const Vec2 lens = lens_radius > 0 ? sample_disk(u_lens) * lens_radius : Vec2{};
     const Vec2 slope = (is_orthographic ? Vec2{} : screen) - lens * inverse_focus;
     const Vec2 offset = (is_orthographic ? screen : Vec2{}) + lens + slope * start_depth;
     return {.origin = start + axes.to_world({offset.x, offset.y, 0}),
-            .direction = normalize(axes.to_world({slope.x, slope.y, 1}))};
+            .direction = axes.to_world({slope.x, slope.y, 1})};
   }
 };
 

@@ -82,7 +82,8 @@ void VolumeEdit::apply(Medium& medium) const {
   if (density_scale) set_density_scale(medium, *density_scale);
 }
 
-const Environment& SceneEditor::source_of(const EnvironmentEdit& edit, Warnings& warnings) {
+Environment SceneEditor::source_of(const EnvironmentEdit& edit, Warnings& warnings) {
+  if (edit.source == LightSource::Color) return {.scale = edit.color};
   const Sky& sky = edit.sky;
   const std::string key = fmt::format("{} {} {} {} {} {}", name_of(light_sources, edit.source), sky.elevation_degrees,
                                       sky.azimuth_degrees, sky.sun_diameter_degrees, sky.haze, edit.file.string());
@@ -121,11 +122,7 @@ void SceneEditor::apply(const SceneEdits& edits, Scene& scene, const std::string
   }
 
   const EnvironmentEdit& light = edits.environment;
-  if (light.source != LightSource::Scene) {
-    scene.environment
-        .emplace(light.source == LightSource::Color ? Environment{.scale = light.color} : source_of(light, warnings))
-        .transform(light.axes);
-  }
+  if (light.source != LightSource::Scene) scene.environment.emplace(source_of(light, warnings)).transform(light.axes);
   if (!scene.environment) return;
   if (light.turn_degrees != 0) scene.environment->transform(rotation(light.turn_degrees, light.axes.y));
   scene.environment->scale *= light.intensity;

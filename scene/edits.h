@@ -100,10 +100,10 @@ class SceneEditor {
   /// The edits count from `first_material` and `first_medium`. One that names nothing is a warning at `place`.
   void apply(const SceneEdits& edits, Scene& scene, const std::string& place, Warnings& warnings,
              size_t first_material = 0, size_t first_medium = 0);
+  /// Before its axes, turn and intensity. The source is not the scene's own.
+  Environment source_of(const EnvironmentEdit& edit, Warnings& warnings);
 
  private:
-  const Environment& source_of(const EnvironmentEdit& edit, Warnings& warnings);
-
   ReadEnvironment read_;
   std::string made_for_;
   Environment made_;

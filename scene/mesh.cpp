@@ -18,6 +18,15 @@ void Mesh::set_positions(std::span<const Vec3d> points) {
   std::ranges::transform(points, positions.begin(), [this](Vec3d point) { return (point - origin).as<float>(); });
 }
 
+void Mesh::compute_normals() {
+  normals.assign(positions.size(), {});
+  for (const auto& [a, b, c] : triangles) {
+    const Vec3 facing = cross(positions[b] - positions[a], positions[c] - positions[a]);
+    for (const uint32_t corner : {a, b, c}) normals[corner] += facing;
+  }
+  for (Vec3& normal : normals) normal = normalize_or(normal, {});
+}
+
 void Mesh::append(const Mesh& part) {
   const auto first = static_cast<uint32_t>(positions.size());
   for (const Triangle& triangle : part.triangles) triangles.push_back(triangle + splat(first));

@@ -35,6 +35,8 @@ struct Mesh {
   bool has_extras() const { return !second_uvs.empty() || !tangents.empty() || !alphas.empty(); }
 
   void set_positions(std::span<const Vec3d> points);
+  /// At each vertex, the mean of its triangles' normals by their areas.
+  void compute_normals();
   /// For meshes that have texture coordinates and no colours.
   void append(const Mesh& part);
   Vec3d position(uint32_t vertex) const { return origin + positions[vertex].as<double>(); }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/names.h"
+#include "core/portability.h"
 
 namespace sundog {
 
@@ -15,7 +16,7 @@ constexpr Named<Pass> pass_names[] = {{"alpha", Pass::Alpha},           {"albedo
                                       {"position", Pass::Position},     {"object-id", Pass::ObjectId},
                                       {"material-id", Pass::MaterialId}};
 
-constexpr int channel_count(Pass pass) {
+SUNDOG_HD int channel_count(Pass pass) {
   return pass == Pass::Albedo || pass == Pass::Normal || pass == Pass::CameraNormal || pass == Pass::Position ? 3 : 1;
 }
 

@@ -8,6 +8,8 @@ namespace sundog {
 struct Emission {
   Textured<Rgb> radiance = constant(gray(0));
   bool is_two_sided = false;
+
+  bool operator==(const Emission&) const = default;
 };
 
 /// The media on the two sides of a surface. Where they are the same, a ray that crosses keeps its own.

@@ -148,7 +148,7 @@ SceneSummary summarize(const Scene& scene) {
   std::vector<Boxd> own_bounds(is_exact ? 0 : scene.objects.size()), boxes(scene.instances.size());
   parallel_for(own_bounds.size(), [&](size_t i) { own_bounds[i] = object_bounds(scene.objects[i], {}); });
   parallel_for(boxes.size(), [&](size_t i) {
-    const auto& [object, to_world] = scene.instances[i];
+    const auto& [object, to_world, is_dynamic, label] = scene.instances[i];
     if (!is_invertible(to_world)) return;
     boxes[i] = is_exact ? object_bounds(scene.objects[object], to_world) : transformed(own_bounds[object], to_world);
   });
@@ -167,7 +167,7 @@ std::vector<Vec3d> outline_points(const Scene& scene) {
   const bool shows_anything = std::ranges::any_of(scene.instances, [&scene](const Instance& instance) {
     return !std::ranges::all_of(scene.objects[instance.object].shapes, shows_nothing);
   });
-  for (const auto& [object, to_world] : scene.instances) {
+  for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
     for (const Shape& shape : scene.objects[object].shapes) {
       if (shows_anything && shows_nothing(shape)) continue;
       const Transform transform = to_world * shape.to_object;

@@ -41,11 +41,16 @@ struct Object {
 struct Instance {
   uint32_t object = 0;
   Transform to_world;
+  /// It gets a tree of its own, which is slower to trace than the merged one, but can move or change at little cost.
+  bool is_dynamic = false;
+  uint32_t label = no_index;  ///< Its object ID, less 1. Without one, its place in the list.
 };
 
 struct Texture {
   uint32_t image = 0;
   TextureMapping mapping;
+
+  bool operator==(const Texture&) const = default;
 };
 
 /// A point light; it is a spot light if its cone is narrower than 180 degrees.
@@ -53,12 +58,16 @@ struct PointLight {
   Rgb intensity{};
   Vec3d position{}, direction{0, -1, 0};
   double full_degrees = 180, cutoff_degrees = 180;  ///< Half angles between which the light fades.
+
+  bool operator==(const PointLight&) const = default;
 };
 
 struct DistantLight {
   Rgb irradiance{};
   Vec3d towards_light{0, 1, 0};
   double diameter_degrees = 0;
+
+  bool operator==(const DistantLight&) const = default;
 };
 
 struct Environment {

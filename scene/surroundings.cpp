@@ -23,7 +23,7 @@ struct BoundedShape {
 std::vector<BoundedShape> bounded_shapes(const Scene& scene, size_t first_instance) {
   std::vector<BoundedShape> all;
   std::map<const Mesh*, Boxd> own_bounds;
-  for (const auto& [object, to_world] : std::span(scene.instances).subspan(first_instance)) {
+  for (const auto& [object, to_world, is_dynamic, label] : std::span(scene.instances).subspan(first_instance)) {
     const std::vector<Shape>& shapes = scene.objects[object].shapes;
     if (all.size() + shapes.size() > max_searched_shapes) return {};
     for (uint32_t i = 0; i < shapes.size(); ++i) {

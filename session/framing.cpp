@@ -93,7 +93,7 @@ Vec3d model_view(const FramedSubject& subject, const Transform& axes) {
 SurfaceTotals total_surfaces(const Scene& scene) {
   const size_t samples = max(size_t{16}, (size_t{1} << 16) / (1 + scene.instances.size()));
   SurfaceTotals totals;
-  for (const auto& [object, to_world] : scene.instances) {
+  for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
     for (const Shape& shape : scene.objects[object].shapes) {
       if (!shape.mesh || shape.appearance.is_invisible()) continue;
       const Mesh& mesh = *shape.mesh;

@@ -3,14 +3,12 @@
 
 #include <variant>
 
-#include "bvh/bvh.h"
+#include "bvh/build_goal.h"
 #include "formats/load_table.h"
 #include "renderer/device.h"
 #include "scene/table/render_table.h"
 
 namespace sundog {
-
-class FlatScene;
 
 struct DefaultSky {};
 struct Studio {};
@@ -30,7 +28,6 @@ struct SceneRequest {
   BvhChoice bvh = BvhChoice::Auto;
   /// How many will be rendered to the end, which says how much a better tree is worth. 0 is for a quick look.
   uint32_t images = 0;
-  std::shared_ptr<const FlatScene> last_frame;  ///< Of a sequence: its trees may serve again.
 
   std::optional<Vec3d> up() const { return camera.get(&Camera::up); }
   std::optional<std::pair<int, int>> size() const;

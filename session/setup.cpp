@@ -5,11 +5,10 @@
 #include "assets/builtin.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
-#include "formats/image/environment_file.h"
 #include "scene/sky.h"
+#include "session/build_goal.h"
 #include "session/framing.h"
 #include "session/option_checks.h"
-#include "session/tree_request.h"
 
 namespace sundog {
 namespace {
@@ -53,6 +52,14 @@ Vec3d scene_up(const SceneRequest& request, const Scene& scene) {
   return request.up().value_or(pose ? pose->up : scene.up);
 }
 
+}  // namespace
+
+Transform view_axes(Vec3d up, Vec3d towards_viewer) {
+  const Vec3d y = normalize(up), right = cross(y, towards_viewer);
+  if (!(length(right) > 1e-6 * length(towards_viewer))) return rotation_to(up);
+  return {normalize(right), y, cross(normalize(right), y), {}};
+}
+
 /// If the file does not say which way is up, the axis nearest to its camera's is taken.
 Vec3d ground_up(const SceneRequest& request, const Scene& scene) {
   if (request.up() || !scene.camera || !scene.hints.is_up_from_camera) return scene_up(request, scene);
@@ -90,14 +97,6 @@ EnvironmentEdit choose_environment(const SceneRequest& request, const Scene& sce
           .intensity = has_fire(scene) && !request.environment ? 0.2f : 1};
 }
 
-}  // namespace
-
-Transform view_axes(Vec3d up, Vec3d towards_viewer) {
-  const Vec3d y = normalize(up), right = cross(y, towards_viewer);
-  if (!(length(right) > 1e-6 * length(towards_viewer))) return rotation_to(up);
-  return {normalize(right), y, cross(normalize(right), y), {}};
-}
-
 Scene load_inputs(const SceneRequest& request, Warnings& warnings) {
   LoadOptions load = request.load;
   load.add_builtin = add_builtin;
@@ -116,7 +115,7 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
   check_volume_options(request, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
-  if (settings.wants_ground) settings.ground = ground_under(scene, ground_up(request, scene));
+  if (settings.wants_ground && !settings.ground) settings.ground = ground_under(scene, ground_up(request, scene));
   if (settings.ground && !settings.shows_ground())
     warnings.add(request.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
   // Scattered only once, a cloud is far darker than the path tracer's.
@@ -133,25 +132,30 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
   return staging;
 }
 
-Shot prepare_shot(const SceneRequest& request, Warnings& warnings, const std::optional<Camera>& camera) {
+Shot prepare_shot(const SceneRequest& request, Warnings& warnings, Continuity* continuity) {
   const Stopwatch stopwatch;
   Scene scene = load_inputs(request, warnings);
   const double reading_seconds = stopwatch.seconds();
-  Shot shot = prepare_loaded_shot(request, std::move(scene), warnings, camera);
+  Shot shot = prepare_loaded_shot(request, scene, warnings, continuity);
   shot.load_seconds += reading_seconds;
   return shot;
 }
 
-Shot prepare_loaded_shot(const SceneRequest& request, Scene scene, Warnings& warnings,
-                         const std::optional<Camera>& camera) {
+Shot prepare_loaded_shot(const SceneRequest& request, Scene& scene, Warnings& warnings, Continuity* continuity) {
   const Stopwatch stopwatch;
-  const Staging staging = stage_scene(request, scene, warnings, camera);
-  SceneEditor(environment_from_file)
-      .apply({.environment = staging.environment}, scene, request.inputs.front(), warnings);
+  Continuity own;
+  Continuity& kept = continuity != nullptr ? *continuity : own;
+  scene.settings.ground = kept.ground;
+  const Staging staging = stage_scene(request, scene, warnings, kept.camera);
+  kept.editor.apply({.environment = staging.environment}, scene, request.inputs.front(), warnings);
   Shot shot{.camera = staging.camera, .settings = scene.settings, .is_animated = animation_seconds(scene.models) > 0};
   shot.load_seconds = stopwatch.seconds();
-  shot.scene = std::make_shared<const FlatScene>(scene, tree_request(request, scene.settings), warnings);
+  const BuildGoal goal = build_goal(request, scene.settings);
+  merge_if_worthwhile(scene, goal);
+  kept.scene = shot.scene = std::make_shared<const FlatScene>(scene, warnings, FlatRequest{goal, kept.scene.get()});
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;
+  if (!kept.camera) kept.camera = shot.camera;
+  kept.ground = shot.settings.ground;
   return shot;
 }
 

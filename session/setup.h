@@ -1,8 +1,9 @@
 // From a request to a scene that is ready to render.
 #pragma once
 
-#include "renderer/renderer.h"
+#include "formats/image/environment_file.h"
 #include "scene/edits.h"
+#include "scene/flat/flat_scene.h"
 #include "session/request.h"
 
 namespace sundog {
@@ -11,6 +12,12 @@ Scene load_inputs(const SceneRequest& request, Warnings& warnings);
 
 /// From +x, +y and +z to right, up and towards the viewer.
 Transform view_axes(Vec3d up, Vec3d towards_viewer);
+
+/// Which way is up for a floor.
+Vec3d ground_up(const SceneRequest& request, const Scene& scene);
+
+/// The one that the request names, or else one that suits the scene.
+EnvironmentEdit choose_environment(const SceneRequest& request, const Scene& scene, const Camera& camera);
 
 struct Staging {
   Camera camera;
@@ -31,10 +38,18 @@ struct Shot {
   bool is_animated = false;  ///< Some model in it moves from frame to frame.
 };
 
-Shot prepare_shot(const SceneRequest& request, Warnings& warnings, const std::optional<Camera>& camera = std::nullopt);
+/// What a sequence carries from frame to frame. For one thread at a time.
+struct Continuity {
+  std::optional<Camera> camera;  ///< It takes the place of framing.
+  std::optional<Ground> ground;
+  SceneEditor editor{environment_from_file};
+  std::shared_ptr<const FlatScene> scene;  ///< Whatever has not changed since is taken over.
+};
 
-/// The same for a scene that is loaded already.
-Shot prepare_loaded_shot(const SceneRequest& request, Scene scene, Warnings& warnings,
-                         const std::optional<Camera>& camera = std::nullopt);
+Shot prepare_shot(const SceneRequest& request, Warnings& warnings, Continuity* continuity = nullptr);
+
+/// The same for a scene that is loaded already, and which it leaves staged and lit.
+Shot prepare_loaded_shot(const SceneRequest& request, Scene& scene, Warnings& warnings,
+                         Continuity* continuity = nullptr);
 
 }  // namespace sundog

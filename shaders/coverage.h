@@ -11,7 +11,7 @@
 namespace sundog {
 
 SUNDOG_HD uint32_t ground_pixel(const RenderView& view, GroundLayer layer, uint32_t pixel) {
-  return pixel + (static_cast<uint32_t>(layer) + 1) * view.width * view.height;
+  return pixel + (static_cast<uint32_t>(layer) + 1) * view.film_pixels();
 }
 
 /// No scattered ray backs this up, so half of a map's samples follow the cosine, and all of a uniform sky's.
@@ -64,7 +64,8 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
   const Vec3 normal = view.ground.normal;
   const float descent = -dot(ray.direction, normal), t = dot(ray.origin - view.ground.point, normal) / descent;
   // A distant camera's rays start far ahead of it, some of them beyond the floor.
-  const float skipped = view.camera.start_depth / dot(ray.direction, view.camera.axes.z);
+  const CameraView camera = view.camera_of(path.throughput.pixel);
+  const float skipped = camera.start_depth / dot(ray.direction, camera.axes.z);
   if (!(descent > 0 && t > -skipped && t < 1e18f)) return false;
   // Just under the plane, so that a face which lies in it casts its shadow whatever the rounding.
   const Vec3 landing = ray.at(t);

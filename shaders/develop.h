@@ -17,12 +17,12 @@ SUNDOG_HD uint32_t tile_of(uint32_t pixel, uint32_t width) {
 
 /// Of the pixel at place `order`, once the path numbers before `end_path` were rendered.
 SUNDOG_HD uint32_t samples_taken(const FilmView& film, uint32_t width, uint32_t height, uint64_t end_path,
-                                 uint32_t order) {
+                                 uint32_t order, uint32_t images = 1) {
   if (!film.stops.empty()) {
     const int64_t stop = film.stops[tile_of(pixel_in_order(order, width, height), width)];
     if (stop != 0) return static_cast<uint32_t>(stop);
   }
-  const uint32_t pixels = width * height;
+  const uint32_t pixels = width * height * images;
   return static_cast<uint32_t>(end_path / pixels) + (order < end_path % pixels ? 1 : 0) - film.first_sample;
 }
 
@@ -55,7 +55,7 @@ SUNDOG_HD double ground_shadow(const FilmView& film, uint32_t pixel) {
   return open > 0 && open - reached > rounding * open ? min((open - reached) / open, 1.0) : 0;
 }
 
-/// Without the settings' sensitivity. The coverage is 1 if the film keeps none.
+/// The coverage is 1 if the film keeps none.
 SUNDOG_HD Layer develop_pixel(const FilmView& film, uint32_t pixel, uint32_t samples) {
   if (samples == 0) return {};
   Rgb color = film_mean(film, pixel, samples);

@@ -12,10 +12,21 @@ SUNDOG_HD uint32_t pixel_in_order(uint32_t order, uint32_t width, uint32_t heigh
   return (top + within % rows) * width + within / rows;
 }
 
+SUNDOG_HD uint32_t pixel_in_order(const RenderView& view, uint32_t order) {
+  const uint32_t first = view.images == 1 ? 0 : order - order % view.image_pixels();
+  return first + pixel_in_order(order - first, view.width, view.height);
+}
+
+/// In pixels from its image's top left corner.
+SUNDOG_HD Vec2 pixel_centre(const RenderView& view, uint32_t pixel) {
+  const uint32_t own = view.lone_pixel(pixel), row = own / view.width, column = own % view.width;
+  return {static_cast<float>(column) + 0.5f, static_cast<float>(row) + 0.5f};
+}
+
 /// Paths are numbered through all pixels that still take samples, once for each sample.
 SUNDOG_HD uint32_t pixel_of_path(const RenderView& view, uint64_t number) {
   const auto index = static_cast<uint32_t>(number % view.running_pixels());
-  return pixel_in_order(view.noise.places.empty() ? index : view.noise.places[index], view.width, view.height);
+  return pixel_in_order(view, view.noise.places.empty() ? index : view.noise.places[index]);
 }
 
 struct CameraSample {
@@ -23,21 +34,19 @@ struct CameraSample {
   float weight;  ///< Of the pixel filter.
 };
 
-SUNDOG_HD CameraSample sample_camera(const RenderView& view, uint32_t pixel, uint32_t sample) {
+SUNDOG_HD CameraSample sample_camera(const RenderView& view, const CameraView& camera, uint32_t pixel,
+                                     uint32_t sample) {
   Vec2 u[2];
   draw_pairs(view, pixel, {sample, 0, 0}, Purpose::Camera, u);
   const Vec2 x = view.filter.x.sample(u[0].x), y = view.filter.y.sample(u[0].y);
-  const uint32_t row = pixel / view.width, column = pixel % view.width;
-  return {
-      view.camera.generate_ray({static_cast<float>(column) + 0.5f + x.x, static_cast<float>(row) + 0.5f + y.x}, u[1]),
-      x.y * y.y};
+  return {camera.generate_ray(pixel_centre(view, pixel) + Vec2{x.x, y.x}, u[1]), x.y * y.y};
 }
 
 SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
   const uint32_t pixel = pixel_of_path(view, number);
-  const PathKey key{static_cast<uint32_t>(number / view.running_pixels()), 0,
-                    static_cast<uint16_t>(view.camera.medium)};
-  const auto [ray, weight] = sample_camera(view, pixel, key.sample);
+  const CameraView camera = view.camera_of(pixel);
+  const PathKey key{static_cast<uint32_t>(number / view.running_pixels()), 0, static_cast<uint16_t>(camera.medium)};
+  const auto [ray, weight] = sample_camera(view, camera, pixel, key.sample);
   return {{ray.origin, from_camera}, {ray.direction, infinity}, {Spectrum::flat(weight), pixel}, {key, 0, 1}};
 }
 

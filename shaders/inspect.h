@@ -156,7 +156,7 @@ SUNDOG_HD void inspect_pixel(const RenderView& view, uint32_t pixel, uint32_t fi
   int64_t sums[3] = {};
   SUNDOG_NO_UNROLL
   for (uint32_t sample = first; sample < first + count; ++sample) {
-    const CameraSample camera = sample_camera(view, pixel, sample);
+    const CameraSample camera = sample_camera(view, view.camera, pixel, sample);
     const float jitter = to_unit(seed + sample * 0x9e3779b9U);  // golden steps, in fixed point
     const Layer layer = inspect_layer<IsLone>(view, camera.ray, {view.step, jitter});
     add_coverage(view, pixel, copysignf((1 - layer.coverage) * camera.weight, camera.weight));

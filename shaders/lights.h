@@ -78,7 +78,7 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
           .pdf = shape_pdf(light, from, surface),
           .is_delta = appearance.is_invisible(),
           .end = leave(surface, -direction).origin,
-          .target = may_hide ? no_index : surface.number};
+          .target = may_hide ? no_index : surface.number + light.number_offset};
 }
 
 SUNDOG_HD LightSample sample_point(const Light::Point& light, Vec3 from) {

@@ -42,7 +42,7 @@ SUNDOG_HD Spectrum march_transmittance(const RenderView& view, const Ray& ray, u
 
 template <bool IsLone>
 SUNDOG_HD void deliver_marched_light(const RenderView& view, const ShadowRay& shadow) {
-  const float jitter = to_unit(hash(hash(shadow.light.pixel, shadow.key.sample), shadow.start.origin));
+  const float jitter = to_unit(hash(hash(view.lone_pixel(shadow.light.pixel), shadow.key.sample), shadow.start.origin));
   const Spectrum passed = IsLone ? coarse_transmittance(view.scene.lone_medium, shadow.ray(), {view.step, jitter})
                                  : march_transmittance(view, shadow.ray(), shadow.key.medium_index(), jitter);
   add_light(view, {shadow.light.value * passed, shadow.light.pixel}, 1);

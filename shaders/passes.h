@@ -16,12 +16,11 @@ constexpr float max_mirror_alpha = 0.005f;
 /// A volume's albedo is read at so many even steps of its opacity.
 constexpr int fog_layers = 8;
 
-/// Through the pixel's centre and the lens's.
+/// Through the pixel's centre and the lens's. Its direction is not of unit length.
 SUNDOG_HD Ray centre_ray(const RenderView& view, uint32_t pixel) {
-  CameraView pinhole = view.camera;
+  CameraView pinhole = view.camera_of(pixel);
   pinhole.lens_radius = 0;
-  const uint32_t row = pixel / view.width, column = pixel % view.width;
-  return pinhole.generate_ray({static_cast<float>(column) + 0.5f, static_cast<float>(row) + 0.5f}, {});
+  return pinhole.ray_to_unit_depth(pixel_centre(view, pixel), {});
 }
 
 struct FogAlongRay {
@@ -114,15 +113,20 @@ SUNDOG_HD Choice look_beyond(const Material& material, Textures textures, const 
   return specular_choice(is_thin ? -outgoing : refract(outgoing, {0, 0, 1}, eta), to_spectrum(color));
 }
 
-/// What one camera ray finds. The looks are multiplied by the coverage.
+struct CentreHit {
+  float distance = infinity;  ///< From the ray's start.
+  uint32_t shape = no_index, instance = no_index, medium = no_index, material = no_index;
+};
+
+/// What one camera ray finds. The albedo and normal are multiplied by the coverage.
 struct Sighting {
-  PassRecord::Centre centre{infinity, no_index, no_index, no_index, no_index};
+  CentreHit centre;
   Rgb albedo{};
   Vec3 normal{};
   float coverage = 0;
 };
 
-/// All surveys share this one loop, so that the kernel holds one copy of the traversals and of the march.
+/// All groups of passes share this one loop, so that the kernel holds one copy of the traversals and of the march.
 SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32_t sample) {
   const SceneView& scene = view.scene;
   const Textures textures = scene.materials.textures;
@@ -136,11 +140,11 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
     seen.normal += normal * (opacity * share);
     seen.coverage += opacity * share;
   };
-  uint32_t source = from_camera, medium = view.camera.medium;
+  uint32_t source = from_camera, medium = view.camera_of(pixel).medium;
   SUNDOG_NO_UNROLL
   for (uint32_t bounce = 0; share > 0; ++bounce) {
     const Vec2 u = is_centre ? Vec2{0.5f, 0.5f} : sobol_point(sample, hash(seed, bounce));
-    Hit hit = traverse<Query::Closest, false>(scene.surfaces, ray, {source}, AlphaFilter{&scene, is_centre});
+    Hit hit = traverse<Query::Closest, false>(scene.surfaces, ray, {source}, AlphaFilter{&scene, &pixel, is_centre});
     if (view.traces_isosurfaces()) trace_isosurfaces<Query::Closest>(view, ray, hit);
     if (scene.has_media()) {
       const FogAlongRay fog = look_through_fog(view, {ray.origin, 0, ray.direction, hit.t}, u.y, medium);
@@ -185,23 +189,22 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
 }
 
 /// The filter's negative lobes are left out: they would take an albedo out of its range, and need far more samples.
-SUNDOG_HD PassRecord pass_pixel(const RenderView& view, uint32_t pixel) {
+SUNDOG_HD Sighting pass_pixel(const RenderView& view, uint32_t pixel) {
   const bool is_centre = view.pass_group == PassGroup::Centre;
   const uint32_t samples = is_centre ? 1 : view.pass_group == PassGroup::Filtered ? filtered_samples : guide_samples;
   Sighting total;
   float count = 0;
   SUNDOG_NO_UNROLL
   for (uint32_t sample = 0; sample < samples; ++sample) {
-    const CameraSample camera =
-        is_centre ? CameraSample{centre_ray(view, pixel), 1} : sample_camera(view, pixel, sample);
+    const CameraSample camera = is_centre ? CameraSample{normalized(centre_ray(view, pixel)), 1}
+                                          : sample_camera(view, view.camera_of(pixel), pixel, sample);
     if (camera.weight < 0) continue;
     const Sighting seen = sight(view, camera.ray, pixel, sample);
     total = {seen.centre, total.albedo + seen.albedo, total.normal + seen.normal, total.coverage + seen.coverage};
     ++count;
   }
-  if (is_centre) return {.centre = total.centre};
   const float scale = 1 / max(count, 1.0f);
-  return {.filtered = {saturate(total.albedo * scale), normalize_or(total.normal, {}) * (total.coverage * scale)}};
+  return {total.centre, saturate(total.albedo * scale), normalize_or(total.normal, {}) * (total.coverage * scale)};
 }
 
 }  // namespace sundog

@@ -4,6 +4,7 @@
 #include "core/spectrum.h"
 #include "scene/camera.h"
 #include "scene/filter.h"
+#include "scene/passes.h"
 #include "shaders/surface.h"
 
 namespace sundog {
@@ -79,9 +80,10 @@ struct FilmView {
   Span<int64_t> coverage;
   /// On a device these are the ends of `fine` and `coarse`, so that add_light() reaches them.
   Span<int64_t> ground_fine, ground_coarse;
-  Span<int64_t> half;   ///< Four a pixel: colour and alpha, summed over about half of the samples.
-  Span<int64_t> stops;  ///< For each tile, the samples at which it stopped, or 0.
-  Span<float> alpha;    ///< Where resolving puts it.
+  Span<int64_t> half;     ///< Four a pixel: colour and alpha, summed over about half of the samples.
+  Span<int64_t> stops;    ///< For each tile, the samples at which it stopped, or 0.
+  Span<float> alpha;      ///< Where resolving puts it.
+  float sensitivity = 1;  ///< What resolving multiplies the colour by.
   uint32_t first_sample = 0;
 
   SUNDOG_HD int64_t& coverage_sum(uint32_t pixel, CoverageSum which) const {
@@ -104,25 +106,24 @@ enum class PassGroup : uint8_t {
   Guides,    ///< The same beyond mirrors and glass.
 };
 
-struct PassRecord {
-  struct Centre {
-    float distance;  ///< From the ray's start; infinite if nothing is there.
-    uint32_t shape, instance, medium, material;
-  };
-  struct Filtered {
-    Rgb albedo;
-    Vec3 normal;
-  };
+inline PassGroup group_of(Pass pass) {
+  return pass == Pass::Albedo || pass == Pass::Normal || pass == Pass::CameraNormal ? PassGroup::Filtered
+                                                                                    : PassGroup::Centre;
+}
 
-  union {
-    Centre centre;
-    Filtered filtered;
-  };
+/// Where the passes' stage writes. One that is not wanted is empty.
+struct PassPlanes {
+  Span<float> planes[std::size(pass_names)];
+  Span<Rgb> guide_albedo, guide_normal;
+
+  SUNDOG_HD Span<float>& operator[](Pass pass) { return planes[static_cast<int>(pass)]; }
+  SUNDOG_HD const Span<float>& operator[](Pass pass) const { return planes[static_cast<int>(pass)]; }
 };
 
+/// Several images may be rendered together. The film then numbers their pixels one image after another.
 struct RenderView {
   SceneView scene;
-  CameraView camera;
+  CameraView camera;  ///< The first.
   FilterView filter;
   FilmView film;
   uint32_t width = 0, height = 0, max_depth = 0;
@@ -140,11 +141,26 @@ struct RenderView {
   PlaneView ground;
   NoiseView noise;
   PassGroup pass_group = PassGroup::Centre;
-  Span<PassRecord> records;
+  PassPlanes passes;
+  Vec3d origin{};               ///< Of the flat scene.
+  uint32_t instance_count = 0;  ///< The scene's; volumes' IDs come after theirs.
+  uint32_t images = 1;
+  Span<const CameraView> cameras;  ///< Empty for a single image.
+
+  SUNDOG_HD uint32_t image_pixels() const { return width * height; }
+  SUNDOG_HD uint32_t film_pixels() const { return image_pixels() * images; }
+  /// A ground layer's pixels count on from the last image's.
+  SUNDOG_HD CameraView camera_of(uint32_t pixel) const {
+    return images == 1 ? camera : cameras[pixel / image_pixels() % images];
+  }
+  /// The number that the pixel would have if its image were rendered alone. It keys the random numbers.
+  SUNDOG_HD uint32_t lone_pixel(uint32_t pixel) const {
+    return images == 1 ? pixel : pixel / film_pixels() * image_pixels() + pixel % image_pixels();
+  }
 
   /// The path numbers in one sample.
   SUNDOG_HD uint32_t running_pixels() const {
-    return noise.places.empty() ? width * height : static_cast<uint32_t>(noise.places.size);
+    return noise.places.empty() ? film_pixels() : static_cast<uint32_t>(noise.places.size);
   }
   SUNDOG_HD bool needs_coverage() const { return !film.coverage.empty() || !film.ground_fine.empty(); }
 

@@ -16,12 +16,12 @@ SUNDOG_HD uint32_t stream_number(PathKey key, Purpose purpose) {
 }
 
 SUNDOG_HD PhiloxStream path_stream(const RenderView& view, uint32_t pixel, PathKey key, Purpose purpose) {
-  return {view.seed, pixel, key.sample, stream_number(key, purpose)};
+  return {view.seed, view.lone_pixel(pixel), key.sample, stream_number(key, purpose)};
 }
 
 SUNDOG_HD uint32_t pixel_seed(const RenderView& view, uint32_t pixel, PathKey key, Purpose purpose) {
   const uint32_t image_seed = hash(hash(static_cast<uint32_t>(view.seed)), static_cast<uint32_t>(view.seed >> 32));
-  return hash(hash(image_seed, pixel), stream_number(key, purpose));
+  return hash(hash(image_seed, view.lone_pixel(pixel)), stream_number(key, purpose));
 }
 
 template <int Count>

@@ -22,9 +22,6 @@ struct Surface {
   float alpha = 1;
 };
 
-/// The texture coordinates of a mesh without any, as in pbrt.
-SUNDOG_HD Vec2 default_uv(int corner) { return {corner > 0 ? 1.0f : 0.0f, corner > 1 ? 1.0f : 0.0f}; }
-
 /// Position and geometric normal alone. The error bound follows van Antwerpen 2023, "Solving Self-Intersection
 /// Artifacts in DirectX Raytracing": one term for the position's size, and one for the triangle's.
 SUNDOG_HD Surface triangle_geometry(const Leaf& leaf, Vec3 weights) {
@@ -114,9 +111,11 @@ enum class Detail : uint8_t { Geometry, Attributes, Extras };
 
 /// `weights` locate the point on a triangle and `point` on a sphere, in the leaf's own space.
 template <Detail Wanted = Detail::Extras>
-SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3 weights, Vec3 point) {
+SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3 weights, Vec3 point,
+                                  uint32_t owner_offset = 0) {
   const bool is_sphere = (leaf.flags() & LeafFlag::sphere) != 0;
   Surface surface = is_sphere ? sphere_geometry(leaf, point) : triangle_geometry(leaf, weights);
+  surface.shape += owner_offset;
   if (Wanted == Detail::Geometry) return surface;
   if (is_sphere) {
     add_sphere_attributes(scene, leaf.radius(), surface);
@@ -157,7 +156,8 @@ SUNDOG_HD Surface surface_at(const SceneView& scene, const BvhView& bvh, Ray ray
   TriangleHit triangle{};
   if (!(leaf.flags() & LeafFlag::sphere))
     intersect_triangle(shear_ray(ray.origin, ray.direction), bvh.leaves[hit.leaf], triangle);
-  Surface surface = surface_on_leaf<Wanted>(scene, leaf, triangle.weights, ray.at(hit.t));
+  Surface surface =
+      surface_on_leaf<Wanted>(scene, leaf, triangle.weights, ray.at(hit.t), bvh.owner_offset(hit.instance));
   if (hit.instance != no_index) move_to_world(bvh.instances[hit.instance], surface);
   return surface;
 }
@@ -178,23 +178,32 @@ SUNDOG_HD RayStart leave(const Surface& surface, Vec3 direction) {
 /// Lets rays through cut-outs. The choice is a hash of ray and primitive, so the order of the tests does not matter.
 struct AlphaFilter {
   const SceneView* scene;
-  bool is_sharp = false;  ///< Leaves nothing to chance: a surface is there if it covers at least half.
+  const uint32_t* pixel = nullptr;  ///< The ray's, which is needed only if the scene has several eyes.
+  bool is_sharp = false;            ///< Leaves nothing to chance: a surface is there if it covers at least half.
 
-  SUNDOG_HD bool operator()(const Leaf& leaf, Vec3 weights, Vec3 point, const Ray& ray, uint32_t number,
-                            bool is_for_delta_light = false) const {
-    const ShapeRecord& shape = scene->shapes[leaf.owner()];
+  SUNDOG_HD bool is_seen_from_behind(const Leaf& leaf, const Candidate& hit) const {
+    Eye eye = scene->eyes.of_pixel(pixel);
+    if (hit.instance != no_index) {
+      const Affine& to_object = scene->surfaces.instances[hit.instance].to_object;
+      eye.place = madd(to_object.origin, eye.weight, to_object.vector(eye.place));
+    }
+    return dot(triangle_geometry(leaf, hit.weights).normal, madd(leaf.corner(0), -eye.weight, eye.place)) < 0;
+  }
+
+  SUNDOG_HD bool operator()(const Leaf& leaf, const Ray& ray, const Candidate& hit) const {
+    const uint32_t owner_offset = scene->surfaces.owner_offset(hit.instance);
+    const ShapeRecord& shape = scene->shapes[leaf.owner() + owner_offset];
     const Appearance& look = shape.appearance;
     if (leaf.flags() & LeafFlag::cutaway) {
-      if (dot(triangle_geometry(leaf, weights).normal, madd(leaf.corner(0), -scene->eye_weight, scene->eye)) < 0)
-        return false;
+      if (is_seen_from_behind(leaf, hit)) return false;
       if (!look.is_cut_out() && !shape.has_extras && look.clarity.value == 0) return true;
     }
-    const Surface surface = surface_on_leaf(*scene, leaf, weights, point);
+    const Surface surface = surface_on_leaf(*scene, leaf, hit.weights, hit.point, owner_offset);
     const Textures textures = scene->materials.textures.exact();  // a texture unit would make the traversal spill
     float alpha = look.coverage(textures, surface.uv, surface.second_uv, surface.alpha);
-    if (is_for_delta_light) alpha *= 1 - value_at(look.clarity, textures, surface.uv, surface.second_uv);
+    if (hit.is_for_delta_light) alpha *= 1 - value_at(look.clarity, textures, surface.uv, surface.second_uv);
     if (is_sharp) return alpha >= 0.5f;
-    return to_unit(hash(hash(hash(number, ray.origin), ray.direction), point)) < alpha;
+    return to_unit(hash(hash(hash(hit.number, ray.origin), ray.direction), hit.point)) < alpha;
   }
 };
 

@@ -63,12 +63,12 @@ SUNDOG_HD Vector3<uint8_t> to_bytes(Rgb code) { return madd(code, 255.0f, splat(
 struct DisplaySource {
   Span<const Rgb> means;
   uint32_t width = 0, height = 0;
-  float sensitivity = 1, exposure = 0;
+  float exposure = 0;
   ToneMap curve = ToneMap::Agx;
 
   /// Red in the low byte.
   SUNDOG_HD uint32_t rgba(size_t pixel) const {
-    const Vector3<uint32_t> bytes = to_bytes(tone_map(means[pixel] * sensitivity, exposure, curve)).as<uint32_t>();
+    const Vector3<uint32_t> bytes = to_bytes(tone_map(means[pixel], exposure, curve)).as<uint32_t>();
     return bytes.x | bytes.y << 8 | bytes.z << 16 | 0xff000000;
   }
 };

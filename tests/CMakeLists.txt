@@ -57,6 +57,8 @@ add_subdirectory(formats/fuzz)
 
 # Each runs on the CPU and on the GPU, if there is one. They need no files, so the program can be copied to a GPU host.
 sundog_add_tests(device_tests renderer renderer/film)
+sundog_add_tests(library_tests library/interface)
+target_link_libraries(library_tests PRIVATE sundog_interface)
 
 sundog_add_tests(session_tests session)
 target_link_libraries(session_tests PRIVATE sundog_viewer_state OpenEXR::OpenEXR PNG::PNG)

@@ -21,7 +21,7 @@ struct ChannelChoice {
 
 /// Picks a channel in proportion to what the path still carries of it.
 SUNDOG_HD ChannelChoice choose_channel(Spectrum extinction, Spectrum throughput, PhiloxStream& random) {
-  if (is_gray(extinction)) return {{}, extinction[0]};
+  if (is_gray(extinction)) return {Spectrum{}, extinction[0]};
   const Spectrum chances = abs(throughput) / max(sum(abs(throughput)), 1e-36f);
   const float u = to_unit(random.next().a) * sum(chances);
   const int channel = u < chances[0] || chances[1] + chances[2] == 0   ? 0

@@ -150,7 +150,7 @@ TransferTable::TransferTable(const TransferFunction& function)
 }
 
 TransferView TransferTable::view(Memory& memory) const {
-  return {memory.copy(colors_), memory.copy(peaks_), low_, scale_};
+  return {memory.share(colors_), memory.share(peaks_), low_, scale_};
 }
 
 TransferView TransferTable::host_view() const {

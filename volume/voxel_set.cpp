@@ -66,6 +66,23 @@ void VoxelSet::add_block(Vec3i corner, const Block& values) {
   blocks_.push_back(values);
 }
 
+void VoxelSet::add_slab(const float* slab, Vec3i size, int z, size_t step) {
+  const size_t row = step * size.x, slice = row * size.y;
+  for (int y = 0; y < size.y; y += 8) {
+    for (int x = 0; x < size.x; x += 8) {
+      const Vec3i extent = min(splat(8), size - Vec3i{x, y, z});
+      Block block{};
+      for (int k = 0; k < extent.z; ++k) {
+        for (int j = 0; j < extent.y; ++j) {
+          const float* const from = slab + k * slice + (y + j) * row + x * step;
+          for (int i = 0; i < extent.x; ++i) block[offset({i, j, k})] = from[i * step];
+        }
+      }
+      add_block({x, y, z}, block);
+    }
+  }
+}
+
 void VoxelSet::add_tile(Vec3i corner, int side, float value) {
   if (value == background_) return;
   record(corner, corner + splat(side - 1), std::pow(side, 3), std::pow(side, 3) * value);

@@ -36,6 +36,9 @@ class VoxelSet {
 
   /// `corner` is a multiple of 8.
   void add_block(Vec3i corner, const Block& values);
+  /// Up to eight slices of a dense box of that size, from slice `z` on, which is a multiple of 8. Values are `step`
+  /// apart.
+  void add_slab(const float* slab, Vec3i size, int z, size_t step = 1);
   /// `side` is a power of two from 8 to 4096, and `corner` a multiple of it.
   void add_tile(Vec3i corner, int side, float value);
   /// Repeats the faces of the box from 0 to size - 1 just outside it, so that interpolation does not fade there, and

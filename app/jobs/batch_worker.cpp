@@ -12,8 +12,7 @@
 #include "app/jobs/work_queue.h"
 #include "app/process_memory.h"
 #include "core/parallel.h"
-#include "renderer/accumulation.h"
-#include "renderer/pass_renderer.h"
+#include "session/render_session.h"
 
 namespace sundog {
 namespace {
@@ -22,6 +21,9 @@ namespace {
 constexpr size_t max_waiting_bytes = size_t{2} << 30;
 /// A guess at what a model takes while it loads, for each byte of its file.
 constexpr size_t loading_growth = 8;
+
+/// Views are rendered together until they have so many paths. More would only make the encoders wait.
+constexpr double paths_per_render = 1 << 24;
 
 /// Much of a load is serial, so several run side by side.
 size_t loader_count() { return std::clamp<size_t>(thread_count() / 3, 1, 6); }
@@ -51,9 +53,8 @@ class BatchWorker {
         models_(models),
         line_(line),
         device_(device),
-        image_(device.backend()),
-        passes_(device.backend()),
-        denoiser_(make_denoiser(options.request.render.values().denoises, device)) {}
+        session_(device),
+        denoiser_(options.request.render.values().denoises ? make_denoiser(device) : nullptr) {}
 
   [[noreturn]] void run() {
     std::string choice = device_.name();
@@ -71,6 +72,7 @@ class BatchWorker {
       set_bytes(*run, 0);
       report(WorkerEvent::Rendering, *run);
       attempt(*run, "render", [&] { render(run); });
+      session_.commit(std::shared_ptr<const DeviceScene>());
       report(WorkerEvent::Rendered, *run);
       encoders_.add(0, [this, run] {
         run->staged.shot.scene.reset();  // freeing it takes a while, too
@@ -171,44 +173,43 @@ class BatchWorker {
 
   void render(const std::shared_ptr<ModelRun>& run) {
     const Stopwatch stopwatch;
-    Shot& shot = run->staged.shot;
-    if (!denoiser_) denoiser_ = make_denoiser(shot.settings.denoises, device_);  // a scene file may ask for one
-    const Renderer renderer(shot.scene, device_);
+    const Shot& shot = run->staged.shot;
+    const RenderSettings& settings = shot.settings;
+    if (!denoiser_ && settings.denoises) denoiser_ = make_denoiser(device_);  // a scene file may ask for one
+    session_.commit(shot.scene);
     const double upload_seconds = stopwatch.seconds();
-    double sampling_seconds = 0, waiting_seconds = 0;
-    uint64_t paths = 0, rays = 0, nonfinite = 0, empty_views = 0;
-    for (size_t view = 0; view < run->staged.views.size(); ++view) {
-      shot.camera = run->staged.views[view];
-      image_.restart(*shot.scene, renderer.view(), shot.camera, shot.settings);
-      const Stopwatch sampling;
-      image_.render_to(shot.settings.samples);
-      sampling_seconds += sampling.seconds();
-      paths += image_.traced_paths();
-      rays += image_.rays();
-      nonfinite += image_.nonfinite_samples();
-      DevelopedFilm film = image_.read();
-      empty_views += is_empty(film) ? 1 : 0;
-      PassResult passes;
-      if (!shot.settings.passes.empty() || shot.settings.denoises)
-        passes = passes_.render(*shot.scene, renderer.view(), shot.camera, shot.settings, shot.settings.passes,
-                                shot.settings.denoises);
-      const Stopwatch waiting;
-      encode(run, view, std::move(film), std::move(passes));
-      waiting_seconds += waiting.seconds();
+    const auto at_once =
+        static_cast<size_t>(max(paths_per_render / settings.width / settings.height / settings.samples, 1.0));
+    RenderFigures figures;
+    double waiting_seconds = 0;
+    size_t empty_views = 0, device_bytes = 0;
+    const std::span<const Camera> views = run->staged.views;
+    for (size_t first = 0; first < views.size(); first += at_once) {
+      const DeviceFrames frames = session_.render(views.subspan(first, min(at_once, views.size() - first)), settings);
+      figures += session_.figures();
+      device_bytes =
+          max(device_bytes, max(device_.backend().held_bytes(), session_.device_bytes() + frames.memory->bytes()));
+      for (size_t i = 0; i < frames.count; ++i) {
+        DevelopedFilm film = frames.read_film(i);
+        PassResult passes = frames.read_passes(i);
+        empty_views += is_empty(film) ? 1 : 0;
+        const Stopwatch waiting;
+        encode(run, first + i, std::move(film), std::move(passes));
+        waiting_seconds += waiting.seconds();
+      }
     }
     run->figures = {{"load_s", shot.load_seconds},
                     {"build_s", shot.build_seconds},
                     {"upload_s", upload_seconds},
-                    {"render_s", sampling_seconds},
-                    {"buffers_s", stopwatch.seconds() - upload_seconds - sampling_seconds - waiting_seconds},
+                    {"render_s", figures.sampling_seconds},
+                    {"buffers_s", stopwatch.seconds() - upload_seconds - figures.sampling_seconds - waiting_seconds},
                     {"encode_wait_s", waiting_seconds},
-                    {"paths", paths},
-                    {"rays", rays},
-                    {"nonfinite_samples", nonfinite},
+                    {"paths", figures.paths},
+                    {"rays", figures.rays},
+                    {"nonfinite_samples", figures.nonfinite_samples},
                     {"empty_views", empty_views},
-                    {"scene_bytes", renderer.scene_bytes()},
-                    {"device_bytes", max(device_.backend().held_bytes(),
-                                         renderer.scene_bytes() + image_.device_bytes() + passes_.device_bytes())}};
+                    {"scene_bytes", session_.scene()->bytes()},
+                    {"device_bytes", device_bytes}};
   }
 
   void encode(const std::shared_ptr<ModelRun>& run, size_t view, DevelopedFilm film, PassResult passes) {
@@ -247,8 +248,7 @@ class BatchWorker {
   std::span<const BatchModel> models_;
   MessageLine& line_;
   Device device_;
-  Accumulation image_;
-  PassRenderer passes_;
+  RenderSession session_;
   std::unique_ptr<Denoiser> denoiser_;
   std::mutex receiving_, mutex_;
   std::condition_variable changed_;

@@ -25,7 +25,7 @@ double bounding_radius(const Scene& scene, const SceneSummary& summary) {
   const double corner = length(summary.bounds.size()) / 2;
   if (summary.spheres > 0 || !scene.media.empty() || summary.triangles > max_measured_triangles) return corner;
   double radius = 0;
-  for (const auto& [object, to_world] : scene.instances) {
+  for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
     for (const Shape& shape : scene.objects[object].shapes) {
       const Transform transform = to_world * shape.to_object;
       for (uint32_t i = 0; shape.mesh && i < shape.mesh->positions.size(); ++i) {
@@ -196,7 +196,8 @@ StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bo
   Camera front = staged.views.front();
   front.eye = {0, 0, length(front.eye)};
   const double seconds = stopwatch.seconds();
-  staged.shot = prepare_loaded_shot(own.request, std::move(scene), warnings, front);
+  Continuity from_front{.camera = front};
+  staged.shot = prepare_loaded_shot(own.request, scene, warnings, &from_front);
   staged.shot.load_seconds += seconds;
   transforms.update(describe_views(own, normalization, staged));
   staged.transforms = json_text(transforms);

@@ -203,7 +203,7 @@ ExitStatus render_turntable(const RenderOptions& options, uint32_t frames) {
     Scene scene = load_inputs(options.request, warnings);
     turntable = std::make_unique<Turntable>(options.request, scene);
     const double seconds = stopwatch.seconds();
-    Shot prepared = prepare_loaded_shot(options.request, std::move(scene), warnings);
+    Shot prepared = prepare_loaded_shot(options.request, scene, warnings);
     prepared.load_seconds += seconds;
     return prepared;
   });
@@ -224,15 +224,16 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
   FrameJob job(options, range);
   RenderOptions loading = options;
   const auto sequences = loading.request.load.sequences = std::make_shared<Sequences>();
-  std::optional<Camera> camera;
-  std::optional<Ground> ground;
+  sequences->still_inputs.emplace();
+  Continuity continuity;
+  bool has_begun = false;
   const auto load = [&](int64_t frame) {
-    return std::async(std::launch::async, [&loading, camera, frame] {
+    return std::async(std::launch::async, [&loading, &continuity, frame] {
       loading.request.load.frame = frame;
       LoadedFrame loaded;
       try {
         static_cast<IdentifiedShot&>(loaded) =
-            identify_shot(loading, [&] { return prepare_shot(loading.request, *loaded.warnings, camera); });
+            identify_shot(loading, [&] { return prepare_shot(loading.request, *loaded.warnings, &continuity); });
       } catch (const Error& error) {
         loaded.error = error;
       }
@@ -243,7 +244,7 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
   for (int64_t frame = range.first, following = 0; frame <= range.last && job.goes_on(); frame = following) {
     LoadedFrame loaded = next.get();
     Shot& shot = loaded.shot;
-    if (!camera && !sequences->has_frames() && !shot.is_animated) {  // no other frame would fare better
+    if (!has_begun && !sequences->has_frames() && !shot.is_animated) {  // no other frame would fare better
       if (loaded.error) throw Error(*loaded.error);
       fail(
           "{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb, "
@@ -254,17 +255,16 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
     bool is_wanted = job.is_own(frame);
     following = frame + 1;
     if (!loaded.error) job.renderer().fit_to_device(shot.settings);
-    if (!camera && !loaded.error) {
-      camera = shot.camera;
-      ground = shot.settings.ground;
+    if (!has_begun && !loaded.error) {
+      has_begun = true;
+      job.print_new(*loaded.warnings);  // of the files that no later frame reads
       job.begin(shot, loaded.content);
       const int64_t wanted = job.next_wanted(frame);
       is_wanted = wanted == frame;
       following = is_wanted ? job.next_wanted(frame + 1) : wanted;
-    } else if (camera) {
+    } else if (has_begun) {
       following = job.next_wanted(frame + 1);
     }
-    if (!loaded.error) loading.request.last_frame = shot.scene;
     // Not before this frame is uploaded: a tree's builder can do without the GPU's memory, and the renderer cannot.
     const auto load_next = [&] {
       if (following <= range.last && !next.valid()) next = load(following);
@@ -273,7 +273,6 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
       try {
         if (loaded.error) throw Error(*loaded.error);
         job.print_new(*loaded.warnings);
-        shot.settings.ground = ground;
         job.render(frame, shot, loaded.content, load_next);
       } catch (const Error& error) {
         job.report_failure(frame, error);

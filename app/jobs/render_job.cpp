@@ -39,7 +39,7 @@ RenderJob::RenderJob(const RenderOptions& options)
 
 Denoiser* RenderJob::denoiser(const RenderSettings& settings) {
   if (!denoiser_ && settings.denoises) {
-    denoiser_ = make_denoiser(true, device());
+    denoiser_ = make_denoiser(device());
     tell(options_, "Denoising with {}.", denoiser_->name());
   }
   return denoiser_.get();
@@ -59,29 +59,36 @@ void RenderJob::fit_to_device(RenderSettings& settings) {
   time_limit_ = preview_seconds;
 }
 
-Accumulation& RenderJob::start(const Shot& shot) {
-  const Device& ready = device();
-  if (!renderer_ || renderer_->scene() != shot.scene) {
-    const Stopwatch upload;
-    renderer_.reset();  // two frames need not fit at once
-    renderer_ = std::make_unique<Renderer>(shot.scene, ready);
-    load_seconds_ += shot.load_seconds;
-    build_seconds_ += shot.build_seconds + upload.seconds();
+void RenderJob::commit(const Shot& shot) {
+  if (!session_) session_ = std::make_unique<RenderSession>(device());
+  if (session_->scene() && &session_->scene()->flat() == shot.scene.get()) return;
+  const Stopwatch upload;
+  try {
+    session_->commit(shot.scene);
+  } catch (const OutOfDeviceMemory&) {  // two frames need not fit at once
+    session_->commit(std::shared_ptr<const DeviceScene>());
+    session_->commit(shot.scene);
   }
+  load_seconds_ += shot.load_seconds;
+  build_seconds_ += shot.build_seconds + upload.seconds();
+}
+
+Accumulation& RenderJob::start(const Shot& shot) {
+  commit(shot);
   const Stopwatch stopwatch;
-  if (!image_) image_ = std::make_unique<Accumulation>(ready.backend());
-  image_->restart(*shot.scene, renderer_->view(), shot.camera, shot.settings);
-  latest_ = {.seconds = stopwatch.seconds()};
-  return *image_;
+  session_->restart(shot.camera, shot.settings);
+  buffers_seconds_ += stopwatch.seconds();
+  output_bytes_ = 0;
+  return session_->film();
 }
 
 void RenderJob::sample(uint32_t first, uint32_t end, const std::function<void()>& save) {
   catch_stop_signals(writes_film(options_));
   ProgressBar bar;
   const Stopwatch stopwatch;
-  const uint64_t paths_before = image_->traced_paths(), rays_before = image_->rays();
-  const double pixels = static_cast<double>(image_->pixels()), samples = end - first;
-  const double share_before = (static_cast<double>(image_->paths()) / pixels - first) / max(samples, 1.0);
+  const Accumulation& image = session_->film();
+  const double pixels = static_cast<double>(image.pixels()), samples = end - first;
+  const double share_before = (static_cast<double>(image.paths()) / pixels - first) / max(samples, 1.0);
   bool is_over = false, has_begun = false;
   const auto on_progress = [&](double share) {
     const double time_used = time_limit_ ? stopwatch.seconds() / *time_limit_ : 0;
@@ -94,56 +101,50 @@ void RenderJob::sample(uint32_t first, uint32_t end, const std::function<void()>
     return !is_over && !is_due;
   };
   while (true) {
-    const Stopwatch sampling;
     has_begun = false;
-    image_->render_to(end, on_progress);
-    latest_.sampling_seconds += sampling.seconds();
-    if (is_over || image_->has_reached(end)) break;
+    session_->refine(end, on_progress);
+    if (is_over || image.has_reached(end)) break;
     save();
     since_checkpoint_ = {};
   }
-  latest_.seconds += latest_.sampling_seconds;
-  latest_.paths = image_->traced_paths() - paths_before;
-  latest_.rays = image_->rays() - rays_before;
 }
 
 DevelopedFilm RenderJob::read_image() {
   const Stopwatch stopwatch;
-  DevelopedFilm film = image_->read();
-  latest_.seconds += stopwatch.seconds();
+  const DeviceFrames frames = session_->develop();
+  DevelopedFilm film = frames.read_film();
+  output_bytes_ = max(output_bytes_, frames.memory->bytes());
+  buffers_seconds_ += stopwatch.seconds();
   return film;
 }
 
 PassResult RenderJob::render_passes(const Shot& shot) {
   if (shot.settings.passes.empty() && !shot.settings.denoises) return {};
   const Stopwatch stopwatch;
-  if (!passes_) passes_ = std::make_unique<PassRenderer>(device().backend());
-  PassResult result = passes_->render(*shot.scene, renderer_->view(), shot.camera, shot.settings, shot.settings.passes,
-                                      shot.settings.denoises);
-  latest_.seconds += stopwatch.seconds();
+  const DeviceFrames frames = session_->render_passes(shot.camera, shot.settings);
+  PassResult result = frames.read_passes();
+  output_bytes_ = max(output_bytes_, frames.memory->bytes());
+  buffers_seconds_ += stopwatch.seconds();
   return result;
 }
 
 std::string RenderJob::conclude(const Shot& shot) {
-  const uint64_t nonfinite = image_->nonfinite_samples(), held = image_->traced_paths();
-  if (nonfinite > 0) fmt::print(stderr, "sundog: warning: discarded {} NaN or infinite samples\n", nonfinite);
+  const RenderFigures& latest = session_->figures();
+  const uint64_t held = session_->film().traced_paths();
+  if (latest.nonfinite_samples > 0)
+    fmt::print(stderr, "sundog: warning: discarded {} NaN or infinite samples\n", latest.nonfinite_samples);
   ++frames_;
   width_ = shot.settings.width;
   height_ = shot.settings.height;
   held_paths_ += held;
-  sum_.paths += latest_.paths;
-  sum_.rays += latest_.rays;
-  sum_.nonfinite_samples += nonfinite;
-  sum_.seconds += latest_.seconds;
-  sum_.sampling_seconds += latest_.sampling_seconds;
-  sum_.scene_bytes = max(sum_.scene_bytes, renderer_->scene_bytes());
-  sum_.device_bytes = max(sum_.device_bytes,
-                          renderer_->scene_bytes() + image_->device_bytes() + (passes_ ? passes_->device_bytes() : 0));
-  const double seconds = latest_.sampling_seconds;
+  sum_ += latest;
+  scene_bytes_ = max(scene_bytes_, session_->scene()->bytes());
+  device_bytes_ = max(device_bytes_, session_->device_bytes() + output_bytes_);
+  const double seconds = latest.sampling_seconds;
   return fmt::format(
       "{}x{}, {:.6g} samples a pixel in {:.3g} s ({:.1f} million samples and {:.1f} million rays a second)", width_,
-      height_, std::round(count_over(held, static_cast<double>(image_->pixels())) * 10) / 10, seconds,
-      count_over(latest_.paths, seconds * 1e6), count_over(latest_.rays, seconds * 1e6));
+      height_, std::round(count_over(held, static_cast<double>(width_) * height_) * 10) / 10, seconds,
+      count_over(latest.paths, seconds * 1e6), count_over(latest.rays, seconds * 1e6));
 }
 
 void RenderJob::write_stats(uint64_t failed_frames, uint64_t skipped_frames) {
@@ -159,11 +160,11 @@ void RenderJob::write_stats(uint64_t failed_frames, uint64_t skipped_frames) {
                         {"load_s", load_seconds_},
                         {"build_s", build_seconds_},
                         {"render_s", sum_.sampling_seconds},
-                        {"buffers_s", sum_.seconds - sum_.sampling_seconds},
+                        {"buffers_s", buffers_seconds_},
                         {"msamples_s", count_over(sum_.paths, sum_.sampling_seconds * 1e6)},
                         {"mrays_s", count_over(sum_.rays, sum_.sampling_seconds * 1e6)},
-                        {"device_bytes", sum_.device_bytes},
-                        {"scene_bytes", sum_.scene_bytes},
+                        {"device_bytes", device_bytes_},
+                        {"scene_bytes", scene_bytes_},
                         {"peak_resident_bytes", peak_resident_bytes()},
                         {"nonfinite_samples", sum_.nonfinite_samples}}));
 }

@@ -3,8 +3,7 @@
 
 #include "app/jobs/film_file.h"
 #include "app/starting_device.h"
-#include "renderer/accumulation.h"
-#include "renderer/pass_renderer.h"
+#include "session/render_session.h"
 
 namespace sundog {
 
@@ -28,13 +27,13 @@ class RenderJob {
 
   /// Without a command and without a GPU, cuts the settings down to a preview.
   void fit_to_device(RenderSettings& settings);
-  /// Uploads the scene unless it is there, and starts an empty image.
+  /// Commits the scene unless it is there, and starts an empty image.
   Accumulation& start(const Shot& shot);
   /// Renders what the image lacks of the samples [first, end), and calls `save` whenever a checkpoint is due. A stop
   /// signal or the time limit ends it early.
   void sample(uint32_t first, uint32_t end, const std::function<void()>& save);
   /// The whole samples that every pixel has had the chance of.
-  uint32_t samples_reached() const { return static_cast<uint32_t>(image_->paths() / image_->pixels()); }
+  uint32_t samples_reached() { return session_->film().samples(); }
   DevelopedFilm read_image();
   PassResult render_passes(const Shot& shot);
 
@@ -43,18 +42,19 @@ class RenderJob {
   void write_stats(uint64_t failed_frames, uint64_t skipped_frames);
 
  private:
+  void commit(const Shot& shot);
+
   const RenderOptions& options_;
   StartingDevice device_;
-  std::unique_ptr<Renderer> renderer_;
-  std::unique_ptr<Accumulation> image_;
-  std::unique_ptr<PassRenderer> passes_;
+  std::unique_ptr<RenderSession> session_;
   std::unique_ptr<Denoiser> denoiser_;
   std::optional<double> time_limit_;
   Stopwatch since_checkpoint_;
-  RenderResult latest_, sum_;  ///< Only this run's work, and not what a checkpoint held.
+  RenderFigures sum_;
+  size_t scene_bytes_ = 0, device_bytes_ = 0, output_bytes_ = 0;
   uint64_t frames_ = 0, held_paths_ = 0;
   int width_ = 0, height_ = 0;
-  double load_seconds_ = 0, build_seconds_ = 0;
+  double load_seconds_ = 0, build_seconds_ = 0, buffers_seconds_ = 0;
 };
 
 ExitStatus render_turntable(const RenderOptions& options, uint32_t frames);

@@ -13,6 +13,7 @@ struct SoakFrame {
   uint64_t number = 0;
   std::string scene;  ///< A hostile scene's input, or empty for the scene of the soak's inputs.
   std::string pose;   ///< The kind, for people.
+  uint64_t edit = 0;  ///< Which of the seed's edits the scene has reached; 0 for the scene as it was loaded.
   Camera camera;
   RenderSettings settings;  ///< Its seed also chooses the probe rays.
 };
@@ -34,31 +35,22 @@ enum class FaultKind : uint8_t {
   Screen,
   Memory,
   Repeat,
-  Tree
+  Tree,
+  Edit
 };
 
 /// The first six are the kernels' own checks, in the order of Check.
-constexpr Named<FaultKind> fault_kinds[] = {{"index", FaultKind::Index},
-                                            {"cell", FaultKind::Cell},
-                                            {"stack", FaultKind::Stack},
-                                            {"stall", FaultKind::Stall},
-                                            {"nonfinite", FaultKind::NotFinite},
-                                            {"negative", FaultKind::Negative},
-                                            {"ray", FaultKind::Ray},
-                                            {"walk", FaultKind::Walk},
-                                            {"builds", FaultKind::Builds},
-                                            {"device", FaultKind::Device},
-                                            {"crash", FaultKind::Crash},
-                                            {"hang", FaultKind::Hang},
-                                            {"launch", FaultKind::Launch},
-                                            {"screen", FaultKind::Screen},
-                                            {"memory", FaultKind::Memory},
-                                            {"repeat", FaultKind::Repeat},
-                                            {"tree", FaultKind::Tree}};
+constexpr Named<FaultKind> fault_kinds[] = {
+    {"index", FaultKind::Index},   {"cell", FaultKind::Cell},           {"stack", FaultKind::Stack},
+    {"stall", FaultKind::Stall},   {"nonfinite", FaultKind::NotFinite}, {"negative", FaultKind::Negative},
+    {"ray", FaultKind::Ray},       {"walk", FaultKind::Walk},           {"builds", FaultKind::Builds},
+    {"device", FaultKind::Device}, {"crash", FaultKind::Crash},         {"hang", FaultKind::Hang},
+    {"launch", FaultKind::Launch}, {"screen", FaultKind::Screen},       {"memory", FaultKind::Memory},
+    {"repeat", FaultKind::Repeat}, {"tree", FaultKind::Tree},           {"edit", FaultKind::Edit}};
 
 /// Whether it takes the frames before to show again.
 inline bool needs_history(FaultKind kind) {
-  return kind == FaultKind::Memory || kind == FaultKind::Repeat || kind == FaultKind::Screen;
+  return kind == FaultKind::Memory || kind == FaultKind::Repeat || kind == FaultKind::Screen || kind == FaultKind::Edit;
 }
 
 struct Fault {

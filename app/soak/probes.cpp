@@ -22,26 +22,22 @@ std::string hit_text(uint64_t key) {
 
 }  // namespace
 
-Probes::Probes(CheckedBackend& backend, const Renderer& renderer, const Boxd& bounds)
+Probes::Probes(CheckedBackend& backend, std::shared_ptr<const DeviceScene> scene, const Boxd& bounds)
     : backend_(backend),
-      scene_(*renderer.scene()),
+      scene_(std::move(scene)),
       bounds_(bounds),
-      host_view_(scene_.view(host_)),
+      host_view_(scene_->host_view()),
       memory_(backend.make_memory()),
       batch_(backend, max_rays) {
-  const Bvh& bvh = scene_.geometry().surfaces;
-  const auto for_each_tree = [&bvh](const auto& visit) {
-    visit(bvh.tree_leaves(0), no_index);
-    for (uint32_t i = 0; i < bvh.instances.size(); ++i) visit(bvh.tree_leaves(bvh.instances[i].root), i);
-  };
-  for_each_tree([this](LeafRange range, uint32_t /*instance*/) { primitives_ += range.count; });
+  const std::vector<LeafRun> trees = scene_->flat().geometry().surfaces->leaf_runs();
+  for (const LeafRun& tree : trees) primitives_ += tree.count;
   run_length_ = static_cast<uint32_t>(max<uint64_t>(leaves_per_run, primitives_ / max_runs));
   std::vector<LeafRun> runs;
-  for_each_tree([&](LeafRange range, uint32_t instance) {
-    for (uint32_t done = 0; done < range.count; done += run_length_)
-      runs.push_back({range.first + done, min(range.count - done, run_length_), instance});
-  });
-  job_ = {.scene = renderer.view(),
+  for (const auto& [first, count, instance] : trees) {
+    for (uint32_t done = 0; done < count; done += run_length_)
+      runs.push_back({first + done, min(count - done, run_length_), instance});
+  }
+  job_ = {.scene = scene_->view(),
           .rays = memory_->allocate<Ray>(max_rays),
           .runs = memory_->copy(runs),
           .nearest = memory_->allocate<uint64_t>(max_rays),
@@ -55,7 +51,7 @@ Probes::Probes(CheckedBackend& backend, const Renderer& renderer, const Boxd& bo
 /// ones do.
 std::vector<Probes::ProbeRay> Probes::world_rays(const SoakFrame& frame) const {
   const int width = frame.settings.width, height = frame.settings.height;
-  const CameraView camera = scene_.camera_view(frame.camera, width, height);
+  const CameraView camera = scene_->camera_view(frame.camera, width, height);
   Dice dice(frame.settings.seed, 0, 1);
   std::vector<ProbeRay> probes{{{.origin = camera.start, .direction = camera.axes.z}, height / 2 * width + width / 2}};
   while (probes.size() < max_rays) {
@@ -65,7 +61,7 @@ std::vector<Probes::ProbeRay> Probes::world_rays(const SoakFrame& frame) const {
           {camera.generate_ray({static_cast<float>(x) + 0.5f, static_cast<float>(y) + 0.5f}, {}), y * width + x});
       continue;
     }
-    const Vec3d origin = dice.in(bounds_)-scene_.geometry().origin;
+    const Vec3d origin = dice.in(bounds_)-scene_->flat().geometry().origin;
     const Vec3d direction = dice.one_in(2) ? dice.direction() : normalize(dice.lattice_direction(1 + dice.below(3)));
     const double reach = dice.one_in(2) ? infinity : length(bounds_.size()) * dice.unit();
     probes.push_back({{origin.as<float>(), 0, direction.as<float>(), static_cast<float>(reach)}});

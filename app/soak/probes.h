@@ -3,8 +3,8 @@
 
 #include "app/soak/frame.h"
 #include "renderer/checks/checked_backend.h"
+#include "renderer/device_scene.h"
 #include "renderer/ray_batch.h"
-#include "renderer/renderer.h"
 
 namespace sundog {
 
@@ -12,7 +12,7 @@ class Probes {
  public:
   static constexpr uint32_t max_rays = 64;
 
-  Probes(CheckedBackend& backend, const Renderer& renderer, const Boxd& bounds);
+  Probes(CheckedBackend& backend, std::shared_ptr<const DeviceScene> scene, const Boxd& bounds);
 
   /// Takes as many of the frame's rays as the device can afford; for a replay, as many as any device would have.
   std::optional<Fault> check(const SoakFrame& frame, bool is_replay, const Heartbeat& heartbeat);
@@ -30,9 +30,8 @@ class Probes {
   std::optional<Fault> check_walks(const SoakFrame& frame, std::span<const ProbeRay> probes);
 
   CheckedBackend& backend_;
-  const FlatScene& scene_;
+  std::shared_ptr<const DeviceScene> scene_;
   Boxd bounds_;
-  HostMemory host_;
   SceneView host_view_;
   std::vector<uint32_t> grids_;
   uint64_t primitives_ = 0;

@@ -54,8 +54,9 @@ JsonOutput replay_json(const SoakOptions& options, const std::string& device, co
                        const Fault& fault) {
   const Camera& camera = frame.camera;
   const RenderSettings& settings = frame.settings;
-  JsonOutput file{{"sundog_replay", replay_version}};
+  JsonOutput file{{"sundog_replay", frame.edit > 0 ? replay_version : 1}};
   file.update(fault_json(frame, fault));
+  if (frame.edit > 0) file["edit"] = frame.edit;
   JsonOutput arguments = JsonOutput::array();
   for (const std::string& word : options.arguments) arguments.push_back(exact(word));
   std::error_code ignored;
@@ -141,6 +142,7 @@ SoakFrame Replay::frame(SoakFrame plain) const {
   const JsonNode& root = root_;
   const JsonNode camera = root.get("camera");
   plain.number = number;
+  if (const auto edit = root.find("edit")) plain.edit = edit->integer(0, INT64_MAX);
   plain.pose = root.get("pose").string();
   plain.camera.eye = read_exact_vector(camera.get("eye"));
   plain.camera.target = read_exact_vector(camera.get("target"));

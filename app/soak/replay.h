@@ -8,7 +8,8 @@
 
 namespace sundog {
 
-constexpr uint64_t replay_version = 1;
+/// Version 2 has "edit". A file without one is written as version 1.
+constexpr uint64_t replay_version = 2;
 
 /// The fault, and where it happened.
 JsonOutput fault_json(const SoakFrame& frame, const Fault& fault);

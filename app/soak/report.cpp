@@ -3,7 +3,7 @@
 #include "app/progress.h"
 #include "app/soak/replay.h"
 #include "formats/image/image_file.h"
-#include "renderer/renderer.h"
+#include "session/output/straight_alpha.h"
 
 namespace sundog {
 namespace {
@@ -135,6 +135,7 @@ JsonOutput SoakReport::json(std::string_view ending) const {
                            {"dense_walk_rays", f.dense_walk_rays},
                            {"compared_frames", f.compared_frames},
                            {"returns_to_first_pose", f.returns},
+                           {"edits", f.edits},
                            {"deepest_stack", f.deepest_stack},
                            {"stack_capacity", TraversalStack::capacity},
                            {"longest_launch_ms", 1e3 * f.longest_launch},
@@ -162,6 +163,7 @@ void SoakReport::print_summary(std::string_view ending) const {
       f.dense_walk_rays);
   say(stdout, "  Bits compared    {} frames with the unchecked kernels, {} returns to the first pose\n",
       f.compared_frames, f.returns);
+  say(stdout, "  Edits            {} committed\n", f.edits);
   say(stdout, "  Deepest stack    {} of {} entries\n", f.deepest_stack, TraversalStack::capacity);
   say(stdout, "  Slowest          frame {:.1f} ms, launch {:.1f} ms; {} outliers\n", 1e3 * f.slowest_frame,
       1e3 * f.longest_launch, f.outliers);

@@ -13,7 +13,7 @@ namespace sundog {
 
 struct SoakFigures {
   uint64_t frames = 0, rays = 0;
-  uint64_t brute_force_rays = 0, dense_walk_rays = 0, compared_frames = 0, returns = 0, outliers = 0;
+  uint64_t brute_force_rays = 0, dense_walk_rays = 0, compared_frames = 0, returns = 0, edits = 0, outliers = 0;
   uint32_t deepest_stack = 0;
   double longest_launch = 0, slowest_frame = 0;  ///< Seconds.
   std::map<std::string, int64_t> memory_growth;

@@ -36,17 +36,22 @@ Vec3d lattice_point(const GridView& grid, Dice& dice) {
   return point;
 }
 
-Schedule::Schedule(std::string name, const Shot& shot, const SceneRequest& request, bool is_gpu)
-    : scene_(shot.scene),
+Schedule::Schedule(std::string name, const Shot& shot, const SceneRequest& request,
+                   std::shared_ptr<const DeviceScene> scene)
+    : scene_(std::move(scene)),
+      still_(shot.scene->geometry().surfaces.get()),
       plain_{.scene = std::move(name), .camera = shot.camera, .settings = shot.settings},
       seed_(request.render.values().seed),
       only_mode_(request.render.get(&RenderSettings::mode)) {
-  const FlatGeometry& geometry = scene_->geometry();
-  for (const Box& box : {geometry.surfaces.bounds, geometry.boundaries.bounds}) {
+  const bool is_gpu = scene_->device().is_gpu();
+  if (still_->still) still_ = still_->still.get();
+  runs_ = still_->leaf_runs();
+  const FlatGeometry& geometry = shot.scene->geometry();
+  for (const Box& box : {geometry.surfaces->bounds, geometry.boundaries().bounds}) {
     if (!box.empty())
       bounds_.grow(Boxd{box.low.as<double>() + geometry.origin, box.high.as<double>() + geometry.origin});
   }
-  for (const Medium& medium : scene_->media()) {
+  for (const Medium& medium : shot.scene->media()) {
     if (!medium.grid || medium.grid->host_view().cells.empty()) continue;
     grids_.push_back(&medium);
     outlines_.push_back(medium.grid->outline());
@@ -63,17 +68,17 @@ Schedule::Schedule(std::string name, const Shot& shot, const SceneRequest& reque
 }
 
 Schedule::Lattice Schedule::pick_lattice(Dice& dice) const {
-  const FlatGeometry& geometry = scene_->geometry();
-  if (!grids_.empty() && (geometry.surfaces.leaves.empty() || dice.one_in(2))) {
+  if (!grids_.empty() && (still_->empty() || dice.one_in(2))) {
     const size_t index = dice.below(grids_.size());
     const std::vector<Vec3d>& occupied = outlines_[index];  // in a sparse grid, few other corners are near anything
     return {grids_[index]->grid_to_world(), !occupied.empty() && dice.one_in(2)
                                                 ? occupied[dice.below(occupied.size())]
                                                 : lattice_point(grids_[index]->grid->host_view(), dice)};
   }
-  if (geometry.surfaces.leaves.empty()) return {};
-  const std::vector<WideNode>& nodes = geometry.surfaces.nodes;
-  const WideNode& node = nodes[static_cast<size_t>(dice.between(1, static_cast<double>(nodes.size()) + 1)) - 1];
+  if (still_->empty()) return {};
+  const ArenaRange& top = still_->trees.front().nodes;
+  const WideNode& node =
+      scene_->host_view().surfaces.nodes[top.first + static_cast<size_t>(dice.between(1, top.count + 1.0)) - 1];
   const int slot = dice.below(8);
   Vec3d point = node.origin.as<double>();
   for (int axis = 0; axis < 3; ++axis) {
@@ -81,28 +86,28 @@ Schedule::Lattice Schedule::pick_lattice(Dice& dice) const {
     if ((node.node_mask | node.leaf_mask) >> slot & 1)
       point.set(axis, point[axis] + (biased_byte<false>(planes, slot) - byte_bias) * node.step(axis));
   }
-  return {translation(geometry.origin), point};
+  return {translation(scene_->flat().geometry().origin), point};
 }
 
 /// Of a triangle, or the middle of one of its edges; or a sphere's centre.
 Vec3d Schedule::pick_corner(Dice& dice) const {
-  const Bvh& bvh = scene_->geometry().surfaces;
-  if (bvh.leaves.empty()) {
+  const BvhView& bvh = scene_->host_view().surfaces;
+  if (still_->empty()) {
     const Lattice lattice = pick_lattice(dice);
     return lattice.to_world.point(lattice.point);
   }
-  const Leaf* leaf = &bvh.leaves[dice.below(bvh.tree_leaves(0).count)];
+  const Leaf* leaf = &bvh.leaves[runs_.front().first + dice.below(runs_.front().count)];
   Transform to_world;
   if (leaf->flags() & LeafFlag::instance) {
     const TreeInstance& instance = bvh.instances[leaf->owner()];
-    const LeafRange range = bvh.tree_leaves(instance.root);
+    const LeafRun& range = runs_[1 + leaf->owner()];
     to_world = instance.to_world.as<double>();
     leaf = &bvh.leaves[range.first + dice.below(range.count)];
   }
   const size_t corners = leaf->flags() & LeafFlag::sphere ? 1 : 3;
   const Vec3d one = leaf->corner(dice.below(corners)).as<double>(),
               other = leaf->corner(dice.below(corners)).as<double>();
-  return to_world.point((one + other) / 2.0) + scene_->geometry().origin;
+  return to_world.point((one + other) / 2.0) + scene_->flat().geometry().origin;
 }
 
 void Schedule::orbit(uint64_t number, Camera& camera) const {
@@ -245,6 +250,10 @@ SoakFrame Schedule::frame(uint64_t number) const {
     frame.pose = take_hard_pose(dice, camera);
     vary_settings(dice, frame.settings);
   }
+  // From afar, brute force meets a slanted prop where only the ray's rounding puts it, which may be outside its box.
+  const bool is_near = length(camera.eye - bounds_.center()) < 100 * size_;
+  if (const uint64_t left = turn_frames - 1 - number % turn_frames; left < edited_frames && is_near)
+    frame.edit = (number / turn_frames + 1) * edited_frames - left;
   return frame;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/soak/frame.h"
+#include "renderer/device_scene.h"
 #include "session/setup.h"
 
 namespace sundog {
@@ -11,11 +12,11 @@ Vec3d lattice_point(const GridView& grid, Dice& dice);
 
 class Schedule {
  public:
-  /// The frames of one turn: a stretch of the orbit, then hard poses.
-  static constexpr uint64_t turn_frames = 36;
+  /// The frames of one turn: a stretch of the orbit, then hard poses, of which the last few follow edits.
+  static constexpr uint64_t turn_frames = 36, edited_frames = 6;
 
   /// `name` is as in SoakFrame. The options' size, samples, depth and mode count where they are given.
-  Schedule(std::string name, const Shot& shot, const SceneRequest& request, bool is_gpu);
+  Schedule(std::string name, const Shot& shot, const SceneRequest& request, std::shared_ptr<const DeviceScene> scene);
 
   SoakFrame frame(uint64_t number) const;
   /// With the scene's own camera and settings, for a replay to fill in.
@@ -36,7 +37,9 @@ class Schedule {
   void vary_lens(Dice& dice, Camera& camera) const;
   void vary_settings(Dice& dice, RenderSettings& settings) const;
 
-  std::shared_ptr<const FlatScene> scene_;
+  std::shared_ptr<const DeviceScene> scene_;
+  const Bvh* still_;
+  std::vector<LeafRun> runs_;  ///< Of its top tree, and then of each instance.
   std::vector<const Medium*> grids_;
   std::vector<std::vector<Vec3d>> outlines_;  ///< Of each grid, in its coordinates.
   SoakFrame plain_;

@@ -39,7 +39,7 @@ class Soak {
         timeout_(options.timeout_seconds.value_or(default_timeout_seconds)),
         device_(StartingDevice(options).get()),
         checked_(device_.backend()),
-        checker_(device_.backend(), checked_, [this] { beat(); }),
+        checker_(device_, checked_, [this] { beat(); }),
         memory_(static_cast<bool>(make_screen)) {
     report.set_device(device_.backend());
     if (!options.request.inputs.empty()) load("");
@@ -93,10 +93,11 @@ class Soak {
     SceneRequest request = options_.request;
     if (!name.empty()) request.inputs = {name};
     Warnings warnings;
-    const Shot shot = prepare_shot(request, warnings);
+    Scene loaded = load_inputs(request, warnings);
+    const Shot shot = prepare_loaded_shot(request, loaded, warnings);
     if (name.empty()) print_warnings(warnings);
-    const SoakScene& scene = scenes_.emplace_back(name, shot, request, device_, checked_);
-    if (const std::optional<std::string> flaw = find_flaw(shot.scene->geometry().surfaces)) {
+    const SoakScene& scene = scenes_.emplace_back(name, std::move(loaded), shot, request, device_, checked_);
+    if (const std::optional<std::string> flaw = find_flaw(*shot.scene->geometry().surfaces)) {
       report_.begin_frame(scene.schedule.plain_frame());
       report_.add_fault({FaultKind::Tree, *flaw});
     }
@@ -224,9 +225,9 @@ class Soak {
       ++figures.poses[frame.pose];
       figures.rays += result.rays;
       figures.compared_frames += result.was_compared ? 1 : 0;
-
-      figures.brute_force_rays += std::exchange(scene.probes.brute_force_rays, 0);
-      figures.dense_walk_rays += std::exchange(scene.probes.dense_walk_rays, 0);
+      figures.edits += frame.edit > 0 ? 1 : 0;
+      figures.brute_force_rays += result.brute_force_rays;
+      figures.dense_walk_rays += result.dense_walk_rays;
       figures.deepest_stack = checked_.deepest_stack();
       figures.slowest_frame = max(figures.slowest_frame, result.seconds);
       figures.longest_launch = max(figures.longest_launch, result.longest_launch);

@@ -71,25 +71,22 @@ void Display::take(const RenderedFrame& frame, const RenderSettings& settings, c
     return;
   if (device.is_gpu() && !gpu_) gpu_ = std::make_unique<GpuPresenter>(device.backend().gpu_index());
   fall_back(!device.is_gpu() ? "the CPU renders them" : allows_interop_ ? "" : "--no-interop says so");
-  reserve(max(frame.width, settings.width), max(frame.height, settings.height));
+  reserve(max(frame.image.width, settings.width), max(frame.image.height, settings.height));
   serial_ = frame.serial;
-  shown_ = {frame.means,
-            static_cast<uint32_t>(frame.width),
-            static_cast<uint32_t>(frame.height),
-            frame.sensitivity,
-            settings.exposure,
-            settings.display_curve()};
+  shown_ = {frame.image.color, static_cast<uint32_t>(frame.image.width), static_cast<uint32_t>(frame.image.height),
+            settings.exposure, settings.display_curve()};
   if (uses_interop()) {
     gpu_->write_to_texture(shown_);
     return;
   }
-  pixels_.resize(frame.means.size);
+  pixels_.resize(frame.image.color.size);
   if (gpu_) {
     gpu_->write_to_host(shown_, pixels_);
   } else {
     parallel_for(pixels_.size(), [this](size_t i) { pixels_[i] = shown_.rgba(i); }, 4096);
   }
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, frame.width, frame.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels_.data());
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, frame.image.width, frame.image.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                  pixels_.data());
 }
 
 std::vector<uint32_t> Display::read_back() const {

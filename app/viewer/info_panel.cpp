@@ -9,7 +9,8 @@ void draw_info_panel(const ViewerState& session, const Display& display, const F
   ui::heading("Statistics");
   ui::fact("Device", session.device()->name());
   ui::fact("Display", display.uses_interop() ? "CUDA-OpenGL interop" : "Host copy, because " + display.copy_reason());
-  ui::fact("Image", fmt::format("{} x {}{}", frame.width, frame.height, frame.is_reduced ? ", reduced" : ""));
+  ui::fact("Image",
+           fmt::format("{} x {}{}", frame.image.width, frame.image.height, frame.is_reduced ? ", reduced" : ""));
   ui::fact("Samples", fmt::format("{} of {}", frame.samples, session.document.settings.samples));
   ui::fact("Rays a second", fmt::format("{:.1f} million", frame.rays_per_second * 1e-6));
   ui::fact(session.device()->is_gpu() ? "GPU memory" : "Memory",

@@ -10,8 +10,8 @@ constexpr int gpu_guide_band = 1 << 17, cpu_guide_band = 1 << 12;
 
 }  // namespace
 
-LiveDenoiser::LiveDenoiser(const Device& device, std::function<void()> on_done)
-    : device_(device), on_done_(std::move(on_done)), pass_renderer_(device.backend()) {}
+LiveDenoiser::LiveDenoiser(Device device, std::function<void()> on_done)
+    : device_(std::move(device)), on_done_(std::move(on_done)) {}
 
 void LiveDenoiser::restart() {
   albedo_ = normal_ = {};
@@ -22,18 +22,19 @@ bool LiveDenoiser::wants(uint32_t samples, uint32_t target) const {
   return !job_.valid() && samples > started_samples_ && (samples >= 2 * started_samples_ || samples >= target);
 }
 
-bool LiveDenoiser::render_guides(const Renderer& renderer, Camera camera, RenderSettings settings,
+bool LiveDenoiser::render_guides(RenderSession& session, Camera camera, RenderSettings settings,
                                  const std::function<bool()>& goes_on) {
   const int height = settings.height,
             rows = max((device_.is_gpu() ? gpu_guide_band : cpu_guide_band) / settings.width, 1);
   const Camera::Window whole = camera.window.value_or(default_window(static_cast<double>(settings.width) / height));
   const auto level = [&](int row) { return std::lerp(whole.top, whole.bottom, static_cast<double>(row) / height); };
+  settings.denoises = true;
   Image albedo(settings.width, height), normal(settings.width, height);
   for (int top = 0; top < height; top += rows) {
     if (!goes_on()) return false;
     settings.height = min(rows, height - top);
     camera.window = {whole.left, whole.right, level(top + settings.height), level(top)};
-    const PassResult band = pass_renderer_.render(*renderer.scene(), renderer.view(), camera, settings, {}, true);
+    const PassResult band = session.render_passes(camera, settings).read_passes();
     std::ranges::copy(band.guide_albedo.pixels, &albedo.at(0, top));
     std::ranges::copy(band.guide_normal.pixels, &normal.at(0, top));
   }
@@ -42,9 +43,9 @@ bool LiveDenoiser::render_guides(const Renderer& renderer, Camera camera, Render
   return true;
 }
 
-void LiveDenoiser::start(Result noisy, const Renderer& renderer, const Camera& camera, const RenderSettings& settings,
+void LiveDenoiser::start(Result noisy, RenderSession& session, const Camera& camera, const RenderSettings& settings,
                          const std::function<bool()>& goes_on) {
-  if (albedo_.pixels.empty() && !render_guides(renderer, camera, settings, goes_on)) return;
+  if (albedo_.pixels.empty() && !render_guides(session, camera, settings, goes_on)) return;
   started_samples_ = noisy.samples;
   Rendering rendering{.image = std::move(noisy.image), .guide_albedo = albedo_, .guide_normal = normal_};
   job_ =
@@ -53,9 +54,8 @@ void LiveDenoiser::start(Result noisy, const Renderer& renderer, const Camera& c
           has_result_ = true;
           on_done_();
         });
-        const std::optional<int> gpu = device_.is_gpu() ? std::optional(device_.backend().gpu_index()) : std::nullopt;
-        Denoiser& denoiser = denoiser_ ? *denoiser_ : denoiser_.emplace(gpu, Denoiser::Use::Preview);
-        return denoiser.denoise(work, goes_on) ? std::optional(Result{std::move(work.image), samples}) : std::nullopt;
+        if (!denoiser_) denoiser_ = make_denoiser(device_, Denoiser::Use::Preview);
+        return denoiser_->denoise(work, goes_on) ? std::optional(Result{std::move(work.image), samples}) : std::nullopt;
       });
 }
 

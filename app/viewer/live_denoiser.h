@@ -4,8 +4,8 @@
 #include <atomic>
 #include <future>
 
-#include "renderer/pass_renderer.h"
-#include "session/output/denoiser.h"
+#include "session/output/finishing.h"
+#include "session/render_session.h"
 
 namespace sundog {
 
@@ -18,14 +18,14 @@ class LiveDenoiser {
   };
 
   /// `on_done` is called from the other thread once has_result() is true.
-  LiveDenoiser(const Device& device, std::function<void()> on_done);
+  LiveDenoiser(Device device, std::function<void()> on_done);
 
   /// For a new image. What is being denoised is then of no use.
   void restart();
   /// Whether it is idle, and so many samples are the last or twice those that it had before.
   bool wants(uint32_t samples, uint32_t target) const;
   /// Renders the guides here if it has none, and denoises elsewhere. Both end soon after `goes_on` returns false.
-  void start(Result noisy, const Renderer& renderer, const Camera& camera, const RenderSettings& settings,
+  void start(Result noisy, RenderSession& session, const Camera& camera, const RenderSettings& settings,
              const std::function<bool()>& goes_on);
 
   bool has_result() const { return has_result_; }
@@ -33,15 +33,14 @@ class LiveDenoiser {
   std::optional<Result> take();
 
  private:
-  bool render_guides(const Renderer& renderer, Camera camera, RenderSettings settings,
+  bool render_guides(RenderSession& session, Camera camera, RenderSettings settings,
                      const std::function<bool()>& goes_on);
 
   Device device_;
   std::function<void()> on_done_;
-  PassRenderer pass_renderer_;
   Image albedo_, normal_;
   uint32_t started_samples_ = 0;
-  std::optional<Denoiser> denoiser_;
+  std::unique_ptr<Denoiser> denoiser_;
   std::atomic<bool> has_result_ = false;
   std::future<std::optional<Result>> job_;  ///< Last, so that its thread ends before the rest does.
 };

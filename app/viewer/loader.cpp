@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "app/viewer/navigation.h"
-#include "session/tree_request.h"
+#include "session/build_goal.h"
 
 namespace sundog {
 namespace {
@@ -28,14 +28,14 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<Loa
   Scene edited = loaded.scene;
   loaded.editor.apply(loaded.document.edits, edited, loaded.document.inputs.front(), warnings);
   const auto flat =
-      std::make_shared<const FlatScene>(edited, tree_request(device.request(), edited.settings), warnings);
+      std::make_shared<const FlatScene>(edited, warnings, FlatRequest{build_goal(device.request(), edited.settings)});
   for (const Medium& medium : loaded.scene.media) {
     if (medium.grid && loaded.values.size() < max_measured_grids && !loaded.values.contains(medium.grid.get()))
       loaded.values[medium.grid.get()] = measure_grid(*medium.grid, false).sample;
   }
   loaded.frames = timeline_of(loaded);
   step = LoadStep::Uploading;
-  loaded.renderer = std::make_unique<Renderer>(flat, device.get());
+  loaded.on_device = std::make_shared<const DeviceScene>(flat, device.get());
   loaded.warnings = warnings.list();
 }
 

@@ -5,7 +5,7 @@
 
 #include "app/starting_device.h"
 #include "app/viewer/document.h"
-#include "formats/image/environment_file.h"
+#include "renderer/device_scene.h"
 #include "session/setup.h"
 #include "volume/statistics.h"
 
@@ -24,7 +24,7 @@ struct LoadedScene {
 
   // For the render thread alone, once it has the scene.
   SceneEditor editor{environment_from_file};
-  std::unique_ptr<Renderer> renderer;
+  std::shared_ptr<const DeviceScene> on_device;  ///< With the latest edits.
 };
 
 enum class LoadStep : uint8_t { Reading, Building, Uploading };

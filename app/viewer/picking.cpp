@@ -5,15 +5,16 @@
 
 namespace sundog {
 
-std::optional<Pick> pick(const FlatScene& scene, const Camera& camera, const RenderSettings& settings, Vec2 pixel) {
-  HostMemory memory;
-  const RenderView view{.scene = scene.view(memory), .mode = settings.mode};
+std::optional<Pick> pick(const DeviceScene& scene, const Camera& camera, const RenderSettings& settings, Vec2 pixel) {
+  const FlatGeometry& geometry = scene.flat().geometry();
+  const RenderView view{.scene = scene.host_view(), .mode = settings.mode};
   Ray ray = scene.camera_view(camera, settings.width, settings.height).generate_ray(pixel, {});
   Hit hit = traverse<Query::Closest>(view.scene.surfaces, ray, {from_camera});
   Selection selection;
   if (hit.found()) {
-    const auto [object, shape] = scene.geometry().shape_origins[view.scene.surfaces.leaves[hit.leaf].owner()];
-    selection = {object, shape};
+    const BvhView& bvh = view.scene.surfaces;
+    const ShapeOrigin& origin = geometry.shape_origins[bvh.leaves[hit.leaf].owner() + bvh.owner_offset(hit.instance)];
+    selection = {origin.object, origin.shape};
   }
   trace_isosurfaces<Query::Closest>(view, ray, hit);
   if (is_on_isosurface(hit)) selection = {.medium = hit.instance};
@@ -28,7 +29,7 @@ std::optional<Pick> pick(const FlatScene& scene, const Camera& camera, const Ren
     selection = {.medium = index};
   }
   if (selection == Selection{}) return std::nullopt;
-  return Pick{selection, ray.at(ray.t_max).as<double>() + scene.geometry().origin};
+  return Pick{selection, ray.at(ray.t_max).as<double>() + geometry.origin};
 }
 
 std::vector<Vec3d> outline_of(const Scene& scene, const Selection& selection) {
@@ -38,7 +39,7 @@ std::vector<Vec3d> outline_of(const Scene& scene, const Selection& selection) {
     part.media[0].is_free = true;
   } else if (selection.is_shape()) {
     part.objects = {{{scene.objects[selection.object].shapes[selection.shape]}}};
-    for (const auto& [object, to_world] : scene.instances) {
+    for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
       if (object == selection.object) part.instances.push_back({0, to_world});
     }
   }

@@ -1,7 +1,7 @@
 // What is under the pointer.
 #pragma once
 
-#include "scene/flat/flat_scene.h"
+#include "renderer/device_scene.h"
 
 namespace sundog {
 
@@ -20,7 +20,7 @@ struct Pick {
 };
 
 /// At `pixel`, from the top left of an image of the settings' size. Fog is met where it has taken away half the light.
-std::optional<Pick> pick(const FlatScene& scene, const Camera& camera, const RenderSettings& settings, Vec2 pixel);
+std::optional<Pick> pick(const DeviceScene& scene, const Camera& camera, const RenderSettings& settings, Vec2 pixel);
 
 /// Points around the selection, or around everything if nothing is selected.
 std::vector<Vec3d> outline_of(const Scene& scene, const Selection& selection);

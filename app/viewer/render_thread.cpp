@@ -17,11 +17,10 @@ std::chrono::duration<double> span_of(double seconds) { return std::chrono::dura
 
 }  // namespace
 
-RenderThread::RenderThread(Device device, std::function<void()> wake)
-    : device_(std::move(device)),
-      wake_(std::move(wake)),
-      accumulation_(device_.backend()),
-      denoiser_(device_,
+RenderThread::RenderThread(const Device& device, std::function<void()> wake)
+    : wake_(std::move(wake)),
+      session_(device),
+      denoiser_(device,
                 [this] {
                   const std::scoped_lock lock(mutex_);
                   changed_.notify_all();
@@ -73,23 +72,9 @@ void RenderThread::set_paused(bool is_paused) {
   if (std::exchange(is_paused_, is_paused) != is_paused) changed_.notify_all();
 }
 
-void RenderThread::with_frame(const std::function<void(const RenderedFrame&)>& use) {
-  const std::scoped_lock lock(frame_mutex_);
-  use(frame_);
-}
-
 RenderedFrame RenderThread::frame() {
   const std::scoped_lock lock(frame_mutex_);
   return frame_;
-}
-
-Image RenderThread::read_image() {
-  const std::scoped_lock lock(frame_mutex_);
-  if (frame_.serial == 0) fail("there is no image yet");
-  Image image(frame_.width, frame_.height);
-  image.pixels = front_.memory->read(frame_.means);
-  for (Rgb& pixel : image.pixels) pixel *= frame_.sensitivity;
-  return image;
 }
 
 std::string RenderThread::error() {
@@ -127,8 +112,7 @@ void RenderThread::run() {
     lock.lock();
     error_ = error;
     answered_ = request.number;
-    samples_done_ =
-        is_reduced_ || !error.empty() ? 0 : static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels());
+    samples_done_ = is_reduced_ || !error.empty() ? 0 : session_.film().samples();
     is_shown_ = false;
     changed_.notify_all();
     wake_();
@@ -141,14 +125,17 @@ void RenderThread::run() {
 }
 
 void RenderThread::apply_edits(const Request& request) {
-  if (request.scene != scene_) applied_edits_ = edits_key(request.scene->document);
-  scene_ = request.scene;
+  if (request.scene != scene_) {
+    applied_edits_ = edits_key(request.scene->document);
+    scene_ = request.scene;
+    session_.commit(scene_->on_device);
+  }
   if (request.edits == applied_edits_) return;
   Warnings repeated;
   Scene edited = scene_->scene;
   scene_->editor.apply(request.document.edits, edited, "", repeated);
-  Renderer& renderer = *scene_->renderer;
-  renderer.set_scene(std::make_shared<const FlatScene>(edited, *renderer.scene(), repeated));
+  session_.commit(edited, repeated);
+  scene_->on_device = session_.scene();
   applied_edits_ = request.edits;
 }
 
@@ -162,8 +149,7 @@ void RenderThread::start_image(const Request& request, double scale) {
     started_.height = max(static_cast<int>(started_.height * scale), 1);
   }
   started_.samples = max_samples;  // so that the queues are sized once
-  const Renderer& renderer = *scene_->renderer;
-  accumulation_.restart(*renderer.scene(), renderer.view(), camera, started_);
+  session_.restart(camera, started_);
 }
 
 void RenderThread::answer(const Request& request) {
@@ -171,34 +157,35 @@ void RenderThread::answer(const Request& request) {
   since_answer_ = {};
   apply_edits(request);
   const RenderSettings& settings = request.document.settings;
-  const double budget = device_.is_gpu() ? gpu_frame_time : cpu_frame_time;
+  const double budget = session_.device().is_gpu() ? gpu_frame_time : cpu_frame_time;
   const double affordable = first_sample_cost_ > 0
                                 ? std::sqrt(budget / (first_sample_cost_ * settings.width * settings.height))
-                            : device_.is_gpu() ? 1
-                                               : 0;
+                            : session_.device().is_gpu() ? 1
+                                                         : 0;
   start_image(request, clamp(std::floor(affordable / scale_step) * scale_step, scale_step, 1.0));
-  const Stopwatch stopwatch;
-  accumulation_.render_to(1);
-  const double cost = stopwatch.seconds() / static_cast<double>(accumulation_.paths());
+  session_.refine(1);
+  const RenderFigures& figures = session_.figures();
+  const double cost = figures.sampling_seconds / static_cast<double>(figures.paths);
   first_sample_cost_ =
       first_sample_cost_ > 0 && cost > first_sample_cost_ / 2 ? std::lerp(first_sample_cost_, cost, 0.25) : cost;
   later_sample_cost_ = cost;
-  rays_per_second_ = static_cast<double>(accumulation_.rays()) / stopwatch.seconds();
+  rays_per_second_ = static_cast<double>(figures.rays) / figures.sampling_seconds;
   publish(request);
 }
 
 void RenderThread::refine(const Request& request) {
   if (is_reduced_) start_image(request, 1);
-  const auto pixels = static_cast<double>(accumulation_.pixels());
-  const uint64_t paths = accumulation_.paths(), rays = accumulation_.rays(), done = paths / accumulation_.pixels();
+  const Accumulation& film = session_.film();
+  const auto pixels = static_cast<double>(film.pixels());
+  const uint64_t paths = film.paths(), rays = film.rays(), done = film.samples();
   const auto more =
       static_cast<uint64_t>(clamp(refining_time / (later_sample_cost_ * pixels), 1.0, static_cast<double>(done + 1)));
   const Stopwatch stopwatch;
-  accumulation_.render_to(static_cast<uint32_t>(min<uint64_t>(done + more, request.document.settings.samples)),
-                          [&](double /*share*/) { return latest_ == request.number; });
-  if (latest_ != request.number || accumulation_.paths() == paths) return;
-  later_sample_cost_ = stopwatch.seconds() / static_cast<double>(accumulation_.paths() - paths);
-  rays_per_second_ = static_cast<double>(accumulation_.rays() - rays) / stopwatch.seconds();
+  session_.refine(static_cast<uint32_t>(min<uint64_t>(done + more, request.document.settings.samples)),
+                  [&](double /*share*/) { return latest_ == request.number; });
+  if (latest_ != request.number || film.paths() == paths) return;
+  later_sample_cost_ = stopwatch.seconds() / static_cast<double>(film.paths() - paths);
+  rays_per_second_ = static_cast<double>(film.rays() - rays) / stopwatch.seconds();
   if (!shows_denoised_) publish(request);
 }
 
@@ -212,44 +199,29 @@ void RenderThread::follow_denoiser(const Request& request) {
     return;
   }
   if (denoised) publish(request, denoised);
-  const auto samples = static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels());
+  const uint32_t samples = session_.film().samples();
   const uint32_t target = request.document.settings.samples;
   if (!denoiser_.wants(samples, target) || (samples < target && since_answer_.seconds() < resting_time)) return;
-  denoiser_.start({accumulation_.read_image(), samples}, *scene_->renderer, request.document.camera, started_,
+  denoiser_.start({session_.develop().read_film().image, samples}, session_, request.document.camera, started_,
                   [this, number = request.number] { return latest_ == number && denoises_; });
 }
 
 void RenderThread::publish(const Request& request, const std::optional<LiveDenoiser::Result>& denoised) {
-  const size_t full =
-      static_cast<size_t>(request.document.settings.width) * static_cast<size_t>(request.document.settings.height);
-  if (back_.pixels.size < full) {
-    back_ = {device_.backend().make_memory(), {}};
-    back_.pixels = back_.memory->allocate<Rgb>(full);
-  }
+  const DeviceFrames image = session_.develop();
   shows_denoised_ = denoised.has_value();
-  if (denoised) {
-    back_.memory->upload(back_.pixels.data, denoised->image.pixels.data(), sizeof(Rgb) * accumulation_.pixels());
-  } else {
-    accumulation_.resolve(back_.pixels);
-  }
-  const Renderer& renderer = *scene_->renderer;
-  RenderedFrame next{
-      .request = request.number,
-      .means = {back_.pixels.data, accumulation_.pixels()},
-      .width = started_.width,
-      .height = started_.height,
-      .is_reduced = is_reduced_,
-      .samples = denoised ? denoised->samples : static_cast<uint32_t>(accumulation_.paths() / accumulation_.pixels()),
-      .sensitivity = denoised ? 1 : accumulation_.sensitivity(),
-      .rays_per_second = rays_per_second_,
-      .device_bytes = renderer.scene_bytes() + accumulation_.device_bytes() + 2 * back_.memory->bytes(),
-      .nonfinite_samples = accumulation_.nonfinite_samples(),
-      .scene = renderer.scene(),
-      .is_denoised = shows_denoised_};
+  if (denoised) image.write_film({denoised->image});
+  RenderedFrame next{.request = request.number,
+                     .image = image,
+                     .is_reduced = is_reduced_,
+                     .samples = denoised ? denoised->samples : session_.film().samples(),
+                     .rays_per_second = rays_per_second_,
+                     .device_bytes = session_.device_bytes() + 2 * image.memory->bytes(),
+                     .nonfinite_samples = session_.figures().nonfinite_samples,
+                     .scene = session_.scene(),
+                     .is_denoised = shows_denoised_};
   const std::scoped_lock lock(frame_mutex_);
   next.serial = frame_.serial + 1;
   std::swap(frame_, next);
-  std::swap(front_, back_);
 }
 
 }  // namespace sundog

@@ -7,7 +7,6 @@
 #include "app/viewer/live_denoiser.h"
 #include "app/viewer/loader.h"
 #include "core/stopwatch.h"
-#include "renderer/accumulation.h"
 #include "shaders/tone_map.h"
 
 namespace sundog {
@@ -16,22 +15,20 @@ namespace sundog {
 struct RenderedFrame {
   uint64_t serial = 0;   ///< Rises with each image.
   uint64_t request = 0;  ///< The one that it answers.
-  Span<Rgb> means;
-  int width = 0, height = 0;
+  DeviceFrames image;
   bool is_reduced = false;  ///< Smaller than was asked for, to keep up with a moving camera.
   uint32_t samples = 0;
-  float sensitivity = 1;
   double rays_per_second = 0;
   size_t device_bytes = 0;
   uint64_t nonfinite_samples = 0;
-  std::shared_ptr<const FlatScene> scene;
+  std::shared_ptr<const DeviceScene> scene;
   bool is_denoised = false;
 };
 
 class RenderThread {
  public:
   /// `wake` is called from the thread after each new frame or error.
-  RenderThread(Device device, std::function<void()> wake);
+  RenderThread(const Device& device, std::function<void()> wake);
   RenderThread(const RenderThread&) = delete;
   RenderThread& operator=(const RenderThread&) = delete;
   ~RenderThread();
@@ -44,11 +41,7 @@ class RenderThread {
   void frame_was_shown();
   void set_paused(bool is_paused);
 
-  /// The frame's pixels stay as they are during the call, and no longer.
-  void with_frame(const std::function<void(const RenderedFrame&)>& use);
   RenderedFrame frame();
-  /// The last frame, linear.
-  Image read_image();
   /// Why the last request cannot be rendered; otherwise empty.
   std::string error();
 
@@ -58,10 +51,6 @@ class RenderThread {
     Document document;
     std::string edits, sampling;
     uint64_t number = 0;
-  };
-  struct Buffer {
-    std::unique_ptr<Memory> memory;
-    Span<Rgb> pixels;
   };
 
   void run();
@@ -74,7 +63,6 @@ class RenderThread {
   /// Shows the samples so far, or `denoised` in their place.
   void publish(const Request& request, const std::optional<LiveDenoiser::Result>& denoised = std::nullopt);
 
-  Device device_;
   std::function<void()> wake_;
 
   std::mutex mutex_;  ///< For the members down to the next one.
@@ -90,10 +78,9 @@ class RenderThread {
 
   std::mutex frame_mutex_;
   RenderedFrame frame_;
-  Buffer front_, back_;
 
   // The thread's own.
-  Accumulation accumulation_;
+  RenderSession session_;
   std::shared_ptr<LoadedScene> scene_;
   std::string applied_edits_;
   RenderSettings started_;

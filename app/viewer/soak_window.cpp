@@ -83,20 +83,19 @@ class SoakWindow final : public SoakScreen {
       fault_ = {FaultKind::Screen,
                 fmt::format("{} of the viewer's samples are NaN or infinite", frame.nonfinite_samples)};
     if (frame.request != session_->request() || !std::exchange(reads_pixels_, false)) return;
-    const std::vector<Rgb> means = session_->device()->backend().make_memory()->read(frame.means);
+    const std::vector<Rgb> means = frame.image.read_film().image.pixels;
     const RenderSettings& settings = session_->document.settings;
-    const DisplaySource source{.means = {means.data(), means.size()},
-                               .sensitivity = frame.sensitivity,
-                               .exposure = settings.exposure,
-                               .curve = settings.display_curve()};
+    const DisplaySource source{
+        .means = {means.data(), means.size()}, .exposure = settings.exposure, .curve = settings.display_curve()};
     const std::vector<uint32_t> shown = viewer_->display().read_back();
     const auto codes = [](uint32_t rgba) {
       return Vector3<uint32_t>{rgba & 0xff, rgba >> 8 & 0xff, rgba >> 16 & 0xff}.as<int32_t>();
     };
     for (size_t pixel = 0; pixel < means.size() && !fault_; pixel += 7) {
       if (max_component(abs(codes(shown[pixel]) - codes(source.rgba(pixel)))) <= 1) continue;
-      fault_ = {FaultKind::Screen, fmt::format("pixel {} of the viewer's {}x{} image shows as {:08x}, not {:08x}",
-                                               pixel, frame.width, frame.height, shown[pixel], source.rgba(pixel))};
+      fault_ = {FaultKind::Screen,
+                fmt::format("pixel {} of the viewer's {}x{} image shows as {:08x}, not {:08x}", pixel,
+                            frame.image.width, frame.image.height, shown[pixel], source.rgba(pixel))};
     }
   }
 

@@ -90,7 +90,7 @@ void Viewer::draw_frame() {
   };
   const auto present = [&](const RenderedFrame& frame) {
     record.has_new_sample = frame.serial != display_.serial();
-    record.scale = static_cast<float>(frame.width) / static_cast<float>(width);
+    record.scale = static_cast<float>(frame.image.width) / static_cast<float>(width);
     display_.take(frame, session_.document.settings, *session_.device());
     draw();
     display_.release();
@@ -99,7 +99,7 @@ void Viewer::draw_frame() {
   if (renderer == nullptr || width <= 0 || height <= 0 || has_failed_) {
     draw();
   } else {  // after a fault of the GPU the last picture stays, and the scene can still be saved
-    has_failed_ = !session_.attempt([&] { renderer->with_frame(present); });
+    has_failed_ = !session_.attempt([&] { present(renderer->frame()); });
   }
   if (!options_.stats.empty()) glFinish();  // so that the time includes the GPU's
   record.present_milliseconds = static_cast<float>(1e3 * present_watch.seconds());

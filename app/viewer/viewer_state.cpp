@@ -220,13 +220,13 @@ void ViewerState::write_pending_image() {
   attempt([&] {
     if (!frame_.scene) fail("there is no image yet");
     const RenderedFrame saved = render_thread_->frame();
-    Rendering rendering{.image = render_thread_->read_image(), .settings = document.settings};
-    rendering.settings.samples = saved.samples;
-    rendering.metadata = describe_render(rendering.settings, document.camera, document.inputs);
-    if (saved.is_denoised) rendering.metadata.emplace_back("sundog:denoiser", "Open Image Denoise, as a preview");
     Warnings warnings;
-    write_rendering(path, rendering,
-                    {.color_bar = color_bar_to_draw(path, saved.scene->media(), document.settings, warnings)});
+    Finishing finishing{.settings = document.settings,
+                        .color_bar = color_bar_to_draw(path, saved.scene->flat().media(), document.settings, warnings)};
+    finishing.settings.samples = saved.samples;
+    finishing.metadata = describe_render(finishing.settings, document.camera, document.inputs);
+    if (saved.is_denoised) finishing.metadata.emplace_back("sundog:denoiser", "Open Image Denoise, as a preview");
+    finish_image(path, saved.image.read_film(), {}, finishing, nullptr);
     print_warnings(warnings);
     notice = fmt::format("Saved {}, at {} of {} samples", path.string(), saved.samples, document.settings.samples);
   });

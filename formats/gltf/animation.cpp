@@ -117,6 +117,7 @@ void animate(Asset& asset, const JsonNode& animation, double seconds, std::vecto
       continue;
     }
     pose.matrix.reset();
+    pose.is_animated = true;
     if (path == "rotation") {
       pose.rotation = Keyframes(asset, sampler, 4, seconds).rotation();
     } else if (path == "translation" || path == "scale") {

@@ -265,6 +265,8 @@ class Importer {
     const std::map<const Look*, Appearance> appearances = add_looks();
     info_.first_object = scene_.objects.size();
     first_instance_ = scene_.instances.size();
+    const bool plays = context_.options.frame && !options_.seconds;
+    const std::vector<bool> moves = model_.hierarchy.moving(poses_);
     for (const auto& [parts, deformation, nodes] : groups_) {
       Object object;
       for (const auto& [key, primitive, look, mesh] : parts) {
@@ -284,7 +286,8 @@ class Importer {
       for (const uint32_t node : nodes) {
         const Transform to_world = is_skinned ? Transform{} : to_world_[node];
         for (const Transform& copy : copies_of(asset_, asset_["nodes"].at(node))) {
-          if (const auto placed = with_thickness(to_world * copy)) scene_.instances.push_back({index, *placed});
+          if (const auto placed = with_thickness(to_world * copy))
+            scene_.instances.push_back({index, *placed, plays && (deformation || moves[node])});
         }
       }
     }
@@ -335,7 +338,7 @@ class Importer {
     const auto instances = std::span(scene_.instances).subspan(first_instance_);
     std::vector<Vec3d> places;
     for (size_t i = 0; i < samples && !instances.empty(); ++i) {
-      const auto& [object, to_world] = instances[i * instances.size() / samples];
+      const auto& [object, to_world, is_dynamic, label] = instances[i * instances.size() / samples];
       const std::vector<Shape>& shapes = scene_.objects[object].shapes;
       const Mesh& mesh = *shapes[hash(static_cast<uint32_t>(i)) % shapes.size()].mesh;
       const Vec3d place =
@@ -446,7 +449,8 @@ Format gltf_format() {
   return {.kind = FormatKind::Model,
           .extensions = {{".gltf"}, {".glb"}},
           .import = import_gltf,
-          .hints = {.is_fov_vertical = true}};
+          .hints = {.is_fov_vertical = true},
+          .follows_frame = true};
 }
 
 }  // namespace sundog

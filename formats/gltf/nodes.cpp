@@ -78,6 +78,13 @@ std::vector<Transform> Hierarchy::to_world(const std::vector<NodePose>& poses) c
   return world;
 }
 
+std::vector<bool> Hierarchy::moving(const std::vector<NodePose>& poses) const {
+  std::vector<bool> moves(poses.size());
+  for (const uint32_t node : order_)
+    moves[node] = poses[node].is_animated || (parents_[node] != no_index && moves[parents_[node]]);
+  return moves;
+}
+
 std::vector<uint32_t> Hierarchy::nodes_of(const JsonNode& scene) const {
   std::vector<bool> is_shown(parents_.size());
   for (const JsonNode& root : scene["nodes"].items()) is_shown[root.index_in(nodes_)] = true;

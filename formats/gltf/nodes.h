@@ -14,6 +14,7 @@ struct NodePose {
   Quaternion rotation{0, 0, 0, 1};  ///< Of any length.
   std::optional<Transform> matrix;  ///< Takes the place of those three.
   std::vector<double> weights;      ///< Of the mesh's morph targets; those that are missing are zero.
+  bool is_animated = false;         ///< Its transform.
 
   Transform transform() const;
 };
@@ -26,6 +27,8 @@ class Hierarchy {
   /// As the file has them, without animation.
   const std::vector<NodePose>& rest() const { return rest_; }
   std::vector<Transform> to_world(const std::vector<NodePose>& poses) const;
+  /// For each node, whether it or one above it is animated.
+  std::vector<bool> moving(const std::vector<NodePose>& poses) const;
   /// The visible nodes of a scene, in the file's order. Without a scene, all.
   std::vector<uint32_t> nodes_of(const JsonNode& scene) const;
 

@@ -11,5 +11,6 @@ std::shared_ptr<const EnvironmentMap> read_environment_map(const Path& path, War
 
 /// An image with its pole along +y.
 Environment environment_from_file(const Path& path, Warnings& warnings);
+Environment environment_from_image(Image image, const std::string& place, Warnings& warnings);
 
 }  // namespace sundog

@@ -14,6 +14,7 @@ Bitmap read_bitmap(const Path& path);
 /// The same from memory, for all but OpenEXR. Errors start with `name`.
 Bitmap decode_bitmap(std::string_view bytes, const std::string& name);
 /// As linear RGB; integer formats are taken to be sRGB.
+Image to_linear(const Bitmap& bitmap);
 Image read_image(const Path& path);
 
 enum class ImageFormat : uint8_t { Png, Jpeg, Exr, Pfm, Hdr };

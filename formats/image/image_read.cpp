@@ -161,8 +161,9 @@ Bitmap read_bitmap(const Path& path) {
   return bytes.starts_with("\x76\x2f\x31\x01") ? with_alpha_noted(read_exr(path)) : decode_bitmap(bytes, path.string());
 }
 
-Image read_image(const Path& path) {
-  const Bitmap bitmap = read_bitmap(path);
+Image read_image(const Path& path) { return to_linear(read_bitmap(path)); }
+
+Image to_linear(const Bitmap& bitmap) {
   Image image(bitmap.width, bitmap.height);
   for (size_t i = 0; i < image.pixels.size(); ++i) {
     const auto channel = [&](int shift) { return static_cast<float>(bitmap.bytes[i] >> shift & 0xff) / 255; };

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "formats/image/environment_file.h"
 #include "formats/registry.h"
 #include "formats/scene_file/scene_file_parts.h"
 #include "scene/placement.h"
@@ -52,15 +51,18 @@ class SceneFileReader {
       scene_.camera = camera;
     }
     if (const auto node = root.find("environment")) {
-      scene_.environment.emplace(read_environment(*node, folder_, context_.warnings)).transform(rotation_to(scene_.up));
+      const EnvironmentEdit source = read_environment_source(*node, folder_);
+      const auto make = [&] { return context_.sequences().editor.source_of(source, context_.warnings); };
+      scene_.environment = source.source == LightSource::File ? named_at(node->get("file").place(), make) : make();
+      adjust_environment(*node, scene_.up, *scene_.environment);
     }
     if (options) apply_volume_options(context_.options, options->place(), scene_, context_.warnings, start.media);
     context_.options = outer;
     if (const auto node = root.find("edits")) {
       const SceneEdits edits = read_edits(*node, folder_);
       named_at(node->place(), [&] {
-        SceneEditor(environment_from_file)
-            .apply(edits, scene_, node->place(), context_.warnings, start.materials, start.media);
+        context_.sequences().editor.apply(edits, scene_, node->place(), context_.warnings, start.materials,
+                                          start.media);
       });
     }
     root.warn_of_unread_keys(context_.warnings);
@@ -95,8 +97,10 @@ class SceneFileReader {
     if (form == Form::Sphere) {
       node.read("radius", shape.radius, 1e-30, 1e30);
     } else {
-      shape.mesh = std::make_shared<Mesh>(form == Form::Box ? box_mesh(splat(1.0))
-                                                            : quad_mesh({-0.5, 0, 0.5}, {1, 0, 0}, {0, 0, -1}));
+      // The same in every frame, so that a commit sees that they have not changed.
+      static const auto box = std::make_shared<const Mesh>(box_mesh(splat(1.0))),
+                        quad = std::make_shared<const Mesh>(quad_mesh({-0.5, 0, 0.5}, {1, 0, 0}, {0, 0, -1}));
+      shape.mesh = form == Form::Box ? box : quad;
     }
     scene_.add_shapes({shape});
   }
@@ -205,6 +209,7 @@ Format scene_file_format() {
   return {.kind = FormatKind::Scene,
           .extensions = {{scene_file_extension, is_small_enough}},
           .import = import_scene_file,
+          .follows_frame = true,
           .marks = {"\"version\"", "\"objects\""}};
 }
 

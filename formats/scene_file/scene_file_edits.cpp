@@ -4,24 +4,6 @@
 namespace sundog {
 namespace {
 
-MaterialEdit read_material_edit(const JsonNode& node) {
-  MaterialEdit edit;
-  if (const auto type = node.find("type")) edit.kind = type->choice(visible_materials);
-  if (const auto color = node.find("color")) edit.color = color->triple(0, 1).as<float>();
-  if (const auto roughness = node.find("roughness")) edit.roughness = static_cast<float>(roughness->number(0, 1));
-  if (const auto ior = node.find("ior")) edit.ior = static_cast<float>(ior->number(0.1, 10));
-  for (const auto& [name, number] : principled_numbers) {
-    if (const auto given = node.find(std::string(name)))
-      edit.numbers[std::string(name)] = static_cast<float>(given->number(0, number.high * 1.000001));
-  }
-  if (const auto color = node.find("specular_color")) edit.specular_color = color->triple(0, 100).as<float>();
-  if (const auto color = node.find("sheen_color")) edit.sheen_color = color->triple(0, 1).as<float>();
-  if (const auto rate = node.find("absorption")) edit.absorption = rate->triple(0, 1e30).as<float>();
-  if (const auto flag = node.find("solid")) edit.is_solid = flag->boolean();
-  if (const auto flag = node.find("unlit")) edit.is_unlit = flag->boolean();
-  return edit;
-}
-
 std::optional<float> read_density_scale(const JsonNode& node) {
   const auto scale = node.find("density_scale");
   return scale ? std::optional(static_cast<float>(scale->number(0, 2e30))) : std::nullopt;
@@ -44,6 +26,24 @@ EnvironmentEdit read_environment_edit(const JsonNode& node, const Path& folder) 
 }
 
 }  // namespace
+
+MaterialEdit read_material_edit(const JsonNode& node) {
+  MaterialEdit edit;
+  if (const auto type = node.find("type")) edit.kind = type->choice(visible_materials);
+  if (const auto color = node.find("color")) edit.color = color->triple(0, 1).as<float>();
+  if (const auto roughness = node.find("roughness")) edit.roughness = static_cast<float>(roughness->number(0, 1));
+  if (const auto ior = node.find("ior")) edit.ior = static_cast<float>(ior->number(0.1, 10));
+  for (const auto& [name, number] : principled_numbers) {
+    if (const auto given = node.find(std::string(name)))
+      edit.numbers[std::string(name)] = static_cast<float>(given->number(0, number.high * 1.000001));
+  }
+  if (const auto color = node.find("specular_color")) edit.specular_color = color->triple(0, 100).as<float>();
+  if (const auto color = node.find("sheen_color")) edit.sheen_color = color->triple(0, 1).as<float>();
+  if (const auto rate = node.find("absorption")) edit.absorption = rate->triple(0, 1e30).as<float>();
+  if (const auto flag = node.find("solid")) edit.is_solid = flag->boolean();
+  if (const auto flag = node.find("unlit")) edit.is_unlit = flag->boolean();
+  return edit;
+}
 
 SceneEdits read_edits(const JsonNode& node, const Path& folder) {
   SceneEdits edits;

@@ -1,7 +1,6 @@
 #include "formats/scene_file/scene_file_parts.h"
 
 #include "core/spectral_curve.h"
-#include "formats/image/environment_file.h"
 #include "formats/scene_file/table_json.h"
 #include "materials/substances.h"
 #include "scene/sky.h"
@@ -203,21 +202,19 @@ Sky read_sky(const JsonNode& node) {
   return sky;
 }
 
-Environment read_environment(const JsonNode& node, const Path& folder, Warnings& warnings) {
-  Environment environment{.scale = gray(1)};
-  if (const auto given = node.find("sky")) {
-    environment = sun_and_sky(read_sky(*given));
-  } else if (const auto flag = node.find("studio"); flag && flag->boolean()) {
-    environment = studio();
-  } else if (const auto file = node.find("file")) {
-    environment = named_at(file->place(), [&] { return environment_from_file(folder / file->string(), warnings); });
-  }
-  const Rgb tint = light_color(node);
+EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder) {
+  if (const auto sky = node.find("sky")) return {.source = LightSource::Sky, .sky = read_sky(*sky)};
+  if (const auto flag = node.find("studio"); flag && flag->boolean()) return {.source = LightSource::Studio};
+  if (const auto file = node.find("file")) return {.source = LightSource::File, .file = folder / file->string()};
+  return {.source = LightSource::Color};
+}
 
+void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment) {
+  const Rgb tint = light_color(node);
   environment.scale *= tint;
   if (environment.sun) environment.sun->irradiance *= tint;
   environment.transform(read_rotation(node));
-  return environment;
+  environment.transform(rotation_to(up));
 }
 
 void read_light(const JsonNode& node, Scene& scene) {

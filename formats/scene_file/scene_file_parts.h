@@ -16,13 +16,16 @@ std::string read_input(const JsonNode& node, const Path& folder);
 Transform read_transform(const JsonNode& node);
 Camera read_camera(const JsonNode& node, Camera camera);
 void read_settings(const JsonNode& node, RenderSettings& settings);
-Environment read_environment(const JsonNode& node, const Path& folder, Warnings& warnings);
+EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder);
+/// Tints and turns what that source gives.
+void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment);
 void read_light(const JsonNode& node, Scene& scene);
 /// Its images are decoded by the context's next finish().
 Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);
 void read_medium(const JsonNode& node, MediumProperties& medium);
 
 Sky read_sky(const JsonNode& node);
+MaterialEdit read_material_edit(const JsonNode& node);
 SceneEdits read_edits(const JsonNode& node, const Path& folder);
 /// The file's style, density scale and raw layout replace those of `options`, whose other settings win.
 LoadOptions read_load_options(const JsonNode& node, LoadOptions options);

@@ -1,32 +1,11 @@
 #include "formats/volume/scan.h"
 
-#include <Imath/half.h>
-
 #include <algorithm>
 
 #include "formats/volume/readers.h"
 
 namespace sundog {
 namespace {
-
-/// Calls visit() with a zero of the type.
-template <class Visit>
-auto with_sample_type(SampleType type, Visit visit) {
-  switch (type) {
-    case SampleType::Int8: return visit(int8_t{});
-    case SampleType::Uint8: return visit(uint8_t{});
-    case SampleType::Int16: return visit(int16_t{});
-    case SampleType::Uint16: return visit(uint16_t{});
-    case SampleType::Int32: return visit(int32_t{});
-    case SampleType::Uint32: return visit(uint32_t{});
-    case SampleType::Int64: return visit(int64_t{});
-    case SampleType::Uint64: return visit(uint64_t{});
-    case SampleType::Float16: return visit(Imath::half{});
-    case SampleType::Float32: return visit(float{});
-    case SampleType::Float64: break;
-  }
-  return visit(double{});
-}
 
 /// Returns how many values were not finite, and became 0.
 uint64_t decode_slice(const ScanLayout& layout, std::span<char> bytes, float* values) {
@@ -44,24 +23,6 @@ uint64_t decode_slice(const ScanLayout& layout, std::span<char> bytes, float* va
     }
     return repaired;
   });
-}
-
-/// `slab` points at one channel's first value in the slices from `z`, of which there are up to eight.
-void add_slab(const ScanLayout& layout, const float* slab, int z, VoxelSet& voxels) {
-  const size_t step = layout.samples_per_voxel, row = step * layout.size.x, slice = row * layout.size.y;
-  for (int y = 0; y < layout.size.y; y += 8) {
-    for (int x = 0; x < layout.size.x; x += 8) {
-      const Vec3i extent = min(splat(8), layout.size - Vec3i{x, y, z});
-      VoxelSet::Block block{};
-      for (int k = 0; k < extent.z; ++k) {
-        for (int j = 0; j < extent.y; ++j) {
-          const float* const from = slab + k * slice + (y + j) * row + x * step;
-          for (int i = 0; i < extent.x; ++i) block[VoxelSet::offset({i, j, k})] = from[i * step];
-        }
-      }
-      voxels.add_block({x, y, z}, block);
-    }
-  }
 }
 
 GridInfo describe(const ScanLayout& layout) {
@@ -96,7 +57,7 @@ VolumeContents read_scan(const Path& path, const ScanLayout& layout, const GridC
       grid.repaired_values += decode_slice(layout, {bytes.get(), slice_bytes}, &slab[k * slice_values]);
     }
     for (size_t channel = 0; channel < grid.channels.size(); ++channel)
-      add_slab(layout, &slab[channel], z, grid.channels[channel]);
+      grid.channels[channel].add_slab(&slab[channel], layout.size, z, layout.samples_per_voxel);
   }
   return contents;
 }

@@ -1,20 +1,10 @@
 // Dense boxes of samples, which is what NRRD, NIfTI and raw files hold.
 #pragma once
 
+#include "formats/volume/sample_type.h"
 #include "formats/volume/volume_file.h"
 
 namespace sundog {
-
-enum class SampleType : uint8_t { Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Float16, Float32, Float64 };
-
-/// In the order of SampleType.
-constexpr std::string_view sample_type_names[] = {"int8",  "uint8",  "int16",   "uint16",  "int32",  "uint32",
-                                                  "int64", "uint64", "float16", "float32", "float64"};
-
-constexpr size_t sample_bytes(SampleType type) {
-  constexpr size_t sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
-  return sizes[static_cast<size_t>(type)];
-}
 
 enum class ScanKind : uint8_t { Scalar, Color, Vector };
 

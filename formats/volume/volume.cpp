@@ -7,6 +7,11 @@
 namespace sundog {
 
 void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
+  if (Sequences::pattern_in(input)) return read_volume(input, own);
+  once(input, [&] { read_volume(input, own); });
+}
+
+void ImportContext::read_volume(const Path& input, const VolumeRequest& own) {
   GridRequest request{
       .roles = own.roles.overridden_by(options.roles()),
       .raw = own.raw.value_or(options.raw),

@@ -35,7 +35,7 @@ class CheckedBackend final : public Backend {
   bool is_gpu() const override { return inner_.is_gpu(); }
   int gpu_index() const override { return inner_.gpu_index(); }
   std::unique_ptr<Memory> make_memory() override { return inner_.make_memory(); }
-  std::unique_ptr<TreeBuilder> make_tree_builder() override { return inner_.make_tree_builder(); }
+  std::shared_ptr<TreeStore> make_tree_store() override { return inner_.make_tree_store(); }
   size_t free_bytes() const override { return inner_.free_bytes(); }
   size_t wavefront_count() const override { return inner_.wavefront_count(); }
   uint32_t preferred_capacity() const override { return inner_.preferred_capacity(); }
@@ -44,6 +44,7 @@ class CheckedBackend final : public Backend {
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override;
   double run_timed(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override;
+  void wait(void* stream) override { inner_.wait(stream); }
   void run_test(const TestJob& job, uint32_t count) override;
   void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) override { inner_.resolve(view, paths, image); }
 

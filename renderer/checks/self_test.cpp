@@ -129,13 +129,13 @@ std::string require_hits(Backend& backend, const Bvh& bvh, uint32_t primitives) 
   batch.set_rays(rays);
   batch.trace(Stage::Trace, scene);
   batch.trace(Stage::TraceShadows, scene);
+  const std::vector<Leaf> leaves = bvh.store->leaves.block().read();
   const std::vector<Hit> hits = batch.closest();
   const std::vector<uint8_t> blocked = batch.any();
   for (uint32_t n = 0; n <= primitives; ++n) {
-    const bool is_right = n == primitives
-                              ? !hits[n].found()
-                              : hits[n].leaf < bvh.leaves.size() && bvh.leaves[hits[n].leaf].number() == n &&
-                                    std::abs(hits[n].t - 2) < 1e-5f;
+    const bool is_right = n == primitives ? !hits[n].found()
+                                          : hits[n].leaf < leaves.size() && leaves[hits[n].leaf].number() == n &&
+                                                std::abs(hits[n].t - 2) < 1e-5f;
     if (!is_right)
       fail("ray {} ends at {:g} on leaf {}, not {}", n, hits[n].t, static_cast<int32_t>(hits[n].leaf),
            n < primitives ? "at 2 on its triangle" : "in the open");
@@ -147,7 +147,7 @@ std::string require_hits(Backend& backend, const Bvh& bvh, uint32_t primitives) 
 
 std::string test_full_depth(Backend& backend, bool is_instanced) {
   const Bvh bvh = full_depth_tree(is_instanced);
-  return require_hits(backend, bvh, static_cast<uint32_t>(bvh.leaves.size() - bvh.instances.size()));
+  return require_hits(backend, bvh, bvh.trees.front().leaves.count - bvh.instances.count);
 }
 
 /// The builder's threads hand results to one another within a launch, which the other kernels never do.
@@ -158,12 +158,10 @@ std::string test_tree_builder(Backend& backend) {
     const float x = static_cast<float>(n), reach = 1 + 50 * to_unit(hash(n));
     input.world.push_back(triangle_leaf({x - 0.4f, -1, 2}, {x + 0.4f, -1, 2}, {x, reach, 2}, n, 0, 0));
   }
-  const auto make_builder = [&] {
-    std::unique_ptr<TreeBuilder> builder = backend.make_tree_builder();
-    return builder ? std::move(builder) : std::make_unique<TreeBuilder>();
-  };
-  const Bvh bvh = build_bvh(std::move(input), {.make_gpu_builder = make_builder});
-  if (bvh.records[0].origin.method != TreeMethod::Clustered) fail("the builder gives up on a row of triangles");
+  Bvh bvh{.store = backend.make_tree_store()};
+  std::optional<StoredTree> tree = bvh.store->cluster(input.world);
+  if (!tree) fail("the builder gives up on a row of triangles");
+  bvh.trees.push_back(std::move(*tree));
   if (const std::optional<std::string> flaw = find_flaw(bvh)) fail("{}", *flaw);
   return require_hits(backend, bvh, count);
 }

@@ -19,11 +19,6 @@ struct PhiloxCase {
   RandomBits bits;  ///< The answer.
 };
 
-/// Leaves that stand side by side, and the instance that places them.
-struct LeafRun {
-  uint32_t first, count, instance;
-};
-
 struct WalkProbe {
   Ray ray;  ///< In the grid's coordinates.
   uint32_t medium;
@@ -81,7 +76,7 @@ SUNDOG_HD void brute_force_entry(const TestJob& job, uint32_t i) {
       const uint32_t number = leaf.number() + number_offset;
       if (t > 0 && t < world_ray.t_max &&
           (!(leaf.flags() & LeafFlag::filtered) ||
-           AlphaFilter{&job.scene}(leaf, hit.weights, ray.at(t), world_ray, number)))
+           AlphaFilter{&job.scene}(leaf, world_ray, {hit.weights, ray.at(t), number, run.instance, false})))
         atomic_min(job.nearest[i % job.rays.size], hit_key(t, number));
     }
   }

@@ -7,9 +7,10 @@
 #include "core/error.h"
 #include "renderer/backend.h"
 #include "renderer/checks/checked_module.h"
+#include "renderer/cuda/block_cache.h"
 #include "renderer/cuda/cuda_calls.h"
 #include "renderer/cuda/cuda_sampler.h"
-#include "renderer/cuda/gpu_tree_builder.h"
+#include "renderer/cuda/gpu_tree_store.h"
 #include "renderer/cuda/stage_launch.h"
 #include "renderer/device.h"
 
@@ -49,11 +50,21 @@ class DeviceMemory final : public Memory {
   explicit DeviceMemory(int device) : device_(device) {}
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
-  ~DeviceMemory() override { bytes_held -= held_; }
+  ~DeviceMemory() override {
+    if (blocks_.empty() && samplers_.empty()) return;
+    cudaSetDevice(device_);
+    samplers_.clear();
+    for (const auto& [block, bytes] : blocks_) {
+      give_back_gpu_block(device_, block, bytes);
+      bytes_held -= bytes;
+    }
+  }
+
+  bool is_host() const override { return false; }
 
   void upload(void* to, const void* from, size_t bytes) override {
     require_cuda(cudaSetDevice(device_), "selecting it");
-    require_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copying to it");
+    require_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying to it");
   }
 
   void download(void* to, const void* from, size_t bytes) override {
@@ -76,22 +87,17 @@ class DeviceMemory final : public Memory {
 
  protected:
   void* allocate_bytes(size_t bytes) override {
-    void* block = nullptr;
     require_cuda(cudaSetDevice(device_), "selecting it");
-    require_cuda(cudaMalloc(&block, bytes), fmt::format("allocating {} bytes", bytes));
-    blocks_.emplace_back(block, cudaFree);
-    held_ += bytes;
+    void* const block = take_gpu_block(device_, bytes);
+    blocks_.emplace_back(block, bytes);
     bytes_held += bytes;
     require_cuda(cudaMemset(block, 0, bytes), "clearing memory");
     return block;
   }
 
-  bool is_host() const override { return false; }
-
  private:
   int device_;
-  size_t held_ = 0;
-  std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
+  std::vector<std::pair<void*, size_t>> blocks_;
   std::vector<CudaSampler> samplers_;
 };
 
@@ -164,18 +170,25 @@ class CudaBackend final : public Backend {
       fail("this build cannot run on {} ({}); configure with -DCMAKE_CUDA_ARCHITECTURES={}", properties_.name,
            cudaGetErrorString(status), capability);
     }
+    load_tree_kernels();
   }
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+  ~CudaBackend() override { free_cached_gpu_blocks(index_); }
 
   std::string name() const override { return fmt::format("cuda:{} ({})", index_, properties_.name); }
   bool is_gpu() const override { return true; }
   int gpu_index() const override { return index_; }
   std::unique_ptr<Memory> make_memory() override { return std::make_unique<DeviceMemory>(index_); }
 
-  std::unique_ptr<TreeBuilder> make_tree_builder() override { return make_gpu_tree_builder(index_); }
+  std::shared_ptr<TreeStore> make_tree_store() override {
+    return make_gpu_tree_store([index = index_] { return std::make_unique<DeviceMemory>(index); });
+  }
 
   size_t free_bytes() const override {
     size_t free = 0, total = 0;
     require_cuda(cudaSetDevice(index_), "selecting it");
+    free_cached_gpu_blocks(index_);
     require_cuda(cudaMemGetInfo(&free, &total), "reporting its memory");
     return free;
   }
@@ -216,6 +229,11 @@ class CudaBackend final : public Backend {
   std::unique_ptr<SideQueue> make_side_queue() override {
     if (has_watchdog()) return nullptr;
     return std::make_unique<SideStream>(index_, properties_.multiProcessorCount);
+  }
+
+  void wait(void* stream) override {
+    require_cuda(cudaSetDevice(index_), "selecting it");
+    require_cuda(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), activities_in_flight());
   }
 
   void run_test(const TestJob& job, uint32_t count) override {

@@ -1,69 +1,64 @@
-// A stream and scratch memory for one tree's build. nvcc reads this too.
+// Scratch memory for one tree's build. nvcc reads this too.
 #pragma once
 
 #include <span>
-#include <vector>
 
-#include "core/portability.h"
+#include "core/memory.h"
 #include "renderer/cuda/cuda_calls.h"
 
 namespace sundog {
 
-/// The half of a builder's processor that launches no kernels: see bvh/host_processor.h. Its stream does not wait for
-/// the renderer's, so a scene can be built while another is rendered.
+/// The half of a builder's processor that launches no kernels: see bvh/host_processor.h.
 class GpuWorkspace {
  public:
   /// Takes `bytes` at once, since each allocation costs as much as a small build, and more only if they run out.
-  GpuWorkspace(int gpu_index, size_t bytes);
+  GpuWorkspace(std::unique_ptr<Memory> memory, size_t bytes)
+      : memory_(std::move(memory)), spare_(memory_->allocate<std::byte>(bytes)) {}
 
   template <class T>
   Span<T> scratch(size_t count) {
-    return {static_cast<T*>(take(count * sizeof(T))), count};
+    constexpr size_t alignment = 256, least_block = 1 << 20;
+    const size_t bytes = (count * sizeof(T) + alignment - 1) / alignment * alignment;
+    if (bytes > spare_.size) spare_ = memory_->allocate<std::byte>(bytes > least_block ? bytes : least_block);
+    spare_ = {spare_.data + bytes, spare_.size - bytes};
+    return {reinterpret_cast<T*>(spare_.data - bytes), count};
   }
 
+  /// Memory starts as zeros, and none is used twice.
   template <class T>
   Span<T> zeros(size_t count) {
-    const Span<T> block = scratch<T>(count);
-    require(cudaMemsetAsync(block.data, 0, count * sizeof(T), stream()));
-    return block;
+    return scratch<T>(count);
   }
 
   template <class T>
   Span<T> place(std::span<const T> values) {
     const Span<T> block = scratch<T>(values.size());
-    require(cudaMemcpyAsync(block.data, values.data(), values.size_bytes(), cudaMemcpyHostToDevice, stream()));
+    memory_->upload(block.data, values.data(), values.size_bytes());
     return block;
-  }
-
-  template <class T>
-  void fetch(Span<T> block, std::vector<T>& values) const {
-    values.resize(block.size);
-    download(values.data(), block.data, block.size * sizeof(T));
   }
 
   template <class T>
   T read(const T* value) const {
     T copy{};
-    download(&copy, value, sizeof(T));
+    memory_->download(&copy, value, sizeof(T));
     return copy;
   }
 
-  void start_clock() { start_.record(stream()); }
-  double stop_clock();
+  void start_clock() { start_.record(); }
+  double stop_clock() {
+    end_.record();
+    return end_.seconds_since(start_, building);
+  }
 
  protected:
-  cudaStream_t stream() const { return stream_.get(); }
-  static void require(cudaError_t status);
+  static void require(cudaError_t status) { require_cuda(status, building); }
 
  private:
-  void reserve(size_t bytes);
-  void* take(size_t bytes);
-  void download(void* to, const void* from, size_t bytes) const;
+  static constexpr std::string_view building = "building a tree";
 
-  CudaStream stream_;
-  std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
-  size_t block_size_ = 0, used_ = 0;  ///< Of the last block.
-  CudaEvent start_, end_;
+  std::unique_ptr<Memory> memory_;
+  Span<std::byte> spare_;
+  CudaEvent start_, end_;  ///< After the memory, whose allocation selects the GPU.
 };
 
 }  // namespace sundog

@@ -18,10 +18,11 @@ enum ExtraGroup : uint8_t {
 };
 static_assert(Idle < max_shading_groups);
 
-__device__ __forceinline__ uint32_t shading_group(const SceneView& scene, uint32_t leaf) {
+__device__ __forceinline__ uint32_t shading_group(const SceneView& scene, const Hit& hit) {
+  const uint32_t leaf = hit.leaf;
   if (leaf >= scene.surfaces.leaves.size) return leaf == no_index ? Escaped : Volume;
-  const Material& material =
-      scene.materials.materials[scene.shapes[scene.surfaces.leaves[leaf].owner()].appearance.material];
+  const uint32_t shape = scene.surfaces.leaves[leaf].owner() + scene.surfaces.owner_offset(hit.instance);
+  const Material& material = scene.materials.materials[scene.shapes[shape].appearance.material];
   if (material.kind != MaterialKind::Principled || !material.principled.is_layered())
     return static_cast<uint32_t>(material.kind);
   return material.principled.transmission.value > 0 ? Transmissive : Layered;
@@ -32,7 +33,7 @@ __global__ void __launch_bounds__(group_block_size)
   __shared__ uint32_t sizes[max_shading_groups], starts[max_shading_groups];
   const uint32_t i = blockIdx.x * group_block_size + threadIdx.x, lane = threadIdx.x % warp_size;
   if (threadIdx.x < max_shading_groups) sizes[threadIdx.x] = 0;
-  const uint32_t group = i < count ? shading_group(view.scene, wave.hits[i].leaf) : uint32_t{Idle};
+  const uint32_t group = i < count ? shading_group(view.scene, wave.hits[i]) : uint32_t{Idle};
   __syncthreads();
 
   // A warp's paths keep their order, so that shading still reads whole sectors.

@@ -19,7 +19,6 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
     trace_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave) {
   using Queue = TraceQueue<Wanted>;
   const BvhView& bvh = view.scene.surfaces;
-  const AlphaFilter filter{&view.scene};
   const uint32_t size = Queue::size(wave);
 
   TraversalStack stack;  // in local memory, which leaves the whole L1 cache to the tree
@@ -33,7 +32,7 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
       entry = refill.entry;
       begin_checks(view.checks, entry_pixel(Queue::is_shadow ? Reads::Shadows : Reads::Paths, view, wave, entry));
       is_busy = entry < size;
-      if (is_busy) traversal.begin(Queue::rays(wave).ray(entry), Queue::ignored(wave, entry));
+      if (is_busy) traversal.begin(bvh, Queue::rays(wave).ray(entry), Queue::ignored(wave, entry));
     }
     if (!__any_sync(all_lanes, is_busy)) return;
 
@@ -41,7 +40,8 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
     do {
       if (traversal.has_nodes() && !traversal.has_leaves()) traversal.visit_node(bvh, stack);
       do {
-        if (traversal.has_leaves()) traversal.test_leaf(bvh, stack, filter);
+        if (traversal.has_leaves())
+          traversal.test_leaf(bvh, stack, AlphaFilter{&view.scene, Queue::pixel(wave, entry)});
       } while (__popc(__ballot_sync(all_lanes, traversal.has_leaves())) >= leaf_lanes);
       is_busy = traversal.advance(stack);
     } while (__popc(__ballot_sync(all_lanes, is_busy)) >= least_busy);

@@ -3,8 +3,9 @@
 #include <cub/device/device_scan.cuh>
 
 #include "bvh/tree_steps.h"
-#include "renderer/cuda/gpu_tree_builder.h"
+#include "renderer/cuda/gpu_tree_store.h"
 #include "renderer/cuda/gpu_workspace.h"
+#include "renderer/device.h"
 
 namespace sundog {
 namespace {
@@ -13,7 +14,7 @@ constexpr uint32_t build_block_size = 128, whole_warp = 0xffffffff;
 static_assert(window_size == 32, "a lane for each cluster");
 
 /// Scratch bytes for each primitive of an ordinary scene, and for a scene of any size.
-constexpr size_t build_bytes = 288, fixed_build_bytes = size_t{4} << 20;
+constexpr size_t build_bytes = 288, fixed_build_bytes = size_t{4} << 20, fixed_refit_bytes = 4096;
 
 template <class Step>
 __global__ void __launch_bounds__(build_block_size) step_kernel(const __grid_constant__ Step step, uint32_t count) {
@@ -61,14 +62,14 @@ class GpuProcessor : public GpuWorkspace {
 
   template <class Step>
   void run(size_t count, const Step& step) const {
-    step_kernel<<<blocks(count), build_block_size, 0, stream()>>>(step, static_cast<uint32_t>(count));
+    step_kernel<<<blocks(count), build_block_size>>>(step, static_cast<uint32_t>(count));
     require(cudaGetLastError());
   }
 
   void exclusive_sum(Span<uint64_t> values) {
     with_storage([&](void* storage, size_t& bytes) {
-      return cub::DeviceScan::ExclusiveSum(storage, bytes, values.data, values.data, static_cast<uint32_t>(values.size),
-                                           stream());
+      return cub::DeviceScan::ExclusiveSum(storage, bytes, values.data, values.data,
+                                           static_cast<uint32_t>(values.size));
     });
   }
 
@@ -77,14 +78,14 @@ class GpuProcessor : public GpuWorkspace {
     cub::DoubleBuffer<uint32_t> value_buffers(values.data, scratch<uint32_t>(values.size).data);
     with_storage([&](void* storage, size_t& bytes) {
       return cub::DeviceRadixSort::SortPairs(storage, bytes, key_buffers, value_buffers,
-                                             static_cast<uint32_t>(keys.size), 0, 63, stream());
+                                             static_cast<uint32_t>(keys.size), 0, 63);
     });
     keys.data = key_buffers.Current();
     values.data = value_buffers.Current();
   }
 
   void cluster(const Clustering& job) const {
-    cluster_kernel<<<blocks(job.size()), build_block_size, 0, stream()>>>(job);
+    cluster_kernel<<<blocks(job.size()), build_block_size>>>(job);
     require(cudaGetLastError());
   }
 
@@ -102,17 +103,51 @@ class GpuProcessor : public GpuWorkspace {
   }
 };
 
+/// One build at a time bounds the scratch memory.
+std::mutex gpu_build_mutex;
+
+class GpuTreeStore final : public TreeStore {
+ public:
+  using TreeStore::TreeStore;
+
+  bool prefers_clustering() const override { return true; }
+
+  std::optional<StoredTree> cluster(std::span<const Leaf> primitives) override {
+    return with_room(primitives.size() * build_bytes + fixed_build_bytes,
+                     [&](GpuProcessor& processor) { return build_clustered_tree(processor, *this, primitives); });
+  }
+
+  std::optional<StoredTree> refit(const StoredTree& earlier, std::span<const Leaf> primitives) override {
+    const size_t bytes =
+        primitives.size_bytes() + earlier.leaves.count * sizeof(uint32_t) + earlier.nodes.count * sizeof(Box);
+    return with_room(bytes + fixed_refit_bytes, [&](GpuProcessor& processor) {
+      return build_refitted_tree(processor, *this, earlier, primitives);
+    });
+  }
+
+ private:
+  /// A build needs five times the room of its tree, so a scene may fit where that does not.
+  template <class Work>
+  std::optional<StoredTree> with_room(size_t bytes, const Work& work) {
+    try {
+      const std::scoped_lock lock(gpu_build_mutex);
+      GpuProcessor processor(make_memory(), bytes);
+      return work(processor);
+    } catch (const OutOfDeviceMemory&) {
+      return {};
+    }
+  }
+};
+
 }  // namespace
 
-std::optional<Tree> build_tree_on_gpu(int gpu_index, std::vector<Leaf>& leaves) {
-  GpuProcessor processor(gpu_index, leaves.size() * build_bytes + fixed_build_bytes);
-  return build_clustered_tree(processor, leaves);
+std::shared_ptr<TreeStore> make_gpu_tree_store(const MemoryMaker& make_memory) {
+  return std::make_shared<GpuTreeStore>(make_memory);
 }
 
-Tree refit_tree_on_gpu(int gpu_index, const WideTree& earlier, const std::vector<Leaf>& leaves) {
-  GpuProcessor processor(gpu_index, (leaves.size() + earlier.order.size()) * (sizeof(Leaf) + sizeof(uint32_t)) +
-                                        earlier.nodes.size() * (sizeof(WideNode) + sizeof(Box)) + fixed_build_bytes);
-  return build_refitted_tree(processor, earlier, leaves);
+void load_tree_kernels() {
+  cudaFuncAttributes attributes{};
+  require_cuda(cudaFuncGetAttributes(&attributes, cluster_kernel), "loading a kernel");
 }
 
 }  // namespace sundog

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/parallel.h"
-#include "shaders/surface.h"
+#include "scene/flat/vertex.h"
 
 namespace sundog {
 namespace {
@@ -131,14 +131,20 @@ std::pair<double, double> coordinate_range(const CornerUvs& uvs, Vec2 factors, d
   return {low + offset - margin, high + offset + margin};
 }
 
-class BrightnessMeter {
+/// Rounded as shading interpolates them.
+CornerUvs corner_uvs(const std::vector<Vec2>& uvs, Triangle corners) {
+  const Vec2 first = usable_uv(uvs[corners.x]);
+  return {first, first + (usable_uv(uvs[corners.y]) - first), first + (usable_uv(uvs[corners.z]) - first)};
+}
+
+class TexturePyramids {
  public:
-  explicit BrightnessMeter(const SceneView& scene) : scene_(scene), pyramid_of_(scene.materials.textures.size) {}
+  explicit TexturePyramids(Textures textures) : textures_(textures), pyramid_of_(textures.size) {}
 
   /// Builds the pyramids of a chain of textures. Those that differ only in their placement share one.
   void prepare(uint32_t first) {
     for (uint32_t index = first; index != no_index && pyramid_of_[index] == nullptr; ++index) {
-      const TextureView& texture = scene_.materials.textures[index];
+      const TextureView& texture = textures_[index];
       const auto& [image, mapping] = texture;
       const void* texels = image.bytes.empty() ? static_cast<const void*>(image.floats.data) : image.bytes.data;
       const Rgb scale = mapping.scale;
@@ -148,15 +154,7 @@ class BrightnessMeter {
     }
   }
 
-  float measure(const Leaf& leaf) const {
-    const Textured<Rgb>& radiance = scene_.shapes[leaf.owner()].appearance.emission.radiance;
-    if (radiance.texture == no_index) return average(max(radiance.value, splat(0.0f)));
-    CornerUvs uvs{default_uv(0), default_uv(1), default_uv(2)}, second_uvs = uvs;  // their box holds all of a sphere's
-    for (int corner = 0; corner < 3 && !(leaf.flags() & LeafFlag::sphere); ++corner) {
-      const Surface surface = surface_on_leaf(scene_, leaf, unit_vector(corner), {});
-      uvs[corner] = surface.uv;
-      second_uvs[corner] = surface.second_uv;
-    }
+  float measure(const Textured<Rgb>& radiance, const CornerUvs& uvs, const CornerUvs& second_uvs) const {
     const auto [around, texels] = survey(radiance.texture, uvs, second_uvs);
     if (around == 0) return 0;
 
@@ -165,8 +163,7 @@ class BrightnessMeter {
         {{1.0f / 3, 1.0f / 3}, {1.0f / 6, 1.0f / 6}, {2.0f / 3, 1.0f / 6}, {1.0f / 6, 2.0f / 3}}};
     double probed = 0;
     for (const Vec2 probe : probes) {
-      const Rgb value =
-          value_at(radiance, scene_.materials.textures, uv_between(uvs, probe), uv_between(second_uvs, probe));
+      const Rgb value = value_at(radiance, textures_, uv_between(uvs, probe), uv_between(second_uvs, probe));
       probed += square<double>(average(max(value, splat(0.0f)))) / probes.size();
     }
     const double doubt = clamp(texels / 256, 1.0 / 64, 0.9);
@@ -181,7 +178,7 @@ class BrightnessMeter {
   std::pair<double, double> survey(uint32_t first, const CornerUvs& uvs, const CornerUvs& second_uvs) const {
     double total = 0, product = 1, texels = 0;
     for (uint32_t index = first;; ++index) {
-      const auto& [image, mapping] = scene_.materials.textures[index];
+      const auto& [image, mapping] = textures_[index];
       const CornerUvs& corners = mapping.uses_second_uv ? second_uvs : uvs;
       const auto [left, right] =
           coordinate_range(corners, {mapping.uv_scale.x, mapping.uv_shear.x}, mapping.uv_offset.x);
@@ -201,19 +198,33 @@ class BrightnessMeter {
     }
   }
 
-  const SceneView& scene_;
+  Textures textures_;
   std::map<Key, EnergyPyramid> pyramids_;
   std::vector<const EnergyPyramid*> pyramid_of_;  ///< By texture.
 };
 
+std::vector<float> measure_emitter(TexturePyramids& pyramids, const Mesh* mesh, const Textured<Rgb>& radiance) {
+  std::vector<float> brightness(mesh != nullptr ? mesh->primitives() : 1, average(max(radiance.value, splat(0.0f))));
+  if (radiance.texture == no_index) return brightness;
+  pyramids.prepare(radiance.texture);
+  const bool has_triangles = mesh != nullptr && !mesh->is_point_cloud();
+  const auto measure_primitive = [&](size_t i) {
+    CornerUvs uvs{default_uv(0), default_uv(1), default_uv(2)};  // their box holds all of a sphere's
+    if (has_triangles && !mesh->uvs.empty()) uvs = corner_uvs(mesh->uvs, mesh->triangles[i]);
+    const bool has_second = has_triangles && !mesh->second_uvs.empty();
+    brightness[i] =
+        pyramids.measure(radiance, uvs, has_second ? corner_uvs(mesh->second_uvs, mesh->triangles[i]) : uvs);
+  };
+  parallel_for(brightness.size(), measure_primitive, 1024);
+  return brightness;
+}
+
 }  // namespace
 
-std::vector<float> emitter_brightness(const SceneView& scene, std::span<const Leaf> emitters) {
-  BrightnessMeter meter(scene);
-  for (const Leaf& leaf : emitters) meter.prepare(scene.shapes[leaf.owner()].appearance.emission.radiance.texture);
-  std::vector<float> brightness(emitters.size());
-  parallel_for(emitters.size(), [&](size_t i) { brightness[i] = meter.measure(emitters[i]); }, 1024);
-  return brightness;
+EmitterMeter make_emitter_meter(Textures textures) {
+  return [pyramids = std::make_shared<TexturePyramids>(textures)](const Mesh* mesh, const Textured<Rgb>& radiance) {
+    return measure_emitter(*pyramids, mesh, radiance);
+  };
 }
 
 }  // namespace sundog

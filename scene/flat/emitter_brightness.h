@@ -1,16 +1,21 @@
 // How bright each primitive of a textured emitter is.
 #pragma once
 
-#include <span>
+#include <functional>
 #include <vector>
 
-#include "scene/flat/scene_view.h"
+#include "materials/texture.h"
+#include "scene/mesh.h"
 
 namespace sundog {
 
-/// Estimates the root mean square of the radiance over each of `emitters`: for points that are drawn uniformly, that
-/// is the weight with the least variance. It is 0 only where no texel within reach has any light, however small the
-/// bright spots are. `scene` is in host memory, and needs only its shapes, their vertices, and the textures.
-std::vector<float> emitter_brightness(const SceneView& scene, std::span<const Leaf> emitters);
+/// Estimates the root mean square of the radiance over each primitive: for points that are drawn uniformly, that is the
+/// weight with the least variance. It is 0 only where no texel within reach has any light, however small the bright
+/// spots are.
+/// Without a mesh, it measures a sphere.
+using EmitterMeter = std::function<std::vector<float>(const Mesh* mesh, const Textured<Rgb>& radiance)>;
+
+/// The textures are in host memory.
+EmitterMeter make_emitter_meter(Textures textures);
 
 }  // namespace sundog

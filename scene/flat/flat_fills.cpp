@@ -1,6 +1,6 @@
-#include <map>
+#include "scene/flat/flat_fills.h"
 
-#include "scene/flat/flat_scene.h"
+#include <map>
 
 namespace sundog {
 namespace {
@@ -53,14 +53,15 @@ std::vector<Hull> hulls_of(const Object& object) {
 
 }  // namespace
 
-FlatFills::FlatFills(const Scene& scene, Vec3d origin) {
+FlatFills::FlatFills(const Scene& scene, Vec3d origin, const BuildGoal& goal) {
   std::vector<std::vector<Placement>> in_objects(scene.objects.size());
   for (size_t object = 0; object < in_objects.size(); ++object) {
     for (Hull& hull : hulls_of(scene.objects[object])) {
-      in_objects[object].push_back({append(trees_, build_bvh({std::move(hull.leaves)})), hull.medium, hull.to_object});
+      in_objects[object].push_back(
+          {append(trees_, build_bvh({std::move(hull.leaves)}, goal)), hull.medium, hull.to_object});
     }
   }
-  for (const auto& [object, to_world] : scene.instances) {
+  for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
     if (!is_invertible(to_world)) continue;
     for (const auto& [tree, medium, to_object] : in_objects[object]) {
       placements_.push_back({tree, medium, translation(-origin) * to_world * to_object});

@@ -1,9 +1,11 @@
+#include "scene/flat/flat_lights.h"
+
 #include <algorithm>
 #include <numeric>
 
 #include "core/parallel.h"
 #include "scene/flat/emitter_brightness.h"
-#include "scene/flat/flat_scene.h"
+#include "scene/flat/flat_geometry.h"
 
 namespace sundog {
 namespace {
@@ -19,8 +21,44 @@ double area(const Leaf& leaf) {
   return length(cross(leaf.corner(1).as<double>() - first, leaf.corner(2).as<double>() - first)) / 2;
 }
 
+Leaf placed_leaf(const Leaf& leaf, const Emitter& emitter) {
+  if (!emitter.to_world) return leaf;
+  const Transform& to_world = *emitter.to_world;
+  const auto corner = [&](int i) { return to_world.point(leaf.corner(i).as<double>()).as<float>(); };
+  if (leaf.flags() & LeafFlag::sphere)
+    return sphere_leaf(corner(0), static_cast<float>(leaf.radius() * length(to_world.x)), leaf.number(), emitter.shape,
+                       leaf.flags());
+  return triangle_leaf(corner(0), corner(1), corner(2), leaf.number(), emitter.shape,
+                       leaf.flags() ^ (to_world.determinant() < 0 ? LeafFlag::flipped : 0));
+}
+
+using Brightness = std::shared_ptr<const std::vector<float>>;
+
+/// It does not depend on where a shape stands.
+std::vector<Brightness> measure_emitters(const LightSources& sources, const FlatLights* earlier) {
+  const auto key_of = [](const LightSources& all, size_t i) {
+    const auto& [color, texture] = all.emissions[i].radiance;
+    return std::tuple(all.emitters[i].primitives.get(), color.x, color.y, color.z, texture);
+  };
+  std::map<decltype(key_of(sources, 0)), Brightness> known;
+  if (earlier != nullptr && earlier->sources.textures == sources.textures) {
+    for (size_t i = 0; i < earlier->brightness.size(); ++i) known[key_of(earlier->sources, i)] = earlier->brightness[i];
+  }
+  HostMemory host;
+  const EmitterMeter measure = make_emitter_meter({host.copy(sources.textures.views(host))});
+  std::vector<Brightness> all;
+  for (size_t i = 0; i < sources.emitters.size(); ++i) {
+    Brightness& own = known[key_of(sources, i)];
+    if (!own)
+      own = std::make_shared<std::vector<float>>(
+          measure(sources.emitters[i].primitives->mesh.get(), sources.emissions[i].radiance));
+    all.push_back(own);
+  }
+  return all;
+}
+
 /// All but the power.
-Lamp lamp_of(const Light& light, std::span<const ShapeRecord> shapes) {
+Lamp lamp_of(const Light& light, bool is_two_sided) {
   if (light.kind == Light::Kind::Point) {
     const Light::Point& point = light.point;
     // A spot may be bright up to its edge, where the tree's lobe would fade to nothing, so it counts as wider.
@@ -33,7 +71,7 @@ Lamp lamp_of(const Light& light, std::span<const ShapeRecord> shapes) {
   const Vec3d a = leaf.corner(0).as<double>(), b = leaf.corner(1).as<double>(), c = leaf.corner(2).as<double>();
   const Vec3d center = (a + b + c) / 3.0;
   const auto radius = static_cast<float>(max(length(a - center), max(length(b - center), length(c - center))));
-  if (shapes[leaf.owner()].appearance.emission.is_two_sided) return {center.as<float>(), radius};
+  if (is_two_sided) return {center.as<float>(), radius};
   const Vec3 winding = normalize(cross(b - a, c - a)).as<float>();
   return {center.as<float>(), radius, leaf.flags() & LeafFlag::flipped ? -winding : winding, pi / 2};
 }
@@ -51,57 +89,52 @@ class LightList {
  public:
   void add(const Light& light, double weight) {
     lights_.push_back(light);
+    are_two_sided_.push_back(false);
     weights_.push_back(max(weight, 0.0));
   }
 
   void add_distant(const DistantLight& source) {
     const double height = 1 - std::cos(radians(source.diameter_degrees) / 2);
-    Light light{Light::Kind::Distant, {}};
+    Light light{Light::Kind::Distant, 0, {}};
     light.distant = {source.irradiance, normalize(source.towards_light).as<float>(),
                      static_cast<float>(height < min_cap_height ? 0 : height)};
     if (!is_black(source.irradiance)) add(light, average(source.irradiance));
   }
 
-  void add_point(const PointLight& source, Vec3d origin) {
+  void add_point(const PointLight& source) {
     const auto cosine = [](double degrees) {
       return degrees < 180 ? static_cast<float>(std::cos(radians(degrees))) : -2;
     };
-    Light light{Light::Kind::Point, {}};
-    light.point = {source.intensity, (source.position - origin).as<float>(), normalize(source.direction).as<float>(),
+    Light light{Light::Kind::Point, 0, {}};
+    light.point = {source.intensity, source.position.as<float>(), normalize(source.direction).as<float>(),
                    cosine(source.cutoff_degrees), cosine(source.full_degrees)};
     const float solid_angle = 2 * pi * (1 - max((light.point.cos_cutoff + light.point.cos_full) / 2, -1.0f));
     add(light, average(source.intensity) * solid_angle);
   }
 
-  void add_emitters(const FlatGeometry& geometry, std::span<const ShapeRecord> shapes, Textures textures) {
-    HostMemory host;
-    const SceneView view{.shapes = {shapes.data(), shapes.size()},
-                         .triangles = host.share(geometry.triangles),
-                         .vertices = host.share(geometry.vertices),
-                         .materials = {.textures = textures},
-                         .extras = host.share(geometry.extras)};
-    const std::vector<float> brightness = emitter_brightness(view, geometry.emitters);
-    const size_t first = lights_.size();
-    lights_.resize(first + brightness.size());
-    weights_.resize(lights_.size());
+  void add_emitter(const Emitter& emitter, bool is_two_sided, const std::vector<float>& brightness) {
+    const size_t first = lights_.size(), count = brightness.size();
+    lights_.resize(first + count);
+    weights_.resize(first + count);
+    are_two_sided_.resize(first + count, is_two_sided);
     const auto write = [&](size_t i) {
-      const Leaf& leaf = geometry.emitters[i];
+      const Leaf leaf = placed_leaf(emitter.primitives->leaves[i], emitter);
       Light& light = lights_[first + i];
       light.kind = leaf.flags() & LeafFlag::sphere ? Light::Kind::Sphere : Light::Kind::Triangle;
       light.leaf = leaf;
-      const double sides = shapes[leaf.owner()].appearance.emission.is_two_sided ? 2 : 1;
-      weights_[first + i] = sides * pi * brightness[i] * area(leaf);
+      light.number_offset = emitter.number_offset;
+      weights_[first + i] = (is_two_sided ? 2.0 : 1.0) * pi * brightness[i] * area(leaf);
     };
-    parallel_for(brightness.size(), write, lamp_grain);
+    parallel_for(count, write, lamp_grain);
   }
 
   uint32_t size() const { return static_cast<uint32_t>(lights_.size()); }
 
   /// Over the lights from `first` on.
-  LightTree build_tree(uint32_t first, std::span<const ShapeRecord> shapes) const {
+  LightTree build_tree(uint32_t first) const {
     std::vector<Lamp> lamps(lights_.size() - first);
     const auto write = [&](size_t i) {
-      lamps[i] = lamp_of(lights_[first + i], shapes);
+      lamps[i] = lamp_of(lights_[first + i], are_two_sided_[first + i]);
       lamps[i].power = weights_[first + i];
     };
     parallel_for(lamps.size(), write, lamp_grain);
@@ -125,40 +158,67 @@ class LightList {
  private:
   std::vector<Light> lights_;
   std::vector<double> weights_;
+  std::vector<bool> are_two_sided_;
 };
 
 }  // namespace
 
-FlatLights flatten_lights(const Scene& scene, const FlatGeometry& geometry, std::span<ShapeRecord> shapes,
-                          Textures textures, std::span<const double> fire_powers, LightChoice choice) {
-  LightList list;
+LightSources light_sources_of(const Scene& scene, const FlatGeometry& geometry, std::vector<double> fire_powers,
+                              LightChoice choice) {
+  LightSources sources{.fire_powers = std::move(fire_powers),
+                       .points = scene.point_lights,
+                       .emitters = geometry.emitters,
+                       .choice = choice};
   if (const std::optional<Environment>& environment = scene.environment) {
-    const float radiance = average(environment->scale) * (environment->map ? environment->map->mean_radiance() : 1);
-    if (radiance > 0) list.add({Light::Kind::Environment, {}}, pi * radiance);
-    if (environment->sun) list.add_distant(*environment->sun);
+    sources.environment_radiance =
+        average(environment->scale) * (environment->map ? environment->map->mean_radiance() : 1);
+    if (environment->sun) sources.distant.push_back(*environment->sun);
   }
-  for (const DistantLight& light : scene.distant_lights) list.add_distant(light);
+  sources.distant.insert(sources.distant.end(), scene.distant_lights.begin(), scene.distant_lights.end());
+  for (PointLight& light : sources.points) light.position = light.position - geometry.origin;
+  for (const Emitter& emitter : sources.emitters)
+    sources.emissions.push_back(geometry.shapes[emitter.shape].appearance.emission);
+  if (std::ranges::any_of(sources.emissions, [](const Emission& own) { return own.radiance.texture != no_index; }))
+    sources.textures = {scene.textures, scene.images};
+  return sources;
+}
+
+void FlatLights::number(std::span<ShapeRecord> shapes) const {
+  auto end = static_cast<uint32_t>(lights.size());
+  for (size_t i = sources.emitters.size(); i-- > 0;) {
+    const Emitter& emitter = sources.emitters[i];
+    end -= static_cast<uint32_t>(emitter.primitives->leaves.size());
+    shapes[emitter.shape].light_offset = end - emitter.primitives->leaves.front().number() - emitter.number_offset;
+  }
+}
+
+std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
+                                                 const std::shared_ptr<const FlatLights>& earlier) {
+  if (earlier && earlier->sources == sources) return earlier;
+  LightList list;
+  if (sources.environment_radiance > 0) list.add({Light::Kind::Environment, 0, {}}, pi * sources.environment_radiance);
+  for (const DistantLight& light : sources.distant) list.add_distant(light);
   const uint32_t at_infinity = list.size();
-  for (uint32_t medium = 0; medium < fire_powers.size(); ++medium) {
-    Light light{Light::Kind::Fire, {}};
+  for (uint32_t medium = 0; medium < sources.fire_powers.size(); ++medium) {
+    Light light{Light::Kind::Fire, 0, {}};
     light.medium = medium;
-    if (fire_powers[medium] > 0) list.add(light, fire_powers[medium]);
+    if (sources.fire_powers[medium] > 0) list.add(light, sources.fire_powers[medium]);
   }
   const uint32_t first_lamp = list.size();
-  for (const PointLight& light : scene.point_lights) list.add_point(light, geometry.origin);
-  for (ShapeRecord& shape : shapes) shape.light_offset += list.size();
-  list.add_emitters(geometry, shapes, textures);
+  for (const PointLight& light : sources.points) list.add_point(light);
+  std::vector<Brightness> brightness = measure_emitters(sources, earlier.get());
+  for (size_t i = 0; i < brightness.size(); ++i)
+    list.add_emitter(sources.emitters[i], sources.emissions[i].is_two_sided, *brightness[i]);
 
+  const LightChoice choice = sources.choice;
   const bool wants_tree = choice == LightChoice::Tree ||
                           (choice == LightChoice::Automatic && list.size() - first_lamp > max_lamps_without_tree);
   // A part of the table is shared by the square root of power, so that a faint light nearby is still found.
-  return list.finish(at_infinity, choice == LightChoice::Power ? 0 : 0.25,
-                     wants_tree ? list.build_tree(first_lamp, shapes) : LightTree{});
-}
-
-FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures,
-                          std::span<const double> fire_powers) {
-  return flatten_lights(scene, geometry, geometry.shapes, textures, fire_powers, LightChoice::Automatic);
+  const auto flat = std::make_shared<FlatLights>(list.finish(at_infinity, choice == LightChoice::Power ? 0 : 0.25,
+                                                             wants_tree ? list.build_tree(first_lamp) : LightTree{}));
+  flat->sources = std::move(sources);
+  flat->brightness = std::move(brightness);
+  return flat;
 }
 
 }  // namespace sundog

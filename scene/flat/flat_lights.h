@@ -3,16 +3,13 @@
 
 #include <span>
 
-#include "core/memory.h"
-#include "materials/texture.h"
-#include "scene/flat/light_records.h"
 #include "scene/flat/light_tree_builder.h"
+#include "scene/flat/scene_textures.h"
+#include "scene/flat/shape_writer.h"
 
 namespace sundog {
 
-struct FlatGeometry;
-struct Scene;
-struct ShapeRecord;
+class FlatGeometry;
 
 /// How a light is chosen among the lamps, which are the points, spots, triangles and spheres.
 enum class LightChoice : uint8_t {
@@ -23,11 +20,34 @@ enum class LightChoice : uint8_t {
 
 constexpr size_t max_lamps_without_tree = 16;
 
+/// All that the list depends on.
+struct LightSources {
+  float environment_radiance = 0;
+  std::vector<DistantLight> distant;
+  std::vector<double> fire_powers;
+  std::vector<PointLight> points;  ///< In the flat scene's coordinates.
+  std::vector<Emitter> emitters;
+  std::vector<Emission> emissions;  ///< One for each of those.
+  SceneTextures textures;           ///< Empty unless one of those has a texture.
+  LightChoice choice = LightChoice::Automatic;
+
+  bool operator==(const LightSources&) const = default;
+};
+
+LightSources light_sources_of(const Scene& scene, const FlatGeometry& geometry, std::vector<double> fire_powers = {},
+                              LightChoice choice = LightChoice::Automatic);
+
+/// The emitters come last.
 struct FlatLights {
   std::vector<Light> lights;
   std::vector<float> cdf;
   uint32_t at_infinity = 0, key = 0;
   LightTree tree;
+  LightSources sources;
+  std::vector<std::shared_ptr<const std::vector<float>>> brightness;  ///< Of each emitter's primitives.
+
+  /// Sets the emitters' `light_offset`.
+  void number(std::span<ShapeRecord> shapes) const;
 
   LightsView view(Memory& memory, const EnvironmentView& environment) const {
     const uint32_t tree_bin = tree.nodes.empty() ? no_index : static_cast<uint32_t>(cdf.size()) - 2;
@@ -35,12 +55,8 @@ struct FlatLights {
   }
 };
 
-/// The emitters come last, and `light_offset` is moved to match in `shapes`, which start with a copy of the geometry's.
-FlatLights flatten_lights(const Scene& scene, const FlatGeometry& geometry, std::span<ShapeRecord> shapes,
-                          Textures textures, std::span<const double> fire_powers, LightChoice choice);
-
-/// The same for the geometry's own shapes.
-FlatLights flatten_lights(const Scene& scene, FlatGeometry& geometry, Textures textures,
-                          std::span<const double> fire_powers = {});
+/// `earlier` itself, if it has the same sources. Otherwise that still spares measuring the same textures again.
+std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
+                                                 const std::shared_ptr<const FlatLights>& earlier = nullptr);
 
 }  // namespace sundog

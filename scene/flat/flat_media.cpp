@@ -20,7 +20,7 @@ bool is_plain(const MediumView& view) {
 class FlatMedia::Uploader {
  public:
   Uploader(const FlatMedia& flat, Memory& target) : memory(target), origin_(flat.origin_) {
-    for (const TransferTable& table : flat.tables_) tables_.push_back(table.view(memory));
+    for (const auto& table : flat.tables_) tables_.push_back(table->view(memory));
   }
 
   Transform to_flat(const Transform& to_world) const { return translation(-origin_) * to_world; }
@@ -48,14 +48,14 @@ class FlatMedia::Uploader {
 };
 
 FlatMedia::FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
-                     std::vector<ShapeRecord>& shapes)
+                     std::vector<ShapeRecord>& shapes, const FlatMedia* earlier)
     : media_(std::move(media)), origin_(origin), derived_(media_.size()) {
   std::vector<VolumeItem> items;
   uint32_t clay = no_index;
   for (uint32_t index = 0; index < media_.size(); ++index) {
     const Medium& medium = media_[index];
     if (!medium.grid) continue;
-    derive(medium, derived_[index]);
+    derive(medium, derived_[index], earlier);
     if (!medium.surface.appearance && clay == no_index) clay = append(materials, clay_material());
     derived_[index].shape = append(shapes, {medium.surface.appearance.value_or(Appearance{.material = clay})});
     items.push_back({transformed(medium.grid_bounds(), translation(-origin)), index});
@@ -64,14 +64,18 @@ FlatMedia::FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& f
   tree_ = build_volume_tree(std::move(items));
 }
 
-uint32_t FlatMedia::table(const TransferFunction& function) {
+uint32_t FlatMedia::table(const TransferFunction& function, const FlatMedia* earlier) {
   if (function.empty()) return no_index;
   const auto [found, is_new] = table_by_points_.try_emplace(std::string(bytes_of(std::span(function.points))));
-  if (is_new) found->second = append(tables_, TransferTable(function));
+  if (!is_new) return found->second;
+  const bool is_known = earlier != nullptr && earlier->table_by_points_.contains(found->first);
+  found->second = append(tables_, is_known ? earlier->tables_[earlier->table_by_points_.at(found->first)]
+                                           : std::make_shared<const TransferTable>(function));
   return found->second;
 }
 
-void FlatMedia::derive(const Medium& medium, Derived& derived) {
+void FlatMedia::derive(const Medium& medium, Derived& derived, const FlatMedia* earlier) {
+  const auto table = [&](const TransferFunction& function) { return this->table(function, earlier); };
   derived.transfer = table(medium.density_transfer());
   derived.palette = table(medium.palette());
   if (medium.tint.channels.size() == 1) {
@@ -84,7 +88,9 @@ void FlatMedia::derive(const Medium& medium, Derived& derived) {
     }
   }
   if (medium.surface.is_tricubic) {
-    auto& mask = surface_masks_[{medium.grid.get(), medium.surface_level()}];
+    const std::pair key{medium.grid.get(), medium.surface_level()};
+    auto& mask = surface_masks_[key];
+    if (earlier != nullptr && earlier->surface_masks_.contains(key)) mask = earlier->surface_masks_.at(key);
     if (!mask) mask = mark_bricks_near_surface(*medium.grid, medium.surface_level());
     derived.near_surface = mask;
   }
@@ -99,9 +105,10 @@ void FlatMedia::derive(const Medium& medium, Derived& derived) {
   derived.brightness = fire_table(fire.flame.grid ? FireTable::Flame : FireTable::Temperature, fire.glow().range);
   if (fire.flame.grid && fire.temperature.grid)
     derived.fire_colors = fire_table(FireTable::Colors, fire.temperature.range);
-  auto& cells = fires_[{fire.glow().grid.get(), derived.brightness}];
-  if (!cells)
-    cells = std::make_shared<FireCells>(find_fire_cells(*fire.glow().grid, tables_[derived.brightness].host_view()));
+  const std::pair key{fire.glow().grid.get(), tables_[derived.brightness].get()};
+  auto& cells = fires_[key];
+  if (earlier != nullptr && earlier->fires_.contains(key)) cells = earlier->fires_.at(key);
+  if (!cells) cells = std::make_shared<FireCells>(find_fire_cells(*fire.glow().grid, key.second->host_view()));
   if (!cells->cells.empty()) derived.fire = cells;
 }
 

@@ -21,9 +21,9 @@ class FlatMedia {
     double radius = 0;  ///< Its root-mean-square distance from its centre, in the same.
   };
 
-  /// Appends the materials and shapes of isosurfaces.
+  /// Appends the materials and shapes of isosurfaces. Takes over what `earlier` has derived from the same grids.
   FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
-            std::vector<ShapeRecord>& shapes);
+            std::vector<ShapeRecord>& shapes, const FlatMedia* earlier = nullptr);
 
   const std::vector<Medium>& media() const { return media_; }
   /// What each medium's fire gives off in all, as a luminance times an area; 0 without one.
@@ -44,19 +44,19 @@ class FlatMedia {
   enum class FireTable : uint8_t { Flame, Temperature, Colors };
   class Uploader;
 
-  void derive(const Medium& medium, Derived& derived);
-  uint32_t table(const TransferFunction& function);
+  void derive(const Medium& medium, Derived& derived, const FlatMedia* earlier);
+  uint32_t table(const TransferFunction& function, const FlatMedia* earlier);
   MediumView medium_view(size_t index, Uploader& uploader) const;
 
   std::vector<Medium> media_;
   Vec3d origin_;
   std::vector<Derived> derived_;
-  std::vector<TransferTable> tables_;
+  std::vector<std::shared_ptr<const TransferTable>> tables_;
   std::vector<VolumeNode> tree_;
 
   // So that instances of one volume are derived once.
   std::map<std::string, uint32_t> table_by_points_;
-  std::map<std::pair<const SparseGrid*, uint32_t>, std::shared_ptr<const FireCells>> fires_;
+  std::map<std::pair<const SparseGrid*, const TransferTable*>, std::shared_ptr<const FireCells>> fires_;
   std::map<std::pair<const SparseGrid*, float>, std::shared_ptr<const SparseGrid>> surface_masks_;
   std::map<std::pair<FireTable, std::array<float, 4>>, uint32_t> fire_tables_;
 };

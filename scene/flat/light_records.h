@@ -22,6 +22,7 @@ struct Light {
   };
 
   Kind kind;
+  uint32_t number_offset;  ///< Of the instance that `leaf` was moved by.
   union {
     Distant distant;
     Point point;

@@ -35,6 +35,23 @@ struct PlaneView {
   Vec3 point{}, normal{0, 0, 1};
 };
 
+/// A camera, for LeafFlag::cutaway: a point if the weight is 1, and the direction towards it if 0.
+struct Eye {
+  Vec3 place{};
+  float weight = 0;
+};
+
+/// Of the images that are rendered together, whose pixels are numbered one image after another.
+struct Eyes {
+  Eye first;
+  Span<const Eye> all;  ///< Empty for a single image.
+  uint32_t image_pixels = 0;
+
+  SUNDOG_HD Eye of_pixel(const uint32_t* pixel) const {
+    return all.empty() ? first : all[*pixel / image_pixels % static_cast<uint32_t>(all.size)];
+  }
+};
+
 struct SceneView {
   BvhView surfaces;
   /// Invisible medium boundaries have a tree of their own, so that a ray crosses them without being traced again.
@@ -53,9 +70,8 @@ struct SceneView {
   bool has_lone_medium = false;
   MediumView lone_medium;
   Span<const VertexExtra> extras;
-  /// The camera, for LeafFlag::cutaway: a point if the weight is 1, and the direction towards it if 0.
-  Vec3 eye{};
-  float eye_weight = 0;
+  Span<const uint32_t> shape_instances;  ///< The scene's instance of each shape that is in the world's own tree.
+  Eyes eyes;
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

@@ -18,6 +18,11 @@ struct alignas(16) VertexExtra {
   float alpha;       ///< Its sign is the bitangent's.
 };
 
+/// The texture coordinates of a mesh without any, as in pbrt.
+SUNDOG_HD Vec2 default_uv(int corner) { return {corner > 0 ? 1.0f : 0.0f, corner > 1 ? 1.0f : 0.0f}; }
+
+inline Vec2 usable_uv(Vec2 uv) { return is_finite(uv.x + uv.y) ? uv : Vec2{}; }
+
 /// Folds the octahedron's lower half over its upper half, or back.
 SUNDOG_HD Vec2 fold_octahedron(Vec2 p) { return {copysignf(1 - fabsf(p.y), p.x), copysignf(1 - fabsf(p.x), p.y)}; }
 

@@ -104,7 +104,7 @@ SettingTable settings_of(RenderSettings& settings) {
   using enum Invalidates;
   RenderSettings& s = settings;
   const Recording always{true}, never{false};
-  const std::optional<Ground> ground = s.shows_ground() ? s.ground : std::nullopt;
+  const Ground ground = s.ground.value_or(Ground{});
   return {
       {"size", "WxH", image_size(s), "size", Samples,
        heading::output, {"Sets the width and height of the image in pixels."}, always},
@@ -136,8 +136,8 @@ SettingTable settings_of(RenderSettings& settings) {
        heading::passes,
        {"Puts a shadow catcher under the scene: a floor that shows only the shadows on it."},
        {.when = false, .as_typed = true}},
-      recorded_fact("ground-point", ground ? print_triple(ground->point) : ""),
-      recorded_fact("ground-up", ground ? print_triple(ground->up) : ""),
+      recorded_fact("ground-point", s.shows_ground() ? print_triple(ground.point) : ""),
+      recorded_fact("ground-up", s.shows_ground() ? print_triple(ground.up) : ""),
       {"step", "VOXELS", bound(s.step, real_in(min_march_step, max_march_step)), "step", Samples,
        heading::modes, {"Sets the raymarcher's step length in voxels."}, {s.mode != RenderMode::PathTrace}},
       {"bricks", "NAME", bound(s.bricks, one_of(brick_views)), "bricks", Samples,

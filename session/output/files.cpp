@@ -4,7 +4,6 @@
 
 #include "core/parallel.h"
 #include "formats/image/exr.h"
-#include "renderer/renderer.h"
 #include "session/output/metadata.h"
 #include "session/output/straight_alpha.h"
 

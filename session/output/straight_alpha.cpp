@@ -30,4 +30,11 @@ StraightImage tone_map_straight(const Image& image, std::span<const float> alpha
   return result;
 }
 
+DisplayImage tone_map(const Image& image, float exposure, ToneMap curve) {
+  DisplayImage display(image.width, image.height);
+  const auto map_pixel = [&](size_t i) { display.pixels[i] = to_bytes(tone_map(image.pixels[i], exposure, curve)); };
+  parallel_for(image.pixels.size(), map_pixel, 4096);
+  return display;
+}
+
 }  // namespace sundog

@@ -20,4 +20,7 @@ Rgba tone_map_fire(Rgba premultiplied, float exposure, ToneMap curve);
 StraightImage tone_map_straight(const Image& image, std::span<const float> alpha, const RenderSettings& settings,
                                 bool has_fire);
 
+/// For an image without alpha.
+DisplayImage tone_map(const Image& image, float exposure, ToneMap curve);
+
 }  // namespace sundog

@@ -55,7 +55,8 @@ class Embree {
 void expect_agreement(const Bvh& bvh, Vec3 center, float scale) {
   HostMemory memory;
   const BvhView view = bvh.view(memory);
-  const Embree embree(bvh.leaves);
+  const std::vector<Leaf> leaves = bvh.trees.front().download().leaves;
+  const Embree embree(leaves);
   Random random;
   int hits = 0, differences = 0;
   for (int i = 0; i < 100'000; ++i) {
@@ -77,7 +78,8 @@ using EmbreeOnRealScenes = SharedDataTest;
 
 TEST_F(EmbreeOnRealScenes, AgreesInTheClassroom) {
   Warnings found;
-  expect_agreement(flatten_geometry(load(data("scenes/classroom/scene-v4.pbrt")), found).surfaces, {0, 1.5f, 2}, 1.4f);
+  expect_agreement(*FlatGeometry(load(data("scenes/classroom/scene-v4.pbrt")), {}, nullptr, found).surfaces,
+                   {0, 1.5f, 2}, 1.4f);
 }
 
 }  // namespace

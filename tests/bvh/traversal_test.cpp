@@ -70,7 +70,7 @@ TEST(Traversal, NothingLeaksFromAClosedMesh) {
     int leaks = 0;
     for (int trial = 0; trial < 8; ++trial) {
       const Vec3 origin = random.in_cube(trial == 0 ? 0 : 0.2f * scale) + splat(offset);
-      for (const Leaf& leaf : bvh.leaves) {
+      for (const Leaf& leaf : std::span(view.leaves.data, view.leaves.size)) {
         for (int corner = 0; corner < 3; ++corner) {
           for (const Vec3 target :
                {leaf.corner(corner), (leaf.corner(corner) + leaf.corner((corner + 1) % 3)) * 0.5f}) {
@@ -105,8 +105,9 @@ TEST(Builder, DropsAndCountsUnusablePrimitives) {
         triangle_leaf({}, {1, 0, 0}, {0, NAN, 0}, 2, 0, 0), triangle_leaf({}, {1, 0, 0}, {0, 1e20f, 0}, 3, 0, 0),
         sphere_leaf({}, 0, 4, 0, 0), triangle_leaf({}, {1, 0, 0}, {0, 1, 0}, 5, 0, 0)}});
   EXPECT_EQ(bvh.dropped, 5U);
-  ASSERT_EQ(bvh.leaves.size(), 1U);
-  EXPECT_EQ(bvh.leaves[0].number(), 5U);
+  const std::vector<Leaf> leaves = bvh.trees.front().download().leaves;
+  ASSERT_EQ(leaves.size(), 1U);
+  EXPECT_EQ(leaves[0].number(), 5U);
 }
 
 TEST(Builder, GivesTheLowestNumberOfTenThousandIdenticalTriangles) {
@@ -128,18 +129,24 @@ TEST(Builder, KeepsTheDepthWithinTheStack) {
     rays.push_back({.origin = {x * 0.99f, 0, 0}, .direction = {i % 2 == 0 ? 1.0f : -1.0f, 0, 0}});
   }
   EXPECT_EQ(expect_brute_force_answers(input, rays), 1200);
-  ASSERT_GT(build_wide_tree(boxes).depth, 11);
+  const auto depth_of = [](const WideTree& tree) {
+    std::vector<int> depths(tree.nodes.size(), 1);  // children come after their parents
+    for (size_t i = 0; i < depths.size(); ++i)
+      std::fill_n(depths.begin() + tree.nodes[i].first_child, std::popcount(tree.nodes[i].node_mask), depths[i] + 1);
+    return std::ranges::max(depths);
+  };
+  ASSERT_GT(depth_of(build_wide_tree(boxes)), 11);
   const WideTree limited = build_wide_tree(boxes, 11);
-  EXPECT_LE(limited.depth, 11);
+  EXPECT_LE(depth_of(limited), 11);
   EXPECT_EQ(limited.order.size(), boxes.size());
 }
 
 TEST(Builder, GivesTheSameTreeOnAnyNumberOfThreads) {
   Random random;
   const BvhInput input{triangle_soup(70'000, random)};
-  const Bvh parallel = build_bvh(input);
+  const Tree parallel = build_bvh(input).trees.front().download();
   const auto one_thread = limit_threads(1);
-  const Bvh serial = build_bvh(input);
+  const Tree serial = build_bvh(input).trees.front().download();
   EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(serial.nodes)), std::as_bytes(std::span(parallel.nodes))));
   EXPECT_TRUE(std::ranges::equal(serial.leaves, parallel.leaves, {}, &Leaf::number, &Leaf::number));
 }

@@ -27,6 +27,11 @@ cmp orbit-0.depth.exr program.depth.exr || failed 'the library and the program g
 orbit/orbit missing.obj 2>error.log && failed 'a missing file is an error'
 grep -q '^orbit: missing.obj' error.log || failed 'an error reaches the program as an exception'
 
+"$cmake" -S "$prefix/share/doc/sundog/examples/flag" -B flag -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+"$cmake" --build flag >/dev/null
+flag/flag 12 1
+if [[ ! -s flag-2-1.png ]] || cmp -s flag-1-1.png flag-2-1.png; then failed 'the flag waves'; fi
+
 # shellcheck disable=SC1091
 source "$prefix/share/bash-completion/completions/sundog"
 completes() {

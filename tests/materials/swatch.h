@@ -17,7 +17,9 @@ inline Vec3 from_angle(float degrees, float turns = 0.1f) {
 class Swatch {
  public:
   explicit Swatch(const Material& material)
-      : materials_{material}, tables_(tabulate_coats(materials_)), albedos_(tabulate_albedos(materials_)) {}
+      : materials_{material},
+        tables_(tabulate_coats(materials_, rows_)),
+        albedos_(tabulate_albedos(materials_, rows_)) {}
 
   Bsdf seen_from(Vec3 outgoing, bool is_outside = true) const {
     return make_bsdf(
@@ -28,6 +30,7 @@ class Swatch {
 
  private:
   std::vector<Material> materials_;
+  TableRows rows_;
   std::vector<float> tables_;
   std::vector<Vec2> albedos_;
 };

@@ -8,7 +8,7 @@
 #include "core/spectral_curve.h"
 #include "formats/image/image_file.h"
 #include "formats/load.h"
-#include "renderer/renderer.h"
+#include "tests/support/rendering.h"
 
 namespace sundog {
 namespace {
@@ -83,8 +83,8 @@ void render_in_bands(const std::vector<std::string>& arguments) {
 
   Image image(settings.width, settings.height);
   for (int first = 0; first < bands; first += 3) {
-    Renderer renderer(std::make_shared<FlatScene>(in_bands(scene, first), warnings), device);
-    const Image part = renderer.render(scene.camera.value_or(Camera{}), settings).image;
+    RenderSession session = session_of(in_bands(scene, first), warnings, device);
+    const Image part = render_one(session, camera_or_default(scene), settings).image;
     const std::array weights{band_weight(first), band_weight(first + 1), band_weight(first + 2)};
     for (size_t i = 0; i < image.pixels.size(); ++i)
       image.pixels[i] += combine(weights[0], weights[1], weights[2], part.pixels[i]);

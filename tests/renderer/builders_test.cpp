@@ -58,13 +58,18 @@ BvhInput moved(BvhInput input, const std::function<Vec3(Vec3, uint32_t)>& move) 
   return input;
 }
 
+/// The CPU's, but it builds as a GPU does.
+class ClusteringStore final : public TreeStore {
+  bool prefers_clustering() const override { return true; }
+};
+
 class TreeBuilders : public DeviceTest {
  protected:
-  std::unique_ptr<TreeBuilder> builder() const {
-    return device().is_gpu() ? device().backend().make_tree_builder() : std::make_unique<TreeBuilder>();
+  std::shared_ptr<TreeStore> store() const {
+    return device().is_gpu() ? device().backend().make_tree_store() : std::make_shared<ClusteringStore>();
   }
   BuildGoal fast() const {
-    return {.make_gpu_builder = [this] { return builder(); }};
+    return {.make_store = [this] { return store(); }};
   }
 
   Random random;
@@ -75,7 +80,7 @@ TEST_P(TreeBuilders, ClusterAnyNumberOfTriangles) {
   for (const int count : {1, 2, 3, 8, 9, 16, 17, 31, 32, 33, 65, 129, 1000}) {
     const BvhInput input{triangle_soup(count, random)};
     const Bvh bvh = build_bvh(input, fast());
-    EXPECT_EQ(bvh.records[0].origin.method, TreeMethod::Clustered) << count;
+    EXPECT_EQ(bvh.trees.front().method, TreeMethod::Clustered) << count;
     expect_sound(bvh, input, probing_rays(200, random));
   }
 }
@@ -93,16 +98,20 @@ TEST_P(TreeBuilders, ClusterSpheresAndInstances) {
 
 TEST_P(TreeBuilders, GiveTheTreeThatOneCpuThreadGives) {
   const std::vector<Leaf> leaves = triangle_soup(device().is_gpu() ? 300'000 : 6000, random);
-  std::vector<Leaf> one = leaves, other = leaves;
-  const Tree tree = builder()->build(one).value_or(Tree{});
-  ASSERT_EQ(find_flaw(tree, leaves.size()), std::nullopt);
   const std::vector<Leaf> later = moved({leaves}, [](Vec3 p, uint32_t) { return p + splat(p.x * p.y); }).world;
-  const Tree refitted = builder()->refit(tree, later);
+  const auto build_and_refit = [&](const std::shared_ptr<TreeStore>& own) {
+    const std::optional<StoredTree> built = own->cluster(leaves),
+                                    refitted = built ? own->refit(*built, later) : std::nullopt;
+    return built && refitted ? std::pair(built->download(), refitted->download()) : std::pair<Tree, Tree>();
+  };
+  const auto [tree, refitted] = build_and_refit(store());
+  ASSERT_EQ(find_flaw(tree, leaves.size()), std::nullopt);
   EXPECT_EQ(find_flaw(refitted, leaves.size()), std::nullopt);
 
   const auto one_thread = limit_threads(1);
-  EXPECT_TRUE(have_same_bytes(tree, TreeBuilder().build(other).value_or(Tree{})));
-  EXPECT_TRUE(have_same_bytes(refitted, TreeBuilder().refit(tree, later)));
+  const auto [serial_tree, serial_refitted] = build_and_refit(std::make_shared<TreeStore>());
+  EXPECT_TRUE(have_same_bytes(tree, serial_tree));
+  EXPECT_TRUE(have_same_bytes(refitted, serial_refitted));
 }
 
 TEST_P(TreeBuilders, LeaveToTheCpuWhatTheCurveCannotSort) {
@@ -115,13 +124,13 @@ TEST_P(TreeBuilders, LeaveToTheCpuWhatTheCurveCannotSort) {
   with_outlier.world.push_back(triangle_leaf({1e11f, 0, 0}, {1e11f, 1e6f, 0}, {1e11f, 0, 1e6f}, 500, 0, 0));
   for (const BvhInput& input : {heap, with_outlier, growing}) {
     const Bvh bvh = build_bvh(input, fast());
-    EXPECT_EQ(bvh.records[0].origin.method, TreeMethod::Binned);
+    EXPECT_EQ(bvh.trees.front().method, TreeMethod::Binned);
     expect_sound(bvh, input, probing_rays(100, random));
     expect_sound(build_bvh(input, {BvhChoice::Best}), input, probing_rays(100, random));
   }
 }
 
-TEST_P(TreeBuilders, KeepRefitOrRebuildAsTheFrameNeeds) {
+TEST_P(TreeBuilders, RefitOrRebuildAsTheFrameNeeds) {
   const BvhInput first{leaves_of(closed_blob())};
   const Bvh start = build_bvh(first, fast());
   const auto method_for = [&](const BvhInput& next, double tracing_seconds) {
@@ -129,11 +138,10 @@ TEST_P(TreeBuilders, KeepRefitOrRebuildAsTheFrameNeeds) {
     goal.tracing_seconds = tracing_seconds;
     const Bvh bvh = build_bvh(next, goal, &start);
     expect_sound(bvh, next, probing_rays(60, random));
-    return bvh.records[0].origin.method;
+    return bvh.trees.front().method;
   };
   const BvhInput bent = moved(first, [](Vec3 p, uint32_t) { return p + Vec3{0.4f * p.y, 0.3f * p.z, 0.3f * p.x}; });
   const BvhInput burst = moved(first, [](Vec3 p, uint32_t n) { return p + splat(to_unit(hash(n))); });
-  EXPECT_EQ(method_for(first, 0), TreeMethod::Kept);
   EXPECT_EQ(method_for(bent, 0), TreeMethod::Refitted);
   EXPECT_EQ(method_for(bent, 1e6), TreeMethod::Clustered);
   EXPECT_EQ(method_for(burst, 0), TreeMethod::Clustered);
@@ -144,9 +152,10 @@ TEST(BestTree, SplitsNeedlesWithinItsAllowance) {
   Random random;
   const BvhInput input{needles_in_soup(150, 1500, random)};
   const Bvh best = build_bvh(input, {BvhChoice::Best});
-  EXPECT_GT(best.leaves.size(), input.world.size() + 100);
+  EXPECT_GT(best.trees.front().leaves.count, input.world.size() + 100);
   EXPECT_LT(best.bytes(), 70 * input.world.size());
-  EXPECT_LT(tree_cost(best.nodes).visits, 0.95 * tree_cost(build_bvh(input).nodes).visits);
+  EXPECT_LT(tree_cost(best.trees.front().download()).visits,
+            0.95 * tree_cost(build_bvh(input).trees.front().download()).visits);
   EXPECT_GT(expect_sound(best, input, probing_rays(600, random)), 200);
 }
 
@@ -166,7 +175,7 @@ TEST(BestTree, LetsNoRayThroughTheSeamsOfSplitTriangles) {
   }
   std::erase_if(input.world, [](const Leaf& leaf) { return !is_usable(leaf); });
   const Bvh best = build_bvh(input, {BvhChoice::Best});
-  ASSERT_GT(best.leaves.size(), input.world.size() + blades);
+  ASSERT_GT(best.trees.front().leaves.count, input.world.size() + blades);
   std::vector<Ray> rays(1000);
   for (Ray& ray : rays) {
     const Vec3 end = rim(static_cast<uint32_t>(random.between(5, blades - 5)));
@@ -187,21 +196,27 @@ TEST(BestTree, IsTheSameOnAnyNumberOfThreads) {
 TEST(BestTree, IsChosenOnlyForAJobThatRepaysIt) {
   Random random;
   const BvhInput input{triangle_soup(300, random)};
-  EXPECT_EQ(build_bvh(input, {BvhChoice::Auto, 1e-5}).records[0].origin.method, TreeMethod::Binned);
-  EXPECT_EQ(build_bvh(input, {BvhChoice::Auto, 1}).records[0].origin.method, TreeMethod::Best);
-  EXPECT_EQ(build_bvh(input, {BvhChoice::Fast, 1}).records[0].origin.method, TreeMethod::Binned);
+  EXPECT_EQ(build_bvh(input, {BvhChoice::Auto, 1e-5}).trees.front().method, TreeMethod::Binned);
+  EXPECT_EQ(build_bvh(input, {BvhChoice::Auto, 1}).trees.front().method, TreeMethod::Best);
+  EXPECT_EQ(build_bvh(input, {BvhChoice::Fast, 1}).trees.front().method, TreeMethod::Binned);
 }
 
 TEST(BestTree, ReplacesOneThatEnoughFramesHaveKept) {
   Random random;
-  const BvhInput input{triangle_soup(300, random)};
+  Scene scene{.materials = {{}}};
+  scene.add_shapes({mesh_shape(
+      tessellate(15, 10, [&](double u, double v) { return SurfaceSample{{u, v, random.between(0, 0.1f)}}; }), 0)});
   const auto one_thread = limit_threads(1);
-  const BuildGoal brief{BvhChoice::Auto, 1e-3};
-  Bvh bvh = build_bvh(input, brief);
-  std::map<TreeMethod, int> counts{{bvh.records[0].origin.method, 1}};
-  for (int frame = 1; frame < 40; ++frame) ++counts[(bvh = build_bvh(input, brief, &bvh)).records[0].origin.method];
-  EXPECT_EQ(counts,
-            (std::map<TreeMethod, int>{{TreeMethod::Binned, 1}, {TreeMethod::Best, 1}, {TreeMethod::Kept, 38}}));
+  Warnings warnings;
+  std::shared_ptr<const FlatScene> flat;
+  std::vector<TreeMethod> built;
+  for (int frame = 0; frame < 40; ++frame) {
+    const auto next = std::make_shared<FlatScene>(scene, warnings, FlatRequest{{BvhChoice::Auto, 1e-3}, flat.get()});
+    if (!flat || flat->geometry().surfaces != next->geometry().surfaces)
+      built.push_back(next->geometry().surfaces->trees.front().method);
+    flat = next;
+  }
+  EXPECT_EQ(built, (std::vector{TreeMethod::Binned, TreeMethod::Best}));
 }
 
 TEST(TreeValidator, NamesEachKindOfDamage) {
@@ -222,8 +237,8 @@ TEST(TreeValidator, NamesEachKindOfDamage) {
   EXPECT_THAT(flaw_after([](Tree& t) { t.nodes.back().origin.x += 0.1f; }), Optional(HasSubstr("not within")));
   EXPECT_THAT(find_flaw(sound, leaves.size() + 1), Optional(HasSubstr("in no leaf")));
 
-  Bvh instanced = build_bvh({{}, {leaves}, {{0, {}, 0}}});
-  instanced.instances[0].to_world.origin.x += 0.01f;
+  const Bvh instanced = build_bvh({{}, {leaves}, {{0, {}, 0}}});
+  instanced.store->instances.at(instanced.instances)[0].to_world.origin.x += 0.01f;
   EXPECT_THAT(find_flaw(instanced), Optional(HasSubstr("not within its box")));
 }
 

@@ -19,7 +19,7 @@ TEST_P(FastFrames, GroupingPathsChangesNoBit) {
   for (const Material& material : {diffuse_material(constant(gray(0.7f))), dielectric_material(1.5f, ggx_alpha(0.1f)),
                                    conductor_material(constant(gray(0.9f)), ggx_alpha(0.2f)), coated})
     scene.add_shapes({sphere_shape({x += 1, 0, 0}, 0.7, append(scene.materials, material))});
-  EXPECT_EQ(render(scene).pixels, render(scene, {.batch_size = device().is_gpu() ? 30'000U : 100U}).pixels);
+  EXPECT_EQ(render(scene).pixels, render(scene, device().is_gpu() ? 30'000U : 100U).pixels);
 }
 
 /// The truth is the CPU's filter, which other tests hold to closed forms. A texture unit's weights have eight bits.
@@ -43,9 +43,8 @@ TEST_P(FastFrames, TexturesAreWrappedDecodedAndFilteredAsOnTheCpu) {
       card.appearance.emission.radiance = {gray(1), 0};
       scene.add_shapes({card});
       const Image found = render(scene);
-      const Image expected = Renderer(std::make_shared<FlatScene>(scene, warnings), Device({DeviceRequest::Kind::Cpu}))
-                                 .render(scene.camera.value_or(Camera{}), scene.settings)
-                                 .image;
+      RenderSession on_cpu = session_of(scene, warnings);
+      const Image expected = render_one(on_cpu, camera_or_default(scene), scene.settings).image;
       float worst = 0;
       for (size_t i = 0; i < found.pixels.size(); ++i)
         worst = max(worst, max_component(abs(found.pixels[i] - expected.pixels[i])));

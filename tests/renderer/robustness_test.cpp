@@ -3,6 +3,7 @@
 
 #include "assets/builtin.h"
 #include "core/parallel.h"
+#include "renderer/ray_batch.h"
 #include "tests/support/device_test.h"
 #include "tests/support/geometry.h"
 
@@ -49,10 +50,7 @@ TEST_P(Robustness, TheSameSeedGivesTheSameBits) {
   scene.settings.width = 61;
   scene.settings.height = 35;
   scene.settings.samples = 4;
-  Renderer renderer = make_renderer(scene);
-  const auto pixels = [&](uint32_t batch_size) {
-    return renderer.render(scene.camera.value_or(Camera{}), scene.settings, {.batch_size = batch_size}).image.pixels;
-  };
+  const auto pixels = [&](uint32_t batch_size) { return render(scene, batch_size).pixels; };
   const std::vector<Rgb> first = pixels(0);
   EXPECT_TRUE(pixels(0) == first);
   for (const uint32_t batch_size : {97U, 1000U, 100'000U}) EXPECT_TRUE(pixels(batch_size) == first) << batch_size;
@@ -75,7 +73,7 @@ TEST_P(Robustness, TracingMatchesBruteForce) {
   Scene scene{.materials = {{}}};
   scene.add_shapes({mesh_shape(mesh, 0)});
   const std::vector<Ray> rays = probing_rays(5000, random);
-  const TraceResult result = make_renderer(scene).trace(rays);
+  const TraceResult result = trace_rays(device().backend(), make_session(scene).scene()->view(), rays);
   for (size_t i = 0; i < rays.size(); ++i) {
     const Nearest expected = brute_force(input, rays[i]);
     ASSERT_EQ(result.closest[i].found(), expected.number != no_index) << i;
@@ -97,7 +95,7 @@ TEST_P(Robustness, RaysAtEveryEdgeAndCornerOfAClosedMeshHitIt) {
           {.origin = origin, .direction = (leaf.corner(i % 3) + leaf.corner((i + i / 3 % 2) % 3)) * 0.5f - origin});
     }
   }
-  const TraceResult result = make_renderer(scene).trace(rays);
+  const TraceResult result = trace_rays(device().backend(), make_session(scene).scene()->view(), rays);
   EXPECT_TRUE(std::ranges::all_of(result.closest, &Hit::found));
   EXPECT_EQ(std::ranges::count(result.any, 0), 0);
 }
@@ -205,7 +203,8 @@ TEST_P(Robustness, MillionsOfPathsAreEachCountedOnce) {
 TEST_P(Robustness, AStoppedRenderHoldsTheMeanOfItsSamples) {
   Scene scene = stage({0, 0, 1}, 40, 1'000'000);
   scene.environment = {.scale = gray(0.25f)};
-  const RenderResult result = make_renderer(scene).render({}, scene.settings, {[](double) { return false; }, 1000});
+  RenderSession session = make_session(scene, 1000);
+  const RenderResult result = render_one(session, {}, scene.settings, [](double) { return false; });
   EXPECT_EQ(result.paths, 1000U);
   EXPECT_EQ(std::ranges::count(result.image.pixels, gray(0.25f)), 256);
 }

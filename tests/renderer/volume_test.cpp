@@ -291,16 +291,17 @@ TEST_P(Volumes, EveryModeIsCompositedByDepth) {
   }
 }
 
-TEST_P(Volumes, ATransferFunctionChangesWithoutANewScene) {
+TEST_P(Volumes, ATransferFunctionChangesInACommit) {
   Scene scene = smoke_scene();
   scene.settings.samples = 4;
   for (const RenderMode mode : {PathTrace, March, Opacity}) {
     scene.settings.mode = mode;
     scene.media[0].transfer = {};
-    Renderer renderer = make_renderer(scene);
-    const Image before = renderer.render(camera_of(scene), scene.settings).image;
-    renderer.set_transfer_function(0, scene.media[0].transfer = preset_transfer(TransferPreset::Shells));
-    const Image after = renderer.render(camera_of(scene), scene.settings).image;
+    RenderSession session = make_session(scene);
+    const Image before = render_one(session, camera_of(scene), scene.settings).image;
+    scene.media[0].transfer = preset_transfer(TransferPreset::Shells);
+    session.commit(scene, warnings);
+    const Image after = render_one(session, camera_of(scene), scene.settings).image;
     EXPECT_NE(after.pixels, before.pixels);
     EXPECT_EQ(after.pixels, render(scene).pixels);
   }
@@ -334,7 +335,7 @@ TEST_P(Volumes, EveryModeGivesTheSameBitsAtAnyBatchSize) {
     scene.settings.mode = mode;
     const Image whole = render(scene);
     for (const uint32_t batch : {7U, 100U})
-      EXPECT_EQ(render(scene, {.batch_size = batch}).pixels, whole.pixels) << name;
+      EXPECT_EQ(render(scene, batch).pixels, whole.pixels) << name;
   }
 }
 
@@ -349,7 +350,7 @@ TEST_P(Volumes, EveryModeSurvivesHardCamerasAndDensities) {
   scene.media[1].transfer = preset_transfer(TransferPreset::Shells);
   scene.media[1].surface.is_tricubic = true;
   scene.media[3].fire = {.temperature = {noise, {0, 1}}, .intensity = 1};
-  Renderer renderer = make_renderer(scene);
+  RenderSession session = make_session(scene);
   for (const auto& [name, mode] : render_modes) {
     scene.settings.mode = mode;
     for (const Vec3d way : {Vec3d{1, 0, 0}, {0, -1, -0.0}, {0, 0, 1}, {1, 1, 1}}) {
@@ -359,7 +360,7 @@ TEST_P(Volumes, EveryModeSurvivesHardCamerasAndDensities) {
                             .target = way * (distance - 1),
                             .fov_degrees = distance > 99 ? 1e-4 : 170,
                             .orthographic_size = distance == 16 ? 40.0 : 0};
-        const RenderResult result = renderer.render(camera, scene.settings);
+        const RenderResult result = render_one(session, camera, scene.settings);
         ASSERT_EQ(result.nonfinite_samples, 0U) << name << way << distance;
         ASSERT_TRUE(std::ranges::all_of(result.image.pixels, [](Rgb pixel) { return min_component(pixel) >= 0; }))
             << name;
@@ -403,8 +404,7 @@ TEST_P(Volumes, AGridInABoundaryIsCutByIt) {
 TEST_P(Volumes, EditedScenesAndPiecemealSamplesGiveTheSameBits) {
   Scene scene = smoke_scene();
   scene.settings.samples = 5;
-  Renderer renderer = make_renderer(scene);
-  Accumulation image(device().backend());
+  RenderSession session = make_session(scene);
   for (const RenderMode mode : {PathTrace, March, Opacity, PathTrace, PathTrace}) {
     scene.settings.mode = mode;
     scene.settings.width -= 1;
@@ -413,10 +413,10 @@ TEST_P(Volumes, EditedScenesAndPiecemealSamplesGiveTheSameBits) {
         .apply({.materials = {{0, {MaterialKind::CoatedDiffuse, gray(share), share}}},
                 .volumes = {{0, {.density_scale = share}}}},
                scene, "", warnings);
-    renderer.set_scene(std::make_shared<FlatScene>(scene, *renderer.scene(), warnings));
-    image.restart(*renderer.scene(), renderer.view(), camera_of(scene), scene.settings);
-    for (const uint32_t samples : {1U, 2U, 5U}) image.render_to(samples);
-    EXPECT_EQ(image.read_image().pixels, render(scene).pixels);
+    session.commit(scene, warnings);
+    session.restart(camera_of(scene), scene.settings);
+    for (const uint32_t samples : {1U, 2U, 5U}) session.refine(samples);
+    EXPECT_EQ(session.develop().read_film().image.pixels, render(scene).pixels);
   }
 }
 
@@ -427,9 +427,8 @@ TEST_P(Volumes, TwoBlobsFarApartTakeLittleMemory) {
   scene.camera = {
       .is_placed = true, .eye = {100'003, 100'003, -5000}, .target = splat(100'003.0), .orthographic_size = 2};
   scene.media = {free_volume(grid_of(voxels), {gray(0.1f)})};
-  const RenderResult result = make_renderer(scene).render(camera_of(scene), scene.settings);
-  EXPECT_LT(result.scene_bytes, 5'000'000U);
-  EXPECT_NEAR(mean(result.image).x, 1 - std::exp(-0.8), 0.003);
+  EXPECT_LT(make_session(scene).scene()->bytes(), 5'000'000U);
+  EXPECT_NEAR(mean(render(scene)).x, 1 - std::exp(-0.8), 0.003);
 }
 
 SUNDOG_ON_EACH_DEVICE(Volumes);

@@ -1,10 +1,10 @@
 #include <numeric>
 
 #include "core/parallel.h"
-#include "renderer/renderer.h"
 #include "scene/flat/emitter_brightness.h"
 #include "shaders/lights.h"
 #include "tests/support/chi_square.h"
+#include "tests/support/rendering.h"
 #include "tests/volume/test_grid.h"
 
 namespace sundog {
@@ -150,8 +150,13 @@ TEST(EmitterBrightness, IsZeroOnlyWhereThereIsNoLight) {
     HostMemory memory;
     const FlatScene flat(scene, warnings);
     const SceneView view = flat.view(memory);
-    const std::vector<Leaf>& emitters = flat.geometry().emitters;
-    const std::vector<float> brightness = emitter_brightness(view, emitters);
+    std::vector<Leaf> emitters;
+    std::vector<float> brightness;
+    for (const auto& [primitives, shape, to_world, number_offset] : flat.geometry().emitters) {
+      std::ranges::copy(primitives->leaves, std::back_inserter(emitters));
+      std::ranges::copy(make_emitter_meter(view.materials.textures)(primitives->mesh.get(), {gray(1), 0}),
+                        std::back_inserter(brightness));
+    }
     for (uint32_t i = 0; i < emitters.size(); ++i) {
       ++(brightness[i] > 0 ? lit : black);
       if (!view.lights.tree.empty()) {
@@ -181,7 +186,7 @@ TEST(EmitterBrightness, FindsOneTexelInALargeTriangle) {
   const FlatScene flat(scene, warnings);
   // The square of the bilinear tent has an integral of 4/9 of a texel.
   const double expected = 5 * std::sqrt(4.0 / 9 / (300 * 200 / 2.0));
-  EXPECT_NEAR(emitter_brightness(flat.view(memory), flat.geometry().emitters)[0] / expected, 1, 0.2);
+  EXPECT_NEAR(make_emitter_meter(flat.view(memory).materials.textures)(&mesh, {gray(5), 0})[0] / expected, 1, 0.2);
 }
 
 class ManyLights : public testing::Test {
@@ -209,8 +214,9 @@ class ManyLights : public testing::Test {
 
   static Image render(const Scene& scene, LightChoice choice = LightChoice::Automatic) {
     Warnings warnings;
-    Renderer renderer(std::make_shared<FlatScene>(scene, warnings, choice), Device({DeviceRequest::Kind::Cpu}));
-    RenderResult result = renderer.render(scene.camera.value_or(Camera{}), scene.settings);
+    RenderSession session(Device({DeviceRequest::Kind::Cpu}));
+    session.commit(std::make_shared<const FlatScene>(scene, warnings, FlatRequest{.light_choice = choice}));
+    RenderResult result = render_one(session, camera_or_default(scene), scene.settings);
     EXPECT_EQ(result.nonfinite_samples, 0U);
     return std::move(result.image);
   }

@@ -89,7 +89,7 @@ TEST_F(Denoising, TheViewersSwitchKeepsTheSamples) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     } while (!session.is_converged() && stopwatch.seconds() < 60);
     EXPECT_TRUE(session.is_converged()) << session.error;
-    return session.render_thread()->read_image().pixels;
+    return session.render_thread()->frame().image.read_film().image.pixels;
   };
   const std::vector<Rgb> raw = converged();
   const uint64_t request = session.request();

@@ -1,9 +1,9 @@
 // Runs each test on the CPU and on the GPU.
 #pragma once
 
-#include "renderer/renderer.h"
 #include "tests/support/gpu_guard.h"
 #include "tests/support/numbers.h"
+#include "tests/support/rendering.h"
 
 namespace sundog {
 
@@ -15,16 +15,20 @@ class DeviceTest : public testing::TestWithParam<std::string> {
       GTEST_SKIP() << *reason;
   }
 
-  Renderer make_renderer(const Scene& scene) { return {std::make_shared<FlatScene>(scene, warnings), device_}; }
+  RenderSession make_session(const Scene& scene, uint32_t batch_size = 0) {
+    return session_of(scene, warnings, device_, batch_size);
+  }
 
   const Device& device() const { return device_; }
 
   /// Also checks that no sample was NaN or infinite.
-  Image render(const Scene& scene, const RenderControl& control = {}) {
-    RenderResult result = make_renderer(scene).render(scene.camera.value_or(Camera{}), scene.settings, control);
+  RenderResult shoot(const Scene& scene, uint32_t batch_size = 0) {
+    RenderSession session = make_session(scene, batch_size);
+    RenderResult result = render_one(session, camera_or_default(scene), scene.settings);
     EXPECT_EQ(result.nonfinite_samples, 0U);
-    return std::move(result.image);
+    return result;
   }
+  Image render(const Scene& scene, uint32_t batch_size = 0) { return shoot(scene, batch_size).image; }
 
   static Rgb mean(const Image& image) {
     Vec3d total{};

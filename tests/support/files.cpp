@@ -16,15 +16,15 @@ std::string replaced(const std::string& text, char from, std::string_view to) {
 
 }  // namespace
 
-FileTest::FileTest() {
+TemporaryFolder::TemporaryFolder() {
   std::string name = (std::filesystem::temp_directory_path() / "sundog-tést XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) fail("{}: cannot make a scratch folder", name);
-  folder_ = name;
+  path_ = name;
 }
 
-FileTest::~FileTest() {
+TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+  std::filesystem::remove_all(path_, ignored);
 }
 
 std::string FileTest::write(const std::string& name, std::string_view bytes) const {

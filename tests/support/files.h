@@ -8,12 +8,23 @@
 
 namespace sundog {
 
+/// It starts empty, and is removed with all that is in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  Path operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  Path path_;
+};
+
 /// Gives each test an empty folder.
 class FileTest : public testing::Test {
  protected:
-  FileTest();
-  ~FileTest() override;
-
   std::string path(const std::string& name) const { return (folder_ / name).string(); }
   /// Returns the path.
   std::string write(const std::string& name, std::string_view bytes) const;
@@ -25,7 +36,7 @@ class FileTest : public testing::Test {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  Path folder_;
+  TemporaryFolder folder_;
   std::vector<std::string> warnings_;
 };
 

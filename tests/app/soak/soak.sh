@@ -17,7 +17,7 @@ SUNDOG_CHECKED_MODULE=./absent.so "$sundog" render builtin:hostile:triangle --de
 "$sundog" soak --device "$device" --frames 468 --seed 1 --size 24x14 --report report.json --contact-sheet sheet.png
 grep -q '"frames": 468,' report.json
 grep -q '"faults": 0,' report.json
-for counted in rays brute_force_rays dense_walk_rays compared_frames returns_to_first_pose deepest_stack \
+for counted in rays brute_force_rays dense_walk_rays compared_frames returns_to_first_pose edits deepest_stack \
   path march opacity mip iso voxels slice bricks orbit axis pole diagonal grazing distance; do
   grep -Eq "\"$counted\": [1-9]" report.json
 done

@@ -65,14 +65,16 @@ class Viewing : public FileTest {
 
   std::vector<Rgb> pixels() {
     converge();
-    return session_->render_thread()->read_image().pixels;
+    return session_->render_thread()->frame().image.read_film().image.pixels;
   }
 
   static std::vector<Rgb> headless(const std::string& input) {
     Warnings warnings;
     const Shot shot = prepare_shot({.inputs = {input}}, warnings);
     EXPECT_THAT(warnings.list(), testing::IsEmpty());
-    return Renderer(shot.scene, Device({DeviceRequest::Kind::Cpu})).render(shot.camera, shot.settings).image.pixels;
+    RenderSession session(Device({DeviceRequest::Kind::Cpu}));
+    session.commit(shot.scene);
+    return session.render({&shot.camera, 1}, shot.settings).read_film().image.pixels;
   }
 
   std::string write_cloud(const std::string& name, int resolution) {

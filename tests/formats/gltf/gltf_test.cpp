@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "renderer/renderer.h"
+#include "tests/support/rendering.h"
 
 namespace sundog {
 
@@ -64,11 +64,10 @@ Image view_flat(Scene scene, Vec2 center, double reach, int size, uint32_t sampl
                       .target = {center.x, center.y, 0},
                       .orthographic_size = 2 * reach};
   Warnings warnings;
+  RenderSession session = session_of(scene, warnings);
   RenderResult result =
-      Renderer(std::make_shared<FlatScene>(scene, warnings), Device({DeviceRequest::Kind::Cpu}))
-          .render(
-              camera,
-              {.width = size, .height = size, .samples = samples, .max_depth = 8, .filter = pixel_filters[0].value});
+      render_one(session, camera,
+                 {.width = size, .height = size, .samples = samples, .max_depth = 8, .filter = pixel_filters[0].value});
   EXPECT_EQ(result.nonfinite_samples, 0U);
   return std::move(result.image);
 }

@@ -92,7 +92,7 @@ TEST_F(GltfStaging, ABatchLeavesOutAGlowingSky) {
   const Normalization normalization = normalize_model({}, scene, "model", told);
   EXPECT_TRUE(is_near(summarize(scene).bounds.high, normalization.bounds.high, 1e-6));
   EXPECT_THAT(told.list(), ElementsAre(mentions("sky dome")));
-  EXPECT_FALSE(FlatScene(scene, told).geometry().surfaces.leaves.empty());
+  EXPECT_FALSE(FlatScene(scene, told).geometry().surfaces->empty());
 }
 
 TEST_F(GltfStaging, FramesWhatThereIsToSee) {

@@ -10,10 +10,9 @@ class AdaptiveSampling : public FilmTest {
  protected:
   FilmState film_of(Scene scene, float noise, std::initializer_list<uint32_t> caps) {
     scene.settings.noise = noise;
-    const Renderer renderer = make_renderer(scene);
-    Accumulation image = begin(renderer, scene);
-    for (const uint32_t cap : caps) image.render_to(cap);
-    return image.save();
+    RenderSession session = begin(make_session(scene), scene);
+    for (const uint32_t cap : caps) session.refine(cap);
+    return session.film().save();
   }
 };
 SUNDOG_ON_EACH_DEVICE(AdaptiveSampling);

@@ -1,7 +1,6 @@
 // Small scenes for the tests of the film and the passes.
 #pragma once
 
-#include "renderer/accumulation.h"
 #include "tests/support/device_test.h"
 #include "tests/volume/test_grid.h"
 
@@ -46,16 +45,12 @@ class FilmTest : public DeviceTest {
     return scene;
   }
 
-  RenderResult shoot(Scene scene, const RenderControl& control = {}) {
-    RenderResult result = make_renderer(scene).render(camera_in(scene), scene.settings, control);
-    EXPECT_EQ(result.nonfinite_samples, 0U);
-    return result;
-  }
-
-  Accumulation begin(const Renderer& renderer, Scene scene, uint32_t batch_size = 0) {
-    Accumulation image(device().backend(), batch_size);
-    image.restart(*renderer.scene(), renderer.view(), camera_in(scene), scene.settings);
-    return image;
+  /// Another session on the same scene, with an empty image.
+  RenderSession begin(const RenderSession& other, const Scene& scene, uint32_t batch_size = 0) {
+    RenderSession session(device(), batch_size);
+    session.commit(other.scene());
+    session.restart(camera_or_default(scene), scene.settings);
+    return session;
   }
 
   static double mean_of(const std::vector<float>& values) {

@@ -8,7 +8,8 @@ class Passes : public FilmTest {
  protected:
   /// A pass of one channel is in all three.
   Image pass_of(Scene scene, Pass pass) {
-    const PassResult result = make_renderer(scene).render_passes(camera_in(scene), scene.settings, {&pass, 1});
+    scene.settings.passes = {pass};
+    const PassResult result = make_session(scene).render_passes(camera_in(scene), scene.settings).read_passes();
     Image image(scene.settings.width, scene.settings.height);
     const std::vector<float>& values = result.images.at(0).values;
     for (size_t i = 0; i < image.pixels.size(); ++i)
@@ -18,7 +19,8 @@ class Passes : public FilmTest {
   }
 
   PassResult guides_of(Scene scene) {
-    return make_renderer(scene).render_passes(camera_in(scene), scene.settings, {}, true);
+    scene.settings.denoises = true;
+    return make_session(scene).render_passes(camera_in(scene), scene.settings).read_passes();
   }
 
   static uint32_t add_texel(Scene& scene, Rgba texel) {

@@ -36,18 +36,18 @@ TEST_P(FilmStates, ResumesFromAnyMomentInEveryMode) {
       SCOPED_TRACE(fmt::format("{} with noise {}", name, noise));
       Scene scene = with_every_plane(mode, noise > 0 ? 70 : 6);
       scene.settings.noise = noise;
-      const Renderer renderer = make_renderer(scene);
-      FilmState film = begin(renderer, scene).save();
+      const RenderSession first = make_session(scene);
+      FilmState film = begin(first, scene).film().save();
       Random random;
       int stops = 0;
       for (bool is_done = false; !is_done; ++stops) {
-        Accumulation image = begin(renderer, scene, static_cast<uint32_t>(100 + random.below(300)));
-        image.restore(film);
+        RenderSession image = begin(first, scene, static_cast<uint32_t>(100 + random.below(300)));
+        image.film().restore(film);
         int calls_left = 1 + random.below(noise > 0 ? 20 : 2);
-        image.render_to(scene.settings.samples, [&](double) { return calls_left-- > 0; });
-        film = image.save();
-        EXPECT_TRUE(develop(film).image.pixels == image.read_image().pixels);
-        is_done = image.has_reached(scene.settings.samples);
+        image.refine(scene.settings.samples, [&](double) { return calls_left-- > 0; });
+        film = image.film().save();
+        EXPECT_TRUE(develop(film).image.pixels == image.develop().read_film().image.pixels);
+        is_done = image.film().has_reached(scene.settings.samples);
       }
       const RenderResult plain = shoot(scene);
       EXPECT_GT(stops, 1);
@@ -61,19 +61,19 @@ TEST_P(FilmStates, PartsAddUpToTheWholeInEveryMode) {
   for (const auto& [name, mode] : render_modes) {
     SCOPED_TRACE(name);
     const Scene scene = with_every_plane(mode, 7);
-    const Renderer renderer = make_renderer(scene);
-    FilmState whole = begin(renderer, scene).save();
-    for (const auto& [first, end] : {std::pair(0U, 2U), {2U, 2U}, {2U, 3U}, {3U, 7U}}) {
-      Accumulation part = begin(renderer, scene);
-      part.start_at(first);
-      part.render_to(end);
-      EXPECT_EQ(part.traced_paths(), (end - first) * part.pixels());
-      append_film(whole, part.save());
+    const RenderSession first = make_session(scene);
+    FilmState whole = begin(first, scene).film().save();
+    for (const auto& [start, end] : {std::pair(0U, 2U), {2U, 2U}, {2U, 3U}, {3U, 7U}}) {
+      RenderSession part = begin(first, scene);
+      part.film().start_at(start);
+      part.refine(end);
+      EXPECT_EQ(part.film().traced_paths(), (end - start) * part.film().pixels());
+      append_film(whole, part.film().save());
     }
-    Accumulation plain = begin(renderer, scene);
-    plain.render_to(7);
+    RenderSession plain = begin(first, scene);
+    plain.refine(7);
     for (const auto& [plane_name, plane] : film_planes)
-      EXPECT_EQ(whole.plane(plane), plain.save().plane(plane)) << plane_name;
+      EXPECT_EQ(whole.plane(plane), plain.film().save().plane(plane)) << plane_name;
     expect_same(develop(whole), shoot(scene));
   }
 }
@@ -90,31 +90,31 @@ TEST(Developing, RoundsTheMeanBeforeItAddsTheBackdrop) {
 
 TEST_P(FilmStates, RefusesWhatDoesNotFit) {
   Scene scene = still_life(2);
-  const Renderer renderer = make_renderer(scene);
-  Accumulation image = begin(renderer, scene);
-  image.render_to(2);
-  FilmState film = image.save(), cut = film;
-  EXPECT_THROW(append_film(film, image.save()), Error);
+  const RenderSession first = make_session(scene);
+  RenderSession image = begin(first, scene);
+  image.refine(2);
+  FilmState film = image.film().save(), cut = film;
+  EXPECT_THROW(append_film(film, image.film().save()), Error);
   cut.plane(FilmPlane::Coarse).pop_back();
   EXPECT_THROW(develop(cut), Error);
   scene.settings.noise = 0.1f;
-  EXPECT_THROW(begin(renderer, scene).restore(film), Error);
-  EXPECT_THROW(begin(renderer, scene).start_at(1), Error);
+  EXPECT_THROW(begin(first, scene).film().restore(film), Error);
+  EXPECT_THROW(begin(first, scene).film().start_at(1), Error);
   scene.settings.noise = 0;
   std::swap(scene.settings.width, scene.settings.height);
-  EXPECT_THROW(begin(renderer, scene).restore(film), Error);
+  EXPECT_THROW(begin(first, scene).film().restore(film), Error);
 }
 
 TEST_P(FilmStates, ReusedBuffersKeepNothingOfTheLastImage) {
   Scene full = with_every_plane(RenderMode::PathTrace, 40), bare = still_life(3);
   full.settings.noise = 0.2f;
-  const Renderer renderer = make_renderer(full);
-  Accumulation image = begin(renderer, full);
+  const RenderSession first = make_session(full);
+  RenderSession image = begin(first, full);
   const size_t bytes = image.device_bytes();
   for (Scene scene : {full, bare, full}) {
-    image.restart(*renderer.scene(), renderer.view(), camera_in(scene), scene.settings);
-    image.render_to(scene.settings.samples);
-    expect_same(image.read(), shoot(scene));
+    image.restart(camera_in(scene), scene.settings);
+    image.refine(scene.settings.samples);
+    expect_same(image.develop().read_film(), shoot(scene));
     EXPECT_EQ(image.device_bytes(), bytes);
   }
 }

@@ -27,7 +27,7 @@ plant(volume/grid_walk.h "grid.high - splat(1)" "grid.high - splat(planted::is(p
   "forward ? last + 1 :"
   "planted::is(planted::Stall) ? voxel_[axis] : forward ? last + (planted::is(planted::Skip) ? 2 : 1) :")
 # The stack is one entry short whichever bug is alive, since its size is fixed when it is compiled.
-plant(bvh/traversal.h "2 * (max_tree_depth - 1) + 2" "2 * (max_tree_depth - 1) + 1"
+plant(bvh/traversal.h "2 * (max_tree_depth - 1) + 3" "2 * (max_tree_depth - 1) + 2"
   "nodes_.first + count_bits(nodes_.bits & ((1U << slot) - 1))"
   "nodes_.first * (planted::is(planted::Stray) ? 1000 : 1) +
    count_bits(nodes_.bits & ((1U << slot) - 1) & (planted::is(planted::Child) ? 0xfe : 0xff))")

@@ -1,27 +1,14 @@
 #include "sundog/sundog.h"
 
 #include "core/parallel.h"
-#include "renderer/backend.h"
-#include "session/output/denoiser.h"
-#include "session/output/files.h"
+#include "library/viewpoint.h"
+#include "session/output/finishing.h"
 #include "session/output/metadata.h"
+#include "session/render_session.h"
 #include "session/setup.h"
 
 namespace sundog {
 namespace {
-
-Point to_point(Vec3d v) { return {v.x, v.y, v.z}; }
-
-Vec3d checked_vector(const char* name, const Point& p) {
-  if (!(std::abs(p[0]) + std::abs(p[1]) + std::abs(p[2]) < 1e30)) fail("{}: expected three finite numbers", name);
-  return {p[0], p[1], p[2]};
-}
-
-template <class T>
-T checked_number(const char* name, T value, double low, double high) {
-  if (!(value >= low && value <= high)) fail("{}: expected a number from {} to {}, not {}", name, low, high, value);
-  return value;
-}
 
 template <class T, size_t N>
 T checked_name(const char* name, const Named<T> (&table)[N], const std::string& text) {
@@ -38,17 +25,6 @@ SceneRequest loading_request(const std::vector<std::string>& inputs, const Trace
   set_flags(settings_of(request), given.flags);
   set_setting(request, "ground", "true");  // so that its place is known to any render that wants it
   return request;
-}
-
-Camera with_viewpoint(Camera camera, const Viewpoint& viewpoint) {
-  camera.eye = checked_vector("eye", viewpoint.eye);
-  camera.target = checked_vector("target", viewpoint.target);
-  camera.up = checked_vector("up", viewpoint.up);
-  camera.fov_degrees = checked_number("fov_degrees", viewpoint.fov_degrees, min_fov_degrees, max_fov_degrees);
-  camera.orthographic_size = checked_number("orthographic_size", viewpoint.orthographic_size, 0, 1e30);
-  camera.lens_radius = checked_number("lens_radius", viewpoint.lens_radius, 0, 1e30);
-  camera.focus_distance = checked_number("focus_distance", viewpoint.focus_distance, 0, 1e30);
-  return camera;
 }
 
 RenderSettings with_photo_settings(RenderSettings settings, const PhotoSettings& given) {
@@ -106,18 +82,18 @@ struct Tracer::Data {
   explicit Data(const SceneRequest& request)
       : thread_limit(request.threads ? limit_threads(*request.threads) : nullptr),
         inputs(request.inputs),
-        device(request.device),
+        session(Device(request.device)),
         shot(prepare_shot(request, found)),
-        warnings(found.list()),
-        renderer(shot.scene, device) {}
+        warnings(found.list()) {
+    session.commit(shot.scene);
+  }
 
   std::shared_ptr<void> thread_limit;
   std::vector<std::string> inputs;
-  Device device;
+  RenderSession session;
   Warnings found;
   Shot shot;
   std::vector<std::string> warnings;
-  Renderer renderer;
   std::unique_ptr<Denoiser> denoiser;
 };
 
@@ -127,11 +103,7 @@ Tracer::Tracer(Tracer&& other) noexcept = default;
 Tracer& Tracer::operator=(Tracer&& other) noexcept = default;
 Tracer::~Tracer() = default;
 
-Viewpoint Tracer::viewpoint() const {
-  const Camera& camera = data_->shot.camera;
-  return {to_point(camera.eye),     to_point(camera.target), to_point(camera.up),  camera.fov_degrees,
-          camera.orthographic_size, camera.lens_radius,      camera.focus_distance};
-}
+Viewpoint Tracer::viewpoint() const { return viewpoint_of(data_->shot.camera); }
 
 PhotoSettings Tracer::settings() const {
   const RenderSettings& own = data_->shot.settings;
@@ -151,35 +123,21 @@ PhotoSettings Tracer::settings() const {
 }
 
 const std::vector<std::string>& Tracer::warnings() const { return data_->warnings; }
-std::string Tracer::device_name() const { return data_->device.name(); }
+std::string Tracer::device_name() const { return data_->session.device().name(); }
 
 Photo Tracer::render(const Viewpoint& viewpoint, const PhotoSettings& settings,
                      const std::function<bool(double)>& on_progress) {
   const Camera camera = with_viewpoint(data_->shot.camera, viewpoint);
+  Finishing finishing{.settings = with_photo_settings(data_->shot.settings, settings)};
+  if (settings.denoise && !data_->denoiser) data_->denoiser = make_denoiser(data_->session.device());
+  const DeviceFrames frames = data_->session.render({&camera, 1}, finishing.settings, on_progress);
+  if (finishing.settings.noise == 0)  // it may have been ended early
+    finishing.settings.samples = static_cast<uint32_t>(data_->session.figures().paths / frames.color.size);
+  finishing.metadata = describe_render(finishing.settings, camera, data_->inputs, data_->shot.scene->media());
   const auto photo = std::make_shared<Photo::Data>();
-  Rendering& rendering = photo->rendering;
-  rendering.settings = with_photo_settings(data_->shot.settings, settings);
-  if (const Device& device = data_->device; settings.denoise && !data_->denoiser)
-    data_->denoiser =
-        std::make_unique<Denoiser>(device.is_gpu() ? std::optional(device.backend().gpu_index()) : std::nullopt);
-
-  RenderResult result = data_->renderer.render(camera, rendering.settings, {.on_progress = on_progress});
-  PassResult found =
-      data_->renderer.render_passes(camera, rendering.settings, rendering.settings.passes, settings.denoise);
-  rendering.image = std::move(result.image);
-  rendering.passes = std::move(found.images);
-  if (rendering.settings.has_pass(Pass::Alpha)) rendering.passes.push_back({Pass::Alpha, result.alpha});
-  if (settings.transparent) rendering.alpha = std::move(result.alpha);
-  if (rendering.settings.noise == 0)  // it may have been ended early
-    rendering.settings.samples = static_cast<uint32_t>(result.paths / rendering.image.pixels.size());
-  rendering.metadata = describe_render(rendering.settings, camera, data_->inputs, data_->shot.scene->media());
-  if (settings.denoise) {
-    rendering.guide_albedo = std::move(found.guide_albedo);
-    rendering.guide_normal = std::move(found.guide_normal);
-    data_->denoiser->denoise(rendering);
-    rendering.guide_albedo = rendering.guide_normal = {};
-  }
-  for (const Rgb& pixel : rendering.image.pixels) photo->rgb.insert(photo->rgb.end(), {pixel.x, pixel.y, pixel.z});
+  photo->rendering = finish(frames.read_film(), frames.read_passes(), finishing, data_->denoiser.get());
+  for (const Rgb& pixel : photo->rendering.image.pixels)
+    photo->rgb.insert(photo->rgb.end(), {pixel.x, pixel.y, pixel.z});
   return Photo(photo);
 }
 

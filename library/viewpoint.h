@@ -1,0 +1,20 @@
+// Between the installed headers' camera and the renderer's.
+#pragma once
+
+#include "core/error.h"
+#include "scene/camera.h"
+#include "sundog/sundog.h"
+
+namespace sundog {
+
+Viewpoint viewpoint_of(const Camera& camera);
+/// Throws, naming the member, if one is out of range.
+Camera with_viewpoint(Camera camera, const Viewpoint& viewpoint);
+
+template <class T>
+T checked_number(const char* name, T value, double low, double high) {
+  if (!(value >= low && value <= high)) fail("{}: expected a number from {} to {}, not {}", name, low, high, value);
+  return value;
+}
+
+}  // namespace sundog

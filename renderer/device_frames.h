@@ -1,0 +1,45 @@
+// Finished images in a device's memory.
+#pragma once
+
+#include "core/memory.h"
+#include "renderer/film_state.h"
+#include "shaders/path.h"
+
+namespace sundog {
+
+struct PassResult {
+  std::vector<PassImage> images;  ///< In the order of the settings, without the alpha.
+  /// For a denoiser, if there will be one: albedo and world normals, seen beyond mirrors and smooth glass.
+  Image guide_albedo, guide_normal;
+};
+
+/// Images of one size, one after another, with rows from the top. Copies share the memory, which no later render uses.
+struct DeviceFrames {
+  size_t count = 0;
+  int width = 0, height = 0;
+  std::shared_ptr<Memory> memory;
+  Span<Rgb> color;    ///< Linear. Under RenderSettings::is_transparent, premultiplied by the alpha.
+  Span<float> alpha;  ///< Empty unless the settings have one.
+  PassPlanes passes;
+  std::vector<Pass> pass_order;
+
+  /// Without any arrays yet.
+  DeviceFrames(std::shared_ptr<Memory> owner, size_t images, const RenderSettings& settings)
+      : count(images), width(settings.width), height(settings.height), memory(std::move(owner)) {}
+  DeviceFrames() = default;
+
+  void allocate_color(const RenderSettings& settings);
+  /// Those that the settings name, and the guides if they ask for denoising.
+  void allocate_passes(const RenderSettings& settings);
+
+  size_t image_pixels() const { return static_cast<size_t>(width) * static_cast<size_t>(height); }
+  DeviceFrames part(size_t first, size_t images) const;
+
+  // Each copies one image to the host.
+  DevelopedFilm read_film(size_t index = 0) const;
+  PassResult read_passes(size_t index = 0) const;
+  /// Replaces an image, and its alpha if the film has one, as after denoising.
+  void write_film(const DevelopedFilm& film, size_t index = 0) const;
+};
+
+}  // namespace sundog

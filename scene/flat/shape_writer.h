@@ -1,0 +1,64 @@
+// From shapes to primitives and vertices, in host memory.
+#pragma once
+
+#include "scene/flat/geometry_layout.h"
+#include "scene/flat/scene_view.h"
+
+namespace sundog {
+
+/// All of an emissive shape's primitives, usable or not, in the space of its tree.
+struct EmissiveShape {
+  std::vector<Leaf> leaves;
+  std::shared_ptr<const Mesh> mesh;
+};
+
+/// An emissive shape where it stands.
+struct Emitter {
+  std::shared_ptr<const EmissiveShape> primitives;
+  uint32_t shape = 0;
+  std::optional<Transform> to_world;  ///< For one that moves, with the offset of its instance's numbers.
+  uint32_t number_offset = 0;
+
+  bool operator==(const Emitter&) const = default;
+};
+
+/// Lengths of, or places in, the three arrays that a ShapeWriter fills.
+struct ArraySizes {
+  size_t primitives = 0, vertices = 0, extras = 0;
+
+  void add(const ShapeForm& form);
+};
+
+class ShapeWriter {
+ public:
+  /// The arrays will be stored from `start` on.
+  ShapeWriter(const Scene& scene, Warnings& warnings, ArraySizes start = {})
+      : scene_(scene), warnings_(warnings), start_(start), end_(start) {}
+
+  /// Appends the group's boundaries of media, or else its other shapes. Returns their leaves.
+  std::vector<Leaf> write(const ShapeGroup& group, bool boundaries);
+
+  std::vector<ShapeRecord> shapes;  ///< Without their appearances.
+  std::vector<ShapeOrigin> origins;
+  std::vector<Emitter> emitters;
+  std::vector<Triangle> triangles;
+  std::vector<Vertex> vertices;
+  std::vector<VertexExtra> extras;
+
+ private:
+  /// Where one shape's data goes.
+  struct Slots {
+    const ShapeForm* form;
+    uint32_t shape;
+    ArraySizes first;
+  };
+
+  size_t write_shape(const Slots& slots, std::span<Leaf> leaves);
+  std::vector<Vec3> write_vertices(const Slots& slots);
+
+  const Scene& scene_;
+  Warnings& warnings_;
+  ArraySizes start_, end_;
+};
+
+}  // namespace sundog
