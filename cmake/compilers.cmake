@@ -80,8 +80,7 @@ if(NOT SUNDOG_PORTABLE AND NOT CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR M
 endif()
 
 if(SUNDOG_SANITIZE)
-  # AddressSanitizer catches null and wild pointers anyway, and checking each again slows the compiler.
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,pointer-overflow,vptr -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(sundog_options INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
   target_link_options(sundog_options INTERFACE ${sanitizers})

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# lint.sh BUILD_DIR: runs clang-tidy on all the project's code, from a build that has CUDA and the tests.
+# lint.sh BUILD_DIR: runs clang-tidy on all the project's code, from a build with CUDA, tests and benchmarks.
 # Release 22 skips the libraries' headers, and so takes a third of the time that 19 does.
 set -euo pipefail
 build=$1
@@ -8,12 +8,12 @@ mapfile -t sources < <(sed -n 's/^ *"file": "\(.*\.cpp\|.*\.cxx\)",\?$/\1/p' "$b
 # Boost 1.74, under OpenVDB, casts values to enums that cannot hold them, which clang refuses.
 old_boost=(--extra-arg=-DBOOST_MPL_AUX_STATIC_CAST_HPP_INCLUDED
   '--extra-arg=-DBOOST_MPL_AUX_STATIC_CAST(T, value)=(__is_enum(T) ? T() : static_cast<T>(value))')
-printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda_backend.cpp" |
+printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda/no_cuda_backend.cpp" |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build" --config-file="$root/.clang-tidy" \
     --extra-arg=-Wno-error "${old_boost[@]}"
 
 # clang cannot read this toolkit's own prelude, so kernels are read as C++ with stand-ins for it and for CUB.
 toolkit=$(sed -n 's/^cccl_INCLUDE_DIR:PATH=//p' "$build/CMakeCache.txt")
-printf '%s\0' "$root"/renderer/cuda/*.cu "$root"/renderer/checks/build/*.cu | xargs -0 -I{} -P "$(nproc)" clang-tidy-22 --quiet {} -- \
+printf '%s\0' "$root"/renderer/cuda/*.cu "$root"/renderer/checks/build/*.cu "$root"/benchmarks/peers/*.cu | xargs -0 -I{} -P "$(nproc)" clang-tidy-22 --quiet {} -- \
   -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -std=c++20 -I"$root" -isystem "$root/cmake/lint_stubs" -isystem "$toolkit" -isystem "$toolkit/.." \
   -include "$root/cmake/lint_prelude.h"
