@@ -121,5 +121,39 @@ TEST_F(GltfMotion, OneCameraHoldsTheWholeMotion) {
   EXPECT_NE(read_file(path("f47.pfm")), read_file(path("f48.pfm")));
 }
 
+TEST_F(GltfMotion, ASequenceBesideStillFilesEqualsItsFramesRenderedApart) {
+  add_floats("VEC3", {0, 0, 0, 24, 0, 0});
+  write("tint.pfm", "PF\n1 1\n-1\n" + packed({0.9f, 0.5f, 0.1f}));
+  write("wall.mtl", "newmtl tinted\nmap_Kd tint.pfm\n");
+  const std::string wall = write("wall.obj",
+                                 "mtllib wall.mtl\nusemtl tinted\nv -9 -9 -2\nv 9 -9 -2\nv 0 9 -2\nvt 0 0\n"
+                                 "f 1/1 2/1 3/1\n");
+  const std::string room = write("room.pbrt", R"(LookAt 0 0 9  0 0 0  0 1 0  Camera "perspective"  WorldBegin
+    LightSource "point" "point3 from" [0 3 5] "rgb I" [40 40 40]
+    Texture "tint" "spectrum" "imagemap" "string filename" "tint.pfm"
+    Material "diffuse" "texture reflectance" "tint"  Translate -2 0 0  Shape "sphere")");
+  const std::string model = moving(animation("translation", 4, "LINEAR", 1));
+  write("scene.json", R"({"version": 1, "objects": [{"file": "room.pbrt"}, {"file": "model.glb", "scale": 0.5},
+    {"file": "wall.obj"}, {"file": "wall.obj", "translate": [3, 0, 0.5], "scale": 0.2}]})");
+  for (const std::vector<std::string>& inputs :
+       {std::vector{room, model, wall}, std::vector{model, wall, room}, std::vector{path("scene.json")}}) {
+    RenderOptions job;
+    job.is_quiet = true;
+    job.request = {.inputs = inputs, .render = {{"size", "32x16"}, {"spp", "2"}}, .device = {DeviceRequest::Kind::Cpu}};
+    const auto render = [&](int64_t first, int64_t last, const std::string& pattern) {
+      job.frames = {first, last};
+      job.output = path(pattern);
+      return run_render(job);
+    };
+    ASSERT_EQ(render(25, 27, "together#.pfm"), ExitStatus::Done);
+    for (const int frame : {26, 27}) {
+      ASSERT_EQ(render(frame, frame, "apart#.pfm"), ExitStatus::Done);
+      EXPECT_EQ(read_file(path(fmt::format("together{}.pfm", frame))),
+                read_file(path(fmt::format("apart{}.pfm", frame))));
+    }
+    EXPECT_NE(read_file(path("together26.pfm")), read_file(path("together27.pfm")));
+  }
+}
+
 }  // namespace
 }  // namespace sundog
