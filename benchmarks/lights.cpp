@@ -176,10 +176,10 @@ double compare(std::string_view name, const Scene& scene, const Device& device, 
 void time_the_build() {
   Warnings warnings;
   const Scene scene = scattered_triangles(1'000'000);
-  FlatGeometry geometry = flatten_geometry(scene, warnings);
+  const FlatGeometry geometry(scene, {BvhChoice::Fast}, nullptr, warnings);
   const Stopwatch stopwatch;
-  const FlatLights lights = flatten_lights(scene, geometry, {});
-  fmt::print("{} emitters: {} nodes in {:.3f} s\n", lights.lights.size(), lights.tree.nodes.size(),
+  const std::shared_ptr<const FlatLights> lights = flatten_lights(light_sources_of(scene, geometry));
+  fmt::print("{} emitters: {} nodes in {:.3f} s\n", lights->lights.size(), lights->tree.nodes.size(),
              stopwatch.seconds());
 }
 

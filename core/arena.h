@@ -41,7 +41,8 @@ class Arena {
       if (start - first >= count) break;
       first = start + size;
     }
-    if (first + count > no_index) fail("the scene has more than {} primitives, vertices or nodes", no_index);
+    // Not fail(), whose format strings nvcc cannot compile.
+    if (first + count > no_index) throw Error("the scene has more than 4294967295 primitives, vertices or nodes");
     if (first + count > block_.values.size) grow(first + count);
     taken_->ranges[first] = count;
     return {
