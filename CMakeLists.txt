@@ -6,7 +6,7 @@ option(SUNDOG_VIEWER "Build the viewer, which needs GLFW, OpenGL and Dear ImGui"
 option(SUNDOG_TESTS "Add the tests, as the target sundog_tests" OFF)
 option(SUNDOG_SANITIZE "Build with AddressSanitizer, UBSan and assertions" OFF)
 option(SUNDOG_PORTABLE "Do not use AVX2 and FMA, even if this machine has them" OFF)
-option(SUNDOG_LINE_INFO "Keep source lines in the kernels, for profilers and compute-sanitizer" ON)
+option(SUNDOG_LINE_INFO "Keep source lines in the kernels, for profilers and compute-sanitizer" OFF)
 include(CMakeDependentOption)
 cmake_dependent_option(SUNDOG_LIBRARY "Build the shared library" ON "NOT SUNDOG_SANITIZE;NOT SUNDOG_FUZZ" OFF)
 

@@ -21,12 +21,16 @@ if(SUNDOG_CUDA)
     list(FILTER capabilities EXCLUDE REGEX "^([1-6][0-9]|7[0-4])$")
     list(REMOVE_DUPLICATES capabilities)
     if(NOT capabilities)
-      # No GPU to ask: native code for the H100, and PTX that the driver can compile for any other.
-      set(capabilities 75-virtual 90-real)
+      set(capabilities OFF)
     endif()
     set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "GPU architectures to compile for")
   endif()
   enable_language(CUDA)
+  # No GPU to ask: PTX that the driver can compile for any, and the H100's native code. Making that from the same PTX
+  # spares a second pass of the compiler, which CMake's list cannot express.
+  if(CMAKE_CUDA_ARCHITECTURES STREQUAL OFF)
+    string(APPEND CMAKE_CUDA_FLAGS " --gpu-architecture=compute_75 --gpu-code=compute_75,sm_90")
+  endif()
   # Debian 12's CMake 3.25.1 does not know nvcc's flag for C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -54,10 +58,11 @@ if(SUNDOG_LINE_INFO)
   target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>")
 endif()
 
-# The programs and the shared library are linked from the same objects, whose calls must still be inlined.
+# The programs and the shared library are linked from the same objects, whose calls must still be inlined. The
+# programs' own files get -fPIC too, as the precompiled header did.
 if(SUNDOG_LIBRARY)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>")
+  target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-fno-semantic-interposition>")
 endif()
 
 # When GCC 12 pairs two conversions from double to float and back, it drops their rounding.

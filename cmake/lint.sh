@@ -4,12 +4,15 @@
 set -euo pipefail
 build=$1
 root=$(dirname "$(realpath "$0")")/..
-mapfile -t sources < <(sed -n 's/^ *"file": "\(.*\.cpp\|.*\.cxx\)",\?$/\1/p' "$build/compile_commands.json")
+# clang cannot read GCC's precompiled header.
+mkdir -p "$build/lint"
+sed 's/-include [^ ]*cmake_pch\.hxx//' "$build/compile_commands.json" >"$build/lint/compile_commands.json"
+mapfile -t sources < <(sed -n '/precompiled/d; s/^ *"file": "\(.*\.cpp\|.*\.cxx\)",\?$/\1/p' "$build/compile_commands.json")
 # Boost 1.74, under OpenVDB, casts values to enums that cannot hold them, which clang refuses.
 old_boost=(--extra-arg=-DBOOST_MPL_AUX_STATIC_CAST_HPP_INCLUDED
   '--extra-arg=-DBOOST_MPL_AUX_STATIC_CAST(T, value)=(__is_enum(T) ? T() : static_cast<T>(value))')
 printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda/no_cuda_backend.cpp" |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build" --config-file="$root/.clang-tidy" \
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/lint" --config-file="$root/.clang-tidy" \
     --extra-arg=-Wno-error "${old_boost[@]}"
 
 # clang cannot read this toolkit's own prelude, so kernels are read as C++ with stand-ins for it and for CUB.

@@ -7,5 +7,5 @@ else()
 endif()
 
 if(NOT CPACK_SUNDOG_ARCHITECTURES MATCHES "75.*80.*86.*89.*90.*100.*120")
-  message(WARNING "This build has GPU code for [${CPACK_SUNDOG_ARCHITECTURES}] only. `./run package` builds for all.")
+  message(WARNING "This build lacks native code for some GPUs. `./run package` builds for all.")
 endif()

@@ -1,6 +1,23 @@
-# sundog_add_sources(TARGET FOLDER...): adds the C++ and CUDA files of each folder, without its subfolders. Most of the
-# time to compile or lint a file goes into the standard library's headers, so a folder's files are compiled together.
+# Most of the time to compile a small file goes into the standard library's headers. One precompiled copy serves every
+# level of optimisation but -O0, though only with GCC.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT SUNDOG_SANITIZE)
+  file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+  add_library(sundog_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_precompile_headers(sundog_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.h)
+  target_link_libraries(sundog_precompiled PRIVATE sundog_options fmt::fmt)
+endif()
+
+# sundog_optimise(TARGET LEVEL): -O3 takes twice as long to compile as -O1, which only the hot loops repay.
+function(sundog_optimise target level)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+endfunction()
+
+# sundog_add_sources(TARGET FOLDER...): adds the C++ and CUDA files of each folder, without its subfolders. A folder's
+# files are compiled and linted together, so that they share their headers and templates.
 function(sundog_add_sources target)
+  if(TARGET sundog_precompiled)
+    target_precompile_headers(${target} REUSE_FROM sundog_precompiled)
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(folder ${ARGN})
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)

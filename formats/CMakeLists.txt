@@ -6,13 +6,24 @@ list(FILTER helper_folders INCLUDE REGEX "/helper$")
 list(FILTER helper_folders EXCLUDE REGEX "/reader/helper$")
 set_source_files_properties(reader/pipe.cpp PROPERTIES COMPILE_DEFINITIONS SUNDOG_VERSION="${PROJECT_VERSION}")
 
-add_library(sundog_formats STATIC)
+# These folders loop over vertices, voxels or pixels.
+set(hot_folders ${folders})
+set(hot "/(image|nanovdb|obj|ply|raw|stl|volume)$")
+list(FILTER hot_folders INCLUDE REGEX ${hot})
+list(FILTER folders EXCLUDE REGEX ${hot})
+add_library(sundog_format_loops OBJECT)
+sundog_add_sources(sundog_format_loops ${hot_folders})
+sundog_optimise(sundog_format_loops 2)
+add_library(sundog_formats STATIC $<TARGET_OBJECTS:sundog_format_loops>)
 sundog_add_sources(sundog_formats ${folders})
-target_include_directories(sundog_formats SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
-target_link_libraries(sundog_formats
-  PUBLIC sundog_scene nlohmann_json::nlohmann_json
-  PRIVATE OpenEXR::OpenEXR ZLIB::ZLIB system::blosc system::deflate system::meshoptimizer system::stb system::webp
-          ${CMAKE_DL_LIBS})
+sundog_optimise(sundog_formats 1)
+foreach(target sundog_formats sundog_format_loops)
+  target_include_directories(${target} SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
+  target_link_libraries(${target}
+    PUBLIC sundog_scene nlohmann_json::nlohmann_json
+    PRIVATE OpenEXR::OpenEXR ZLIB::ZLIB system::blosc system::deflate system::meshoptimizer system::stb system::webp
+            ${CMAKE_DL_LIBS})
+endforeach()
 add_dependencies(sundog_formats sundog-read)
 
 # Without any job, so that tests can make a helper with their own.
@@ -21,4 +32,5 @@ target_link_libraries(sundog_helper_main PUBLIC sundog_core)
 
 add_executable(sundog-read)
 sundog_add_sources(sundog-read ${helper_folders})
+sundog_optimise(sundog-read 1)
 target_link_libraries(sundog-read PRIVATE sundog_helper_main system::draco system::nifti system::openvdb system::teem)

@@ -1,6 +1,7 @@
 # The tests and benchmarks link these directly, also in builds that have no shared library.
 add_library(sundog_interface OBJECT)
 sundog_add_sources(sundog_interface .)
+sundog_optimise(sundog_interface 2)
 target_include_directories(sundog_interface PUBLIC include)
 target_compile_definitions(sundog_interface PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sundog_interface PUBLIC sundog_session PRIVATE Imath::Imath)

@@ -1,5 +1,5 @@
 add_library(sundog_session STATIC)
 sundog_add_tree(sundog_session .)
-target_compile_options(sundog_session PRIVATE $<$<CONFIG:Release>:-O1>)
+sundog_optimise(sundog_session 1)
 target_compile_definitions(sundog_session PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sundog_session PUBLIC sundog_assets sundog_formats sundog_renderer PRIVATE system::stb ${CMAKE_DL_LIBS})

@@ -74,6 +74,7 @@ add_test(NAME options_page
 sundog_add_device_script(jobs app/jobs/jobs.sh)
 sundog_add_device_script(soak app/soak/soak.sh)
 if(SUNDOG_VIEWER)
+  add_dependencies(sundog_tests sundog-view)
   sundog_add_device_script(viewer app/viewer/viewer.sh)
 endif()
 

@@ -3,6 +3,8 @@ add_library(sundog_viewer_state STATIC
   document.cpp frame_log.cpp live_denoiser.cpp loader.cpp navigation.cpp picking.cpp render_thread.cpp viewer_state.cpp)
 target_link_libraries(sundog_viewer_state PUBLIC sundog_app)
 
+# What ./run builds for a command that may open a window.
+add_custom_target(sundog_viewer)
 if(NOT SUNDOG_VIEWER)
   return()
 endif()
@@ -24,4 +26,4 @@ set_source_files_properties(embedded.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${shaders}/display.vert;${shaders}/display.frag")
 set_target_properties(sundog-view PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(sundog-view PRIVATE sundog_viewer_state system::imgui glfw OpenGL::OpenGL)
-add_dependencies(sundog sundog-view)
+add_dependencies(sundog_viewer sundog-view)

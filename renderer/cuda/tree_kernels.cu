@@ -1,4 +1,7 @@
 // The GPU as a processor for the builders' steps: see bvh/host_processor.h.
+// Under nvcc, fmt 9 leaves constexpr off by default, and then does not compile as C++20.
+#define FMT_USE_CONSTEXPR 1
+
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
