@@ -35,15 +35,16 @@ Transform EditSchedule::any_pose(Dice& dice) const {
 }
 
 void EditSchedule::add_props(uint64_t edit, Scene& scene) {
-  if (const uint64_t version = version_of(Aspect::Vertices, edit); !sheet_ || version != sheet_version_) {
-    sheet_ = std::make_shared<Mesh>(wavy_sheet(dice_for(Aspect::Vertices, edit)));
+  std::shared_ptr<const Mesh> sheet = sheet_.lock();
+  if (const uint64_t version = version_of(Aspect::Vertices, edit); !sheet || version != sheet_version_) {
+    sheet_ = sheet = std::make_shared<Mesh>(wavy_sheet(dice_for(Aspect::Vertices, edit)));
     sheet_version_ = version;
   }
   Dice props = dice_for(Aspect::Props, edit), poses = dice_for(Aspect::Poses, edit);
   const uint32_t material = append(scene.materials, clay_material());
   for (int count = 1 + props.below(max_props); count > 0; --count) {
     Shape shape{
-        .mesh = count == 1 || props.one_in(2) ? sheet_ : nullptr, .radius = 0.5, .appearance = {.material = material}};
+        .mesh = count == 1 || props.one_in(2) ? sheet : nullptr, .radius = 0.5, .appearance = {.material = material}};
     if (props.one_in(3)) shape.appearance.emission.radiance.value = gray(2);
     scene.instances.push_back({append(scene.objects, {{shape}}), any_pose(poses), true});
   }

@@ -26,7 +26,7 @@ class EditSchedule {
   Scene scene_;
   Boxd bounds_;
   uint64_t seed_;
-  std::shared_ptr<const Mesh> sheet_;  ///< A commit tells by its address that it has not changed.
+  std::weak_ptr<const Mesh> sheet_;  ///< A commit tells by its address that it has not changed.
   uint64_t sheet_version_ = 0;
 };
 

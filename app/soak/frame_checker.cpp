@@ -55,7 +55,8 @@ void FrameChecker::release() {
 
 void FrameChecker::commit_edit(SoakScene& scene, uint64_t edit) {
   if (edited_ == std::pair<const SoakScene*, uint64_t>(&scene, edit)) return;
-  if (edited_.first != &scene) editor_.commit(scene.as_loaded);
+  // Not from the scene as loaded, whose arenas would then grow, and stay grown, as if they leaked.
+  if (edited_.first != &scene) editor_.commit(std::shared_ptr<const DeviceScene>());
   Warnings repeated;
   editor_.commit(scene.edits.scene_after(edit), repeated);
   edited_ = {&scene, edit};
