@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <unordered_map>
 
 #include "bvh/leaf_box.h"
@@ -14,13 +15,17 @@ namespace {
 
 bool is_in_range(const Box& box) { return max_component(max(abs(box.low), abs(box.high))) <= max_coordinate; }
 
-template <class Test>
-bool any_in_parallel(std::span<const Leaf> leaves, const Test& test) {
-  std::atomic<bool> has_any = false;
-  parallel_ranges(leaves.size(), 8192, [&](size_t begin, size_t end) {
-    if (std::ranges::any_of(leaves.subspan(begin, end - begin), test)) has_any = true;
+constexpr size_t leaf_grain = 8192;
+
+bool are_plain(std::span<const Leaf> leaves) {
+  const auto is_plain = [](const Leaf& leaf) {
+    return (leaf.flags() & ~(LeafFlag::flipped | LeafFlag::one_sided)) == 0;
+  };
+  std::atomic<bool> are_all = true;
+  parallel_ranges(leaves.size(), leaf_grain, [&](size_t begin, size_t end) {
+    if (!std::ranges::all_of(leaves.subspan(begin, end - begin), is_plain)) are_all = false;
   });
-  return has_any;
+  return are_all;
 }
 
 /// Padded for the rounding of a ray on its way into the instance.
@@ -76,8 +81,23 @@ bool is_usable(const Leaf& leaf) {
 }
 
 size_t drop_unusable(std::vector<Leaf>& leaves) {
-  const auto is_unusable = [](const Leaf& leaf) { return !is_usable(leaf); };
-  return any_in_parallel(leaves, is_unusable) ? std::erase_if(leaves, is_unusable) : 0;
+  std::vector<size_t> unusable;
+  std::mutex mutex;
+  parallel_ranges(leaves.size(), leaf_grain, [&](size_t begin, size_t end) {
+    std::vector<size_t> own;
+    for (size_t i = begin; i < end; ++i) {
+      if (!is_usable(leaves[i])) own.push_back(i);
+    }
+    const std::scoped_lock lock(mutex);
+    unusable.insert(unusable.end(), own.begin(), own.end());
+  });
+  // The last leaves fill the gaps, since moving all the others up takes longer than a GPU's build.
+  std::ranges::sort(unusable, std::greater());
+  for (const size_t i : unusable) {
+    leaves[i] = leaves.back();
+    leaves.pop_back();
+  }
+  return unusable.size();
 }
 
 size_t Bvh::bytes() const {
@@ -119,8 +139,7 @@ Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier) {
   maker.add(std::move(prototypes));
   std::vector<TreeInstance> instances =
       make_instances(input.placements, [&](uint32_t i) { return maker.bounds(i); }, input.world, bvh.dropped);
-  bvh.is_plain = !any_in_parallel(
-      input.world, [](const Leaf& leaf) { return (leaf.flags() & ~(LeafFlag::flipped | LeafFlag::one_sided)) != 0; });
+  bvh.is_plain = are_plain(input.world);
   top[0] = {std::move(input.world), earlier_tree(0)};
   maker.add(std::move(top));
 
