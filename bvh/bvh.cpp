@@ -37,8 +37,8 @@ Box instance_box(const Box& prototype, const Transform& to_world) {
 
 /// Adds a leaf for each placement that can be traced. The instances' roots name their prototypes.
 std::vector<TreeInstance> make_instances(std::span<const BvhInput::Placement> placements,
-                                         const std::function<Box(uint32_t)>& prototype_bounds,
-                                         std::vector<Leaf>& leaves, size_t& dropped) {
+                                         const std::function<Box(uint32_t)>& prototype_bounds, Leaves& leaves,
+                                         size_t& dropped) {
   std::vector<TreeInstance> instances;
   for (const auto& [prototype, to_world, number_offset, label, owner_offset] : placements) {
     if (prototype_bounds(prototype).empty()) continue;
@@ -80,7 +80,7 @@ bool is_usable(const Leaf& leaf) {
   return !(cross(b.as<double>() - a.as<double>(), c.as<double>() - a.as<double>()) == Vec3d{});
 }
 
-size_t drop_unusable(std::vector<Leaf>& leaves) {
+size_t drop_unusable(Leaves& leaves) {
   std::vector<size_t> unusable;
   std::mutex mutex;
   parallel_ranges(leaves.size(), leaf_grain, [&](size_t begin, size_t end) {
@@ -130,7 +130,7 @@ Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier) {
   Bvh bvh{.dropped = drop_unusable(input.world)};
   bvh.primitives = input.world.size() + input.placements.size();
   std::vector<TreeJob> prototypes, top(1);
-  for (std::vector<Leaf>& leaves : input.prototypes) {
+  for (Leaves& leaves : input.prototypes) {
     bvh.dropped += drop_unusable(leaves);
     bvh.primitives += leaves.size();
     prototypes.push_back({std::move(leaves), earlier_tree(prototypes.size() + 1)});

@@ -13,15 +13,15 @@ struct BvhInput {
     uint32_t number_offset = 0, label = 0, owner_offset = 0;  ///< As in TreeInstance.
   };
 
-  std::vector<Leaf> world;
-  std::vector<std::vector<Leaf>> prototypes;
+  Leaves world;
+  std::vector<Leaves> prototypes;
   std::vector<Placement> placements;
 };
 
 /// False for a primitive without area, or with a coordinate that is not finite or is beyond max_coordinate.
 bool is_usable(const Leaf& leaf);
-/// Returns how many there were.
-size_t drop_unusable(std::vector<Leaf>& leaves);
+/// Returns how many there were. The rest may change their order.
+size_t drop_unusable(Leaves& leaves);
 
 /// It never changes.
 struct Bvh {

@@ -23,7 +23,7 @@ WideNode open_node(size_t first_child, uint16_t node_mask, size_t first_leaf, ui
 
 struct HandmadeBvh {
   std::vector<WideNode> nodes;
-  std::vector<Leaf> leaves;
+  Leaves leaves;
   std::vector<TreeInstance> instances;
 };
 

@@ -66,7 +66,7 @@ void TreeMaker::add(std::vector<TreeJob> jobs) {
   }
   const auto build_on_host = [&](const std::vector<size_t>& which) {
     parallel_for(which.size(), [&](size_t i) {
-      const std::vector<Leaf> leaves = std::move(jobs[which[i]].leaves);
+      const Leaves leaves = std::move(jobs[which[i]].leaves);
       trees_[first + which[i]] = wants_best_ ? build_best_tree(leaves) : build_binned_tree(leaves);
     });
   };

@@ -12,7 +12,7 @@ namespace sundog {
 bool repays_best_trees(BvhChoice choice, size_t primitives, double tracing_seconds);
 
 struct TreeJob {
-  std::vector<Leaf> leaves;             ///< All usable.
+  Leaves leaves;                        ///< All usable.
   const StoredTree* earlier = nullptr;  ///< The last tree in this place, which may be refitted.
 };
 

@@ -18,7 +18,7 @@ std::optional<WideTree> collapse_on_host(LinkedTree linked, int max_depth) {
                   wide->bounds};
 }
 
-Tree with_leaves(WideTree wide, const std::vector<Leaf>& leaves) {
+Tree with_leaves(WideTree wide, std::span<const Leaf> leaves) {
   Tree tree{std::move(wide)};
   tree.leaves.resize(tree.order.size());
   parallel_for(tree.order.size(), [&](size_t i) { tree.leaves[i] = leaves[tree.order[i]]; }, 16384);
@@ -38,13 +38,13 @@ WideTree build_wide_tree(std::span<const Box> boxes, int max_depth) {
   return std::move(tree).value();  // NOLINT(bugprone-unchecked-optional-access): median splits are shallow enough
 }
 
-Tree build_binned_tree(const std::vector<Leaf>& leaves) {
+Tree build_binned_tree(std::span<const Leaf> leaves) {
   std::vector<Box> boxes(leaves.size());
   parallel_for(leaves.size(), [&](size_t i) { boxes[i] = leaf_box(leaves[i]); }, 16384);
   return with_leaves(build_wide_tree(boxes), leaves);
 }
 
-Tree build_best_tree(const std::vector<Leaf>& leaves) {
+Tree build_best_tree(std::span<const Leaf> leaves) {
   if (leaves.empty()) return build_binned_tree(leaves);
   const auto spare = static_cast<size_t>(static_cast<double>(leaves.size()) * split_allowance);
   LinkedTree linked = link_tree(build_split_tree(leaves, spare));

@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "bvh/layout.h"
+#include "core/unfilled_vector.h"
 
 namespace sundog {
+
+using Leaves = UnfilledVector<Leaf>;
 
 struct WideTree {
   std::vector<WideNode> nodes;  ///< Level by level, the root first. Never empty.
@@ -25,8 +28,8 @@ struct Tree : WideTree {
 };
 
 /// By binned SAH. Here and below, the leaves are usable.
-Tree build_binned_tree(const std::vector<Leaf>& leaves);
+Tree build_binned_tree(std::span<const Leaf> leaves);
 /// With spatial splits and reinsertion, so a triangle may be there several times.
-Tree build_best_tree(const std::vector<Leaf>& leaves);
+Tree build_best_tree(std::span<const Leaf> leaves);
 
 }  // namespace sundog

@@ -9,7 +9,7 @@ namespace {
 struct Hull {
   uint32_t medium;
   Transform to_object;
-  std::vector<Leaf> leaves;
+  Leaves leaves;
 };
 
 void add_triangles(const Shape& shape, Hull& hull) {
@@ -22,7 +22,7 @@ void add_triangles(const Shape& shape, Hull& hull) {
 }
 
 /// A closed mesh that is wound inward has a negative volume.
-void turn_outward(std::vector<Leaf>& leaves) {
+void turn_outward(Leaves& leaves) {
   double volume = 0;
   for (const Leaf& leaf : leaves) {
     if (is_usable(leaf))

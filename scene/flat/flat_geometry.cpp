@@ -207,7 +207,7 @@ FlatGeometry::Prototypes FlatGeometry::make_prototypes(const Scene& scene, std::
     ShapeWriter writer(scene, warnings, ranges.start());
     TreeJob& job = jobs.emplace_back(TreeJob{writer.write(centered, false)});
     ranges.write(*still_->arrays, writer);
-    drop_unusable(job.leaves);
+    if (writer.has_unusable) drop_unusable(job.leaves);
     primitives += job.leaves.size();
     if (const uint32_t object = group.origins.front().object;
         earlier != nullptr && earlier->prototypes_.contains(object))

@@ -9,7 +9,7 @@
 namespace sundog {
 namespace {
 
-constexpr size_t grain = 4096;
+constexpr size_t grain = 2048;
 /// After merging and before instancing. Also what the tree's depth guarantee assumes.
 constexpr uint64_t max_primitives = uint64_t{1} << max_tree_depth;
 
@@ -63,7 +63,7 @@ void ArraySizes::add(const ShapeForm& form) {
   if (record.has_extras) extras += form.mesh->positions.size();
 }
 
-std::vector<Leaf> ShapeWriter::write(const ShapeGroup& group, bool boundaries) {
+Leaves ShapeWriter::write(const ShapeGroup& group, bool boundaries) {
   const size_t first_number = end_.primitives;
   const auto source = [this](const Slots& slots) -> const std::string& {
     return origins[slots.shape].in(scene_).source;
@@ -84,7 +84,7 @@ std::vector<Leaf> ShapeWriter::write(const ShapeGroup& group, bool boundaries) {
   triangles.resize(end_.primitives - start_.primitives);
   vertices.resize(end_.vertices - start_.vertices);
   extras.resize(end_.extras - start_.extras);
-  std::vector<Leaf> leaves(end_.primitives - first_number);
+  Leaves leaves(end_.primitives - first_number);
   const auto leaves_of = [&](const Slots& slots) {
     return std::span(leaves).subspan(slots.first.primitives - first_number, slots.form->primitives());
   };
@@ -102,6 +102,7 @@ std::vector<Leaf> ShapeWriter::write(const ShapeGroup& group, bool boundaries) {
     emitters.push_back(
         {std::make_shared<EmissiveShape>(EmissiveShape{{own.begin(), own.end()}, slots.form->mesh}), slots.shape});
   }
+  has_unusable |= dropped > 0;
   if (dropped > 0) {
     const auto first =
         static_cast<size_t>(std::ranges::find_if(unusable, [](size_t n) { return n > 0; }) - unusable.begin());
@@ -119,15 +120,17 @@ size_t ShapeWriter::write_shape(const Slots& slots, std::span<Leaf> leaves) {
              first_vertex = static_cast<uint32_t>(slots.first.vertices);
   const uint32_t flags = (form.is_filtered ? LeafFlag::filtered : 0) | (form.is_flipped ? LeafFlag::flipped : 0);
   const double scale = std::cbrt(std::abs(form.transform.determinant()));
+  const std::span<Triangle> corners = std::span(triangles).subspan(first_number - start_.primitives);
   if (!form.mesh) {
+    corners[0] = {};
     const auto radius = static_cast<float>(form.radius * scale);
     leaves[0] = sphere_leaf(form.transform.origin.as<float>(), radius, first_number, slots.shape, flags);
     return is_usable(leaves[0]) ? 0 : 1;
   }
 
   const Mesh& mesh = *form.mesh;
-  const std::vector<Vec3> positions = write_vertices(slots);
-  const std::span<Triangle> corners = std::span(triangles).subspan(first_number - start_.primitives);
+  const Transform transform = form.transform * translation(mesh.origin), undo = inverse(transform);
+  const auto position = [&](size_t i) { return transform.point(mesh.positions[i].as<double>()).as<float>(); };
   const bool is_mirrored = form.transform.determinant() < 0;
   std::atomic<size_t> unusable = 0;
   // A wall or a hull that the camera sees through must not keep the light from what it shows.
@@ -141,12 +144,12 @@ size_t ShapeWriter::write_shape(const Slots& slots, std::span<Leaf> leaves) {
         !mesh.normals.empty() && !form.is_one_sided &&
         dot(cross(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a]),
             mesh.normals[a] + mesh.normals[b] + mesh.normals[c]) < 0;
-    leaves[i] = triangle_leaf(positions[a], positions[b], positions[c], number, slots.shape,
+    leaves[i] = triangle_leaf(position(a), position(b), position(c), number, slots.shape,
                               (opposes_normals != is_mirrored ? flags ^ LeafFlag::flipped : flags) | side_flags);
     corners[i] = mesh.triangles[i] + splat(first_vertex);
   };
   const auto write_point = [&](size_t i, uint32_t number) {
-    leaves[i] = sphere_leaf(positions[i], static_cast<float>(mesh.point_radius * scale), number, slots.shape, flags);
+    leaves[i] = sphere_leaf(position(i), static_cast<float>(mesh.point_radius * scale), number, slots.shape, flags);
     corners[i] = splat(first_vertex + static_cast<uint32_t>(i));
   };
   const auto write_leaf = [&](size_t i) {
@@ -154,27 +157,24 @@ size_t ShapeWriter::write_shape(const Slots& slots, std::span<Leaf> leaves) {
     mesh.is_point_cloud() ? write_point(i, number) : write_triangle(i, number);
     if (!is_usable(leaves[i])) ++unusable;
   };
-  parallel_for(leaves.size(), write_leaf, grain);
+  // One loop for both, since waking the threads takes as long as the work on 100,000 triangles.
+  const auto write_both = [&](size_t i) {
+    if (i < mesh.positions.size()) write_vertex(slots, i, transform, undo);
+    if (i < leaves.size()) write_leaf(i);
+  };
+  parallel_for(max(mesh.positions.size(), leaves.size()), write_both, grain);
   return unusable;
 }
 
-/// Returns the transformed positions.
-std::vector<Vec3> ShapeWriter::write_vertices(const Slots& slots) {
+void ShapeWriter::write_vertex(const Slots& slots, size_t i, const Transform& transform, const Transform& undo) {
   const Mesh& mesh = *slots.form->mesh;
   const ShapeRecord& record = shapes[slots.shape];
-  const Transform transform = slots.form->transform * translation(mesh.origin), undo = inverse(transform);
-  std::vector<Vec3> positions(mesh.positions.size());
-  const auto write_vertex = [&](size_t i) {
-    positions[i] = transform.point(mesh.positions[i].as<double>()).as<float>();
-    if (record.has_extras) extras[slots.first.extras - start_.extras + i] = vertex_extra(mesh, i, transform);
-    if (!has_vertices(record)) return;
-    Vertex& vertex = vertices[slots.first.vertices - start_.vertices + i];
-    if (record.has_normals) vertex.normal = pack_normal(undo.transposed(mesh.normals[i].as<double>()).as<float>());
-    if (record.has_uvs) vertex.uv = usable_uv(mesh.uvs[i]);
-    if (record.has_colors) vertex.color = pack_color(mesh.colors[i]);
-  };
-  parallel_for(positions.size(), write_vertex, grain);
-  return positions;
+  if (record.has_extras) extras[slots.first.extras - start_.extras + i] = vertex_extra(mesh, i, transform);
+  if (!has_vertices(record)) return;
+  vertices[slots.first.vertices - start_.vertices + i] = {
+      record.has_uvs ? usable_uv(mesh.uvs[i]) : Vec2{},
+      record.has_normals ? pack_normal(undo.transposed(mesh.normals[i].as<double>()).as<float>()) : 0,
+      record.has_colors ? pack_color(mesh.colors[i]) : 0};
 }
 
 }  // namespace sundog

@@ -1,6 +1,7 @@
 // From shapes to primitives and vertices, in host memory.
 #pragma once
 
+#include "bvh/wide_tree.h"
 #include "scene/flat/geometry_layout.h"
 #include "scene/flat/scene_view.h"
 
@@ -8,7 +9,7 @@ namespace sundog {
 
 /// All of an emissive shape's primitives, usable or not, in the space of its tree.
 struct EmissiveShape {
-  std::vector<Leaf> leaves;
+  Leaves leaves;
   std::shared_ptr<const Mesh> mesh;
 };
 
@@ -36,14 +37,15 @@ class ShapeWriter {
       : scene_(scene), warnings_(warnings), start_(start), end_(start) {}
 
   /// Appends the group's boundaries of media, or else its other shapes. Returns their leaves.
-  std::vector<Leaf> write(const ShapeGroup& group, bool boundaries);
+  Leaves write(const ShapeGroup& group, bool boundaries);
 
   std::vector<ShapeRecord> shapes;  ///< Without their appearances.
   std::vector<ShapeOrigin> origins;
   std::vector<Emitter> emitters;
-  std::vector<Triangle> triangles;
-  std::vector<Vertex> vertices;
-  std::vector<VertexExtra> extras;
+  UnfilledVector<Triangle> triangles;
+  UnfilledVector<Vertex> vertices;
+  UnfilledVector<VertexExtra> extras;
+  bool has_unusable = false;  ///< Among the leaves so far.
 
  private:
   /// Where one shape's data goes.
@@ -54,7 +56,7 @@ class ShapeWriter {
   };
 
   size_t write_shape(const Slots& slots, std::span<Leaf> leaves);
-  std::vector<Vec3> write_vertices(const Slots& slots);
+  void write_vertex(const Slots& slots, size_t i, const Transform& transform, const Transform& undo);
 
   const Scene& scene_;
   Warnings& warnings_;

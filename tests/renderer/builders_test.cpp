@@ -40,8 +40,8 @@ bool have_same_bytes(const Tree& a, const Tree& b) {
 }
 
 /// Long, thin and slanted, among small ones: what spatial splits are for.
-std::vector<Leaf> needles_in_soup(int needles, int others, Random& random) {
-  std::vector<Leaf> leaves = triangle_soup(others, random);
+Leaves needles_in_soup(int needles, int others, Random& random) {
+  Leaves leaves = triangle_soup(others, random);
   for (int i = 0; i < needles; ++i) {
     const Vec3 start = random.in_cube(1);
     leaves.push_back(
@@ -97,8 +97,8 @@ TEST_P(TreeBuilders, ClusterSpheresAndInstances) {
 }
 
 TEST_P(TreeBuilders, GiveTheTreeThatOneCpuThreadGives) {
-  const std::vector<Leaf> leaves = triangle_soup(device().is_gpu() ? 300'000 : 6000, random);
-  const std::vector<Leaf> later = moved({leaves}, [](Vec3 p, uint32_t) { return p + splat(p.x * p.y); }).world;
+  const Leaves leaves = triangle_soup(device().is_gpu() ? 300'000 : 6000, random);
+  const Leaves later = moved({leaves}, [](Vec3 p, uint32_t) { return p + splat(p.x * p.y); }).world;
   const auto build_and_refit = [&](const std::shared_ptr<TreeStore>& own) {
     const std::optional<StoredTree> built = own->cluster(leaves),
                                     refitted = built ? own->refit(*built, later) : std::nullopt;
@@ -187,7 +187,7 @@ TEST(BestTree, LetsNoRayThroughTheSeamsOfSplitTriangles) {
 
 TEST(BestTree, IsTheSameOnAnyNumberOfThreads) {
   Random random;
-  const std::vector<Leaf> leaves = needles_in_soup(200, 17'000, random);
+  const Leaves leaves = needles_in_soup(200, 17'000, random);
   const Tree parallel = build_best_tree(leaves);
   const auto one_thread = limit_threads(1);
   EXPECT_TRUE(have_same_bytes(parallel, build_best_tree(leaves)));
@@ -221,7 +221,7 @@ TEST(BestTree, ReplacesOneThatEnoughFramesHaveKept) {
 
 TEST(TreeValidator, NamesEachKindOfDamage) {
   Random random;
-  const std::vector<Leaf> leaves = needles_in_soup(60, 300, random);
+  const Leaves leaves = needles_in_soup(60, 300, random);
   const Tree sound = build_best_tree(leaves);
   const auto flaw_after = [&](const std::function<void(Tree&)>& damage) {
     Tree tree = sound;

@@ -4,8 +4,7 @@
 namespace sundog {
 namespace {
 
-/// Another back end, which counts what it is sent and can be made to run out of memory. The host builds its trees,
-/// and cannot refit them on a GPU.
+/// Another back end, which counts what it is sent and can be made to run out of memory.
 class MeteredBackend final : public Backend {
  public:
   explicit MeteredBackend(Backend& inner) : inner_(inner) {}
@@ -14,7 +13,7 @@ class MeteredBackend final : public Backend {
 
   std::unique_ptr<Memory> make_memory() override { return std::make_unique<MeteredMemory>(*this); }
   std::shared_ptr<TreeStore> make_tree_store() override {
-    return std::make_shared<TreeStore>([this] { return make_memory(); });
+    return std::make_shared<HostBuiltStore>([this] { return make_memory(); });
   }
 
   std::string name() const override { return inner_.name(); }
@@ -32,6 +31,15 @@ class MeteredBackend final : public Backend {
   void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) override { inner_.resolve(view, paths, image); }
 
  private:
+  /// The host cannot refit a tree that is in a GPU's memory.
+  struct HostBuiltStore final : TreeStore {
+    using TreeStore::TreeStore;
+
+    std::optional<StoredTree> refit(const StoredTree& earlier, std::span<const Leaf> primitives) override {
+      return make_memory()->is_host() ? TreeStore::refit(earlier, primitives) : std::nullopt;
+    }
+  };
+
   class MeteredMemory final : public Memory {
    public:
     explicit MeteredMemory(MeteredBackend& meter) : meter_(meter), own_(meter.inner_.make_memory()) {}

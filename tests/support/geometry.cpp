@@ -5,7 +5,7 @@
 namespace sundog {
 namespace {
 
-void test_leaves(const std::vector<Leaf>& leaves, const Ray& ray, uint32_t number_offset, Nearest& nearest) {
+void test_leaves(std::span<const Leaf> leaves, const Ray& ray, uint32_t number_offset, Nearest& nearest) {
   const ShearedRay sheared = shear_ray(ray.origin, ray.direction);
   for (const Leaf& leaf : leaves) {
     Vec2 distances{infinity, infinity};
@@ -24,8 +24,8 @@ void test_leaves(const std::vector<Leaf>& leaves, const Ray& ray, uint32_t numbe
 
 }  // namespace
 
-std::vector<Leaf> triangle_soup(int count, Random& random) {
-  std::vector<Leaf> leaves;
+Leaves triangle_soup(int count, Random& random) {
+  Leaves leaves;
   for (int i = 0; i < count; ++i) {
     const float size = std::exp2(random.between(-7, -1));
     const Vec3 a = random.in_cube(0.8f);
@@ -39,8 +39,8 @@ std::vector<Leaf> triangle_soup(int count, Random& random) {
   return leaves;
 }
 
-std::vector<Leaf> leaves_of(const Mesh& mesh) {
-  std::vector<Leaf> leaves;
+Leaves leaves_of(const Mesh& mesh) {
+  Leaves leaves;
   leaves.reserve(mesh.triangles.size());
   for (const auto& [a, b, c] : mesh.triangles) {
     leaves.push_back(triangle_leaf(mesh.positions[a], mesh.positions[b], mesh.positions[c],

@@ -9,8 +9,8 @@
 namespace sundog {
 
 /// Within the cube from -1 to 1, of very mixed sizes and shapes, some flat along an axis.
-std::vector<Leaf> triangle_soup(int count, Random& random);
-std::vector<Leaf> leaves_of(const Mesh& mesh);
+Leaves triangle_soup(int count, Random& random);
+Leaves leaves_of(const Mesh& mesh);
 
 /// Closed, bumpy, and star-shaped around the origin, with a radius near 1.
 Mesh closed_blob();
