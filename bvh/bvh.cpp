@@ -5,15 +5,12 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "bvh/leaf_box.h"
 #include "bvh/node_boxes.h"
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 
 namespace sundog {
 namespace {
-
-bool is_in_range(const Box& box) { return max_component(max(abs(box.low), abs(box.high))) <= max_coordinate; }
 
 constexpr size_t leaf_grain = 8192;
 
@@ -72,13 +69,6 @@ ArenaRange join_trees(TreeStore& store, const StoredTree& a, const StoredTree& b
 }
 
 }  // namespace
-
-bool is_usable(const Leaf& leaf) {
-  const Vec3 a = leaf.corner(0), b = leaf.corner(1), c = leaf.corner(2);
-  if (!is_finite(a) || !is_finite(b) || !is_finite(c) || !is_in_range(leaf_box(leaf))) return false;
-  if (leaf.flags() & LeafFlag::sphere) return leaf.radius() > 0;
-  return !(cross(b.as<double>() - a.as<double>(), c.as<double>() - a.as<double>()) == Vec3d{});
-}
 
 size_t drop_unusable(Leaves& leaves) {
   std::vector<size_t> unusable;

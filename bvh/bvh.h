@@ -18,8 +18,6 @@ struct BvhInput {
   std::vector<Placement> placements;
 };
 
-/// False for a primitive without area, or with a coordinate that is not finite or is beyond max_coordinate.
-bool is_usable(const Leaf& leaf);
 /// Returns how many there were. The rest may change their order.
 size_t drop_unusable(Leaves& leaves);
 

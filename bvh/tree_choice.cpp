@@ -37,23 +37,23 @@ const std::shared_ptr<TreeStore>& TreeMaker::store() {
 }
 
 bool TreeMaker::is_large(const TreeJob& job) const {
-  const size_t count = job.leaves.size();
+  const size_t count = job.primitives().size();
   return count >= least_clustered_primitives || (goal_.choice == BvhChoice::Fast && 2 * count > primitives_);
 }
 
 bool TreeMaker::may_refit(const TreeJob& job) const {
-  return job.earlier != nullptr && job.earlier->primitives == job.leaves.size() &&
-         (job.leaves.size() >= least_refitted_primitives || is_large(job));
+  return job.earlier != nullptr && job.earlier->primitives == job.primitives().size() &&
+         (job.primitives().size() >= least_refitted_primitives || is_large(job));
 }
 
 std::optional<StoredTree> TreeMaker::make_in_store(const TreeJob& job) {
   const bool clusters = is_large(job) && store()->prefers_clustering();
-  if (std::optional<StoredTree> tree = may_refit(job) ? store()->refit(*job.earlier, job.leaves) : std::nullopt) {
+  if (std::optional<StoredTree> tree = may_refit(job) ? store()->refit(*job.earlier, job.primitives()) : std::nullopt) {
     const double rebuilding =
         static_cast<double>(primitives_) * (clusters ? gpu_seconds : on_all_threads(binned_seconds));
     if (tree->growth <= max_refit_growth && (tree->growth - 1) * goal_.tracing_seconds <= rebuilding) return tree;
   }
-  return clusters ? store()->cluster(job.leaves) : std::nullopt;
+  return clusters ? store()->cluster(job.primitives()) : std::nullopt;
 }
 
 void TreeMaker::add(std::vector<TreeJob> jobs) {
@@ -61,12 +61,14 @@ void TreeMaker::add(std::vector<TreeJob> jobs) {
   trees_.resize(first + jobs.size());
   std::vector<size_t> small, large, left_over;
   for (size_t i = 0; i < jobs.size(); ++i) {
-    primitive_counts_.push_back(jobs[i].leaves.size());
+    primitive_counts_.push_back(jobs[i].primitives().size());
     (!wants_best_ && (is_large(jobs[i]) || may_refit(jobs[i])) ? large : small).push_back(i);
   }
   const auto build_on_host = [&](const std::vector<size_t>& which) {
     parallel_for(which.size(), [&](size_t i) {
-      const Leaves leaves = std::move(jobs[which[i]].leaves);
+      const TreeJob job = std::move(jobs[which[i]]);
+      const std::vector<Leaf> fetched = job.in_store.read();
+      const std::span<const Leaf> leaves = fetched.empty() ? job.primitives() : fetched;
       trees_[first + which[i]] = wants_best_ ? build_best_tree(leaves) : build_binned_tree(leaves);
     });
   };

@@ -14,6 +14,11 @@ bool repays_best_trees(BvhChoice choice, size_t primitives, double tracing_secon
 struct TreeJob {
   Leaves leaves;                        ///< All usable.
   const StoredTree* earlier = nullptr;  ///< The last tree in this place, which may be refitted.
+  Block<Leaf> in_store;                 ///< Instead of `leaves`, from TreeStore::write_leaves().
+
+  std::span<const Leaf> primitives() const {
+    return in_store.memory ? std::span<const Leaf>(in_store.values.data, in_store.values.size) : std::span(leaves);
+  }
 };
 
 /// Makes several trees in one store.

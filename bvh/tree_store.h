@@ -1,6 +1,7 @@
 // Where trees are kept: in the memory of the processor that will trace them, which also builds and refits them there.
 #pragma once
 
+#include "bvh/mesh_leaves.h"
 #include "bvh/wide_tree.h"
 #include "core/arena.h"
 #include "core/names.h"
@@ -49,6 +50,11 @@ class TreeStore : public std::enable_shared_from_this<TreeStore> {
 
   /// Whether cluster() is the quickest way to a large tree here.
   virtual bool prefers_clustering() const { return false; }
+  /// Runs the steps here, to spare the host that work and the copy. Their meshes are the host's, and their `corners`
+  /// this processor's. Gives nothing if the host would be as quick, a leaf is unusable, or there is no room to work.
+  virtual std::optional<Block<Leaf>> write_leaves(std::span<const MeshLeavesStep> /*meshes*/) { return {}; }
+
+  // The primitives of these two are in the host's memory, or in this processor's.
   /// There is at least one primitive. Gives nothing if the tree would be poor or too deep, or there is no room to work.
   virtual std::optional<StoredTree> cluster(std::span<const Leaf> primitives);
   /// Keeps the shape of a tree over as many primitives, in any store of this processor. It is right however far they

@@ -1,9 +1,11 @@
 // The GPU as a processor for the builders' steps: see bvh/host_processor.h.
+
 // Under nvcc, fmt 9 leaves constexpr off by default, and then does not compile as C++20.
 #define FMT_USE_CONSTEXPR 1
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <utility>
 
 #include "bvh/tree_steps.h"
 #include "renderer/cuda/gpu_tree_store.h"
@@ -17,7 +19,9 @@ constexpr uint32_t build_block_size = 128, whole_warp = 0xffffffff;
 static_assert(window_size == 32, "a lane for each cluster");
 
 /// Scratch bytes for each primitive of an ordinary scene, and for a scene of any size.
-constexpr size_t build_bytes = 288, fixed_build_bytes = size_t{4} << 20, fixed_refit_bytes = 4096;
+constexpr size_t build_bytes = 288, fixed_build_bytes = size_t{4} << 20, fixed_step_bytes = 4096;
+/// Below this, on average, the host has written a mesh's leaves before it is copied.
+constexpr size_t least_triangles_per_mesh = 4096;
 
 template <class Step>
 __global__ void __launch_bounds__(build_block_size) step_kernel(const __grid_constant__ Step step, uint32_t count) {
@@ -115,6 +119,31 @@ class GpuTreeStore final : public TreeStore {
 
   bool prefers_clustering() const override { return true; }
 
+  std::optional<Block<Leaf>> write_leaves(std::span<const MeshLeavesStep> meshes) override {
+    size_t count = 0, bytes = 0;
+    for (const MeshLeavesStep& mesh : meshes) {
+      count += mesh.triangles.size;
+      bytes += (mesh.positions.size + mesh.normals.size + mesh.triangles.size) * sizeof(Vec3) + fixed_step_bytes;
+    }
+    if (count < least_triangles_per_mesh * meshes.size()) return {};
+    return with_room(bytes, [&](GpuProcessor& processor) -> std::optional<Block<Leaf>> {
+      Block<Leaf> all{make_memory(), {}};
+      all.values = all.memory->allocate<Leaf>(count);
+      const Span<int64_t> unusable = processor.zeros<int64_t>(1);
+      const auto place = [&](auto values) { return processor.place(std::span(values.data, values.size)); };
+      Leaf* next = all.values.data;
+      for (MeshLeavesStep mesh : meshes) {
+        mesh.positions = place(mesh.positions);
+        if (!mesh.normals.empty()) mesh.normals = place(mesh.normals);
+        mesh.triangles = place(mesh.triangles);
+        mesh.leaves = {std::exchange(next, next + mesh.triangles.size), mesh.triangles.size};
+        mesh.unusable = unusable;
+        processor.run(mesh.triangles.size, mesh);
+      }
+      return processor.read(unusable.data) == 0 ? std::optional(all) : std::nullopt;
+    });
+  }
+
   std::optional<StoredTree> cluster(std::span<const Leaf> primitives) override {
     return with_room(primitives.size() * build_bytes + fixed_build_bytes,
                      [&](GpuProcessor& processor) { return build_clustered_tree(processor, *this, primitives); });
@@ -123,15 +152,15 @@ class GpuTreeStore final : public TreeStore {
   std::optional<StoredTree> refit(const StoredTree& earlier, std::span<const Leaf> primitives) override {
     const size_t bytes =
         primitives.size_bytes() + earlier.leaves.count * sizeof(uint32_t) + earlier.nodes.count * sizeof(Box);
-    return with_room(bytes + fixed_refit_bytes, [&](GpuProcessor& processor) {
-      return build_refitted_tree(processor, *this, earlier, primitives);
+    return with_room(bytes + fixed_step_bytes, [&](GpuProcessor& processor) {
+      return std::optional(build_refitted_tree(processor, *this, earlier, primitives));
     });
   }
 
  private:
   /// A build needs five times the room of its tree, so a scene may fit where that does not.
   template <class Work>
-  std::optional<StoredTree> with_room(size_t bytes, const Work& work) {
+  std::invoke_result_t<Work, GpuProcessor&> with_room(size_t bytes, const Work& work) {
     try {
       const std::scoped_lock lock(gpu_build_mutex);
       GpuProcessor processor(make_memory(), bytes);

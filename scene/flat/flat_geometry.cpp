@@ -205,10 +205,10 @@ FlatGeometry::Prototypes FlatGeometry::make_prototypes(const Scene& scene, std::
     for (const ShapeForm& form : group.forms) sizes.add(form);
     VertexRanges ranges(*still_->arrays, sizes);
     ShapeWriter writer(scene, warnings, ranges.start());
-    TreeJob& job = jobs.emplace_back(TreeJob{writer.write(centered, false)});
+    TreeJob& job =
+        jobs.emplace_back(writer.write_for(*surfaces->store, centered, still_->arrays->triangles.at(ranges.triangles)));
     ranges.write(*still_->arrays, writer);
-    if (writer.has_unusable) drop_unusable(job.leaves);
-    primitives += job.leaves.size();
+    primitives += job.primitives().size();
     if (const uint32_t object = group.origins.front().object;
         earlier != nullptr && earlier->prototypes_.contains(object))
       job.earlier = &earlier->prototypes_.at(object)->tree;

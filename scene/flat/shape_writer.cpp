@@ -1,7 +1,7 @@
 #include "scene/flat/shape_writer.h"
 
 #include <algorithm>
-#include <atomic>
+#include <numeric>
 
 #include "bvh/bvh.h"
 #include "core/parallel.h"
@@ -9,7 +9,7 @@
 namespace sundog {
 namespace {
 
-constexpr size_t grain = 2048;
+constexpr size_t grain = 4096;
 /// After merging and before instancing. Also what the tree's depth guarantee assumes.
 constexpr uint64_t max_primitives = uint64_t{1} << max_tree_depth;
 
@@ -52,6 +52,10 @@ ShapeRecord make_record(const ShapeForm& form) {
           .has_second_uvs = mesh != nullptr && !mesh->second_uvs.empty()};
 }
 
+uint32_t leaf_flags(const ShapeForm& form) {
+  return (form.is_filtered ? LeafFlag::filtered : 0) | (form.is_flipped ? LeafFlag::flipped : 0);
+}
+
 bool has_vertices(const ShapeRecord& record) { return record.has_normals || record.has_uvs || record.has_colors; }
 
 }  // namespace
@@ -64,117 +68,138 @@ void ArraySizes::add(const ShapeForm& form) {
 }
 
 Leaves ShapeWriter::write(const ShapeGroup& group, bool boundaries) {
-  const size_t first_number = end_.primitives;
-  const auto source = [this](const Slots& slots) -> const std::string& {
-    return origins[slots.shape].in(scene_).source;
-  };
+  return write_slots(make_slots(group, boundaries));
+}
+
+TreeJob ShapeWriter::write_for(TreeStore& store, const ShapeGroup& group, Span<Triangle> stored_triangles) {
+  const std::vector<Slots> all_slots = make_slots(group, false);
+  const auto needs_host = [](const ShapeForm& form) { return !form.mesh || form.mesh->is_point_cloud() || form.emits; };
+  if (store.prefers_clustering() && std::ranges::none_of(group.forms, needs_host)) {
+    std::vector<MeshLeavesStep> meshes;
+    for (const Slots& slots : all_slots) {
+      meshes.emplace_back(mesh_step(slots)).corners = {
+          stored_triangles.data + slots.first.primitives - start_.primitives, slots.form->primitives()};
+    }
+    if (std::optional<Block<Leaf>> leaves = store.write_leaves(meshes)) {
+      triangles = {};
+      parallel_for(all_slots.size(), [&](size_t i) { write_vertices(all_slots[i]); });
+      return {.in_store = std::move(*leaves)};
+    }
+  }
+  TreeJob job{write_slots(all_slots)};
+  drop_unusable(job.leaves);
+  return job;
+}
+
+std::vector<ShapeWriter::Slots> ShapeWriter::make_slots(const ShapeGroup& group, bool boundaries) {
   std::vector<Slots> all_slots;
   for (size_t i = 0; i < group.forms.size(); ++i) {
     const ShapeForm& form = group.forms[i];
     if (form.is_boundary != boundaries) continue;
     ShapeRecord record = make_record(form);
     record.extra_offset = static_cast<uint32_t>(end_.extras - end_.vertices);
-    origins.push_back(group.origins[i]);
+    const Shape& shape = origins.emplace_back(group.origins[i]).in(scene_);
     all_slots.push_back({&form, append(shapes, record), end_});
     end_.add(form);
     if (end_.primitives > max_primitives || end_.vertices > no_index)
-      fail("{}: the scene has more than {} primitives, not counting instances", source(all_slots.back()),
-           max_primitives);
+      fail("{}: the scene has more than {} primitives, not counting instances", shape.source, max_primitives);
+    if (boundaries && shape.appearance.is_cut_out())
+      warnings_.add(shape.source, "ignored the alpha of a medium's boundary");
   }
   triangles.resize(end_.primitives - start_.primitives);
   vertices.resize(end_.vertices - start_.vertices);
   extras.resize(end_.extras - start_.extras);
+  return all_slots;
+}
+
+Leaves ShapeWriter::write_slots(std::span<const Slots> all_slots) {
+  if (all_slots.empty()) return {};
+  const size_t first_number = all_slots.front().first.primitives;
   Leaves leaves(end_.primitives - first_number);
   const auto leaves_of = [&](const Slots& slots) {
     return std::span(leaves).subspan(slots.first.primitives - first_number, slots.form->primitives());
   };
-  std::vector<size_t> unusable(all_slots.size());
-  parallel_for(all_slots.size(), [&](size_t i) { unusable[i] = write_shape(all_slots[i], leaves_of(all_slots[i])); });
+  std::vector<int64_t> unusable(all_slots.size());
+  parallel_for(all_slots.size(), [&](size_t i) {
+    write_vertices(all_slots[i]);
+    unusable[i] = write_leaves(all_slots[i], leaves_of(all_slots[i]));
+  });
 
-  size_t dropped = 0;
-  for (size_t i = 0; i < all_slots.size(); ++i) {
-    const Slots& slots = all_slots[i];
-    dropped += unusable[i];
-    if (boundaries && origins[slots.shape].in(scene_).appearance.is_cut_out())
-      warnings_.add(source(slots), "ignored the alpha of a medium's boundary");
-    if (boundaries || !slots.form->emits) continue;
+  for (const Slots& slots : all_slots) {
+    if (slots.form->is_boundary || !slots.form->emits) continue;
     const std::span<const Leaf> own = leaves_of(slots);
     emitters.push_back(
         {std::make_shared<EmissiveShape>(EmissiveShape{{own.begin(), own.end()}, slots.form->mesh}), slots.shape});
   }
-  has_unusable |= dropped > 0;
-  if (dropped > 0) {
+  if (const int64_t dropped = std::reduce(unusable.begin(), unusable.end()); dropped > 0) {
     const auto first =
-        static_cast<size_t>(std::ranges::find_if(unusable, [](size_t n) { return n > 0; }) - unusable.begin());
-    warnings_.add(source(all_slots[first]),
+        static_cast<size_t>(std::ranges::find_if(unusable, [](int64_t n) { return n > 0; }) - unusable.begin());
+    warnings_.add(origins[all_slots[first].shape].in(scene_).source,
                   "dropped {} primitives{} that have no area, are not finite or lie beyond 1e12", dropped,
                   dropped > unusable[first] ? ", here and in later shapes," : "");
   }
   return leaves;
 }
 
-/// Returns how many of the leaves are unusable.
-size_t ShapeWriter::write_shape(const Slots& slots, std::span<Leaf> leaves) {
+/// Without its outputs.
+MeshLeavesStep ShapeWriter::mesh_step(const Slots& slots) {
   const ShapeForm& form = *slots.form;
-  const auto first_number = static_cast<uint32_t>(slots.first.primitives),
-             first_vertex = static_cast<uint32_t>(slots.first.vertices);
-  const uint32_t flags = (form.is_filtered ? LeafFlag::filtered : 0) | (form.is_flipped ? LeafFlag::flipped : 0);
-  const double scale = std::cbrt(std::abs(form.transform.determinant()));
-  const std::span<Triangle> corners = std::span(triangles).subspan(first_number - start_.primitives);
-  if (!form.mesh) {
-    corners[0] = {};
-    const auto radius = static_cast<float>(form.radius * scale);
-    leaves[0] = sphere_leaf(form.transform.origin.as<float>(), radius, first_number, slots.shape, flags);
-    return is_usable(leaves[0]) ? 0 : 1;
-  }
-
   const Mesh& mesh = *form.mesh;
-  const Transform transform = form.transform * translation(mesh.origin), undo = inverse(transform);
-  const auto position = [&](size_t i) { return transform.point(mesh.positions[i].as<double>()).as<float>(); };
-  const bool is_mirrored = form.transform.determinant() < 0;
-  std::atomic<size_t> unusable = 0;
   // A wall or a hull that the camera sees through must not keep the light from what it shows.
   const bool is_cutaway =
       form.is_one_sided && form.may_cut_away && !form.is_flipped && !form.emits && is_flat_or_hollow(mesh);
   const uint32_t side_flags =
       (form.is_one_sided ? LeafFlag::one_sided : 0) | (is_cutaway ? LeafFlag::cutaway | LeafFlag::filtered : 0);
-  const auto write_triangle = [&](size_t i, uint32_t number) {
-    const auto [a, b, c] = mesh.triangles[i];
-    const bool opposes_normals =
-        !mesh.normals.empty() && !form.is_one_sided &&
-        dot(cross(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a]),
-            mesh.normals[a] + mesh.normals[b] + mesh.normals[c]) < 0;
-    leaves[i] = triangle_leaf(position(a), position(b), position(c), number, slots.shape,
-                              (opposes_normals != is_mirrored ? flags ^ LeafFlag::flipped : flags) | side_flags);
-    corners[i] = mesh.triangles[i] + splat(first_vertex);
+  return {.positions = {mesh.positions.data(), mesh.positions.size()},
+          .normals = {mesh.normals.data(), form.is_one_sided ? 0 : mesh.normals.size()},
+          .triangles = {mesh.triangles.data(), mesh.triangles.size()},
+          .transform = form.transform * translation(mesh.origin),
+          .first_number = static_cast<uint32_t>(slots.first.primitives),
+          .owner = slots.shape,
+          .flags = (leaf_flags(form) ^ (form.transform.determinant() < 0 ? LeafFlag::flipped : 0)) | side_flags,
+          .first_vertex = static_cast<uint32_t>(slots.first.vertices)};
+}
+
+/// Returns how many of them are unusable.
+int64_t ShapeWriter::write_leaves(const Slots& slots, std::span<Leaf> leaves) {
+  const ShapeForm& form = *slots.form;
+  const Span<Triangle> corners{&triangles[slots.first.primitives - start_.primitives], leaves.size()};
+  int64_t unusable = 0;
+  const auto write_sphere = [&, scale = std::cbrt(std::abs(form.transform.determinant()))](size_t i, Vec3 center,
+                                                                                           double radius) {
+    leaves[i] = sphere_leaf(center, static_cast<float>(radius * scale),
+                            static_cast<uint32_t>(slots.first.primitives + i), slots.shape, leaf_flags(form));
+    corners[i] = splat(static_cast<uint32_t>(slots.first.vertices + i));
+    if (!is_usable(leaves[i])) atomic_add(unusable, 1);
   };
-  const auto write_point = [&](size_t i, uint32_t number) {
-    leaves[i] = sphere_leaf(position(i), static_cast<float>(mesh.point_radius * scale), number, slots.shape, flags);
-    corners[i] = splat(first_vertex + static_cast<uint32_t>(i));
-  };
-  const auto write_leaf = [&](size_t i) {
-    const uint32_t number = first_number + static_cast<uint32_t>(i);
-    mesh.is_point_cloud() ? write_point(i, number) : write_triangle(i, number);
-    if (!is_usable(leaves[i])) ++unusable;
-  };
-  // One loop for both, since waking the threads takes as long as the work on 100,000 triangles.
-  const auto write_both = [&](size_t i) {
-    if (i < mesh.positions.size()) write_vertex(slots, i, transform, undo);
-    if (i < leaves.size()) write_leaf(i);
-  };
-  parallel_for(max(mesh.positions.size(), leaves.size()), write_both, grain);
+  if (!form.mesh) {
+    write_sphere(0, form.transform.origin.as<float>(), form.radius);
+    return unusable;
+  }
+  MeshLeavesStep step = mesh_step(slots);
+  step.corners = corners;
+  step.leaves = {leaves.data(), leaves.size()};
+  step.unusable = {&unusable, 1};
+  const auto write_point = [&](size_t i) { write_sphere(i, step.place(step.positions[i]), form.mesh->point_radius); };
+  form.mesh->is_point_cloud() ? parallel_for(leaves.size(), write_point, grain)
+                              : parallel_for(leaves.size(), step, grain);
   return unusable;
 }
 
-void ShapeWriter::write_vertex(const Slots& slots, size_t i, const Transform& transform, const Transform& undo) {
-  const Mesh& mesh = *slots.form->mesh;
+void ShapeWriter::write_vertices(const Slots& slots) {
   const ShapeRecord& record = shapes[slots.shape];
-  if (record.has_extras) extras[slots.first.extras - start_.extras + i] = vertex_extra(mesh, i, transform);
-  if (!has_vertices(record)) return;
-  vertices[slots.first.vertices - start_.vertices + i] = {
-      record.has_uvs ? usable_uv(mesh.uvs[i]) : Vec2{},
-      record.has_normals ? pack_normal(undo.transposed(mesh.normals[i].as<double>()).as<float>()) : 0,
-      record.has_colors ? pack_color(mesh.colors[i]) : 0};
+  if (!has_vertices(record) && !record.has_extras) return;
+  const Mesh& mesh = *slots.form->mesh;
+  const Transform transform = slots.form->transform * translation(mesh.origin), undo = inverse(transform);
+  const auto write_vertex = [&](size_t i) {
+    if (record.has_extras) extras[slots.first.extras - start_.extras + i] = vertex_extra(mesh, i, transform);
+    if (!has_vertices(record)) return;
+    vertices[slots.first.vertices - start_.vertices + i] = {
+        record.has_uvs ? usable_uv(mesh.uvs[i]) : Vec2{},
+        record.has_normals ? pack_normal(undo.transposed(mesh.normals[i].as<double>()).as<float>()) : 0,
+        record.has_colors ? pack_color(mesh.colors[i]) : 0};
+  };
+  parallel_for(mesh.positions.size(), write_vertex, grain);
 }
 
 }  // namespace sundog

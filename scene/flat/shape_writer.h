@@ -1,7 +1,7 @@
 // From shapes to primitives and vertices, in host memory.
 #pragma once
 
-#include "bvh/wide_tree.h"
+#include "bvh/tree_choice.h"
 #include "scene/flat/geometry_layout.h"
 #include "scene/flat/scene_view.h"
 
@@ -38,6 +38,9 @@ class ShapeWriter {
 
   /// Appends the group's boundaries of media, or else its other shapes. Returns their leaves.
   Leaves write(const ShapeGroup& group, bool boundaries);
+  /// The same for the only group of this writer, which has no boundaries. The store writes the leaves if that is
+  /// quicker, and then also the `stored_triangles`, in its own memory; `triangles` is left empty.
+  TreeJob write_for(TreeStore& store, const ShapeGroup& group, Span<Triangle> stored_triangles);
 
   std::vector<ShapeRecord> shapes;  ///< Without their appearances.
   std::vector<ShapeOrigin> origins;
@@ -45,7 +48,6 @@ class ShapeWriter {
   UnfilledVector<Triangle> triangles;
   UnfilledVector<Vertex> vertices;
   UnfilledVector<VertexExtra> extras;
-  bool has_unusable = false;  ///< Among the leaves so far.
 
  private:
   /// Where one shape's data goes.
@@ -55,8 +57,11 @@ class ShapeWriter {
     ArraySizes first;
   };
 
-  size_t write_shape(const Slots& slots, std::span<Leaf> leaves);
-  void write_vertex(const Slots& slots, size_t i, const Transform& transform, const Transform& undo);
+  std::vector<Slots> make_slots(const ShapeGroup& group, bool boundaries);
+  Leaves write_slots(std::span<const Slots> all_slots);
+  static MeshLeavesStep mesh_step(const Slots& slots);
+  int64_t write_leaves(const Slots& slots, std::span<Leaf> leaves);
+  void write_vertices(const Slots& slots);
 
   const Scene& scene_;
   Warnings& warnings_;

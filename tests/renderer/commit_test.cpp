@@ -121,6 +121,24 @@ TEST_P(Commits, OfNewVerticesRefitOneTree) {
   EXPECT_EQ(render_one(session, camera_or_default(scene), scene.settings).image.pixels, render(scene).pixels);
 }
 
+/// A GPU writes the leaves of large moving meshes itself, and must agree with the host, which writes the still ones'.
+TEST_P(Commits, AMovingMeshLooksLikeAStillOne) {
+  for (const bool has_sliver : {false, true}) {
+    Scene scene = two_domes();
+    Mesh mesh = *dome(70, 2);
+    for (size_t i = 0; i < mesh.triangles.size(); i += 3) std::swap(mesh.triangles[i].x, mesh.triangles[i].y);
+    if (has_sliver) mesh.triangles[7].x = mesh.triangles[7].y;
+    scene.objects[1].shapes.push_back(
+        {.mesh = std::make_shared<Mesh>(mesh),
+         .to_object = translation({-0.7, 0, 0.25}) * scaling({-1, 1, 1}),
+         .appearance = {.material = append(scene.materials, dielectric_material(1.5f, ggx_alpha(0.0f)))}});
+    scene.instances[1].to_world = {};
+    const Image moving = render(scene);
+    scene.instances[1].is_dynamic = false;
+    EXPECT_EQ(moving.pixels, render(scene).pixels) << has_sliver;
+  }
+}
+
 TEST_P(Commits, ThatRunOutOfMemoryAtAnyPointLeaveTheLastOne) {
   for (const size_t changed_object : {0, 1}) {
     MeteredBackend meter(device().backend());
