@@ -41,7 +41,7 @@ class Arena {
       if (start - first >= count) break;
       first = start + size;
     }
-    // Not fail(), whose format strings nvcc cannot compile.
+    // Not fail(), whose format strings nvcc cannot check.
     if (first + count > no_index) throw Error("the scene has more than 4294967295 primitives, vertices or nodes");
     if (first + count > block_.values.size) grow(first + count);
     taken_->ranges[first] = count;

@@ -12,6 +12,12 @@ void Warnings::add_text(const std::string& place, const std::string& text) {
   }
 }
 
+void Warnings::clear() {
+  const std::scoped_lock lock(mutex_);
+  entries_.clear();
+  entry_by_text_.clear();
+}
+
 std::vector<std::string> Warnings::list() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> messages;

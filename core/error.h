@@ -32,6 +32,7 @@ class Warnings {
   }
 
   std::vector<std::string> list() const;
+  void clear();
 
  private:
   struct Entry {

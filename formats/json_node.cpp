@@ -80,7 +80,7 @@ class LineRecorder {
 }  // namespace
 
 struct JsonNode::Document {  // NOLINT(bugprone-exception-escape): the library's destructor keeps a stack on the heap
-  std::string name;
+  std::string name, root_name = "the file";
   Json root;
   bool is_typed = false;
   std::unordered_map<const Json*, size_t> lines;
@@ -127,6 +127,7 @@ JsonNode JsonNode::of_exported(Json root, const std::string& name) {
 JsonNode JsonNode::of_arguments(Json root, const std::string& name) {
   JsonNode node = of_exported(std::move(root), name);
   node.document_->is_typed = true;
+  node.document_->root_name = "the list";
   return node;
 }
 
@@ -139,7 +140,7 @@ void JsonNode::reject(std::string_view problem) const {
   std::string path;
   find_path(document_->root, value_, path);
   if (path.starts_with('.')) path.erase(0, 1);
-  fail("{}: {} {}", place(), path.empty() ? "the file" : document_->is_typed ? quote(path) : path, problem);
+  fail("{}: {} {}", place(), path.empty() ? document_->root_name : document_->is_typed ? quote(path) : path, problem);
 }
 
 std::vector<std::pair<std::string, JsonNode>> JsonNode::unread_members() const {

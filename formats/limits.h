@@ -1,4 +1,4 @@
-// What keeps a small file from asking for unbounded work. docs/formats.md lists these.
+// What keeps a small file from asking for unbounded work. docs/reference/limits.md lists these.
 #pragma once
 
 #include <cstddef>

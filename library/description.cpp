@@ -38,7 +38,9 @@ Description Description::with(const Properties& properties) const {
         static std::atomic<uint64_t> count = 0;  // an image is known by its name
         const std::string name = fmt::format("array {}", ++count);
         next.images_[name] = std::make_shared<Bitmap>(bitmap_from(value, property.name));
-        *place = name;
+        (place->is_object() ? (*place)["file"] : *place) = name;  // its options stay
+      } else if constexpr (std::is_same_v<T, std::string>) {
+        (place->is_object() ? (*place)["file"] : *place) = value;
       } else {
         *place = value;
       }

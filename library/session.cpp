@@ -4,6 +4,7 @@
 #include "library/viewpoint.h"
 #include "library/world_data.h"
 #include "session/framing.h"
+#include "session/option_checks.h"
 #include "session/output/finishing.h"
 #include "session/output/metadata.h"
 #include "session/render_session.h"
@@ -32,6 +33,12 @@ struct Frames::Data {
 Frames::Frames(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
 size_t Frames::size() const { return data_->frames.count; }
+
+uint32_t Frames::samples(size_t index) const {
+  if (index >= size()) fail("index: there is no image {}; there are {}", index, size());
+  return data_->frames.samples[index];
+}
+
 ArrayView Frames::rgb() const { return data_->view(data_->frames.color.data, 3); }
 
 ArrayView Frames::pass(const std::string& name) const {
@@ -44,8 +51,9 @@ ArrayView Frames::pass(const std::string& name) const {
 }
 
 std::vector<std::string> Frames::save(size_t index, const std::filesystem::path& path) const {
-  if (index >= size()) fail("index: there is no image {}; there are {}", index, size());
-  const auto& [device, frames, settings, cameras, inputs, media, of_denoiser] = *data_;
+  const auto& [device, frames, asked, cameras, inputs, media, of_denoiser] = *data_;
+  RenderSettings settings = asked;
+  settings.samples = samples(index);
   Finishing finishing{.settings = settings,
                       .metadata = describe_render(settings, cameras[index], inputs, media),
                       .color_bar = settings.has_color_bar ? color_bar_for(media, settings) : std::nullopt};
@@ -69,6 +77,7 @@ struct Session::Data {
     RenderSettings settings = committed.settings;
     if (const auto mode = given.get(&RenderSettings::mode)) settings.choose_mode(*mode);
     given.apply(settings);
+    warn_of_idle_settings(given, settings.mode, "settings", world->warnings);
     if (settings.slice.is_flat && !committed.settings.slice.is_flat)
       fail("flat: this chooses a camera, so it is an option of World::load");
     if (settings.wants_ground && !ground) ground = ground_under(committed, ground_up(world->request, committed));
@@ -140,8 +149,6 @@ Frames Session::render(const std::vector<Viewpoint>& cameras, const Properties& 
     fail("cameras[{}].{}", views.size(), error.what());
   }
   DeviceFrames frames = data_->session.render(views, own, on_progress);
-  if (own.noise == 0 && !views.empty())  // it may have been ended early
-    own.samples = static_cast<uint32_t>(data_->session.figures().paths / frames.color.size);
   return data_->finish_frames(std::move(frames), std::move(own), std::move(views));
 }
 
@@ -157,7 +164,6 @@ Frames Session::refine(uint32_t samples, const OnProgress& on_progress) {
   RenderSession& session = data_->session;
   session.refine(checked_number("samples", samples, 1, max_samples), on_progress);
   DeviceFrames frames = session.develop_with_passes();
-  data_->refined_settings.samples = session.film().samples();
   return data_->finish_frames(std::move(frames), data_->refined_settings, {data_->refined_camera});
 }
 

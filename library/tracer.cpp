@@ -22,7 +22,9 @@ SceneRequest loading_request(const std::vector<std::string>& inputs, const Trace
   SceneRequest request{.inputs = inputs, .images = 1};
   set_setting(request, "device", given.device);
   if (!given.environment.empty()) set_setting(request, "env", given.environment);
-  set_flags(settings_of(request), given.flags);
+  SettingTable for_inputs = settings_of(request);
+  std::erase_if(for_inputs, [](const Setting& row) { return !is_input_setting(row); });
+  set_flags(for_inputs, given.flags);
   set_setting(request, "ground", "true");  // so that its place is known to any render that wants it
   return request;
 }
@@ -131,8 +133,7 @@ Photo Tracer::render(const Viewpoint& viewpoint, const PhotoSettings& settings,
   Finishing finishing{.settings = with_photo_settings(data_->shot.settings, settings)};
   if (settings.denoise && !data_->denoiser) data_->denoiser = make_denoiser(data_->session.device());
   const DeviceFrames frames = data_->session.render({&camera, 1}, finishing.settings, on_progress);
-  if (finishing.settings.noise == 0)  // it may have been ended early
-    finishing.settings.samples = static_cast<uint32_t>(data_->session.figures().paths / frames.color.size);
+  finishing.settings.samples = frames.samples.front();  // it may have been ended early
   finishing.metadata = describe_render(finishing.settings, camera, data_->inputs, data_->shot.scene->media());
   const auto photo = std::make_shared<Photo::Data>();
   photo->rendering = finish(frames.read_film(), frames.read_passes(), finishing, data_->denoiser.get());

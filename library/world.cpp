@@ -91,6 +91,7 @@ Viewpoint World::viewpoint() const {
 }
 
 std::vector<std::string> World::warnings() const { return data_->warnings.list(); }
+void World::clear_warnings() { data_->warnings.clear(); }
 
 MeshId World::add_mesh(const MeshArrays& arrays) {
   return {data_->scene.add_mesh(std::make_shared<Mesh>(mesh_from(arrays)), arrays.is_dynamic)};
@@ -130,7 +131,13 @@ InstanceId World::add_file(const std::string& input, const Pose& pose, const Pro
   SceneRequest request{.inputs = {input}};
   request.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
   set_properties(settings_of(request.load), options);
-  return {data_->scene.add_instance(load_inputs(request, data_->warnings), transform)};
+  Scene content = load_inputs(request, data_->warnings);
+  const bool has_environment = content.environment.has_value();
+  const InstanceId instance{data_->scene.add_instance(std::move(content), transform)};
+  if (has_environment)
+    data_->warnings.add(input,
+                        "its environment light is left out; World::load() and set_environment() give a world one");
+  return instance;
 }
 
 InstanceId World::add_volume(const ArrayView& density, const Properties& properties, const Pose& pose) {
@@ -161,6 +168,8 @@ void World::set_material(InstanceId instance, MaterialId material) {
 size_t World::material_count(InstanceId instance) const { return data_->scene.content(instance.key).materials.size(); }
 
 void World::edit_material(InstanceId instance, size_t index, const Properties& properties) {
+  if (data_->scene.is_dressed(instance.key))
+    fail("instance: it has a material from add_material(), which set_material() changes");
   Scene content = data_->scene.content(instance.key);
   if (index >= content.materials.size())
     fail("index: there is no material {}; the instance has {}", index, content.materials.size());
@@ -207,7 +216,7 @@ void World::set_environment(const Properties& properties) {
     const EnvironmentEdit source = read_environment_source(node, "");
     const Bitmap* const given = description.find_image(source.file);
     environment = given != nullptr ? environment_from_image(to_linear(*given), "file", data_->warnings)
-                                   : data_->environments.source_of(source, data_->warnings);
+                                   : SceneEditor(environment_from_file).source_of(source, data_->warnings);
     adjust_environment(node, data_->staging.up, environment);
   });
   data_->scene.environment = std::move(environment);

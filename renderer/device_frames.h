@@ -22,10 +22,11 @@ struct DeviceFrames {
   Span<float> alpha;  ///< Empty unless the settings have one.
   PassPlanes passes;
   std::vector<Pass> pass_order;
+  std::vector<uint32_t> samples;  ///< For each image, the whole samples that every pixel has had the chance of.
 
   /// Without any arrays yet.
   DeviceFrames(std::shared_ptr<Memory> owner, size_t images, const RenderSettings& settings)
-      : count(images), width(settings.width), height(settings.height), memory(std::move(owner)) {}
+      : count(images), width(settings.width), height(settings.height), memory(std::move(owner)), samples(images) {}
   DeviceFrames() = default;
 
   void allocate_color(const RenderSettings& settings);

@@ -62,7 +62,6 @@ RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cam
                   .is_transparent = settings.is_transparent,
                   .filter_gain = filter_gain_,
                   .origin = geometry.origin,
-                  .instance_count = geometry.instance_count,
                   .images = static_cast<uint32_t>(cameras.size())};
   made.scene.eyes = {.first = eyes.front(), .image_pixels = made.image_pixels()};
   camera_memory_ = backend_.make_memory();

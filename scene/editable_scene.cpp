@@ -1,6 +1,7 @@
 #include "scene/editable_scene.h"
 
 #include <atomic>
+#include <utility>
 
 #include "bvh/layout.h"
 #include "scene/merge.h"
@@ -26,6 +27,11 @@ std::shared_ptr<const Scene> posed(std::shared_ptr<const Scene> rest, const Tran
   const auto scene = std::make_shared<Scene>(*rest);
   move_content(*scene, Mark(Scene()), pose);
   return scene;
+}
+
+/// Its instances have the first labels, and its media the rest.
+uint32_t label_count(const Scene& content) {
+  return static_cast<uint32_t>(content.instances.size() + content.media.size());
 }
 
 }  // namespace
@@ -59,10 +65,7 @@ void EditableScene::remove_material(Key key) { remove_unused(materials_, key, "m
 EditableScene::Key EditableScene::add_instance(Scene content, const Transform& pose) {
   InstanceEntry entry{.rest = std::make_shared<Scene>(std::move(content)), .pose = pose, .is_dynamic = settled_ > 0};
   entry.posed = posed(entry.rest, pose);
-  if (!instances_.empty()) {
-    const auto [first, count] = object_ids(instances_.rbegin()->first);
-    entry.first_label = first - 1 + count;
-  }
+  entry.first_label = std::exchange(next_label_, next_label_ + label_count(*entry.rest));
   return instances_.emplace(next_key(), std::move(entry)).first->first;
 }
 
@@ -74,9 +77,13 @@ EditableScene::Key EditableScene::add_instance(Key mesh, Key material, const Mat
   content.add_shapes({{.source = "a mesh from arrays"}});
   const Key key = add_instance(std::move(content), pose);
   instances_.at(key).mesh = mesh;
-  used.is_dynamic |= ++used.uses > 1;  // its instances then share one tree
+  ++used.uses;
   dress(key, material);
   return key;
+}
+
+bool EditableScene::is_dressed(Key instance) const {
+  return entry_of(instances_, instance, "instance").material != no_key;
 }
 
 const Scene& EditableScene::content(Key instance) const { return *entry_of(instances_, instance, "instance").rest; }
@@ -105,7 +112,7 @@ void EditableScene::dress(Key instance, Key material) {
 
 std::pair<uint32_t, uint32_t> EditableScene::object_ids(Key instance) const {
   const InstanceEntry& entry = entry_of(instances_, instance, "instance");
-  return {entry.first_label + 1, static_cast<uint32_t>(entry.rest->instances.size())};
+  return {entry.first_label + 1, label_count(*entry.rest)};
 }
 
 void EditableScene::remove_instance(Key key) {
@@ -126,13 +133,17 @@ void EditableScene::remove_lights(Key key) {
   lights_.erase(key);
 }
 
+/// The instances of one mesh share a tree, except for one that is merged with the still shapes already.
 bool EditableScene::moves(const InstanceEntry& entry) const {
-  return entry.is_dynamic || (entry.mesh != no_key && meshes_.at(entry.mesh).is_dynamic);
+  if (entry.is_dynamic || entry.mesh == no_key) return entry.is_dynamic;
+  const MeshEntry& used = meshes_.at(entry.mesh);
+  return used.is_dynamic || (used.uses > 1 && !entry.is_settled);
 }
 
 void EditableScene::settle() {
   for (auto& [key, entry] : instances_) {
-    if (entry.is_settled || moves(entry)) continue;
+    entry.is_dynamic = moves(entry);
+    if (entry.is_settled || entry.is_dynamic) continue;
     entry.is_settled = true;
     ++settled_;
   }
@@ -142,7 +153,10 @@ Scene EditableScene::assemble() const {
   Scene whole{.environment = environment};
   std::map<Key, Offsets> offsets;
   for (const auto& [key, entry] : instances_) {
-    if (entry.mesh == no_key || entry.material == no_key) offsets[key] = append_resources(whole, *entry.posed);
+    if (entry.mesh != no_key && entry.material != no_key) continue;
+    offsets[key] = append_resources(whole, *entry.posed);
+    auto label = static_cast<uint32_t>(entry.first_label + entry.posed->instances.size());
+    for (Medium& medium : since(whole.media, offsets[key].media)) medium.label = label++;
   }
   for (const auto& [key, entry] : materials_) {
     if (entry.uses > 0) offsets[key] = append_resources(whole, entry.look.resources);

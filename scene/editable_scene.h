@@ -38,6 +38,7 @@ class EditableScene {
   void set_pose(Key instance, const Transform& pose);
   /// For all its shapes. Without a material, they get their own again.
   void dress(Key instance, Key material);
+  bool is_dressed(Key instance) const;
   /// The first of its object IDs, which follow each other, and their number.
   std::pair<uint32_t, uint32_t> object_ids(Key instance) const;
   void remove_instance(Key key);
@@ -79,6 +80,7 @@ class EditableScene {
   std::map<Key, InstanceEntry> instances_;
   std::map<Key, Scene> lights_;
   size_t settled_ = 0;  ///< Instances.
+  uint32_t next_label_ = 0;
 };
 
 /// Throws, naming the argument, if the map has no such key.

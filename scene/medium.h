@@ -67,6 +67,7 @@ struct Medium {
   /// Multiplies the extinction in the mode `opacity`. An automatic one that looks solid would give a blank silhouette.
   float x_ray_share = 1;
   std::shared_ptr<const Framing> framing;  ///< Without one, the grid's own.
+  uint32_t label = no_index;               ///< As an Instance's.
 
   Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
   /// Around the density and the fire.

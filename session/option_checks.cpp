@@ -14,23 +14,20 @@ bool is_drawn_as_surface(const Medium& medium, RenderMode mode) {
   return mode == RenderMode::Iso || mode == RenderMode::Voxels || (medium.is_surface && !is_flat(mode));
 }
 
+auto idle_warner(RenderMode mode, const std::string& place, Warnings& warnings) {
+  return [mode, &place, &warnings](bool applies, bool is_given, std::string_view flag) {
+    if (is_given && !applies)
+      warnings.add(place, "{} changes nothing here, in the mode {}", flag, name_of(render_modes, mode));
+  };
+}
+
 void warn_of_idle_options(const SceneRequest& request, const Scene& scene, Warnings& warnings) {
   const RenderMode mode = scene.settings.mode;
-  const VolumeStyle& style = request.load.style;
-  const Overrides<RenderSettings>& given = request.render;
-  const SlicePlane& slice = given.values().slice;
-  const auto any = [&scene](const auto& holds) { return std::ranges::any_of(scene.media, holds); };
-  const auto warn_unless = [&](bool applies, bool is_given, std::string_view flag) {
-    if (is_given && !applies)
-      warnings.add(request.inputs.front(), "{} changes nothing here, in the mode {}", flag,
-                   name_of(render_modes, mode));
-  };
-  warn_unless(mode == RenderMode::Slice, slice.normal || slice.point || slice.is_flat, "the slice");
-  warn_unless(mode == RenderMode::Bricks, given.has(&RenderSettings::bricks), "--bricks");
-  warn_unless(!is_flat(mode), given.has(&RenderSettings::tone_map), "--tone-map");
-  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice),
-              given.has(&RenderSettings::step), "--step");
+  warn_of_idle_settings(request.render, mode, request.inputs.front(), warnings);
   if (scene.grids.empty()) return;
+  const VolumeStyle& style = request.load.style;
+  const auto any = [&scene](const auto& holds) { return std::ranges::any_of(scene.media, holds); };
+  const auto warn_unless = idle_warner(mode, request.inputs.front(), warnings);
   const bool shows_values = mode == RenderMode::Mip || mode == RenderMode::Slice;
   warn_unless(!shows_values, style.transfer.has_value(), "--transfer");
   warn_unless(shows_values || any([](const Medium& medium) {
@@ -53,6 +50,17 @@ void warn_of_fine_transfer(const std::string& place, const Medium& medium, Warni
 }
 
 }  // namespace
+
+void warn_of_idle_settings(const Overrides<RenderSettings>& given, RenderMode mode, const std::string& place,
+                           Warnings& warnings) {
+  const SlicePlane& slice = given.values().slice;
+  const auto warn_unless = idle_warner(mode, place, warnings);
+  warn_unless(mode == RenderMode::Slice, slice.normal || slice.point || slice.is_flat, "the slice");
+  warn_unless(mode == RenderMode::Bricks, given.has(&RenderSettings::bricks), "--bricks");
+  warn_unless(!is_flat(mode), given.has(&RenderSettings::tone_map), "--tone-map");
+  warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice),
+              given.has(&RenderSettings::step), "--step");
+}
 
 void check_model_options(const SceneRequest& request, const Scene& scene, Warnings& warnings) {
   const ModelOptions& model = request.load.model;

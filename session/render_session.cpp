@@ -1,5 +1,6 @@
 #include "session/render_session.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/stopwatch.h"
@@ -65,6 +66,7 @@ DeviceFrames RenderSession::render(std::span<const Camera> cameras, const Render
       return goes_on = !progress || progress(done / static_cast<double>(cameras.size()));
     });
     total += std::exchange(figures_, {});
+    std::ranges::fill(std::span(frames.samples).subspan(first, count), film_.samples());
     const DeviceFrames part = frames.part(first, count);
     film_.resolve(part);
     sundog::render_passes(device_.backend(), film_.view(), part.passes);
@@ -112,6 +114,7 @@ void RenderSession::refine(uint32_t samples, const Progress& progress) {
 DeviceFrames RenderSession::develop() {
   DeviceFrames frames(device_.backend().make_memory(), 1, started());
   frames.allocate_color(started());
+  frames.samples = {film_.samples()};
   film_.resolve(frames);
   return frames;
 }

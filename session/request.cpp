@@ -1,5 +1,7 @@
 #include "session/request.h"
 
+#include <algorithm>
+
 namespace sundog {
 namespace {
 
@@ -64,6 +66,12 @@ SettingTable settings_of(SceneRequest& request) {
   // clang-format on
   add_rows(table, settings_of(request.load));
   return table;
+}
+
+bool is_input_setting(const Setting& row) {
+  const std::string_view headings[] = {heading::models, heading::volume_files, heading::volumes, heading::fire,
+                                       heading::general};
+  return std::ranges::count(headings, row.heading) > 0 && row.name != "device";
 }
 
 }  // namespace sundog

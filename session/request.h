@@ -37,5 +37,7 @@ struct SceneRequest {
 
 /// Every setting there is. So set_setting(request, "grid", "smoke") takes any flag's name.
 SettingTable settings_of(SceneRequest& request);
+/// Whether it is among the flags of every command that reads inputs.
+bool is_input_setting(const Setting& row);
 
 }  // namespace sundog

@@ -24,10 +24,10 @@ SUNDOG_HD void store_centre(const RenderView& view, uint32_t pixel, const Centre
   store_pass(view, Pass::Distance, pixel, splat(static_cast<float>(depth / slant)));
   store_pass(view, Pass::Position, pixel,
              (view.origin + ray.origin.as<double>() + direction * double{centre.distance}).as<float>());
-  // Volumes are numbered after the instances, and fogs after the materials.
-  const uint32_t object = centre.medium != no_index     ? view.instance_count + centre.medium
+  const uint32_t object = centre.medium != no_index     ? scene.medium_labels[centre.medium]
                           : centre.instance == no_index ? scene.shape_instances[centre.shape]
                                                         : scene.surfaces.instances[centre.instance].label;
+  // Fogs are numbered after the materials.
   const size_t material =
       centre.material != no_index ? centre.material : scene.materials.materials.size + centre.medium;
   store_pass(view, Pass::ObjectId, pixel, splat(static_cast<float>(1 + object)));
@@ -44,7 +44,11 @@ SUNDOG_HD void render_pass_pixel(const RenderView& view, uint32_t pixel) {
   }
   store_pass(view, Pass::Albedo, pixel, seen.albedo);
   store_pass(view, Pass::Normal, pixel, seen.normal);
-  store_pass(view, Pass::CameraNormal, pixel, view.camera_of(pixel).axes.to_local(seen.normal) * Vec3{1, 1, -1});
+  const auto [right, up, forward] = view.camera_of(pixel).axes;
+  const Vec3 normal = seen.normal;
+  // -dot() in full: only GCC folds that minus into the sum, which would give each processor's zeros another sign.
+  const float rest = bits_float(float_bits(madd(normal.y, forward.y, normal.z * forward.z)) ^ 0x80000000U);
+  store_pass(view, Pass::CameraNormal, pixel, {dot(normal, right), dot(normal, up), madd(-normal.x, forward.x, rest)});
 }
 
 }  // namespace sundog

@@ -142,8 +142,7 @@ struct RenderView {
   NoiseView noise;
   PassGroup pass_group = PassGroup::Centre;
   PassPlanes passes;
-  Vec3d origin{};               ///< Of the flat scene.
-  uint32_t instance_count = 0;  ///< The scene's; volumes' IDs come after theirs.
+  Vec3d origin{};  ///< Of the flat scene.
   uint32_t images = 1;
   Span<const CameraView> cameras;  ///< Empty for a single image.
 

@@ -106,7 +106,7 @@ std::unique_ptr<CLI::App> make_command_tree(Command& chosen) {
   add_command(app, chosen, "convert", add_convert_flags,
               "Write a volume as " + list_extensions(writable_volume_extensions()));
   CLI::App& bench = *app.add_subcommand("bench", "Measure speed")->footer("")->require_subcommand(1);
-  add_command(bench, chosen, "rays", add_bench_flags, "Trace camera and second-bounce rays; prints JSON");
+  add_command(bench, chosen, "rays", add_bench_flags, "Trace camera, second-bounce and shadow rays; prints JSON");
   return tree;
 }
 

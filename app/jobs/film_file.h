@@ -1,4 +1,4 @@
-// The .film format, for checkpoints and for the parts of an image. docs/production.md describes it.
+// The .film format, for checkpoints and for the parts of an image. docs/reference/job-files.md describes it.
 #pragma once
 
 #include <set>

@@ -1,4 +1,4 @@
-// The parts of the JSON scene file that stand by themselves. docs/scene-file.md describes the keys.
+// The parts of the JSON scene file that stand by themselves. docs/reference/scene-file.md describes the keys.
 #pragma once
 
 #include "formats/context.h"

@@ -3,6 +3,20 @@
 #include <algorithm>
 
 namespace sundog {
+namespace {
+
+/// Those without a label are numbered after all else.
+std::vector<uint32_t> label_media(std::span<const Medium> media, uint32_t first_unused) {
+  for (const Medium& medium : media) {
+    if (medium.label != no_index) first_unused = max(first_unused, medium.label + 1);
+  }
+  std::vector<uint32_t> labels;
+  for (const Medium& medium : media)
+    labels.push_back(medium.label != no_index ? medium.label : first_unused + static_cast<uint32_t>(labels.size()));
+  return labels;
+}
+
+}  // namespace
 
 FlatScene::FlatScene(const Scene& scene, Warnings& warnings, const FlatRequest& request)
     : FlatScene(scene, free_wrapped_grid(scene), warnings, request) {}
@@ -28,6 +42,7 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
     }
   }
   for (const ShapeOrigin& origin : geometry_.shape_origins) shape_instances_.push_back(origin.instance);
+  medium_labels_ = label_media(media(), geometry_.instance_count);
   coat_tables_ = tabulate_coats(materials_, table_rows_);
   albedo_tables_ = tabulate_albedos(materials_, table_rows_);
   lights_ = flatten_lights(light_sources_of(scene, geometry_, media_.fire_powers(), request.light_choice),
@@ -66,7 +81,8 @@ SceneView FlatScene::view(Memory& memory) const {
                                memory.share(albedo_tables_),
                                shading_tier_of(materials_)},
                  .lights = lights_->view(memory, environment_view(memory)),
-                 .shape_instances = memory.share(shape_instances_)};
+                 .shape_instances = memory.share(shape_instances_),
+                 .medium_labels = memory.share(medium_labels_)};
   geometry_.add_to(view, memory);
   if (!are_plain || !view.extras.empty() || view.lights.has_tree())
     view.materials.tier = max(view.materials.tier, ShadingTier::MetalRough);

@@ -48,7 +48,7 @@ class FlatScene {
   Environment environment_;
   FlatGeometry geometry_;
   std::vector<ShapeRecord> shapes_;  ///< The geometry's and those of isosurfaces, with their lights' numbers.
-  std::vector<uint32_t> shape_instances_;
+  std::vector<uint32_t> shape_instances_, medium_labels_;
   FlatMedia media_;
   std::shared_ptr<const FlatLights> lights_;
   Boxd bounds_;

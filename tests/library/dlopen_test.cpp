@@ -42,7 +42,7 @@ class Dlopen : public FileTest {
   std::vector<std::string> outcomes(const Path& library_folder, const std::vector<std::string>& files) const {
     std::string command = fmt::format("cd {} && {} ./libsundog.so >{}", shell_word(library_folder),
                                       shell_word(SUNDOG_PROGRAMS "/dlopen_host"), shell_word(path("outcomes")));
-    for (const std::string& file : files) command += " " + shell_word(file);
+    for (const std::string& file : files) command.append(" ").append(shell_word(file));
     EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
     const std::string text = read_file(path("outcomes"));
     std::vector<std::string> lines;

@@ -334,8 +334,7 @@ TEST_P(Volumes, EveryModeGivesTheSameBitsAtAnyBatchSize) {
   for (const auto& [name, mode] : render_modes) {
     scene.settings.mode = mode;
     const Image whole = render(scene);
-    for (const uint32_t batch : {7U, 100U})
-      EXPECT_EQ(render(scene, batch).pixels, whole.pixels) << name;
+    for (const uint32_t batch : {7U, 100U}) EXPECT_EQ(render(scene, batch).pixels, whole.pixels) << name;
   }
 }
 

@@ -11,7 +11,7 @@ constexpr std::string_view page_opening = R"(# Options
 <!-- Generated from the tables of settings by: cmake --build build --target update_options_page -->
 
 This page lists every setting, and then the flags that belong to each command. A setting has a flag, a key in
-[scene files](../scene-file.md), or both. For example, `--spp 64` is `"render": {"spp": 64}` in a scene file. A list of
+[scene files](scene-file.md), or both. For example, `--spp 64` is `"render": {"spp": 64}` in a scene file. A list of
 numbers is written as `1,2,3` after a flag and as `[1, 2, 3]` in a scene file, where a switch is `true` or `false`, and
 where 0 turns off `noise`, `orthographic_size` or `focus_distance`. The defaults apply where the scene has no value of
 its own.

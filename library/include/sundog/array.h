@@ -32,11 +32,17 @@ struct ArrayView {
   std::shared_ptr<const void> owner;  ///< Keeps `data` alive, if anything has to.
 };
 
+/// Only exact types match, so that none is taken for a wider one.
+template <class T>
+constexpr ElementType element_type(T example) = delete;
+constexpr ElementType element_type(std::int8_t /*example*/) { return ElementType::Int8; }
 constexpr ElementType element_type(std::uint8_t /*example*/) { return ElementType::Uint8; }
+constexpr ElementType element_type(std::int16_t /*example*/) { return ElementType::Int16; }
 constexpr ElementType element_type(std::uint16_t /*example*/) { return ElementType::Uint16; }
 constexpr ElementType element_type(std::int32_t /*example*/) { return ElementType::Int32; }
 constexpr ElementType element_type(std::uint32_t /*example*/) { return ElementType::Uint32; }
 constexpr ElementType element_type(std::int64_t /*example*/) { return ElementType::Int64; }
+constexpr ElementType element_type(std::uint64_t /*example*/) { return ElementType::Uint64; }
 constexpr ElementType element_type(float /*example*/) { return ElementType::Float32; }
 constexpr ElementType element_type(double /*example*/) { return ElementType::Float64; }
 

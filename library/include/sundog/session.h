@@ -10,6 +10,9 @@ namespace sundog {
 class Frames {
  public:
   std::size_t size() const;
+  /// The samples that each pixel of that image got, or could have got if it is adaptive. A render that was ended early
+  /// gave some images fewer, and left those with 0 incomplete or black.
+  std::uint32_t samples(std::size_t index) const;
   /// Linear Rec. 709. Premultiplied by the alpha if the background is transparent.
   ArrayView rgb() const;
   /// One that the setting "aov" named, or "alpha" of a transparent image.
@@ -24,7 +27,7 @@ class Frames {
   std::shared_ptr<const Data> data_;
 };
 
-/// A world on a device. One thread at a time may use it.
+/// A world on a device. One thread at a time may use it. One that was moved from may only be assigned to or destroyed.
 class Session {
  public:
   /// It gets the fraction that is done, on any thread, and returns false to end the work early.

@@ -37,7 +37,7 @@ struct MeshArrays {
 };
 
 /// A call that throws names its argument, and leaves the world as it was. One thread at a time may use a world or
-/// commit it.
+/// commit it. One that was moved from may only be assigned to or destroyed.
 class World {
  public:
   World();
@@ -54,6 +54,7 @@ class World {
   Viewpoint viewpoint() const;
   /// What has been substituted so far.
   std::vector<std::string> warnings() const;
+  void clear_warnings();
 
   MeshId add_mesh(const MeshArrays& arrays);
   /// Moves its vertices. If it has normals and none are given, smooth ones are computed.
@@ -66,31 +67,35 @@ class World {
 
   /// Without a material it is grey plastic.
   InstanceId add_instance(MeshId mesh, MaterialId material = {}, const Pose& pose = identity_pose);
-  /// The shapes, volumes and lights of any input. The options are the flags for reading it.
+  /// The shapes, volumes and lights of any input, but not its camera or environment. The options are the flags for
+  /// reading it.
   InstanceId add_file(const std::string& input, const Pose& pose = identity_pose, const Properties& options = {});
   /// `density` is [z, y, x], and starts at the origin. The properties are "spacing" and the keys of a scene file's
   /// medium.
   InstanceId add_volume(const ArrayView& density, const Properties& properties = {}, const Pose& pose = identity_pose);
 
   Pose pose(InstanceId instance) const;
-  /// Scaling changes only the size: fog, absorption and a file's own lights are adjusted to look the same.
+  /// A volume, and a file's own fog, absorption and lights, are adjusted to look the same at any scale. A material from
+  /// add_material() keeps the world's units.
   void set_pose(InstanceId instance, const Pose& pose);
   /// For all its shapes. With an empty handle they get their own back.
   void set_material(InstanceId instance, MaterialId material);
   /// How many materials a file has brought.
   std::size_t material_count(InstanceId instance) const;
-  /// Changes one of those, with the keys of a scene file's material edit.
+  /// Changes one of those, with the keys of a scene file's material edit. Throws while another material covers them.
   void edit_material(InstanceId instance, std::size_t index, const Properties& properties);
   /// Changes all its media, with the keys of a scene file's medium.
   void edit_medium(InstanceId instance, const Properties& properties);
-  /// The values that its surfaces have in the pass "object-id". They never change.
+  /// The values that its surfaces and media have in the pass "object-id". They never change, and are never given out
+  /// again. The values of "material-id" may change with any commit.
   std::vector<std::uint32_t> object_ids(InstanceId instance) const;
 
   /// With the keys of a scene file's light. An area light is a mesh whose material has an "emission".
   LightId add_light(const Properties& properties);
   /// Changes the properties that it names. Naming the "type" starts afresh.
   void set_light(LightId light, const Properties& properties);
-  /// With the keys of a scene file's environment. Until then, a world without lights gets one that suits it.
+  /// Replaces it, with the keys of a scene file's environment. Until then, a world without lights gets one that suits
+  /// it.
   void set_environment(const Properties& properties);
 
   void remove(InstanceId instance);

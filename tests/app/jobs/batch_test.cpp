@@ -89,7 +89,8 @@ TEST_F(Batches, DepthFromOneViewLandsWithinHalfAPixelInAnother) {
 }
 
 TEST(BatchViews, FollowTheLayoutTheSeedAndTheModel) {
-  BatchOptions options = with_batch_defaults({});
+  const BatchOptions unset;
+  BatchOptions options = with_batch_defaults(unset);
   const auto eyes = [&](const char* source) {
     std::vector<Vec3d> points;
     for (const Camera& camera : place_views(options, source, 1)) points.push_back(normalize(camera.eye));

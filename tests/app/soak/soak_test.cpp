@@ -53,8 +53,10 @@ TEST_F(Soaking, TheScheduleReachesEachHardCase) {
 
 TEST_F(Soaking, AReplayFileKeepsEveryBit) {
   const Schedule schedule = schedule_of("builtin:hostile:far");
-  const auto text_of = [](const SoakFrame& frame) {
-    return json_text(replay_json({.arguments = {"soak"}}, "cpu", frame, {FaultKind::Cell, "", 0}));
+  SoakOptions options;
+  options.arguments = {"soak"};
+  const auto text_of = [&options](const SoakFrame& frame) {
+    return json_text(replay_json(options, "cpu", frame, {FaultKind::Cell, "", 0}));
   };
   for (uint64_t number = 0; number < 100; ++number) {
     const SoakFrame frame = schedule.frame(number);

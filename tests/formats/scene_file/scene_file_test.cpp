@@ -98,7 +98,7 @@ TEST_F(SceneFile, ErrorsNameTheLineAndTheKey) {
                                                        {R"("objects": [{"shape": "box", "material": "jade"}])", "jade"},
                                                        {R"("lights": [{"type": "laser"}])", "point, spot, distant"},
                                                        {R"("version": 1)", "twice"},
-                                                       {R"("x": )" + std::string(100, '['), "nested"}};
+                                                       {fmt::format(R"("x": {:[<100})", ""), "nested"}};
   for (const auto& [text, cause] : cases)
     EXPECT_THAT(load_error(write("a.json", "{\"version\": 1,\n" + text + "}")), mentions("a.json:2", cause));
   EXPECT_THAT(load_error(write("a.json", R"({"version": 2})")), mentions("a.json", "newer"));

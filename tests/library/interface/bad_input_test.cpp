@@ -84,7 +84,11 @@ TEST_P(WrongArguments, AreNamedAndLeaveTheWorldAsItWas) {
   refuses("properties: missing.png", [&] { world.set_material(material, {{"color", "missing.png"}}); });
   refuses("missing.hdr", [&] { world.set_environment({{"file", "missing.hdr"}}); });
   refuses("missing.obj", [&] { world.add_file("missing.obj"); });
-  refuses("index: there is no material 1", [&] { world.edit_material(card, 1, {}); });
+  refuses("instance: it has a material from add_material()", [&] { world.edit_material(card, 0, {}); });
+  refuses("index: there is no material 1", [&] { other.edit_material(other.add_instance(foreign), 1, {}); });
+  refuses("properties: the list needs the key", [&] { world.add_light({}); });
+  for (const char* flag : {"--time=1", "--ground", "--device=cpu"})
+    refuses("flags: --", [&] { const Tracer wrong({"builtin:cornell"}, {.flags = {flag}}); });
 
   refuses("cameras[1].eye", [&] { session.render({front, {{nan, 0, 0}}}); });
   refuses("spp", [&] { session.render({front}, {{"spp", 0}}); });

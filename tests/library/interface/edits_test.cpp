@@ -1,8 +1,11 @@
 // What is rendered depends on the world alone, and not on the edits that led to it.
+#include <gmock/gmock.h>
 #include <malloc.h>
 
 #include <algorithm>
 #include <numeric>
+
+#include <set>
 
 #include "tests/library/interface/world_test.h"
 
@@ -88,7 +91,8 @@ class WorldEdits : public WorldTest {
     }
 
     void edit_look(InstanceId instance) {
-      if (world_.object_ids(instance).empty()) return world_.edit_medium(instance, {{"albedo", random_.between(0, 1)}});
+      if (world_.material_count(instance) == 0)
+        return world_.edit_medium(instance, {{"albedo", random_.between(0, 1)}});
       world_.set_material(instance, random_.below(4) == 0 ? MaterialId{} : any(materials_));
     }
 
@@ -175,6 +179,30 @@ TEST_P(WorldEdits, PosesAndVerticesShowAtTheRightDepthUnderStableIds) {
   world.remove(card);
   session.commit();
   EXPECT_EQ(in_the_middle(session, "object-id"), 0);
+}
+
+TEST_P(WorldEdits, AVolumeKeepsItsIdAndNoIdIsGivenTwice) {
+  World world;
+  const InstanceId fog = world.add_volume(array_of(std::vector<int16_t>(64, 300), {4, 4, 4}), {}, placed(-2, -2, -2));
+  const MeshId mesh = world.add_mesh(sheet());
+  const InstanceId gone = world.add_instance(mesh);
+  std::set<uint32_t> ids{world.object_ids(fog).at(0), world.object_ids(gone).at(0)};
+  world.remove(gone);
+  Session session = open(world);
+  for (int added = 0; added < 2; ++added) {
+    EXPECT_EQ(in_the_middle(session, "object-id"), world.object_ids(fog).at(0));
+    EXPECT_TRUE(ids.insert(world.object_ids(world.add_instance(mesh, {}, placed(9, 0, 0))).at(0)).second);
+    session.commit();
+  }
+}
+
+TEST_P(WorldEdits, WhatIsLeftOutOrIdleIsAWarning) {
+  World world;
+  world.add_file("builtin:spheres");
+  EXPECT_THAT(world.warnings(), testing::ElementsAre(testing::HasSubstr("its environment light is left out")));
+  world.clear_warnings();
+  open(world).render({front}, small({{"step", 2}}));
+  EXPECT_THAT(world.warnings(), testing::ElementsAre(testing::HasSubstr("--step changes nothing")));
 }
 
 /// Under a small lamp of area A and radiance L, a floor of albedo r at a distance d has the radiance r L A / (pi d^2).

@@ -91,6 +91,24 @@ TEST_P(ManyCameras, LeaveArraysThatOutliveTheSessionAndCanBeUsedAgain) {
   EXPECT_EQ(to_floats(rgb), values);
 }
 
+TEST_P(ManyCameras, ThatAreEndedEarlySayWhichImagesAreFinished) {
+  World world = World::load({"builtin:cornell"});
+  Session session = open(world);
+  // Adaptive images are rendered one after another.
+  const Properties settings = small({{"noise", 0.1}});
+  const Frames frames = session.render(around(world.viewpoint(), 8), settings, [](double done) { return done < 0.4; });
+  EXPECT_EQ(frames.samples(0), 2U);
+  EXPECT_EQ(frames.samples(7), 0U);
+}
+
+TEST(Arrays, KeepTheirValuesInEveryType) {
+  const auto check = []<class... T>(T...) {
+    for (const ArrayView& array : {array_of<T>({1, 2, 3, 100}, {-1})...})
+      EXPECT_THAT(to_floats(array), ElementsAre(1, 2, 3, 100));
+  };
+  check(int8_t{}, uint8_t{}, int16_t{}, uint16_t{}, int32_t{}, uint32_t{}, int64_t{}, uint64_t{}, float{}, double{});
+}
+
 TEST_P(ManyCameras, RefiningAndTheReleasedTracerGiveTheSameImageAndFile) {
   const TemporaryFolder folder;
   World world = World::load({"builtin:cornell"});
