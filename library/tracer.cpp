@@ -110,6 +110,7 @@ Viewpoint Tracer::viewpoint() const { return viewpoint_of(data_->shot.camera); }
 PhotoSettings Tracer::settings() const {
   const RenderSettings& own = data_->shot.settings;
   std::vector<std::string> passes;
+  passes.reserve(own.passes.size());
   for (const Pass pass : own.passes) passes.emplace_back(name_of(pass_names, pass));
   return {.width = own.width,
           .height = own.height,

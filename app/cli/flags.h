@@ -15,7 +15,8 @@ class Flags {
   template <class Target, class Parse>
   Flags& add(const std::string& name, const std::string& value_name, Target& target, Parse parse,
              const std::string& help) {
-    return add(name, value_name, help, [&target, parse](const std::string& text) { target = parse(text); });
+    return add(name, value_name, help,
+               [&target, parse = std::move(parse)](const std::string& text) { target = parse(text); });
   }
 
   /// `store` throws Error with what it expected.

@@ -5,7 +5,7 @@
 #include "app/process_memory.h"
 
 // AddressSanitizer's own count, in builds that have it in place of glibc's allocator.
-// NOLINTNEXTLINE(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
 extern "C" size_t __sanitizer_get_current_allocated_bytes() __attribute__((weak));
 
 namespace sundog {
