@@ -74,7 +74,7 @@ def equal_error_tables(results: Figures) -> dict[str, str]:
         for name in names
     ]
     ratios.append(["Geometric mean", *(f"{ratio(pairs):.1f}" for pairs in columns.values())])
-    scores = {}
+    scores: Figures = {}
     for name in names:
         for part, peer in PEERS.items():
             if one := results.get(part, {}).get(name):
