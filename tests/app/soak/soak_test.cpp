@@ -13,7 +13,9 @@ namespace {
 class Soaking : public FileTest {
  protected:
   Schedule schedule_of(const std::string& scene) {
-    const SceneRequest request{.inputs = {scene}, .render = {{"seed", "7"}, {"size", "384x216"}}};
+    SceneRequest request;
+    request.inputs = {scene};
+    request.render = {{"seed", "7"}, {"size", "384x216"}};
     Warnings ignored;
     const Shot shot = prepare_shot(request, ignored);
     return {scene, shot, request, std::make_shared<DeviceScene>(shot.scene, Device({DeviceRequest::Kind::Cpu}))};
