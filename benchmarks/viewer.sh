@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# bench_viewer.sh SUNDOG INPUT...: orbits each input at 1920x1080 and depth 8 on the current display, which needs to be
+# viewer.sh SUNDOG INPUT...: orbits each input at 1920x1080 and depth 8 on the current display, which needs to be
 # that large, and prints the viewer's --stats.
 set -euo pipefail
 stats=$(mktemp)
