@@ -54,7 +54,9 @@ Scene EditSchedule::scene_after(uint64_t edit) {
   Scene scene = scene_;
   Dice choice(seed_, 0, 7), poses = dice_for(Aspect::Poses, edit);
   for (size_t i = 0; i < moved_instances && scene.instances.size() > 1; ++i) {
-    Instance& instance = scene.instances[choice.below(scene.instances.size())];
+    // The first stays, and so keeps the lowest numbers, which win ties. In `deep` the others are below 1e-15 of a ray's
+    // length, where the slab test no longer finds all that brute force does.
+    Instance& instance = scene.instances[1 + choice.below(scene.instances.size() - 1)];
     // Exact turns, since an instance may be far smaller than the rounding of a ray that enters it at a slant.
     for (int turns = poses.below(4); turns > 0; --turns)
       instance.to_world = instance.to_world * Transform{{0, 0, -1}, {0, 1, 0}, {1, 0, 0}};

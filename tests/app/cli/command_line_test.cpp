@@ -31,9 +31,9 @@ TEST_F(CommandLine, NeedsNoDisplayButToView) {
 
 TEST_F(CommandLine, SoakRefusesWhatItCannotDo) {
   write("other.json", R"({"version": 1})");
-  write("newer.json", R"({"sundog_replay": 2})");
+  write("newer.json", R"({"sundog_replay": 3})");
   for (const auto& [arguments, status, words] : {std::tuple{"--replay other.json", 1, "other.json: not a replay"},
-                                                 {"--replay newer.json", 1, "newer than version 1"},
+                                                 {"--replay newer.json", 1, "newer than version 2"},
                                                  {"--replay other.json --frames 3", 2, "--frames"},
                                                  {"--report missing/report.json", 1, "missing"},
                                                  {"--window", 1, "without --window"},

@@ -88,7 +88,7 @@ TEST_P(WrongArguments, AreNamedAndLeaveTheWorldAsItWas) {
   refuses("index: there is no material 1", [&] { other.edit_material(other.add_instance(foreign), 1, {}); });
   refuses("properties: the list needs the key", [&] { world.add_light({}); });
   for (const char* flag : {"--time=1", "--ground", "--device=cpu"})
-    refuses("flags: --", [&] { const Tracer wrong({"builtin:cornell"}, {.flags = {flag}}); });
+    refuses(R"(flags: "--)", [&] { const Tracer wrong({"builtin:cornell"}, {.flags = {flag}}); });
 
   refuses("cameras[1].eye", [&] { session.render({front, {{nan, 0, 0}}}); });
   refuses("spp", [&] { session.render({front}, {{"spp", 0}}); });
