@@ -112,8 +112,10 @@ struct TraceQueue {
     return {rays(wave).starts[i].source, is_shadow ? wave.shadows.targets[i] : no_index};
   }
 
+  /// Null for a batch of bare rays.
   SUNDOG_HD static const uint32_t* pixel(const Wavefront& wave, uint32_t i) {
-    return &(is_shadow ? wave.shadows.lights : wave.current.throughputs).data[i].pixel;
+    const Payload* const payloads = (is_shadow ? wave.shadows.lights : wave.current.throughputs).data;
+    return payloads != nullptr ? &payloads[i].pixel : nullptr;
   }
 
   SUNDOG_HD static void answer(const Wavefront& wave, uint32_t i, const Hit& hit) {
