@@ -1,10 +1,13 @@
 // sundog bench rays: times the renderer's own tracing stages on rays that other tracers can be given too.
 #include <algorithm>
 
+#include "app/messages.h"
 #include "app/scene_dump.h"
 #include "app/starting_device.h"
 #include "bvh/validate.h"
 #include "core/parallel.h"
+#include "core/planned_outputs.h"
+#include "core/read_log.h"
 #include "formats/json_output.h"
 #include "renderer/device_scene.h"
 #include "renderer/ray_batch.h"
@@ -131,7 +134,15 @@ ExitStatus run_bench_rays(BenchOptions options) {
   }
   const Device device = StartingDevice(options).get();  // first, so that its start is not counted as building
   Warnings warnings;
+  const ReadLog log;
   const Shot shot = prepare_shot(options.request, warnings);
+  if (!folder.empty()) {
+    PlannedOutputs outputs{folder / "view.json"};
+    for (const char* name :
+         {"triangles", "surfaces", "camera", "bounce2", "shadow", "shadow_blocked", "camera_hits", "bounce2_hits"})
+      outputs.add(folder / fmt::format("{}.bin", name));
+    outputs.require_all_spared(log.files());
+  }
   print_warnings(warnings);
   const Bvh& bvh = *shot.scene->geometry().surfaces;
   if (const auto flaw = find_flaw(bvh)) fail("{}: the BVH is wrong: {}", options.request.inputs.front(), *flaw);
@@ -154,7 +165,7 @@ ExitStatus run_bench_rays(BenchOptions options) {
   if (!folder.empty()) {
     if (std::ranges::any_of(std::span(scene.surfaces.leaves.data, scene.surfaces.leaves.size),
                             [](const Leaf& leaf) { return leaf.flags() & (LeafFlag::sphere | LeafFlag::filtered); })) {
-      fmt::print(stderr, "sundog: warning: triangles.bin cannot hold this scene's spheres or cut-outs\n");
+      say("sundog: warning: triangles.bin cannot hold this scene's spheres or cut-outs");
     }
     const WorldTriangles triangles(bvh, scene.surfaces);
     triangles.dump(folder, scene);

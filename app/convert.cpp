@@ -3,6 +3,8 @@
 
 #include "app/messages.h"
 #include "assets/builtin.h"
+#include "core/planned_outputs.h"
+#include "core/read_log.h"
 #include "core/text.h"
 #include "formats/volume/roles.h"
 
@@ -48,8 +50,12 @@ VolumeContents volume_to_convert(const ConvertOptions& options, Warnings& warnin
 
 ExitStatus run_convert(const ConvertOptions& options) {
   require_writable_volume(options.output);
+  const PlannedOutputs outputs{options.output};
+  outputs.require_spared(options.input);
   Warnings warnings;
+  const ReadLog log(options.load.confine);
   const VolumeContents contents = volume_to_convert(options, warnings);
+  outputs.require_all_spared(log.files());
   write_volume(options.output, contents.chosen, contents.orientation, warnings);
   print_warnings(warnings);
   std::string names;

@@ -46,7 +46,8 @@ JsonOutput describe_model(const ModelInfo& model) {
           {"animations", animations}};
 }
 
-JsonOutput describe(const Scene& scene, const Warnings& warnings) {
+JsonOutput describe(const Scene& scene, Warnings& warnings) {
+  const uint64_t degenerate_triangles = check_geometry(scene, warnings);
   const SceneSummary summary = summarize(scene);
   const Boxd bounds = summary.bounds.empty() ? Boxd{{}, {}} : summary.bounds;
   const auto point = [](Vec3d p) { return JsonOutput{p.x, p.y, p.z}; };
@@ -65,6 +66,7 @@ JsonOutput describe(const Scene& scene, const Warnings& warnings) {
   for (const ModelInfo& model : scene.models) models.push_back(describe_model(model));
   return {{"triangles", summary.triangles},
           {"unique_triangles", summary.unique_triangles},
+          {"degenerate_triangles", degenerate_triangles},
           {"spheres", summary.spheres},
           {"instances", scene.instances.size()},
           {"textures", scene.images.size()},
@@ -88,7 +90,7 @@ void print_table(const JsonOutput& facts) {
   fmt::print("{:<18}{} to {}\n", "bounds", point(facts["bounds"][0]), point(facts["bounds"][1]));
   for (const JsonOutput& grid : facts["grids"]) {
     fmt::print("{:<18}{}, {}{}, {} active voxels\n", "grid", quote(grid["name"].get<std::string>()),
-               grid["type"].get<std::string>(), grid["level_set"].get<bool>() ? " level set" : "",
+               printable(grid["type"].get<std::string>()), grid["level_set"].get<bool>() ? " level set" : "",
                grid["active_voxels"].dump());
   }
   for (const JsonOutput& volume : facts["volumes"]) {
@@ -104,7 +106,7 @@ void print_choices(const ModelInfo& model, double frame_rate) {
   const auto print = [](std::string_view kind, const std::vector<std::string>& names) {
     for (size_t i = 0; i < names.size(); ++i) fmt::print("{:<18}{}\n", kind, choice_label(names, i));
   };
-  fmt::print("{:<18}{}\n", "model", model.file);
+  fmt::print("{:<18}{}\n", "model", printable(model.file));
   print("  scene", model.scenes);
   print("  camera", model.cameras);
   print("  variant", model.variants);
@@ -119,7 +121,6 @@ void print_choices(const ModelInfo& model, double frame_rate) {
 ExitStatus run_info(const InfoOptions& options) {
   Warnings warnings;
   const Scene scene = load_inputs(options.request, warnings);
-  check_geometry(scene, warnings);
   const JsonOutput facts = describe(scene, warnings);
   if (options.as_json) {
     fmt::print("{}", json_text(facts));

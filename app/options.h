@@ -60,6 +60,7 @@ struct BatchOptions : JobOptions {
   double fov_degrees = 40;
   std::string extension = ".png";
   bool is_opaque = false;
+  bool is_strict = false;  ///< A warning fails its model.
   double timeout_seconds = 600;
 };
 

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <new>
 
-#include "app/options.h"
+#include "app/messages.h"
 #include "core/parallel.h"
 
 namespace sundog {
@@ -20,6 +20,13 @@ bool names_a_display() {
     return value != nullptr && *value != '\0';
   };
   return is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+}
+
+/// Or the next file that is opened would get the number of a closed stream, and all that is printed to it.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
 }
 
 std::string viewer_path() {
@@ -66,8 +73,9 @@ void hand_over_to_viewer(char** argv, std::string_view headless) {
 }
 
 int run_program(const std::function<ExitStatus()>& work) {
-  // Past a file-size limit, a write should fail and be reported rather than kill the process.
-  std::signal(SIGXFSZ, SIG_IGN);
+  hold_closed_streams();
+  // Past a file-size limit, or to a reader that has left, a write should fail rather than kill the process.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
   try {
     const ExitStatus status = work();
     if (std::fflush(stdout) != 0) fail("cannot write to standard output");
@@ -75,7 +83,7 @@ int run_program(const std::function<ExitStatus()>& work) {
   } catch (const std::bad_alloc&) {
     std::fputs("sundog: error: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "sundog: error: %s\n", error.what());
+    say("sundog: error: {}", error.what());
   }
   return static_cast<int>(ExitStatus::Failed);
 }

@@ -40,6 +40,7 @@ struct LeafFlag {
   static constexpr uint32_t flipped = 8;     ///< The outside is opposite to the winding, or is a sphere's inside.
   static constexpr uint32_t one_sided = 16;  ///< Camera rays pass through a triangle from behind.
   static constexpr uint32_t cutaway = 32;    ///< The filter lets all rays through while the camera is behind it.
+  static constexpr uint32_t twin = 64;       ///< All rays pass through a triangle from behind.
 };
 
 /// One triangle, sphere or instance. Each row holds one coordinate of all three corners, so the triangle test gets

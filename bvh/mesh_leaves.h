@@ -24,7 +24,8 @@ struct MeshLeavesStep {
 
   Span<Vector3<uint32_t>> corners;  ///< The triangles, counting from `first_vertex`.
   Span<Leaf> leaves;
-  Span<int64_t> unusable;  ///< One count.
+  Span<int64_t> unusable;        ///< One count.
+  Span<const uint8_t> has_twin;  ///< On the host only. A twin's outside is by its winding alone.
 
   SUNDOG_HD Vec3 place(Vec3 position) const { return transform.point(position.as<double>()).as<float>(); }
 
@@ -33,8 +34,10 @@ struct MeshLeavesStep {
     const Vec3 a = positions[own.x], b = positions[own.y], c = positions[own.z];
     const bool opposes_normals =
         !normals.empty() && dot(cross(b - a, c - a), normals[own.x] + normals[own.y] + normals[own.z]) < 0;
-    const Leaf leaf = triangle_leaf(place(a), place(b), place(c), first_number + i, owner,
-                                    opposes_normals ? flags ^ LeafFlag::flipped : flags);
+    const uint32_t side = !has_twin.empty() && has_twin[i] != 0 ? LeafFlag::twin
+                          : opposes_normals                     ? LeafFlag::flipped
+                                                                : 0;
+    const Leaf leaf = triangle_leaf(place(a), place(b), place(c), first_number + i, owner, flags ^ side);
     leaves[i] = leaf;
     corners[i] = own + splat(first_vertex);
     if (!is_usable(leaf)) atomic_add(unusable[0], 1);

@@ -28,9 +28,13 @@ struct Ignored {
 /// In place of a source and of a target. A point or parallel light is one that no scattered ray can find.
 constexpr uint32_t from_camera = no_index - 1, to_delta_light = no_index - 1;
 
+SUNDOG_HD bool is_from_behind(uint32_t flags, const TriangleHit& hit) {
+  return hit.is_clockwise != ((flags & LeafFlag::flipped) != 0);
+}
+
 /// Whether a camera ray sees through this hit.
 SUNDOG_HD bool is_culled(const Leaf& leaf, const TriangleHit& hit) {
-  return (leaf.flags() & LeafFlag::one_sided) != 0 && hit.is_clockwise != ((leaf.flags() & LeafFlag::flipped) != 0);
+  return (leaf.flags() & LeafFlag::one_sided) != 0 && is_from_behind(leaf.flags(), hit);
 }
 
 /// A hit on a leaf marked LeafFlag::filtered, which a filter accepts or not.
@@ -47,7 +51,7 @@ struct AcceptAll {
 enum class Query : uint8_t { Closest, Any };
 
 /// Repeat visit_node(), test_leaf() and advance(), as traverse() does, until advance() returns false.
-/// `Plain` leaves out spheres, instances and filters.
+/// `Plain` leaves out spheres, instances, twins and filters.
 template <Query Wanted, bool Plain>
 class Traversal {
  public:
@@ -181,6 +185,7 @@ class Traversal {
       return false;
     }
     if (Wanted == Query::Closest && ignored_.source == from_camera && is_culled(leaf, candidate)) return false;
+    if ((flags & LeafFlag::twin) && is_from_behind(flags, candidate)) return false;
     if ((flags & LeafFlag::filtered) && !accepts(filter, leaf, candidate, number)) return false;
     hit_ = {candidate.t, index, Plain ? no_index : instance_};
     if (Wanted == Query::Any) {

@@ -4,28 +4,45 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-# The toolkit that ./run takes from conda-forge, or NVIDIA's own when it is not on the PATH.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "GCC ${CMAKE_CXX_COMPILER_VERSION} is too old; sundog needs GCC 12 or later.")
+endif()
+
+# A toolkit that ./run has taken from conda-forge, or NVIDIA's own when it is not on the PATH.
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ${PROJECT_SOURCE_DIR}/.cuda/bin PATHS /usr/local/cuda/bin)
+  file(GLOB fetched ${PROJECT_SOURCE_DIR}/.cuda*/bin)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ${fetched} PATHS /usr/local/cuda/bin)
   if(NOT CMAKE_CUDA_COMPILER)
-    message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit, 12.0 or later, or use ./run.")
+    message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit, 12.8 or later, or use ./run.")
   endif()
 endif()
 
 if(SUNDOG_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
-    string(REPLACE "." "" capabilities "${capabilities}")
-    list(FILTER capabilities EXCLUDE REGEX "^([1-6][0-9]|7[0-4])$")
-    list(REMOVE_DUPLICATES capabilities)
-    if(NOT capabilities)
-      set(capabilities OFF)
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "GPU architectures to compile for")
+  # Only a GPU that was found, and that the compiler knows, is remembered. Version 0.1.0 remembered anything, under
+  # this description.
+  get_property(description CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  if(description STREQUAL "GPU architectures to compile for")
+    unset(CMAKE_CUDA_ARCHITECTURES CACHE)
   endif()
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    include(${CMAKE_CURRENT_LIST_DIR}/gpu_architectures.cmake)
+    separate_arguments(nvcc UNIX_COMMAND "$ENV{CUDACXX}")
+    if(CMAKE_CUDA_COMPILER)
+      set(nvcc ${CMAKE_CUDA_COMPILER})
+    endif()
+    sundog_gpu_architectures(CMAKE_CUDA_ARCHITECTURES "${nvcc}")
+    if(NOT CMAKE_CUDA_ARCHITECTURES)
+      set(CMAKE_CUDA_ARCHITECTURES OFF)
+    elseif(NOT CMAKE_CUDA_ARCHITECTURES MATCHES virtual)
+      set(CMAKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "The GPUs to compile for")
+    endif()
+  endif()
+
+  # Through the environment, it reaches CMake's own trials of the compiler too.
+  set(glibc_shim ${CMAKE_CURRENT_LIST_DIR}/nvcc_glibc)
+  set(ENV{CPLUS_INCLUDE_PATH} "${glibc_shim}:$ENV{CPLUS_INCLUDE_PATH}")
   enable_language(CUDA)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-isystem=${glibc_shim}>)
   # No GPU to ask: PTX that the driver can compile for any, and the H100's native code. Making that from the same PTX
   # spares a second pass of the compiler, which CMake's list cannot express.
   if(CMAKE_CUDA_ARCHITECTURES STREQUAL OFF)

@@ -40,7 +40,7 @@ install(CODE "
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
-if(SUNDOG_VIEWER)
+if(TARGET sundog-view)
   sundog_make_relocatable(sundog-view ${CMAKE_INSTALL_BINDIR})
   install(TARGETS sundog-view COMPONENT viewer)
 endif()

@@ -9,6 +9,14 @@ if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
   exit 0
 fi
 
+# shellcheck source=/dev/null
+read -r family release name < <(source "${OS_RELEASE:-/etc/os-release}" && echo "${ID:-} ${VERSION_ID:-99} ${PRETTY_NAME:-}")
+if [[ $family == debian && ${release%%.*} -lt 12 || $family == ubuntu && ${release%%.*} -lt 24 ]]; then
+  echo "$name is too old: its GCC, CMake and OpenVDB are older than 12, 3.25 and 10, which sundog needs." \
+    "Build on Debian 12, Ubuntu 24.04 or later, for example in a container." >&2
+  exit 1
+fi
+
 missing=()
 for package in "${packages[@]}"; do
   [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <mutex>
 #include <stdexcept>
 #include <string>
@@ -11,10 +12,10 @@
 
 namespace sundog {
 
-/// Anything that stops the work. The message is complete and meant for the user.
+/// Anything that stops the work. The message is complete, meant for the user, and made printable().
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message);
 };
 
 template <class... Args>
@@ -33,6 +34,8 @@ class Warnings {
 
   std::vector<std::string> list() const;
   void clear();
+  /// Replaces each message by what `change` makes of it.
+  void rewrite(const std::function<std::string(const std::string&)>& change);
 
  private:
   struct Entry {

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/read_log.h"
 #include "core/text.h"
 
 namespace sundog {
@@ -24,18 +25,16 @@ constexpr size_t max_inflated_bytes = size_t{8} << 30;
 /// Models shrink by 3 to 20 times. Nothing is judged before this much has come out.
 constexpr uint64_t max_model_ratio = 500, unjudged_bytes = 64 << 20;
 
-std::mutex read_log_mutex;
-
 std::string last_system_error() { return std::generic_category().message(errno); }
 
-std::string read_gzip(const Path& path, bool is_model) {
+std::string read_gzip(const Path& path) {
   InputFile file(path);
   constexpr size_t chunk = 1 << 20;
   std::string bytes;
   for (size_t got = chunk; got == chunk;) {
     const size_t size = bytes.size();
     if (size > max_inflated_bytes) fail("{}: inflates to more than 8 GiB", path.string());
-    if (is_model && size >= unjudged_bytes && size / max_model_ratio > file.stored_position())
+    if (size >= unjudged_bytes && size / max_model_ratio > file.stored_position())
       fail("{}: inflates by more than {} times; if that is right, unpack it with gunzip", path.string(),
            max_model_ratio);
     bytes.resize(size + chunk);
@@ -142,22 +141,6 @@ WriteError::WriteError(const Path& path, int reason)
 
 bool WriteError::is_out_of_space() const { return reason_ == ENOSPC || reason_ == EDQUOT || reason_ == EFBIG; }
 
-ReadLog*& ReadLog::current() {
-  thread_local ReadLog* log = nullptr;
-  return log;
-}
-
-ReadLog::ReadLog() : outer_(std::exchange(current(), this)) {}
-ReadLog::~ReadLog() { current() = outer_; }
-
-std::vector<Path> ReadLog::files() const {
-  const std::scoped_lock lock(read_log_mutex);
-  std::vector<Path> files = files_;
-  std::ranges::sort(files);
-  files.erase(std::ranges::unique(files).begin(), files.end());
-  return files;
-}
-
 bool is_network_address(std::string_view name) {
   const size_t end = name.find("://");
   if (end == std::string_view::npos) return false;
@@ -165,14 +148,21 @@ bool is_network_address(std::string_view name) {
   return scheme.size() > 1 && !equals_ignoring_case(scheme, "file");  // one letter is a drive
 }
 
-void require_readable(const Path& path) {
+void require_readable(const Path& path, Reader reader) {
   if (is_network_address(path.native()))
     fail("{}: cannot read: it is a network address, and those are never followed", path.string());
+  ReadLog::require_allowed(path);
   if (access(path.c_str(), R_OK) != 0) fail("{}: cannot read: {}", path.string(), last_system_error());
   if (fs::is_directory(path)) fail("{}: cannot read: it is a folder", path.string());
   if (!fs::is_regular_file(path)) fail("{}: cannot read: not a regular file", path.string());
-  const std::scoped_lock lock(read_log_mutex);
-  if (ReadLog* const log = ReadLog::current()) log->files_.push_back(fs::absolute(path));
+  ReadLog::note(path, reader);
+}
+
+bool is_same_file(const Path& a, const Path& b) {
+  if (a.empty() || b.empty()) return false;
+  std::error_code ignored;
+  const Path place = weakly_canonical(absolute(a, ignored), ignored);
+  return !place.empty() && place == weakly_canonical(absolute(b, ignored), ignored);
 }
 
 bool is_gzip_name(const Path& path) { return lowercase(path.extension().string()) == ".gz"; }
@@ -221,7 +211,7 @@ uint64_t InputFile::stored_position() const {
 
 std::string read_file(const Path& path) {
   require_readable(path);
-  if (is_gzip_name(path)) return read_gzip(path, false);
+  if (is_gzip_name(path)) return read_gzip(path);
   std::string bytes(fs::file_size(path), '\0');
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()))) {
     fail("{}: cannot read: {}", path.string(), last_system_error());
@@ -229,10 +219,8 @@ std::string read_file(const Path& path) {
   return bytes;
 }
 
-std::string read_mesh_file(const Path& path) { return is_gzip_name(path) ? read_gzip(path, true) : read_file(path); }
-
 std::string read_text_file(const Path& path) {
-  std::string text = read_mesh_file(path);
+  std::string text = read_file(path);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return utf16_to_utf8(std::move(text), path);
   if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
   return text;

@@ -24,29 +24,14 @@ constexpr uint64_t best_deflate_ratio = 1032;
 /// True for a name such as "https://host/a.png", even after a folder was put before it. None is ever followed.
 bool is_network_address(std::string_view name);
 
-/// Throws unless `path` is a regular file that can be read.
-void require_readable(const Path& path);
+/// Who opens a file.
+enum class Reader : uint8_t { Sundog, Library };
 
-/// While it lives, it notes every file that passes require_readable() on this thread, or in its parallel loops.
-class ReadLog {
- public:
-  ReadLog();
-  ReadLog(const ReadLog&) = delete;
-  ReadLog& operator=(const ReadLog&) = delete;
-  ~ReadLog();
+/// Throws unless `path` is a regular file that can be read, and may be. Every input passes here: see ReadLog.
+void require_readable(const Path& path, Reader reader = Reader::Sundog);
 
-  /// Absolute, sorted, and each once.
-  std::vector<Path> files() const;
-
-  /// This thread's, or null. A parallel loop hands it on to the threads that help.
-  static ReadLog*& current();
-
- private:
-  friend void require_readable(const Path& path);
-
-  ReadLog* outer_;
-  std::vector<Path> files_;
-};
+/// Whether the two lead to one place, once links are followed. Neither need exist. An empty path leads nowhere.
+bool is_same_file(const Path& a, const Path& b);
 
 /// True if the name ends in .gz.
 bool is_gzip_name(const Path& path);
@@ -74,13 +59,10 @@ class InputFile {
   gzFile_s* packed_ = nullptr;
 };
 
-/// The file's bytes, inflated if its name ends in .gz.
+/// The file's bytes, inflated if its name ends in .gz. One that inflates as no model does is soon refused.
 std::string read_file(const Path& path);
 
-/// The same, but it soon refuses a .gz file that inflates as no model does.
-std::string read_mesh_file(const Path& path);
-
-/// As read_mesh_file(), as UTF-8 without a byte-order mark. A file marked as UTF-16 is converted.
+/// As read_file(), as UTF-8 without a byte-order mark. A file marked as UTF-16 is converted.
 std::string read_text_file(const Path& path);
 
 /// Lower case with the dot, looking through a final .gz.

@@ -1,10 +1,12 @@
 // Images in host memory. Rows run from the top.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/color.h"
+#include "core/transform.h"
 
 namespace sundog {
 
@@ -36,6 +38,9 @@ using Image = Picture<float>;
 /// sRGB code values.
 using DisplayImage = Picture<uint8_t>;
 
+/// How a file says that its pixels cover the sphere.
+enum class Projection : uint8_t { Unstated, LatitudeLongitude, CubeStrip };
+
 /// A decoded file with its values as stored. One of the two arrays is filled.
 struct Bitmap {
   int width = 0, height = 0;
@@ -43,6 +48,9 @@ struct Bitmap {
   bool is_linear = false;       ///< The format holds radiance rather than code values.
   std::vector<uint32_t> bytes;  ///< RGBA, red in the low byte.
   std::vector<Rgba> floats;
+  std::optional<Affine> to_rec709;  ///< For colours, if the file names other primaries.
+  Projection projection = Projection::Unstated;
+  std::string substitution;  ///< What the reader had to guess, for a warning.
 };
 
 }  // namespace sundog

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/file.h"
+#include "core/read_log.h"
 
 namespace sundog {
 namespace {

@@ -54,10 +54,7 @@ Rgb reflectance_to_rgb(const SpectralCurve& spectrum) {
 }
 
 Rgb emission_to_rgb(const SpectralCurve& spectrum) {
-  return unit_luminance(integrate_xyz([&](double at) {
-    const bool listed = at >= spectrum.front().nanometers && at <= spectrum.back().nanometers;
-    return listed ? spectrum_at(spectrum, at) : 0;
-  }));
+  return unit_luminance(integrate_xyz([&](double at) { return spectrum_at(spectrum, at); }));
 }
 
 Rgb blackbody_to_rgb(double kelvin) {

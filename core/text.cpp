@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <limits>
 
@@ -16,6 +17,22 @@ std::optional<T> parse(std::string_view word) {
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
   if (error != std::errc{} || end != word.end()) return std::nullopt;
   return value;
+}
+
+/// The bytes of the printable character that `text` starts with, or 0.
+size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return lead >= ' ' && lead != 0x7f ? 1 : 0;
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  uint32_t code = lead & (0x7fU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) return 0;
+    code = code << 6 | (byte & 0x3f);
+  }
+  constexpr uint32_t least_code[] = {0xa0, 0x800, 0x10000};
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= least_code[length - 2] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
 }  // namespace
@@ -84,14 +101,21 @@ std::optional<double> parse_exported_number(std::string_view word, bool& has_com
   return value;
 }
 
-std::string quote(std::string_view text) {
-  constexpr size_t longest = 80;
-  std::string result = "\"";
-  for (const char c : text.substr(0, longest)) {
-    const auto code = static_cast<unsigned char>(c);
-    result += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+std::string printable(std::string_view text) {
+  std::string line;
+  while (!text.empty()) {
+    const size_t length = printable_length(text);
+    line += length > 0 ? std::string(text.substr(0, length))
+                       : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
-  return result + (text.size() > longest ? "...\"" : "\"");
+  return line;
+}
+
+std::string quote(std::string_view text) {
+  size_t shown = std::min<size_t>(text.size(), 80);
+  while (shown > 76 && shown < text.size() && is_continuation(text[shown])) --shown;
+  return fmt::format("\"{}{}\"", printable(text.substr(0, shown)), shown < text.size() ? "..." : "");
 }
 
 std::string shell_word(const std::string& text) {

@@ -35,7 +35,12 @@ bool is_windows_nonfinite(std::string_view word);
 std::optional<double> parse_exported_number(std::string_view word, bool& has_comma);
 constexpr std::string_view decimal_comma_warning = "commas in numbers are read as decimal points";
 
-/// `text` in quotes, shortened, with control characters escaped: safe to put in a message.
+/// Whether a byte of UTF-8 is any but the first of its character.
+inline bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
+/// One line of valid UTF-8. Control characters and stray bytes become \xNN, so it can neither steer a terminal nor end
+/// a header early.
+std::string printable(std::string_view text);
+/// `text` in quotes, shortened and printable. Messages cite a file's contents in no other way.
 std::string quote(std::string_view text);
 /// `text` as one word for a shell.
 std::string shell_word(const std::string& text);

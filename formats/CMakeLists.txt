@@ -21,7 +21,7 @@ foreach(target sundog_formats sundog_format_loops)
   target_include_directories(${target} SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
   target_link_libraries(${target}
     PUBLIC sundog_scene nlohmann_json::nlohmann_json
-    PRIVATE OpenEXR::OpenEXR ZLIB::ZLIB system::blosc system::deflate system::meshoptimizer system::stb system::webp
+    PRIVATE OpenEXR::OpenEXR PNG::PNG ZLIB::ZLIB system::blosc system::deflate system::meshoptimizer system::stb system::webp
             ${CMAKE_DL_LIBS})
 endforeach()
 add_dependencies(sundog_formats sundog-read)
@@ -33,4 +33,5 @@ target_link_libraries(sundog_helper_main PUBLIC sundog_core)
 add_executable(sundog-read)
 sundog_add_sources(sundog-read ${helper_folders})
 sundog_optimise(sundog-read 1)
-target_link_libraries(sundog-read PRIVATE sundog_helper_main system::draco system::nifti system::openvdb system::teem)
+target_link_libraries(sundog-read PRIVATE sundog_helper_main BZip2::BZip2 ZLIB::ZLIB
+  system::draco system::nifti system::openvdb system::teem)

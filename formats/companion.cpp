@@ -29,63 +29,67 @@ std::wstring folded_name(std::string_view name) {
   return folded;
 }
 
-/// One search, which lists no folder twice.
-class CompanionSearch {
- public:
-  explicit CompanionSearch(const Path& folder) : folder_(folder) {}
+/// By folded name. Of several that fold alike, the first by name, so that their order on disk does not matter.
+using Listing = std::map<std::wstring, std::string>;
 
-  /// As written; then ever less of its end; then by its last part in the usual folders.
-  std::optional<Path> find(const Path& path) {
-    if (auto found = follow(path)) return found;
-    const Path relative = path.relative_path();
-    const std::vector<Path> parts(relative.begin(), relative.end());
-    for (size_t kept = std::min(parts.size(), max_kept_folders + 1); kept > 0; --kept) {
-      Path tail;
-      for (const Path& part : std::span(parts).last(kept)) tail /= part;
-      if (auto found = tail == path ? std::nullopt : follow(tail)) return found;
-    }
-    for (const std::string_view usual : texture_folders) {
-      if (auto found = follow(usual / path.filename())) return found;
-    }
-    return std::nullopt;
+/// Kept while the folder is unchanged: thousands of textures, or of a batch's models, may look into one.
+std::shared_ptr<const Listing> listing_of(const Path& folder) {
+  using Clock = std::filesystem::file_time_type::clock;
+  constexpr size_t max_kept_listings = 256;
+  // A file system's clock moves in ticks, and a second change within one would go unseen.
+  constexpr std::chrono::milliseconds tick(20);
+  static std::mutex mutex;
+  static std::map<Path, std::pair<Clock::time_point, std::shared_ptr<const Listing>>> kept;
+
+  std::error_code error;
+  const Path place = absolute(folder / ".", error);
+  const Clock::time_point changed = last_write_time(place, error);
+  const bool is_settled = !error && abs(Clock::now() - changed) > tick;
+  const std::scoped_lock lock(mutex);
+  if (const auto found = kept.find(place); found != kept.end() && found->second.first == changed)
+    return found->second.second;
+
+  const auto listing = std::make_shared<Listing>();
+  for (std::filesystem::directory_iterator entry(place, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    std::string& known = (*listing)[folded_name(name)];
+    if (known.empty() || name < known) known = name;
   }
+  if (kept.size() == max_kept_listings) kept.clear();
+  if (is_settled) kept[place] = {changed, listing};
+  return listing;
+}
 
- private:
-  using Listing = std::map<std::wstring, std::string>;
-
-  /// By folded name. Of several that fold alike, the first by name, so that their order on disk does not matter.
-  const Listing& listing(const Path& folder) {
-    const auto [found, is_new] = listings_.try_emplace(folder.native());
-    if (!is_new) return found->second;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end; entry != end;
-         entry.increment(error)) {
-      const std::string name = entry->path().filename();
-      std::string& known = found->second[folded_name(name)];
-      if (known.empty() || name < known) known = name;
+std::optional<Path> follow(Path reached, const Path& relative) {
+  std::error_code error;
+  for (const Path& part : relative) {
+    if (exists(reached / part, error)) {
+      reached /= part;
+      continue;
     }
-    return found->second;
+    const std::shared_ptr<const Listing> entries = listing_of(reached);
+    const auto entry = entries->find(folded_name(part.native()));
+    if (entry == entries->end()) return std::nullopt;
+    reached /= entry->second;
   }
+  return is_regular_file(reached, error) ? std::optional(reached.lexically_normal()) : std::nullopt;
+}
 
-  std::optional<Path> follow(const Path& relative) {
-    std::error_code error;
-    Path reached = folder_;
-    for (const Path& part : relative) {
-      if (std::filesystem::exists(reached / part, error)) {
-        reached /= part;
-        continue;
-      }
-      const Listing& entries = listing(reached);
-      const auto entry = entries.find(folded_name(part.native()));
-      if (entry == entries.end()) return std::nullopt;
-      reached /= entry->second;
-    }
-    return std::filesystem::is_regular_file(reached, error) ? std::optional(reached.lexically_normal()) : std::nullopt;
+/// As written; then ever less of its end; then by its last part in the usual folders.
+std::optional<Path> search(const Path& folder, const Path& path) {
+  if (auto found = follow(folder, path)) return found;
+  const Path relative = path.relative_path();
+  const std::vector<Path> parts(relative.begin(), relative.end());
+  for (size_t kept = std::min(parts.size(), max_kept_folders + 1); kept > 0; --kept) {
+    Path tail;
+    for (const Path& part : std::span(parts).last(kept)) tail /= part;
+    if (auto found = tail == path ? std::nullopt : follow(folder, tail)) return found;
   }
-
-  const Path& folder_;
-  std::map<std::string, Listing> listings_;
-};
+  for (const std::string_view usual : texture_folders) {
+    if (auto found = follow(folder, usual / path.filename())) return found;
+  }
+  return std::nullopt;
+}
 
 std::string without_percent_codes(std::string_view text) {
   std::string plain;
@@ -108,10 +112,9 @@ std::optional<Path> find_companion(const Path& folder, std::string_view name) {
   if (name.empty() || name.size() > longest_path || is_network_address(name)) return std::nullopt;
   std::string text(name.starts_with("file://") ? name.substr(7) : name);
   std::ranges::replace(text, '\\', '/');
-  CompanionSearch search(folder);
-  if (auto found = search.find(text)) return found;
+  if (auto found = search(folder, text)) return found;
   const std::string plain = without_percent_codes(text);
-  return plain == text ? std::nullopt : search.find(plain);
+  return plain == text ? std::nullopt : search(folder, plain);
 }
 
 std::string why_not_found(std::string_view name) {

@@ -48,6 +48,42 @@ Material default_material(bool has_colors) {
   return coated_material(constant(gray(has_colors ? 1 : 0.7f)), ggx_alpha(0.2f));
 }
 
+void ImportContext::import_input(const std::string& input) {
+  const ReadLog log(options.confine);
+  std::optional<std::string> failure;
+  try {
+    import(input, "");
+  } catch (const Error& error) {
+    failure = error.what();
+  }
+  const Path home = options.confine.empty() ? options.batch_folder : Path(options.confine);
+  for (const std::string& name : outside_files.add(log, input, home)) {
+    if (!options.batch_folder.empty()) warnings.add(input, "it reads {}, which lies outside the batch's folder", name);
+  }
+  if (const std::string refusal = log.refusal(); !refusal.empty() && !failure) failure = input + ": " + refusal;
+  if (failure) throw Error(outside_files.censored(*failure));
+}
+
+/// A file that is placed again gets materials of its own, since edits count them, but is not read again.
+void ImportContext::import_mesh(const Format& format, const Path& path) {
+  const Mark mark(scene);
+  const auto [found, is_new] = mesh_files_.try_emplace(path.lexically_normal());
+  MeshFile& file = found->second;
+  if (is_new) {
+    format.import(path, *this);
+    file = {{scene.materials.begin() + static_cast<ptrdiff_t>(mark.materials), scene.materials.end()},
+            {scene.objects.begin() + static_cast<ptrdiff_t>(mark.objects), scene.objects.end()},
+            static_cast<uint32_t>(mark.materials)};
+    return;
+  }
+  std::ranges::copy(file.materials, std::back_inserter(scene.materials));
+  for (Object object : file.objects) {
+    for (Shape& shape : object.shapes)
+      shape.appearance.material += static_cast<uint32_t>(mark.materials) - file.first_material;
+    scene.instances.push_back({.object = append(scene.objects, std::move(object)), .is_dynamic = true});
+  }
+}
+
 void ImportContext::import(const std::string& input, const std::string& place) {
   constexpr std::string_view builtin = "builtin:";
   if (input.starts_with(builtin) && options.add_builtin) {
@@ -65,7 +101,7 @@ void ImportContext::import(const std::string& input, const std::string& place) {
       fail("{}: unknown file type; sundog reads {}", input, list_extensions(input_extensions()));
     const auto read = [&] {
       if (format->follows_frame || path != input) return format->import(path, *this);
-      once(input, [&] { format->import(path, *this); });
+      once(input, [&] { format->kind == FormatKind::Mesh ? import_mesh(*format, path) : format->import(path, *this); });
     };
     const Mark mark(scene);
     if (const std::optional<Transform> turn = turn_upright(*format, options.model.up_axis)) {
@@ -92,7 +128,7 @@ void ImportContext::while_open(const Path& path, const std::string& place, const
   named_at(place, [&] {
     if (repeat == 0) {
       require_readable(path);
-      identities_[path.native()] = scene.files.emplace_back(fs::canonical(path)).native();
+      identities_[path.native()] = fs::canonical(path).native();
     }
     const std::string_view identity = identities_[path.native()];
     if (std::ranges::count(open_files_, identity) > 0) fail("{} includes itself, in a cycle", path.string());
@@ -110,8 +146,9 @@ void ImportContext::while_open(const Path& path, const std::string& place, const
 
 std::shared_ptr<const TextureImage> ImportContext::decode(const Path& path, float encoding) {
   return sequences_->images.find_or_decode(path, encoding, [&] {
-    auto image =
-        std::make_shared<TextureImage>(options.read_bitmap ? options.read_bitmap(path) : read_bitmap(path), encoding);
+    Bitmap bitmap = options.read_bitmap ? options.read_bitmap(path) : read_bitmap(path);
+    if (!bitmap.substitution.empty()) warnings.add(path.string(), "{}", bitmap.substitution);
+    auto image = std::make_shared<TextureImage>(std::move(bitmap), encoding);
     if (image->repaired_pixels() > 0)
       warnings.add(path.string(), "{} NaN or infinite pixels were set to black", image->repaired_pixels());
     return image;
@@ -148,10 +185,11 @@ std::vector<std::optional<uint32_t>> ImportContext::find_images(const Path& fold
   };
   std::vector<std::pair<Path, float>> keys;
   std::vector<Decoding> decodings;
+  std::set<std::pair<Path, float>> planned;
   keys.reserve(wanted.size());
   for (const WantedImage& one : wanted) {
     const auto& key = keys.emplace_back(find_texture(folder, one, warnings).value_or(Path()), one.encoding);
-    if (!key.first.empty() && !images_.contains(key) && std::ranges::count(decodings, key, &Decoding::key) == 0)
+    if (!key.first.empty() && !images_.contains(key) && planned.insert(key).second)
       decodings.push_back({key, one.place});
   }
   parallel_for(decodings.size(), [&](size_t i) {
@@ -170,6 +208,12 @@ std::vector<std::optional<uint32_t>> ImportContext::find_images(const Path& fold
     if (const auto found = images_.find(keys[i]); found != images_.end()) indices[i] = found->second;
   }
   return indices;
+}
+
+uint32_t ImportContext::shared_image(const std::shared_ptr<const TextureImage>& image) {
+  const auto [found, is_new] = shared_images_.try_emplace(image.get());
+  if (is_new) found->second = append(scene.images, image);
+  return found->second;
 }
 
 std::shared_ptr<const SparseGrid> ImportContext::grid(const Path& path, const std::string& name) {
@@ -194,11 +238,12 @@ void ImportContext::finish() {
 
 Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings) {
   Scene scene;
+  const ReadLog log;
   ImportContext context(scene, options, warnings);
   if (!options.with.empty()) import_with(options.with, inputs, context);
   for (const std::string& input : options.with.empty() ? inputs : std::span<const std::string>()) {
     const std::optional<Camera> before = scene.camera;
-    context.import(input, "");
+    context.import_input(input);
     scene.hints = &input == &inputs.front() ? hints_of(input) : scene.hints & hints_of(input);
     if (scene.camera && scene.camera->is_placed &&
         !(before && before->eye == scene.camera->eye && before->target == scene.camera->target))
@@ -207,6 +252,9 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
     fail("{}", wanted.first_error);
   if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
+  if (!context.outside_files.empty())
+    warnings.rewrite([&](const std::string& message) { return context.outside_files.censored(message); });
+  scene.files = log.files();
   return scene;
 }
 

@@ -4,10 +4,13 @@
 #include <map>
 
 #include "formats/load.h"
+#include "formats/outside_files.h"
 
 namespace sundog {
 
 constexpr size_t max_include_depth = 64, max_included_files = 1 << 18;
+
+struct Format;
 
 /// What a scene file says about one volume that it places.
 struct VolumeRequest {
@@ -33,7 +36,9 @@ class ImportContext {
         common_animation{.name = load_options.model.animation},
         sequences_(options.sequences ? options.sequences : std::make_shared<Sequences>()) {}
 
-  /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty for the command line.
+  /// Imports what the user has named, and watches which files that reads.
+  void import_input(const std::string& input);
+  /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty if the user did.
   void import(const std::string& input, const std::string& place);
 
   /// Runs a step that reads files, unless an earlier frame's result will do. It must be the same in every frame.
@@ -53,6 +58,10 @@ class ImportContext {
   /// The same for several, which are decoded in parallel.
   std::vector<std::optional<uint32_t>> find_images(const Path& folder, std::span<const WantedImage> wanted);
 
+  /// The index of an image that is decoded already. It is added once, however often it is asked for.
+  uint32_t shared_image(const std::shared_ptr<const TextureImage>& image);
+  /// Whether an earlier call had this path.
+  bool is_placed_again(const Path& path) { return !placed_.insert(path.lexically_normal()).second; }
   std::shared_ptr<const SparseGrid> grid(const Path& path, const std::string& name);
   /// Adds free volumes with an automatic look.
   void add_volume(const Path& input, const VolumeRequest& own);
@@ -64,6 +73,7 @@ class ImportContext {
   Scene& scene;
   LoadOptions options;  ///< A scene file may change them for what it places.
   Warnings& warnings;
+  OutsideFiles outside_files;
   bool keeps_signs = false;  ///< As in the options, but asked for by a scene file.
   /// The animation that is asked of all inputs. It is enough that one has it.
   struct {
@@ -74,11 +84,22 @@ class ImportContext {
  private:
   std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);
 
+  void import_mesh(const Format& format, const Path& path);
   void read_volume(const Path& input, const VolumeRequest& own);
   /// The input itself, unless it is a pattern.
   Path frame_path(const Path& input);
 
+  /// What a mesh file added, before it was placed.
+  struct MeshFile {
+    std::vector<Material> materials;
+    std::vector<Object> objects;
+    uint32_t first_material;
+  };
+
   std::shared_ptr<Sequences> sequences_;
+  std::map<Path, MeshFile> mesh_files_;
+  std::set<Path> placed_;
+  std::map<const TextureImage*, uint32_t> shared_images_;
   std::map<std::tuple<Path, GridRoles, bool>, VolumeGrids> volumes_;
   /// By grid, isovalue and transfer function.
   std::map<std::tuple<std::shared_ptr<const SparseGrid>, float, std::string>, std::shared_ptr<const Framing>> framings_;

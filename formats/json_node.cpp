@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/text.h"
+#include "formats/json_syntax.h"
 
 namespace sundog {
 namespace {
@@ -31,31 +32,53 @@ bool find_path(const Json& from, const Json* wanted, std::string& path) {
   return false;
 }
 
-/// Follows the parser and notes the line of each key and of each object in an array.
-class LineRecorder {
+/// Follows the parser and notes the line of each key and of each object in an array. It builds no values: the parser
+/// that does that and calls back takes quadratic time over a long array.
+class LineRecorder : public Json::json_sax_t {
  public:
   LineRecorder(std::istringstream& stream, const std::string& name, std::unordered_map<std::string, size_t>& lines)
       : stream_(stream), name_(name), lines_(lines) {}
 
-  bool operator()(int /*depth*/, Json::parse_event_t event, const Json& parsed) {
-    using enum Json::parse_event_t;
-    if (event == key) {
-      key_path_ = member_path(open_.back().path, parsed.get<std::string>());
-      if (!lines_.emplace(key_path_, line()).second) fail("{}:{}: {} is given twice", name_, line(), quote(key_path_));
-    } else if (event == object_end || event == array_end) {
-      open_.pop_back();
-    } else {
-      const bool in_array = !open_.empty() && open_.back().is_array;
-      const size_t index = in_array ? open_.back().items++ : 0;
-      if (event == value) return true;
-      open_.push_back({in_array ? item_path(open_.back().path, index) : key_path_, event == array_start});
-      lines_.emplace(open_.back().path, line());
-      if (open_.size() > max_nesting) fail("{}:{}: nested more than {} deep", name_, line(), max_nesting);
-    }
+  bool null() override { return pass_item(); }
+  bool boolean(bool /*value*/) override { return pass_item(); }
+  bool number_integer(number_integer_t /*value*/) override { return pass_item(); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return pass_item(); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return pass_item(); }
+  bool string(string_t& /*value*/) override { return pass_item(); }
+  bool binary(binary_t& /*value*/) override { return pass_item(); }
+  bool start_object(size_t /*size*/) override { return open(false); }
+  bool start_array(size_t /*size*/) override { return open(true); }
+  bool end_array() override { return end_object(); }
+  bool end_object() override {
+    open_.pop_back();
     return true;
   }
 
+  bool key(string_t& key) override {
+    key_path_ = member_path(open_.back().path, key);
+    if (!lines_.emplace(key_path_, line()).second) fail("{}:{}: {} is given twice", name_, line(), quote(key_path_));
+    return true;
+  }
+
+  bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
+    fail("{}: {}", name_, syntax_problem(error));
+  }
+
  private:
+  bool pass_item() {
+    if (!open_.empty()) ++open_.back().items;
+    return true;
+  }
+
+  bool open(bool is_array) {
+    std::string path =
+        !open_.empty() && open_.back().is_array ? item_path(open_.back().path, open_.back().items++) : key_path_;
+    lines_.emplace(path, line());
+    open_.push_back({std::move(path), is_array});
+    if (open_.size() > max_nesting) fail("{}:{}: nested more than {} deep", name_, line(), max_nesting);
+    return true;
+  }
+
   struct Container {
     std::string path;
     bool is_array = false;
@@ -107,12 +130,9 @@ JsonNode JsonNode::parse_text(const std::string& json, const std::string& name) 
   document->is_typed = true;
   std::istringstream stream(json);
   std::unordered_map<std::string, size_t> lines_by_path;
-  try {
-    document->root = Json::parse(stream, LineRecorder(stream, name, lines_by_path), true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view text = error.what();
-    fail("{}: {}", document->name, text.substr(text.find("] ") + 2));  // without the library's error code
-  }
+  LineRecorder recorder(stream, name, lines_by_path);
+  Json::sax_parse(stream, &recorder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  document->root = Json::parse(json, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   document->note_lines(document->root, "", 1, lines_by_path);
   return {document, &document->root};
 }

@@ -27,6 +27,8 @@ struct LoadOptions {
   std::shared_ptr<Sequences> sequences;  ///< Kept from frame to frame, so that each is surveyed once.
   std::string with;                      ///< If not empty, the JSON keys of a scene file whose objects are the inputs.
   ModelOptions model;
+  std::string confine;  ///< If not empty, the folder outside which no input may read.
+  Path batch_folder;    ///< If not empty, an input that reads outside both this and its own folder gets a warning.
 
   /// Takes the place of reading a texture's file.
   std::function<Bitmap(const Path&)> read_bitmap;

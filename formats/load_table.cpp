@@ -23,6 +23,16 @@ Parser<Rgb> any_albedo() {
   return {triple.syntax, [triple](const std::string& text) { return triple(text).as<float>(); }, print_triple<float>};
 }
 
+Parser<std::string> any_folder() {
+  return {{Syntax::Form::Text},
+          [](const std::string& text) {
+            if (std::error_code ignored; !std::filesystem::is_directory(text, ignored))
+              fail("expected a folder, not {}", quote(text));
+            return text;
+          },
+          [](const std::string& text) { return text; }};
+}
+
 Parser<Boxd> any_box() {
   return {{.form = Syntax::Form::Box, .rule = "must have its second corner above the first on every axis"},
           [](const std::string& text) {
@@ -177,6 +187,8 @@ SettingTable settings_of(LoadOptions& load) {
        heading::none, {"Chooses the frame of a sequence or an animation."}},
       {"with", "JSON", bound(load.with, any_text()), "", Load,
        heading::general, {"Adds the keys of a scene file, given as JSON. The inputs become its objects."}},
+      {"confine", "DIR", bound(load.confine, any_folder()), "", Nothing,
+       heading::general, {"Refuses an input that lies outside this folder, or that names a file outside it."}},
   };
   add_rows(table, settings_of(load.raw));
   add_rows(table, settings_of(load.style));

@@ -6,10 +6,9 @@ namespace sundog {
 namespace {
 
 void for_each_list(const auto& visit) {
-  std::apply(
-      [&](auto... list) { (visit(list), ...); },
-      std::tuple(&Scene::objects, &Scene::instances, &Scene::materials, &Scene::textures, &Scene::images, &Scene::media,
-                 &Scene::point_lights, &Scene::distant_lights, &Scene::grids, &Scene::cameras, &Scene::files));
+  std::apply([&](auto... list) { (visit(list), ...); },
+             std::tuple(&Scene::objects, &Scene::instances, &Scene::materials, &Scene::textures, &Scene::images,
+                        &Scene::media, &Scene::point_lights, &Scene::distant_lights, &Scene::grids, &Scene::cameras));
 }
 
 }  // namespace

@@ -82,7 +82,9 @@ struct Session::Data {
       fail("flat: this chooses a camera, so it is an option of World::load");
     if (settings.wants_ground && !ground) ground = ground_under(committed, ground_up(world->request, committed));
     settings.ground = settings.wants_ground ? ground : std::nullopt;
-    if (settings.denoises && !denoiser) denoiser = make_denoiser(session.device());
+    if (settings.denoises && !denoiser)
+      denoiser = make_denoiser(session.device(),
+                               [this](const std::string& text) { world->warnings.add("denoise", "{}", text); });
     return settings;
   }
 

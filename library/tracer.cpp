@@ -132,7 +132,9 @@ Photo Tracer::render(const Viewpoint& viewpoint, const PhotoSettings& settings,
                      const std::function<bool(double)>& on_progress) {
   const Camera camera = with_viewpoint(data_->shot.camera, viewpoint);
   Finishing finishing{.settings = with_photo_settings(data_->shot.settings, settings)};
-  if (settings.denoise && !data_->denoiser) data_->denoiser = make_denoiser(data_->session.device());
+  if (settings.denoise && !data_->denoiser)
+    data_->denoiser = make_denoiser(data_->session.device(),
+                                    [data = data_.get()](const std::string& text) { data->warnings.push_back(text); });
   const DeviceFrames frames = data_->session.render({&camera, 1}, finishing.settings, on_progress);
   finishing.settings.samples = frames.samples.front();  // it may have been ended early
   finishing.metadata = describe_render(finishing.settings, camera, data_->inputs, data_->shot.scene->media());

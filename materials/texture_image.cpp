@@ -13,6 +13,8 @@ TextureImage::TextureImage(Bitmap bitmap, float encoding) : bitmap_(std::move(bi
       ++repaired_pixels_;
     }
     if (!bitmap_.is_linear) pixel.color = {decode(pixel.color.x), decode(pixel.color.y), decode(pixel.color.z)};
+    if (bitmap_.to_rec709 && encoding != linear_encoding)  // normals and heights have no primaries
+      pixel.color = max(bitmap_.to_rec709->vector(pixel.color), gray(0));
   }
 }
 
@@ -32,6 +34,16 @@ uint64_t TextureImage::make_sampler(const TextureImageView& image, const Texture
                               image.width,
                               image.height,
                               {edge(mapping.wrap), edge(mapping.wrap_v == Wrap::AsU ? mapping.wrap : mapping.wrap_v)}});
+}
+
+double TextureImage::mean_luminance() const {
+  HostMemory memory;
+  const TextureImageView image = view(memory);
+  double total = 0;
+  for (int y = 0; y < image.height; ++y) {
+    for (int x = 0; x < image.width; ++x) total += luminance(image.texel(x, y, false));
+  }
+  return total / image.width / image.height;
 }
 
 bool TextureImage::looks_like_normals() const {

@@ -18,6 +18,7 @@ class TextureImage {
   bool has_alpha() const { return bitmap_.has_alpha; }
   /// Pixels that were NaN or infinite and are now black.
   size_t repaired_pixels() const { return repaired_pixels_; }
+  double mean_luminance() const;
   /// True when the image looks like a tangent-space normal map rather than a height map.
   bool looks_like_normals() const;
 

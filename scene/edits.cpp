@@ -1,5 +1,7 @@
 #include "scene/edits.h"
 
+#include <utility>
+
 namespace sundog {
 namespace {
 
@@ -122,11 +124,20 @@ void SceneEditor::apply(const SceneEdits& edits, Scene& scene, const std::string
   }
 
   const EnvironmentEdit& light = edits.environment;
-  if (light.source != LightSource::Scene) scene.environment.emplace(source_of(light, warnings)).transform(light.axes);
+  if (light.source != LightSource::Scene) {
+    Environment& chosen = scene.environment.emplace(source_of(light, warnings));
+    if (const auto change = std::exchange(scene.environment_change, std::nullopt)) {
+      chosen.transform(change->turn);
+      chosen.brighten(change->gain);
+    }
+    chosen.transform(light.axes);
+  } else if (light.intensity != 1 || light.turn_degrees != 0) {
+    const EnvironmentChange before = scene.environment_change.value_or(EnvironmentChange{});
+    scene.environment_change = {before.gain * light.intensity, rotation(light.turn_degrees, {0, 1, 0}) * before.turn};
+  }
   if (!scene.environment) return;
   if (light.turn_degrees != 0) scene.environment->transform(rotation(light.turn_degrees, light.axes.y));
-  scene.environment->scale *= light.intensity;
-  if (scene.environment->sun) scene.environment->sun->irradiance *= light.intensity;
+  scene.environment->brighten(gray(light.intensity));
 }
 
 }  // namespace sundog

@@ -29,6 +29,7 @@ struct Mesh {
   std::vector<float> alphas;      ///< Multiply the shape's.
   /// If positive, a mesh without triangles is a cloud of spheres of this size, one at each position.
   float point_radius = 0;
+  std::vector<uint8_t> has_twin;  ///< Empty, or for each triangle: see twin_faces.h.
 
   bool is_point_cloud() const { return triangles.empty() && point_radius > 0; }
   size_t primitives() const { return is_point_cloud() ? positions.size() : triangles.size(); }

@@ -5,6 +5,9 @@
 
 namespace sundog {
 
+/// What becomes of the ramp between a spot's two cosines: pbrt's smoothstep, or KHR_lights_punctual's square.
+enum class SpotFade : uint8_t { Smooth, Squared };
+
 struct Emission {
   Textured<Rgb> radiance = constant(gray(0));
   bool is_two_sided = false;

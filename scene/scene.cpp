@@ -1,6 +1,7 @@
 #include "scene/scene.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "bvh/layout.h"
 #include "core/parallel.h"
@@ -66,12 +67,13 @@ Boxd object_bounds(const Object& object, const Transform& to_world) {
 SceneSummary count_primitives(const Scene& scene) {
   SceneSummary summary;
   std::vector<uint64_t> uses(scene.objects.size());
+  std::unordered_set<const Mesh*> counted;
   for (const Instance& instance : scene.instances) ++uses[instance.object];
   for (size_t object = 0; object < uses.size(); ++object) {
     for (const Shape& shape : scene.objects[object].shapes) {
       const uint64_t triangles = shape.mesh ? shape.mesh->triangles.size() : 0;
       summary.triangles += triangles * uses[object];
-      summary.unique_triangles += uses[object] > 0 ? triangles : 0;
+      summary.unique_triangles += uses[object] > 0 && counted.insert(shape.mesh.get()).second ? triangles : 0;
       summary.spheres += (shape.mesh ? shape.mesh->primitives() - triangles : 1) * uses[object];
     }
   }

@@ -58,6 +58,7 @@ struct PointLight {
   Rgb intensity{};
   Vec3d position{}, direction{0, -1, 0};
   double full_degrees = 180, cutoff_degrees = 180;  ///< Half angles between which the light fades.
+  SpotFade fade = SpotFade::Smooth;
 
   bool operator==(const PointLight&) const = default;
 };
@@ -76,10 +77,20 @@ struct Environment {
   Transform to_world;
   std::optional<DistantLight> sun;
 
+  void brighten(Rgb gain) {
+    scale *= gain;
+    if (sun) sun->irradiance *= gain;
+  }
   void transform(const Transform& turn) {
     to_world = turn * to_world;
     if (sun) sun->towards_light = turn.vector(sun->towards_light);
   }
+};
+
+/// What a file asks to be done to an environment that it does not choose itself.
+struct EnvironmentChange {
+  Rgb gain{1, 1, 1};
+  Transform turn;  ///< In the environment's own axes, where y is the pole.
 };
 
 struct Scene {
@@ -99,8 +110,13 @@ struct Scene {
   std::vector<GridInfo> grids;  ///< All in the volume files that were read, used or not.
   std::optional<Orientation> orientation;  ///< How a volume file says that its subject stands, for framing.
   std::vector<std::pair<std::string, Camera>> cameras;  ///< Of each input that places one, by its name.
-  std::vector<Path> files;                              ///< The scene and mesh files that were read.
+  std::vector<Path> files;                              ///< All that were read for it.
   std::vector<ModelInfo> models;                        ///< One for each time that a glTF file was placed.
+
+  /// It waits for an environment that is chosen later, such as by --env.
+  std::optional<EnvironmentChange> environment_change;
+  bool is_environment_from_with = false;  ///< --with has named its source.
+  bool is_up_given = false;               ///< `up` is the world's, whatever the camera and the files suggest.
 
   /// Adds an object with one instance.
   void add_shapes(std::vector<Shape> shapes);

@@ -78,9 +78,10 @@ struct RenderSettings {
   uint64_t seed = 0;
   PixelFilter filter = gaussian_filter;
   SamplerKind sampler = SamplerKind::Sobol;
-  float clamp = infinity;  ///< Caps what one scattered path adds to a pixel. Biased.
-  float sensitivity = 1;   ///< Scales the linear image: pbrt's ISO / 100.
-  float exposure = 0;      ///< Stops, applied before the tone map.
+  float clamp = infinity;       ///< Caps what one scattered path adds to a pixel. Biased.
+  float sensitivity = 1;        ///< Scales the linear image: pbrt's ISO / 100, times the time that its shutter is open.
+  bool clamps_as_film = false;  ///< As pbrt's does: after the sensitivity, and also what the camera sees directly.
+  float exposure = 0;           ///< Stops, applied before the tone map.
   ToneMap tone_map = ToneMap::Agx;
   RenderMode mode = RenderMode::PathTrace;
   float step = 0.5f;  ///< Of the raymarcher, in voxels.

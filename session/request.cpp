@@ -44,6 +44,12 @@ std::optional<std::pair<int, int>> SceneRequest::size() const {
   return std::pair(render.values().width, render.values().height);
 }
 
+std::vector<Path> SceneRequest::named_files() const {
+  std::vector<Path> files(inputs.begin(), inputs.end());
+  if (const Path* const map = environment_file()) files.push_back(*map);
+  return files;
+}
+
 SettingTable settings_of(SceneRequest& request) {
   using enum Invalidates;
   SettingTable table = settings_of(request.camera);

@@ -33,6 +33,8 @@ struct SceneRequest {
   std::optional<std::pair<int, int>> size() const;
   /// The file that the environment names, or null.
   const Path* environment_file() const { return environment ? std::get_if<Path>(&*environment) : nullptr; }
+  /// The inputs and that file. They may name others.
+  std::vector<Path> named_files() const;
 };
 
 /// Every setting there is. So set_setting(request, "grid", "smoke") takes any flag's name.

@@ -49,7 +49,7 @@ bool has_fire(const Scene& scene) {
 
 Vec3d scene_up(const SceneRequest& request, const Scene& scene) {
   const std::optional<Orientation> pose = subject_pose(request, scene);
-  return request.up().value_or(pose ? pose->up : scene.up);
+  return request.up().value_or(pose && !scene.is_up_given ? pose->up : scene.up);
 }
 
 }  // namespace
@@ -62,7 +62,8 @@ Transform view_axes(Vec3d up, Vec3d towards_viewer) {
 
 /// If the file does not say which way is up, the axis nearest to its camera's is taken.
 Vec3d ground_up(const SceneRequest& request, const Scene& scene) {
-  if (request.up() || !scene.camera || !scene.hints.is_up_from_camera) return scene_up(request, scene);
+  if (request.up() || scene.is_up_given || !scene.camera || !scene.hints.is_up_from_camera)
+    return scene_up(request, scene);
   const int axis = largest_axis(abs(scene.camera->up));
   return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
 }
@@ -129,6 +130,10 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
     warnings.add(request.inputs.front(),
                  "the emitters are too faint to light the model, so the sky is kept; --env 0,0,0 turns it off");
   if (wants_environment || is_too_dark) staging.environment = choose_environment(request, scene, staging.camera);
+  if (request.environment && scene.is_environment_from_with)
+    warnings.add("--with", "its environment is replaced by that of --env");
+  if (scene.environment_change && !scene.environment && !wants_environment && !is_too_dark)
+    warnings.add(request.inputs.front(), "there is no environment to turn or dim; --env adds one");
   return staging;
 }
 

@@ -25,7 +25,7 @@ SUNDOG_HD void check_light(const RenderView& view, Rgb light) {
   }
 }
 
-/// `bounces` is how often the light was scattered; what the camera sees directly is never clamped.
+/// `bounces` is how often the light was scattered.
 SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32_t bounces) {
   Rgb light = to_rgb(arriving.value);
   check_light(view, light);
@@ -35,7 +35,7 @@ SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32
     return;
   }
   const float peak = max_component(abs(light)),
-              limit = bounces > 0 ? min(view.clamp, max_contribution) : max_contribution;
+              limit = bounces >= view.least_clamped_bounces ? min(view.clamp, max_contribution) : max_contribution;
   if (peak > limit) light *= limit / peak;
   SUNDOG_UNROLL
   for (int channel = 0; channel < 3; ++channel) {

@@ -83,7 +83,10 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
 
 SUNDOG_HD LightSample sample_point(const Light::Point& light, Vec3 from) {
   const Vec3 offset = light.position - from, direction = normalize_or(offset, {});
-  const float beam = smoothstep(light.cos_cutoff, light.cos_full, -dot(direction, light.direction));
+  const float cosine = -dot(direction, light.direction), width = light.cos_full - light.cos_cutoff;
+  const float beam = light.fade == SpotFade::Squared && width > 0
+                         ? square(clamp((cosine - light.cos_cutoff) / width, 0.0f, 1.0f))
+                         : smoothstep(light.cos_cutoff, light.cos_full, cosine);
   // The squared distance serves as the density, so that a point on the light is discarded like any other zero.
   return {.direction = direction,
           .radiance = to_spectrum(light.intensity) * beam,

@@ -130,6 +130,7 @@ struct RenderView {
   uint64_t seed = 0;
   SamplerKind sampler = SamplerKind::Sobol;
   float clamp = infinity;
+  uint32_t least_clamped_bounces = 1;
   RenderMode mode = RenderMode::PathTrace;
   float step = 0.5f;
   PlaneView slice;

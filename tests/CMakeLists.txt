@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(embree REQUIRED)
-find_package(PNG REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
@@ -42,6 +41,7 @@ add_test(NAME gpu_guard COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/guard/hidden_gpu.sh 
 sundog_add_tests(unit_tests bvh core materials scene volume)
 target_compile_definitions(unit_tests PRIVATE SUNDOG_EMBREE=${EMBREE_VERSION_MAJOR})
 target_link_libraries(unit_tests PRIVATE embree)
+set_target_properties(unit_tests PROPERTIES SUNDOG_IS_HOT ON)  # it has loops over rays of its own
 
 sundog_add_tests(format_tests formats formats/gltf formats/image formats/meshes formats/pbrt formats/reader
   formats/scene_file formats/volume)
@@ -73,7 +73,7 @@ add_test(NAME options_page
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/cli/options_page.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 sundog_add_device_script(jobs app/jobs/jobs.sh)
 sundog_add_device_script(soak app/soak/soak.sh)
-if(SUNDOG_VIEWER)
+if(TARGET sundog-view)
   add_dependencies(sundog_tests sundog-view)
   sundog_add_device_script(viewer app/viewer/viewer.sh)
 endif()
@@ -93,7 +93,8 @@ if(NOT SUNDOG_SANITIZE)
 endif()
 
 add_test(NAME released COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/released.sh $<TARGET_FILE:sundog> ${SUNDOG_SHARED_DIR})
-set_tests_properties(released PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME cases COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/formats/cases.sh $<TARGET_FILE:sundog> ${SUNDOG_SHARED_DIR})
+set_tests_properties(released cases PROPERTIES SKIP_RETURN_CODE 77)
 
 if(SUNDOG_LIBRARY)
   add_dependencies(sundog_tests sundog_library)

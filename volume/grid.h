@@ -37,6 +37,9 @@ struct GridView {
       high{};  ///< Values are the background outside this half-open range of voxel cells, which is not negative.
   Box domain;  ///< Where rays meet the grid: that range, or within it the outer faces of a scan's voxels.
   float background = 0;
+  /// Bricks store only so many layers of corners along z: fewer than all if the grid is a flat scan's.
+  int brick_layers = brick_corners;
+  uint32_t brick_stride = brick_values;
 
   SUNDOG_HD bool contains(Vec3i voxel) const {
     return min_component(voxel - low) >= 0 && min_component(high - voxel) > 0;
@@ -65,8 +68,9 @@ struct GridView {
   /// The value at a corner, from 0 to 8 along each axis, of a brick.
   SUNDOG_HD float corner_value(const GridCell& brick, Vec3i corner) const {
     check_within(corner, {}, splat(brick_corners));
-    const auto offset = static_cast<uint32_t>((corner.z * brick_corners + corner.y) * brick_corners + corner.x);
-    const auto code = static_cast<float>(values[size_t{brick.link} * brick_values + offset]);
+    const auto offset =
+        static_cast<uint32_t>((min(corner.z, brick_layers - 1) * brick_corners + corner.y) * brick_corners + corner.x);
+    const auto code = static_cast<float>(values[size_t{brick.link} * brick_stride + offset]);
     return madd(code, (brick.high - brick.low) * (1.0f / 65535), brick.low);
   }
 };
@@ -112,8 +116,8 @@ SUNDOG_HD float brick_value(const GridView& grid, const GridCell& brick, Vec3 po
   constexpr uint32_t row = brick_corners, layer = row * row;
   const WholeAndFraction x = split_in_eighths(point.x), y = split_in_eighths(point.y), z = split_in_eighths(point.z);
   check_within(Vector3<uint32_t>{x.whole, y.whole, z.whole}.as<int32_t>(), {}, splat(brick_side));
-  check((size_t{brick.link} + 1) * brick_values <= grid.values.size, Check::Index, brick.link);
-  const uint16_t* const values = grid.values.data + size_t{brick.link} * brick_values;
+  check(size_t{brick.link} * grid.brick_stride + brick_values <= grid.values.size, Check::Index, brick.link);
+  const uint16_t* const values = grid.values.data + size_t{brick.link} * grid.brick_stride;
   const uint16_t* const first = values + (z.whole * layer + y.whole * row + x.whole);
   VoxelCorners codes{};
   SUNDOG_UNROLL

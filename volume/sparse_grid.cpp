@@ -28,9 +28,23 @@ void for_each_position(Vec3i first, Vec3i end, int step, Visit visit) {
   }
 }
 
+std::optional<FlatScan> as_flat_scan(Vec3i size) {
+  constexpr double least_slice_voxels = 1 << 19;
+  const int axis = largest_axis(-size), slices = size[axis];
+  const bool is_large = static_cast<double>(size.x) * size.y * size.z / slices >= least_slice_voxels;
+  return is_large && slices + 2 < brick_corners ? std::optional(FlatScan{axis, slices}) : std::nullopt;
+}
+
 class GridBuilder {
  public:
-  GridBuilder(const VoxelSet& voxels, std::vector<GridCell>& cells) : voxels_(voxels), cells_(cells) {}
+  GridBuilder(const VoxelSet& voxels, const std::optional<FlatScan>& flat, std::vector<GridCell>& cells)
+      : voxels_(voxels), flat_(flat), cells_(cells) {}
+
+  Neighborhood root_neighborhood(Vec3i corner, int shift) const {
+    Neighborhood around;
+    for (int i = 0; i < 8; ++i) around[i] = voxels_.cube_at(stored(corner + neighbor_offset(i) * (1 << shift)), shift);
+    return around;
+  }
 
   /// Decides what cell `index` is, and appends the tables below it. Bricks get their values later.
   void lay_out(size_t index, int shift, const Neighborhood& around) {
@@ -50,28 +64,31 @@ class GridBuilder {
       Neighborhood inner;
       for (int i = 0; i < 8; ++i) {
         const Vec3i at = VoxelSet::position(child) + neighbor_offset(i);
-        inner[i] = voxels_.child(around[neighbor_index(at)], within_cube(at));
+        inner[i] = voxels_.child(around[neighbor_index(at)], stored(within_cube(at)));
       }
+      if (flat_ && VoxelSet::position(child).z > 0) inner.fill({no_index, voxels_.background()});
       lay_out(first + child, shift - brick_shift, inner);
     }
   }
 
   /// Quantises the bricks. Those that turn out constant become uniform cells.
-  std::vector<uint16_t> fill_bricks() {
+  std::vector<uint16_t> fill_bricks(size_t stride) {
     std::vector<std::ranges::minmax_result<float>> ranges(bricks_.size());
     std::vector<uint8_t> varies(bricks_.size());
     const auto measure = [&](size_t brick) {
-      ranges[brick] = std::ranges::minmax(gather(bricks_[brick]));
+      const auto corners = gather(bricks_[brick]);
+      ranges[brick] = std::ranges::minmax(std::span(corners).first(stride));
       varies[brick] = ranges[brick].min < ranges[brick].max ? 1 : 0;
     };
     parallel_for(bricks_.size(), measure, 64);
 
     const std::vector<uint64_t> numbers = prefix_sums(varies);
-    std::vector<uint16_t> values(numbers.back() * brick_values);
+    std::vector<uint16_t> values(numbers.back() * stride + brick_values - stride);  // a lookup may reach a whole brick
     const auto quantize = [&](size_t brick) {
       if (varies[brick] == 0) return;
       const double low = ranges[brick].min, scale = 65535 / (ranges[brick].max - low);
-      std::ranges::transform(gather(bricks_[brick]), &values[numbers[brick] * brick_values],
+      const auto corners = gather(bricks_[brick]);
+      std::ranges::transform(std::span(corners).first(stride), &values[numbers[brick] * stride],
                              [&](float value) { return static_cast<uint16_t>(std::lrint((value - low) * scale)); });
     };
     parallel_for(bricks_.size(), quantize, 64);
@@ -113,6 +130,9 @@ class GridBuilder {
   }
 
  private:
+  /// Where the voxel set has a cube of the grid.
+  Vec3i stored(Vec3i at) const { return flat_ ? flat_->as_stored({at.x, at.y, 0}) : at; }
+
   uint32_t new_brick(const Neighborhood& around) {
     bricks_.push_back(around);
     return static_cast<uint32_t>(bricks_.size() - 1);
@@ -130,12 +150,23 @@ class GridBuilder {
   std::array<float, brick_values> gather(const Neighborhood& around) const {
     std::array<float, brick_values> values{};
     float* next = values.data();
-    for_each_position({}, splat(brick_corners), 1,
-                      [&](Vec3i at) { *next++ = voxels_.voxel(around[neighbor_index(at)], within_cube(at)); });
+    if (const std::optional<FlatScan>& flat = flat_) {
+      for_each_position({}, {brick_corners, brick_corners, flat->slices + 2}, 1, [&](Vec3i at) {
+        at.z = clamp(at.z - 1, 0, flat->slices - 1);
+        *next++ = voxels_.voxel(around[neighbor_index(at)], flat->as_stored(within_cube(at)));
+      });
+      return values;
+    }
+    for_each_position({}, {1, brick_corners, brick_corners}, 1, [&](Vec3i at) {
+      voxels_.copy_row(around[neighbor_index(at)], at.y & 7, at.z & 7, next);
+      next[brick_side] = voxels_.voxel(around[neighbor_index(at) + 1], within_cube(at));
+      next += brick_corners;
+    });
     return values;
   }
 
   const VoxelSet& voxels_;
+  std::optional<FlatScan> flat_;
   std::vector<GridCell>& cells_;
   std::vector<Neighborhood> bricks_;
   std::map<std::array<float, 8>, uint32_t> tile_bricks_;
@@ -150,10 +181,15 @@ SparseGrid::SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, 
 
 SparseGrid::SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_world, const std::string& name)
     : grid_to_world_(index_to_world) {
-  voxels.repeat_border(size);
-  build(voxels, name);
+  const std::optional<FlatScan> flat = as_flat_scan(size);
+  voxels.repeat_border(size, flat ? std::optional(flat->axis) : std::nullopt);
+  if (flat) {
+    const auto axis = [&](int i) { return flat->as_stored(unit_vector(i).as<int>()).as<double>(); };
+    grid_to_world_ = grid_to_world_ * Transform{axis(0), axis(1), axis(2), {}};
+  }
+  build(voxels, name, flat);
   const Vec3 low = (-origin_).as<float>() - splat(0.5f);
-  layout_.domain = {low, low + size.as<float>()};
+  layout_.domain = {low, low + flat.value_or(FlatScan{}).laid_flat(size).as<float>()};
   range_ = {infinity, -infinity};
   // The background around the border is no part of the scan.
   voxels.for_each_cube([&](Vec3i corner, int /*side*/, VoxelSet::Cube cube) {
@@ -168,7 +204,7 @@ SparseGrid::SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_wo
     range_ = {min(range_.low, voxels.background()), max(range_.high, voxels.background())};
 }
 
-void SparseGrid::build(const VoxelSet& voxels, const std::string& name) {
+void SparseGrid::build(const VoxelSet& voxels, const std::string& name, const std::optional<FlatScan>& flat) {
   nonzero_voxels_ = static_cast<uint64_t>(voxels.nonzero_count());
   layout_.background = voxels.background();
   range_ = {voxels.background(), voxels.background()};
@@ -177,14 +213,16 @@ void SparseGrid::build(const VoxelSet& voxels, const std::string& name) {
     fail("{}: the grid spans more than {} voxels along an axis", name, max_grid_side);
   }
   // The shallowest tree whose root table stays small beside the bricks.
-  const Vec3i low = voxels.low() - splat(1), high = voxels.high() + splat(1);
+  const FlatScan axes = flat.value_or(FlatScan{});
+  const Vec3i low = axes.laid_flat(voxels.low()) - splat(1), high = axes.laid_flat(voxels.high()) + splat(1);
   const double root_budget = clamp(8.0 * static_cast<double>(voxels.block_count()), 0x1p15, 0x1p26);
   int shift = 0;
   Vec3i size{};
   do {
     shift += brick_shift;
     origin_ = cube_corner(low, shift);
-    size = (voxels.high() - origin_) / (1 << shift) + splat(1);
+    if (flat) origin_.z = low.z;
+    size = (high - splat(1) - origin_) / (1 << shift) + splat(1);
   } while (shift != VoxelSet::top_shift && static_cast<double>(size.x) * size.y * size.z > root_budget);
   layout_ = {.root_size = size,
              .root_shift = shift,
@@ -193,15 +231,16 @@ void SparseGrid::build(const VoxelSet& voxels, const std::string& name) {
              .domain = {(low - origin_).as<float>(), (high - origin_).as<float>()},
              .background = voxels.background()};
 
-  GridBuilder builder(voxels, cells_);
+  if (flat) layout_.brick_layers = flat->slices + 2;
+  layout_.brick_stride = static_cast<uint32_t>(layout_.brick_layers * square(brick_corners));
+
+  GridBuilder builder(voxels, flat, cells_);
   cells_.resize(static_cast<size_t>(size.x) * size.y * size.z);
   size_t index = 0;
   for_each_position({}, size, 1, [&](Vec3i at) {
-    Neighborhood around;
-    for (int i = 0; i < 8; ++i) around[i] = voxels.cube_at(origin_ + (at + neighbor_offset(i)) * (1 << shift), shift);
-    builder.lay_out(index++, shift, around);
+    builder.lay_out(index++, shift, builder.root_neighborhood(origin_ + at * (1 << shift), shift));
   });
-  values_ = builder.fill_bricks();
+  values_ = builder.fill_bricks(layout_.brick_stride);
   builder.summarize(0, size, shift);
 
   for (const GridCell& cell : std::span(cells_).first(index))
@@ -251,7 +290,7 @@ std::vector<Vec3d> SparseGrid::outline(ValueRange shown) const {
 std::vector<Vec3d> SparseGrid::outline_of(const std::function<bool(float, float)>& is_shown) const {
   constexpr size_t max_searched_bricks = 16384;
   const GridView grid = host_view();
-  const bool is_small = values_.size() / brick_values <= max_searched_bricks;
+  const bool is_small = values_.size() / layout_.brick_stride <= max_searched_bricks;
   // Cells are gathered into boxes of one 32nd of the grid or less, which is close enough to frame.
   const int shift =
       max(highest_bit(static_cast<uint32_t>(max(max_component(grid.high - grid.low), 1))) - 5, brick_shift);

@@ -21,6 +21,16 @@ struct ValueRange {
   float at(float share) const { return mix(low, high, share); }
 };
 
+/// A large scan of a few slices, whose bricks would be nearly empty. Its grid is laid flat: z runs across the slices,
+/// which lie in one layer of bricks with a copy of the first below and of the last above.
+struct FlatScan {
+  int axis = 2, slices = 1;
+
+  /// Both keep the order of the three axes.
+  Vec3i laid_flat(Vec3i at) const { return {at[(axis + 1) % 3], at[(axis + 2) % 3], at[axis]}; }
+  Vec3i as_stored(Vec3i at) const { return {at[(5 - axis) % 3], at[(6 - axis) % 3], at[(7 - axis) % 3]}; }
+};
+
 class SparseGrid {
  public:
   /// `name` is the place to blame if the voxels span more than max_grid_side.
@@ -35,7 +45,7 @@ class SparseGrid {
   void for_each_cell(const std::function<bool(const GridCell&)>& can_skip,
                      const std::function<void(Vec3i, int, const GridCell&)>& visit) const;
 
-  /// The view's coordinates are the indices minus this.
+  /// The view's coordinates are the indices, laid flat if the scan is, minus this.
   Vec3i origin() const { return origin_; }
   const Transform& grid_to_world() const { return grid_to_world_; }
   /// Around all that is not the background, in the view's coordinates.
@@ -46,6 +56,7 @@ class SparseGrid {
   std::vector<Vec3d> outline(ValueRange shown) const;
   /// Around the values that count: is_shown(low, high) says whether any in that range does.
   std::vector<Vec3d> outline_of(const std::function<bool(float, float)>& is_shown) const;
+  bool is_laid_flat() const { return layout_.brick_layers < brick_corners; }
   /// Of all values within the bounds.
   ValueRange range() const { return range_; }
   /// The side of a cube with a voxel's volume, in world units.
@@ -55,7 +66,7 @@ class SparseGrid {
   double typical_column() const { return typical_column_; }
 
  private:
-  void build(const VoxelSet& voxels, const std::string& name);
+  void build(const VoxelSet& voxels, const std::string& name, const std::optional<FlatScan>& flat = std::nullopt);
 
   GridView layout_;
   std::vector<GridCell> cells_;

@@ -15,7 +15,7 @@ std::vector<ValueSample::Entry> sampled_voxels(const SparseGrid& grid, bool is_s
   const auto count = [&](float value, double voxels) {
     if (voxels > 0 && (is_scan || value != view.background)) entries.push_back({value, voxels});
   };
-  const size_t stride = 1 + view.values.size / brick_values * 512 / max_sampled_voxels;
+  const size_t stride = 1 + view.values.size / view.brick_stride * 512 / max_sampled_voxels;
   const auto visit = [&](Vec3i corner, int side, const GridCell& cell) {
     const Vec3i first = max(corner, floor_to_int(view.domain.low) + splat(1)) - corner;
     const Vec3i end = min(corner + splat(side), floor_to_int(view.domain.high) + splat(1)) - corner;

@@ -16,6 +16,26 @@ Vec3i child_position(Vec3i corner, int shift) {
 
 }  // namespace
 
+VoxelSet::CroppedBlock::CroppedBlock(const Block& whole, Vec3i kept) : size(kept), values(offset({0, 0, kept.z})) {
+  for (int z = 0; z < size.z; ++z) {
+    for (int y = 0; y < size.y; ++y)
+      std::copy_n(&whole[VoxelSet::offset({0, y, z})], size.x, &values[offset({0, y, z})]);
+  }
+}
+
+void VoxelSet::copy_row(Cube cube, int y, int z, float* values) const {
+  std::fill_n(values, 8, cube.is_uniform() ? cube.value : background_);
+  if (cube.is_uniform()) return;
+  const CroppedBlock& block = blocks_[cube.link];
+  if (y < block.size.y && z < block.size.z) std::copy_n(&block.values[block.offset({0, y, z})], block.size.x, values);
+}
+
+VoxelSet::Block VoxelSet::block(Cube cube) const {
+  Block whole{};
+  for (int row = 0; row < 64; ++row) copy_row(cube, row & 7, row >> 3, &whole[offset({0, row & 7, row >> 3})]);
+  return whole;
+}
+
 void VoxelSet::record(Vec3i low, Vec3i high, double count, double total) {
   low_ = min(low_, low);
   high_ = max(high_, high);
@@ -59,11 +79,11 @@ void VoxelSet::add_block(Vec3i corner, const Block& values) {
     along_x |= counts[i] > 0 ? 1U << (i & 7) : 0;
     along_y |= counts[i] > 0 ? 1U << (i >> 3) : 0;
   }
-  record(corner + Vec3i{std::countr_zero(along_x), std::countr_zero(along_y), std::countr_zero(along_z)},
-         corner + Vec3i{highest_bit(along_x), highest_bit(along_y), highest_bit(along_z)},
+  const Vec3i last{highest_bit(along_x), highest_bit(along_y), highest_bit(along_z)};
+  record(corner + Vec3i{std::countr_zero(along_x), std::countr_zero(along_y), std::countr_zero(along_z)}, corner + last,
          std::reduce(counts.begin(), counts.end()), std::reduce(sums.begin(), sums.end()));
   make_cube(corner, 3) = {static_cast<uint32_t>(blocks_.size()), 0};
-  blocks_.push_back(values);
+  blocks_.emplace_back(values, last + splat(1));
 }
 
 void VoxelSet::add_slab(const float* slab, Vec3i size, int z, size_t step) {
@@ -98,21 +118,25 @@ void VoxelSet::set_voxel(Vec3i at, float value) {
   if (voxel_at(at) == value) return;
   Cube& cube = make_cube(at, 3);
   if (cube.is_uniform()) {
-    blocks_.emplace_back().fill(cube.value);
+    blocks_.emplace_back(block(cube), splat(cube.value == background_ ? 0 : 8));
     cube = {static_cast<uint32_t>(blocks_.size() - 1), 0};
   }
-  blocks_[cube.link][offset(child_position(at, 0))] = value;
+  const Vec3i within = child_position(at, 0);
+  CroppedBlock& stored = blocks_[cube.link];
+  if (min_component(stored.size - within) <= 0) stored = {block(cube), max(stored.size, within + splat(1))};
+  stored.values[stored.offset(within)] = value;
 }
 
-void VoxelSet::repeat_border(Vec3i size) {
-  for (int z = -1; z <= size.z; ++z) {
-    for (int y = -1; y <= size.y; ++y) {
+void VoxelSet::repeat_border(Vec3i size, std::optional<int> open_axis) {
+  const Vec3i border = splat(1) - (open_axis ? unit_vector(*open_axis).as<int>() : Vec3i{}), end = size + border;
+  for (int z = -border.z; z < end.z; ++z) {
+    for (int y = -border.y; y < end.y; ++y) {
       const bool is_outer_row = z < 0 || z == size.z || y < 0 || y == size.y;
-      for (int x = -1; x <= size.x; x += is_outer_row ? 1 : size.x + 1)
+      for (int x = -border.x; x < end.x && (is_outer_row || border.x > 0); x += is_outer_row ? 1 : size.x + 1)
         set_voxel({x, y, z}, voxel_at(min(max(Vec3i{x, y, z}, splat(0)), size - splat(1))));
     }
   }
-  record(splat(-1), size, 0, 0);
+  record(-border, end - splat(1), 0, 0);
 }
 
 void VoxelSet::visit_cube(Vec3i corner, int side, Cube cube, const std::function<void(Vec3i, int, Cube)>& visit) const {

@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "core/box.h"
@@ -42,15 +43,21 @@ class VoxelSet {
   /// `side` is a power of two from 8 to 4096, and `corner` a multiple of it.
   void add_tile(Vec3i corner, int side, float value);
   /// Repeats the faces of the box from 0 to size - 1 just outside it, so that interpolation does not fade there, and
-  /// makes that the bounds. The copies are not counted as voxels.
-  void repeat_border(Vec3i size);
+  /// makes that the bounds. The copies are not counted as voxels. The two faces across `open_axis` get none.
+  void repeat_border(Vec3i size, std::optional<int> open_axis = std::nullopt);
 
   Cube cube_at(Vec3i corner, int shift) const;
   /// `at` runs from 0 to 7 along each axis.
   Cube child(Cube cube, Vec3i at) const { return cube.is_uniform() ? cube : tables_[cube.link][offset(at)]; }
-  float voxel(Cube cube, Vec3i at) const { return cube.is_uniform() ? cube.value : blocks_[cube.link][offset(at)]; }
+  float voxel(Cube cube, Vec3i at) const {
+    if (cube.is_uniform()) return cube.value;
+    const CroppedBlock& block = blocks_[cube.link];
+    return min_component(block.size - at) > 0 ? block.values[block.offset(at)] : background_;
+  }
+  /// The eight along x.
+  void copy_row(Cube cube, int y, int z, float* values) const;
   float voxel_at(Vec3i at) const { return voxel(cube_at(at, 3), {at.x & 7, at.y & 7, at.z & 7}); }
-  const Block& block(Cube cube) const { return blocks_[cube.link]; }
+  Block block(Cube cube) const;
 
   /// Calls visit(corner, side, cube) for each block, and for each uniform cube that is not the background.
   void for_each_cube(const std::function<void(Vec3i, int, Cube)>& visit) const;
@@ -68,6 +75,15 @@ class VoxelSet {
   static Vec3i position(int offset) { return {offset & 7, offset >> 3 & 7, offset >> 6}; }
 
  private:
+  /// Without the background at its far sides, which is most of each block of a flat scan.
+  struct CroppedBlock {
+    CroppedBlock(const Block& whole, Vec3i kept);
+    size_t offset(Vec3i at) const { return static_cast<size_t>((at.z * size.y + at.y) * size.x + at.x); }
+
+    Vec3i size;
+    std::vector<float> values;
+  };
+
   Cube& make_cube(Vec3i corner, int shift);
   void set_voxel(Vec3i at, float value);
   void record(Vec3i low, Vec3i high, double count, double total);
@@ -75,7 +91,7 @@ class VoxelSet {
 
   std::map<std::array<int, 3>, Cube> tops_;
   std::deque<std::array<Cube, 512>> tables_;
-  std::deque<Block> blocks_;
+  std::vector<CroppedBlock> blocks_;
   Vec3i low_ = splat(max_voxel_index), high_ = splat(-max_voxel_index);
   double nonzero_count_ = 0, total_ = 0;
   float background_ = 0;

@@ -1,6 +1,8 @@
 #include "app/cli/flags.h"
 #include "formats/registry.h"
 
+#include "app/messages.h"
+
 namespace sundog {
 namespace {
 
@@ -121,10 +123,9 @@ Command parse_command_line(int argc, const char* const* argv) {
   const bool names_command = std::ranges::count(commands, first) > 0;
   if (!names_command && first != "--help" && first != "-h" && first != "--version") {
     if (!first.empty() && looks_like_command(first)) {
-      fmt::print(stderr,
-                 "sundog: unknown command {}; the commands are view, render, batch, merge, info, soak, selftest, "
-                 "convert and bench\n",
-                 quote(first));
+      say("sundog: unknown command {}; the commands are view, render, batch, merge, info, soak, selftest, "
+          "convert and bench",
+          quote(first));
       return ExitStatus::BadUsage;
     }
     add_command(app, chosen, "preview", add_preview_flags, "Render to sundog.png");
@@ -137,7 +138,8 @@ Command parse_command_line(int argc, const char* const* argv) {
     app.exit(done);
     return ExitStatus::Done;
   } catch (const CLI::ParseError& error) {
-    fmt::print(stderr, "sundog: {}\nTry: sundog {}--help\n", error.what(), names_command ? first + " " : "");
+    say("sundog: {}", error.what());
+    say("Try: sundog {}--help", names_command ? first + " " : "");
     return ExitStatus::BadUsage;
   }
   if (auto* soak = std::get_if<SoakOptions>(&chosen)) {

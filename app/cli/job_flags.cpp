@@ -39,15 +39,7 @@ void settle_job(const CLI::App& command, JobOptions& options) {
   for (const CLI::Option* flag : command.get_options()) {
     if (flag->nonpositional() && flag->count() > 0) options.flags[flag->get_name()] = flag->results().back();
   }
-  refuse_if(options.stats.lexically_normal() == options.output.lexically_normal(), "--stats",
-            "must not be the image's own file");
-}
-
-bool is_same_name(const Path& a, const Path& b) {
-  std::error_code ignored;
-  return !a.empty() && !b.empty() &&
-         std::filesystem::absolute(a, ignored).lexically_normal() ==
-             std::filesystem::absolute(b, ignored).lexically_normal();
+  refuse_if(is_same_file(options.stats, options.output), "--stats", "must not be the image's own file");
 }
 
 }  // namespace
@@ -116,6 +108,8 @@ void add_batch_flags(CLI::App& command, BatchOptions& options) {
            "Gives up a model that takes more than S seconds to load and render. Default: 600.")
       .add("--shard", "I/N|auto", options.shard, to_shard,
            "Renders share I of N, from 0, of the models. With auto, Slurm or mpirun gives I and N.")
+      .add_switch("--strict", options.is_strict,
+                  "Fails a model that has a warning, and a model file of a format that sundog cannot read.")
       .add_switch("--resume", options.resumes, "Changes nothing, because a batch always skips finished models.");
 }
 
@@ -159,8 +153,8 @@ void settle(const CLI::App& command, RenderOptions& options) {
             "needs --spp beside --time, to know which samples are whose");
   refuse_if(options.shard && options.shard->count > 1 && !has_frames && given.values().noise > 0, "--shard",
             "cannot split one image's samples under --noise, where each depends on those before");
-  refuse_if(is_same_name(options.checkpoint, options.stats) ||
-                (is_same_name(options.checkpoint, options.output) && !is_film_name(options.output)),
+  refuse_if(is_same_file(options.checkpoint, options.stats) ||
+                (is_same_file(options.checkpoint, options.output) && !is_film_name(options.output)),
             "--checkpoint", "must be a file of its own");
 }
 

@@ -7,11 +7,14 @@
 #include "app/jobs/batch_folder.h"
 #include "app/jobs/batch_report.h"
 #include "app/jobs/batch_worker.h"
+#include "app/jobs/checkpoint.h"
 #include "app/jobs/dataset.h"
 #include "app/jobs/launch_group.h"
 #include "app/jobs/launcher.h"
 #include "app/jobs/stop_signals.h"
 #include "app/messages.h"
+#include "core/planned_outputs.h"
+#include "core/read_log.h"
 #include "formats/json_node.h"
 #include "session/output/denoiser.h"
 
@@ -37,9 +40,15 @@ struct Assignment {
 class Supervisor {
  public:
   Supervisor(const BatchOptions& options, std::span<const BatchModel> models)
-      : options_(options), models_(models), folder_(options), report_(options_, models.size()) {
+      : options_(options), models_(models), stats_{options.stats}, folder_(options), report_(options_, models.size()) {
     if (!options.stats.empty()) require_writable(options.stats);
-    for (size_t number = 0; number < models.size(); ++number) waiting_.push_back(number);
+    for (size_t number = 0; number < models.size(); ++number) {
+      if (models[number].is_foreign && !options.is_strict) {
+        report_.add_foreign(models[number]);
+      } else {
+        waiting_.push_back(number);
+      }
+    }
   }
 
   ExitStatus run() {
@@ -48,6 +57,7 @@ class Supervisor {
     try {
       while (stop_signal() == 0 && step()) continue;
     } catch (const Error& error) {
+      if (dynamic_cast<const FileAtRisk*>(&error) != nullptr) options_.stats.clear();
       fatal = error.what();
     }
     worker_.reset();
@@ -96,8 +106,9 @@ class Supervisor {
         continue;
       }
       is_blocked_ = false;
-      if (folder_.is_finished(models_[number])) {
-        folder_.skip(models_[number]);
+      if (const ReadLog log; folder_.is_finished(models_[number])) {
+        stats_.require_all_spared(log.files());
+        folder_.record_success(models_[number]);
         report_.add_skipped();
       } else {
         claimed_.push_back(number);
@@ -130,6 +141,7 @@ class Supervisor {
     const WorkerEvent event = message.at("event");
     const std::string text = message.value("text", "");
     if (event == WorkerEvent::Fatal) throw Error(text);
+    if (event == WorkerEvent::AtRisk) throw FileAtRisk(text);
     if (event == WorkerEvent::Broken) last_words_ = text;
     if (event == WorkerEvent::Ready) on_ready(message.at("device"), message.at("is_gpu"), text);
     if (!message.contains("model")) return;
@@ -140,11 +152,13 @@ class Supervisor {
     if (event == WorkerEvent::Loading || event == WorkerEvent::Rendering) assignment.busy.emplace();
     if (event == WorkerEvent::Rendering) assignment.stage = "render";
     if (event == WorkerEvent::Rendered) assignment.stage = "write";
-    for (const std::string warning : message.value("warnings", JsonOutput::array()))
-      fmt::print(stderr, "sundog: warning: {}\n", warning);
+    for (const std::string warning : message.value("warnings", JsonOutput::array())) print_warning(warning);
     if (event == WorkerEvent::Failed) blame(number, message.at("stage"), text);
-    if (event == WorkerEvent::Done) {
-      folder_.commit(models_[number]);
+    if (event == WorkerEvent::Done) folder_.commit(models_[number]);
+    if (event == WorkerEvent::Done && !text.empty()) {
+      blame(number, "denoise", text);
+    } else if (event == WorkerEvent::Done) {
+      folder_.record_success(models_[number]);
       report_.add_rendered(models_[number], message.at("figures"));
     }
     if (event == WorkerEvent::Failed || event == WorkerEvent::Done) assigned_.erase(number);
@@ -162,7 +176,7 @@ class Supervisor {
   void blame(size_t number, const std::string& stage, const std::string& cause) {
     const BatchModel& model = models_[number];
     const std::string message =
-        cause.starts_with(as_utf8(model.input)) ? cause : fmt::format("{}: {}", model.input, cause);
+        cause.starts_with(printable(model.input)) ? cause : fmt::format("{}: {}", model.input, cause);
     folder_.record_failure(model, stage, message);
     report_.add_failed(message);
   }
@@ -175,8 +189,8 @@ class Supervisor {
     if (assigned_.size() == 1 && assigned_.begin()->second.is_suspect) {
       blame(assigned_.begin()->first, assigned_.begin()->second.stage, cause);
     } else {
-      fmt::print(stderr, "sundog: warning: {}; starting another worker{}\n", cause,
-                 assigned_.empty() ? "" : ", which takes the unfinished models one at a time");
+      say("sundog: warning: {}; starting another worker{}", cause,
+          assigned_.empty() ? "" : ", which takes the unfinished models one at a time");
       for (const auto& [number, assignment] : assigned_) suspects_.push_back(number);
     }
     assigned_.clear();
@@ -196,7 +210,7 @@ class Supervisor {
     if (late->second.was_alone) {
       blame(late->first, late->second.stage, cause);
     } else {  // the others may have slowed it down
-      fmt::print(stderr, "sundog: warning: {}: {}; trying it once more, alone\n", models_[late->first].input, cause);
+      say("sundog: warning: {}: {}; trying it once more, alone", models_[late->first].input, cause);
       suspects_.push_back(late->first);
     }
     assigned_.erase(late);
@@ -206,6 +220,7 @@ class Supervisor {
 
   BatchOptions options_;
   std::span<const BatchModel> models_;
+  PlannedOutputs stats_;
   BatchFolder folder_;
   BatchReport report_;
   std::deque<size_t> waiting_, claimed_, suspects_;
@@ -217,18 +232,49 @@ class Supervisor {
   int failed_starts_ = 0;
 };
 
+/// In a process of its own, since the library may start CUDA, and no worker that is forked later could then use it.
+void require_denoiser_apart() {
+  WorkerProcess probe([](MessageLine& line) {
+    try {
+      require_denoiser();
+    } catch (const Error& error) {
+      line.send({{"text", error.what()}});
+    }
+  });
+  if (const auto problem = probe.line().receive(least_start_seconds)) throw Error(problem->value("text", ""));
+}
+
+void check_with(const std::string& text) {
+  const JsonNode root = JsonNode::parse_text(text, "--with");  // or each model would be blamed
+  if (root.is_object() && root.find("camera"))
+    say("sundog: warning: --with: the camera is ignored, since a batch places its own; see --layout and --fov");
+}
+
+void check_stats_file(const BatchOptions& options, std::span<const BatchModel> models) {
+  const PlannedOutputs stats{options.stats};
+  stats.require_all_spared(options.request.named_files());
+  for (const BatchModel& model : models) stats.require_spared(model.input);
+  require_no_film(options.stats);
+  for (const char* name : {settings_name, errors_name}) {
+    if (is_same_file(options.stats, options.output / name))
+      fail("{}: the batch keeps this file itself, so --stats needs another name", options.stats.string());
+  }
+}
+
 }  // namespace
 
 ExitStatus run_batch(const BatchOptions& options) {
   BatchOptions settled = with_batch_defaults(options);
   take_rank(settled);
-  if (settled.request.render.values().denoises) require_denoiser();
-  if (!settled.request.load.with.empty())
-    JsonNode::parse_text(settled.request.load.with, "--with");  // or each model would be blamed
+  if (settled.request.render.values().denoises) require_denoiser_apart();
+  if (!settled.request.load.with.empty()) check_with(settled.request.load.with);
   LaunchGroup group(settled, settled.output);
   Warnings warnings;
   std::vector<BatchModel> all = list_models(settled.request.inputs.front(), settled.output, warnings), own;
   print_warnings(warnings);
+  if (settled.is_strict && !warnings.list().empty())
+    fail("{}: --strict allows no warning about the list", settled.request.inputs.front());
+  check_stats_file(settled, all);
   const Shard shard = settled.shard.value_or(Shard{});
   for (size_t i = shard.index; i < all.size(); i += shard.count) own.push_back(std::move(all[i]));
   all = {};

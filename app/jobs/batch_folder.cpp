@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "app/jobs/dataset.h"
+#include "app/messages.h"
 
 namespace sundog {
 namespace {
@@ -16,7 +18,7 @@ constexpr std::string_view partial_suffix = ".partial";
 /// Not an object if the file is missing or damaged.
 JsonOutput read_json(const Path& path) {
   try {
-    return JsonOutput::parse(read_text_file(path), nullptr, false);
+    return parse_stored_json(read_text_file(path));
   } catch (const Error&) {
     return {};
   }
@@ -61,6 +63,33 @@ void remove_folder(const Path& folder) {
   std::filesystem::remove_all(folder, ignored);
 }
 
+/// A batch writes its settings before its errors, so they are looked at in the other order.
+void refuse_foreign_files(const Path& folder) {
+  const auto holds_anything = [](const Path& path) {
+    std::error_code error;
+    return exists(path, error) && !std::filesystem::is_empty(path, error);
+  };
+  const bool has_errors = holds_anything(folder / errors_name), has_settings = holds_anything(folder / settings_name);
+  const JsonOutput stored = read_json(folder / settings_name);
+  if (stored.contains("version") && stored.contains("settings") && stored["settings"].contains("--views")) {
+    if (stored["version"] == batch_version) return;
+    fail("{}: it has version {}, and this sundog reads version {}", (folder / settings_name).string(),
+         stored["version"].dump(), batch_version);
+  }
+  if (has_settings || has_errors)
+    fail("{}: this file is not a batch's own, or is damaged, and would be replaced. Move it, or give another folder",
+         (folder / (has_settings ? settings_name : errors_name)).string());
+}
+
+/// The model whose partial folder has this name, or empty.
+std::string partial_owner(std::string_view file) {
+  constexpr size_t digits = 16;
+  if (!file.starts_with('.') || !file.ends_with(partial_suffix)) return {};
+  const std::string_view name = file.substr(1, file.size() - 1 - partial_suffix.size());
+  const size_t dash = name.find_last_not_of("0123456789abcdef");
+  return dash != std::string::npos && name[dash] == '-' && name.size() - dash == digits + 1 ? std::string(name) : "";
+}
+
 struct flock byte_of(const std::string& name, short type) {
   const auto byte = name.empty() ? 0 : static_cast<off_t>(1 + (std::stoull(digest(name), nullptr, 16) >> 2));
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
@@ -72,17 +101,18 @@ Path partial_folder(const Path& output, const BatchModel& model) {
   return output / fmt::format(".{}{}", model.name, partial_suffix);
 }
 
-BatchFolder::BatchFolder(const BatchOptions& options) : folder_(options.output) {
+BatchFolder::BatchFolder(const BatchOptions& options) : folder_(options.output), is_strict_(options.is_strict) {
   const Identity settings = batch_identity(options);
+  refuse_foreign_files(folder_);
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
   if (error) throw WriteError(folder_, error.value());
   lock_file_ = open((folder_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (lock_file_ < 0) throw WriteError(folder_, errno);
   try {
-    lock("", true);
+    const std::shared_ptr<void> locked = lock_shared_files();
     check_settings(settings);
-    edit_errors([](ErrorLines& /*lines*/) {});
+    compact_errors();
   } catch (...) {
     close(lock_file_);
     throw;
@@ -97,10 +127,9 @@ bool BatchFolder::lock(const std::string& name, bool waits) {
     if (errno == EACCES || errno == EAGAIN) return false;
     if (errno == EINTR) continue;
     has_locks_ = false;
-    fmt::print(stderr,
-               "sundog: warning: {}: this file system has no locks, so ranks that share the folder may lose lines of "
-               "errors.jsonl\n",
-               folder_.string());
+    say("sundog: warning: {}: this file system has no locks, so ranks that share the folder may lose lines of "
+        "errors.jsonl",
+        folder_.string());
   }
   return true;
 }
@@ -111,14 +140,11 @@ void BatchFolder::unlock(const std::string& name) const {
 }
 
 void BatchFolder::check_settings(const Identity& settings) {
-  const Path path = folder_ / "batch.json";
+  const Path path = folder_ / settings_name;
   const JsonOutput stored = read_json(path);
   std::string problem;
   if (!stored.contains("version") || !stored.contains("settings")) {
     problem = "batch.json is missing or damaged, so their settings are unknown";
-  } else if (stored["version"] != batch_version) {
-    problem = fmt::format("batch.json has version {}, and this sundog reads version {}", stored["version"].dump(),
-                          batch_version);
   } else {
     Identity there;
     for (const auto& entry : stored["settings"].items())
@@ -156,28 +182,30 @@ bool BatchFolder::is_finished(const BatchModel& model) const {
     std::error_code ignored;
     return name.is_string() && std::filesystem::is_regular_file(folder / name.get<std::string>(), ignored);
   };
+  if (transforms.contains("denoiser_failed")) return false;
+  if (is_strict_ && transforms.contains("warnings") && !transforms["warnings"].empty()) return false;
   return transforms.contains("frames") && std::ranges::all_of(transforms["frames"], [&](const JsonOutput& frame) {
            return is_there(text_at(frame, "file_path")) &&
                   (!frame.contains("passes") || std::ranges::all_of(frame["passes"], is_there));
          });
 }
 
-void BatchFolder::skip(const BatchModel& model) {
+void BatchFolder::record_success(const BatchModel& model) {
   succeeded_.insert(model.name);
+  // Rewriting the file for every line would take quadratic time.
+  outdated_errors_ += listed_errors_.count(model.name);
+  if (outdated_errors_ * 8 > listed_errors_.size()) compact_errors();
   unlock(model.name);
 }
 
 void BatchFolder::commit(const BatchModel& model) {
   const Path target = final_folder(model);
   if (target.filename() != model.name) {
-    fmt::print(stderr,
-               "sundog: warning: {}: {} holds an earlier version, or another file of that path; this one goes to {}\n",
-               model.input, model.name, target.string());
+    say("sundog: warning: {}: {} holds an earlier version, or another file of that path; this one goes to {}",
+        model.input, model.name, target.string());
   }
   remove_folder(target);  // one that has lost some of its files
   if (std::rename(partial_folder(folder_, model).c_str(), target.c_str()) != 0) throw WriteError(target, errno);
-  if (listed_errors_.contains(model.name)) edit_errors([&](ErrorLines& lines) { lines.erase(model.name); });
-  skip(model);
 }
 
 void BatchFolder::record_failure(const BatchModel& model, const std::string& stage, const std::string& message) {
@@ -187,23 +215,31 @@ void BatchFolder::record_failure(const BatchModel& model, const std::string& sta
                         {"stage", stage},
                         {"folder", model.name},
                         {"version", batch_version}};
-  edit_errors(
-      [&](ErrorLines& lines) { lines[model.name] = line.dump(-1, ' ', false, JsonOutput::error_handler_t::replace); });
+  const std::shared_ptr<void> locked = lock_shared_files();
+  std::ofstream errors(errors_file(), std::ios::app);
+  if (!(errors << line.dump(-1, ' ', false, JsonOutput::error_handler_t::replace) + '\n' << std::flush))
+    throw WriteError(errors_file(), errno);
   unlock(model.name);
 }
 
-void BatchFolder::edit_errors(const std::function<void(ErrorLines&)>& edit) {
+std::shared_ptr<void> BatchFolder::lock_shared_files() {
   lock("", true);
-  const std::shared_ptr<void> unlocks(nullptr, [this](void* /*none*/) { unlock(""); });
-  ErrorLines lines;
+  return {nullptr, [this](void* /*none*/) { unlock(""); }};
+}
+
+void BatchFolder::compact_errors() {
+  const std::shared_ptr<void> locked = lock_shared_files();
+  std::map<std::string, std::string_view> lines;
   std::error_code ignored;
   const std::string before = std::filesystem::exists(errors_file(), ignored) ? read_text_file(errors_file()) : "";
   for (std::string_view rest = before; !rest.empty();) {
     const std::string_view line = take_line(rest);
-    if (const std::string name = text_at(JsonOutput::parse(line, nullptr, false), "folder"); !name.empty())
+    if (const std::string name = text_at(parse_stored_json(line), "folder");
+        !name.empty() && !succeeded_.contains(name))
       lines[name] = line;
   }
-  edit(lines);
+  listed_errors_.clear();
+  outdated_errors_ = 0;
   std::string after;
   for (const auto& [name, line] : lines) {
     after.append(line).push_back('\n');
@@ -214,16 +250,12 @@ void BatchFolder::edit_errors(const std::function<void(ErrorLines&)>& edit) {
 
 void BatchFolder::tidy() {
   for (const Path& entry : entries_of(folder_)) {
-    const std::string file = entry.filename();
-    if (!file.starts_with('.') || !file.ends_with(partial_suffix) || file.size() <= 1 + partial_suffix.size()) continue;
-    const std::string name = file.substr(1, file.size() - 1 - partial_suffix.size());
-    if (!has_locks_ || !lock(name, false)) continue;
+    const std::string name = partial_owner(entry.filename().native());
+    if (name.empty() || !has_locks_ || !lock(name, false)) continue;
     remove_folder(entry);
     unlock(name);
   }
-  edit_errors([&](ErrorLines& lines) {
-    std::erase_if(lines, [&](const auto& line) { return succeeded_.contains(line.first); });
-  });
+  compact_errors();
 }
 
 }  // namespace sundog

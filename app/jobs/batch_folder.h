@@ -8,12 +8,15 @@
 
 namespace sundog {
 
+constexpr const char *settings_name = "batch.json", *errors_name = "errors.jsonl";
+
 /// Where a model's files gather. It gets its final name when they are all there.
 Path partial_folder(const Path& output, const BatchModel& model);
 
 class BatchFolder {
  public:
-  /// Makes the folder. Throws if it holds models that were rendered with other settings.
+  /// Makes the folder. Throws if it holds models that were rendered with other settings, or files of those two
+  /// names that are not a batch's.
   explicit BatchFolder(const BatchOptions& options);
   BatchFolder(const BatchFolder&) = delete;
   BatchFolder& operator=(const BatchFolder&) = delete;
@@ -23,30 +26,34 @@ class BatchFolder {
   bool claim(const BatchModel& model) { return lock(model.name, false); }
   bool is_finished(const BatchModel& model) const;
 
-  // Each of these ends the claim.
-  void skip(const BatchModel& model);
+  /// Gives the partial folder its name.
   void commit(const BatchModel& model);
+
+  // Each of these ends the claim.
+  void record_success(const BatchModel& model);
   void record_failure(const BatchModel& model, const std::string& stage, const std::string& message);
 
   /// Removes what no live process is working on, and brings errors.jsonl up to date.
   void tidy();
-  Path errors_file() const { return folder_ / "errors.jsonl"; }
+  Path errors_file() const { return folder_ / errors_name; }
 
  private:
-  using ErrorLines = std::map<std::string, std::string>;  ///< By the model's name.
-
   /// The empty name stands for the files that all ranks share.
   bool lock(const std::string& name, bool waits);
   void unlock(const std::string& name) const;
   void check_settings(const Identity& settings);
   /// The model's own, unless that holds another file of the same path.
   Path final_folder(const BatchModel& model) const;
-  void edit_errors(const std::function<void(ErrorLines&)>& edit);
+  /// Holds the lock on the shared files while the result lives.
+  std::shared_ptr<void> lock_shared_files();
+  /// Leaves the last line of each model that has not succeeded since, in the order of their names.
+  void compact_errors();
 
   Path folder_;
   int lock_file_ = -1;
-  bool has_locks_ = true;
+  bool is_strict_, has_locks_ = true;
   std::set<std::string> listed_errors_, succeeded_;
+  size_t outdated_errors_ = 0;  ///< Lines since the last compaction.
 };
 
 }  // namespace sundog

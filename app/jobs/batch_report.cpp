@@ -4,14 +4,15 @@
 
 namespace sundog {
 
+void BatchReport::add_foreign(const BatchModel& model) {
+  --models_;
+  foreign_.push_back(model.source);
+  say("sundog: warning: {}: left out, since sundog cannot read {} files", model.input, file_extension(model.input));
+}
+
 void BatchReport::add_rendered(const BatchModel& model, const JsonOutput& figures) {
   ++rendered_;
   tell(options_, "[{}/{}] {} -> {}", rendered_ + skipped_ + failed_, models_, model.source, model.name);
-  if (const uint64_t discarded = figures.at("nonfinite_samples"); discarded > 0)
-    fmt::print(stderr, "sundog: warning: {}: discarded {} NaN or infinite samples\n", model.input, discarded);
-  if (const uint64_t empty = figures.at("empty_views"); empty > 0)
-    fmt::print(stderr, "sundog: warning: {}: {} of its views show nothing; a one-sided face is invisible from behind\n",
-               model.input, empty);
   if (options_.stats.empty()) return;
   timeline_.push_back({{"model", model.source}, {"at_s", stopwatch_.seconds()}});
   timeline_.back().update(figures);
@@ -19,7 +20,7 @@ void BatchReport::add_rendered(const BatchModel& model, const JsonOutput& figure
 
 void BatchReport::add_failed(const std::string& message) {
   ++failed_;
-  fmt::print(stderr, "sundog: error: {}\n", message);
+  say("sundog: error: {}", message);
 }
 
 void BatchReport::add_worker(const std::string& device) {
@@ -37,8 +38,10 @@ void BatchReport::print_summary(const Path& errors_file) const {
        models_ == 1 ? "" : "s", stopwatch_.seconds(),
        rendered_ > 0 ? fmt::format(" ({:.3g} s a model)", seconds_per_model()) : "", skipped_, failed_,
        left > 0 ? fmt::format(", {} left for a rerun", left) : "");
-  if (failed_ > 0)
-    fmt::print(stderr, "sundog: error: {} of {} models failed; see {}\n", failed_, models_, errors_file.string());
+  if (!foreign_.empty())
+    say("sundog: warning: left out {} model file{} that sundog cannot read", foreign_.size(),
+        foreign_.size() == 1 ? "" : "s");
+  if (failed_ > 0) say("sundog: error: {} of {} models failed; see {}", failed_, models_, errors_file.string());
 }
 
 void BatchReport::write_stats() const {
@@ -53,6 +56,8 @@ void BatchReport::write_stats() const {
                    {"rendered", rendered_},
                    {"skipped", skipped_},
                    {"failed", failed_},
+                   {"unreadable", foreign_.size()},
+                   {"unreadable_files", foreign_},
                    {"restarts", max(workers_, size_t{1}) - 1},
                    {"seconds", stopwatch_.seconds()},
                    {"seconds_per_model", seconds_per_model()}};

@@ -12,6 +12,8 @@ class BatchReport {
   /// `models` is the number in this shard.
   BatchReport(const BatchOptions& options, size_t models) : options_(options), models_(models) {}
 
+  /// It does not count as a model.
+  void add_foreign(const BatchModel& model);
   void add_skipped() { ++skipped_; }
   void add_rendered(const BatchModel& model, const JsonOutput& figures);
   void add_failed(const std::string& message);
@@ -28,6 +30,7 @@ class BatchReport {
   Stopwatch stopwatch_;
   size_t models_, rendered_ = 0, skipped_ = 0, failed_ = 0, workers_ = 0;
   std::string device_;
+  std::vector<std::string> foreign_;
   JsonOutput timeline_ = JsonOutput::array();  ///< Kept only for --stats.
 };
 

@@ -12,6 +12,7 @@
 #include "app/jobs/work_queue.h"
 #include "app/process_memory.h"
 #include "core/parallel.h"
+#include "core/planned_outputs.h"
 #include "session/render_session.h"
 
 namespace sundog {
@@ -39,10 +40,12 @@ struct ModelRun {
   BatchOptions options;
   Path folder;
   StagedModel staged;
+  Warnings warnings;
   JsonOutput figures;
   std::atomic<size_t> holders = 1;  ///< The stage that has it, and each image that is still to be written.
   std::mutex mutex;                 ///< For the rest.
   std::optional<std::pair<std::string, std::string>> failure;
+  std::string denoiser_failure;
   double encode_seconds = 0;
 };
 
@@ -54,7 +57,7 @@ class BatchWorker {
         line_(line),
         device_(device),
         session_(device),
-        denoiser_(options.request.render.values().denoises ? make_denoiser(device) : nullptr) {}
+        denoiser_(options.request.render.values().denoises ? make_denoiser(device, print_warning) : nullptr) {}
 
   [[noreturn]] void run() {
     std::string choice = device_.name();
@@ -71,12 +74,13 @@ class BatchWorker {
       lock.unlock();
       set_bytes(*run, 0);
       report(WorkerEvent::Rendering, *run);
+      const auto told = std::ssize(run->warnings.list());
       attempt(*run, "render", [&] { render(run); });
       session_.commit(std::shared_ptr<const DeviceScene>());
-      report(WorkerEvent::Rendered, *run);
+      const std::vector<std::string> warnings = run->warnings.list();
+      report(WorkerEvent::Rendered, *run, {{"warnings", std::vector(warnings.begin() + told, warnings.end())}});
       encoders_.add(0, [this, run] {
         run->staged.shot.scene.reset();  // freeing it takes a while, too
-        attempt(*run, "write", [&] { write_file(run->folder / transforms_name, run->staged.transforms); });
         release(*run);
       });
     }
@@ -101,6 +105,12 @@ class BatchWorker {
       return true;
     } catch (const WriteError& error) {
       give_up(WorkerEvent::Fatal, error.what());
+    } catch (const FileAtRisk& error) {
+      give_up(WorkerEvent::AtRisk, error.what());
+    } catch (const DenoiserFailure& error) {
+      const std::scoped_lock lock(run.mutex);
+      run.denoiser_failure = error.cause();
+      return true;
     } catch (const DeviceFault& error) {
       give_up(WorkerEvent::Broken, error.what());
     } catch (const std::bad_alloc&) {
@@ -141,9 +151,8 @@ class BatchWorker {
     while (true) {
       const std::shared_ptr<ModelRun> run = take_model();
       report(WorkerEvent::Loading, *run);
-      Warnings warnings;
-      const bool is_loaded = attempt(*run, "load", [&] { load(*run, warnings); });
-      report(WorkerEvent::Loaded, *run, {{"warnings", warnings.list()}});
+      const bool is_loaded = attempt(*run, "load", [&] { load(*run); });
+      report(WorkerEvent::Loaded, *run, {{"warnings", run->warnings.list()}});
       if (!is_loaded) {
         set_bytes(*run, 0);
         release(*run);
@@ -155,12 +164,20 @@ class BatchWorker {
     }
   }
 
-  void load(ModelRun& run, Warnings& warnings) {
+  void judge_warnings(const ModelRun& run) const {
+    if (const std::vector<std::string> all = run.warnings.list(); options_.is_strict && !all.empty())
+      fail("{}; --strict fails a model for that{}", all.front(),
+           all.size() > 1 ? fmt::format(", and this one has {} warnings", all.size()) : "");
+  }
+
+  void load(ModelRun& run) {
     const BatchModel& model = models_[run.number];
     run.options = options_;
     run.options.request.inputs = {model.input};
-    run.staged = stage_model(run.options, model, device_.is_gpu(), warnings);
-    check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(options_, 0), warnings);
+    run.staged = stage_model(run.options, model, device_.is_gpu(), run.warnings);
+    PlannedOutputs{options_.stats}.require_all_spared(run.staged.files);
+    check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(options_, 0), run.warnings);
+    judge_warnings(run);
     MemoryEstimate estimate;
     run.staged.shot.scene->view(estimate);
     set_bytes(run, estimate.bytes());
@@ -175,7 +192,7 @@ class BatchWorker {
     const Stopwatch stopwatch;
     const Shot& shot = run->staged.shot;
     const RenderSettings& settings = shot.settings;
-    if (!denoiser_ && settings.denoises) denoiser_ = make_denoiser(device_);  // a scene file may ask for one
+    if (!denoiser_ && settings.denoises) denoiser_ = make_denoiser(device_, print_warning);  // for a scene file
     session_.commit(shot.scene);
     const double upload_seconds = stopwatch.seconds();
     const auto at_once =
@@ -198,6 +215,12 @@ class BatchWorker {
         waiting_seconds += waiting.seconds();
       }
     }
+    const std::string& input = models_[run->number].input;
+    if (figures.nonfinite_samples > 0)
+      run->warnings.add(input, "discarded {} NaN or infinite samples", figures.nonfinite_samples);
+    if (empty_views > 0)
+      run->warnings.add(input, "{} of its views show nothing; a one-sided face is invisible from behind", empty_views);
+    judge_warnings(*run);
     run->figures = {{"load_s", shot.load_seconds},
                     {"build_s", shot.build_seconds},
                     {"upload_s", upload_seconds},
@@ -231,8 +254,16 @@ class BatchWorker {
     });
   }
 
+  void write_transforms(ModelRun& run) const {
+    JsonOutput& transforms = run.staged.transforms;
+    transforms["warnings"] = recorded_warnings(run.warnings, options_.request.load.batch_folder);
+    if (!run.denoiser_failure.empty()) transforms["denoiser_failed"] = true;
+    write_file(run.folder / transforms_name, json_text(transforms));
+  }
+
   void release(ModelRun& run) {
     if (--run.holders > 0) return;
+    if (!run.failure) attempt(run, "write", [&] { write_transforms(run); });
     if (run.failure) {
       report(WorkerEvent::Failed, run, {{"stage", run.failure->first}, {"text", run.failure->second}});
       return;
@@ -241,7 +272,7 @@ class BatchWorker {
     run.figures["encode_s"] = run.encode_seconds;
     run.figures["resident_bytes"] = resident_bytes();
     run.figures["peak_resident_bytes"] = peak_resident_bytes();
-    report(WorkerEvent::Done, run, {{"figures", run.figures}});
+    report(WorkerEvent::Done, run, {{"figures", run.figures}, {"text", run.denoiser_failure}});
   }
 
   const BatchOptions& options_;

@@ -12,11 +12,12 @@ enum class WorkerEvent : uint8_t {
   Loading,  ///< This one and all up to Failed have a "model".
   Loaded,   ///< With "warnings".
   Rendering,
-  Rendered,
-  Done,    ///< Its partial folder is complete. With "figures".
-  Failed,  ///< For a reason of its own, with "stage" and "text".
-  Broken,  ///< This process cannot go on, and any model in it may be the cause. With "text".
-  Fatal,   ///< No worker could go on. With "text".
+  Rendered,  ///< With "warnings".
+  Done,      ///< Its partial folder is complete. With "figures", and with "text" if it could not be denoised.
+  Failed,    ///< For a reason of its own, with "stage" and "text".
+  Broken,    ///< This process cannot go on, and any model in it may be the cause. With "text".
+  Fatal,     ///< No worker could go on. With "text".
+  AtRisk,    ///< The same, since a model has read the file that --stats names.
 };
 
 /// How many models keep all of the worker's stages busy.

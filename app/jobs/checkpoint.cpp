@@ -1,5 +1,6 @@
 #include "app/jobs/checkpoint.h"
 
+#include "app/messages.h"
 #include "core/text.h"
 #include "session/output/metadata.h"
 
@@ -18,6 +19,7 @@ Identity with_share(const Film& film) {
 Film read_own_checkpoint(const Path& path, const Film& wanted) {
   try {
     Film film = read_film(path);
+    migrate_identity(film.identity, wanted.identity);
     if (film.frames.has_value() != wanted.frames.has_value())
       fail("{}: the checkpoint is that of {}", path.string(), film.frames ? "several frames" : "a single image");
     if (const std::string differences = list_differences(with_share(film), with_share(wanted)); !differences.empty())
@@ -40,24 +42,38 @@ bool is_same_work(const Film& a, const Film& b) {
   return a.frames.has_value() == b.frames.has_value() && with_share(a) == with_share(b);
 }
 
+/// `there` is empty if the film cannot be read.
+[[noreturn]] void refuse_to_replace(const Path& path, const std::optional<Film>& there, const Film& wanted) {
+  const std::string cause = !there          ? "it is damaged, or of a later version"
+                            : there->frames ? "it has several frames"
+                                            : list_differences(with_share(*there), with_share(wanted));
+  fail("{}: it holds the samples of another render: {}. The file is left as it is; remove it, or name another",
+       path.string(), cause);
+}
+
 /// Of two runs of one render, the one that came further holds all that the other does.
 void set_aside(const Path& path, const Film& film) {
   const auto progress = [](const Film& one) {
     return std::pair(one.frames ? one.frames->finished.size() : 0, one.state.end_path);
   };
-  const Path kept = Path(path) += ".old";
-  const std::optional<Film> older = header_if_film(kept);
-  const bool is_behind = older && is_same_work(*older, film) && progress(*older) > progress(film);
+  Path kept;
+  std::optional<Film> older;
+  std::error_code ignored;
+  for (int copy = 1; copy == 1 || (exists(kept, ignored) && !(older && is_same_work(*older, film))); ++copy) {
+    kept = Path(path) += copy == 1 ? ".old" : fmt::format(".old.{}", copy);
+    older = header_if_film(kept);
+  }
+  const bool is_behind = older && progress(*older) > progress(film);
   if (!is_behind && std::rename(path.c_str(), kept.c_str()) != 0) throw WriteError(kept, errno);
-  fmt::print(stderr, "sundog: warning: {}: starting afresh, since --resume was not given; {} is kept as {}\n",
-             path.string(), is_behind ? "an earlier run that came further" : "the checkpoint", kept.string());
+  say("sundog: warning: {}: starting afresh, since --resume was not given; {} is kept as {}", path.string(),
+      is_behind ? "an earlier run that came further" : "the checkpoint", kept.string());
 }
 
 void warn_of_other_version(const Path& path, const Film& film) {
   for (const auto& [name, value] : film.finishing.metadata) {
     if (name == "Software" && value != software_name())
-      fmt::print(stderr, "sundog: warning: {}: it is from {}, whose samples may differ from this version's\n",
-                 path.string(), quote(value));
+      say("sundog: warning: {}: it is from {}, whose samples may differ from this version's", path.string(),
+          quote(value));
   }
 }
 
@@ -89,13 +105,27 @@ std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wa
 
 void protect_earlier_part(const RenderOptions& options, const Film& wanted) {
   const Path& path = options.output;
+  if (!has_film_signature(path)) return;  // like any output, it is replaced
   const std::optional<Film> there = header_if_film(path);
-  if (!there) return;  // like any output, it is replaced
-  if (there->identity == wanted.identity && there->samples == wanted.samples &&
+  if (there && there->identity == wanted.identity && there->samples == wanted.samples &&
       there->shard.count == wanted.shard.count && there->shard.index != wanted.shard.index)
     fail("{}: it holds part {}/{} of this image; give each part a name of its own, such as part.#.film", path.string(),
          there->shard.index, there->shard.count);
-  if (!options.resumes && path != options.checkpoint && is_same_work(*there, wanted)) set_aside(path, *there);
+  if (path == options.checkpoint) return;  // open_checkpoint() sees to that
+  if (!there || !is_same_work(*there, wanted)) refuse_to_replace(path, there, wanted);
+  if (!options.resumes) set_aside(path, *there);
+}
+
+void protect_earlier_film(const Path& path, const Film& whole) {
+  if (!has_film_signature(path)) return;
+  const std::optional<Film> there = header_if_film(path);
+  if (!there || there->frames || there->identity != whole.identity) refuse_to_replace(path, there, whole);
+  if (there->state.end_path > whole.state.end_path)
+    fail("{}: it holds more samples of this image than the parts do; remove it, or name another file", path.string());
+}
+
+void require_no_film(const Path& path) {
+  if (has_film_signature(path)) fail("{}: it holds a render's samples; remove it, or name another file", path.string());
 }
 
 }  // namespace sundog

@@ -12,5 +12,9 @@ std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wa
 /// Throws if the output holds another shard's part of the same image, as when all shards were given one name.
 /// This part's own earlier samples are set aside, as a checkpoint's are.
 void protect_earlier_part(const RenderOptions& options, const Film& wanted);
+/// Throws if a film at `path` holds anything that `whole`, which is merged from parts, does not.
+void protect_earlier_film(const Path& path, const Film& whole);
+/// For an output that is no film.
+void require_no_film(const Path& path);
 
 }  // namespace sundog

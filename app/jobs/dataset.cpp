@@ -3,7 +3,7 @@
 #include "app/jobs/identity.h"
 #include "app/jobs/turntable.h"
 #include "core/random.h"
-#include "formats/image/image_header.h"
+#include "core/read_log.h"
 #include "scene/placement.h"
 #include "scene/surroundings.h"
 #include "session/framing.h"
@@ -115,6 +115,8 @@ BatchOptions with_batch_defaults(BatchOptions options) {
   render.set("transparent", fmt::format("{}", !options.is_opaque && options.extension != ".jpg"));
   options.request.camera.set("fov", fmt::format("{}", options.fov_degrees));
   options.request.images = options.views;
+  const Path root = list_root(options.request.inputs.front());
+  options.request.load.batch_folder = root.empty() ? "." : root;
   options.layout = options.layout.value_or(render.values().wants_ground ? ViewLayout::Hemisphere : ViewLayout::Sphere);
   return options;
 }
@@ -200,8 +202,22 @@ StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bo
   staged.shot = prepare_loaded_shot(own.request, scene, warnings, &from_front);
   staged.shot.load_seconds += seconds;
   transforms.update(describe_views(own, normalization, staged));
-  staged.transforms = json_text(transforms);
+  staged.transforms = std::move(transforms);
+  staged.files = log.files();
   return staged;
+}
+
+std::vector<std::string> recorded_warnings(const Warnings& warnings, const Path& batch_folder) {
+  const std::string prefix = " " + printable((batch_folder / "").native());
+  std::vector<std::string> messages = warnings.list();
+  for (std::string& message : messages) {
+    message.insert(0, " ");
+    for (size_t at = 0; (at = message.find(prefix, at)) != std::string::npos; ++at)
+      message.erase(at + 1, prefix.size() - 1);
+    message.erase(0, 1);
+  }
+  std::ranges::sort(messages);
+  return messages;
 }
 
 Path view_file(const BatchOptions& options, size_t view) {
@@ -225,6 +241,6 @@ std::string source_mark(const std::string& input, std::span<const std::string> c
   return digest(digests);
 }
 
-std::string source_text(const std::string& source) { return source == as_utf8(source) ? source : header_text(source); }
+std::string source_text(const std::string& source) { return source == as_utf8(source) ? source : printable(source); }
 
 }  // namespace sundog

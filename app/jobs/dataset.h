@@ -32,10 +32,14 @@ std::vector<Camera> place_views(const BatchOptions& options, std::string_view so
 struct StagedModel {
   Shot shot;  ///< Lit for a view from the front, and alike for all.
   std::vector<Camera> views;
-  std::string transforms;  ///< The text of transforms.json.
+  JsonOutput transforms;    ///< All of transforms.json but the warnings.
+  std::vector<Path> files;  ///< That were read for it.
 };
 
 StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bool is_gpu, Warnings& warnings);
+
+/// The same on every machine: sorted, and with paths from the batch's folder.
+std::vector<std::string> recorded_warnings(const Warnings& warnings, const Path& batch_folder);
 
 /// Such as 007.png.
 Path view_file(const BatchOptions& options, size_t view);

@@ -128,7 +128,7 @@ class FilmReader {
     bytes.resize(film_preamble_bytes + length);
     read_at(0, bytes.data(), bytes.size());
     if (checksum(bytes) != sum) damaged("the header's checksum is wrong");
-    header_ = JsonOutput::parse(std::string_view(bytes).substr(film_preamble_bytes));
+    header_ = parse_stored_json(std::string_view(bytes).substr(film_preamble_bytes));
     uint64_t end = bytes.size() + sizeof(sum);
     for (const JsonOutput& array : header_.at("arrays")) {
       const Place place{end, array.at("bytes"), array.at("crc32")};
@@ -267,6 +267,13 @@ void write_film(const Path& path, const Film& film) {
 }
 
 Film read_film(const Path& path) { return FilmReader(path).read(true); }
+bool has_film_signature(const Path& path) {
+  std::string start(film_signature.size(), '\0');
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored)) std::ifstream(path).read(start.data(), std::ssize(start));
+  return start == film_signature;
+}
+
 Film read_film_header(const Path& path) { return FilmReader(path).read(false); }
 
 }  // namespace sundog

@@ -37,5 +37,7 @@ void write_film(const Path& path, const Film& film);
 Film read_film(const Path& path);
 /// The same without the arrays, which are neither read nor checked.
 Film read_film_header(const Path& path);
+/// Whether the file begins as a film does, whatever its name, version or state.
+bool has_film_signature(const Path& path);
 
 }  // namespace sundog

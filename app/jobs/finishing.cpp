@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/jobs/identity.h"
+#include "app/messages.h"
 #include "session/output/metadata.h"
 
 namespace sundog {
@@ -32,8 +33,8 @@ Finishing plan_finishing(const JobOptions& options, const Shot& shot, uint32_t s
 
 void warn_of_idle_exposure(const Overrides<RenderSettings>& given, const Path& output) {
   if (!given.has(&RenderSettings::exposure) || is_film_name(output) || !is_linear(output_format(output))) return;
-  fmt::print(stderr, "sundog: warning: {}: --exposure does not apply to a linear format{}\n", output.string(),
-             given.values().noise > 0 ? "; it only tells --noise which pixels count as dark" : "");
+  say("sundog: warning: {}: --exposure does not apply to a linear format{}", output.string(),
+      given.values().noise > 0 ? "; it only tells --noise which pixels count as dark" : "");
 }
 
 }  // namespace sundog

@@ -9,12 +9,16 @@
 #include "app/jobs/stop_signals.h"
 #include "app/jobs/turntable.h"
 #include "app/jobs/work_queue.h"
+#include "app/messages.h"
 #include "app/progress.h"
 #include "formats/json_output.h"
 #include "session/output/metadata.h"
 
 namespace sundog {
 namespace {
+
+/// A range may be open-ended in effect. Later frames' files are checked against the inputs as they come.
+constexpr int64_t max_frames_planned_ahead = 10'000;
 
 /// Whether the two agree wherever both have a fact. Which files a frame reads depends on the frames before it.
 bool agree_where_both_know(const Identity& a, const Identity& b) {
@@ -36,9 +40,13 @@ class FrameJob {
   bool is_own(int64_t frame) const { return (frame - range_.first) % shard_.count == shard_.index; }
 
   /// With the job's first shot, which all shards and all runs load alike.
-  void begin(const Shot& shot, const Identity& content) {
-    job_.denoiser(shot.settings);
+  void begin(const IdentifiedShot& first) {
+    const auto& [shot, content, files] = first;
     passes_ = shot.settings.passes;
+    for (int64_t frame = range_.first; frame <= min(range_.last, range_.first + max_frames_planned_ahead); ++frame)
+      job_.plan_output(output_of(frame), passes_);
+    job_.require_spared(files);
+    job_.denoiser(shot.settings);
     if (options_.checkpoint.empty()) return;
     film_ = {.identity = sample_identity(options_, shot, content, job_.device().is_gpu()),
              .shard = shard_,
@@ -63,12 +71,16 @@ class FrameJob {
 
   void print_new(const Warnings& warnings) {
     for (const std::string& warning : warnings.list()) {
-      if (told_.insert(warning).second) fmt::print(stderr, "sundog: warning: {}\n", warning);
+      if (told_.insert(warning).second) print_warning(warning);
     }
   }
 
   /// `on_started` is called once the frame has all the device memory that its samples need.
-  void render(int64_t frame, const Shot& shot, const Identity& content, const std::function<void()>& on_started = {}) {
+  void render(int64_t frame, const IdentifiedShot& identified, const std::function<void()>& on_started = {}) {
+    const Shot& shot = identified.shot;
+    const Identity& content = identified.content;
+    job_.plan_output(output_of(frame), passes_);
+    job_.require_spared(identified.files);
     Warnings warnings;
     check_finishing(plan_finishing(options_, shot, 0), options_.output, warnings);
     print_new(warnings);
@@ -102,7 +114,7 @@ class FrameJob {
   }
 
   void report_failure(int64_t frame, const std::exception& error) {
-    fmt::print(stderr, "sundog: error: frame {}: {}\n", frame, error.what());
+    say("sundog: error: frame {}: {}", frame, error.what());
     ++failed_;
     if (const auto* write = dynamic_cast<const WriteError*>(&error); write != nullptr && write->is_out_of_space())
       is_out_of_space_ = true;
@@ -116,8 +128,8 @@ class FrameJob {
       tell(options_, "Saved {}; --resume goes on from there.", options_.checkpoint.string());
     job_.write_stats(failed_, skipped_);
     if (failed_ > 0)
-      fmt::print(stderr, "sundog: error: {} of {} frames failed\n", failed_.load(),
-                 (range_.last - range_.first - shard_.index) / shard_.count + 1);
+      say("sundog: error: {} of {} frames failed", failed_.load(),
+          (range_.last - range_.first - shard_.index) / shard_.count + 1);
     return group_.leave_with(stop_status(failed_ > 0 ? ExitStatus::Failed : ExitStatus::Done));
   }
 
@@ -150,7 +162,7 @@ class FrameJob {
       image.restore(resumed_.state);
       tell(options_, "Resuming frame {} at {} samples a pixel.", frame, job_.samples_reached());
     } else {
-      fmt::print(stderr, "sundog: warning: frame {}: its files have changed, so it starts afresh\n", frame);
+      say("sundog: warning: frame {}: its files have changed, so it starts afresh", frame);
     }
     resumed_.state = {};
   }
@@ -198,7 +210,7 @@ ExitStatus render_turntable(const RenderOptions& options, uint32_t frames) {
   FrameJob job(options, {0, frames - 1});
   Warnings warnings;
   std::unique_ptr<Turntable> turntable;
-  auto [shot, content] = identify_shot(options, [&] {
+  IdentifiedShot identified = identify_shot(options, [&] {
     const Stopwatch stopwatch;
     Scene scene = load_inputs(options.request, warnings);
     turntable = std::make_unique<Turntable>(options.request, scene);
@@ -207,13 +219,15 @@ ExitStatus render_turntable(const RenderOptions& options, uint32_t frames) {
     prepared.load_seconds += seconds;
     return prepared;
   });
+  Shot& shot = identified.shot;
   job.print_new(warnings);
   job.renderer().fit_to_device(shot.settings);
   turntable->mount(shot.camera, static_cast<double>(shot.settings.width) / shot.settings.height);
-  job.begin(shot, content);
+  job.begin(identified);
+  identified.content.clear();  // no frame has files of its own
   for (int64_t frame = job.next_wanted(0); frame < frames && job.goes_on(); frame = job.next_wanted(frame + 1)) {
     shot.camera = turntable->camera_at(static_cast<double>(frame) / frames);
-    job.render(frame, shot, {});
+    job.render(frame, identified);
   }
   return job.end();
 }
@@ -258,7 +272,7 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
     if (!has_begun && !loaded.error) {
       has_begun = true;
       job.print_new(*loaded.warnings);  // of the files that no later frame reads
-      job.begin(shot, loaded.content);
+      job.begin(loaded);
       const int64_t wanted = job.next_wanted(frame);
       is_wanted = wanted == frame;
       following = is_wanted ? job.next_wanted(frame + 1) : wanted;
@@ -273,7 +287,9 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
       try {
         if (loaded.error) throw Error(*loaded.error);
         job.print_new(*loaded.warnings);
-        job.render(frame, shot, loaded.content, load_next);
+        job.render(frame, loaded, load_next);
+      } catch (const FileAtRisk&) {
+        throw;
       } catch (const Error& error) {
         job.report_failure(frame, error);
       }

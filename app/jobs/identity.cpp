@@ -13,7 +13,9 @@ namespace {
 
 /// The commands' own flags that say how the work is done, and where it goes.
 constexpr std::string_view idle_flags[] = {"--output",  "--stats",  "--quiet",      "--shard",
-                                           "--timeout", "--resume", "--checkpoint", "--checkpoint-every"};
+                                           "--timeout", "--resume", "--checkpoint", "--checkpoint-every",
+                                           "--strict"};
+constexpr const char *volume_fact = "the volume", *flat_volume_fact = "the flat volume";
 /// Marks a value that is a digest, and no use to a reader.
 constexpr std::string_view digest_mark = "content ";
 
@@ -161,8 +163,10 @@ Identity content_identity(const JobOptions& options, const Shot& shot, std::span
       identity[options.request.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1)] =
           as_utf8(options.request.inputs[i]);
   }
+  const bool has_flat_scan = std::ranges::any_of(
+      shot.scene->media(), [](const Medium& medium) { return medium.grid && medium.grid->is_laid_flat(); });
   if (std::ranges::any_of(shot.scene->media(), [](const Medium& medium) { return medium.grid != nullptr; }))
-    identity["the volume"] = marked(voxel_digest(shot.scene->media()));
+    identity[has_flat_scan ? flat_volume_fact : volume_fact] = marked(voxel_digest(shot.scene->media()));
   return identity;
 }
 
@@ -175,6 +179,13 @@ Identity sample_identity(const JobOptions& options, const Shot& shot, Identity c
   if (shot.settings.has_pass(Pass::Alpha) && !shot.settings.is_transparent) content["--aov alpha"] = "given";
   content["the device"] = is_gpu ? "a GPU" : "the CPU";
   return content;
+}
+
+void migrate_identity(Identity& stored, const Identity& wanted) {
+  if (wanted.contains(flat_volume_fact) && stored.erase(volume_fact) > 0)
+    stored[flat_volume_fact] = wanted.at(flat_volume_fact);
+  stored.erase("--sensitivity");
+  if (const auto now = wanted.find("--sensitivity"); now != wanted.end()) stored.insert(*now);
 }
 
 std::string list_differences(const Identity& there, const Identity& here) {

@@ -119,8 +119,7 @@ void take_rank(JobOptions& options) {
     shard.count = rank.count;
     gpu = rank.gpu;
     if (rank.launcher.empty()) {
-      fmt::print(stderr,
-                 "sundog: warning: --shard auto found no srun, job array or mpirun, so this process does it all\n");
+      say("sundog: warning: --shard auto found no srun, job array or mpirun, so this process does it all");
     } else {
       tell(options, "Shard {}/{}, from {}.", shard.index, shard.count, rank.launcher);
     }

@@ -1,7 +1,9 @@
 // sundog merge.
 #include <algorithm>
 
-#include "app/jobs/film_file.h"
+#include "app/jobs/checkpoint.h"
+#include "app/messages.h"
+#include "core/planned_outputs.h"
 #include "formats/image/image_file.h"
 #include "session/output/metadata.h"
 
@@ -93,6 +95,7 @@ void write_merged_image(const Path& output, Film film) {
   Warnings warnings;
   check_finishing(finishing, output, warnings);
   print_warnings(warnings);
+  require_no_film(output);
   require_writable_outputs(output, finishing.settings.passes, finishing.has_pass_files);
   const auto denoiser = finishing.settings.denoises ? std::make_unique<Denoiser>() : nullptr;
   finish_image(output, develop(film.state), std::move(film.passes).value_or(PassResult{}), finishing, denoiser.get());
@@ -102,6 +105,7 @@ void write_merged_image(const Path& output, Film film) {
 
 ExitStatus run_merge(const MergeOptions& options) {
   require_writable(options.output);
+  PlannedOutputs{options.output}.require_all_spared(options.parts);
   std::vector<std::string> problems;
   std::vector<Part> parts = read_parts(options, problems);
   if (!parts.empty()) {
@@ -109,7 +113,7 @@ ExitStatus run_merge(const MergeOptions& options) {
     std::ranges::sort(parts, {}, [](const Part& part) { return std::tie(part.header.shard.index, part.path); });
     check_coverage(parts, problems);
   }
-  for (const std::string& problem : problems) fmt::print(stderr, "sundog: error: {}\n", problem);
+  for (const std::string& problem : problems) say("sundog: error: {}", problem);
   if (!problems.empty()) return ExitStatus::Failed;
 
   Film whole = read_film(parts.front().path);
@@ -119,9 +123,8 @@ ExitStatus run_merge(const MergeOptions& options) {
     const Finishing &own = part.header.finishing, &first = whole.finishing;
     if (own.settings.passes != first.settings.passes || own.settings.denoises != first.settings.denoises ||
         own.settings.exposure != first.settings.exposure || own.settings.tone_map != first.settings.tone_map) {
-      fmt::print(stderr,
-                 "sundog: warning: {}: its passes, denoising, exposure or tone map differ; those of {} are used\n",
-                 part.path.string(), parts.front().path.string());
+      say("sundog: warning: {}: its passes, denoising, exposure or tone map differ; those of {} are used",
+          part.path.string(), parts.front().path.string());
     }
     append_film(whole.state, read_film(part.path).state);
   }
@@ -131,6 +134,7 @@ ExitStatus run_merge(const MergeOptions& options) {
   const std::string summary = fmt::format("{}x{}, {}{} samples a pixel", whole.state.width, whole.state.height,
                                           whole.state.is_adaptive() ? "up to " : "", whole.samples);
   if (is_film_name(options.output)) {
+    protect_earlier_film(options.output, whole);
     write_film(options.output, whole);
   } else {
     write_merged_image(options.output, std::move(whole));

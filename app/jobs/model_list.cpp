@@ -5,7 +5,8 @@
 #include <set>
 
 #include "app/jobs/identity.h"
-#include "formats/json_output.h"
+#include "core/text.h"
+#include "formats/json_node.h"
 #include "formats/registry.h"
 
 namespace sundog {
@@ -17,6 +18,19 @@ namespace fs = std::filesystem;
 bool has_model_extension(const Path& path) {
   const Extension* const extension = match_extension(path).extension;
   return extension != nullptr && extension->is_model == nullptr;
+}
+
+bool has_foreign_extension(const Path& path) {
+  constexpr std::string_view known[] = {
+      ".3dm",  ".3ds", ".3mf", ".abc",  ".amf",  ".blend", ".c4d", ".dae", ".drc", ".dxf", ".fbx", ".ifc",   ".iges",
+      ".igs",  ".lwo", ".ma",  ".max",  ".mb",   ".mha",   ".mhd", ".mrc", ".off", ".pcd", ".skp", ".splat", ".spz",
+      ".step", ".stp", ".usd", ".usda", ".usdc", ".usdz",  ".vox", ".vrm", ".vti", ".vtk", ".vtp", ".wrl",   ".x3d"};
+  return std::ranges::count(known, file_extension(path)) > 0;
+}
+
+bool is_stream(const std::string& list) {
+  std::error_code ignored;
+  return list == "-" || list == "/dev/stdin" || (fs::is_fifo(list, ignored) && !has_model_extension(list));
 }
 
 /// Null unless the name alone tells the format that it would be read as.
@@ -59,6 +73,7 @@ class FolderSearch {
     visit(root_);
     std::erase_if(models_, [&](const std::string& model) { return included_.contains(plain_path(model)); });
     std::ranges::sort(models_);
+    std::ranges::stable_partition(models_, std::not_fn(has_foreign_extension));
     return std::move(models_);
   }
 
@@ -85,7 +100,7 @@ class FolderSearch {
   bool is_model(const Path& path) {
     const auto [format, extension] = match_extension(path);
     std::error_code ignored;
-    if (format == nullptr) return false;
+    if (format == nullptr) return has_foreign_extension(path);
     if (!fs::is_regular_file(path, ignored)) return has_model_extension(path);  // loading says what is wrong
     try {
       if (extension->is_model != nullptr && !extension->is_model(path)) return false;
@@ -138,15 +153,18 @@ std::string input_of_line(std::string_view line, const Path& folder) {
   return folder / text;
 }
 
+/// A plain list may begin with a bracket too, as in "[old] chair.obj".
+bool is_json_list(std::string_view text) {
+  text = trimmed(text);
+  return text.starts_with('[') && trimmed(text.substr(1)).find_first_of("\"'[]{") == 0;
+}
+
 std::vector<std::string> inputs_of_list(const std::string& text, const Path& list, const Path& folder) {
   if (text.find('\0') != std::string::npos) fail("{}: not a list of models: it is not text", list.string());
   std::vector<std::string> inputs;
-  const JsonOutput json = trimmed(text).starts_with('[') ? JsonOutput::parse(text, nullptr, false) : JsonOutput();
-  if (json.is_array()) {
-    for (const JsonOutput& entry : json) {
-      if (!entry.is_string()) fail("{}: a JSON list must hold paths, not {}", list.string(), quote(entry.dump()));
-      inputs.push_back(input_of_line(entry.get<std::string>(), folder));
-    }
+  if (is_json_list(text)) {
+    for (const JsonNode& entry : JsonNode::parse_text(text, list.string()).items())
+      inputs.push_back(input_of_line(entry.string(), folder));
   } else {
     for (std::string_view rest = text; !rest.empty();) inputs.push_back(input_of_line(take_line(rest), folder));
   }
@@ -156,17 +174,23 @@ std::vector<std::string> inputs_of_list(const std::string& text, const Path& lis
 
 }  // namespace
 
+Path list_root(const std::string& list) {
+  std::error_code ignored;
+  return fs::is_directory(list, ignored) ? Path(list) : is_stream(list) ? Path() : Path(list).parent_path();
+}
+
 std::vector<BatchModel> list_models(const std::string& list, const Path& output, Warnings& warnings) {
   std::error_code ignored;
-  Path root = Path(list).parent_path();
+  const bool is_folder = fs::is_directory(list, ignored);
+  const Path root = list_root(list);
   const Format* const format = named_format(list);
   std::vector<std::string> inputs;
-  if (fs::is_directory(list, ignored)) {
-    inputs = FolderSearch(root = list, output, warnings).run();
-  } else if (list == "-" || list == "/dev/stdin" || (fs::is_fifo(list, ignored) && !has_model_extension(list))) {
+  if (is_folder) {
+    inputs = FolderSearch(root, output, warnings).run();
+  } else if (is_stream(list)) {
     std::ifstream pipe(list == "-" ? "/dev/stdin" : list);
-    inputs = inputs_of_list({std::istreambuf_iterator<char>(pipe), {}}, list, root = "");
-  } else if (list.starts_with("builtin:") || has_model_extension(list) ||
+    inputs = inputs_of_list({std::istreambuf_iterator<char>(pipe), {}}, list, root);
+  } else if (list.starts_with("builtin:") || has_model_extension(list) || has_foreign_extension(list) ||
              (format != nullptr && format->kind != FormatKind::Scene)) {
     inputs = {list};
   } else {
@@ -178,6 +202,7 @@ std::vector<BatchModel> list_models(const std::string& list, const Path& output,
   std::set<std::string> sources;
   for (const std::string& input : inputs) {
     BatchModel model = model_at(input, root);
+    model.is_foreign = is_folder && has_foreign_extension(input);
     if (sources.insert(model.source).second) {
       models.push_back(std::move(model));
     } else {
@@ -185,6 +210,9 @@ std::vector<BatchModel> list_models(const std::string& list, const Path& output,
     }
   }
   if (models.empty()) fail("{}: there are no models in it", list);
+  if (models.front().is_foreign)
+    fail("{}: there are no models in it that sundog can read, but {} of other formats, such as {}", list, models.size(),
+         models.front().source);
   return models;
 }
 

@@ -42,21 +42,29 @@ class StillRender {
     if (!options_.checkpoint.empty()) save_checkpoint(image);
     // A job that is ended from outside leaves no image, which a script would take for a finished one.
     const bool has_output = is_part_ || !is_stopped || stop_signal() == SIGINT;
-    if (has_output) write_output(image);
+    ExitStatus status = ExitStatus::Done;
+    try {
+      if (has_output) write_output(image);
+    } catch (const DenoiserFailure& failure) {
+      say("sundog: error: {}", failure.what());
+      status = ExitStatus::Failed;
+    }
     const std::string summary = job_.conclude(shot_);
     if (has_output)
       tell(options_, "{} {}: {}.", is_stopped ? "Interrupted; wrote" : "Wrote", options_.output.string(), summary);
     if (is_stopped && !options_.checkpoint.empty())
       tell(options_, "Saved {}; --resume goes on from there.", options_.checkpoint.string());
     job_.write_stats(0, 0);
-    return stop_status(ExitStatus::Done);
+    return stop_status(status);
   }
 
  private:
   void prepare() {
     Warnings warnings;
-    auto [shot, content] = identify_shot(options_, [&] { return prepare_shot(options_.request, warnings); });
+    auto [shot, content, files] = identify_shot(options_, [&] { return prepare_shot(options_.request, warnings); });
     shot_ = std::move(shot);
+    job_.plan_output(options_.output, shot_.settings.passes);
+    job_.require_spared(files);
     if (!is_part_) check_finishing(plan_finishing(options_, shot_, 0), options_.output, warnings);
     print_warnings(warnings);
     job_.fit_to_device(shot_.settings);
@@ -110,6 +118,7 @@ ExitStatus run_render(const RenderOptions& options) {
   if (is_film_name(named.output)) {
     require_writable(named.output);
   } else {
+    require_no_film(named.output);
     require_writable_outputs(named.output, named.request.render.values().passes, named.has_pass_files);
   }
   return StillRender(named).run();

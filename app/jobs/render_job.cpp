@@ -2,9 +2,12 @@
 
 #include <utility>
 
+#include "app/jobs/checkpoint.h"
 #include "app/jobs/stop_signals.h"
+#include "app/messages.h"
 #include "app/process_memory.h"
 #include "app/progress.h"
+#include "core/read_log.h"
 #include "formats/json_output.h"
 
 namespace sundog {
@@ -21,15 +24,20 @@ double count_over(uint64_t count, double divisor) { return divisor > 0 ? static_
 }  // namespace
 
 IdentifiedShot identify_shot(const RenderOptions& options, const std::function<Shot()>& prepare) {
-  if (!writes_film(options)) return {prepare()};
   const ReadLog log;
   IdentifiedShot result{prepare()};
-  result.content = content_identity(options, result.shot, log.files());
+  result.files = log.files();
+  if (writes_film(options)) result.content = content_identity(options, result.shot, log.files(Reader::Sundog));
   return result;
 }
 
 RenderJob::RenderJob(const RenderOptions& options)
-    : options_(options), device_(options), time_limit_(options.request.seconds) {
+    : options_(options),
+      outputs_{options.stats, options.checkpoint},
+      device_(options),
+      time_limit_(options.request.seconds) {
+  require_spared(options.request.named_files());
+  require_no_film(options.stats);
   if (!options.stats.empty()) require_writable(options.stats);
   if (!options.checkpoint.empty()) require_writable(options.checkpoint);
   if (is_film_name(options.output)) return;
@@ -37,9 +45,18 @@ RenderJob::RenderJob(const RenderOptions& options)
   warn_of_idle_exposure(options.request.render, options.output);
 }
 
+void RenderJob::plan_output(const Path& output, std::span<const Pass> passes) {
+  if (is_film_name(output)) return outputs_.add(output);
+  for (const Path& file : output_files(output, passes, options_.has_pass_files)) {
+    if (is_same_file(file, options_.stats) || is_same_file(file, options_.checkpoint))
+      throw FileAtRisk(file.string() + ": an image goes there, so --stats and --checkpoint need other names");
+    outputs_.add(file);
+  }
+}
+
 Denoiser* RenderJob::denoiser(const RenderSettings& settings) {
   if (!denoiser_ && settings.denoises) {
-    denoiser_ = make_denoiser(device());
+    denoiser_ = make_denoiser(device(), print_warning);
     tell(options_, "Denoising with {}.", denoiser_->name());
   }
   return denoiser_.get();
@@ -132,7 +149,7 @@ std::string RenderJob::conclude(const Shot& shot) {
   const RenderFigures& latest = session_->figures();
   const uint64_t held = session_->film().traced_paths();
   if (latest.nonfinite_samples > 0)
-    fmt::print(stderr, "sundog: warning: discarded {} NaN or infinite samples\n", latest.nonfinite_samples);
+    say("sundog: warning: discarded {} NaN or infinite samples", latest.nonfinite_samples);
   ++frames_;
   width_ = shot.settings.width;
   height_ = shot.settings.height;

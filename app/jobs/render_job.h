@@ -3,22 +3,29 @@
 
 #include "app/jobs/film_file.h"
 #include "app/starting_device.h"
+#include "core/planned_outputs.h"
 #include "session/render_session.h"
 
 namespace sundog {
 
 struct IdentifiedShot {
   Shot shot;
-  Identity content;  ///< Empty unless a film will be written.
+  Identity content;         ///< Empty unless a film will be written.
+  std::vector<Path> files;  ///< That were read.
 };
 
-/// Runs `prepare`, and notes what it reads if the options ask for a film.
+/// Runs `prepare`, and notes what it reads.
 IdentifiedShot identify_shot(const RenderOptions& options, const std::function<Shot()>& prepare);
 
 class RenderJob {
  public:
   /// Starts the device. Throws if the options cannot be met.
   explicit RenderJob(const RenderOptions& options);
+
+  /// Notes an image that will be written, with the files of its passes.
+  void plan_output(const Path& output, std::span<const Pass> passes);
+  /// Throws FileAtRisk if one of `inputs` is such a file, the checkpoint or that of --stats.
+  void require_spared(std::span<const Path> inputs) const { outputs_.require_all_spared(inputs); }
 
   /// Throws if the device cannot be used.
   const Device& device() { return device_.get(); }
@@ -45,6 +52,7 @@ class RenderJob {
   void commit(const Shot& shot);
 
   const RenderOptions& options_;
+  PlannedOutputs outputs_;
   StartingDevice device_;
   std::unique_ptr<RenderSession> session_;
   std::unique_ptr<Denoiser> denoiser_;

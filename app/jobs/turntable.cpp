@@ -16,6 +16,7 @@ Scene without_sky_dome(Scene scene) {
 
 Vec3d scene_up_axis(const SceneRequest& request, const Scene& scene) {
   if (const std::optional<Vec3d> up = request.up()) return normalize(*up);
+  if (scene.is_up_given) return scene.up;
   if (const std::optional<Orientation> pose = subject_pose(request, scene)) return normalize(pose->up);
   if (!scene.camera || !scene.models.empty() || !(scene.up == Vec3d{0, 1, 0})) return normalize(scene.up);
   const int axis = largest_axis(abs(scene.camera->up));

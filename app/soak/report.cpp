@@ -1,5 +1,6 @@
 #include "app/soak/report.h"
 
+#include "app/messages.h"
 #include "app/progress.h"
 #include "app/soak/replay.h"
 #include "formats/image/image_file.h"
@@ -13,8 +14,8 @@ constexpr uint64_t max_listed_outliers = 20;
 
 /// Unlike fmt::print(), it does not mind a closed stream.
 template <class... Args>
-void say(std::FILE* stream, fmt::format_string<Args...> format, Args&&... args) {
-  std::fputs(fmt::format(format, std::forward<Args>(args)...).c_str(), stream);
+void print_out(fmt::format_string<Args...> format, Args&&... args) {
+  std::fputs(fmt::format(format, std::forward<Args>(args)...).c_str(), stdout);
 }
 
 /// A file that cannot be written must not hide the fault.
@@ -23,7 +24,7 @@ bool try_writing(const std::function<void()>& write) {
     write();
     return true;
   } catch (const std::exception& error) {
-    say(stderr, "sundog: error: {}\n", error.what());
+    say("sundog: error: {}", error.what());
     return false;
   }
 }
@@ -77,7 +78,7 @@ void SoakReport::add_fault(const Fault& fault, const Image* image) {
   const std::scoped_lock lock(mutex_);
   JsonOutput entry = fault_json(frame_, fault);
   ProgressBar::clear_line();
-  say(stderr, "sundog: fault in frame {} ({}{}, {}, {}x{}){}: {}\n", frame_.number,
+  say("sundog: fault in frame {} ({}{}, {}, {}x{}){}: {}", frame_.number,
       frame_.scene.empty() ? "" : frame_.scene + ", ", frame_.pose, name_of(render_modes, frame_.settings.mode),
       frame_.settings.width, frame_.settings.height,
       fault.pixel ? fmt::format(" at pixel {}, {}", entry["pixel"][0].get<int>(), entry["pixel"][1].get<int>()) : "",
@@ -91,12 +92,12 @@ void SoakReport::add_fault(const Fault& fault, const Image* image) {
   const Path picture = Path(replay).replace_extension(".png");
   if (try_writing([&] { write_file(replay, json_text(replay_json(options_, device_, frame_, fault))); })) {
     entry["replay"] = replay.string();
-    say(stderr, "  To see it again: sundog soak --replay {}{}\n", shell_word(replay.string()),
+    say("  To see it again: sundog soak --replay {}{}", shell_word(replay.string()),
         options_.has_window ? " --window" : "");
   }
   if (image != nullptr && try_writing([&] { write_image(picture, display(*image)); })) {
     entry["image"] = picture.string();
-    say(stderr, "  Its image: {}\n", picture.string());
+    say("  Its image: {}", picture.string());
   }
   faults_.push_back(entry);
 }
@@ -152,24 +153,24 @@ JsonOutput SoakReport::json(std::string_view ending) const {
 void SoakReport::print_summary(std::string_view ending) const {
   const SoakFigures& f = figures_;
   const size_t faults = faults_.size();
-  say(stdout, "{} in {} frame{} and {} rays on {}, in {:.1f} s{}.\n",
-      faults == 0 ? "No fault" : fmt::format("{} fault{}", faults, faults == 1 ? "" : "s"), f.frames,
-      f.frames == 1 ? "" : "s", f.rays, device_, stopwatch_.seconds(),
-      ending == "interrupted" ? "; interrupted"
-      : ending == "error"     ? "; stopped by an error"
-                              : "");
+  print_out("{} in {} frame{} and {} rays on {}, in {:.1f} s{}.\n",
+            faults == 0 ? "No fault" : fmt::format("{} fault{}", faults, faults == 1 ? "" : "s"), f.frames,
+            f.frames == 1 ? "" : "s", f.rays, device_, stopwatch_.seconds(),
+            ending == "interrupted" ? "; interrupted"
+            : ending == "error"     ? "; stopped by an error"
+                                    : "");
   if (options_.is_quiet) return;
-  say(stdout, "  Rays checked     {} against brute force, {} against the dense walk\n", f.brute_force_rays,
-      f.dense_walk_rays);
-  say(stdout, "  Bits compared    {} frames with the unchecked kernels, {} returns to the first pose\n",
-      f.compared_frames, f.returns);
-  say(stdout, "  Edits            {} committed\n", f.edits);
-  say(stdout, "  Deepest stack    {} of {} entries\n", f.deepest_stack, TraversalStack::capacity);
-  say(stdout, "  Slowest          frame {:.1f} ms, launch {:.1f} ms; {} outliers\n", 1e3 * f.slowest_frame,
-      1e3 * f.longest_launch, f.outliers);
+  print_out("  Rays checked     {} against brute force, {} against the dense walk\n", f.brute_force_rays,
+            f.dense_walk_rays);
+  print_out("  Bits compared    {} frames with the unchecked kernels, {} returns to the first pose\n",
+            f.compared_frames, f.returns);
+  print_out("  Edits            {} committed\n", f.edits);
+  print_out("  Deepest stack    {} of {} entries\n", f.deepest_stack, TraversalStack::capacity);
+  print_out("  Slowest          frame {:.1f} ms, launch {:.1f} ms; {} outliers\n", 1e3 * f.slowest_frame,
+            1e3 * f.longest_launch, f.outliers);
   if (f.memory_growth.empty()) return;
-  say(stdout, "  Memory growth    {} bytes of the host's heap, {} on the GPU{}\n", f.memory_growth.at("host_heap"),
-      f.memory_growth.at("gpu_held"), f.has_judged_memory ? "" : "; too few frames to tell a leak");
+  print_out("  Memory growth    {} bytes of the host's heap, {} on the GPU{}\n", f.memory_growth.at("host_heap"),
+            f.memory_growth.at("gpu_held"), f.has_judged_memory ? "" : "; too few frames to tell a leak");
 }
 
 void SoakReport::finish(std::string_view ending) {

@@ -10,6 +10,8 @@
 #include "app/starting_device.h"
 #include "assets/hostile.h"
 #include "bvh/validate.h"
+#include "core/planned_outputs.h"
+#include "core/read_log.h"
 
 namespace sundog {
 namespace {
@@ -93,8 +95,12 @@ class Soak {
     SceneRequest request = options_.request;
     if (!name.empty()) request.inputs = {name};
     Warnings warnings;
+    const ReadLog log;
     Scene loaded = load_inputs(request, warnings);
     const Shot shot = prepare_loaded_shot(request, loaded, warnings);
+    const PlannedOutputs outputs{options_.report, options_.contact_sheet};
+    outputs.require_all_spared(log.files());
+    outputs.require_spared(options_.replay);
     if (name.empty()) print_warnings(warnings);
     const SoakScene& scene = scenes_.emplace_back(name, std::move(loaded), shot, request, device_, checked_);
     if (const std::optional<std::string> flaw = find_flaw(*shot.scene->geometry().surfaces)) {
@@ -261,7 +267,6 @@ ExitStatus run_soak(const SoakOptions& given, const ScreenMaker& make_screen) {
     if (std::signal(signal, [](int /*signal*/) { is_soak_interrupted = 1; }) == SIG_IGN && signal == SIGHUP)
       std::signal(signal, SIG_IGN);  // under nohup
   }
-  std::signal(SIGPIPE, SIG_IGN);  // the files matter more than a reader that has left
   try {
     if (is_one_frame) {
       soak.replay(*replay);

@@ -1,5 +1,6 @@
 #include "app/viewer/display.h"
 
+#include "app/messages.h"
 #include "app/viewer/embedded.h"
 #include "app/viewer/gl.h"
 #include "core/parallel.h"
@@ -51,7 +52,7 @@ Display::~Display() {
 void Display::fall_back(const std::string& reason) {
   if (reason.empty() || !copy_reason_.empty()) return;
   copy_reason_ = reason;
-  fmt::print(stderr, "Frames reach the screen through host memory, because {}.\n", reason);
+  say("Frames reach the screen through host memory, because {}.", reason);
 }
 
 void Display::reserve(int width, int height) {

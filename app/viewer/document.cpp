@@ -115,6 +115,7 @@ JsonOutput scene_json(const Document& document, const Path& folder) {
   for (const std::string& input : document.inputs) scene["objects"].push_back({{"file", path_from(folder, input)}});
   put_unless_empty(scene, "options", options_json(document.load));
   scene["edits"] = edits_json(document.edits, folder);
+  if (document.up) scene["up"] = {document.up->x + 0.0, document.up->y + 0.0, document.up->z + 0.0};  // no -0
   scene["camera"] = all_settings_json(document.camera);
   scene["render"] = all_settings_json(document.settings);
   return scene;
@@ -160,12 +161,13 @@ std::string command_line_of(const Document& document, const Path& output) {
     }
   };
   spell_out("render", settings_of(settings), {"size", "spp", "ground", "denoise"});
-  spell_out("camera", settings_of(camera), {"eye", "target", "up", "focus"});  // --target resets the focus
+  spell_out("camera", settings_of(camera), {"eye", "target", "focus"});  // --target resets the focus
   return line + " --with " + shell_word(one_line(rest));
 }
 
 std::optional<Document> read_saved_document(const Path& path, const LoadOptions& options) {
-  if (!is_scene_file(path) || Sequences::pattern_in(path) || options.style.is_given() || options.density_scale)
+  if (!is_scene_file(path) || Sequences::pattern_in(path) || options.style.is_given() || options.density_scale ||
+      !options.confine.empty())
     return std::nullopt;
   const JsonNode root = JsonNode::parse(path);
   if (!root.is_object() || !root.find("edits") || !root.find("objects") || !root.find("version") ||
@@ -173,12 +175,13 @@ std::optional<Document> read_saved_document(const Path& path, const LoadOptions&
     return std::nullopt;
   for (const auto& [key, value] : root.members()) {
     if (key != "version" && key != "objects" && key != "options" && key != "edits" && key != "camera" &&
-        key != "render")
+        key != "render" && key != "up")
       return std::nullopt;
   }
   const auto saved_options = root.find("options");
   Document document{.load = saved_options ? read_load_options(*saved_options, options) : options,
                     .edits = read_edits(root.get("edits"), path.parent_path())};
+  if (const auto up = root.find("up")) document.up = read_up(*up);
   for (const JsonNode& object : root.get("objects").items()) {
     if (object.members().size() != 1 || !object.find("file")) return std::nullopt;
     document.inputs.push_back(read_input(object.get("file"), path.parent_path()));

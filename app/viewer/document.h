@@ -13,6 +13,7 @@ struct Document {
   Camera camera;
   RenderSettings settings;  ///< The size is the viewport's.
   bool denoises = false;    ///< A way of looking at the image: it is neither saved nor undone.
+  std::optional<Vec3d> up;  ///< The world's. The camera's tilts as it orbits.
 };
 
 /// A scene file with which `sundog render` gives the viewer's image. Paths are relative to `folder`.

@@ -1,5 +1,7 @@
 #include "app/viewer/live_denoiser.h"
 
+#include "app/messages.h"
+
 #include <algorithm>
 
 namespace sundog {
@@ -54,7 +56,7 @@ void LiveDenoiser::start(Result noisy, RenderSession& session, const Camera& cam
           has_result_ = true;
           on_done_();
         });
-        if (!denoiser_) denoiser_ = make_denoiser(device_, Denoiser::Use::Preview);
+        if (!denoiser_) denoiser_ = make_denoiser(device_, print_warning, Denoiser::Use::Preview);
         return denoiser_->denoise(work, goes_on) ? std::optional(Result{std::move(work.image), samples}) : std::nullopt;
       });
 }

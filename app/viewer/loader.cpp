@@ -71,13 +71,23 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevic
   }
   const std::optional<Camera> own_camera = scene.camera;
   if (saved) apply_saved_view(given.inputs[0], scene.camera.emplace(own_camera.value_or(Camera{})), scene.settings);
+  if (saved && saved->up) {
+    scene.up = *saved->up;
+    scene.is_up_given = true;
+  }
   // Models are framed tightly, and the panels take an unknown part of the window's width.
   if (!scene.models.empty() && !scene.camera) request.render.set("size", fmt::format("{0}x{0}", scene.settings.height));
   const Staging staging = stage_scene(request, scene, warnings);
 
   Document& document = loaded->document = {request.inputs, request.load, saved ? saved->edits : SceneEdits{},
                                            staging.camera, scene.settings};
-  if (!saved || request.environment) document.edits.environment = staging.environment;
+  if (!saved || request.environment) {
+    const EnvironmentEdit before = std::exchange(document.edits.environment, staging.environment);
+    if (before.source == LightSource::Scene) {
+      document.edits.environment.intensity *= before.intensity;
+      document.edits.environment.turn_degrees += before.turn_degrees;
+    }
+  }
   RenderSettings& settings = document.settings;
   document.denoises = std::exchange(settings.denoises, false);
   // These are for files, and the viewer has no switch for them.
@@ -88,7 +98,7 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevic
   const Boxd bounds = summarize(scene).bounds;
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
   document.camera = navigable(document.camera, loaded->size);
-  const std::optional<Vec3d> given_up = request.up();
+  const std::optional<Vec3d> given_up = request.up() || !scene.is_up_given ? request.up() : scene.up;
   const Vec3d up = given_up                                       ? *given_up
                    : !scene.models.empty()                        ? scene.up
                    : own_camera                                   ? own_camera->up
@@ -100,6 +110,7 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevic
   const Vec3d pole = given_up ? up : unit_vector(axis).as<double>() * std::copysign(1.0, up[axis]);
   loaded->axes = scene.orientation && pole == scene.orientation->up ? view_axes(pole, scene.orientation->front)
                                                                     : rotation_to(pole);
+  document.up = loaded->axes.y;
   if (document.edits.environment.source == LightSource::Scene && document.edits.environment.turn_degrees == 0)
     document.edits.environment.axes = loaded->axes;
   loaded->cameras = {{"As opened", document.camera}};

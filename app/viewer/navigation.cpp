@@ -27,6 +27,8 @@ void orbit(Camera& camera, Vec3d pole, Vec2 drag) {
                          rotation(-handedness * degrees_per_drag * drag.y, right);
   camera.eye = camera.target + turn.vector(camera.eye - camera.target);
   camera.up = normalize(turn.vector(up));
+  // A level camera keeps the world's up, so that it does not roll when it is moved by other means.
+  if (std::abs(dot(right, pole)) < 1e-9 && dot(camera.up, pole) > 0.01) camera.up = pole;
 }
 
 void pan(Camera& camera, Vec2 drag) {

@@ -35,6 +35,7 @@ void Viewer::run(const std::function<bool()>& must_end) {
     draw_frame();
   }
   if (options_.stats.empty()) return;
+  session_.require_spared_by(options_.stats);
   const RenderSettings& settings = session_.document.settings;
   write_file(options_.stats, log_.json(session_.device() != nullptr ? session_.device()->name() : "",
                                        display_.uses_interop(), settings.width, settings.height));

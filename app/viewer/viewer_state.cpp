@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/messages.h"
 #include "app/viewer/navigation.h"
+#include "core/planned_outputs.h"
 #include "formats/scene_file/scene_file_parts.h"
 #include "session/output/files.h"
 #include "session/output/metadata.h"
@@ -43,7 +45,7 @@ bool ViewerState::attempt(const std::function<void()>& work) {
   } catch (const std::exception& failure) {
     error = failure.what();
   }
-  fmt::print(stderr, "sundog: error: {}\n", error);
+  say("sundog: error: {}", error);
   return false;
 }
 
@@ -68,13 +70,15 @@ void ViewerState::take_load() {
     is_playing = false;
     if (document.load.model.frames_per_second) frames_per_second = static_cast<float>(document.load.model.frame_rate());
     error.clear();
-    for (const std::string& warning : loaded->warnings) fmt::print(stderr, "sundog: warning: {}\n", warning);
+    for (const std::string& warning : loaded->warnings) print_warning(warning);
   } else {
     if (loaded->frames != scene_->frames) frames_ = loaded->frames;
     loaded->axes = scene_->axes;
     loaded->size = scene_->size;
     loaded->cameras = scene_->cameras;
   }
+  if (is_new_scene_) files_read_.clear();
+  files_read_.insert(loaded->scene.files.begin(), loaded->scene.files.end());
   scene_ = std::move(loaded);
   select(!is_new_scene_ && exists(selection_) ? selection_ : Selection{});
   if (!render_thread_) render_thread_ = std::make_unique<RenderThread>(device_.emplace(starting_device_.get()), wake_);
@@ -127,7 +131,7 @@ void ViewerState::update(int width, int height, bool is_editing) {
   if (!is_loading() && !waiting_inputs_.empty()) {
     const Overrides<RenderSettings>& first = options_.request.render;
     SceneRequest request{.inputs = std::exchange(waiting_inputs_, {}),
-                         .load = {.raw = options_.request.load.raw},
+                         .load = {.raw = options_.request.load.raw, .confine = options_.request.load.confine},
                          .render = first.only({"spp", "max-depth", "ground", "denoise"})};
     request.render.set("size", fmt::format("{}x{}", max(width, 1), max(height, 1)));
     if (scene_) request.render.set("denoise", fmt::format("{}", document.denoises));
@@ -193,15 +197,17 @@ void ViewerState::redo() {
   redo_.pop_back();
 }
 
+void ViewerState::require_spared_by(const Path& output) const {
+  const PlannedOutputs outputs{output};
+  outputs.require_all_spared(files_read_);
+  outputs.require_spared(document.edits.environment.file);
+}
+
 bool ViewerState::save_scene(const Path& path) {
   return attempt([&] {
     if (!scene_) fail("there is no scene to save");
     if (!is_scene_file(path) || is_gzip_name(path)) fail("{}: a scene's name must end in .json", path.string());
-    for (const Path& input : scene_->scene.files) {
-      std::error_code ignored;
-      if (std::filesystem::equivalent(input, path, ignored))
-        fail("{}: the scene is made from this file; save it under another name", path.string());
-    }
+    require_spared_by(path);
     write_file(path, scene_file_text(document, path.parent_path()));
     saved_key_ = history_key(document);
     scene_path_ = path;
@@ -219,6 +225,7 @@ void ViewerState::write_pending_image() {
   const Path path = std::exchange(pending_image_, std::nullopt).value_or("");
   attempt([&] {
     if (!frame_.scene) fail("there is no image yet");
+    require_spared_by(path);
     const RenderedFrame saved = render_thread_->frame();
     Warnings warnings;
     Finishing finishing{.settings = document.settings,

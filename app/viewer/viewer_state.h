@@ -1,6 +1,8 @@
 // The viewer's state, and all that can be done to it. It knows nothing of windows or panels.
 #pragma once
 
+#include <set>
+
 #include "app/viewer/picking.h"
 #include "app/viewer/render_thread.h"
 
@@ -55,6 +57,9 @@ class ViewerState {
   void save_image(const Path& path);
   const std::optional<Path>& scene_path() const { return scene_path_; }
 
+  /// Throws if the scene is made from this file, in any frame that has been shown.
+  void require_spared_by(const Path& output) const;
+
   std::optional<Pick> pick_at(Vec2 pixel) const;
   void select(const Selection& selection);
   const Selection& selection() const { return selection_; }
@@ -106,6 +111,7 @@ class ViewerState {
   Document committed_;
   std::string saved_key_;
   std::optional<Path> scene_path_;
+  std::set<Path> files_read_;
   Selection selection_;
   Boxd selection_bounds_;
   std::future<std::shared_ptr<LoadedScene>> loading_;  ///< Last, so that its thread ends before the rest does.

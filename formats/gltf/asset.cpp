@@ -56,8 +56,9 @@ uint64_t external_bytes(const JsonNode& buffers, const Path& folder) {
   return total;
 }
 
-/// No more than `length` bytes of it.
+/// Of a plain file, no more than `length` bytes.
 std::string read_start(const Path& path, uint64_t length) {
+  if (is_gzip_name(path)) return read_file(path);
   InputFile file(path);
   std::string bytes(min(length, file.size_limit()), '\0');
   bytes.resize(file.read(bytes));

@@ -1,6 +1,7 @@
 // Puts one scene of a glTF file, at one moment, into a Scene: it lists what is needed, checks that against the limits,
 // decodes it in parallel, and places it.
 #include <algorithm>
+#include <utility>
 
 #include "core/parallel.h"
 #include "core/random.h"
@@ -13,6 +14,7 @@
 #include "formats/pieces.h"
 #include "formats/registry.h"
 #include "scene/surroundings.h"
+#include "scene/twin_faces.h"
 
 namespace sundog {
 namespace gltf {
@@ -33,6 +35,9 @@ struct Model {
   std::map<ImageKey, Picture> pictures;
   std::map<PrimitiveKey, DracoMesh> draco_meshes;
   std::map<std::pair<PrimitiveKey, MeshNeeds>, std::shared_ptr<const Mesh>> rigid_meshes;
+  /// By node. They last as long as the time and the animation stay, as between two placements in one scene.
+  std::map<std::tuple<PrimitiveKey, MeshNeeds, uint32_t>, std::shared_ptr<const Mesh>> deformed_meshes;
+  std::string deformed_for;
   std::map<uint32_t, double> illuminances;  ///< By scene.
 };
 
@@ -52,8 +57,14 @@ std::vector<std::string> names_of(const JsonNode& list) {
 
 class Importer {
  public:
-  Importer(Model& model, ImportContext& context)
-      : model_(model), asset_(model.asset), context_(context), options_(context.options.model), scene_(context.scene) {}
+  /// A model that `is_repeated` shares its trees with its other copies.
+  Importer(Model& model, ImportContext& context, bool is_repeated = false)
+      : model_(model),
+        asset_(model.asset),
+        context_(context),
+        options_(context.options.model),
+        scene_(context.scene),
+        is_repeated_(is_repeated) {}
 
   void run() {
     const bool is_first = scene_.instances.empty() && scene_.media.empty() && !scene_.camera;
@@ -78,6 +89,7 @@ class Importer {
     JsonNode primitive;
     const Look* look;
     std::shared_ptr<const Mesh> mesh;
+    std::shared_ptr<Mesh> new_mesh;  ///< The same, if no earlier import has built it.
   };
   /// Becomes an Object.
   struct Group {
@@ -134,6 +146,8 @@ class Importer {
     for (const JsonNode& animation : animations.items()) info_.durations.push_back(duration_of(asset_, animation));
     const std::optional<int64_t> frame = context_.options.frame;
     const double seconds = options_.seconds.value_or(static_cast<double>(frame.value_or(0)) / options_.frame_rate());
+    const std::string moment = fmt::format("{} {} {}", seconds, frame || options_.seconds, options_.animation);
+    if (std::exchange(model_.deformed_for, moment) != moment) model_.deformed_meshes.clear();
     poses_ = model_.hierarchy.rest();
     for (const uint32_t index : choose_animations()) {
       info_.duration = max(info_.duration, info_.durations[index]);
@@ -203,7 +217,9 @@ class Importer {
 
   void decode_image(ImageKey key, Model::Picture& picture) {
     try {
-      picture.image = std::make_shared<TextureImage>(asset_.image(key.first), key.second);
+      Bitmap bitmap = asset_.image(key.first);
+      if (!bitmap.substitution.empty()) context_.warnings.add(asset_.name(), "{}", bitmap.substitution);
+      picture.image = std::make_shared<TextureImage>(std::move(bitmap), key.second);
     } catch (const Error& error) {
       picture.problem = error.what();
     }
@@ -213,8 +229,26 @@ class Importer {
     const DracoMesh none;
     const Vertices vertices(asset_, part.primitive,
                             draco_packing(part.primitive) ? model_.draco_meshes.at(part.key) : none);
-    part.mesh =
+    part.mesh = part.new_mesh =
         std::make_shared<Mesh>(build_mesh(vertices, part.look->needs, deformation, asset_.name(), context_.warnings));
+  }
+
+  std::shared_ptr<const Mesh>& kept_mesh(const Group& group, const Part& part) {
+    return group.deformation ? model_.deformed_meshes[{part.key, part.look->needs, group.nodes.front()}]
+                             : model_.rigid_meshes[{part.key, part.look->needs}];
+  }
+
+  void keep_new_meshes() {
+    parallel_for(groups_.size(), [this](size_t i) {
+      std::vector<Mesh*> meshes;
+      for (const Part& part : groups_[i].parts) {
+        if (part.new_mesh) meshes.push_back(part.new_mesh.get());
+      }
+      mark_twins(meshes);
+    });
+    for (const Group& group : groups_) {
+      for (const Part& part : group.parts) kept_mesh(group, part) = part.mesh;
+    }
   }
 
   void decode() {
@@ -229,7 +263,7 @@ class Importer {
     std::vector<std::vector<DracoTask>> batches(thread_count());
     for (Group& group : groups_) {
       for (Part& part : group.parts) {
-        if (!group.deformation) part.mesh = model_.rigid_meshes[{part.key, part.look->needs}];
+        part.mesh = kept_mesh(group, part);
         if (part.mesh) continue;
         (draco_packing(part.primitive) ? after_draco : jobs).emplace_back([this, &group, &part] {
           build_part(part, group.deformation.value_or(Deformation{}));
@@ -245,6 +279,7 @@ class Importer {
     parallel_with_first_error(jobs.size(), [&jobs](size_t i) { jobs[i](); });
     model_.draco_meshes.merge(unpacked);
     parallel_with_first_error(after_draco.size(), [&after_draco](size_t i) { after_draco[i](); });
+    keep_new_meshes();
   }
 
   std::map<const Look*, Appearance> add_looks() {
@@ -254,7 +289,7 @@ class Importer {
       for (const TextureUse& texture : look.textures) {
         const auto& [image, problem] = model_.pictures.at(texture.image);
         if (!image) context_.warnings.add(asset_.name(), "left out a texture: {}", problem);
-        if (image && !images.contains(texture.image)) images[texture.image] = append(scene_.images, image);
+        if (image) images[texture.image] = context_.shared_image(image);
       }
       appearances[&look] = add_look(look, images, scene_);
     }
@@ -269,8 +304,7 @@ class Importer {
     const std::vector<bool> moves = model_.hierarchy.moving(poses_);
     for (const auto& [parts, deformation, nodes] : groups_) {
       Object object;
-      for (const auto& [key, primitive, look, mesh] : parts) {
-        if (!deformation) model_.rigid_meshes[{key, look->needs}] = mesh;
+      for (const auto& [key, primitive, look, mesh, new_mesh] : parts) {
         if (mesh->primitives() == 0) continue;
         const std::string_view name = asset_["meshes"].at(key.first)["name"].text();
         object.shapes.push_back(
@@ -287,12 +321,13 @@ class Importer {
         const Transform to_world = is_skinned ? Transform{} : to_world_[node];
         for (const Transform& copy : copies_of(asset_, asset_["nodes"].at(node))) {
           if (const auto placed = with_thickness(to_world * copy))
-            scene_.instances.push_back({index, *placed, plays && (deformation || moves[node])});
+            scene_.instances.push_back({index, *placed, is_repeated_ || (plays && (deformation || moves[node]))});
         }
       }
     }
     info_.objects = scene_.objects.size() - info_.first_object;
-    if (info_.objects == 0) context_.warnings.add(asset_.name(), "the scene holds no geometry");
+    if (info_.objects == 0 && (!groups_.empty() || (!has_lights_ && asset_["cameras"].size() == 0)))
+      context_.warnings.add(asset_.name(), "the scene holds no geometry");
   }
 
   bool is_all_unlit() const {
@@ -379,7 +414,7 @@ class Importer {
     info_.illuminance = illuminance * scale;
   }
 
-  /// A model that joins a scene does not take over its camera unasked.
+  /// A model that joins a scene does not take over its camera unasked, unless it has no geometry.
   void add_cameras() {
     Boxd subject;
     for (const Vec3d& place : sample_places()) subject.grow(place);
@@ -398,7 +433,7 @@ class Importer {
     }
     if (options_.camera == "none") return;
     const std::optional<uint32_t> chosen = choose("camera", options_.camera, info_.cameras);
-    if (views.empty() || (!chosen && (scene_.camera || first_instance_ > 0))) return;
+    if (views.empty() || (!chosen && info_.objects > 0 && (scene_.camera || first_instance_ > 0))) return;
     const auto& [camera, aspect] = views[chosen.value_or(0)];
     scene_.camera = camera;
     light_interior(camera.eye);
@@ -413,6 +448,7 @@ class Importer {
   ImportContext& context_;
   const ModelOptions& options_;
   Scene& scene_;
+  bool is_repeated_;
   ModelInfo info_;
 
   uint32_t scene_index_ = 0;
@@ -440,7 +476,7 @@ void import_gltf(const Path& path, ImportContext& context) {
   if (!context.options.sequences) context.options.sequences = std::make_shared<Sequences>();
   std::shared_ptr<gltf::Model>& model = context.options.sequences->model(path);
   if (!model) model = std::make_shared<gltf::Model>(path);
-  gltf::Importer(*model, context).run();
+  gltf::Importer(*model, context, context.is_placed_again(path)).run();
 }
 
 }  // namespace

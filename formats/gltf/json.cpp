@@ -4,26 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
+#include "formats/json_syntax.h"
 
 namespace sundog::gltf {
 namespace {
-
-constexpr size_t max_json_depth = 256;
-
-/// Before parsing, because each open bracket costs the parser a hundred bytes.
-bool nests_too_deeply(std::string_view text) {
-  size_t depth = 0;
-  bool is_in_string = false;
-  for (size_t i = 0; i < text.size() && depth <= max_json_depth; ++i) {
-    const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string) continue;
-    if (c == '[' || c == '{') ++depth;
-    if ((c == ']' || c == '}') && depth > 0) --depth;
-  }
-  return depth > max_json_depth;
-}
 
 /// Python writes NaN and Infinity, which JSON lacks. Empty if the text has none.
 std::string with_null_for_nonfinite(std::string_view text) {
@@ -73,9 +57,7 @@ JsonNode parse_json(std::string_view text, const std::string& file_name, std::se
   try {
     root = nlohmann::json::parse(mended.empty() ? text : std::string_view(mended));
   } catch (const nlohmann::json::exception& error) {
-    std::string_view reason = error.what();
-    reason.remove_prefix(reason.find(' ') + 1);  // the exception's own name
-    fail("{}: not valid JSON: {}", file_name, reason.substr(0, reason.find("; last read")).substr(0, 200));
+    fail("{}: not valid JSON: {}", file_name, syntax_problem(error));
   }
   if (!root.is_object()) fail("{}: not a glTF file: the JSON is not an object", file_name);
   clear_unset_values(root, slips);

@@ -53,7 +53,8 @@ PunctualLights read_lights(const Asset& asset, std::span<const uint32_t> nodes, 
         return clamp(light["spot"][key].number_or(radians(absent)) * 180 / std::numbers::pi, 0.0, 90.0);
       };
       const double outer = degrees("outerConeAngle", 45);
-      lights.points.push_back({power, position, -back, min(degrees("innerConeAngle", 0), outer), outer});
+      lights.points.push_back(
+          {power, position, -back, min(degrees("innerConeAngle", 0), outer), outer, SpotFade::Squared});
     } else {
       light["type"].reject("must be directional, point or spot");
     }

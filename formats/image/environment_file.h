@@ -6,7 +6,7 @@
 
 namespace sundog {
 
-/// A square image is taken as equal-area, any other as latitude-longitude.
+/// Unless the file says what it is, a square image is taken as equal-area, any other as latitude-longitude.
 std::shared_ptr<const EnvironmentMap> read_environment_map(const Path& path, Warnings& warnings);
 
 /// An image with its pole along +y.

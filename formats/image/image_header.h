@@ -5,9 +5,6 @@
 
 namespace sundog {
 
-/// One line of valid UTF-8: control characters and stray bytes become \xNN, so no text can end a header early.
-std::string header_text(std::string_view text);
-
 /// Throws unless every name is 1 to 79 printable ASCII characters without spaces, which all formats can hold.
 void require_header_names(const Metadata& metadata, const std::string& place);
 

@@ -31,6 +31,7 @@ VolumeContents read_nifti(const Path& path, const GridChoice& choose, const RawL
   run_in_helper({nifti_job, path}, [&](Pipe& pipe) {
     pipe.send(path.string());
     header = pipe.receive<NiftiHeader>();
+    require_readable(pipe.receive_text(), Reader::Library);
     samples = pipe.receive_text();
   });
   const ScanLayout& layout = header.layout;
@@ -47,7 +48,11 @@ VolumeContents read_nifti(const Path& path, const GridChoice& choose, const RawL
   VolumeContents contents = read_scan(path, layout, choose, [&](std::span<char> slice) {
     if (file.read(slice) < slice.size()) cut_short();
   });
-  file.skip(1);  // at the end of gzip data, this tests its checksum
+  if (contents.chosen.empty()) return contents;
+  // At the end of gzip data, this also tests its checksum.
+  const double unused =
+      static_cast<double>(file.skip(UINT64_MAX)) - (header.volumes - 1) * static_cast<double>(layout.bytes());
+  if (unused > 0) warn_of_unused_data(path, static_cast<uint64_t>(unused), warnings);
   return contents;
 }
 

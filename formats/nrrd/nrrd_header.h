@@ -1,4 +1,5 @@
-// What the helper tells of a NRRD file, before it sends the samples slice by slice.
+// What the helper tells of a NRRD file. First it names the data files, and waits to hear that it may read them. Then
+// come this header, the samples slice by slice, and the count of unused bytes.
 #pragma once
 
 #include "formats/volume/scan.h"

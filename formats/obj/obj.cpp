@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <set>
 
+#include "core/parallel.h"
 #include "core/text.h"
 #include "formats/obj/mtl.h"
 #include "formats/obj/obj_text.h"
 #include "formats/ply/point_cloud.h"
 #include "formats/registry.h"
+#include "scene/twin_faces.h"
 
 namespace sundog {
 namespace {
@@ -23,6 +25,14 @@ struct FaceRun {
   std::span<const ObjCorner> corners;
   std::span<const uint32_t> polygon_sizes;
   uint32_t smoothing;
+  size_t first_polygon;  ///< In the whole file.
+
+  /// `visit` gets each polygon's corners and its number in the file.
+  template <class Visit>
+  void for_each_polygon(const Visit& visit) const {
+    for (size_t i = 0, first = 0; i < polygon_sizes.size(); first += polygon_sizes[i++])
+      visit(corners.subspan(first, polygon_sizes[i]), first_polygon + i);
+  }
 };
 
 /// What shares a material.
@@ -86,12 +96,16 @@ class ObjReader {
     if (std::ranges::all_of(parts_, [](const Part& part) { return part.runs.empty() && part.dots.empty(); }))
       show_bare_vertices();
     scale_bump_maps();
-    sum_smooth_normals();
+    find_twin_polygons();
+    sum_smooth_normals(false);
+    if (!twins_.empty()) sum_smooth_normals(true);
     std::vector<Shape> shapes;
     for (const Part& part : parts_) {
       if (part.runs.empty() && part.dots.empty()) continue;
       const Appearance look = appearance(part);
       const auto add = [&](Mesh mesh) {
+        // A scan that has a texture repeats it in its vertex colours.
+        if (!mesh.uvs.empty() && context_.scene.materials[look.material].color.texture != no_index) mesh.colors = {};
         shapes.push_back(
             {.mesh = std::make_shared<Mesh>(std::move(mesh)), .appearance = look, .source = path_.string()});
       };
@@ -102,7 +116,15 @@ class ObjReader {
   }
 
  private:
-  using VertexKey = std::pair<ObjCorner, uint32_t>;  // with its smoothing group
+  using Polygon = std::span<const ObjCorner>;
+
+  struct VertexKey {
+    ObjCorner corner;
+    uint32_t group;    ///< Of smoothing.
+    bool is_reversed;  ///< It has the opposite of its group's normal, as one of two twins does.
+
+    bool operator==(const VertexKey&) const = default;
+  };
 
   void read_piece(const ObjPiece& piece) {
     size_t corners = 0, polygons = 0, dots = 0;
@@ -110,7 +132,9 @@ class ObjReader {
       Part& part = parts_[part_];
       if (polygons_end > polygons) {
         part.runs.push_back({std::span(piece.corners).subspan(corners, corners_end - corners),
-                             std::span(piece.polygon_sizes).subspan(polygons, polygons_end - polygons), smoothing_});
+                             std::span(piece.polygon_sizes).subspan(polygons, polygons_end - polygons), smoothing_,
+                             polygons_});
+        polygons_ += polygons_end - polygons;
       }
       for (; dots < dots_end; ++dots) part.dots.push_back(piece.dots[dots].position);
       corners = corners_end;
@@ -196,29 +220,45 @@ class ObjReader {
     }
   }
 
-  /// Weighted by area, and across materials.
-  void sum_smooth_normals() {
-    const auto needs_them = [](const FaceRun& run) {
-      return run.smoothing != 0 &&
-             std::ranges::any_of(run.corners, [](const ObjCorner& corner) { return corner.normal == no_index; });
-    };
+  void find_twin_polygons() {
+    std::vector<const FaceRun*> runs;
     for (const Part& part : parts_) {
-      for (const FaceRun& run : part.runs) {
-        if (!needs_them(run)) continue;
-        std::span<const ObjCorner> rest = run.corners;
-        for (const uint32_t size : run.polygon_sizes) {
-          if (rest[0].normal == no_index) add_smooth_normal(rest.first(size), run.smoothing);
-          rest = rest.subspan(size);
-        }
-      }
+      for (const FaceRun& run : part.runs) runs.push_back(&run);
     }
+    std::vector<uint64_t> keys(polygons_);
+    parallel_for(runs.size(), [&](size_t i) {
+      runs[i]->for_each_polygon([&](Polygon polygon, size_t number) {
+        keys[number] = face_key(polygon.size(), [&](size_t corner) { return text_.points[polygon[corner].position]; });
+      });
+    });
+    twins_ = find_twins(keys);
   }
 
-  void add_smooth_normal(std::span<const ObjCorner> polygon, uint32_t group) {
+  bool has_twin(size_t polygon) const { return !twins_.empty() && twins_[polygon] != 0; }
+
+  /// Twice its area long.
+  Vec3d facing_of(Polygon polygon) const {
     const auto edge = [&](size_t to) { return text_.points[polygon[to].position] - text_.points[polygon[0].position]; };
     Vec3d normal{};
     for (size_t i = 2; i < polygon.size(); ++i) normal += cross(edge(i - 1), edge(i));
-    for (const ObjCorner& corner : polygon) smooth_normal(corner.position, group) += normal;
+    return normal;
+  }
+
+  /// Weighted by area, and across materials. Twins would cancel, so each is turned to the side of the sum so far.
+  void sum_smooth_normals(bool of_twins) {
+    for (const Part& part : parts_) {
+      for (const FaceRun& run : part.runs) {
+        if (run.smoothing == 0) continue;
+        run.for_each_polygon([&](Polygon polygon, size_t number) {
+          if (polygon[0].normal != no_index || has_twin(number) != of_twins) return;
+          const Vec3d facing = facing_of(polygon);
+          for (const ObjCorner& corner : polygon) {
+            Vec3d& sum = smooth_normal(corner.position, run.smoothing);
+            sum += of_twins ? facing * std::copysign(0.5, dot(sum, facing)) : facing;
+          }
+        });
+      }
+    }
   }
 
   Vec3d& smooth_normal(uint32_t position, uint32_t group) {
@@ -241,25 +281,32 @@ class ObjReader {
     }
     indices.reserve(corners);
     bool has_uvs = false, has_normals = false;
+    Mesh mesh;
     vertices_.clear();
     for (const FaceRun& run : part.runs) {
-      for (const ObjCorner& corner : run.corners) {
-        indices.push_back(vertices_.number(corner.position, {corner, corner.normal == no_index ? run.smoothing : 0}));
-        has_uvs = has_uvs || corner.uv != no_index;
-        has_normals = has_normals || corner.normal != no_index || run.smoothing != 0;
-      }
+      run.for_each_polygon([&](Polygon polygon, size_t number) {
+        const Vec3d facing = has_twin(number) ? facing_of(polygon) : Vec3d{};
+        for (const ObjCorner& corner : polygon) {
+          const uint32_t group = corner.normal == no_index ? run.smoothing : 0;
+          const bool is_reversed =
+              group != 0 && has_twin(number) && dot(smooth_normal(corner.position, group), facing) < 0;
+          indices.push_back(vertices_.number(corner.position, {corner, group, is_reversed}));
+          has_uvs = has_uvs || corner.uv != no_index;
+          has_normals = has_normals || corner.normal != no_index || run.smoothing != 0;
+        }
+        if (!twins_.empty()) mesh.has_twin.insert(mesh.has_twin.end(), polygon.size() - 2, twins_[number]);
+      });
     }
 
     std::vector<Vec3d> points(vertices_.size());
-    Mesh mesh;
     mesh.uvs.resize(has_uvs ? points.size() : 0);
     mesh.normals.resize(has_normals ? points.size() : 0);
     mesh.colors.resize(text_.colors.empty() ? 0 : points.size());
     for (size_t i = 0; i < points.size(); ++i) {
-      const auto& [corner, group] = vertices_.key(i);
+      const auto& [corner, group, is_reversed] = vertices_.key(i);
       points[i] = text_.points[corner.position];
       if (corner.uv != no_index) mesh.uvs[i] = text_.uvs[corner.uv];
-      if (has_normals) mesh.normals[i] = normal_of(corner, group);
+      if (has_normals) mesh.normals[i] = is_reversed ? -normal_of(corner, group) : normal_of(corner, group);
       if (!text_.colors.empty()) mesh.colors[i] = text_.colors[corner.position];
     }
     mesh.set_positions(points);
@@ -291,7 +338,8 @@ class ObjReader {
   MaterialLibrary library_;
   std::set<std::string> library_lines_;
   std::set<Path> libraries_;
-  size_t part_ = 0;
+  std::vector<uint8_t> twins_;
+  size_t part_ = 0, polygons_ = 0;
   uint32_t smoothing_ = 0;
   bool lacks_library_ = false;
   std::string first_unknown_;

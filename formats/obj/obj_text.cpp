@@ -2,6 +2,7 @@
 #include "formats/obj/obj_text.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "core/parallel.h"
 #include "formats/limits.h"
@@ -137,6 +138,24 @@ class ObjPieceReader {
   ObjFindings found_;
 };
 
+/// ZBrush paints vertices in comments, with eight hexadecimal digits for each: a mask, red, green and blue.
+std::vector<Rgb> painted_colors(std::string_view text, size_t points, const Path& path, Warnings& warnings) {
+  constexpr std::string_view key = "#MRGB ";
+  constexpr size_t digits = 8;
+  std::vector<Rgb> colors;
+  for (size_t at = 0; (at = text.find(key, at)) != std::string::npos; at += key.size()) {
+    std::string_view rest = text.substr(at + key.size());
+    for (std::string_view word = take_word(rest); word.size() >= digits; word.remove_prefix(digits)) {
+      uint32_t code = 0;
+      if (std::from_chars(word.data(), word.data() + digits, code, 16).ptr != word.data() + digits) break;
+      colors.push_back(Vector3<uint32_t>{code >> 16 & 255, code >> 8 & 255, code & 255}.as<float>() / 255);
+    }
+  }
+  if (colors.empty() || colors.size() == points) return colors;
+  warnings.add(path.string(), "ignored the #MRGB colours: there are {} for {} vertices", colors.size(), points);
+  return {};
+}
+
 void warn_of_findings(const std::vector<ObjFindings>& findings, Warnings& warnings) {
   const auto warn = [&](std::string ObjFindings::* place, std::string_view text) {
     const auto first =
@@ -177,6 +196,7 @@ ObjText read_obj_text(const Path& path, Warnings& warnings) {
     whole.colors.resize(total.points, absent_color());
     std::ranges::copy(findings[i].colors, &whole.colors[before[i].points]);
   }
+  if (whole.colors.empty()) whole.colors = painted_colors(text, total.points, path, warnings);
   decode_vertex_colors(whole.colors);
   warn_of_findings(findings, warnings);
   return whole;

@@ -12,7 +12,10 @@ class TextureTable {
  public:
   explicit TextureTable(ImportContext& context) : context_(context), chains_(context.scene) {}
 
-  void define(const std::string& name, bool is_float, const std::string& type, Parameters& parameters);
+  /// One that names a texture which is still to come waits for define_waiting().
+  void define(const std::string& name, bool is_float, const std::string& type, Parameters parameters);
+  void define_waiting();
+  bool names_unknown_texture(Parameters& parameters, std::string_view name) const;
 
   /// A parameter that is a constant or names a texture.
   Textured<Rgb> color(Parameters& parameters, std::string_view name, Rgb fallback);
@@ -29,6 +32,14 @@ class TextureTable {
   void finish() { chains_.finish(); }
 
  private:
+  struct Definition {
+    std::string name;
+    bool is_float;
+    std::string type;
+    Parameters parameters;
+  };
+
+  void add(Definition& definition);
   TextureSum input(Parameters& parameters, std::string_view name, bool is_float, Rgb fallback) const;
   Textured<Rgb> written(Parameters& parameters, std::string_view name, bool is_float, Rgb fallback);
   TextureSum make(const std::string& type, bool is_float, Parameters& parameters);
@@ -37,6 +48,7 @@ class TextureTable {
 
   ImportContext& context_;
   TextureChains chains_;
+  std::vector<Definition> waiting_;
   std::map<std::pair<std::string, bool>, TextureSum> textures_;
   /// So that the shapes and materials that name one texture share its chain.
   std::map<std::pair<std::string, bool>, Textured<Rgb>> written_;
@@ -53,14 +65,19 @@ struct PendingMix {
 /// Makes the mixes, given by the index of their material, once all other materials are made. `objects` use them.
 void add_mixes(const std::map<uint32_t, PendingMix>& mixes, std::span<Object> objects, ImportContext& context);
 
+/// How a mesh divides into what pbrt calls shapes. An area light gives its whole power to each.
+struct PbrtShapes {
+  std::vector<uint32_t> triangles;  ///< Of each in turn. If this is empty, each triangle is one.
+  bool is_quadric = false;          ///< It is all one, and pbrt measures its area before its transform.
+};
+
 /// Without an appearance or a transform. Empty if the shape is left out. `subdivided` counts the triangles that
-/// subdivision has been asked for so far.
+/// subdivision has been asked for so far. `parts` may be null; it is complete once the context has finished.
 std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, uint64_t& subdivided,
-                                ImportContext& context);
-inline std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, ImportContext& context) {
-  uint64_t subdivided = 0;
-  return make_shape(type, parameters, subdivided, context);
-}
+                                PbrtShapes* parts, ImportContext& context);
+
+/// The shape with its radiance scaled to that power, in several pieces if their radiances differ.
+std::vector<Shape> with_power(Shape shape, double power, const PbrtShapes& parts, const Scene& scene);
 
 struct AreaLight {
   Emission emission;
@@ -75,6 +92,7 @@ Medium make_medium(Parameters& parameters, const Transform& to_world, ImportCont
 
 /// What pbrt renders with when a file does not say.
 RenderSettings default_settings();
+float exposure_time(Parameters& parameters);
 Camera make_camera(const std::string& type, Parameters& parameters, const Transform& to_world);
 /// Film, Sampler, PixelFilter, Integrator or Accelerator.
 void apply_option(std::string_view directive, const std::string& type, Parameters& parameters,

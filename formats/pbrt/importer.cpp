@@ -1,5 +1,6 @@
 // The pbrt-v4 state machine: directives, scopes and names.
 #include <algorithm>
+#include <deque>
 
 #include "core/text.h"
 #include "formats/limits.h"
@@ -63,19 +64,6 @@ struct Scope {
   State saved;
 };
 
-double surface_area(const Shape& shape) {
-  const Transform& transform = shape.to_object;
-  if (!shape.mesh) return 4 * std::numbers::pi * square(shape.radius * std::cbrt(std::abs(transform.determinant())));
-  double area = 0;
-  for (const auto& [a, b, c] : shape.mesh->triangles) {
-    const Vec3d first = shape.mesh->position(a);
-    area += length(cross(transform.vector(shape.mesh->position(b) - first),
-                         transform.vector(shape.mesh->position(c) - first))) /
-            2;
-  }
-  return area;
-}
-
 /// pbrt gives a direction of view but no target. One among the shapes keeps them in view when the eye is moved.
 Camera aimed_into_scene(Camera camera, const Boxd& bounds) {
   const Vec3d forward = normalize(camera.target - camera.eye);
@@ -103,6 +91,9 @@ class Importer {
            scopes_.back().kind);
     const bool is_fragment = !scene_.objects[world_].shapes.empty() || has_content_;
     if (!in_world_ && !is_fragment) fail("{}: there is no WorldBegin; is the file cut short?", path_.string());
+    textures_.define_waiting();
+    for (auto& [object, index, parameters] : waiting_alphas_)
+      scene_.objects[object].shapes[index].appearance.alpha = textures_.scalar(parameters, "alpha", 1);
     finish_materials();
     for (const Names* names : {&materials_, &media_, &objects_}) names->require_definitions();
     context_.finish();
@@ -111,6 +102,7 @@ class Importer {
     scene_.instances.push_back({.object = world_});
     if (camera_) scene_.camera = aimed_into_scene(*camera_, summarize(scene_).bounds);
     if (environment_) scene_.environment = environment_;
+    settings_.sensitivity *= exposure_time_;
     if (has_options_) scene_.settings = settings_;
   }
 
@@ -124,6 +116,12 @@ class Importer {
   struct PoweredShape {
     uint32_t object, shape;
     double power;
+    PbrtShapes parts;
+  };
+  /// A shape that names a texture which is still to come.
+  struct WaitingAlpha {
+    uint32_t object, shape;
+    Parameters parameters;
   };
 
   void read_file(const Path& path) {
@@ -183,12 +181,10 @@ class Importer {
   }
 
   void end_scope(std::string_view kind) {
-    if (scopes_.empty() || scopes_.back().kind != kind) fail("{}: {}End has no matching {}Begin", place_, kind, kind);
-    if (kind == "Transform") {
-      state_.transform = scopes_.back().saved.transform;
-    } else {
-      state_ = scopes_.back().saved;
-    }
+    // To pbrt-v4, TransformBegin and TransformEnd are other names for AttributeBegin and AttributeEnd.
+    if (scopes_.empty() || (scopes_.back().kind == "Object") != (kind == "Object"))
+      fail("{}: {}End has no matching {}Begin", place_, kind, kind);
+    state_ = scopes_.back().saved;
     if (kind == "Object") object_ = world_;
     scopes_.pop_back();
   }
@@ -210,8 +206,11 @@ class Importer {
       coordinate_systems_[tokens.string()] = state_.transform;
     } else if (directive == "CoordSysTransform") {
       const std::string name = tokens.string();
-      if (!coordinate_systems_.contains(name)) fail("{}: the coordinate system {} is not defined", place_, quote(name));
-      state_.transform = coordinate_systems_[name];
+      if (coordinate_systems_.contains(name)) {
+        state_.transform = coordinate_systems_[name];
+      } else {
+        context_.warnings.add(place_, "ignored the coordinate system {}, which is not defined", quote(name));
+      }
     } else if (directive == "ColorSpace") {
       constexpr Named<ColorSpace> spaces[] = {{"srgb", ColorSpace::Rec709},
                                               {"dci-p3", ColorSpace::DciP3},
@@ -255,12 +254,14 @@ class Importer {
       add_material(directive == "Material", name, std::move(parameters));
       return true;
     }
+    if (directive == "Texture") {
+      textures_.define(name, is_float, texture_type, std::move(parameters));
+      return true;
+    }
     if (is_option) {
       apply_option(directive, name, parameters, settings_);
     } else if (directive == "Shape") {
       add_shape(name, parameters);
-    } else if (directive == "Texture") {
-      textures_.define(name, is_float, texture_type, parameters);
     } else if (directive == "LightSource") {
       add_light(name, parameters, state_.transform, environment_, context_);
       has_content_ = true;
@@ -284,6 +285,7 @@ class Importer {
     camera.medium = state_.media.outside;
     camera.medium_anchor = camera.eye;
     camera_ = camera;
+    exposure_time_ = exposure_time(parameters);
   }
 
   /// Materials are made at the end, because they may use textures that come later.
@@ -297,15 +299,21 @@ class Importer {
   }
 
   void add_shape(const std::string& type, Parameters& parameters) {
-    std::optional<Shape> shape = make_shape(type, parameters, subdivided_, context_);
+    const auto index = static_cast<uint32_t>(scene_.objects[object_].shapes.size());
+    const double power = state_.area_light.power;
+    if (power > 0) powered_shapes_.push_back({object_, index, power});
+    std::optional<Shape> shape =
+        make_shape(type, parameters, subdivided_, power > 0 ? &powered_shapes_.back().parts : nullptr, context_);
+    if (!shape && power > 0) powered_shapes_.pop_back();
     if (!shape) return;
+    const bool waits = textures_.names_unknown_texture(parameters, "alpha");
+    if (waits) waiting_alphas_.push_back({object_, index, parameters});
     shape->to_object = state_.transform;
-    shape->appearance = {state_.material, state_.area_light.emission, textures_.scalar(parameters, "alpha", 1),
-                         state_.media};
+    shape->appearance = {state_.material, state_.area_light.emission,
+                         waits ? constant(1.0f) : textures_.scalar(parameters, "alpha", 1), state_.media};
     shape->is_flipped = state_.is_reversed;
     shape->source = place_;
-    const uint32_t index = append(scene_.objects[object_].shapes, *std::move(shape));
-    if (state_.area_light.power > 0) powered_shapes_.push_back({object_, index, state_.area_light.power});
+    scene_.objects[object_].shapes.push_back(*std::move(shape));
   }
 
   void finish_materials() {
@@ -329,11 +337,11 @@ class Importer {
 
   /// Needs the meshes and materials, which are ready only at the end.
   void finish_emitters() {
-    for (const auto& [object, index, power] : powered_shapes_) {
-      Shape& shape = scene_.objects[object].shapes[index];
-      Emission& emission = shape.appearance.emission;
-      const double unscaled = std::numbers::pi * surface_area(shape) * (emission.is_two_sided ? 2 : 1);
-      if (unscaled > 0) emission.radiance.value *= static_cast<float>(power / unscaled);
+    for (const auto& [object, index, power, parts] : powered_shapes_) {
+      std::vector<Shape>& shapes = scene_.objects[object].shapes;
+      const std::vector<Shape> pieces = with_power(shapes[index], power, parts, scene_);
+      shapes[index] = pieces.front();
+      shapes.insert(shapes.end(), pieces.begin() + 1, pieces.end());
     }
     for (Object& object : std::span(scene_.objects).subspan(first_object_)) {
       for (Shape& shape : object.shapes) {
@@ -356,11 +364,13 @@ class Importer {
   std::vector<Scope> scopes_;
   std::map<std::string, Transform> coordinate_systems_;
   std::vector<PendingMaterial> pending_materials_;
-  std::vector<PoweredShape> powered_shapes_;
+  std::deque<PoweredShape> powered_shapes_;  ///< Their parts are filled in later, so they must not move.
+  std::vector<WaitingAlpha> waiting_alphas_;
   std::optional<Camera> camera_;
   std::optional<Environment> environment_;
   RenderSettings settings_ = default_settings();
   std::string place_;  ///< Of the current directive.
+  float exposure_time_ = 1;
   uint64_t subdivided_ = 0;
   uint32_t world_ = 0, object_ = 0;
   bool in_world_ = false, has_options_ = false, has_content_ = false;

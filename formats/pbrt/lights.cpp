@@ -37,7 +37,7 @@ PointLight point_light(Parameters& parameters, const Transform& to_world, bool i
   return light;
 }
 
-/// The illuminance on a plane that faces the map's +z.
+/// The illuminance on a plane that faces the map's +z, as pbrt sums it: each pixel counts for half its solid angle.
 double upper_illuminance(const EnvironmentMap& map) {
   HostMemory memory;
   const EnvironmentView view = map.view(memory);
@@ -49,7 +49,7 @@ double upper_illuminance(const EnvironmentMap& map) {
       total += luminance(view.pixel(x, y)) * max(map_to_direction(MapLayout::EqualArea, uv).z, 0.0f);
     }
   }
-  return total * 4 * std::numbers::pi / view.width / view.height;
+  return total * 2 * std::numbers::pi / view.width / view.height;
 }
 
 Environment infinite_light(Parameters& parameters, const Transform& to_world, Warnings& warnings) {

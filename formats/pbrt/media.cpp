@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "formats/pbrt/entities.h"
+#include "formats/pbrt/measured_media.h"
 #include "volume/phase.h"
 
 namespace sundog::pbrt {
@@ -54,8 +55,13 @@ Medium make_medium(Parameters& parameters, const Transform& to_world, ImportCont
   const std::string type = parameters.string("type");
   if (type.empty()) parameters.reject("type", "is missing");
   const float scale = parameters.real("scale", 1, 0, 1e15);
-  const Rgb scattering = min(parameters.color("sigma_s", gray(1)), gray(1e15f)) * scale;
-  const Rgb extinction = min(parameters.color("sigma_a", gray(1)), gray(1e15f)) * scale + scattering;
+  const std::string name = type == "homogeneous" ? parameters.string("preset") : "";
+  const std::optional<MeasuredMedium> preset = find_named(measured_media, name);
+  if (!preset && !name.empty())
+    parameters.warn(fmt::format("there is no preset {}; using sigma_a and sigma_s", quote(name)));
+  const auto given = [&](std::string_view key) { return min(parameters.color(key, gray(1)), gray(1e15f)); };
+  const Rgb scattering = (preset ? preset->scattering.as<float>() : given("sigma_s")) * scale;
+  const Rgb extinction = (preset ? preset->absorption.as<float>() : given("sigma_a")) * scale + scattering;
   Medium medium{.properties = {.extinction = extinction,
                                .albedo = saturate(scattering / max(extinction, gray(1e-36f))),
                                .anisotropy = clamp(parameters.real("g", 0, -1, 1), -max_anisotropy, max_anisotropy)},

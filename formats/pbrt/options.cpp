@@ -16,6 +16,7 @@ void apply_film(const std::string& type, Parameters& parameters, RenderSettings&
   settings.height = static_cast<int>(height);
   settings.sensitivity = parameters.real("iso", 100, 0, 1e12) / 100;
   settings.clamp = parameters.real("maxcomponentvalue", infinity, 1e-30, infinity);
+  settings.clamps_as_film = parameters.has("maxcomponentvalue");
   parameters.ignore({"filename", "savefp16", "diagonal"});
   if (parameters.string("sensor", "cie1931") != "cie1931")
     parameters.warn("camera sensors are not supported; using cie1931");
@@ -67,6 +68,12 @@ void apply_option(std::string_view directive, const std::string& type, Parameter
     parameters.ignore(
         {"maxnodeprims", "splitmethod", "intersectcost", "traversalcost", "emptybonus", "maxprims", "maxdepth"});
   }
+}
+
+float exposure_time(Parameters& parameters) {
+  const float time = parameters.real("shutterclose", 1, -1e12, 1e12) - parameters.real("shutteropen", 0, -1e12, 1e12);
+  if (time <= 0) parameters.warn("the shutter does not open; exposing for a time of 1");
+  return time > 0 ? time : 1;
 }
 
 Camera make_camera(const std::string& type, Parameters& parameters, const Transform& to_world) {

@@ -193,6 +193,11 @@ Rgb Parameters::sampled_spectrum(const Parameter& parameter, const std::vector<d
   }
   if (!std::ranges::is_sorted(spectrum, {}, &SpectrumPoint::nanometers))
     reject(parameter.name, "must have increasing wavelengths");
+  // As in pbrt it is 0 beyond its ends, unless it is an index of refraction, which can have no such value.
+  if (!parameter.name.ends_with("eta") && parameter.name != "k" && !parameter.name.ends_with(".k")) {
+    spectrum.insert(spectrum.begin(), {spectrum.front().nanometers, 0});
+    spectrum.push_back({std::nextafter(spectrum.back().nanometers, 1e30), 0});
+  }
   return spectrum_use == SpectrumUse::Emission ? emission_to_rgb(spectrum) : reflectance_to_rgb(spectrum);
 }
 

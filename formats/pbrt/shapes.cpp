@@ -30,15 +30,22 @@ std::pair<Mesh, std::vector<uint32_t>> read_indexed(Parameters& parameters, size
   const std::vector<double>& uvs = parameters.numbers(uv_name, 2);
   for (size_t i = 0; i < uvs.size(); i += 2)
     mesh.uvs.push_back({static_cast<float>(uvs[i]), static_cast<float>(uvs[i + 1])});
-  for (const auto& [name, count] :
-       {std::pair{std::string_view("N"), mesh.normals.size()}, {uv_name, mesh.uvs.size()}}) {
-    if (count != 0 && count != points.size())
-      parameters.reject(name, fmt::format("has {} entries for {} vertices", count, points.size()));
-  }
+  const auto discard_misfit = [&](std::string_view name, auto& values) {
+    if (values.empty() || values.size() == points.size()) return;
+    parameters.warn(
+        fmt::format("ignored {}, which has {} entries for {} vertices", quote(name), values.size(), points.size()));
+    values.clear();
+  };
+  discard_misfit("N", mesh.normals);
+  discard_misfit(uv_name, mesh.uvs);
   parameters.ignore({"faceIndices"});
 
   std::vector<uint32_t> indices;
-  for (const double index : parameters.numbers("indices", corners)) {
+  const std::span<const double> listed = parameters.numbers("indices", 1);
+  const size_t excess = listed.size() % corners;
+  if (excess > 0)
+    parameters.warn(fmt::format("ignored {} of the indices, whose number is not a multiple of {}", excess, corners));
+  for (const double index : listed.first(listed.size() - excess)) {
     if (!(index >= 0 && index < static_cast<double>(points.size())) || index != std::floor(index)) {
       parameters.reject(
           "indices", fmt::format("has index {}, which is out of range: there are {} vertices", index, points.size()));
@@ -59,7 +66,7 @@ Mesh triangle_mesh(Parameters& parameters) {
 }
 
 /// A patch is two triangles if it is a parallelogram, a coarse grid if it is flat, and otherwise a fine one.
-Mesh bilinear_mesh(Parameters& parameters) {
+Mesh bilinear_mesh(Parameters& parameters, PbrtShapes* parts) {
   const auto [source, indices] = read_indexed(parameters, 4);
   Mesh mesh{.origin = source.origin};
   for (size_t first = 0; first < indices.size(); first += 4) {
@@ -75,12 +82,14 @@ Mesh bilinear_mesh(Parameters& parameters) {
     const int segments = length(twist) <= tolerance                                   ? 1
                          : std::abs(dot(twist, facing)) <= tolerance * length(facing) ? 4
                                                                                       : patch_segments;
+    const size_t before = mesh.triangles.size();
     mesh.append(tessellate(segments, segments, [&](double u, double v) {
       const Vec3d normal = source.normals.empty() ? cross(at(1, v) - at(0, v), at(u, 1) - at(u, 0))
                                                   : blend(source.normals, u, v).template as<double>();
       const Vec2 uv = source.uvs.empty() ? Vec2{static_cast<float>(u), static_cast<float>(v)} : blend(source.uvs, u, v);
       return SurfaceSample{source.origin + at(u, v), length(normal) > 0 ? normalize(normal) : facing, uv};
     }));
+    if (parts != nullptr) parts->triangles.push_back(static_cast<uint32_t>(mesh.triangles.size() - before));
   }
   return mesh;
 }
@@ -108,10 +117,13 @@ Shape sphere(Parameters& parameters) {
   return mesh_shape(sphere_mesh(radius, min(a, b), max(a, b), sweep), 0);
 }
 
-Shape ply_shape(Parameters& parameters, ImportContext& context) {
+Shape ply_shape(Parameters& parameters, PbrtShapes* parts, ImportContext& context) {
   const auto mesh = std::make_shared<Mesh>();
-  context.later(parameters.place(), [mesh, path = parameters.file("filename"), &warnings = context.warnings] {
-    *mesh = read_ply(path, warnings).mesh;
+  context.later(parameters.place(), [mesh, parts, path = parameters.file("filename"), &warnings = context.warnings] {
+    PlyFile file = read_ply(path, warnings);
+    *mesh = std::move(file.mesh);
+    for (size_t i = 0; parts != nullptr && i < file.polygon_sizes.size(); ++i)
+      parts->triangles.push_back(file.polygon_sizes[i] - 2);
     if (mesh->triangles.empty()) warnings.add(path.string(), "the file has no faces, and is left out");
   });
   return {.mesh = mesh, .uses_vertex_colors = false};
@@ -135,11 +147,12 @@ Shape subdivided_shape(Parameters& parameters, uint64_t& subdivided, ImportConte
 }  // namespace
 
 std::optional<Shape> make_shape(const std::string& type, Parameters& parameters, uint64_t& subdivided,
-                                ImportContext& context) {
-  if (type == "plymesh") return ply_shape(parameters, context);
+                                PbrtShapes* parts, ImportContext& context) {
+  if (parts != nullptr) parts->is_quadric = type == "sphere" || type == "disk" || type == "cylinder";
+  if (type == "plymesh") return ply_shape(parameters, parts, context);
   if (type == "trianglemesh") return mesh_shape(triangle_mesh(parameters), 0);
   if (type == "sphere") return sphere(parameters);
-  if (type == "bilinearmesh") return mesh_shape(bilinear_mesh(parameters), 0);
+  if (type == "bilinearmesh") return mesh_shape(bilinear_mesh(parameters, parts), 0);
   if (type == "disk" || type == "cylinder") return mesh_shape(round_mesh(parameters, type == "disk"), 0);
   if (type == "loopsubdiv") return subdivided_shape(parameters, subdivided, context);
   parameters.substitute("the shape " + quote(type), "it is left out");

@@ -77,8 +77,28 @@ TextureSum TextureTable::make(const std::string& type, bool is_float, Parameters
   return has_parts ? mix(part("tex1", 0), part("tex2", 1), TextureSum(gray(0.5f))) : TextureSum(gray(0.5f));
 }
 
-void TextureTable::define(const std::string& name, bool is_float, const std::string& type, Parameters& parameters) {
+bool TextureTable::names_unknown_texture(Parameters& parameters, std::string_view name) const {
+  if (parameters.type_of(name) != "texture") return false;
+  const std::string texture = parameters.string(name);
+  return !textures_.contains({texture, false}) && !textures_.contains({texture, true});
+}
+
+void TextureTable::define(const std::string& name, bool is_float, const std::string& type, Parameters parameters) {
+  Definition definition{name, is_float, type, std::move(parameters)};
+  for (const char* key : {"value", "tex", "scale", "tex1", "tex2", "amount"}) {
+    if (names_unknown_texture(definition.parameters, key)) return waiting_.push_back(std::move(definition));
+  }
+  add(definition);
+}
+
+void TextureTable::define_waiting() {
+  for (Definition& definition : waiting_) add(definition);
+}
+
+void TextureTable::add(Definition& definition) {
+  auto& [name, is_float, type, parameters] = definition;
   TextureSum texture = make(type, is_float, parameters);
+  parameters.warn_of_unused();
   if (texture.lookups() > max_texture_chain) {
     fail("{}: the texture {} multiplies out to {} image look-ups, and the limit is {}; bake it into an image",
          parameters.place(), quote(name), texture.lookups(), max_texture_chain);

@@ -9,9 +9,13 @@
 #include "formats/ply/ply_stream.h"
 #include "formats/ply/point_cloud.h"
 #include "formats/registry.h"
+#include "scene/twin_faces.h"
 
 namespace sundog {
 namespace {
+
+/// A splat becomes an opaque sphere, or nothing.
+constexpr double least_splat_opacity = 0.1;
 
 /// Where a property's value goes in a row. Properties that are not used all go to the last place.
 enum Field : uint8_t {
@@ -29,6 +33,7 @@ enum Field : uint8_t {
   SplatRed,
   SplatGreen,
   SplatBlue,
+  SplatOpacity,
   TextureNumber,
   Indices,
   Texcoords,
@@ -64,6 +69,7 @@ constexpr Named<Field> field_names[] = {{"x", X},
                                         {"f_dc_0", SplatRed},
                                         {"f_dc_1", SplatGreen},
                                         {"f_dc_2", SplatBlue},
+                                        {"opacity", SplatOpacity},
                                         {"texnumber", TextureNumber},
                                         {"vertex_indices", Indices},
                                         {"vertex_index", Indices},
@@ -101,6 +107,7 @@ class Rows {
   Rgb color() const { return (triple(Red) / color_scale_).as<float>(); }
   /// Gaussian splats store the factor of the constant spherical harmonic, around grey.
   Rgb splat_color() const { return saturate(gray(0.5f) + triple(SplatRed).as<float>() * std::sqrt(inverse_pi / 4)); }
+  double splat_opacity() const { return 1 / (1 + std::exp(-values_[SplatOpacity])); }
   const std::vector<double>& list(Field field) const { return lists_[field - Indices]; }
 
  private:
@@ -135,14 +142,17 @@ struct PlyFaces {
 
 class PlyReader {
  public:
-  PlyReader(std::string bytes, std::string name, Warnings& warnings)
-      : bytes_(std::move(bytes)),
+  PlyReader(std::string bytes, std::string name, bool finds_twins, Warnings& warnings)
+      : finds_twins_(finds_twins),
+        bytes_(std::move(bytes)),
         name_(std::move(name)),
         header_(read_ply_header(bytes_, bytes_.size(), name_)),
         stream_(bytes_, header_, name_),
         warnings_(warnings) {
     for (const PlyElement& element : header_.elements) {
       if (element.name == "vertex") vertex_count_ = element.count;
+      if (std::ranges::count(element.properties, "packed_position", &PlyProperty::name) > 0)
+        fail("{}: this is a compressed Gaussian splat file, which sundog cannot read; save it as a plain PLY", name_);
     }
   }
 
@@ -161,6 +171,7 @@ class PlyReader {
     std::string().swap(bytes_);
     if (faces_.corners.size() >= no_index) fail("{}: the faces have too many corners", name_);
 
+    if (faces_.corners.empty() && !is_faint_.empty()) drop_faint_splats();
     // MeshLab writes its default colour on whichever of vertices and faces has none.
     if (std::ranges::any_of(mesh_.colors, [this](Rgb color) { return !(color == mesh_.colors.front()); }))
       faces_.colors.clear();
@@ -171,13 +182,31 @@ class PlyReader {
     if (!faces_.uvs.empty() || !faces_.colors.empty()) split_corners();
     mesh_.set_positions(points_);
     triangulate(faces_.corners, faces_.sizes, points_, mesh_.triangles);
+    if (finds_twins_) mesh_.has_twin = twin_triangles(faces_.corners, faces_.sizes, points_);
     PlyFile file{std::move(mesh_), header_.textures.empty() ? "" : header_.textures.front(), header_.textures};
     for (size_t i = 0; i < faces_.textures.size(); ++i)
       file.triangle_textures.insert(file.triangle_textures.end(), faces_.sizes[i] - 2, faces_.textures[i]);
+    file.polygon_sizes = std::move(faces_.sizes);
     return file;
   }
 
  private:
+  void drop_faint_splats() {
+    const auto drop = [this](auto& values) {
+      size_t kept = 0;
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (is_faint_[i] == 0) values[kept++] = values[i];
+      }
+      values.resize(kept);
+    };
+    drop(points_);
+    drop(mesh_.normals);
+    drop(mesh_.uvs);
+    drop(mesh_.colors);
+    if (const size_t count = is_faint_.size() - points_.size(); count > 0)
+      warnings_.add(name_, "left out {} splats whose opacity is below {}", count, least_splat_opacity);
+  }
+
   /// Some scanners store bytes in 16-bit properties.
   void widen_byte_colors(std::vector<Rgb>& colors) {
     float brightest = 0;
@@ -198,6 +227,7 @@ class PlyReader {
     mesh_.normals.resize(layout.has(NormalX) ? element.count : 0);
     mesh_.uvs.resize(layout.has(U) ? element.count : 0);
     mesh_.colors.resize(layout.has(Red) || is_splat ? element.count : 0);
+    is_faint_.resize(layout.has(SplatRed) && layout.has(SplatOpacity) ? element.count : 0);
     stream_.read_blocks(element, [&](PlyStream& stream, size_t /*block*/, uint64_t first, uint64_t end) {
       Rows rows = layout;
       for (uint64_t i = first; i < end; ++i) {
@@ -206,6 +236,7 @@ class PlyReader {
         if (!mesh_.normals.empty()) mesh_.normals[i] = rows.triple(NormalX).as<float>();
         if (!mesh_.uvs.empty()) mesh_.uvs[i] = rows.uv();
         if (!mesh_.colors.empty()) mesh_.colors[i] = is_splat ? rows.splat_color() : rows.color();
+        if (!is_faint_.empty()) is_faint_[i] = rows.splat_opacity() < least_splat_opacity;
       }
     });
   }
@@ -288,7 +319,7 @@ class PlyReader {
     for (size_t i = 0; i < faces_.corners.size(); ++i) faces_.corners[i] = static_cast<uint32_t>(i);
   }
 
-  bool has_wide_vertex_colors_ = false, has_wide_face_colors_ = false;
+  bool finds_twins_, has_wide_vertex_colors_ = false, has_wide_face_colors_ = false;
   std::string bytes_, name_;
   PlyHeader header_;
   PlyStream stream_;
@@ -296,6 +327,7 @@ class PlyReader {
   uint64_t vertex_count_ = 0;
   Mesh mesh_;
   std::vector<Vec3d> points_;
+  std::vector<uint8_t> is_faint_;
   PlyFaces faces_;
 };
 
@@ -318,6 +350,7 @@ std::vector<Mesh> split_by_texture(PlyFile& file) {
   for (size_t i = 0; i < whole.triangles.size(); ++i) {
     Mesh& mesh = meshes[file.triangle_textures[i]];
     mesh.triangles.push_back(splat(static_cast<uint32_t>(mesh.positions.size())) + Triangle{0, 1, 2});
+    if (!whole.has_twin.empty()) mesh.has_twin.push_back(whole.has_twin[i]);
     for (int corner = 0; corner < 3; ++corner) {
       const uint32_t vertex = whole.triangles[i][corner];
       mesh.positions.push_back(whole.positions[vertex]);
@@ -331,16 +364,16 @@ std::vector<Mesh> split_by_texture(PlyFile& file) {
 
 }  // namespace
 
-PlyFile read_ply(const Path& path, Warnings& warnings) {
+PlyFile read_ply(const Path& path, Warnings& warnings, bool finds_twins) {
   check_ply_start(path);
-  return PlyReader(read_text_file(path), path.string(), warnings).read();
+  return PlyReader(read_text_file(path), path.string(), finds_twins, warnings).read();
 }
 
 namespace {
 
 void import_ply(const Path& path, ImportContext& context) {
   const std::string name = path.string();
-  PlyFile file = read_ply(path, context.warnings);
+  PlyFile file = read_ply(path, context.warnings, true);
   if (file.mesh.positions.empty()) context.warnings.add(name, "the file has no vertices");
   if (file.mesh.triangles.empty()) make_point_cloud(file.mesh, name, context.warnings);
   if (file.textures.size() > 1 && file.triangle_textures.empty() && !file.mesh.uvs.empty())

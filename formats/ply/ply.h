@@ -13,8 +13,9 @@ struct PlyFile {
   std::vector<std::string> textures;  ///< From "comment TextureFile" lines.
   /// Which of them each triangle has, if the faces say. One past the last means none.
   std::vector<uint32_t> triangle_textures;
+  std::vector<uint32_t> polygon_sizes;  ///< Their corners, in the order of the triangles.
 };
 
-PlyFile read_ply(const Path& path, Warnings& warnings);
+PlyFile read_ply(const Path& path, Warnings& warnings, bool finds_twins = false);
 
 }  // namespace sundog

@@ -29,7 +29,7 @@ class SceneFileReader {
     const LoadOptions outer = context_.options;
     const auto options = root.find("options");
     if (options) context_.options = read_load_options(*options, outer);
-    for (const std::string& input : inputs) context_.import(input, "");
+    for (const std::string& input : inputs) context_.import_input(input);
     if (const auto render = root.find("render"); render && render->find("mode") && !root.find("edits"))
       context_.keeps_signs |= render->get("mode").choice(render_modes) == RenderMode::Slice;
     if (const auto materials = root.find("materials")) {
@@ -50,16 +50,16 @@ class SceneFileReader {
       if (node->find("up")) scene_.up = camera.up;
       scene_.camera = camera;
     }
-    if (const auto node = root.find("environment")) {
-      const EnvironmentEdit source = read_environment_source(*node, folder_);
-      const auto make = [&] { return context_.sequences().editor.source_of(source, context_.warnings); };
-      scene_.environment = source.source == LightSource::File ? named_at(node->get("file").place(), make) : make();
-      adjust_environment(*node, scene_.up, *scene_.environment);
+    if (const auto node = root.find("up")) {
+      scene_.up = read_up(*node);
+      scene_.is_up_given = true;
     }
+    if (const auto node = root.find("environment")) read_environment(*node, !inputs.empty());
     if (options) apply_volume_options(context_.options, options->place(), scene_, context_.warnings, start.media);
     context_.options = outer;
     if (const auto node = root.find("edits")) {
       const SceneEdits edits = read_edits(*node, folder_);
+      scene_.is_environment_from_with |= !inputs.empty() && edits.environment.source != LightSource::Scene;
       named_at(node->place(), [&] {
         context_.sequences().editor.apply(edits, scene_, node->place(), context_.warnings, start.materials,
                                           start.media);
@@ -69,6 +69,16 @@ class SceneFileReader {
   }
 
  private:
+  /// In --with, one that names no source also turns and dims that of --env.
+  void read_environment(const JsonNode& node, bool is_with) {
+    const EnvironmentEdit source = read_environment_source(node, folder_);
+    const auto make = [&] { return context_.sequences().editor.source_of(source, context_.warnings); };
+    scene_.environment = source.source == LightSource::File ? named_at(node.get("file").place(), make) : make();
+    const EnvironmentChange change = adjust_environment(node, scene_.up, *scene_.environment);
+    scene_.is_environment_from_with = is_with && source.source != LightSource::Color;
+    scene_.environment_change = is_with && source.source == LightSource::Color ? std::optional(change) : std::nullopt;
+  }
+
   Appearance appearance(const JsonNode& node) {
     if (!node.is_string()) {
       const Appearance own = read_material(node, folder_, context_);

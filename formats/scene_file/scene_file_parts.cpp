@@ -209,13 +209,15 @@ EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder
   return {.source = LightSource::Color};
 }
 
-void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment) {
-  const Rgb tint = light_color(node);
-  environment.scale *= tint;
-  if (environment.sun) environment.sun->irradiance *= tint;
-  environment.transform(read_rotation(node));
+EnvironmentChange adjust_environment(const JsonNode& node, Vec3d up, Environment& environment) {
+  const EnvironmentChange change{light_color(node), read_rotation(node)};
+  environment.brighten(change.gain);
+  environment.transform(change.turn);
   environment.transform(rotation_to(up));
+  return change;
 }
+
+Vec3d read_up(const JsonNode& node) { return normalize(direction(node)); }
 
 void read_light(const JsonNode& node, Scene& scene) {
   enum class Type : uint8_t { Point, Spot, Distant };

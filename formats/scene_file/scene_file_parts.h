@@ -18,7 +18,8 @@ Camera read_camera(const JsonNode& node, Camera camera);
 void read_settings(const JsonNode& node, RenderSettings& settings);
 EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder);
 /// Tints and turns what that source gives.
-void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment);
+EnvironmentChange adjust_environment(const JsonNode& node, Vec3d up, Environment& environment);
+Vec3d read_up(const JsonNode& node);
 void read_light(const JsonNode& node, Scene& scene);
 /// Its images are decoded by the context's next finish().
 Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);

@@ -8,6 +8,7 @@
 #include "formats/limits.h"
 #include "formats/pieces.h"
 #include "formats/registry.h"
+#include "scene/twin_faces.h"
 
 namespace sundog {
 namespace {
@@ -39,11 +40,13 @@ void require_stl_facets(uint64_t count, uint64_t file_bytes, const std::string& 
 }
 
 /// A facet's last two bytes may hold five bits a channel. VisCAM and SolidView set the top bit if they do, and put blue
-/// lowest. Magics clears it, puts red lowest, and gives the other facets' colour in the title.
+/// lowest. Magics clears it, puts red lowest, and gives the other facets' colour in the title. MeshLab has
+/// Magics's order and a grey title of its own, but sets the bit.
 std::vector<Rgb> stl_colors(std::string_view bytes, size_t count) {
   constexpr std::string_view key = "COLOR=";
   const size_t key_at = bytes.substr(0, stl_title_bytes - 3).find(key);
   const bool is_magics = key_at != std::string_view::npos;
+  const bool is_meshlab = is_magics && bytes.substr(key_at).starts_with("COLOR=\x7f\x7f\x7f MATERIAL=");
   const auto code = [&](size_t i) {
     return stored_at<uint16_t>(bytes, stl_header_bytes + (i + 1) * stl_facet_bytes - 2);
   };
@@ -61,7 +64,7 @@ std::vector<Rgb> stl_colors(std::string_view bytes, size_t count) {
   for (size_t i = 0; i < count && all_bits != 0; ++i) {
     const uint16_t bits = code(i);
     const float low = levels[bits & 31], middle = levels[bits >> 5 & 31], high = levels[bits >> 10 & 31];
-    if ((bits >> 15 == 0) == is_magics)
+    if (is_meshlab || (bits >> 15 == 0) == is_magics)
       std::fill_n(&colors[3 * i], 3, is_magics ? Rgb{low, middle, high} : Rgb{high, middle, low});
   }
   return colors;
@@ -222,12 +225,13 @@ Mesh read_stl(const Path& path, Warnings& warnings) {
   start.resize(file.read(start));
   if (!is_binary_stl(start, file.size_limit())) return read_text_stl(path, warnings);
   require_stl_facets(stored_at<uint32_t>(start, stl_title_bytes), file.size_limit(), path.string());
-  return read_binary_stl(read_mesh_file(path), path.string(), warnings);
+  return read_binary_stl(read_file(path), path.string(), warnings);
 }
 
 void import_stl(const Path& path, ImportContext& context) {
   Mesh mesh = read_stl(path, context.warnings);
   if (mesh.triangles.empty()) context.warnings.add(path.string(), "the file has no triangles");
+  mark_twins(std::array{&mesh});
   const uint32_t material = append(context.scene.materials, default_material(!mesh.colors.empty()));
   Shape shape = mesh_shape(std::move(mesh), material);
   shape.source = path.string();

@@ -34,6 +34,10 @@ inline Vec3i checked_scan_size(const Path& path, Vec3d size) {
   return size.as<int>();
 }
 
+inline void warn_of_unused_data(const Path& path, uint64_t bytes, Warnings& warnings) {
+  warnings.add(path.string(), "{} bytes of data are unused; the header's sizes or type may be wrong", bytes);
+}
+
 /// Fills its argument with the next slice, or throws.
 using SliceSource = std::function<void(std::span<char>)>;
 

@@ -70,6 +70,7 @@ SUNDOG_HD void brute_force_entry(const TestJob& job, uint32_t i) {
     if (is_sphere ? !intersect_sphere(ray.origin, ray.direction, leaf.center(), leaf.radius(), sides)
                   : !intersect_triangle(sheared, leaf, hit))
       continue;
+    if ((leaf.flags() & LeafFlag::twin) && is_from_behind(leaf.flags(), hit)) continue;
     SUNDOG_NO_UNROLL
     for (int side = 0; side < (is_sphere ? 2 : 1); ++side) {
       const float t = !is_sphere ? hit.t : side == 0 ? sides.x : sides.y;

@@ -4,7 +4,7 @@
 
 namespace sundog {
 
-CudaSampler::CudaSampler(int gpu_index, const SamplerRequest& request) {
+CudaSampler::CudaSampler(int gpu_index, const SamplerRequest& request) : gpu_index_(gpu_index) {
   const auto is_multiple = [gpu_index](size_t bytes, cudaDeviceAttr of) {
     int alignment = 0;
     require_cuda(cudaDeviceGetAttribute(&alignment, of, gpu_index), "describing itself");
@@ -34,7 +34,7 @@ CudaSampler::CudaSampler(int gpu_index, const SamplerRequest& request) {
 }
 
 CudaSampler::~CudaSampler() {
-  if (handle_ != 0) cudaDestroyTextureObject(handle_);
+  if (handle_ != 0 && cudaSetDevice(gpu_index_) == cudaSuccess) cudaDestroyTextureObject(handle_);
 }
 
 }  // namespace sundog

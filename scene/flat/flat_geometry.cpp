@@ -268,10 +268,11 @@ void FlatGeometry::add_to(SceneView& view, Memory& memory) const {
     view.extras = memory.borrow(still_->arrays->extras.block());
 }
 
-void check_geometry(const Scene& scene, Warnings& warnings) {
+uint64_t check_geometry(const Scene& scene, Warnings& warnings) {
   GeometryLayout layout = lay_out_geometry(scene, warnings);
   StillShapes written(scene, std::move(layout.still), warnings);
   for (const ShapeGroup& group : layout.moving) written.writer.write(group, false);
+  return written.writer.degenerate_triangles;
 }
 
 }  // namespace sundog

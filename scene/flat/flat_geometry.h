@@ -44,7 +44,7 @@ class FlatGeometry {
   std::map<uint32_t, std::shared_ptr<const Prototype>> prototypes_;  ///< By the scene's object.
 };
 
-/// Gives the warnings that a FlatGeometry would, without building the trees.
-void check_geometry(const Scene& scene, Warnings& warnings);
+/// Gives the warnings that a FlatGeometry would, without building the trees. Returns how many triangles have no area.
+uint64_t check_geometry(const Scene& scene, Warnings& warnings);
 
 }  // namespace sundog

@@ -106,8 +106,12 @@ class LightList {
       return degrees < 180 ? static_cast<float>(std::cos(radians(degrees))) : -2;
     };
     Light light{Light::Kind::Point, 0, {}};
-    light.point = {source.intensity, source.position.as<float>(), normalize(source.direction).as<float>(),
-                   cosine(source.cutoff_degrees), cosine(source.full_degrees)};
+    light.point = {source.intensity,
+                   source.position.as<float>(),
+                   normalize(source.direction).as<float>(),
+                   cosine(source.cutoff_degrees),
+                   cosine(source.full_degrees),
+                   source.fade};
     const float solid_angle = 2 * pi * (1 - max((light.point.cos_cutoff + light.point.cos_full) / 2, -1.0f));
     add(light, average(source.intensity) * solid_angle);
   }

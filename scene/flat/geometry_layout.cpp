@@ -30,6 +30,14 @@ class LayoutMaker {
     return scene_.materials[shape.appearance.material].kind == MaterialKind::Boundary;
   }
 
+  /// A ray must find its way out of a solid, and where two solids touch, their faces look like twins.
+  bool needs_both_sides(const Appearance& look) const {
+    const Material& material = scene_.materials[look.material];
+    return material.kind == MaterialKind::Dielectric || material.kind == MaterialKind::Boundary ||
+           (material.kind == MaterialKind::Principled && material.principled.refracts()) || look.fill != no_index ||
+           (look.emits() && look.emission.is_two_sided);
+  }
+
   bool is_placeable(const Shape& shape, const Transform& transform) {
     if (is_invertible(transform)) return true;
     warnings_.add(shape.source, "skipped geometry whose transform is singular");
@@ -61,7 +69,8 @@ class LayoutMaker {
          .may_cut_away = may_cut_away,
          .uses_vertex_colors = shape.uses_vertex_colors,
          .emits = look.emits(),
-         .is_boundary = is_boundary(shape)});
+         .is_boundary = is_boundary(shape),
+         .culls_twins = shape.mesh && !shape.mesh->has_twin.empty() && !needs_both_sides(look)});
   }
 
   void add_object(uint32_t object, std::vector<ShapeGroup::Copy> copies, bool moves) {

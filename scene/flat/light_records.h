@@ -4,6 +4,7 @@
 #include "bvh/layout.h"
 #include "scene/environment.h"
 #include "scene/flat/light_tree.h"
+#include "scene/records.h"
 
 namespace sundog {
 
@@ -19,6 +20,7 @@ struct Light {
     Rgb intensity;
     Vec3 position, direction;
     float cos_cutoff, cos_full;
+    SpotFade fade;
   };
 
   Kind kind;

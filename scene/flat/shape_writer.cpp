@@ -56,6 +56,11 @@ uint32_t leaf_flags(const ShapeForm& form) {
   return (form.is_filtered ? LeafFlag::filtered : 0) | (form.is_flipped ? LeafFlag::flipped : 0);
 }
 
+bool is_degenerate(const Leaf& leaf) {
+  return is_triangle(leaf) && is_finite(leaf.corner(0) + leaf.corner(1) + leaf.corner(2)) &&
+         is_in_range(leaf_box(leaf)) && !is_usable(leaf);
+}
+
 bool has_vertices(const ShapeRecord& record) { return record.has_normals || record.has_uvs || record.has_colors; }
 
 }  // namespace
@@ -73,7 +78,9 @@ Leaves ShapeWriter::write(const ShapeGroup& group, bool boundaries) {
 
 TreeJob ShapeWriter::write_for(TreeStore& store, const ShapeGroup& group, Span<Triangle> stored_triangles) {
   const std::vector<Slots> all_slots = make_slots(group, false);
-  const auto needs_host = [](const ShapeForm& form) { return !form.mesh || form.mesh->is_point_cloud() || form.emits; };
+  const auto needs_host = [](const ShapeForm& form) {
+    return !form.mesh || form.mesh->is_point_cloud() || form.emits || form.culls_twins;
+  };
   if (store.prefers_clustering() && std::ranges::none_of(group.forms, needs_host)) {
     std::vector<MeshLeavesStep> meshes;
     for (const Slots& slots : all_slots) {
@@ -131,6 +138,13 @@ Leaves ShapeWriter::write_slots(std::span<const Slots> all_slots) {
     emitters.push_back(
         {std::make_shared<EmissiveShape>(EmissiveShape{{own.begin(), own.end()}, slots.form->mesh}), slots.shape});
   }
+  // Ordinary models have triangles without area. They are worth a warning only if there is nothing else.
+  const bool has_usable = std::reduce(unusable.begin(), unusable.end()) < std::ssize(leaves);
+  for (size_t i = 0; i < all_slots.size(); ++i) {
+    const int64_t count = unusable[i] > 0 ? std::ranges::count_if(leaves_of(all_slots[i]), is_degenerate) : 0;
+    degenerate_triangles += static_cast<uint64_t>(count);
+    if (has_usable) unusable[i] -= count;
+  }
   if (const int64_t dropped = std::reduce(unusable.begin(), unusable.end()); dropped > 0) {
     const auto first =
         static_cast<size_t>(std::ranges::find_if(unusable, [](int64_t n) { return n > 0; }) - unusable.begin());
@@ -157,7 +171,8 @@ MeshLeavesStep ShapeWriter::mesh_step(const Slots& slots) {
           .first_number = static_cast<uint32_t>(slots.first.primitives),
           .owner = slots.shape,
           .flags = (leaf_flags(form) ^ (form.transform.determinant() < 0 ? LeafFlag::flipped : 0)) | side_flags,
-          .first_vertex = static_cast<uint32_t>(slots.first.vertices)};
+          .first_vertex = static_cast<uint32_t>(slots.first.vertices),
+          .has_twin = {mesh.has_twin.data(), form.culls_twins ? mesh.has_twin.size() : 0}};
 }
 
 /// Returns how many of them are unusable.

@@ -48,6 +48,7 @@ class ShapeWriter {
   UnfilledVector<Triangle> triangles;
   UnfilledVector<Vertex> vertices;
   UnfilledVector<VertexExtra> extras;
+  uint64_t degenerate_triangles = 0;  ///< Those without area, among the leaves that the host wrote.
 
  private:
   /// Where one shape's data goes.

@@ -80,7 +80,6 @@ class Denoiser::State {
 
   /// Returns false, and leaves the rendering as it was, if `goes_on` stopped it.
   bool denoise(Rendering& rendering, const std::function<bool()>& goes_on) {
-    const std::scoped_lock lock(mutex_);
     goes_on_ = &goes_on;
     const std::vector<Rgb>&albedo = rendering.guide_albedo.pixels, &normal = rendering.guide_normal.pixels;
     const bool has_guides = albedo.size() == rendering.image.pixels.size() && normal.size() == albedo.size();
@@ -196,7 +195,6 @@ class Denoiser::State {
 
   const Oidn& api_ = Oidn::get();
   const Use use_;
-  std::mutex mutex_;
   const std::function<bool()>* goes_on_ = nullptr;
   std::string library_;
   bool is_gpu_ = false;
@@ -210,15 +208,25 @@ class Denoiser::State {
 
 void require_denoiser() { Oidn::get(); }
 
-Denoiser::Denoiser(std::optional<int> gpu_index, Use use) : state_(std::make_unique<State>(gpu_index, use)) {}
+Denoiser::Denoiser(std::optional<int> gpu_index, Warn warn, Use use)
+    : warn_(std::move(warn)), use_(use), state_(std::make_unique<State>(gpu_index, use)) {}
 Denoiser::~Denoiser() = default;
 
 std::string Denoiser::name() const {
+  const std::scoped_lock lock(mutex_);
   return fmt::format("{} on the {}", state_->library(), state_->is_gpu() ? "GPU" : "CPU");
 }
 
 bool Denoiser::denoise(Rendering& rendering, const std::function<bool()>& goes_on) {
-  if (!state_->denoise(rendering, goes_on)) return false;
+  const std::scoped_lock lock(mutex_);
+  try {
+    if (!state_->denoise(rendering, goes_on)) return false;
+  } catch (const Error& error) {
+    if (!state_->is_gpu()) throw;
+    if (warn_) warn_(fmt::format("{}; denoising on the CPU instead of the GPU", error.what()));
+    state_ = std::make_unique<State>(std::nullopt, use_);
+    if (!state_->denoise(rendering, goes_on)) return false;
+  }
   rendering.metadata.emplace_back("sundog:denoiser", state_->library());
   return true;
 }

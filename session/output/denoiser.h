@@ -2,13 +2,14 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "session/output/rendering.h"
 
 namespace sundog {
 
-/// Throws, saying how to get the library, unless it can be loaded. It starts no thread and touches no GPU.
+/// Throws, saying how to get the library, unless it can be loaded. Some versions of it start CUDA as they load.
 void require_denoiser();
 
 /// Keeps its filters and buffers from image to image. Threads may share one, and then take turns.
@@ -16,9 +17,11 @@ class Denoiser {
  public:
   /// A preview takes a fraction of the time, and can be stopped.
   enum class Use : uint8_t { Final, Preview };
+  using Warn = std::function<void(const std::string&)>;
 
   /// Runs on that CUDA device if the library can, and otherwise on the CPU. Throws as require_denoiser() does.
-  explicit Denoiser(std::optional<int> gpu_index = std::nullopt, Use use = Use::Final);
+  /// If the GPU fails later on, `warn` is told, and the CPU takes over.
+  explicit Denoiser(std::optional<int> gpu_index = std::nullopt, Warn warn = {}, Use use = Use::Final);
   Denoiser(const Denoiser&) = delete;
   Denoiser& operator=(const Denoiser&) = delete;
   ~Denoiser();
@@ -28,11 +31,15 @@ class Denoiser {
 
   /// Replaces the image and its alpha, and says so in the metadata. The passes stay as they are.
   /// The same library, kind of device and rendering give the same bits. A preview asks `goes_on` from time
-  /// to time, on any thread; if that says no, nothing changes and the result is false.
+  /// to time, on any thread; if that says no, nothing changes and the result is false. Nor does
+  /// anything change if it throws.
   bool denoise(Rendering& rendering, const std::function<bool()>& goes_on = {});
 
  private:
   class State;
+  Warn warn_;
+  Use use_;
+  mutable std::mutex mutex_;
   std::unique_ptr<State> state_;
 };
 

@@ -20,7 +20,8 @@ struct Finishing {
 void check_finishing(const Finishing& finishing, const Path& output, Warnings& warnings);
 
 /// It shares the device's GPU if it can.
-std::unique_ptr<Denoiser> make_denoiser(const Device& device, Denoiser::Use use = Denoiser::Use::Final);
+std::unique_ptr<Denoiser> make_denoiser(const Device& device, Denoiser::Warn warn,
+                                        Denoiser::Use use = Denoiser::Use::Final);
 
 /// What these hold in memory.
 size_t image_bytes(const DevelopedFilm& film, const PassResult& passes);
@@ -28,7 +29,19 @@ size_t image_bytes(const DevelopedFilm& film, const PassResult& passes);
 /// Without a `denoiser`, the film is taken to be denoised already, if the settings ask for that. Any thread may call
 /// it.
 Rendering finish(DevelopedFilm film, PassResult passes, const Finishing& finishing, Denoiser* denoiser);
-/// The same, written to `output` and the files beside it.
+/// The image was written, but with its noise.
+class DenoiserFailure : public Error {
+ public:
+  DenoiserFailure(const Path& output, const std::string& cause)
+      : Error(output.string() + ": " + cause), cause_(cause) {}
+  /// The message without the file's name.
+  const char* cause() const { return cause_.what(); }
+
+ private:
+  Error cause_;
+};
+
+/// As finish(), written to `output` and the files beside it. It may throw DenoiserFailure.
 void finish_image(const Path& output, DevelopedFilm film, PassResult passes, const Finishing& finishing,
                   Denoiser* denoiser);
 

@@ -51,10 +51,12 @@ NiftiHeader describe(const nifti_image& image, const Path& path) {
     layout.intercept = image.scl_inter;
   }
   if (image.iname_offset < 0) fail("{}: the offset of the voxels is negative", path.string());
-  return {layout, static_cast<uint64_t>(image.iname_offset), side(4) * side(5) * side(6) * side(7)};
+  // In a single file, four bytes about extensions follow the header, whatever the offset says.
+  const int64_t least_offset = file_extension(path) != ".nii" ? 0 : image.iname_offset == 540 ? 544 : 352;
+  return {layout, static_cast<uint64_t>(max(image.iname_offset, least_offset)), side(4) * side(5) * side(6) * side(7)};
 }
 
-/// Sends the header, then the name of the file that holds the samples.
+/// Sends the header, then the names of the files that hold it and the samples.
 void serve_nifti(Pipe& pipe) {
   const Path path = pipe.receive_text();
   const nifti_image* const image = nifti_image_read(path.c_str(), /*read_data=*/0);
@@ -67,6 +69,7 @@ void serve_nifti(Pipe& pipe) {
   // The library's search would take head.nii for head.nii.gz, so it is asked only for the other half of a pair.
   const char* const samples = extension == ".hdr" ? nifti_findimgname(image->iname, image->nifti_type) : path.c_str();
   if (samples == nullptr) fail("{}: the file of voxels (.img) is missing", path.string());
+  pipe.send(std::string(extension == ".img" ? image->fname : path.c_str()));
   pipe.send(std::string(samples));
 }
 

@@ -1,10 +1,12 @@
-// Reads a NRRD file with Teem.
+// Reads a NRRD header with Teem, and sends the samples.
 #include <fmt/printf.h>
 #include <teem/nrrd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "core/text.h"
+#include "formats/nrrd/helper/payload.h"
 #include "formats/nrrd/nrrd_header.h"
 #include "formats/reader/helper/job.h"
 
@@ -40,12 +42,38 @@ std::string tidied_header(const Path& path) {
   return tidy;
 }
 
-Nrrd* load_nrrd(const Path& path, NrrdIoState* state) {
-  const bool is_detached = file_extension(path) == ".nhdr";
-  std::string header = is_detached ? tidied_header(path) : "";
-  std::FILE* const file = is_detached ? fmemopen(header.data(), header.size(), "rb") : std::fopen(path.c_str(), "rb");
+/// Up to the blank line, after which the samples may follow.
+std::string attached_header(const Path& path) {
+  constexpr size_t max_header_bytes = 64 << 20;
+  std::ifstream file(path, std::ios::binary);
+  std::string header;
+  for (char c = 0;
+       header.size() < max_header_bytes && !header.ends_with("\n\n") && !header.ends_with("\n\r\n") && file.get(c);)
+    header.push_back(c);
+  return header;
+}
+
+/// Teem would read "2,25" as 2.
+void refuse_decimal_commas(std::string_view header, const Path& path) {
+  constexpr std::string_view fields[] = {"spacings", "thicknesses", "axis mins", "axismins", "axis maxs", "axismaxs"};
+  while (!header.empty()) {
+    const std::string line = lowercase(take_line(header)), field = line.substr(0, line.find(": "));
+    for (size_t comma = 0;
+         std::ranges::count(fields, field) > 0 && (comma = line.find(',', comma + 1)) != std::string::npos;) {
+      if (std::isdigit(static_cast<unsigned char>(line[comma + 1])) != 0)
+        fail("{}: the field {} has a decimal comma; NRRD needs a point", path.string(), quote(field));
+    }
+  }
+}
+
+Nrrd* read_header(std::string header, const Path& path, NrrdIoState* state) {
+  if (!header.starts_with("NRRD")) fail("{}: not a NRRD file", path.string());
+  refuse_decimal_commas(header, path);
+  std::FILE* const file =
+      file_extension(path) == ".nhdr" ? fmemopen(header.data(), header.size(), "rb") : std::fopen(path.c_str(), "rb");
   if (file == nullptr) fail("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
   state->path = airStrdup(path.has_parent_path() ? path.parent_path().c_str() : ".");
+  state->skipData = 1;
   Nrrd* const nrrd = nrrdNew();
   if (nrrdRead(nrrd, file, state) != 0) fail_with_teem_error(path);
   std::fclose(file);
@@ -64,21 +92,23 @@ std::vector<Path> data_files(const NrrdIoState& state, const Path& path) {
   return files.empty() ? std::vector{path} : files;
 }
 
-/// Teem allocates and clears all that the header claims before it reads a sample.
-void require_enough_data(const Nrrd& nrrd, const NrrdIoState& state, const Path& path) {
+PayloadEncoding encoding_of(const NrrdIoState& state) {
+  // In the order of the enumeration.
+  const NrrdEncoding* const known[] = {nrrdEncodingRaw, nrrdEncodingAscii, nrrdEncodingHex, nrrdEncodingGzip,
+                                       nrrdEncodingBzip2};
+  return static_cast<PayloadEncoding>(std::ranges::find(known, state.encoding) - known);
+}
+
+/// The bytes of all samples. It refuses early what the files cannot hold.
+uint64_t checked_bytes(const Nrrd& nrrd, const PayloadLayout& payload, const Path& path) {
   double stored = 0, needed = static_cast<double>(nrrdElementSize(&nrrd));
-  for (const Path& file : data_files(state, path)) {
-    require_readable(file);
-    stored += static_cast<double>(file_size(file));
-  }
+  for (const Path& file : payload.files) stored += static_cast<double>(file_size(file));
   for (unsigned axis = 0; axis < nrrd.dim; ++axis) needed *= static_cast<double>(nrrd.axis[axis].size);
-  double best_ratio = 1;
-  if (state.encoding == nrrdEncodingAscii) best_ratio = sizeof(double);
-  if (state.encoding->isCompression != 0)
-    best_ratio = state.encoding == nrrdEncodingGzip ? best_deflate_ratio : 1 << 21;
-  if (needed > stored * best_ratio)
+  constexpr double best_ratios[] = {1, sizeof(double), 1, best_deflate_ratio, 1 << 21, 1 << 14};
+  if (needed > stored * best_ratios[static_cast<size_t>(payload.encoding)])
     fail("{}: the data is cut short: {:.0f} bytes cannot hold the {:.0f} that the header describes", path.string(),
          stored, needed);
+  return static_cast<uint64_t>(needed);
 }
 
 ScanKind component_kind(const NrrdAxisInfo& axis) {
@@ -186,32 +216,60 @@ NrrdHeader describe(const Nrrd& nrrd, const NrrdAxes& axes, const Path& path) {
   return header;
 }
 
-/// With the components fastest and the first volume first.
-const char* samples_in_scan_order(const Nrrd* nrrd, const NrrdAxes& axes, const Path& path) {
+/// Sends the first volume, with the components fastest. Returns how many bytes of the files were unused.
+uint64_t send_samples(Nrrd* nrrd, const NrrdAxes& axes, const PayloadLayout& payload, const ScanLayout& layout,
+                      const Path& path, Pipe& pipe) {
   std::vector<unsigned> order = axes.spatial;
   if (axes.components) order.insert(order.begin(), *axes.components);
   order.insert(order.end(), axes.others.begin(), axes.others.end());
-  if (std::ranges::is_sorted(order)) return static_cast<const char*>(nrrd->data);
+
+  std::string pending;
+  int slices = 0;
+  const auto send_slices = [&](std::string_view samples) {
+    for (; slices < layout.size.z && samples.size() >= layout.slice_bytes(); ++slices) {
+      pipe.send_bytes(samples.data(), layout.slice_bytes());
+      samples.remove_prefix(layout.slice_bytes());
+    }
+    return slices < layout.size.z ? samples.size() : 0;
+  };
+  const bool is_in_order = std::ranges::is_sorted(order);
+  const uint64_t unused = read_payload(payload, [&](std::span<const char> piece) {
+    pending.append(piece.data(), piece.size());
+    if (is_in_order) pending.erase(0, pending.size() - send_slices(pending));
+  });
+  if (is_in_order) return unused;
+
+  nrrd->data = pending.data();
   Nrrd* const permuted = nrrdNew();
   if (nrrdAxesPermute(permuted, nrrd, order.data()) != 0) fail_with_teem_error(path);
-  return static_cast<const char*>(permuted->data);
+  send_slices({static_cast<const char*>(permuted->data), pending.size()});
+  return unused;
 }
 
 void serve_nrrd(Pipe& pipe) {
   const Path path = pipe.receive_text();
+  const std::string text = file_extension(path) == ".nhdr" ? tidied_header(path) : attached_header(path);
   NrrdIoState* const state = nrrdIoStateNew();
-  state->skipData = 1;
-  const Nrrd& outline = *load_nrrd(path, state);
-  if (state->format != nrrdFormatNRRD) fail("{}: not a NRRD file", path.string());
-  require_enough_data(outline, *state, path);
-  const NrrdAxes axes = classify_axes(outline);
-  const NrrdHeader header = describe(outline, axes, path);
+  Nrrd* const nrrd = read_header(text, path, state);
+  const bool is_attached = state->dataFNFormat == nullptr && state->dataFNArr->len == 0;
+  PayloadLayout payload{.files = data_files(*state, path),
+                        .start = is_attached ? text.size() : 0,
+                        .skipped_lines = state->lineSkip,
+                        .skipped_bytes = state->byteSkip,
+                        .encoding = encoding_of(*state)};
+  pipe.send(payload.files.size());
+  for (const Path& file : payload.files) pipe.send(file.string());
+  pipe.receive<bool>();
+
+  payload.bytes = checked_bytes(*nrrd, payload, path);
+  const NrrdAxes axes = classify_axes(*nrrd);
+  NrrdHeader header = describe(*nrrd, axes, path);
+  payload.type = header.layout.type;
+  header.layout.is_byte_swapped =
+      payload.encoding != PayloadEncoding::Text && state->endian != airEndianUnknown && state->endian != airMyEndian();
   pipe.send(header);
   pipe.flush();
-
-  const char* const samples = samples_in_scan_order(load_nrrd(path, nrrdIoStateNew()), axes, path);
-  const uint64_t slice_bytes = header.layout.slice_bytes();
-  for (int z = 0; z < header.layout.size.z; ++z) pipe.send_bytes(samples + z * slice_bytes, slice_bytes);
+  pipe.send(send_samples(nrrd, axes, payload, header.layout, path, pipe));
 }
 
 const HelperJob job(nrrd_job, serve_nrrd);

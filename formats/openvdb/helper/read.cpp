@@ -1,5 +1,7 @@
 // Lists the grids of a .vdb file, waits for the parent's choice, and sends the nodes of those.
 #include <openvdb/io/GridDescriptor.h>
+#include <sys/resource.h>
+#include <tbb/global_control.h>
 
 #include <fstream>
 
@@ -255,8 +257,20 @@ void send_grid(const openvdb::GridBase& grid, const Path& path, Pipe& pipe) {
   pipe.send(NextNode::None);
 }
 
+/// OpenVDB allocates whatever a length in the file asks for. A sound file's emptiest leaves grow 95 times.
+void limit_memory(const Path& path) {
+  constexpr rlim_t least_bytes = 256 << 20, most_growth = 128;
+  std::error_code ignored;
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = min(limit.rlim_cur, least_bytes + most_growth * file_size(path, ignored));
+  setrlimit(RLIMIT_DATA, &limit);
+}
+
 void serve_reading(Pipe& pipe) {
   const Path path = pipe.receive_text();
+  const tbb::global_control no_stacks_for_threads(tbb::global_control::max_allowed_parallelism, 1);
+  limit_memory(path);
   openvdb::initialize();
   std::ifstream file(path, std::ios::binary);
   try {

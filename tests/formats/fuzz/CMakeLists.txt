@@ -36,5 +36,5 @@ foreach(source ${fuzzers})
     -fsanitize=fuzzer,address -gline-tables-only -Wno-error
     -UNDEBUG -D_GLIBCXX_ASSERTIONS -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer,address LINKER:--allow-multiple-definition)
-  target_link_libraries(${name} PRIVATE sundog_formats)
+  target_link_libraries(${name} PRIVATE sundog_app BZip2::BZip2 OpenEXR::OpenEXR ZLIB::ZLIB)
 endforeach()

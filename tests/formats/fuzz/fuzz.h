@@ -89,6 +89,7 @@ inline void require_consistent(const Scene& scene) {
 /// Loads `bytes` as a file called `name`. An Error is a proper answer; any other exception is a finding.
 inline void fuzz_load(std::string_view name, std::string_view bytes, const LoadOptions& options = {}) {
   const std::string inputs[] = {fuzz_folder().write(name, bytes).string()};
+  const std::shared_ptr<void> removes(nullptr, [&](void* /*none*/) { std::remove(inputs[0].c_str()); });
   try {
     Warnings warnings;
     require_consistent(load_scene(inputs, options, warnings));

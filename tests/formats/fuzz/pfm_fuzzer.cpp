@@ -1,4 +1,5 @@
-// Instrumented: formats/image/image_read.cpp core/text.cpp
+// Instrumented: formats/image/netpbm.cpp formats/image/radiance.cpp core/text.cpp
+// Seeds: cases/files/*/*.ppm cases/files/*/*.hdr
 #include "formats/image/image_file.h"
 #include "tests/formats/fuzz/fuzz.h"
 
@@ -6,7 +7,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace sundog;
   const std::string_view bytes = fuzz_bytes(data, size);
-  if (!bytes.starts_with("PF") && !bytes.starts_with("Pf")) return -1;  // libraries decode the other formats
+  if (!bytes.starts_with("P") && !bytes.starts_with("#?")) return -1;  // libraries decode the other formats
   try {
     read_image(fuzz_folder().write("input.pfm", bytes));
   } catch (const Error&) {

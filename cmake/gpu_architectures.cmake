@@ -1,0 +1,30 @@
+# sundog_gpu_architectures(VARIABLE NVCC): this machine's GPUs, as CMAKE_CUDA_ARCHITECTURES names them. One that is
+# newer than the compiler gets the newest PTX that it can run. Empty if none is found that sundog supports.
+function(sundog_gpu_architectures variable nvcc)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE lines ERROR_QUIET)
+  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  list(SORT known COMPARE NATURAL)
+
+  # Errors come on the same stream, and have version numbers in them.
+  string(REGEX MATCHALL "[^\n]+" lines "${lines}")
+  list(FILTER lines INCLUDE REGEX "^[0-9][0-9]?\\.[0-9]$")
+  string(REPLACE "." "" capabilities "${lines}")
+
+  set(architectures)
+  foreach(capability ${capabilities})
+    set(best)
+    foreach(candidate ${known})
+      if(candidate EQUAL capability)
+        set(best ${candidate})
+      elseif(candidate LESS capability)
+        set(best ${candidate}-virtual)
+      endif()
+    endforeach()
+    if(capability GREATER_EQUAL 75)
+      list(APPEND architectures ${best})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES architectures)
+  set(${variable} "${architectures}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,45 @@
+// Which files a piece of work reads, and which it may.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/file.h"
+
+namespace sundog {
+
+/// While it lives, it notes every file that passes require_readable() on this thread, or in its parallel loops. Logs
+/// nest, and an outer one sees all that an inner one does.
+class ReadLog {
+ public:
+  /// A file that resolves outside `confinement`, if that is given, is refused.
+  explicit ReadLog(const Path& confinement = {});
+  ReadLog(const ReadLog&) = delete;
+  ReadLog& operator=(const ReadLog&) = delete;
+  ~ReadLog();
+
+  /// Absolute, sorted, and each once.
+  std::vector<Path> files(std::optional<Reader> only = std::nullopt) const;
+  /// Each as it was named, which is how messages name it.
+  std::vector<std::string> names() const;
+  /// The message of the first refusal, or empty. An importer may have taken it for a missing texture, and gone on.
+  std::string refusal() const;
+
+  /// This thread's, or null. A parallel loop hands it on to the threads that help.
+  static ReadLog*& current();
+  // For require_readable(), before and after it looks at the file.
+  static void require_allowed(const Path& path);
+  static void note(const Path& path, Reader reader);
+
+ private:
+  Path confinement_;
+  ReadLog* outer_;
+  mutable std::mutex mutex_;
+  std::map<std::string, Reader> read_;
+  std::string refusal_;
+};
+
+/// Whether `path` is `folder` or lies below it, once all links are followed. Neither need exist.
+bool resolves_within(const Path& path, const Path& folder);
+
+}  // namespace sundog
