@@ -49,7 +49,8 @@ target_compile_definitions(format_tests PRIVATE
   SUNDOG_GLTF_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/gltf/fixtures"
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
 target_include_directories(format_tests SYSTEM PRIVATE ${nanovdb_INCLUDE_DIR})
-target_link_libraries(format_tests PRIVATE sundog_app OpenEXR::OpenEXR system::nifti system::teem system::webp ZLIB::ZLIB)
+target_link_libraries(format_tests PRIVATE sundog_app OpenEXR::OpenEXR system::nifti system::teem system::webp
+  BZip2::BZip2 ZLIB::ZLIB)
 add_executable(fake-read formats/reader/helper/jobs.cpp)
 target_link_libraries(fake-read PRIVATE sundog_helper_main)
 add_dependencies(format_tests fake-read)
@@ -68,6 +69,13 @@ target_compile_definitions(app_tests PRIVATE SUNDOG_PROGRAM="$<TARGET_FILE:sundo
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
 target_link_libraries(app_tests PRIVATE sundog_viewer_state ZLIB::ZLIB)
 add_dependencies(app_tests sundog_checked sundog)
+
+add_library(fake_denoiser MODULE session/fake_denoiser/library.cpp)
+target_link_libraries(fake_denoiser PRIVATE sundog_options)
+foreach(program session_tests app_tests)
+  target_compile_definitions(${program} PRIVATE SUNDOG_FAKE_DENOISER="$<TARGET_FILE:fake_denoiser>")
+  add_dependencies(${program} fake_denoiser)
+endforeach()
 add_dependencies(sundog_tests sundog_manual)
 add_test(NAME options_page
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/cli/options_page.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
@@ -109,6 +117,7 @@ if(SUNDOG_LIBRARY)
   add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/exports.sh $<TARGET_FILE:sundog_library>)
 endif()
 
+add_test(NAME setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup/choices.sh ${PROJECT_SOURCE_DIR} ${CMAKE_COMMAND})
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
 
 if(SUNDOG_CUDA)

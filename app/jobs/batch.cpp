@@ -266,6 +266,8 @@ void check_stats_file(const BatchOptions& options, std::span<const BatchModel> m
 ExitStatus run_batch(const BatchOptions& options) {
   BatchOptions settled = with_batch_defaults(options);
   take_rank(settled);
+  const Path root = list_root(settled.request.inputs.front());
+  settled.request.load.batch_folder = root.empty() ? "." : root;
   if (settled.request.render.values().denoises) require_denoiser_apart();
   if (!settled.request.load.with.empty()) check_with(settled.request.load.with);
   LaunchGroup group(settled, settled.output);

@@ -115,8 +115,6 @@ BatchOptions with_batch_defaults(BatchOptions options) {
   render.set("transparent", fmt::format("{}", !options.is_opaque && options.extension != ".jpg"));
   options.request.camera.set("fov", fmt::format("{}", options.fov_degrees));
   options.request.images = options.views;
-  const Path root = list_root(options.request.inputs.front());
-  options.request.load.batch_folder = root.empty() ? "." : root;
   options.layout = options.layout.value_or(render.values().wants_ground ? ViewLayout::Hemisphere : ViewLayout::Sphere);
   return options;
 }

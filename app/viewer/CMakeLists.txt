@@ -24,9 +24,9 @@ sundog_find_library(imgui imgui imgui.h imgui)
 target_link_libraries(system::imgui INTERFACE system::stb ${CMAKE_DL_LIBS})
 
 add_executable(sundog-view
-  display.cpp embedded.cpp file_dialog.cpp gpu_presenter.cpp info_panel.cpp input.cpp interface.cpp main.cpp
-  objects_panel.cpp scene_panels.cpp soak_window.cpp transfer_editor.cpp viewer.cpp viewport.cpp volume_panel.cpp
-  widgets.cpp window.cpp)
+  display.cpp embedded.cpp file_dialog.cpp gpu_presenter.cpp imgui_input.cpp info_panel.cpp input.cpp interface.cpp
+  main.cpp objects_panel.cpp scene_panels.cpp soak_window.cpp transfer_editor.cpp viewer.cpp viewport.cpp
+  volume_panel.cpp widgets.cpp window.cpp)
 set(shaders ${PROJECT_SOURCE_DIR}/shaders)
 target_compile_definitions(sundog-view PRIVATE
   SUNDOG_HAS_CUDA=$<BOOL:${SUNDOG_CUDA}> SUNDOG_SHADERS="${shaders}" SUNDOG_FONT="${SUNDOG_FONT}")

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/viewer/gl.h"
+#include "app/viewer/imgui_input.h"
 #include "app/viewer/widgets.h"
 
 namespace sundog {
@@ -92,7 +92,7 @@ void FileDialog::draw() {
                                            confirmed_path_ == folder_ / (name_ + request_.extensions.front()));
   is_accepted |= ImGui::Button(replaces ? "Replace" : request_.action.c_str(), {ui::em(6), 0});
   ImGui::SameLine();
-  if (ImGui::Button("Cancel", {ui::em(6), 0}) || ImGui::IsKeyPressed(GLFW_KEY_ESCAPE)) ImGui::CloseCurrentPopup();
+  if (ImGui::Button("Cancel", {ui::em(6), 0}) || ui::is_pressed(GLFW_KEY_ESCAPE, true)) ImGui::CloseCurrentPopup();
   ImGui::SameLine();
   ui::wrapped(replaces              ? "That file exists."
               : request_.overwrites ? ""

@@ -6,31 +6,10 @@
 #include <cctype>
 #include <utility>
 
+#include "app/viewer/imgui_input.h"
+
 namespace sundog {
 namespace {
-
-void map_keys(ImGuiIO& io) {
-  constexpr std::pair<ImGuiKey, int> keys[] = {{ImGuiKey_Tab, GLFW_KEY_TAB},
-                                               {ImGuiKey_LeftArrow, GLFW_KEY_LEFT},
-                                               {ImGuiKey_RightArrow, GLFW_KEY_RIGHT},
-                                               {ImGuiKey_UpArrow, GLFW_KEY_UP},
-                                               {ImGuiKey_DownArrow, GLFW_KEY_DOWN},
-                                               {ImGuiKey_Home, GLFW_KEY_HOME},
-                                               {ImGuiKey_End, GLFW_KEY_END},
-                                               {ImGuiKey_Delete, GLFW_KEY_DELETE},
-                                               {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
-                                               {ImGuiKey_Space, GLFW_KEY_SPACE},
-                                               {ImGuiKey_Enter, GLFW_KEY_ENTER},
-                                               {ImGuiKey_KeyPadEnter, GLFW_KEY_KP_ENTER},
-                                               {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
-                                               {ImGuiKey_A, GLFW_KEY_A},
-                                               {ImGuiKey_C, GLFW_KEY_C},
-                                               {ImGuiKey_V, GLFW_KEY_V},
-                                               {ImGuiKey_X, GLFW_KEY_X},
-                                               {ImGuiKey_Y, GLFW_KEY_Y},
-                                               {ImGuiKey_Z, GLFW_KEY_Z}};
-  for (const auto& [theirs, ours] : keys) io.KeyMap[theirs] = ours;
-}
 
 /// GLFW names keys by their place on a US keyboard. Shortcuts go by the letter that is printed on them.
 int lettered(int key, int scancode) {
@@ -43,7 +22,7 @@ int lettered(int key, int scancode) {
 WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
   using enum Event::Kind;
   ImGuiIO& io = ImGui::GetIO();
-  map_keys(io);
+  ui::start_input();
   io.ClipboardUserData = window;
   io.SetClipboardTextFn = [](void* owner, const char* text) {
     glfwSetClipboardString(static_cast<GLFWwindow*>(owner), text);
@@ -73,18 +52,14 @@ WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
 }
 
 void WindowInput::apply(const Event& event) {
-  ImGuiIO& io = ImGui::GetIO();
   switch (event.kind) {
-    case Event::Kind::Move: io.MousePos = {event.x, event.y}; break;
-    case Event::Kind::Button: io.MouseDown[event.code] = event.is_down; break;
-    case Event::Kind::Wheel: io.MouseWheel += event.y; break;
-    case Event::Kind::Key: io.KeysDown[event.code] = event.is_down; break;
-    case Event::Kind::Letter: io.AddInputCharacter(static_cast<unsigned>(event.code)); break;
-    case Event::Kind::Blur: std::ranges::fill(io.KeysDown, false); break;
+    case Event::Kind::Move: ui::move_mouse(event.x, event.y); break;
+    case Event::Kind::Button: ui::set_button(event.code, event.is_down); break;
+    case Event::Kind::Wheel: ui::turn_wheel(event.y); break;
+    case Event::Kind::Key: ui::set_key(event.code, event.is_down); break;
+    case Event::Kind::Letter: ImGui::GetIO().AddInputCharacter(static_cast<unsigned>(event.code)); break;
+    case Event::Kind::Blur: ui::release_keys(); break;
   }
-  io.KeyCtrl = io.KeysDown[GLFW_KEY_LEFT_CONTROL] || io.KeysDown[GLFW_KEY_RIGHT_CONTROL];
-  io.KeyShift = io.KeysDown[GLFW_KEY_LEFT_SHIFT] || io.KeysDown[GLFW_KEY_RIGHT_SHIFT];
-  io.KeyAlt = io.KeysDown[GLFW_KEY_LEFT_ALT];
 }
 
 void WindowInput::feed(double now) {

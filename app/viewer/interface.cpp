@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/viewer/gl.h"
+#include "app/viewer/imgui_input.h"
 #include "app/viewer/widgets.h"
 #include "formats/registry.h"
 
@@ -31,8 +31,7 @@ bool begin_prompt(const char* title, bool is_open) {
 }
 
 bool answer(const char* name, int key) {
-  const bool is_chosen =
-      ImGui::Button(name, {ui::em(7), 0}) || (ImGui::IsKeyPressed(key, false) && !ImGui::IsWindowAppearing());
+  const bool is_chosen = ImGui::Button(name, {ui::em(7), 0}) || (ui::is_pressed(key) && !ImGui::IsWindowAppearing());
   if (is_chosen) ImGui::CloseCurrentPopup();
   return is_chosen;
 }
@@ -127,7 +126,7 @@ void Interface::step_frame(int way) {
 void Interface::follow_shortcuts() {
   const ImGuiIO& io = ImGui::GetIO();
   if (io.WantCaptureKeyboard || io.WantTextInput) return;
-  const auto is_pressed = [](int key) { return ImGui::IsKeyPressed(key, false); };
+  using ui::is_pressed;
   for (const auto& actions : {file_actions(), edit_actions()}) {
     for (const Action& action : actions) {
       if (action.is_enabled && io.KeyCtrl && io.KeyShift == action.has_shift && is_pressed(action.key)) action.run();
@@ -138,8 +137,8 @@ void Interface::follow_shortcuts() {
   shows_help_ = shows_help_ != is_pressed(GLFW_KEY_F1) && !is_pressed(GLFW_KEY_ESCAPE);
   if (session_.scene() == nullptr || session_.frames().empty()) return;
   session_.is_playing ^= is_pressed(GLFW_KEY_SPACE);
-  if (ImGui::IsKeyPressed(GLFW_KEY_LEFT)) step_frame(-1);
-  if (ImGui::IsKeyPressed(GLFW_KEY_RIGHT)) step_frame(1);
+  if (ui::is_pressed(GLFW_KEY_LEFT, true)) step_frame(-1);
+  if (ui::is_pressed(GLFW_KEY_RIGHT, true)) step_frame(1);
 }
 
 /// Returns its height.
@@ -270,7 +269,7 @@ void Interface::draw_dialogs() {
   dialog_.draw();
   if (begin_prompt("Error", !session_.error.empty())) {
     ui::wrapped(session_.error);
-    if (answer("OK", GLFW_KEY_ENTER) || ImGui::IsKeyPressed(GLFW_KEY_ESCAPE)) {
+    if (answer("OK", GLFW_KEY_ENTER) || ui::is_pressed(GLFW_KEY_ESCAPE, true)) {
       session_.error.clear();
       ImGui::CloseCurrentPopup();
     }

@@ -1,6 +1,6 @@
 #include "app/viewer/viewport.h"
 
-#include "app/viewer/gl.h"
+#include "app/viewer/imgui_input.h"
 #include "app/viewer/navigation.h"
 #include "app/viewer/widgets.h"
 
@@ -10,9 +10,7 @@ namespace {
 /// In distances to the pivot, a second.
 constexpr double flying_speed = 0.6, fast_flying_speed = 2.4;
 
-bool is_digit_pressed(int digit) {
-  return ImGui::IsKeyPressed(GLFW_KEY_0 + digit, false) || ImGui::IsKeyPressed(GLFW_KEY_KP_0 + digit, false);
-}
+bool is_digit_pressed(int digit) { return ui::is_pressed(GLFW_KEY_0 + digit) || ui::is_pressed(GLFW_KEY_KP_0 + digit); }
 
 void follow_view_keys(ViewerState& session) {
   Camera& camera = session.document.camera;
@@ -23,15 +21,15 @@ void follow_view_keys(ViewerState& session) {
   }
   if (is_digit_pressed(5)) set_orthographic(camera, camera.orthographic_size == 0);
   if (is_digit_pressed(0)) session.choose_camera(loaded.cameras.front().second);
-  if (ImGui::IsKeyPressed(GLFW_KEY_F, false)) session.frame_selection();
-  if (ImGui::IsKeyPressed(GLFW_KEY_ESCAPE, false)) session.select({});
+  if (ui::is_pressed(GLFW_KEY_F)) session.frame_selection();
+  if (ui::is_pressed(GLFW_KEY_ESCAPE)) session.select({});
 }
 
 /// Returns whether it flew. A key that went down for a shortcut or a dialog is ignored until it is up again.
 bool follow_flying_keys(ViewerState& session, bool has_keys, bool& is_blocked) {
   const ImGuiIO& io = ImGui::GetIO();
   const auto along = [](int forward, int back) {
-    return (ImGui::IsKeyDown(forward) ? 1.0 : 0) - (ImGui::IsKeyDown(back) ? 1 : 0);
+    return (ui::is_down(forward) ? 1.0 : 0) - (ui::is_down(back) ? 1 : 0);
   };
   const Vec3d way{along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S)};
   is_blocked = (is_blocked && !(way == Vec3d{})) || io.KeyCtrl || !has_keys;

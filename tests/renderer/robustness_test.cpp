@@ -155,7 +155,7 @@ TEST_P(Robustness, CloseConcentricSpheresStayApart) {
   EXPECT_TRUE(is_near(mean(render(scene)), gray(1), 1e-4));
 }
 
-TEST_P(Robustness, DegenerateInputGivesNoNanAndAWarning) {
+TEST_P(Robustness, DegenerateInputGivesNoNan) {
   Scene scene = stage({0.3, 0.2, 3}, 60, 32);
   Image sky(8, 4);
   scene.environment = {gray(1), std::make_shared<EnvironmentMap>(sky, MapLayout::LatitudeLongitude)};
@@ -172,7 +172,7 @@ TEST_P(Robustness, DegenerateInputGivesNoNanAndAWarning) {
   scene.add_shapes(
       {mesh_shape(box, 0), mesh_shape(box, 1, scaling(splat(2.0))), line, mesh_shape(box, 0, scaling({1, 0, 1}))});
   EXPECT_EQ(mean(render(scene)), gray(0));
-  EXPECT_EQ(warnings.list().size(), 2U);
+  EXPECT_THAT(warnings.list(), testing::ElementsAre(testing::HasSubstr("singular")));
 
   sky.at(5, 1) = gray(1e9f);
   scene.environment = {gray(1), std::make_shared<EnvironmentMap>(sky, MapLayout::LatitudeLongitude)};

@@ -71,7 +71,7 @@ TEST_F(Denoising, DependsOnNeitherEarlierImagesNorThreads) {
 
 TEST_F(Denoising, AStoppedPreviewChangesNothing) {
   Rendering rendering = noisy_bands(16);
-  Denoiser denoiser(std::nullopt, Denoiser::Use::Preview);
+  Denoiser denoiser(std::nullopt, {}, Denoiser::Use::Preview);
   EXPECT_FALSE(denoiser.denoise(rendering, [] { return false; }));
   EXPECT_TRUE(rendering.image.pixels == noisy_bands(16).image.pixels);
   EXPECT_TRUE(denoiser.denoise(rendering));

@@ -25,7 +25,7 @@ std::string other_value(const Setting& row) {
     case Triple: return fmt::format("{},{}", real(0.125), real(0.25)) + (syntax.count > 2 ? ",0.5" : "");
     case Sides: return syntax.count == 2 ? "5x7" : "5x7x9";
     case Box: return "0,1,2,3,4,5";
-    default: return row.name == "device" ? "cpu" : "studio";
+    default: return row.name == "device" ? "cpu" : row.name == "confine" ? "." : "studio";
   }
 }
 

@@ -119,6 +119,7 @@ TEST_F(LongJobs, MergesMoreRanksThanSamplesWithTheColorBar) {
 
   EXPECT_EQ(render(cloud + "--shard 1/3 -o p0.film"), 1);
   EXPECT_THAT(errors, mentions("holds part 0/3"));
+  std::filesystem::remove(path("p1.film"));
   ASSERT_EQ(render(cloud + "--seed 9 --shard 1/3 -o p1.film"), 0);
   Film cut = read_film(path("p2.film"));
   --cut.state.end_path;

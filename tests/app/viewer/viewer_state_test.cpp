@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "app/jobs/turntable.h"
 #include "app/viewer/navigation.h"
 #include "assets/builtin.h"
 #include "formats/image/image_file.h"
@@ -89,6 +90,26 @@ class Viewing : public FileTest {
  private:
   std::unique_ptr<ViewerState> session_;
 };
+
+TEST_F(Viewing, ASavedSceneKeepsTheWorldsUpHoweverTheCameraIsTilted) {
+  ViewerState& session = start({.inputs = {write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n")}});
+  for (const float drag : {0.3f, 0.5f}) {  // the second goes over the pole
+    orbit(session.document.camera, {0, 1, 0}, {0.2f, drag});
+    ASSERT_TRUE(session.save_scene(path("saved.json"))) << session.error;
+    const Scene saved = load(path("saved.json"));
+    EXPECT_EQ(ground_up({}, saved), (Vec3d{0, 1, 0}));
+    EXPECT_EQ(scene_up_axis({}, saved), (Vec3d{0, 1, 0}));
+  }
+}
+
+TEST_F(Viewing, AnImageIsNotSavedOverTheEnvironment) {
+  write_image(path("sky.exr"), Image(4, 2));
+  ViewerState& session = start({.inputs = {"builtin:cornell"}, .environment = Path(path("sky.exr"))});
+  session.save_image(path("sky.exr"));
+  converge();
+  EXPECT_THAT(session.error, mentions("sky.exr", "is an input"));
+  EXPECT_EQ(read_image(path("sky.exr")).width, 4);
+}
 
 TEST_F(Viewing, OnlyWhatChangesASampleStartsAgain) {
   ViewerState& session = start({.inputs = {"builtin:cornell"}});

@@ -37,7 +37,7 @@ TEST_F(Gltf, ATextureThatCannotBeReadIsAWarning) {
   add_view("\x89PNG\r\n\x1a\nzzzzIDAT");  // found by fuzzing: a chunk of 2 GB
   for (const auto& [image, cause] : {std::pair{"'uri':'lost.png'", "lost.png"},
                                      {"'bufferView':3", "WebP"},
-                                     {"'bufferView':5", "within a chunk"},
+                                     {"'bufferView':5", "PNG file is damaged"},
                                      {"'bufferView':4", "cannot hold 16384x16384"},
                                      {"'uri':'data:image/png;base64,@@'", "base64"}}) {
     const Scene scene = load(square_glb("'normalTexture':{'index':0}",

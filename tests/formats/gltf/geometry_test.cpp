@@ -151,7 +151,14 @@ TEST_F(Gltf, CamerasKeepTheHeightOfTheirView) {
   Warnings ignored;
   const std::string room = write("room.json", json("{'version':1,'camera':{'eye':[7,7,7]}}"));
   const Scene both = load_scene(std::vector{room, file}, {}, ignored);
-  EXPECT_TRUE(is_near(both.camera.value_or(Camera{}).eye, {7, 7, 7}, 0));
+  EXPECT_TRUE(is_near(both.camera.value_or(Camera{}).eye, {1, 2, 3}, 0)) << "a file of cameras alone is there for them";
+  EXPECT_THAT(ignored.list(), testing::IsEmpty());
+
+  const std::string model =
+      glb("'nodes':[{'camera':0},{'mesh':0}],'cameras':[{'perspective':{'yfov':1}}],"
+          "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'mode':5}]}]");
+  const Scene furnished = load_scene(std::vector{room, model}, {}, ignored);
+  EXPECT_TRUE(is_near(furnished.camera.value_or(Camera{}).eye, {7, 7, 7}, 0));
 }
 
 TEST_F(Gltf, TextAndUrisMayTakeAnyForm) {

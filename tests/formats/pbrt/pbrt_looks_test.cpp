@@ -139,9 +139,9 @@ TEST_F(PbrtLooks, SpectrumFilesReadTheSameHoweverTheyWereSaved) {
   const auto color = [this](const std::string& spectrum) {
     return first_material(ball(R"(Material "diffuse" "spectrum reflectance" )" + spectrum)).color.value;
   };
-  const Rgb red = color("[400 0 580 0 600 1]");
+  const Rgb red = color("[400 0 580 0 600 1 800 1]");
   EXPECT_GT(red.x, 0.7f);
-  for (const std::string& text : text_variants("# nm value\n400 0\n580 0.0 # edge\n6e2 1\n")) {
+  for (const std::string& text : text_variants("# nm value\n400 0\n580 0.0 # edge\n6e2 1\n800 1\n")) {
     write("spéctres/赤.spd", text);
     ASSERT_EQ(color(R"("spéctres\赤.spd")"), red);
   }

@@ -1,0 +1,19 @@
+// Dear ImGui takes its input in one way up to version 1.86, and in another from 1.87. The viewer names keys as GLFW
+// does.
+#pragma once
+
+#include "app/viewer/gl.h"
+
+namespace sundog::ui {
+
+void start_input();
+void move_mouse(float x, float y);
+void set_button(int button, bool is_down);
+void turn_wheel(float steps);
+void set_key(int key, bool is_down);
+void release_keys();
+
+bool is_pressed(int key, bool repeats = false);
+bool is_down(int key);
+
+}  // namespace sundog::ui

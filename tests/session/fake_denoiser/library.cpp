@@ -1,0 +1,59 @@
+// Stands in for Open Image Denoise. A filter blackens its image, or fails on the devices that FAILING_DEVICES names.
+#include <sys/prctl.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+namespace {
+
+struct FakeDevice {
+  const char* kind;
+  bool has_failed = false;
+};
+
+FakeDevice cpu{"cpu"}, gpu{"gpu"};
+
+[[gnu::constructor]] void announce() {
+  char process[16]{};
+  prctl(PR_GET_NAME, process);
+  std::fprintf(stderr, "loaded into %s\n", process);
+}
+
+}  // namespace
+
+// A buffer or a filter is its device.
+// NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): the library's names
+extern "C" {
+void* oidnNewDevice(int) { return &cpu; }
+void* oidnNewCUDADevice(const int*, void* const*, int) { return &gpu; }
+void* oidnNewBufferWithStorage(void* device, size_t, int) { return device; }
+void* oidnNewFilter(void* device, const char*) { return device; }
+int oidnGetDeviceInt(void*, const char*) { return 20000; }
+void oidnReadBuffer(void*, size_t, size_t bytes, void* to) { std::memset(to, 0, bytes); }
+
+void oidnExecuteFilter(FakeDevice* device) {
+  const char* const failing = std::getenv("FAILING_DEVICES");
+  device->has_failed = failing != nullptr && std::strstr(failing, device->kind) != nullptr;
+}
+
+int oidnGetDeviceError(FakeDevice* device, const char** message) {
+  if (message != nullptr) *message = "out of luck";
+  return std::exchange(device->has_failed, false) ? 1 : 0;
+}
+
+void oidnSetDeviceBool(void*, const char*, bool) {}
+void oidnCommitDevice(void*) {}
+void oidnReleaseDevice(void*) {}
+void oidnWriteBuffer(void*, size_t, size_t, const void*) {}
+void oidnReleaseBuffer(void*) {}
+void oidnSetFilterImage(void*, const char*, void*, int, size_t, size_t, size_t, size_t, size_t) {}
+void oidnSetFilterBool(void*, const char*, bool) {}
+void oidnSetFilterInt(void*, const char*, int) {}
+void oidnSetFilterFloat(void*, const char*, float) {}
+void oidnSetFilterProgressMonitorFunction(void*, bool (*)(void*, double), void*) {}
+void oidnCommitFilter(void*) {}
+void oidnReleaseFilter(void*) {}
+}
+// NOLINTEND(readability-identifier-naming, readability-named-parameter)
