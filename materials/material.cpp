@@ -102,10 +102,11 @@ std::vector<uint32_t*> textures_of(Material& material) {
   if (material.kind == MaterialKind::Mix) all.push_back(&material.mix.amount.texture);
   if (material.kind != MaterialKind::Principled) return all;
   Principled& p = material.principled;
-  all.insert(all.end(), {&p.metallic.texture, &p.roughness.texture, &p.specular.texture, &p.specular_color.texture,
-                         &p.transmission.texture, &p.clearcoat.texture, &p.clearcoat_roughness.texture,
-                         &p.clearcoat_normal_map, &p.sheen_color.texture, &p.sheen_roughness.texture, &p.anisotropy_map,
-                         &p.iridescence.texture, &p.film_map});
+  for (uint32_t* texture :
+       {&p.metallic.texture, &p.roughness.texture, &p.specular.texture, &p.specular_color.texture,
+        &p.transmission.texture, &p.clearcoat.texture, &p.clearcoat_roughness.texture, &p.clearcoat_normal_map,
+        &p.sheen_color.texture, &p.sheen_roughness.texture, &p.anisotropy_map, &p.iridescence.texture, &p.film_map})
+    all.push_back(texture);
   return all;
 }
 

@@ -140,10 +140,11 @@ class ObjPieceReader {
 
 /// ZBrush paints vertices in comments, with eight hexadecimal digits for each: a mask, red, green and blue.
 std::vector<Rgb> painted_colors(std::string_view text, size_t points, const Path& path, Warnings& warnings) {
-  constexpr std::string_view key = "#MRGB ";
+  constexpr std::string_view key = "#MRGB";
   constexpr size_t digits = 8;
   std::vector<Rgb> colors;
   for (size_t at = 0; (at = text.find(key, at)) != std::string::npos; at += key.size()) {
+    if (at > 0 && !is_blank(text[at - 1])) continue;
     std::string_view rest = text.substr(at + key.size());
     for (std::string_view word = take_word(rest); word.size() >= digits; word.remove_prefix(digits)) {
       uint32_t code = 0;

@@ -154,6 +154,7 @@ TEST_F(Gltf, CamerasKeepTheHeightOfTheirView) {
   EXPECT_TRUE(is_near(both.camera.value_or(Camera{}).eye, {1, 2, 3}, 0)) << "a file of cameras alone is there for them";
   EXPECT_THAT(ignored.list(), testing::IsEmpty());
 
+  add_square();
   const std::string model =
       glb("'nodes':[{'camera':0},{'mesh':0}],'cameras':[{'perspective':{'yfov':1}}],"
           "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'mode':5}]}]");
