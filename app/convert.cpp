@@ -1,7 +1,7 @@
 // sundog convert: any volume to .vdb or .nvdb.
 #include <algorithm>
 
-#include "app/messages.h"
+#include "app/jobs/checkpoint.h"
 #include "assets/builtin.h"
 #include "core/planned_outputs.h"
 #include "core/read_log.h"
@@ -50,6 +50,7 @@ VolumeContents volume_to_convert(const ConvertOptions& options, Warnings& warnin
 
 ExitStatus run_convert(const ConvertOptions& options) {
   require_writable_volume(options.output);
+  require_no_film(options.output);
   const PlannedOutputs outputs{options.output};
   outputs.require_spared(options.input);
   Warnings warnings;

@@ -37,7 +37,7 @@ for nvcc in ${SUNDOG_LAST_NVCC:+"$SUNDOG_LAST_NVCC"} "$folder"/bin/nvcc "$folder
   present+=("$nvcc")
 done
 
-# Without a driver this may be a cluster's login node, and CUDA 12 suits whatever the other nodes have.
+# Without a driver this may be a cluster's login node, and CUDA 12 suits more of the drivers that other nodes have.
 release=12.8
 if [[ -n $driver ]] && ((newest > 12)); then release=13.0; fi
 for client in micromamba mamba conda; do

@@ -40,13 +40,18 @@ if(SUNDOG_CUDA)
 
   # Through the environment, it reaches CMake's own trials of the compiler too.
   set(glibc_shim ${CMAKE_CURRENT_LIST_DIR}/nvcc_glibc)
-  set(ENV{CPLUS_INCLUDE_PATH} "${glibc_shim}:$ENV{CPLUS_INCLUDE_PATH}")
+  string(JOIN : include_path ${glibc_shim} $ENV{CPLUS_INCLUDE_PATH})
+  set(ENV{CPLUS_INCLUDE_PATH} ${include_path})
   enable_language(CUDA)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-isystem=${glibc_shim}>)
   # No GPU to ask: PTX that the driver can compile for any, and the H100's native code. Making that from the same PTX
   # spares a second pass of the compiler, which CMake's list cannot express.
   if(CMAKE_CUDA_ARCHITECTURES STREQUAL OFF)
     string(APPEND CMAKE_CUDA_FLAGS " --gpu-architecture=compute_75 --gpu-code=compute_75,sm_90")
+    # Most drivers for CUDA 12 are too old for its PTX. This code runs on compute capabilities 8.0 to 8.9.
+    if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+      string(APPEND CMAKE_CUDA_FLAGS ,sm_80)
+    endif()
   endif()
   # Debian 12's CMake 3.25.1 does not know nvcc's flag for C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

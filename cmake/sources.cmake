@@ -1,9 +1,9 @@
 # Most of the time to compile a small file goes into the standard library's headers. One precompiled copy serves every
 # level of optimisation but -O0, though only with GCC.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT SUNDOG_SANITIZE)
-  # From GCC 13, -O2 turns this on and -O1 does not, which would keep them from sharing the header.
+  # From GCC 13, -O2 turns these on and -O1 does not, which would keep them from sharing the header.
   if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13 AND CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
-    target_compile_options(sundog_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-munroll-only-small-loops>)
+    target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-munroll-only-small-loops;-mvzeroupper>")
   endif()
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
   add_library(sundog_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)

@@ -24,8 +24,8 @@ constexpr uint64_t best_deflate_ratio = 1032;
 /// True for a name such as "https://host/a.png", even after a folder was put before it. None is ever followed.
 bool is_network_address(std::string_view name);
 
-/// Who opens a file.
-enum class Reader : uint8_t { Sundog, Library };
+/// Who opens a file. Nobody opens one that a model names and sundog has no use for, such as an occlusion map.
+enum class Reader : uint8_t { Sundog, Library, Nobody };
 
 /// Throws unless `path` is a regular file that can be read, and may be. Every input passes here: see ReadLog.
 void require_readable(const Path& path, Reader reader = Reader::Sundog);

@@ -13,11 +13,11 @@ ReadLog*& ReadLog::current() {
 ReadLog::ReadLog(const Path& confinement) : confinement_(confinement), outer_(std::exchange(current(), this)) {}
 ReadLog::~ReadLog() { current() = outer_; }
 
-std::vector<Path> ReadLog::files(std::optional<Reader> only) const {
+std::vector<Path> ReadLog::files(Reader last) const {
   const std::scoped_lock lock(mutex_);
   std::vector<Path> files;
   for (const auto& [name, reader] : read_) {
-    if (reader == only.value_or(reader)) files.push_back(std::filesystem::absolute(name));
+    if (reader <= last) files.push_back(std::filesystem::absolute(name));
   }
   std::ranges::sort(files);
   files.erase(std::ranges::unique(files).begin(), files.end());
@@ -28,7 +28,9 @@ std::vector<std::string> ReadLog::names() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> names;
   names.reserve(read_.size());
-  for (const auto& [name, reader] : read_) names.push_back(name);
+  for (const auto& [name, reader] : read_) {
+    if (reader != Reader::Nobody) names.push_back(name);
+  }
   return names;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "core/file.h"
 
@@ -18,16 +17,15 @@ class ReadLog {
   ReadLog& operator=(const ReadLog&) = delete;
   ~ReadLog();
 
-  /// Absolute, sorted, and each once.
-  std::vector<Path> files(std::optional<Reader> only = std::nullopt) const;
-  /// Each as it was named, which is how messages name it.
+  /// Those of that reader and the readers before it: absolute, sorted, and each once.
+  std::vector<Path> files(Reader last = Reader::Nobody) const;
+  /// Each that was opened, as it was named, which is how messages name it.
   std::vector<std::string> names() const;
   /// The message of the first refusal, or empty. An importer may have taken it for a missing texture, and gone on.
   std::string refusal() const;
 
   /// This thread's, or null. A parallel loop hands it on to the threads that help.
   static ReadLog*& current();
-  // For require_readable(), before and after it looks at the file.
   static void require_allowed(const Path& path);
   static void note(const Path& path, Reader reader);
 

@@ -58,7 +58,7 @@ void ImportContext::import_input(const std::string& input) {
   }
   const Path home = options.confine.empty() ? options.batch_folder : Path(options.confine);
   for (const std::string& name : outside_files.add(log, input, home)) {
-    if (!options.batch_folder.empty()) warnings.add(input, "it reads {}, which lies outside the batch's folder", name);
+    if (!options.batch_folder.empty()) warnings.add(input, "{} resolves outside the batch's folder", name);
   }
   if (const std::string refusal = log.refusal(); !refusal.empty() && !failure) failure = input + ": " + refusal;
   if (failure) throw Error(outside_files.censored(*failure));

@@ -122,7 +122,10 @@ struct JsonNode::Document {  // NOLINT(bugprone-exception-escape): the library's
   }
 };
 
-JsonNode JsonNode::parse(const Path& path) { return parse_text(read_text_file(path), path.string()); }
+JsonNode JsonNode::parse(const Path& path) {
+  require_plausible_json(path);
+  return parse_text(read_text_file(path), path.string());
+}
 
 JsonNode JsonNode::parse_text(const std::string& json, const std::string& name) {
   const auto document = std::make_shared<Document>();

@@ -19,12 +19,11 @@ std::string OutsideFiles::censored(const std::string& message) const {
   const auto next_link = [&](size_t from) { return std::min(message.find(": ", from), message.size()) + 2; };
   for (size_t start = 0; start < message.size(); start = next_link(start)) {
     for (size_t colon = message.find(':', start); colon != none; colon = message.find(':', colon + 1)) {
-      const size_t cause = next_link(colon + 1), first = message.find('"', cause);
-      if (first == none || !names_.contains(std::string_view(message).substr(start, colon - start)) ||
-          !parse_integer(message.substr(colon + 1, cause - colon - 3)))
-        continue;
+      const size_t first = message.find('"', colon);
+      if (first == none || !names_.contains(std::string_view(message).substr(start, colon - start))) continue;
       // The quoted text may have quotes of its own, so all goes from the first to the last.
-      return fmt::format("{}\"...\"{}", message.substr(0, first), message.substr(message.rfind('"') + 1));
+      return fmt::format("{}\"...\"{} (text from outside the model's folder is shown only within --confine)",
+                         message.substr(0, first), message.substr(message.rfind('"') + 1));
     }
   }
   return message;

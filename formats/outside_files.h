@@ -11,7 +11,7 @@ class OutsideFiles {
  public:
   /// Notes those of the log's files that lie neither in the folder of `input` nor in `home`, and returns them.
   std::vector<std::string> add(const ReadLog& log, const Path& input, const Path& home);
-  /// Where `message` is about a line of one of them, what it quotes is left out.
+  /// Where `message` is about one of them, what it quotes is left out.
   std::string censored(const std::string& message) const;
   bool empty() const { return names_.empty(); }
 

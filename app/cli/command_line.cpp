@@ -51,6 +51,7 @@ void add_convert_flags(CLI::App& command, ConvertOptions& options) {
       ->type_name("")
       ->required();
   add_quiet_flag(command, options);
+  Flags(command, heading::general).add(settings_of(options.load), "confine");
   Flags(command, heading::volume_files)
       .add(settings_of(options.load), "grid", "Converts this grid alone.")
       .add_all(settings_of(options.load.raw));

@@ -7,14 +7,11 @@
 #include "app/jobs/batch_folder.h"
 #include "app/jobs/batch_report.h"
 #include "app/jobs/batch_worker.h"
-#include "app/jobs/checkpoint.h"
 #include "app/jobs/dataset.h"
 #include "app/jobs/launch_group.h"
 #include "app/jobs/launcher.h"
 #include "app/jobs/stop_signals.h"
 #include "app/messages.h"
-#include "core/planned_outputs.h"
-#include "core/read_log.h"
 #include "formats/json_node.h"
 #include "session/output/denoiser.h"
 
@@ -40,7 +37,7 @@ struct Assignment {
 class Supervisor {
  public:
   Supervisor(const BatchOptions& options, std::span<const BatchModel> models)
-      : options_(options), models_(models), stats_{options.stats}, folder_(options), report_(options_, models.size()) {
+      : options_(options), models_(models), folder_(options), report_(options_, models.size()) {
     if (!options.stats.empty()) require_writable(options.stats);
     for (size_t number = 0; number < models.size(); ++number) {
       if (models[number].is_foreign && !options.is_strict) {
@@ -57,7 +54,6 @@ class Supervisor {
     try {
       while (stop_signal() == 0 && step()) continue;
     } catch (const Error& error) {
-      if (dynamic_cast<const FileAtRisk*>(&error) != nullptr) options_.stats.clear();
       fatal = error.what();
     }
     worker_.reset();
@@ -106,8 +102,7 @@ class Supervisor {
         continue;
       }
       is_blocked_ = false;
-      if (const ReadLog log; folder_.is_finished(models_[number])) {
-        stats_.require_all_spared(log.files());
+      if (folder_.is_finished(models_[number])) {
         folder_.record_success(models_[number]);
         report_.add_skipped();
       } else {
@@ -141,7 +136,6 @@ class Supervisor {
     const WorkerEvent event = message.at("event");
     const std::string text = message.value("text", "");
     if (event == WorkerEvent::Fatal) throw Error(text);
-    if (event == WorkerEvent::AtRisk) throw FileAtRisk(text);
     if (event == WorkerEvent::Broken) last_words_ = text;
     if (event == WorkerEvent::Ready) on_ready(message.at("device"), message.at("is_gpu"), text);
     if (!message.contains("model")) return;
@@ -154,12 +148,12 @@ class Supervisor {
     if (event == WorkerEvent::Rendered) assignment.stage = "write";
     for (const std::string warning : message.value("warnings", JsonOutput::array())) print_warning(warning);
     if (event == WorkerEvent::Failed) blame(number, message.at("stage"), text);
-    if (event == WorkerEvent::Done) folder_.commit(models_[number]);
+    const Path folder = event == WorkerEvent::Done ? folder_.commit(models_[number]) : Path();
     if (event == WorkerEvent::Done && !text.empty()) {
       blame(number, "denoise", text);
     } else if (event == WorkerEvent::Done) {
       folder_.record_success(models_[number]);
-      report_.add_rendered(models_[number], message.at("figures"));
+      report_.add_rendered(models_[number], folder, message.at("figures"));
     }
     if (event == WorkerEvent::Failed || event == WorkerEvent::Done) assigned_.erase(number);
   }
@@ -220,7 +214,6 @@ class Supervisor {
 
   BatchOptions options_;
   std::span<const BatchModel> models_;
-  PlannedOutputs stats_;
   BatchFolder folder_;
   BatchReport report_;
   std::deque<size_t> waiting_, claimed_, suspects_;
@@ -244,17 +237,20 @@ void require_denoiser_apart() {
   if (const auto problem = probe.line().receive(least_start_seconds)) throw Error(problem->value("text", ""));
 }
 
-void check_with(const std::string& text) {
+void check_with(const std::string& text, Warnings& warnings) {
   const JsonNode root = JsonNode::parse_text(text, "--with");  // or each model would be blamed
   if (root.is_object() && root.find("camera"))
-    say("sundog: warning: --with: the camera is ignored, since a batch places its own; see --layout and --fov");
+    warnings.add("--with", "the camera is ignored, since a batch places its own; see --layout and --fov");
 }
 
-void check_stats_file(const BatchOptions& options, std::span<const BatchModel> models) {
-  const PlannedOutputs stats{options.stats};
-  stats.require_all_spared(options.request.named_files());
-  for (const BatchModel& model : models) stats.require_spared(model.input);
-  require_no_film(options.stats);
+/// No process sees all that a batch's models name, so only earlier figures may be replaced.
+void check_stats_file(const BatchOptions& options) {
+  if (std::error_code ignored; is_regular_file(options.stats, ignored) && file_size(options.stats, ignored) > 0) {
+    const JsonOutput earlier = parse_stored_json(read_file(options.stats));
+    if (!earlier.contains("device") || !earlier.contains("msamples_s"))
+      fail("{}: it holds no earlier figures, so perhaps it is an input; give --stats another name",
+           options.stats.string());
+  }
   for (const char* name : {settings_name, errors_name}) {
     if (is_same_file(options.stats, options.output / name))
       fail("{}: the batch keeps this file itself, so --stats needs another name", options.stats.string());
@@ -269,14 +265,14 @@ ExitStatus run_batch(const BatchOptions& options) {
   const Path root = list_root(settled.request.inputs.front());
   settled.request.load.batch_folder = root.empty() ? "." : root;
   if (settled.request.render.values().denoises) require_denoiser_apart();
-  if (!settled.request.load.with.empty()) check_with(settled.request.load.with);
-  LaunchGroup group(settled, settled.output);
   Warnings warnings;
+  if (!settled.request.load.with.empty()) check_with(settled.request.load.with, warnings);
+  check_stats_file(settled);
+  LaunchGroup group(settled, settled.output);
   std::vector<BatchModel> all = list_models(settled.request.inputs.front(), settled.output, warnings), own;
   print_warnings(warnings);
   if (settled.is_strict && !warnings.list().empty())
-    fail("{}: --strict allows no warning about the list", settled.request.inputs.front());
-  check_stats_file(settled, all);
+    fail("{}: --strict allows no warnings", settled.request.inputs.front());
   const Shard shard = settled.shard.value_or(Shard{});
   for (size_t i = shard.index; i < all.size(); i += shard.count) own.push_back(std::move(all[i]));
   all = {};

@@ -8,6 +8,7 @@
 
 #include "app/jobs/dataset.h"
 #include "app/messages.h"
+#include "core/read_log.h"
 
 namespace sundog {
 namespace {
@@ -101,7 +102,8 @@ Path partial_folder(const Path& output, const BatchModel& model) {
   return output / fmt::format(".{}{}", model.name, partial_suffix);
 }
 
-BatchFolder::BatchFolder(const BatchOptions& options) : folder_(options.output), is_strict_(options.is_strict) {
+BatchFolder::BatchFolder(const BatchOptions& options)
+    : folder_(options.output), confinement_(options.request.load.confine), is_strict_(options.is_strict) {
   const Identity settings = batch_identity(options);
   refuse_foreign_files(folder_);
   std::error_code error;
@@ -178,6 +180,12 @@ Path BatchFolder::final_folder(const BatchModel& model) const {
 bool BatchFolder::is_finished(const BatchModel& model) const {
   const Path folder = final_folder(model);
   const JsonOutput transforms = read_json(folder / transforms_name);
+  const auto is_outside = [&](const Path& name) {
+    return !resolves_within(Path(model.input).parent_path() / name, confinement_);
+  };
+  if (!confinement_.empty() && !text_at(transforms, "source_mark").empty() &&
+      (is_outside(Path(model.input).filename()) || std::ranges::any_of(companions_in(transforms), is_outside)))
+    return false;
   const auto is_there = [&](const JsonOutput& name) {
     std::error_code ignored;
     return name.is_string() && std::filesystem::is_regular_file(folder / name.get<std::string>(), ignored);
@@ -198,14 +206,23 @@ void BatchFolder::record_success(const BatchModel& model) {
   unlock(model.name);
 }
 
-void BatchFolder::commit(const BatchModel& model) {
-  const Path target = final_folder(model);
+Path BatchFolder::commit(const BatchModel& model) {
+  Path target = final_folder(model);
   if (target.filename() != model.name) {
     say("sundog: warning: {}: {} holds an earlier version, or another file of that path; this one goes to {}",
         model.input, model.name, target.string());
   }
-  remove_folder(target);  // one that has lost some of its files
-  if (std::rename(partial_folder(folder_, model).c_str(), target.c_str()) != 0) throw WriteError(target, errno);
+  const Path partial = partial_folder(folder_, model);
+  if (std::rename(partial.c_str(), target.c_str()) == 0) return target;
+  if (errno != ENOTEMPTY && errno != EEXIST) throw WriteError(target, errno);
+  // The folder has lost some of its images, and may have gained files of the user's. The file that vouches goes last.
+  std::vector<Path> files = entries_of(partial);
+  std::ranges::partition(files, [](const Path& file) { return file.filename() != transforms_name; });
+  for (const Path& file : files) {
+    if (std::rename(file.c_str(), (target / file.filename()).c_str()) != 0) throw WriteError(target, errno);
+  }
+  remove_folder(partial);
+  return target;
 }
 
 void BatchFolder::record_failure(const BatchModel& model, const std::string& stage, const std::string& message) {

@@ -26,8 +26,8 @@ class BatchFolder {
   bool claim(const BatchModel& model) { return lock(model.name, false); }
   bool is_finished(const BatchModel& model) const;
 
-  /// Gives the partial folder its name.
-  void commit(const BatchModel& model);
+  /// Gives the partial folder its name, and returns that.
+  Path commit(const BatchModel& model);
 
   // Each of these ends the claim.
   void record_success(const BatchModel& model);
@@ -49,7 +49,7 @@ class BatchFolder {
   /// Leaves the last line of each model that has not succeeded since, in the order of their names.
   void compact_errors();
 
-  Path folder_;
+  Path folder_, confinement_;
   int lock_file_ = -1;
   bool is_strict_, has_locks_ = true;
   std::set<std::string> listed_errors_, succeeded_;

@@ -10,9 +10,9 @@ void BatchReport::add_foreign(const BatchModel& model) {
   say("sundog: warning: {}: left out, since sundog cannot read {} files", model.input, file_extension(model.input));
 }
 
-void BatchReport::add_rendered(const BatchModel& model, const JsonOutput& figures) {
+void BatchReport::add_rendered(const BatchModel& model, const Path& folder, const JsonOutput& figures) {
   ++rendered_;
-  tell(options_, "[{}/{}] {} -> {}", rendered_ + skipped_ + failed_, models_, model.source, model.name);
+  tell(options_, "[{}/{}] {} -> {}", rendered_ + skipped_ + failed_, models_, model.source, folder.filename().string());
   if (options_.stats.empty()) return;
   timeline_.push_back({{"model", model.source}, {"at_s", stopwatch_.seconds()}});
   timeline_.back().update(figures);

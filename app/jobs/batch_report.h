@@ -15,7 +15,7 @@ class BatchReport {
   /// It does not count as a model.
   void add_foreign(const BatchModel& model);
   void add_skipped() { ++skipped_; }
-  void add_rendered(const BatchModel& model, const JsonOutput& figures);
+  void add_rendered(const BatchModel& model, const Path& folder, const JsonOutput& figures);
   void add_failed(const std::string& message);
   void add_worker(const std::string& device);
 

@@ -12,7 +12,6 @@
 #include "app/jobs/work_queue.h"
 #include "app/process_memory.h"
 #include "core/parallel.h"
-#include "core/planned_outputs.h"
 #include "session/render_session.h"
 
 namespace sundog {
@@ -105,8 +104,6 @@ class BatchWorker {
       return true;
     } catch (const WriteError& error) {
       give_up(WorkerEvent::Fatal, error.what());
-    } catch (const FileAtRisk& error) {
-      give_up(WorkerEvent::AtRisk, error.what());
     } catch (const DenoiserFailure& error) {
       const std::scoped_lock lock(run.mutex);
       run.denoiser_failure = error.cause();
@@ -175,7 +172,6 @@ class BatchWorker {
     run.options = options_;
     run.options.request.inputs = {model.input};
     run.staged = stage_model(run.options, model, device_.is_gpu(), run.warnings);
-    PlannedOutputs{options_.stats}.require_all_spared(run.staged.files);
     check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(options_, 0), run.warnings);
     judge_warnings(run);
     MemoryEstimate estimate;

@@ -17,7 +17,6 @@ enum class WorkerEvent : uint8_t {
   Failed,    ///< For a reason of its own, with "stage" and "text".
   Broken,    ///< This process cannot go on, and any model in it may be the cause. With "text".
   Fatal,     ///< No worker could go on. With "text".
-  AtRisk,    ///< The same, since a model has read the file that --stats names.
 };
 
 /// How many models keep all of the worker's stages busy.

@@ -1,6 +1,7 @@
 #include "app/jobs/checkpoint.h"
 
 #include "app/messages.h"
+#include "core/planned_outputs.h"
 #include "core/text.h"
 #include "session/output/metadata.h"
 
@@ -125,7 +126,8 @@ void protect_earlier_film(const Path& path, const Film& whole) {
 }
 
 void require_no_film(const Path& path) {
-  if (has_film_signature(path)) fail("{}: it holds a render's samples; remove it, or name another file", path.string());
+  if (has_film_signature(path))
+    throw FileAtRisk(path.string() + ": it holds a render's samples; remove it, or name another file");
 }
 
 }  // namespace sundog

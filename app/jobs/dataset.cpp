@@ -189,7 +189,7 @@ StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bo
   own.request.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
   const ReadLog log;
   Scene scene = load_inputs(own.request, warnings);
-  JsonOutput transforms = describe_source(model, log.files(), is_gpu);
+  JsonOutput transforms = describe_source(model, log.files(Reader::Library), is_gpu);
   own.request.load.model.camera.clear();
   const Normalization normalization = normalize_model(own.request, scene, model.input, warnings);
   StagedModel staged{.views = place_views(own, model.source, normalization.radius)};
@@ -201,7 +201,6 @@ StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bo
   staged.shot.load_seconds += seconds;
   transforms.update(describe_views(own, normalization, staged));
   staged.transforms = std::move(transforms);
-  staged.files = log.files();
   return staged;
 }
 

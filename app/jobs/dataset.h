@@ -32,8 +32,7 @@ std::vector<Camera> place_views(const BatchOptions& options, std::string_view so
 struct StagedModel {
   Shot shot;  ///< Lit for a view from the front, and alike for all.
   std::vector<Camera> views;
-  JsonOutput transforms;    ///< All of transforms.json but the warnings.
-  std::vector<Path> files;  ///< That were read for it.
+  JsonOutput transforms;  ///< All of transforms.json but the warnings.
 };
 
 StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bool is_gpu, Warnings& warnings);

@@ -22,9 +22,11 @@ bool has_model_extension(const Path& path) {
 
 bool has_foreign_extension(const Path& path) {
   constexpr std::string_view known[] = {
-      ".3dm",  ".3ds", ".3mf", ".abc",  ".amf",  ".blend", ".c4d", ".dae", ".drc", ".dxf", ".fbx", ".ifc",   ".iges",
-      ".igs",  ".lwo", ".ma",  ".max",  ".mb",   ".mha",   ".mhd", ".mrc", ".off", ".pcd", ".skp", ".splat", ".spz",
-      ".step", ".stp", ".usd", ".usda", ".usdc", ".usdz",  ".vox", ".vrm", ".vti", ".vtk", ".vtp", ".wrl",   ".x3d"};
+      ".3dm",    ".3ds",    ".3mf",   ".abc",     ".ac",   ".amf",  ".blend", ".c4d",    ".dae",  ".dcm",  ".drc",
+      ".dwg",    ".dxf",    ".e57",   ".fbx",     ".ifc",  ".iges", ".igs",   ".ksplat", ".las",  ".laz",  ".lwo",
+      ".ma",     ".max",    ".mb",    ".md5mesh", ".mha",  ".mhd",  ".mrc",   ".off",    ".pcd",  ".pmx",  ".skp",
+      ".sldasm", ".sldprt", ".splat", ".spz",     ".step", ".stp",  ".usd",   ".usda",   ".usdc", ".usdz", ".vox",
+      ".vrm",    ".vti",    ".vtk",   ".vtp",     ".vtu",  ".wrl",  ".x",     ".x3d"};
   return std::ranges::count(known, file_extension(path)) > 0;
 }
 

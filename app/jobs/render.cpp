@@ -118,7 +118,6 @@ ExitStatus run_render(const RenderOptions& options) {
   if (is_film_name(named.output)) {
     require_writable(named.output);
   } else {
-    require_no_film(named.output);
     require_writable_outputs(named.output, named.request.render.values().passes, named.has_pass_files);
   }
   return StillRender(named).run();

@@ -50,6 +50,7 @@ void RenderJob::plan_output(const Path& output, std::span<const Pass> passes) {
   for (const Path& file : output_files(output, passes, options_.has_pass_files)) {
     if (is_same_file(file, options_.stats) || is_same_file(file, options_.checkpoint))
       throw FileAtRisk(file.string() + ": an image goes there, so --stats and --checkpoint need other names");
+    require_no_film(file);
     outputs_.add(file);
   }
 }
@@ -166,6 +167,7 @@ std::string RenderJob::conclude(const Shot& shot) {
 
 void RenderJob::write_stats(uint64_t failed_frames, uint64_t skipped_frames) {
   if (options_.stats.empty()) return;
+  require_no_film(options_.stats);  // a checkpoint may have been set aside under this name
   write_file(options_.stats,
              json_text({{"device", device().name()},
                         {"width", width_},

@@ -1,5 +1,6 @@
 #include "app/soak/report.h"
 
+#include "app/jobs/checkpoint.h"
 #include "app/messages.h"
 #include "app/progress.h"
 #include "app/soak/replay.h"
@@ -39,6 +40,7 @@ SoakReport::SoakReport(const SoakOptions& options) : options_(options) {
   }
   for (const Path& path : {options_.report, options_.contact_sheet, options_.fault_folder / "soak-fault.json"}) {
     if (!path.empty()) require_writable(path);
+    require_no_film(path);
   }
   if (!options_.contact_sheet.empty()) sheet_.emplace();
 }

@@ -1,6 +1,7 @@
 // sundog-view, which `sundog view` and `sundog soak --window` start.
 #include <csignal>
 
+#include "app/jobs/checkpoint.h"
 #include "app/viewer/soak_window.h"
 #include "app/viewer/viewer.h"
 #include "core/planned_outputs.h"
@@ -12,6 +13,7 @@ volatile std::sig_atomic_t is_asked_to_end = 0;
 
 ExitStatus view(const ViewOptions& options, const Stopwatch& launch) {
   if (!options.stats.empty()) require_writable(options.stats);
+  require_no_film(options.stats);
   PlannedOutputs{options.stats}.require_all_spared(options.request.named_files());
   if (options.request.render.values().denoises) require_denoiser();
   Window window(options.request.size(), true);

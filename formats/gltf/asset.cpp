@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "core/read_log.h"
 #include "core/text.h"
 #include "formats/gltf/compression.h"
 #include "formats/gltf/uri.h"
 #include "formats/image/image_file.h"
+#include "formats/json_syntax.h"
 
 namespace sundog::gltf {
 namespace {
@@ -38,17 +40,19 @@ constexpr std::string_view known_extensions[] = {"EXT_mesh_gpu_instancing",
 
 bool is_known(const JsonNode& extension) { return std::ranges::count(known_extensions, extension.text()) > 0; }
 
-/// Of the distinct files that hold buffers. One that is missing is reported if it is needed.
-uint64_t external_bytes(const JsonNode& buffers, const Path& folder) {
+/// Finds the files of buffers or images, needed or not, and adds up the buffers' bytes. One that is missing is reported
+/// if it is needed.
+uint64_t note_external_files(const JsonNode& list, const Path& folder) {
   std::set<Path> files;
   uint64_t total = 0;
-  for (const JsonNode& buffer : buffers.items()) {
-    const std::string_view uri = buffer["uri"].text();
-    if (uri.empty() || is_data_uri(uri)) continue;
+  for (const JsonNode& entry : list.items()) {
     try {
+      const std::string_view uri = entry["uri"].text();
+      if (uri.empty() || is_data_uri(uri)) continue;
       const Path path = find_uri(folder, uri);
+      ReadLog::note(path, Reader::Nobody);
       if (files.insert(path).second)
-        total += min<uint64_t>(std::filesystem::file_size(path), buffer["byteLength"].whole());
+        total += min<uint64_t>(std::filesystem::file_size(path), entry["byteLength"].whole());
     } catch (const Error&) {
       continue;
     }
@@ -67,7 +71,9 @@ std::string read_start(const Path& path, uint64_t length) {
 
 }  // namespace
 
-Asset::Asset(const Path& path) : name_(path.string()), folder_(path.parent_path()), file_(read_file(path)) {
+Asset::Asset(const Path& path) : name_(path.string()), folder_(path.parent_path()) {
+  require_plausible_json(path);
+  file_ = read_file(path);
   if (file_.starts_with("\xff\xfe") || file_.starts_with("\xfe\xff")) file_ = read_text_file(path);
   if (file_.starts_with("version https://git-lfs")) fail("{}: this is a Git LFS pointer, not the model itself", name_);
   stored_bytes_ = file_.size();
@@ -82,7 +88,8 @@ Asset::Asset(const Path& path) : name_(path.string()), folder_(path.parent_path(
   }
   if (!missing.empty()) fail("{}: requires an extension that is not supported: {}", name_, missing);
 
-  stored_bytes_ += external_bytes((*this)["buffers"], folder_);
+  stored_bytes_ += note_external_files((*this)["buffers"], folder_);
+  note_external_files((*this)["images"], folder_);
   buffers_ = std::vector<Lazy<std::string>>((*this)["buffers"].size());
   views_ = std::vector<Lazy<std::string>>((*this)["bufferViews"].size());
   accessors_ = std::vector<Lazy<Accessor>>((*this)["accessors"].size());

@@ -431,7 +431,10 @@ class Importer {
       scene_.cameras.emplace_back(choice_label(info_.cameras, views.size()), view->camera);
       views.push_back(*view);
     }
-    if (options_.camera == "none") return;
+    if (options_.camera == "none") {
+      if (info_.objects == 0 && !views.empty()) context_.warnings.add(asset_.name(), "its cameras are not used");
+      return;
+    }
     const std::optional<uint32_t> chosen = choose("camera", options_.camera, info_.cameras);
     if (views.empty() || (!chosen && info_.objects > 0 && (scene_.camera || first_instance_ > 0))) return;
     const auto& [camera, aspect] = views[chosen.value_or(0)];

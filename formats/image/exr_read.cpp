@@ -25,17 +25,23 @@ namespace {
 struct ExrLayer {
   enum Role : uint8_t { Red, Green, Blue, Alpha, Luminance, Chroma, Other };
 
-  int part = 0;
+  int part = 0, channel_count = 0;
   std::string name;
   std::array<std::string, Other + 1> channels;  ///< Their full names; empty where there is none.
 
   bool has(Role role) const { return !channels[role].empty(); }
-  bool is_picture() const {
-    constexpr std::string_view words[] = {"",    "combined", "beauty", "composite", "final", "image",     "rgba",
-                                          "rgb", "c",        "color",  "colour",    "main",  "finalimage"};
-    return std::ranges::count(words, lowercase(name.substr(name.rfind('.') + 1))) > 0;
+  /// From 0 to 3: how surely its name says that it is the picture. An albedo pass may be called "Color" too.
+  int certainty() const {
+    constexpr std::string_view sure[] = {"combined", "beauty", "composite", "final", "finalimage", "main"},
+                               likely[] = {"image", "rgba", "rgb", "c", "color", "colour"};
+    const std::string whole = lowercase(name), last = whole.substr(whole.rfind('.') + 1);
+    if (whole.empty() || whole == "composite.combined") return 3;
+    return std::ranges::count(sure, last) > 0 ? 2 : static_cast<int>(std::ranges::count(likely, last));
   }
-  auto rank() const { return std::tuple(has(Red) || has(Chroma), is_picture(), has(Luminance), name.empty()); }
+  bool is_color() const {
+    return std::ranges::count_if(std::array{Red, Green, Blue}, [this](Role role) { return has(role); }) > 1;
+  }
+  auto rank() const { return std::tuple(is_color() || has(Chroma), certainty(), has(Luminance), name.empty()); }
 };
 
 std::vector<ExrLayer> layers_of(const Imf::MultiPartInputFile& file) {
@@ -53,6 +59,7 @@ std::vector<ExrLayer> layers_of(const Imf::MultiPartInputFile& file) {
       const size_t start = name.rfind('.') + 1;
       ExrLayer& layer = by_prefix[name.substr(0, start)];
       layer.part = part;
+      ++layer.channel_count;
       layer.name = start > 0 ? name.substr(0, start - 1) : file.parts() > 1 ? header.name() : "";
       std::string& slot = layer.channels[find_named(roles, lowercase(name.substr(start))).value_or(Other)];
       if (slot.empty()) slot = name;
@@ -96,7 +103,7 @@ void read_channels(Imf::InputPart part, const ExrLayer& layer, std::span<Rgba> p
     frame.insert(layer.channels[role], Imf::Slice::Make(Imf::FLOAT, &first, window, sizeof(Rgba),
                                                         sizeof(Rgba) * static_cast<size_t>(sides_of(window).x)));
   };
-  const bool is_color = layer.has(Red) && (layer.has(Green) || layer.has(Blue));
+  const bool is_color = layer.is_color();
   constexpr ExrLayer::Role grays[] = {Luminance, Red, Green, Blue, Other, Alpha, Chroma};
   const auto shown = *std::ranges::find_if(grays, [&](ExrLayer::Role role) { return layer.has(role); });
   Rgba& first = pixels.front();
@@ -140,8 +147,12 @@ Bitmap read_exr(const Path& path) try {
   } else {
     read_channels(Imf::InputPart(file, layer.part), layer, bitmap.floats);
   }
-  if (layers.size() > 1 && !layer.is_picture())
-    bitmap.substitution = "no layer is named as the picture; using " + quote(layer.name);
+  const auto is_as_good = [&](const ExrLayer& other) { return other.rank() == layer.rank(); };
+  if (layers.size() > 1 && (layer.certainty() == 0 || std::ranges::count_if(layers, is_as_good) > 1))
+    bitmap.substitution = "no one layer is named as the picture; using " + quote(layer.name);
+  if (!layer.is_color() && !layer.has(ExrLayer::Luminance) &&
+      layer.channel_count > (layer.has(ExrLayer::Alpha) ? 2 : 1))
+    bitmap.substitution = "no channels are named as colours; using one of them as grey";
 
   // An environment map's directions are defined over its data window.
   const bool is_reframed = !Imf::hasEnvmap(header) && data != display && data.intersects(display);

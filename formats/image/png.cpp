@@ -1,10 +1,24 @@
 // libpng, unlike stb_image, tests the checksums and inflates no more than the image needs.
 #include <png.h>
+#include <zlib.h>
 
 #include "formats/image/decoders.h"
 
 namespace sundog {
 namespace {
+
+/// libpng finds a damaged chunk only when it gets there, by which time a small file may have filled the memory.
+void check_data_chunks(std::string_view bytes, const std::string& name) {
+  constexpr size_t signature_bytes = 8, frame_bytes = 12;
+  for (size_t at = signature_bytes; at + frame_bytes <= bytes.size();) {
+    const auto* const chunk = reinterpret_cast<const png_byte*>(&bytes[at]);
+    const size_t length = png_get_uint_32(chunk);
+    if (length > bytes.size() - at - frame_bytes) return;
+    if (bytes.substr(at + 4, 4) == "IDAT" && crc32_z(0, chunk + 4, 4 + length) != png_get_uint_32(chunk + 8 + length))
+      fail("{}: the PNG file is damaged: a checksum fails", name);
+    at += frame_bytes + length;
+  }
+}
 
 class PngDecoder {
  public:
@@ -86,6 +100,9 @@ class PngDecoder {
 
 }  // namespace
 
-Bitmap decode_png(std::string_view bytes, const std::string& name) { return PngDecoder(bytes, name).decode(); }
+Bitmap decode_png(std::string_view bytes, const std::string& name) {
+  check_data_chunks(bytes, name);
+  return PngDecoder(bytes, name).decode();
+}
 
 }  // namespace sundog

@@ -52,6 +52,7 @@ class MtlReader {
       const std::string keyword = lowercase(file_.keyword);
       if (keyword != "ns" && keyword != "kd" && order.size() <= blender_mtl_order.size()) order += keyword + ' ';
       if (order == blender_mtl_order && !materials_.empty()) materials_.back().is_from_blender = true;
+      if (keyword.starts_with("map_") || keyword == "disp" || keyword == "decal" || keyword == "refl") note_map_file();
       if (keyword == "newmtl") {
         materials_.push_back({.name = std::string(file_.arguments), .is_from_blender = has_blender_heading});
         order.clear();
@@ -139,6 +140,14 @@ class MtlReader {
       return false;
     }
     return true;
+  }
+
+  /// So that no output replaces it, even if the map is ignored. Its name is the whole line or the last word.
+  void note_map_file() const {
+    for (const std::string_view name :
+         {file_.arguments, file_.arguments.substr(file_.arguments.find_last_of(" \t") + 1)}) {
+      if (const std::optional<Path> found = find_companion(folder_, name)) return ReadLog::note(*found, Reader::Nobody);
+    }
   }
 
   /// Reads the options, then takes the rest of the line as a file name, which may hold spaces.

@@ -374,7 +374,7 @@ namespace {
 void import_ply(const Path& path, ImportContext& context) {
   const std::string name = path.string();
   PlyFile file = read_ply(path, context.warnings, true);
-  if (file.mesh.positions.empty()) context.warnings.add(name, "the file has no vertices");
+  if (file.mesh.positions.empty()) context.warnings.add(name, "the file has no vertices to show");
   if (file.mesh.triangles.empty()) make_point_cloud(file.mesh, name, context.warnings);
   if (file.textures.size() > 1 && file.triangle_textures.empty() && !file.mesh.uvs.empty())
     context.warnings.add(name, "only the first texture is used, as the faces have no texnumber");

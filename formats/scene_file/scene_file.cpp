@@ -69,14 +69,22 @@ class SceneFileReader {
   }
 
  private:
-  /// In --with, one that names no source also turns and dims that of --env.
+  /// One that names neither a source nor a colour also turns and dims that of --env.
   void read_environment(const JsonNode& node, bool is_with) {
     const EnvironmentEdit source = read_environment_source(node, folder_);
-    const auto make = [&] { return context_.sequences().editor.source_of(source, context_.warnings); };
-    scene_.environment = source.source == LightSource::File ? named_at(node.get("file").place(), make) : make();
-    const EnvironmentChange change = adjust_environment(node, scene_.up, *scene_.environment);
-    scene_.is_environment_from_with = is_with && source.source != LightSource::Color;
-    scene_.environment_change = is_with && source.source == LightSource::Color ? std::optional(change) : std::nullopt;
+    const bool names_light = source.source != LightSource::Color || node.find("color") || node.find("temperature");
+    const EnvironmentChange change = read_environment_change(node);
+    scene_.is_environment_from_with = is_with && names_light;
+    scene_.environment_change = names_light ? std::nullopt : std::optional(change);
+    // There is no point in turning a uniform light, so this is meant for the light that the scene has, or will get.
+    if (!names_light && node.find("rotate") && (is_with || scene_.environment)) {
+      if (!scene_.environment) return;
+      scene_.environment->transform(inverse(rotation_to(scene_.up)));
+    } else {
+      const auto make = [&] { return context_.sequences().editor.source_of(source, context_.warnings); };
+      scene_.environment = source.source == LightSource::File ? named_at(node.get("file").place(), make) : make();
+    }
+    adjust_environment(node, scene_.up, *scene_.environment);
   }
 
   Appearance appearance(const JsonNode& node) {

@@ -209,12 +209,13 @@ EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder
   return {.source = LightSource::Color};
 }
 
-EnvironmentChange adjust_environment(const JsonNode& node, Vec3d up, Environment& environment) {
-  const EnvironmentChange change{light_color(node), read_rotation(node)};
+EnvironmentChange read_environment_change(const JsonNode& node) { return {light_color(node), read_rotation(node)}; }
+
+void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment) {
+  const EnvironmentChange change = read_environment_change(node);
   environment.brighten(change.gain);
   environment.transform(change.turn);
   environment.transform(rotation_to(up));
-  return change;
 }
 
 Vec3d read_up(const JsonNode& node) { return normalize(direction(node)); }

@@ -18,7 +18,8 @@ Camera read_camera(const JsonNode& node, Camera camera);
 void read_settings(const JsonNode& node, RenderSettings& settings);
 EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder);
 /// Tints and turns what that source gives.
-EnvironmentChange adjust_environment(const JsonNode& node, Vec3d up, Environment& environment);
+void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment);
+EnvironmentChange read_environment_change(const JsonNode& node);
 Vec3d read_up(const JsonNode& node);
 void read_light(const JsonNode& node, Scene& scene);
 /// Its images are decoded by the context's next finish().

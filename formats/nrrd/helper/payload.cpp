@@ -5,8 +5,10 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "core/text.h"
@@ -16,7 +18,7 @@ namespace {
 
 constexpr size_t piece_bytes = 1 << 20;
 /// bzip2 can shrink an empty mask a million times, so a small scan is not judged.
-constexpr uint64_t unjudged_bytes = 256 << 20, most_growth = 100'000;
+constexpr uint64_t unjudged_samples = 1 << 28, most_growth = 100'000;
 
 /// One data file, decoded.
 class DataFile {
@@ -41,7 +43,7 @@ class DataFile {
   }
 
   void require_plausible(uint64_t bytes) const {
-    if (bytes > unjudged_bytes && bytes / most_growth > stored_)
+    if (bytes / sample_bytes(layout_.type) > unjudged_samples && bytes / most_growth > stored_)
       fail("{}: {} bytes would unpack to {}, which is more than a scan's do; if that is right, save it with gzip",
            path_.string(), stored_, bytes);
   }
@@ -88,11 +90,13 @@ class DataFile {
       size_t size = 0;
       for (char text[128]; size + sizeof(Sample) <= bytes.size() && std::fscanf(file_, "%127s", text) == 1;) {
         const std::string_view word(text, std::string_view(text).find_last_not_of(',') + 1);
-        if (word.empty()) continue;
+        if (word.starts_with('#')) std::ignore = std::fscanf(file_, "%*[^\r\n]");
+        if (word.empty() || word.starts_with('#')) continue;
         const std::optional<double> value = parse_number(word);
         using Limits = std::numeric_limits<Sample>;
-        if (!value || (Limits::is_integer && !(*value >= static_cast<double>(Limits::lowest()) &&
-                                               *value < static_cast<double>(Limits::max()) + 1)))
+        if (!value ||
+            (Limits::is_integer && !(*value == std::floor(*value) && *value >= static_cast<double>(Limits::lowest()) &&
+                                     *value < static_cast<double>(Limits::max()) + 1)))
           reject("a word in it is not a number of the header's type");
         const auto sample = static_cast<Sample>(*value);
         std::memcpy(&bytes[std::exchange(size, size + sizeof(sample))], &sample, sizeof(sample));

@@ -47,9 +47,10 @@ std::string attached_header(const Path& path) {
   constexpr size_t max_header_bytes = 64 << 20;
   std::ifstream file(path, std::ios::binary);
   std::string header;
-  for (char c = 0;
-       header.size() < max_header_bytes && !header.ends_with("\n\n") && !header.ends_with("\n\r\n") && file.get(c);)
-    header.push_back(c);
+  const auto is_whole = [&] {
+    return header.ends_with("\n\n") || header.ends_with("\n\r\n") || header.ends_with("\r\r");
+  };
+  for (char c = 0; header.size() < max_header_bytes && !is_whole() && file.get(c);) header.push_back(c);
   return header;
 }
 

@@ -61,6 +61,10 @@ TEST_F(NothingIgnored, AnEnvironmentFromAFlagIsTurnedAndDimmed) {
   EXPECT_NEAR(picture(R"(--env sky.exr --with '{"environment":{"intensity":0.5,"rotate":[0,90,0]}}')"), expected, 1e-4);
   EXPECT_NEAR(picture(R"(--env sky.exr --with '{"edits":{"environment":{"intensity":0.5,"turn":90}}}')"), expected,
               1e-4);
+  write("turned.json", R"({"version":1,"environment":{"intensity":0.5,"rotate":[0,90,0]}})");
+  write("own.json", R"({"version":1,"environment":{"file":"sky.exr"}})");
+  EXPECT_NEAR(picture("turned.json --env sky.exr"), expected, 1e-4);
+  EXPECT_NEAR(picture("own.json turned.json"), expected, 1e-4);
   EXPECT_EQ(errors, "");
   picture(R"(--env 1,1,1 --with '{"environment":{"file":"sky.exr"}}')");
   EXPECT_THAT(errors, mentions("replaced by that of --env"));
@@ -94,6 +98,10 @@ TEST_F(NothingIgnored, FilesOutsideAreRefusedOrRecordedAndNeverEchoed) {
   EXPECT_THAT(errors, testing::Not(mentions("SECRET")));
   EXPECT_EQ(shell("grep -r SECRET out"), 1) << output;
   EXPECT_THAT(transforms("texture").at("warnings").dump(), mentions("t.png", "outside the batch's folder"));
+  EXPECT_EQ(run("batch in -o out --views 1 --confine in"), 1);
+  EXPECT_THAT(errors, mentions("1 skipped", "4 failed"));
+  EXPECT_EQ(shell("\"$S\" convert in/data.nhdr a.vdb --confine in"), 1);
+  EXPECT_THAT(errors, mentions("outside --confine"));
 }
 
 TEST_F(NothingIgnored, NoControlCharacterReachesTheTerminal) {

@@ -48,8 +48,14 @@ TEST_F(NothingLost, NoOutputReplacesAnInput) {
   expect_spared(texture, "\"$S\" soak in/m.obj --device cpu --frames 1 --contact-sheet " + texture);
   for (const char* file : {"list.txt", "in/m.obj", "in/m.mtl"})
     expect_spared(file, small(fmt::format("batch list.txt -o out --stats {}", file)));
-  ASSERT_EQ(shell(small("batch list.txt -o out")), 0) << errors;
-  expect_spared("in/m.mtl", small("batch list.txt -o out --stats in/m.mtl"));
+  for (int run = 0; run < 2; ++run) EXPECT_EQ(shell(small("batch list.txt -o out --stats s.json")), 0) << errors;
+}
+
+TEST_F(NothingLost, NorAFileThatAModelNamesAndSundogHasNoUseFor) {
+  write("in/m.mtl", "newmtl a\nmap_Ka -s 2 2 t.0000.png\n");
+  write("in/m.gltf", R"({"asset":{"version":"2.0"},"images":[{"uri":"t.0000.png"}]})");
+  for (const char* model : {"in/m.obj", "in/m.gltf"})
+    expect_spared("in/t.0000.png", small(fmt::format("render {} -o in/t.0000.png", model)));
 }
 
 TEST_F(NothingLost, ABatchKeepsOtherFilesOfItsOwnNames) {
@@ -61,6 +67,8 @@ TEST_F(NothingLost, ABatchKeepsOtherFilesOfItsOwnNames) {
   write("mine/.download.partial/a", "kept");
   ASSERT_EQ(shell(small("batch in -o mine")), 0) << errors;
   EXPECT_EQ(read_file(path("mine/.download.partial/a")), "kept");
+  ASSERT_EQ(shell("(cd mine/m-* && mv 000.png own.png) && " + small("batch in -o mine")), 0) << errors;
+  EXPECT_EQ(shell("cd mine/m-* && cmp 000.png own.png"), 0);
 }
 
 TEST_F(NothingLost, AnotherRendersSamplesStay) {

@@ -23,6 +23,23 @@ TEST_F(ImageConventions, RadianceRowsMayRunInAnyOrder) {
               mentions("a.hdr", "XYZE"));
 }
 
+TEST_F(ImageConventions, TheExrLayerThatIsMostSurelyThePictureIsTaken) {
+  const auto chosen = [this](const std::vector<std::string>& layers) {
+    const float values[] = {0, 1};
+    std::vector<FloatChannel> channels;
+    for (size_t i = 0; i < layers.size(); ++i) {
+      for (const char* name : {".R", ".G", ".B"}) channels.push_back({layers[i] + name, &values[i]});
+    }
+    write_channels(path("a.exr"), 1, 1, channels, {});
+    const Bitmap bitmap = read_bitmap(path("a.exr"));
+    return layers.at(static_cast<size_t>(bitmap.floats.at(0).color.z)) + (bitmap.substitution.empty() ? "" : "?");
+  };
+  EXPECT_EQ(chosen({"Albedo.Color", "View.Combined"}), "View.Combined");
+  EXPECT_EQ(chosen({"A.Combined", "Composite.Combined"}), "Composite.Combined");
+  EXPECT_EQ(chosen({"A.Combined", "B.Combined"}), "A.Combined?");
+  EXPECT_EQ(chosen({"diffuse", "specular"}), "diffuse?");
+}
+
 TEST_F(ImageConventions, NetpbmValuesCountUpToTheirOwnWhite) {
   for (const std::string_view file : {"P5 2 1 1028\n\x02\x02\x04\x04", "P6 2 1 64\n   @@@", "P2 2 1 # grey\n10 5 10"}) {
     const Image image = read_image(write("a.pnm", file));

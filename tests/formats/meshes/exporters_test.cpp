@@ -79,6 +79,8 @@ TEST_F(Exporters, AFileThatInflatesAsNoModelDoesIsRefused) {
       load_error(
           write("a.gltf.gz", repeated((std::ostringstream() << std::ifstream(path("piece.gz")).rdbuf()).str(), 1000))),
       mentions("a.gltf.gz", "inflates by more than"));
+  write_gzip(path("a.json.gz"), fmt::format("[{}", repeated("{},", 2 << 20)));
+  EXPECT_THAT(load_error(path("a.json.gz")), mentions("a.json.gz", "inflates by more than"));
 }
 
 }  // namespace
