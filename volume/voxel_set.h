@@ -78,7 +78,7 @@ class VoxelSet {
   /// Without the background at its far sides, which is most of each block of a flat scan.
   struct CroppedBlock {
     CroppedBlock(const Block& whole, Vec3i kept);
-    size_t offset(Vec3i at) const { return static_cast<size_t>((at.z * size.y + at.y) * size.x + at.x); }
+    size_t offset(Vec3i at) const { return static_cast<uint32_t>((at.z * size.y + at.y) * size.x + at.x); }
 
     Vec3i size;
     std::vector<float> values;

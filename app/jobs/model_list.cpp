@@ -75,7 +75,10 @@ class FolderSearch {
     visit(root_);
     std::erase_if(models_, [&](const std::string& model) { return included_.contains(plain_path(model)); });
     std::ranges::sort(models_);
-    std::ranges::stable_partition(models_, std::not_fn(has_foreign_extension));
+    std::vector<std::string> foreign;
+    std::ranges::copy_if(models_, std::back_inserter(foreign), has_foreign_extension);
+    std::erase_if(models_, has_foreign_extension);
+    models_.insert(models_.end(), foreign.begin(), foreign.end());
     return std::move(models_);
   }
 

@@ -148,7 +148,8 @@ std::vector<Rgb> painted_colors(std::string_view text, size_t points, const Path
     std::string_view rest = text.substr(at + key.size());
     for (std::string_view word = take_word(rest); word.size() >= digits; word.remove_prefix(digits)) {
       uint32_t code = 0;
-      if (std::from_chars(word.data(), word.data() + digits, code, 16).ptr != word.data() + digits) break;
+      const std::string_view hex = word.substr(0, digits);
+      if (std::from_chars(hex.begin(), hex.end(), code, 16).ptr != hex.end()) break;
       colors.push_back(Vector3<uint32_t>{code >> 16 & 255, code >> 8 & 255, code & 255}.as<float>() / 255);
     }
   }

@@ -10,9 +10,9 @@ TEST(FlatScans, InterpolateAsAnyScanAndStoreLittleBesideTheirSlices) {
   for (const Vec3i size : {Vec3i{731, 725, 1}, Vec3i{2, 731, 725}, Vec3i{725, 3, 731}}) {
     VoxelSet voxels;
     for (int z = 0; z < size.z; z += 8) {
-      std::vector<float> slab;
-      for (int i = 0; i < size.x * size.y * min(8, size.z - z); ++i)
-        slab.push_back(flat_scan_value({i % size.x, i / size.x % size.y, z + i / size.x / size.y}));
+      std::vector<float> slab(size_t{8} * size.x * size.y);
+      for (int i = 0; i < std::ssize(slab); ++i)
+        slab[i] = flat_scan_value({i % size.x, i / size.x % size.y, z + i / size.x / size.y});
       voxels.add_slab(slab.data(), size, z);
     }
     const Transform to_world = translation({5, 6, 7}) * scaling({1, 2, 3});

@@ -149,7 +149,8 @@ class DataFile {
     const auto next = [this] { return std::max(std::getc(file_), 0); };
     size_t size = 0;
     for (int byte = 0; size < bytes.size() && (zeros_ > 0 || (byte = std::getc(file_)) != EOF); byte = 0) {
-      if (zeros_ == 0 && byte == 0 && (zeros_ = next()) == 0) {
+      if (zeros_ == 0 && byte == 0) zeros_ = next();
+      if (zeros_ == 0 && byte == 0) {
         zeros_ = next();
         zeros_ += next() << 8;
       }

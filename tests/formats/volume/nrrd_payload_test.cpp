@@ -36,8 +36,9 @@ class NrrdPayloads : public VolumeFileTest {
       BZ2_bzBuffToBuffCompress(coded.data(), &size, bytes.data(), static_cast<unsigned>(bytes.size()), 9, 0, 0);
       return coded.substr(0, size);
     }
-    for (const int byte : bytes) {
-      if (encoding == "raw" || (encoding == "zrl" && byte != 0)) coded.push_back(static_cast<char>(byte));
+    for (const char stored : bytes) {
+      const int byte = static_cast<unsigned char>(stored);
+      if (encoding == "raw" || (encoding == "zrl" && byte != 0)) coded.push_back(stored);
       if (encoding == "zrl" && byte == 0) coded.append("\0\1", 2);
       if (encoding == "hex") coded += fmt::format("{:02x}\n", byte);
       if (encoding == "ascii") coded += fmt::format("{}, ", byte);
