@@ -2,6 +2,7 @@
 #include <openvdb/io/GridDescriptor.h>
 #include <sys/resource.h>
 #include <tbb/global_control.h>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -261,9 +262,13 @@ void send_grid(const openvdb::GridBase& grid, const Path& path, Pipe& pipe) {
 void limit_memory(const Path& path) {
   constexpr rlim_t least_bytes = 256 << 20, most_growth = 128;
   std::error_code ignored;
+  rlim_t held_pages = 0;
+  std::ifstream counts("/proc/self/statm");
+  for (int field = 0; field < 6; ++field) counts >> held_pages;
+  const rlim_t held_bytes = held_pages * static_cast<rlim_t>(getpagesize());
   rlimit limit{};
   getrlimit(RLIMIT_DATA, &limit);
-  limit.rlim_cur = min(limit.rlim_cur, least_bytes + most_growth * file_size(path, ignored));
+  limit.rlim_cur = min(limit.rlim_cur, held_bytes + least_bytes + most_growth * file_size(path, ignored));
   setrlimit(RLIMIT_DATA, &limit);
 }
 

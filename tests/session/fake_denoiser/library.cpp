@@ -33,14 +33,15 @@ void* oidnNewFilter(void* device, const char*) { return device; }
 int oidnGetDeviceInt(void*, const char*) { return 20000; }
 void oidnReadBuffer(void*, size_t, size_t bytes, void* to) { std::memset(to, 0, bytes); }
 
-void oidnExecuteFilter(FakeDevice* device) {
+void oidnExecuteFilter(void* filter) {
+  auto* const device = static_cast<FakeDevice*>(filter);
   const char* const failing = std::getenv("FAILING_DEVICES");
   device->has_failed = failing != nullptr && std::strstr(failing, device->kind) != nullptr;
 }
 
-int oidnGetDeviceError(FakeDevice* device, const char** message) {
+int oidnGetDeviceError(void* device, const char** message) {
   if (message != nullptr) *message = "out of luck";
-  return std::exchange(device->has_failed, false) ? 1 : 0;
+  return std::exchange(static_cast<FakeDevice*>(device)->has_failed, false) ? 1 : 0;
 }
 
 void oidnSetDeviceBool(void*, const char*, bool) {}
