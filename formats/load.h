@@ -29,6 +29,7 @@ struct LoadOptions {
   ModelOptions model;
   std::string confine;  ///< If not empty, the folder outside which no input may read.
   Path batch_folder;    ///< If not empty, an input that reads outside both this and its own folder gets a warning.
+  bool lays_scans_flat = true;  ///< See FlatScan. It is off for a checkpoint from before that layout.
 
   /// Takes the place of reading a texture's file.
   std::function<Bitmap(const Path&)> read_bitmap;

@@ -179,9 +179,10 @@ SparseGrid::SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, 
   build(voxels, name);
 }
 
-SparseGrid::SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_world, const std::string& name)
+SparseGrid::SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_world, const std::string& name,
+                       bool may_lay_flat)
     : grid_to_world_(index_to_world) {
-  const std::optional<FlatScan> flat = as_flat_scan(size);
+  const std::optional<FlatScan> flat = may_lay_flat ? as_flat_scan(size) : std::nullopt;
   voxels.repeat_border(size, flat ? std::optional(flat->axis) : std::nullopt);
   if (flat) {
     const auto axis = [&](int i) { return flat->as_stored(unit_vector(i).as<int>()).as<double>(); };

@@ -36,7 +36,8 @@ class SparseGrid {
   /// `name` is the place to blame if the voxels span more than max_grid_side.
   SparseGrid(const VoxelSet& voxels, const Transform& index_to_world, const std::string& name);
   /// A scan: the voxels from 0 to size - 1, which end sharply half a voxel further out.
-  SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_world, const std::string& name);
+  SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_world, const std::string& name,
+             bool may_lay_flat = true);
 
   GridView view(Memory& memory) const;
   GridView host_view() const;

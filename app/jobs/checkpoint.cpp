@@ -104,6 +104,11 @@ std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wa
   return film;
 }
 
+void follow_checkpoint_layout(RenderOptions& options) {
+  const std::optional<Film> earlier = options.resumes ? header_if_film(options.checkpoint) : std::nullopt;
+  if (earlier && has_only_whole_bricks(earlier->identity)) options.request.load.lays_scans_flat = false;
+}
+
 void protect_earlier_part(const RenderOptions& options, const Film& wanted) {
   const Path& path = options.output;
   if (!has_film_signature(path)) return;  // like any output, it is replaced

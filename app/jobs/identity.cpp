@@ -181,9 +181,9 @@ Identity sample_identity(const JobOptions& options, const Shot& shot, Identity c
   return content;
 }
 
+bool has_only_whole_bricks(const Identity& identity) { return identity.contains(volume_fact); }
+
 void migrate_identity(Identity& stored, const Identity& wanted) {
-  if (wanted.contains(flat_volume_fact) && stored.erase(volume_fact) > 0)
-    stored[flat_volume_fact] = wanted.at(flat_volume_fact);
   stored.erase("--sensitivity");
   if (const auto now = wanted.find("--sensitivity"); now != wanted.end()) stored.insert(*now);
 }

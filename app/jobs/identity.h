@@ -29,8 +29,9 @@ Identity content_identity(const JobOptions& options, const Shot& shot, std::span
 /// `content`, and all else that the samples depend on. Their number is not part of it, nor how they are displayed.
 Identity sample_identity(const JobOptions& options, const Shot& shot, Identity content, bool is_gpu);
 
-/// Version 0.1.0 laid out a flat scan's voxels in another way, and left pbrt's shutter out of the sensitivity. Both
-/// follow from the files, so its samples are still of use.
+/// Whether it has volumes, and none is laid flat.
+bool has_only_whole_bricks(const Identity& identity);
+/// Version 0.1.0 left pbrt's shutter out of the sensitivity. That only scales the sums, so they are still of use.
 void migrate_identity(Identity& stored, const Identity& wanted);
 
 /// Such as "--seed is 1 there and 2 here". Empty if there are none.

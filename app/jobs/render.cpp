@@ -16,6 +16,7 @@ RenderOptions with_part_name(RenderOptions options) {
     options.output = shard_file(Path(options.output).replace_extension(".film"), *shard, must_differ);
   }
   if (options.resumes && options.checkpoint.empty()) options.checkpoint = options.output;
+  follow_checkpoint_layout(options);
   return options;
 }
 
@@ -112,6 +113,7 @@ ExitStatus run_render(const RenderOptions& options) {
   take_rank(ranked);
   if (const auto& shard = ranked.shard) ranked.checkpoint = shard_file(ranked.checkpoint, *shard, shard->is_automatic);
   ranked.request.images = ranked.asks_for_file ? ranked.turntable.value_or(1) : 0;
+  follow_checkpoint_layout(ranked);
   if (ranked.frames) return render_sequence(ranked, *ranked.frames);
   if (ranked.turntable) return render_turntable(ranked, *ranked.turntable);
   const RenderOptions named = with_part_name(ranked);

@@ -15,7 +15,8 @@ void ImportContext::read_volume(const Path& input, const VolumeRequest& own) {
   GridRequest request{
       .roles = own.roles.overridden_by(options.roles()),
       .raw = own.raw.value_or(options.raw),
-      .keeps_signs = keeps_signs || options.keeps_signs || options.style.needs_signs() || own.style.needs_signs()};
+      .keeps_signs = keeps_signs || options.keeps_signs || options.style.needs_signs() || own.style.needs_signs(),
+      .lays_scans_flat = options.lays_scans_flat};
   // Whoever states the extinction means it for the stored values, unless they state a transfer function too.
   std::optional<TransferFunction> transfer = options.style.transfer ? options.style.transfer : own.style.transfer;
   if (!transfer && (options.density_scale || own.has_extinction)) transfer.emplace();

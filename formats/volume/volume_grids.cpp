@@ -142,7 +142,7 @@ class GridLoader {
   MeasuredGrid build(const VoxelGrid& from, Voxels&& voxels) const {
     const bool is_scan = from.dense_size.x > 0;
     const auto grid = is_scan ? std::make_shared<SparseGrid>(std::forward<Voxels>(voxels), from.dense_size,
-                                                             from.index_to_world, place_)
+                                                             from.index_to_world, place_, request_.lays_scans_flat)
                               : std::make_shared<SparseGrid>(voxels, from.index_to_world, place_);
     const GridStatistics values = measure_grid(*grid, is_scan);
     if (const float bulk = values.bright() - values.range.low;

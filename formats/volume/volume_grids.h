@@ -29,6 +29,7 @@ struct GridRequest {
   bool keeps_signs = false;
   /// Another frame of the same sequence, whose roles to follow. A grid that this frame lacks is then empty.
   const VolumeGrids* like = nullptr;
+  bool lays_scans_flat = true;
 };
 
 /// A vector grid in any role but colour gives its length.

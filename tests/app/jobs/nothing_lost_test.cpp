@@ -1,4 +1,5 @@
 // No command destroys a file that the user needs, or work that is finished.
+#include "app/jobs/film_file.h"
 #include "formats/image/image_file.h"
 #include "tests/app/jobs/program_test.h"
 
@@ -84,6 +85,31 @@ TEST_F(NothingLost, AnotherRendersSamplesStay) {
   ASSERT_EQ(shell(small("render in/m.obj -o a.film")), 0) << errors;
   EXPECT_EQ(read_file(path("a.film.old")), other);
   EXPECT_EQ(read_file(path("a.film.old.2")), first);
+}
+
+TEST_F(NothingLost, CheckpointsFromBeforeFlatScansAndShuttersGoOn) {
+  const auto render_as_released = [this](const std::string& input) {
+    const std::string film = path("a.film");
+    const char* const words[] = {"sundog", "render", input.c_str(), "--device", "cpu", "--size",
+                                 "8x8",    "--spp",  "1",           "-q",       "-o",  film.c_str()};
+    auto options = std::get<RenderOptions>(parse_command_line(std::size(words), words));
+    options.request.load.lays_scans_flat = false;
+    std::filesystem::remove(film);
+    ASSERT_EQ(run_render(options), ExitStatus::Done);
+    Film stored = read_film(film);
+    stored.identity.erase("--sensitivity");
+    stored.state.sensitivity = 1;
+    write_film(film, stored);
+  };
+  const std::string scan = write("a_1024x512x1_uint8.raw", std::string(1 << 18, 'a').append(1 << 18, '\0'));
+  const std::string sky =
+      write("a.pbrt", R"(Camera "perspective" "float shutterclose" 0.5 WorldBegin LightSource "infinite")");
+  for (const std::string& input : {scan, sky}) {
+    render_as_released(input);
+    ASSERT_EQ(shell(small(fmt::format("render '{}' --checkpoint a.film --resume -o a.pfm", input))), 0) << errors;
+    EXPECT_THAT(errors, mentions("Resuming"));
+  }
+  EXPECT_TRUE(is_near(read_image(path("a.pfm")).at(0, 0), gray(0.5f), 0.01));
 }
 
 TEST_F(NothingLost, StandardErrorMayBeClosedOrFull) {
