@@ -21,3 +21,12 @@ __device__ void __syncwarp();
 __device__ int __popc(unsigned bits);
 __device__ unsigned atomicAdd(unsigned* sum, unsigned value);
 __device__ void surf2Dwrite(unsigned value, unsigned long long surface, int x_bytes, int y);
+
+// In place of the runtime's C++ header, which brings in what clang cannot read.
+#define __CUDA_RUNTIME_H__
+#include <cuda_runtime_api.h>
+#include <vector_functions.h>
+template <class T>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel);
+template <class T>
+cudaError_t cudaMalloc(T** memory, std::size_t bytes);

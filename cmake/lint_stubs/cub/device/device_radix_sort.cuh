@@ -11,6 +11,6 @@ struct DoubleBuffer {
 struct DeviceRadixSort {
   template <class Key, class Value>
   static cudaError_t SortPairs(void* storage, size_t& bytes, DoubleBuffer<Key>& keys, DoubleBuffer<Value>& values,
-                               unsigned count, int first_bit, int end_bit, cudaStream_t stream);
+                               unsigned count, int first_bit, int end_bit, cudaStream_t stream = {});
 };
 }  // namespace cub

@@ -4,6 +4,6 @@
 namespace cub {
 struct DeviceScan {
   template <class T>
-  static cudaError_t ExclusiveSum(void* storage, size_t& bytes, T* in, T* out, unsigned count, cudaStream_t stream);
+  static cudaError_t ExclusiveSum(void* storage, size_t& bytes, T* in, T* out, unsigned count, cudaStream_t stream = {});
 };
 }  // namespace cub
