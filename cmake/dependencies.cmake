@@ -21,6 +21,7 @@ endfunction()
 
 sundog_find_library(stb stb stb_image.h stb)
 sundog_find_library(deflate deflate libdeflate.h)
+sundog_find_library(isal isal isa-l/igzip_lib.h)
 sundog_find_library(webp webp webp/decode.h)
 sundog_find_library(draco draco draco/compression/decode.h)
 sundog_find_library(meshoptimizer meshoptimizer meshoptimizer.h)

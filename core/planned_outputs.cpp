@@ -21,7 +21,7 @@ void PlannedOutputs::add(const Path& output) {
 }
 
 void PlannedOutputs::require_spared(const Path& input) const {
-  if (const auto identity = are_new() ? std::nullopt : identity_on_disk(input);
+  if (const auto identity = present_.empty() ? std::nullopt : identity_on_disk(input);
       identity && present_.contains(*identity))
     throw FileAtRisk(fmt::format("{}: this file is an input, and would be replaced; give the output another name",
                                  present_.at(*identity).string()));

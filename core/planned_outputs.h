@@ -22,8 +22,6 @@ class PlannedOutputs {
   }
 
   void add(const Path& output);
-  /// Whether none of them exists yet.
-  bool are_new() const { return present_.empty(); }
 
   /// Throws FileAtRisk if `input` is one of them, under any name.
   void require_spared(const Path& input) const;

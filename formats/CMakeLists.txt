@@ -34,4 +34,4 @@ add_executable(sundog-read)
 sundog_add_sources(sundog-read ${helper_folders})
 sundog_optimise(sundog-read 1)
 target_link_libraries(sundog-read PRIVATE sundog_helper_main BZip2::BZip2 ZLIB::ZLIB
-  system::draco system::nifti system::openvdb system::teem)
+  system::draco system::isal system::nifti system::openvdb system::teem)

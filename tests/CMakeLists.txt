@@ -121,6 +121,11 @@ add_test(NAME setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup/choices.sh ${PROJE
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
 
 if(SUNDOG_CUDA)
+  add_executable(sampler_test renderer/fake_cuda/sampler_test.cpp ../renderer/cuda/cuda_sampler.cpp)
+  target_link_libraries(sampler_test PRIVATE sundog_core GTest::gmock GTest::gtest_main)
+  add_dependencies(sundog_tests sampler_test)
+  add_test(NAME sampler_selects_its_gpu COMMAND sampler_test)
+
   set(kept ${PROJECT_BINARY_DIR}/kept-by-nvcc)
   file(MAKE_DIRECTORY ${kept})
   foreach(target sundog_renderer sundog_checked)

@@ -148,14 +148,15 @@ class Supervisor {
     if (event == WorkerEvent::Rendered) assignment.stage = "write";
     for (const std::string warning : message.value("warnings", JsonOutput::array())) print_warning(warning);
     if (event == WorkerEvent::Failed) blame(number, message.at("stage"), text);
-    const Path folder = event == WorkerEvent::Done ? folder_.commit(models_[number]) : Path();
-    if (event == WorkerEvent::Done && !text.empty()) {
-      blame(number, "denoise", text);
-    } else if (event == WorkerEvent::Done) {
-      folder_.record_success(models_[number]);
-      report_.add_rendered(models_[number], folder, message.at("figures"));
-    }
+    if (event == WorkerEvent::Done) on_done(number, message.at("figures"), text);
     if (event == WorkerEvent::Failed || event == WorkerEvent::Done) assigned_.erase(number);
+  }
+
+  void on_done(size_t number, const JsonOutput& figures, const std::string& denoiser_failure) {
+    const Path folder = folder_.commit(models_[number]);
+    if (!denoiser_failure.empty()) return blame(number, "denoise", denoiser_failure);
+    folder_.record_success(models_[number]);
+    report_.add_rendered(models_[number], folder, figures);
   }
 
   void on_ready(const std::string& device, bool is_gpu, const std::string& choice) {

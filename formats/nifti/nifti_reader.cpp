@@ -27,23 +27,25 @@ bool has_nifti_header(const Path& path) try {
 
 VolumeContents read_nifti(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
   NiftiHeader header;
+  const ScanLayout& layout = header.layout;
   Path samples;
+  const auto cut_short = [&] {
+    fail("{}: the file is cut short: {} x {} x {} voxels take {} bytes", samples.string(), layout.size.x, layout.size.y,
+         layout.size.z, layout.bytes());
+  };
   run_in_helper({nifti_job, path}, [&](Pipe& pipe) {
     pipe.send(path.string());
     header = pipe.receive<NiftiHeader>();
     require_readable(pipe.receive_text(), Reader::Library);
     samples = pipe.receive_text();
+    if (header.data_offset + layout.bytes() > InputFile(samples).size_limit()) cut_short();
+    pipe.send(true);
+    pipe.receive<bool>();
   });
-  const ScanLayout& layout = header.layout;
   if (header.volumes > 1) warnings.add(path.string(), "using the first of {:.0f} volumes", header.volumes);
   if (layout.samples_per_voxel > 3) warnings.add(path.string(), "the alpha channel is ignored");
 
-  const auto cut_short = [&] {
-    fail("{}: the file is cut short: {} x {} x {} voxels take {} bytes", samples.string(), layout.size.x, layout.size.y,
-         layout.size.z, layout.bytes());
-  };
   InputFile file(samples);
-  if (header.data_offset + layout.bytes() > file.size_limit()) cut_short();
   file.skip(header.data_offset);
   VolumeContents contents = read_scan(path, layout, choose, [&](std::span<char> slice) {
     if (file.read(slice) < slice.size()) cut_short();

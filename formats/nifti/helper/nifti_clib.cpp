@@ -3,6 +3,7 @@
 
 #include "formats/nifti/nifti_header.h"
 #include "formats/reader/helper/job.h"
+#include "formats/volume/helper/packed_data.h"
 
 namespace sundog {
 namespace {
@@ -65,12 +66,16 @@ void serve_nifti(Pipe& pipe) {
     fail("{}: there is no readable NIfTI header (.hdr) beside it", path.string());
   if (image == nullptr || image->nifti_type == NIFTI_FTYPE_ASCII)
     fail("{}: not a NIfTI file, or its header is damaged or cut short", path.string());
-  pipe.send(describe(*image, path));
+  const NiftiHeader header = describe(*image, path);
+  pipe.send(header);
   // The library's search would take head.nii for head.nii.gz, so it is asked only for the other half of a pair.
   const char* const samples = extension == ".hdr" ? nifti_findimgname(image->iname, image->nifti_type) : path.c_str();
   if (samples == nullptr) fail("{}: the file of voxels (.img) is missing", path.string());
   pipe.send(std::string(extension == ".img" ? image->fname : path.c_str()));
   pipe.send(std::string(samples));
+  pipe.receive<bool>();  // once both may be read
+  if (is_gzip_name(samples)) require_whole_gzip(samples, 0, header.data_offset + header.layout.bytes());
+  pipe.send(true);
 }
 
 const HelperJob job(nifti_job, serve_nifti);

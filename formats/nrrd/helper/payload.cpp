@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/text.h"
+#include "formats/volume/helper/packed_data.h"
 
 namespace sundog {
 namespace {
@@ -46,6 +47,11 @@ class DataFile {
     if (bytes / sample_bytes(layout_.type) > unjudged_samples && bytes / most_growth > stored_)
       fail("{}: {} bytes would unpack to {}, which is more than a scan's do; if that is right, save it with gzip",
            path_.string(), stored_, bytes);
+  }
+
+  void require_whole(uint64_t bytes) const {
+    if (layout_.encoding == PayloadEncoding::Gzip) require_whole_gzip(path_, ftello(file_), bytes);
+    if (layout_.encoding == PayloadEncoding::Bzip2) require_whole_bzip2(path_);
   }
 
   /// Returns how many bytes it passed, which is fewer than `count` only at the end.
@@ -179,6 +185,7 @@ uint64_t read_payload(const PayloadLayout& layout, const std::function<void(std:
   for (const Path& path : layout.files) {
     DataFile file(layout, path);
     file.require_plausible(share);
+    file.require_whole(share);
     if (layout.skipped_bytes >= 0) {
       file.skip(static_cast<uint64_t>(layout.skipped_bytes));
     } else {

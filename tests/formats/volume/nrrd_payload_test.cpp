@@ -81,6 +81,19 @@ TEST_F(NrrdPayloads, AFlippedBitIsAnErrorOrChangesNothing) {
   }
 }
 
+TEST_F(NrrdPayloads, DamageAtTheEndIsFoundBeforeAnySampleIsRead) {
+  for (const std::string encoding : {"gzip", "bzip2"}) {
+    const std::string whole = encoded(encoding, counting(64));
+    const std::string file = nrrd(encoding, whole + whole.substr(0, whole.size() - 12));
+    EXPECT_THAT(refusal(file), mentions("a.nrrd", "cut short"));
+  }
+  // Reading in order would meet the flipped bit first.
+  const std::string whole = encoded("bzip2", counting(64));
+  std::string flipped = whole;
+  flipped[flipped.size() / 2] ^= 1;
+  EXPECT_THAT(refusal(nrrd("bzip2", flipped + whole.substr(0, whole.size() - 12))), mentions("a.nrrd", "cut short"));
+}
+
 TEST_F(NrrdPayloads, DecimalCommasAndBombsAreRefused) {
   EXPECT_THAT(refusal(nrrd("raw", counting(64), "sizes: 4 4 4\nspacings: 1 1 2,25\n")),
               mentions("spacings", "decimal comma"));
