@@ -2,7 +2,7 @@
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(sundog_app STATIC)
-sundog_add_sources(sundog_app . cli jobs soak)
+sundog_add_sources(sundog_app . cli dataset jobs soak)
 target_compile_definitions(sundog_app PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}"
   SUNDOG_TOOLKIT="${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
 target_link_libraries(sundog_app PUBLIC sundog_session PRIVATE CLI11::CLI11 system::stb ZLIB::ZLIB)

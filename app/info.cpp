@@ -2,6 +2,7 @@
 #include "app/messages.h"
 #include "core/text.h"
 #include "formats/json_output.h"
+#include "session/output/object_table.h"
 #include "session/setup.h"
 
 namespace sundog {
@@ -46,6 +47,17 @@ JsonOutput describe_model(const ModelInfo& model) {
           {"animations", animations}};
 }
 
+/// Each name once, however many objects have it.
+JsonOutput describe_objects(const Scene& scene) {
+  std::map<std::pair<std::string, std::string>, size_t> counts;
+  const ObjectList objects = list_objects(scene, std::vector<uint32_t>(scene.media.size()));
+  for (const ObjectRecord& object : *objects) ++counts[{object.tag->name, object.tag->class_label}];
+  JsonOutput rows = JsonOutput::array();
+  for (const auto& [key, count] : counts)
+    rows.push_back({{"name", key.first}, {"label", label_json(key.second)}, {"count", count}});
+  return rows;
+}
+
 JsonOutput describe(const Scene& scene, Warnings& warnings) {
   const uint64_t degenerate_triangles = check_geometry(scene, warnings);
   const SceneSummary summary = summarize(scene);
@@ -77,6 +89,7 @@ JsonOutput describe(const Scene& scene, Warnings& warnings) {
           {"grids", grids},
           {"volumes", volumes},
           {"models", models},
+          {"objects", describe_objects(scene)},
           {"warnings", warnings.list()}};
 }
 

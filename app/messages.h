@@ -22,8 +22,10 @@ void tell(const CommandOptions& options, fmt::format_string<Args...> format, Arg
 
 inline void print_warning(const std::string& warning) { say("sundog: warning: {}", warning); }
 
-inline void print_warnings(const Warnings& warnings) {
-  for (const std::string& warning : warnings.list()) print_warning(warning);
+inline void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_warning(warning);
 }
+
+inline void print_warnings(const Warnings& warnings) { print_warnings(warnings.list()); }
 
 }  // namespace sundog

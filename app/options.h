@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "app/dataset/dataset_options.h"
 #include "session/request.h"
 
 namespace sundog {
@@ -44,20 +45,15 @@ struct RenderOptions : JobOptions {
   bool asks_for_file = true;  ///< By the command, or by a flag that makes sense only for a file.
   std::optional<FrameRange> frames;
   std::optional<uint32_t> turntable;  ///< Frames in one turn.
+  bool spins = false;                 ///< The subject turns, and not the camera.
+  Path poses;
+  Path video;  ///< While `output` names its frames.
   Path checkpoint;
   double checkpoint_seconds = 300;
 };
 
-enum class ViewLayout : uint8_t { Ring, Sphere, Hemisphere };
-constexpr Named<ViewLayout> view_layouts[] = {
-    {"ring", ViewLayout::Ring}, {"sphere", ViewLayout::Sphere}, {"hemisphere", ViewLayout::Hemisphere}};
-
 /// The request's only input is the list of models.
-struct BatchOptions : JobOptions {
-  uint32_t views = 12;
-  std::optional<ViewLayout> layout;
-  std::optional<double> elevation_degrees;  ///< Of a ring.
-  double fov_degrees = 40;
+struct BatchOptions : JobOptions, DatasetOptions {
   std::string extension = ".png";
   bool is_opaque = false;
   bool is_strict = false;  ///< A warning fails its model.

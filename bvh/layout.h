@@ -36,11 +36,13 @@ static_assert(sizeof(WideNode) == 80);
 struct LeafFlag {
   static constexpr uint32_t sphere = 1;
   static constexpr uint32_t instance = 2;
-  static constexpr uint32_t filtered = 4;    ///< Hits count only if the traversal's filter accepts them.
-  static constexpr uint32_t flipped = 8;     ///< The outside is opposite to the winding, or is a sphere's inside.
-  static constexpr uint32_t one_sided = 16;  ///< Camera rays pass through a triangle from behind.
-  static constexpr uint32_t cutaway = 32;    ///< The filter lets all rays through while the camera is behind it.
-  static constexpr uint32_t twin = 64;       ///< All rays pass through a triangle from behind.
+  static constexpr uint32_t filtered = 4;      ///< Hits count only if the traversal's filter accepts them.
+  static constexpr uint32_t flipped = 8;       ///< The outside is opposite to the winding, or is a sphere's inside.
+  static constexpr uint32_t one_sided = 16;    ///< Camera rays pass through a triangle from behind.
+  static constexpr uint32_t cutaway = 32;      ///< The filter lets all rays through while the camera is behind it.
+  static constexpr uint32_t twin = 64;         ///< All rays pass through a triangle from behind.
+  static constexpr uint32_t unseen = 128;      ///< Camera rays pass through it.
+  static constexpr uint32_t shadowless = 256;  ///< Rays that look for light pass through it.
 };
 
 /// One triangle, sphere or instance. Each row holds one coordinate of all three corners, so the triangle test gets

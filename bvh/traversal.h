@@ -27,6 +27,8 @@ struct Ignored {
 
 /// In place of a source and of a target. A point or parallel light is one that no scattered ray can find.
 constexpr uint32_t from_camera = no_index - 1, to_delta_light = no_index - 1;
+/// In place of a target, for a ray from a rough surface. It must see the lights that a shadow ray would.
+constexpr uint32_t to_any_light = no_index - 2;
 
 SUNDOG_HD bool is_from_behind(uint32_t flags, const TriangleHit& hit) {
   return hit.is_clockwise != ((flags & LeafFlag::flipped) != 0);
@@ -51,7 +53,7 @@ struct AcceptAll {
 enum class Query : uint8_t { Closest, Any };
 
 /// Repeat visit_node(), test_leaf() and advance(), as traverse() does, until advance() returns false.
-/// `Plain` leaves out spheres, instances, twins and filters.
+/// `Plain` leaves out spheres, instances, filters, and leaves that only some rays meet.
 template <Query Wanted, bool Plain>
 class Traversal {
  public:
@@ -186,6 +188,8 @@ class Traversal {
     }
     if (Wanted == Query::Closest && ignored_.source == from_camera && is_culled(leaf, candidate)) return false;
     if ((flags & LeafFlag::twin) && is_from_behind(flags, candidate)) return false;
+    if ((flags & LeafFlag::unseen) && Wanted == Query::Closest && ignored_.source == from_camera) return false;
+    if ((flags & LeafFlag::shadowless) && (Wanted == Query::Any || ignored_.target == to_any_light)) return false;
     if ((flags & LeafFlag::filtered) && !accepts(filter, leaf, candidate, number)) return false;
     hit_ = {candidate.t, index, Plain ? no_index : instance_};
     if (Wanted == Query::Any) {

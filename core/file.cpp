@@ -230,6 +230,8 @@ std::string file_extension(const Path& path) {
   return lowercase((is_gzip_name(path) ? path.stem() : path).extension().string());
 }
 
+std::string stem_of(const Path& path) { return (is_gzip_name(path) ? path.stem() : path).stem(); }
+
 void require_writable(const Path& path) {
   if (is_stream(path)) return;
   const Path target = link_target(path), folder = target.has_parent_path() ? target.parent_path() : ".";

@@ -68,6 +68,9 @@ std::string read_text_file(const Path& path);
 /// Lower case with the dot, looking through a final .gz.
 std::string file_extension(const Path& path);
 
+/// Without its folder and extension, or a final .gz.
+std::string stem_of(const Path& path);
+
 /// A file could not be written.
 class WriteError : public Error {
  public:

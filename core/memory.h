@@ -92,6 +92,8 @@ class Memory {
   /// `from` is in host memory, or in this processor's.
   virtual void upload(void* to, const void* from, size_t bytes) = 0;
   virtual void download(void* to, const void* from, size_t bytes) = 0;
+  /// As download(), for values that are finished. It neither waits for the processor's other work nor holds that up.
+  virtual void fetch(void* to, const void* from, size_t bytes) { download(to, from, bytes); }
   virtual void clear(void* block, size_t bytes) {
     if (bytes > 0) upload(block, std::vector<std::byte>(bytes).data(), bytes);
   }

@@ -9,6 +9,7 @@
 #include "formats/limits.h"
 #include "formats/pieces.h"
 #include "formats/registry.h"
+#include "formats/scene_file/scene_file_parts.h"
 #include "formats/volume/volume_grids.h"
 #include "scene/placement.h"
 
@@ -17,10 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Exact, so that a turned model's coordinates are only swapped.
-std::optional<Transform> turn_upright(const Format& format, std::optional<UpAxis> up) {
-  if (up.value_or(UpAxis::Y) == UpAxis::Y || format.kind == FormatKind::Scene) return std::nullopt;
-  return up == UpAxis::Z ? Transform{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}} : Transform{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}};
+std::optional<Transform> turn_upright(const Format& format, UpAxis up) {
+  return up == UpAxis::Y || format.kind == FormatKind::Scene ? std::nullopt : std::optional(turn_to_y_up(up));
 }
 
 /// A .gz file gives none: its images would differ from those of earlier releases.
@@ -52,7 +51,7 @@ void ImportContext::import_input(const std::string& input) {
   const ReadLog log(options.confine);
   std::optional<std::string> failure;
   try {
-    import(input, "");
+    as_object(options.object, input, [&] { import(input, ""); });
   } catch (const Error& error) {
     failure = error.what();
   }
@@ -64,23 +63,45 @@ void ImportContext::import_input(const std::string& input) {
   if (failure) throw Error(outside_files.censored(*failure));
 }
 
+void ImportContext::as_object(ObjectOptions own, const std::string& input, const std::function<void()>& add) {
+  const Mark mark(scene);
+  const ObjectOptions outer = std::exchange(options.object, {.ids = own.ids});
+  if (own.normalizes) {
+    Transform fit;
+    with_moved_view(scene, fit, [&] {
+      add();
+      fit = unit_size_fit(scene, mark).value_or(fit);
+    });
+    move_content(scene, mark, fit);
+  } else {
+    add();
+  }
+  options.object = outer;
+  if (own.ids == IdLevel::File && is_scene_file(input) && own.name.empty())
+    own.ids.reset();  // it went to the files within
+  describe_objects(scene, mark, own, stem_of(input), warnings);
+}
+
 /// A file that is placed again gets materials of its own, since edits count them, but is not read again.
 void ImportContext::import_mesh(const Format& format, const Path& path) {
   const Mark mark(scene);
-  const auto [found, is_new] = mesh_files_.try_emplace(path.lexically_normal());
+  const auto [found, is_new] = mesh_files_.try_emplace({path.lexically_normal(), numbers_parts()});
   MeshFile& file = found->second;
   if (is_new) {
     format.import(path, *this);
     file = {{scene.materials.begin() + static_cast<ptrdiff_t>(mark.materials), scene.materials.end()},
             {scene.objects.begin() + static_cast<ptrdiff_t>(mark.objects), scene.objects.end()},
+            {scene.instances.begin() + static_cast<ptrdiff_t>(mark.instances), scene.instances.end()},
             static_cast<uint32_t>(mark.materials)};
     return;
   }
   std::ranges::copy(file.materials, std::back_inserter(scene.materials));
-  for (Object object : file.objects) {
+  for (size_t i = 0; i < file.objects.size(); ++i) {
+    Object object = file.objects[i];
     for (Shape& shape : object.shapes)
       shape.appearance.material += static_cast<uint32_t>(mark.materials) - file.first_material;
-    scene.instances.push_back({.object = append(scene.objects, std::move(object)), .is_dynamic = true});
+    scene.instances.push_back(
+        {.object = append(scene.objects, std::move(object)), .is_dynamic = true, .tag = file.instances[i].tag});
   }
 }
 
@@ -104,7 +125,7 @@ void ImportContext::import(const std::string& input, const std::string& place) {
       once(input, [&] { format->kind == FormatKind::Mesh ? import_mesh(*format, path) : format->import(path, *this); });
     };
     const Mark mark(scene);
-    if (const std::optional<Transform> turn = turn_upright(*format, options.model.up_axis)) {
+    if (const std::optional<Transform> turn = turn_upright(*format, options.model.up_axis.value_or(UpAxis::Y))) {
       with_moved_view(scene, *turn, read);
       move_content(scene, mark, *turn);
     } else {
@@ -236,6 +257,12 @@ void ImportContext::finish() {
   parallel_with_first_error(work.size(), [&](size_t i) { named_at(work[i].first, work[i].second); });
 }
 
+void apply_visibility_options(const LoadOptions& options, const std::string& place, Scene& scene, const Mark& mark,
+                              Warnings& warnings) {
+  hide_named(scene, mark, options.unseen, &Visibility::is_seen, place, warnings);
+  hide_named(scene, mark, options.shadowless, &Visibility::casts_shadow, place, warnings);
+}
+
 Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings) {
   Scene scene;
   const ReadLog log;
@@ -252,6 +279,8 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
     fail("{}", wanted.first_error);
   if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
+  if (!inputs.empty()) apply_visibility_options(options, inputs.front(), scene, Mark(Scene()), warnings);
+  if (std::ranges::any_of(scene.instances, &Instance::joins_previous)) number_instances(scene.instances, 0);
   if (!context.outside_files.empty())
     warnings.rewrite([&](const std::string& message) { return context.outside_files.censored(message); });
   scene.files = log.files();

@@ -41,6 +41,10 @@ class ImportContext {
   /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty if the user did.
   void import(const std::string& input, const std::string& place);
 
+  /// Runs `add`, and treats what it adds as the options say. `input` names it unless they do.
+  void as_object(ObjectOptions own, const std::string& input, const std::function<void()>& add);
+  bool numbers_parts() const { return options.object.ids == IdLevel::Part; }
+
   /// Runs a step that reads files, unless an earlier frame's result will do. It must be the same in every frame.
   void once(const std::string& name, const std::function<void()>& step);
   Sequences& sequences() { return *sequences_; }
@@ -93,11 +97,12 @@ class ImportContext {
   struct MeshFile {
     std::vector<Material> materials;
     std::vector<Object> objects;
+    std::vector<Instance> instances;  ///< One for each object.
     uint32_t first_material;
   };
 
   std::shared_ptr<Sequences> sequences_;
-  std::map<Path, MeshFile> mesh_files_;
+  std::map<std::pair<Path, bool>, MeshFile> mesh_files_;
   std::set<Path> placed_;
   std::map<const TextureImage*, uint32_t> shared_images_;
   std::map<std::tuple<Path, GridRoles, bool>, VolumeGrids> volumes_;
@@ -131,6 +136,10 @@ std::string why_not_found(std::string_view name);
 /// Gives every grid what the options say. `place` is named in warnings.
 void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
                           size_t first_medium = 0);
+
+/// Hides the objects since the mark that the options name.
+void apply_visibility_options(const LoadOptions& options, const std::string& place, Scene& scene, const Mark& mark,
+                              Warnings& warnings);
 
 /// Imports `inputs` as the objects of a scene file that has the keys of this JSON text.
 void import_with(const std::string& text, std::span<const std::string> inputs, ImportContext& context);

@@ -36,8 +36,9 @@ bool find_path(const Json& from, const Json* wanted, std::string& path) {
 /// that does that and calls back takes quadratic time over a long array.
 class LineRecorder : public Json::json_sax_t {
  public:
-  LineRecorder(std::istringstream& stream, const std::string& name, std::unordered_map<std::string, size_t>& lines)
-      : stream_(stream), name_(name), lines_(lines) {}
+  LineRecorder(std::istringstream& stream, const std::string& name, std::unordered_map<std::string, size_t>& lines,
+               size_t first_line)
+      : stream_(stream), name_(name), lines_(lines), first_line_(first_line) {}
 
   bool null() override { return pass_item(); }
   bool boolean(bool /*value*/) override { return pass_item(); }
@@ -61,7 +62,11 @@ class LineRecorder : public Json::json_sax_t {
   }
 
   bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
-    fail("{}: {}", name_, syntax_problem(error));
+    // The parser counts lines from the start of its own text.
+    std::string problem = syntax_problem(error);
+    if (const size_t at = problem.find("line 1,"); at != std::string::npos)
+      problem.replace(at + 5, 1, std::to_string(first_line_));
+    fail("{}: {}", name_, problem);
   }
 
  private:
@@ -97,7 +102,7 @@ class LineRecorder : public Json::json_sax_t {
   std::unordered_map<std::string, size_t>& lines_;
   std::vector<Container> open_;
   std::string key_path_;
-  size_t line_ = 1, counted_ = 0;
+  size_t first_line_, line_ = first_line_, counted_ = 0;
 };
 
 }  // namespace
@@ -127,16 +132,16 @@ JsonNode JsonNode::parse(const Path& path) {
   return parse_text(read_text_file(path), path.string());
 }
 
-JsonNode JsonNode::parse_text(const std::string& json, const std::string& name) {
+JsonNode JsonNode::parse_text(const std::string& json, const std::string& name, size_t first_line) {
   const auto document = std::make_shared<Document>();
   document->name = name;
   document->is_typed = true;
   std::istringstream stream(json);
   std::unordered_map<std::string, size_t> lines_by_path;
-  LineRecorder recorder(stream, name, lines_by_path);
+  LineRecorder recorder(stream, name, lines_by_path, first_line);
   Json::sax_parse(stream, &recorder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
   document->root = Json::parse(json, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  document->note_lines(document->root, "", 1, lines_by_path);
+  document->note_lines(document->root, "", first_line, lines_by_path);
   return {document, &document->root};
 }
 

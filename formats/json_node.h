@@ -21,7 +21,7 @@ class JsonNode {
   /// The root of a file that a person may have typed. Comments are allowed, and messages name the line.
   static JsonNode parse(const Path& path);
   /// The same for text from elsewhere, which messages call `name`.
-  static JsonNode parse_text(const std::string& json, const std::string& name);
+  static JsonNode parse_text(const std::string& json, const std::string& name, size_t first_line = 1);
   /// The root of a file that may have a million values, so neither their lines nor their use is recorded. Several
   /// threads may read it.
   static JsonNode of_exported(nlohmann::json root, const std::string& name);

@@ -6,7 +6,7 @@
 
 #include "formats/model_options.h"
 #include "formats/sequence.h"
-#include "scene/scene.h"
+#include "scene/objects.h"
 #include "scene/volume_style.h"
 
 namespace sundog {
@@ -29,7 +29,9 @@ struct LoadOptions {
   ModelOptions model;
   std::string confine;  ///< If not empty, the folder outside which no input may read.
   Path batch_folder;    ///< If not empty, an input that reads outside both this and its own folder gets a warning.
-  bool lays_scans_flat = true;  ///< See FlatScan. It is off for a checkpoint from before that layout.
+  bool lays_scans_flat = true;                  ///< See FlatScan. It is off for a checkpoint from before that layout.
+  ObjectOptions object;                         ///< For each input.
+  std::vector<std::string> unseen, shadowless;  ///< Names or labels of objects.
 
   /// Takes the place of reading a texture's file.
   std::function<Bitmap(const Path&)> read_bitmap;

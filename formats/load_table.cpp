@@ -1,5 +1,7 @@
 #include "formats/load_table.h"
 
+#include <fmt/format.h>
+
 namespace sundog {
 namespace {
 
@@ -31,6 +33,12 @@ Parser<std::string> any_folder() {
             return text;
           },
           [](const std::string& text) { return text; }};
+}
+
+Parser<std::vector<std::string>> any_names() {
+  return {{Syntax::Form::Choices},
+          [](const std::string& text) { return text.empty() ? std::vector<std::string>() : split_list(text); },
+          [](const std::vector<std::string>& names) { return fmt::to_string(fmt::join(names, ",")); }};
 }
 
 Parser<Boxd> any_box() {
@@ -148,6 +156,25 @@ SettingTable settings_of(RawLayout& raw) {
   };
 }
 
+SettingTable settings_of(ObjectOptions& object) {
+  using enum Invalidates;
+  return {
+      {"name", "TEXT", bound(object.name, any_text()), "name", Load,
+       heading::objects, {"Names each input, and makes it one object.", "from the file"}},
+      {"label", "CLASS", bound(object.class_label, any_text(Syntax::Form::Label)), "label", Load,
+       heading::objects, {"Gives each input a class, as a name or a number, and makes it one object."}},
+      {"ids", "NAME", bound(object.ids, one_of(id_levels)), "ids", Load,
+       heading::objects,
+       {"Says what gets an object ID. Parts are also an OBJ's objects and a pbrt file's shapes.", "instance"}},
+      {"normalize", "", bound(object.normalizes, on_or_off()), "normalize", Load,
+       heading::objects, {"Centres each input on the origin, and scales its longest side to 1."}},
+      {"visible", "", bound(object.is_seen, on_or_off()), "visible", Load,
+       heading::none, {"If false, the camera does not see the object. Mirrors still do."}},
+      {"casts-shadow", "", bound(object.casts_shadow, on_or_off()), "casts_shadow", Load,
+       heading::none, {"If false, light passes through the object."}},
+  };
+}
+
 SettingTable settings_of(LoadOptions& load) {
   using enum Invalidates;
   ModelOptions& model = load.model;
@@ -189,7 +216,12 @@ SettingTable settings_of(LoadOptions& load) {
        heading::general, {"Adds the keys of a scene file, given as JSON. The inputs become its objects."}},
       {"confine", "DIR", bound(load.confine, any_folder()), "", Nothing,
        heading::general, {"Refuses an input that lies outside this folder, or that names a file outside it."}},
+      {"hide", "NAME,...", bound(load.unseen, any_names()), "hide", Load,
+       heading::objects, {"Hides the objects with these names or labels from the camera. Their shadows stay."}},
+      {"no-shadow", "NAME,...", bound(load.shadowless, any_names()), "no_shadow", Load,
+       heading::objects, {"Lets light pass through the objects with these names or labels."}},
   };
+  add_rows(table, settings_of(load.object));
   add_rows(table, settings_of(load.raw));
   add_rows(table, settings_of(load.style));
   return table;

@@ -7,6 +7,7 @@
 namespace sundog {
 
 SettingTable settings_of(VolumeStyle& style);
+SettingTable settings_of(ObjectOptions& object);
 SettingTable settings_of(RawLayout& raw);
 /// With those of its style and its raw layout.
 SettingTable settings_of(LoadOptions& load);

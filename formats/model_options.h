@@ -2,11 +2,18 @@
 #pragma once
 
 #include "core/names.h"
+#include "core/transform.h"
 
 namespace sundog {
 
 enum class UpAxis : unsigned char { X, Y, Z };
 constexpr Named<UpAxis> up_axes[] = {{"x", UpAxis::X}, {"y", UpAxis::Y}, {"z", UpAxis::Z}};
+
+/// Exact, so that coordinates are only swapped.
+inline Transform turn_to_y_up(UpAxis up) {
+  if (up == UpAxis::Y) return {};
+  return up == UpAxis::Z ? Transform{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}} : Transform{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}};
+}
 
 constexpr double max_model_seconds = 1e9, min_frame_rate = 0.001, max_frame_rate = 10000, max_light_scale = 1e9;
 

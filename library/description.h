@@ -18,10 +18,12 @@ class Description {
   /// This one with more properties, or with them alone if they name a type.
   Description with(const Properties& properties) const;
 
-  /// Throws if `reader` leaves a key unread.
+  /// Throws if `reader`, which must read no file, leaves a key unread.
   void read(const std::function<void(const JsonNode&)>& reader) const;
   /// The array that a file's name in it stands for, or null.
   const Bitmap* find_image(const std::string& name) const;
+  /// For a scene file in `folder`. `store` writes an array's image, and returns its file.
+  JsonOutput stored(const Path& folder, const std::function<Path(const std::shared_ptr<const Bitmap>&)>& store) const;
 
  private:
   JsonOutput json_ = JsonOutput::object();

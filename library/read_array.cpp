@@ -64,26 +64,36 @@ T* gather(const Element* from, std::span<const int64_t> shape, std::span<const i
   return to;
 }
 
+template <class Element, class T>
+std::vector<T> copy_elements(const ArrayView& array, std::string_view name) {
+  const size_t count = count_elements(array, name);
+  if (count == 0) return {};
+  const std::vector<int64_t> strides = strides_of(array);
+  const bool is_dense = strides == strides_of({.shape = array.shape});
+  std::vector<Element> copy;
+  const Element* first = static_cast<const Element*>(array.data);
+  try {
+    if (array.gpu >= 0) first = download(array, strides, copy);
+  } catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+  }
+  if constexpr (std::is_same_v<Element, T>) {
+    if (is_dense && array.gpu >= 0) return copy;
+  }
+  std::vector<T> values(count);
+  if (is_dense) {
+    std::transform(first, first + count, values.begin(), [](Element value) { return static_cast<T>(value); });
+  } else {
+    gather(first, array.shape, strides, values.data());
+  }
+  return values;
+}
+
 template <class T>
 std::vector<T> copy_array(const ArrayView& array, std::string_view name) {
-  std::vector<T> values(count_elements(array, name));
-  if (values.empty()) return values;
-  with_sample_type(static_cast<SampleType>(array.type), [&]<class Element>(Element /*example*/) {
-    const std::vector<int64_t> strides = strides_of(array);
-    std::vector<Element> copy;
-    const Element* first = static_cast<const Element*>(array.data);
-    try {
-      if (array.gpu >= 0) first = download(array, strides, copy);
-    } catch (const Error& error) {
-      fail("{}: {}", name, error.what());
-    }
-    if (strides == strides_of({.shape = array.shape})) {
-      std::transform(first, first + values.size(), values.begin(), [](Element value) { return static_cast<T>(value); });
-    } else {
-      gather(first, array.shape, strides, values.data());
-    }
-  });
-  return values;
+  count_elements(array, name);  // and checks the type
+  return with_sample_type(static_cast<SampleType>(array.type),
+                          [&]<class Element>(Element /*example*/) { return copy_elements<Element, T>(array, name); });
 }
 
 }  // namespace
@@ -110,6 +120,14 @@ template std::vector<float> read_array(const ArrayView& array, std::string_view 
 template std::vector<double> read_array(const ArrayView& array, std::string_view name);
 
 std::vector<float> to_floats(const ArrayView& array) { return copy_array<float>(array, "array"); }
+
+ArrayView to_host(const ArrayView& array) {
+  count_elements(array, "array");
+  return with_sample_type(static_cast<SampleType>(array.type), [&]<class Element>(Element /*example*/) -> ArrayView {
+    const auto values = std::make_shared<std::vector<Element>>(copy_elements<Element, Element>(array, "array"));
+    return {.data = values->data(), .type = array.type, .shape = array.shape, .owner = values};
+  });
+}
 
 ArrayView shaped(ArrayView array, size_t count, std::vector<int64_t> shape) {
   array.shape = shape;

@@ -1,68 +1,18 @@
 #include "sundog/session.h"
 
 #include "core/parallel.h"
+#include "formats/image/backdrop.h"
+#include "library/arguments.h"
+#include "library/arrays.h"
+#include "library/frames_data.h"
 #include "library/viewpoint.h"
 #include "library/world_data.h"
 #include "session/framing.h"
 #include "session/option_checks.h"
 #include "session/output/finishing.h"
-#include "session/output/metadata.h"
 #include "session/render_session.h"
 
 namespace sundog {
-
-struct Frames::Data {
-  ArrayView view(const void* values, int channels) const {
-    const int64_t row = int64_t{frames.width} * channels;
-    return {.data = values,
-            .shape = {static_cast<int64_t>(frames.count), frames.height, frames.width, channels},
-            .strides = {frames.height * row, row, channels, 1},
-            .gpu = device.backend().gpu_index(),
-            .owner = frames.memory};
-  }
-
-  Device device;
-  DeviceFrames frames;
-  RenderSettings settings;
-  std::vector<Camera> cameras;
-  std::vector<std::string> inputs;
-  std::vector<Medium> media;
-  Metadata of_denoiser;
-};
-
-Frames::Frames(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-
-size_t Frames::size() const { return data_->frames.count; }
-
-uint32_t Frames::samples(size_t index) const {
-  if (index >= size()) fail("index: there is no image {}; there are {}", index, size());
-  return data_->frames.samples[index];
-}
-
-ArrayView Frames::rgb() const { return data_->view(data_->frames.color.data, 3); }
-
-ArrayView Frames::pass(const std::string& name) const {
-  const std::optional<Pass> pass = find_named(pass_names, name);
-  if (!pass) fail("name: expected one of {}, not {}", list_names(pass_names), quote(name));
-  if (!(pass == Pass::Alpha ? data_->settings.has_alpha() : data_->settings.has_pass(*pass)))
-    fail("name: the setting aov did not ask for {}", name);
-  DeviceFrames frames = data_->frames;
-  return data_->view((pass == Pass::Alpha ? frames.alpha : frames.passes[*pass]).data, channel_count(*pass));
-}
-
-std::vector<std::string> Frames::save(size_t index, const std::filesystem::path& path) const {
-  const auto& [device, frames, asked, cameras, inputs, media, of_denoiser] = *data_;
-  RenderSettings settings = asked;
-  settings.samples = samples(index);
-  Finishing finishing{.settings = settings,
-                      .metadata = describe_render(settings, cameras[index], inputs, media),
-                      .color_bar = settings.has_color_bar ? color_bar_for(media, settings) : std::nullopt};
-  finishing.metadata.insert(finishing.metadata.end(), of_denoiser.begin(), of_denoiser.end());
-  Warnings warnings;
-  check_finishing(finishing, path, warnings);
-  finish_image(path, frames.read_film(index), frames.read_passes(index), finishing, nullptr);
-  return warnings.list();
-}
 
 struct Session::Data {
   Data(std::shared_ptr<World::Data> edited, const SceneRequest& request)
@@ -71,15 +21,36 @@ struct Session::Data {
         trees(request.bvh),
         session(Device(request.device)) {}
 
-  RenderSettings settings_with(const Properties& properties) {
-    Overrides<RenderSettings> given;
-    set_properties(settings_of(given), properties);
+  /// The camera's flags go to `request`, which also gets the others.
+  RenderSettings settings_with(Properties properties, SceneRequest* request = nullptr) {
     RenderSettings settings = committed.settings;
-    if (const auto mode = given.get(&RenderSettings::mode)) settings.choose_mode(*mode);
-    given.apply(settings);
+    std::optional<Image> picture;
+    std::erase_if(properties, [&](const Property& property) {
+      const ArrayView* const array = property.name == "background" ? std::get_if<ArrayView>(&property.value) : nullptr;
+      if (array != nullptr) picture = to_linear(on_arguments([&] { return bitmap_from(*array, "background"); }));
+      if (property.name == "keep")
+        set_properties({{"keep", "", bound(settings.kept_passes, some_of(pass_names))}}, {property});
+      if (property.name == "light") refuse("light: this changes the scene, so it is an option of World::set_lighting");
+      return array != nullptr || property.name == "keep";
+    });
+    Overrides<RenderSettings> own;
+    Overrides<RenderSettings>& given = request != nullptr ? request->render : own;
+    SettingTable table = settings_of(given);
+    if (request != nullptr) add_rows(table, settings_of(request->camera));
+    set_properties(table, properties);
+    apply_settings(given, settings);
+    if (picture) {
+      settings.background = {.kind = Background::Kind::File,
+                             .file = "array",
+                             .plate = std::make_shared<Image>(fit_to_cover(*picture, settings.width, settings.height))};
+    } else {
+      if (settings.background.file == backdrop.file) settings.background.plate = backdrop.plate;
+      load_backdrop(settings);
+      backdrop = settings.background;
+    }
     warn_of_idle_settings(given, settings.mode, "settings", world->warnings);
     if (settings.slice.is_flat && !committed.settings.slice.is_flat)
-      fail("flat: this chooses a camera, so it is an option of World::load");
+      refuse("flat: this chooses a camera, so it is an option of World::load");
     if (settings.wants_ground && !ground) ground = ground_under(committed, ground_up(world->request, committed));
     settings.ground = settings.wants_ground ? ground : std::nullopt;
     if (settings.denoises && !denoiser)
@@ -88,8 +59,18 @@ struct Session::Data {
     return settings;
   }
 
-  Camera camera_at(const Viewpoint& viewpoint) const {
-    return with_viewpoint(committed.camera.value_or(Camera{}), viewpoint);
+  template <class Given, class Convert>
+  Frames render(const std::vector<Given>& cameras, const Convert& convert, const Properties& properties,
+                const OnProgress& on_progress) {
+    RenderSettings own = settings_with(properties);
+    std::vector<Camera> views;
+    try {
+      for (const Given& camera : cameras) views.push_back(convert(committed.camera.value_or(Camera{}), camera));
+    } catch (const Error& error) {
+      refuse("cameras[{}].{}", views.size(), error.what());
+    }
+    DeviceFrames frames = session.render(views, own, on_progress);
+    return finish_frames(std::move(frames), std::move(own), std::move(views));
   }
 
   /// Denoises the images if the settings say so.
@@ -100,9 +81,11 @@ struct Session::Data {
       frames.write_film({std::move(denoised.image), std::move(denoised.alpha)}, i);
       of_denoiser = std::move(denoised.metadata);
     }
+    if (settings.renders(Pass::ObjectId) && !objects)
+      objects = list_objects(committed, session.scene()->flat().medium_labels());
     return Frames(std::make_shared<Frames::Data>(Frames::Data{session.device(), std::move(frames), std::move(settings),
                                                               std::move(cameras), world->request.inputs,
-                                                              committed.media, std::move(of_denoiser)}));
+                                                              committed.media, std::move(of_denoiser), objects}));
   }
 
   std::shared_ptr<void> thread_limit;
@@ -111,6 +94,8 @@ struct Session::Data {
   RenderSession session;
   Scene committed;
   std::optional<Ground> ground;  ///< Under that, once a render has wanted one.
+  ObjectList objects;            ///< The same.
+  Background backdrop;           ///< The last, whose file is not read again.
   std::unique_ptr<Denoiser> denoiser;
 
   // Of the image that is being refined.
@@ -120,7 +105,7 @@ struct Session::Data {
 
 Session::Session(World& world, const Properties& options) {
   for (const Property& option : options) {
-    if (!is_session_option(option)) fail("{}: a session's options are device, bvh and threads", option.name);
+    if (!is_session_option(option)) refuse("{}: a session's options are device, bvh and threads", option.name);
   }
   SceneRequest request;
   set_properties(settings_of(request), options);
@@ -139,23 +124,36 @@ void Session::commit() {
   world.scene.settle();
   data_->committed = std::move(scene);
   data_->ground.reset();
+  data_->objects.reset();
 }
 
 Frames Session::render(const std::vector<Viewpoint>& cameras, const Properties& settings,
                        const OnProgress& on_progress) {
-  RenderSettings own = data_->settings_with(settings);
-  std::vector<Camera> views;
-  try {
-    for (const Viewpoint& camera : cameras) views.push_back(data_->camera_at(camera));
-  } catch (const Error& error) {
-    fail("cameras[{}].{}", views.size(), error.what());
-  }
-  DeviceFrames frames = data_->session.render(views, own, on_progress);
-  return data_->finish_frames(std::move(frames), std::move(own), std::move(views));
+  return data_->render(cameras, with_viewpoint, settings, on_progress);
+}
+
+Frames Session::render_views(const std::vector<View>& cameras, const Properties& settings,
+                             const OnProgress& on_progress) {
+  return data_->render(cameras, with_view, settings, on_progress);
+}
+
+Frames Session::render_framed(const Properties& settings, const OnProgress& on_progress) {
+  SceneRequest request;
+  RenderSettings own = data_->settings_with(settings, &request);
+  Scene scene = data_->committed;
+  const bool is_loaded = data_->world->loaded != InstanceId{};
+  const bool is_framed_already = is_loaded && request.camera.empty() && !request.size();
+  if (own.look == Look::Product && scene.hints.is_fov_vertical && !is_loaded) scene.camera.reset();
+  resize_camera(request, scene);
+  scene.settings = own;
+  std::vector cameras{is_framed_already && scene.camera ? *scene.camera
+                                                        : on_arguments([&] { return choose_camera(request, scene); })};
+  DeviceFrames frames = data_->session.render(cameras, own, on_progress);
+  return data_->finish_frames(std::move(frames), std::move(own), std::move(cameras));
 }
 
 void Session::restart(const Viewpoint& camera, const Properties& settings) {
-  const Camera view = data_->camera_at(camera);
+  const Camera view = on_arguments([&] { return with_viewpoint(data_->committed.camera.value_or(Camera{}), camera); });
   RenderSettings own = data_->settings_with(settings);
   data_->session.restart(view, own);
   data_->refined_camera = view;

@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "library/viewpoint.h"
+#include "session/output/display_image.h"
 #include "session/output/finishing.h"
 #include "session/output/metadata.h"
 #include "session/render_session.h"
@@ -76,8 +77,9 @@ const std::vector<float>& Photo::pass(const std::string& name) const {
 std::vector<std::string> Photo::save(const std::filesystem::path& path) const {
   Warnings warnings;
   check_output_format(path, data_->rendering.settings, warnings);
-  write_rendering(path, data_->rendering);
-  return warnings.list();
+  std::vector<std::string> all = warnings.list();
+  std::ranges::move(write_rendering(path, data_->rendering), std::back_inserter(all));
+  return all;
 }
 
 struct Tracer::Data {
@@ -140,7 +142,7 @@ Photo Tracer::render(const Viewpoint& viewpoint, const PhotoSettings& settings,
   finishing.metadata = describe_render(finishing.settings, camera, data_->inputs, data_->shot.scene->media());
   const auto photo = std::make_shared<Photo::Data>();
   photo->rendering = finish(frames.read_film(), frames.read_passes(), finishing, data_->denoiser.get());
-  for (const Rgb& pixel : photo->rendering.image.pixels)
+  for (const Rgb& pixel : over_backdrop(photo->rendering).pixels)
     photo->rgb.insert(photo->rgb.end(), {pixel.x, pixel.y, pixel.z});
   return Photo(photo);
 }

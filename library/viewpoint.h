@@ -2,14 +2,21 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/transform.h"
 #include "scene/camera.h"
-#include "sundog/sundog.h"
+#include "sundog/view.h"
 
 namespace sundog {
 
 Viewpoint viewpoint_of(const Camera& camera);
 /// Throws, naming the member, if one is out of range.
 Camera with_viewpoint(Camera camera, const Viewpoint& viewpoint);
+View view_of(const Camera& camera);
+/// It keeps only the medium of `camera`.
+Camera with_view(const Camera& camera, const View& view);
+
+Pose pose_of(const Transform& transform);
+Transform transform_of(const Pose& pose);
 
 template <class T>
 T checked_number(const char* name, T value, double low, double high) {

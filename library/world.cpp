@@ -1,7 +1,8 @@
+// A world's instances.
 #include <numeric>
 
-#include "formats/image/image_file.h"
 #include "formats/scene_file/scene_file_parts.h"
+#include "library/arguments.h"
 #include "library/arrays.h"
 #include "library/viewpoint.h"
 #include "library/world_data.h"
@@ -10,30 +11,18 @@
 namespace sundog {
 namespace {
 
-Transform transform_of(const Pose& m) {
-  if (!(m[12] == 0 && m[13] == 0 && m[14] == 0 && m[15] == 1))
-    fail("pose: the last row must be 0, 0, 0, 1; the matrix is given row by row");
-  return {{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}};
+std::shared_ptr<const SparseGrid> grid_of(VoxelSet voxels, Vec3i size, Vec3d spacing) {
+  return std::make_shared<SparseGrid>(std::move(voxels), size, scaling(spacing) * translation(splat(0.5)), "density");
 }
 
-EditableScene::Look read_look(const Description& description, const std::shared_ptr<Sequences>& files,
-                              Warnings& warnings) {
-  EditableScene::Look look;
-  LoadOptions options{.sequences = files};
-  options.read_bitmap = [&](const Path& path) {
-    const Bitmap* const given = description.find_image(path);
-    return given != nullptr ? *given : read_bitmap(path);
-  };
-  ImportContext context(look.resources, options, warnings);
-  description.read([&](const JsonNode& node) { look.appearance = read_material(node, "", context); });
-  context.finish();
-  return look;
-}
-
-Scene read_lights(const Description& description) {
-  Scene lights;
-  description.read([&](const JsonNode& node) { read_light(node, lights); });
-  return lights;
+/// What has a name or a label stays one object, since it has only one ID.
+void describe_content(Scene& content, std::optional<Scene>& undescribed, ObjectOptions& options,
+                      const std::string& name, Warnings& warnings) {
+  if (!undescribed) undescribed = Scene{.instances = content.instances, .media = content.media};
+  content.instances = undescribed->instances;
+  for (size_t i = 0; i < content.media.size(); ++i) content.media[i].tag = undescribed->media[i].tag;
+  if (!options.ids && !(options.name + options.class_label).empty()) options.ids = IdLevel::File;
+  describe_objects(content, Mark(Scene()), options, name, warnings);
 }
 
 }  // namespace
@@ -42,17 +31,46 @@ bool is_session_option(const Property& property) {
   return property.name == "device" || property.name == "bvh" || property.name == "threads";
 }
 
-Scene World::Data::assemble() {
+Scene World::Data::assemble(EnvironmentEdit* lighting) {
   Scene whole = scene.assemble();
   whole.camera = staging.camera;
   whole.up = staging.up;
   whole.settings = staging.settings;
   whole.hints = staging.hints;
   whole.orientation = staging.orientation;
-  if (whole.needs_environment())
-    environments.apply({.environment = choose_environment(request, whole, whole.camera.value_or(Camera{}))}, whole, "",
-                       warnings);
+  apply_settings(request.render, whole.settings);
+  const EnvironmentEdit edit = light_scene(request, whole, whole.camera.value_or(Camera{}), warnings);
+  environments.apply({.environment = edit}, whole, "", warnings);
+  if (lighting != nullptr) *lighting = edit;
   return whole;
+}
+
+InstanceId World::Data::add(Scene content, const Transform& pose, Origin origin) {
+  const Key key = on_arguments([&] { return scene.add_instance(std::move(content), pose); });
+  origins[key] = std::move(origin);
+  return {key};
+}
+
+InstanceId World::Data::add_file(const std::string& input, const Pose& pose, const Properties& options, Scene* whole) {
+  const Transform transform = transform_of(pose);
+  SceneRequest asked{.inputs = {input}};
+  if (whole == nullptr) asked.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
+  set_properties(settings_of(asked.load), options);
+  Origin origin{asked.inputs, stem_of(input), asked.load};
+  ObjectOptions& object = asked.load.object;
+  object.name = object.class_label = "";
+  Scene content = load_inputs(asked, warnings);
+  describe_content(content, origin.undescribed, origin.options.object, origin.name, warnings);
+  const Scene around{.environment = content.environment,
+                     .camera = content.camera,
+                     .up = content.up,
+                     .settings = content.settings,
+                     .hints = content.hints};
+  const InstanceId instance = add(std::move(content), transform, std::move(origin));
+  if (whole != nullptr) with_moved_view(*whole, transform, [&] { *whole = around; });
+  if (whole == nullptr && around.environment)
+    warnings.add(input, "its environment light is left out; World::load() and set_environment() give a world one");
+  return instance;
 }
 
 World::World() : data_(std::make_shared<Data>()) {}
@@ -61,25 +79,29 @@ World& World::operator=(World&& other) noexcept = default;
 World::~World() = default;
 
 World World::load(const std::vector<std::string>& inputs, const Properties& options) {
-  if (inputs.empty()) fail("inputs: a scene needs at least one");
+  if (inputs.empty()) refuse("inputs: a scene needs at least one");
   for (const Property& option : options) {
-    if (is_session_option(option)) fail("{}: this is an option of the session", option.name);
-    if (option.name == "time") fail("time: a render is ended early by its on_progress");
+    if (is_session_option(option)) refuse("{}: this is an option of the session", option.name);
+    if (option.name == "time") refuse("time: a render is ended early by its on_progress");
   }
   World world;
   Data& data = *world.data_;
-  data.request.inputs = inputs;
-  set_properties(settings_of(data.request), options);
-  Scene scene = load_inputs(data.request, data.warnings);
-  const Staging staging = stage_scene(data.request, scene, data.warnings);
-  data.environments.apply({.environment = staging.environment}, scene, inputs.front(), data.warnings);
+  SceneRequest request{.inputs = inputs};
+  set_properties(settings_of(request), options);
+  on_arguments([&] { check_camera_flags(request.camera); });
+  Scene scene = load_inputs(request, data.warnings);
+  const Staging staging = stage_scene(request, scene, data.warnings);
+  data.environments.apply({.environment = data.loaded_light = staging.environment}, scene, inputs.front(),
+                          data.warnings);
+  scene.settings.lights.clear();  // they are among its shapes now
+  data.request = {.inputs = inputs, .camera = request.camera.only({"up"})};
   data.staging = {.camera = staging.camera,
                   .up = scene.up,
                   .settings = scene.settings,
                   .hints = scene.hints,
                   .orientation = scene.orientation};
   data.scene.environment = scene.environment;
-  data.loaded = {data.scene.add_instance(std::move(scene), {})};
+  data.loaded = data.add(std::move(scene), {}, {inputs, stem_of(inputs.front()), request.load});
   return world;
 }
 
@@ -87,156 +109,158 @@ InstanceId World::loaded() const { return data_->loaded; }
 
 Viewpoint World::viewpoint() const {
   const std::optional<Camera>& own = data_->staging.camera;
-  return viewpoint_of(own ? *own : choose_camera({}, data_->assemble()));
+  return viewpoint_of(own && (own->is_placed || data_->loaded != InstanceId{}) ? *own
+                                                                               : choose_camera({}, data_->assemble()));
 }
 
 std::vector<std::string> World::warnings() const { return data_->warnings.list(); }
 void World::clear_warnings() { data_->warnings.clear(); }
 
 MeshId World::add_mesh(const MeshArrays& arrays) {
-  return {data_->scene.add_mesh(std::make_shared<Mesh>(mesh_from(arrays)), arrays.is_dynamic)};
+  return {data_->scene.add_mesh(std::make_shared<Mesh>(on_arguments([&] { return mesh_from(arrays); })),
+                                arrays.is_dynamic)};
 }
 
 void World::set_positions(MeshId mesh, const ArrayView& positions, const ArrayView& normals) {
-  data_->scene.set_mesh(mesh.key,
-                        std::make_shared<Mesh>(with_positions(data_->scene.mesh(mesh.key), positions, normals)));
+  on_arguments([&] {
+    data_->scene.set_mesh(mesh.key,
+                          std::make_shared<Mesh>(with_positions(data_->scene.mesh(mesh.key), positions, normals)));
+  });
 }
 
-MaterialId World::add_material(const Properties& properties) {
-  Data::OwnMaterial own{Description().with(properties)};
-  const EditableScene::Key key = data_->scene.add_material(read_look(own.description, own.files, data_->warnings));
-  data_->materials[key] = std::move(own);
-  return {key};
-}
-
-void World::set_material(MaterialId material, const Properties& properties) {
-  Data::OwnMaterial own = entry_of(data_->materials, material.key, "material");
-  own.description = own.description.with(properties);
-  const auto names_image = [](const Property& property) {
-    return std::holds_alternative<std::string>(property.value) || std::holds_alternative<ArrayView>(property.value);
-  };
-  if (std::ranges::any_of(properties, names_image))
-    own.files = std::make_shared<Sequences>();  // a file may have changed
-  data_->scene.set_material(material.key, read_look(own.description, own.files, data_->warnings));
-  data_->materials[material.key] = std::move(own);
+ArrayView World::positions(MeshId mesh) const {
+  const Mesh& own = on_arguments([&]() -> const Mesh& { return data_->scene.mesh(mesh.key); });
+  std::vector<double> values(3 * own.positions.size());
+  for (uint32_t i = 0; i < values.size(); ++i) values[i] = own.position(i / 3)[static_cast<int>(i % 3)];
+  return array_of(std::move(values), {-1, 3});
 }
 
 InstanceId World::add_instance(MeshId mesh, MaterialId material, const Pose& pose) {
-  const Material fallback = default_material(!data_->scene.mesh(mesh.key).colors.empty());
-  return {data_->scene.add_instance(mesh.key, material.key, fallback, transform_of(pose))};
+  const Data::Key key = on_arguments([&] {
+    const Material fallback = default_material(!data_->scene.mesh(mesh.key).colors.empty());
+    return data_->scene.add_instance(mesh.key, material.key, fallback, transform_of(pose));
+  });
+  data_->origins[key] = {.name = "mesh", .mesh = mesh.key, .material = material.key};
+  set_options({key}, {});
+  return {key};
 }
 
 InstanceId World::add_file(const std::string& input, const Pose& pose, const Properties& options) {
-  const Transform transform = transform_of(pose);
-  SceneRequest request{.inputs = {input}};
-  request.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
-  set_properties(settings_of(request.load), options);
-  Scene content = load_inputs(request, data_->warnings);
-  const bool has_environment = content.environment.has_value();
-  const InstanceId instance{data_->scene.add_instance(std::move(content), transform)};
-  if (has_environment)
-    data_->warnings.add(input,
-                        "its environment light is left out; World::load() and set_environment() give a world one");
+  return data_->add_file(input, pose, options, nullptr);
+}
+
+InstanceId World::add_input(const std::string& input, const Pose& pose, const Properties& options) {
+  Scene own;
+  const InstanceId instance = data_->add_file(input, pose, options, &own);
+  Scene& staging = data_->staging;
+  staging.hints = data_->origins.size() == 1 ? own.hints : staging.hints & own.hints;
+  if (own.camera) {
+    staging.camera = own.camera;
+    staging.up = own.up;
+    // Media are numbered anew in the world.
+    if (data_->origins.size() > 1 && std::exchange(staging.camera->medium, no_index) != no_index)
+      data_->warnings.add(input, "its camera's medium is left out, since it is not the first input");
+  }
+  if (own.environment) {
+    data_->environment.reset();
+    data_->scene.environment = own.environment;
+  }
+  if (changed_rows(staging.settings).empty()) staging.settings = own.settings;
+  for (const Setting& row : changed_rows(own.settings)) {
+    if (row.value.set && row.name != "filter") set_setting(staging.settings, row.name, row.value.text());
+  }
   return instance;
 }
 
 InstanceId World::add_volume(const ArrayView& density, const Properties& properties, const Pose& pose) {
-  Medium medium{.is_free = true};
+  Medium medium{.is_free = true, .tag = tag_named("volume")};
   Vec3d spacing = splat(1.0);
   Description().with(properties).read([&](const JsonNode& node) {
     if (const auto given = node.find("spacing")) spacing = given->triple(1e-12, 1e6);
     read_medium(node, medium.properties);
   });
-  auto [voxels, size] = voxels_from(density);
-  medium.grid =
-      std::make_shared<SparseGrid>(std::move(voxels), size, scaling(spacing) * translation(splat(0.5)), "density");
-  return {data_->scene.add_instance({.media = {std::move(medium)}}, transform_of(pose))};
+  auto [voxels, size] = on_arguments([&] { return voxels_from(density); });
+  medium.grid = grid_of(voxels, size, spacing);
+  return data_->add({.media = {std::move(medium)}}, transform_of(pose),
+                    {.name = "volume",
+                     .volume = std::make_shared<Data::DenseVolume>(Data::DenseVolume{std::move(voxels), size, spacing}),
+                     .has_medium_edits = true});
+}
+
+void World::set_density(InstanceId instance, const ArrayView& density) {
+  on_arguments([&] {
+    Data::Origin& origin = entry_of(data_->origins, instance.key, "instance");
+    if (!origin.volume) fail("instance: it is not from add_volume()");
+    auto [voxels, size] = voxels_from(density);
+    Scene content = data_->scene.content(instance.key);
+    content.media.front().grid = grid_of(voxels, size, origin.volume->spacing);
+    data_->scene.set_content(instance.key, std::move(content));
+    origin.volume =
+        std::make_shared<Data::DenseVolume>(Data::DenseVolume{std::move(voxels), size, origin.volume->spacing});
+  });
+}
+
+void World::set_options(InstanceId instance, const Properties& options) {
+  on_arguments([&] {
+    Data::Origin& origin = entry_of(data_->origins, instance.key, "instance");
+    const auto set = [&](LoadOptions& load) {
+      SettingTable table = settings_of(load);
+      std::erase_if(table, [](const Setting& row) {
+        constexpr std::string_view of_objects[] = {"name", "label", "visible", "casts-shadow"};
+        return row.heading != heading::volumes && row.heading != heading::fire &&
+               std::ranges::count(of_objects, row.name) == 0;
+      });
+      set_properties(table, options);
+    };
+    LoadOptions changed;
+    set(changed);
+    Scene content = data_->scene.content(instance.key);
+    const VolumeEdit edit{changed.style, changed.density_scale};
+    if ((edit.style.is_given() || edit.density_scale) && std::ranges::none_of(content.media, &Medium::is_free))
+      fail("{}: this is for a volume", options.front().name);
+    for (Medium& medium : content.media) {
+      if (medium.grid) edit.apply(medium);
+    }
+    set(origin.options);
+    describe_content(content, origin.undescribed, origin.options.object, origin.name, data_->warnings);
+    data_->scene.set_content(instance.key, std::move(content));
+  });
 }
 
 Pose World::pose(InstanceId instance) const {
-  const auto& [x, y, z, origin] = data_->scene.pose(instance.key);
-  return {x.x, y.x, z.x, origin.x, x.y, y.y, z.y, origin.y, x.z, y.z, z.z, origin.z, 0, 0, 0, 1};
+  return on_arguments([&] { return pose_of(data_->scene.pose(instance.key)); });
 }
 
-void World::set_pose(InstanceId instance, const Pose& pose) { data_->scene.set_pose(instance.key, transform_of(pose)); }
-
-void World::set_material(InstanceId instance, MaterialId material) {
-  if (data_->scene.content(instance.key).objects.empty()) fail("instance: it has no shapes to give a material");
-  data_->scene.dress(instance.key, material.key);
-}
-
-size_t World::material_count(InstanceId instance) const { return data_->scene.content(instance.key).materials.size(); }
-
-void World::edit_material(InstanceId instance, size_t index, const Properties& properties) {
-  if (data_->scene.is_dressed(instance.key))
-    fail("instance: it has a material from add_material(), which set_material() changes");
-  Scene content = data_->scene.content(instance.key);
-  if (index >= content.materials.size())
-    fail("index: there is no material {}; the instance has {}", index, content.materials.size());
-  Material& material = content.materials[index];
-  Description().with(properties).read([&](const JsonNode& node) {
-    material = read_material_edit(node).applied_to(material);
-  });
-  data_->scene.set_content(instance.key, std::move(content));
+void World::set_pose(InstanceId instance, const Pose& pose) {
+  on_arguments([&] { data_->scene.set_pose(instance.key, transform_of(pose)); });
 }
 
 void World::edit_medium(InstanceId instance, const Properties& properties) {
-  Scene content = data_->scene.content(instance.key);
-  if (content.media.empty()) fail("instance: it has no medium");
+  Scene content = on_arguments([&] { return data_->scene.content(instance.key); });
+  if (content.media.empty()) refuse("instance: it has no medium");
   Description().with(properties).read([&](const JsonNode& node) {
     for (Medium& medium : content.media) read_medium(node, medium.properties);
   });
   data_->scene.set_content(instance.key, std::move(content));
+  data_->origins.at(instance.key).has_medium_edits = true;
 }
 
 std::vector<uint32_t> World::object_ids(InstanceId instance) const {
-  const auto [first, count] = data_->scene.object_ids(instance.key);
+  const auto [first, count] = on_arguments([&] { return data_->scene.object_ids(instance.key); });
   std::vector<uint32_t> ids(count);
   std::iota(ids.begin(), ids.end(), first);
   return ids;
 }
 
-LightId World::add_light(const Properties& properties) {
-  Description description = Description().with(properties);
-  const EditableScene::Key key = data_->scene.add_lights(read_lights(description));
-  data_->lights[key] = std::move(description);
-  return {key};
-}
-
-void World::set_light(LightId light, const Properties& properties) {
-  Description description = entry_of(data_->lights, light.key, "light").with(properties);
-  data_->scene.set_lights(light.key, read_lights(description));
-  data_->lights[light.key] = std::move(description);
-}
-
-void World::set_environment(const Properties& properties) {
-  const Description description = Description().with(properties);
-  Environment environment;
-  description.read([&](const JsonNode& node) {
-    const EnvironmentEdit source = read_environment_source(node, "");
-    const Bitmap* const given = description.find_image(source.file);
-    environment = given != nullptr ? environment_from_image(to_linear(*given), "file", data_->warnings)
-                                   : SceneEditor(environment_from_file).source_of(source, data_->warnings);
-    adjust_environment(node, data_->staging.up, environment);
-  });
-  data_->scene.environment = std::move(environment);
-}
-
 void World::remove(InstanceId instance) {
-  data_->scene.remove_instance(instance.key);
-  if (instance == data_->loaded && data_->staging.camera) data_->staging.camera->medium = no_index;
+  on_arguments([&] { data_->scene.remove_instance(instance.key); });
+  const bool was_first = data_->origins.begin()->first == instance.key;
+  data_->origins.erase(instance.key);
+  if (was_first && data_->staging.camera) data_->staging.camera->medium = no_index;
 }
 
-void World::remove(LightId light) {
-  data_->scene.remove_lights(light.key);
-  data_->lights.erase(light.key);
-}
-
-void World::remove(MeshId mesh) { data_->scene.remove_mesh(mesh.key); }
-
-void World::remove(MaterialId material) {
-  data_->scene.remove_material(material.key);
-  data_->materials.erase(material.key);
+void World::remove(MeshId mesh) {
+  on_arguments([&] { data_->scene.remove_mesh(mesh.key); });
 }
 
 }  // namespace sundog

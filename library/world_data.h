@@ -9,23 +9,61 @@
 namespace sundog {
 
 struct World::Data {
+  using Key = EditableScene::Key;
+
   struct OwnMaterial {
     Description description;
     std::shared_ptr<Sequences> files = std::make_shared<Sequences>();  ///< Its textures are not decoded again.
   };
 
+  struct OwnLight {
+    Description description;
+    Key instance = EditableScene::no_key;  ///< Of an area light.
+  };
+
+  struct OwnEnvironment {
+    Description description;
+    Environment source;  ///< Before it is turned and tinted.
+  };
+
+  struct DenseVolume {
+    VoxelSet voxels;
+    Vec3i size;
+    Vec3d spacing;
+  };
+
+  /// How an instance came to be, which is what a scene file says of it.
+  struct Origin {
+    std::vector<std::string> inputs;
+    std::string name;  ///< Unless the options give one.
+    LoadOptions options;
+    Key mesh = EditableScene::no_key, material = EditableScene::no_key;
+    std::shared_ptr<const DenseVolume> volume;
+    std::map<size_t, JsonOutput> material_edits;
+    bool has_medium_edits = false;
+    std::optional<Scene> undescribed;  ///< Its instances and media, with the names that they came with.
+  };
+
   /// With a light if it has none, and with the loaded camera and settings.
-  Scene assemble();
+  Scene assemble(EnvironmentEdit* lighting = nullptr);
+  InstanceId add(Scene content, const Transform& pose, Origin origin);
+  /// `whole` is null unless the file's camera, environment and settings count.
+  InstanceId add_file(const std::string& input, const Pose& pose, const Properties& options, Scene* whole);
+  void use_environment(const Description& description, const Environment* source);
+  void place_light(Key light, OwnLight own, Scene content);
 
   EditableScene scene;
-  std::map<EditableScene::Key, OwnMaterial> materials;
-  std::map<EditableScene::Key, Description> lights;
+  std::map<Key, OwnMaterial> materials;
+  std::map<Key, OwnLight> lights;
+  std::map<Key, Origin> origins;
+  std::optional<OwnEnvironment> environment;
   SceneEditor environments{environment_from_file};
   Warnings warnings;
 
-  // From load().
+  /// From load() and set_lighting().
   SceneRequest request;
   InstanceId loaded;
+  EnvironmentEdit loaded_light;
   Scene staging;  ///< Without any content.
 };
 

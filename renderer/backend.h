@@ -8,6 +8,7 @@
 #include "renderer/checks/test_jobs.h"
 #include "renderer/device.h"
 #include "renderer/stages.h"
+#include "shaders/compose.h"
 
 namespace sundog {
 
@@ -66,6 +67,8 @@ class Backend {
   virtual void wait(void* /*stream*/ = nullptr) {}
   virtual void run_test(const TestJob& /*job*/, uint32_t /*count*/) { fail("{} runs no tests", name()); }
   virtual void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) = 0;
+  /// Waits for it.
+  virtual void compose(const ComposeJob& /*job*/, size_t /*pixels*/) { fail("{} composes no images", name()); }
 };
 
 /// Throws, with the bytes needed and free, unless `needed` fit.

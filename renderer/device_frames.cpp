@@ -3,28 +3,57 @@
 namespace sundog {
 namespace {
 
+template <class T>
+std::vector<T> fetched(const DeviceFrames& frames, Span<T> block) {
+  std::vector<T> values(block.size);
+  if (!block.empty()) frames.memory->fetch(values.data(), block.data, block.size * sizeof(T));
+  return values;
+}
+
 Image read_image(const DeviceFrames& frames, Span<Rgb> pixels) {
   Image image;
   if (pixels.empty()) return image;
   image.width = frames.width;
   image.height = frames.height;
-  image.pixels = frames.memory->read(pixels);
+  image.pixels = fetched(frames, pixels);
   return image;
 }
 
 }  // namespace
 
+DisplaySource display_source(Span<const Rgb> color, int width, int height, Span<const float> alpha,
+                             Span<const Rgb> backdrop, const RenderSettings& settings, bool has_fire) {
+  DisplaySource source{color, static_cast<uint32_t>(width), static_cast<uint32_t>(height), settings.exposure,
+                       settings.display_curve()};
+  if (settings.is_cut_out()) source.alpha = alpha;
+  source.has_fire = has_fire;
+  if (!settings.has_backdrop() || alpha.empty()) return source;
+  source.backdrop = backdrop;
+  if (backdrop.size > 1) source.backdrop_width = static_cast<uint32_t>(settings.background.plate->width);
+  return source;
+}
+
+DisplaySource DeviceFrames::display(const RenderSettings& settings, bool has_fire) const {
+  return display_source(color, width, height, alpha, backdrop, settings, has_fire);
+}
+
 void DeviceFrames::allocate_color(const RenderSettings& settings) {
   color = memory->allocate<Rgb>(count * image_pixels());
   alpha = memory->allocate<float>(settings.has_alpha() ? color.size : 0);
+  if (!settings.has_backdrop()) return;
+  const std::span<const Rgb> pixels = settings.background.pixels();
+  backdrop = memory->allocate<Rgb>(pixels.size());
+  memory->upload(backdrop.data, pixels.data(), pixels.size_bytes());
 }
 
 void DeviceFrames::allocate_passes(const RenderSettings& settings) {
   const size_t pixels = count * image_pixels();
+  for (const auto& [name, pass] : pass_names) {
+    if (pass != Pass::Alpha && settings.renders(pass))
+      passes[pass] = memory->allocate<float>(pixels * channel_count(pass));
+  }
   for (const Pass pass : settings.passes) {
-    if (pass == Pass::Alpha || !passes[pass].empty()) continue;
-    passes[pass] = memory->allocate<float>(pixels * channel_count(pass));
-    pass_order.push_back(pass);
+    if (pass != Pass::Alpha && std::ranges::count(pass_order, pass) == 0) pass_order.push_back(pass);
   }
   passes.guide_albedo = memory->allocate<Rgb>(settings.denoises ? pixels : 0);
   passes.guide_normal = memory->allocate<Rgb>(settings.denoises ? pixels : 0);
@@ -46,19 +75,30 @@ DeviceFrames DeviceFrames::part(size_t first, size_t images) const {
 
 DevelopedFilm DeviceFrames::read_film(size_t index) const {
   const DeviceFrames one = part(index, 1);
-  return {read_image(one, one.color), memory->read(one.alpha)};
+  return {read_image(one, one.color), fetched(one, one.alpha)};
 }
 
 void DeviceFrames::write_film(const DevelopedFilm& film, size_t index) const {
   const DeviceFrames one = part(index, 1);
   memory->upload(one.color.data, film.image.pixels.data(), one.color.size * sizeof(Rgb));
   if (!film.alpha.empty()) memory->upload(one.alpha.data, film.alpha.data(), one.alpha.size * sizeof(float));
+  memory->read(Span{one.color.data, 1});  // waits, since frames count as finished
+}
+
+size_t DeviceFrames::bytes() const {
+  size_t floats = 3 * (color.size + 2 * passes.guide_albedo.size) + alpha.size;
+  for (const Span<float>& plane : passes.planes) floats += plane.size;
+  return floats * sizeof(float);
+}
+
+std::vector<float> DeviceFrames::read_plane(Pass pass, size_t index) const {
+  return fetched(*this, part(index, 1).passes[pass]);
 }
 
 PassResult DeviceFrames::read_passes(size_t index) const {
   DeviceFrames one = part(index, 1);
   PassResult result{{}, read_image(one, one.passes.guide_albedo), read_image(one, one.passes.guide_normal)};
-  for (const Pass pass : pass_order) result.images.push_back({pass, memory->read(one.passes[pass])});
+  for (const Pass pass : pass_order) result.images.push_back({pass, read_plane(pass, index)});
   return result;
 }
 

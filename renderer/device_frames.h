@@ -4,8 +4,13 @@
 #include "core/memory.h"
 #include "renderer/film_state.h"
 #include "shaders/path.h"
+#include "shaders/tone_map.h"
 
 namespace sundog {
+
+/// Of an image in any memory. `alpha` and `backdrop` count only if the settings have a use for them.
+DisplaySource display_source(Span<const Rgb> color, int width, int height, Span<const float> alpha,
+                             Span<const Rgb> backdrop, const RenderSettings& settings, bool has_fire);
 
 struct PassResult {
   std::vector<PassImage> images;  ///< In the order of the settings, without the alpha.
@@ -18,8 +23,9 @@ struct DeviceFrames {
   size_t count = 0;
   int width = 0, height = 0;
   std::shared_ptr<Memory> memory;
-  Span<Rgb> color;    ///< Linear. Under RenderSettings::is_transparent, premultiplied by the alpha.
-  Span<float> alpha;  ///< Empty unless the settings have one.
+  Span<Rgb> color;     ///< Linear. Under RenderSettings::is_cut_out(), premultiplied by the alpha.
+  Span<float> alpha;   ///< Empty unless the settings have one.
+  Span<Rgb> backdrop;  ///< One for all the images, if the settings have one.
   PassPlanes passes;
   std::vector<Pass> pass_order;
   std::vector<uint32_t> samples;  ///< For each image, the whole samples that every pixel has had the chance of.
@@ -34,11 +40,15 @@ struct DeviceFrames {
   void allocate_passes(const RenderSettings& settings);
 
   size_t image_pixels() const { return static_cast<size_t>(width) * static_cast<size_t>(height); }
+  /// For the settings that they were rendered with, but for those of the display.
+  DisplaySource display(const RenderSettings& settings, bool has_fire = false) const;
+  size_t bytes() const;
   DeviceFrames part(size_t first, size_t images) const;
 
   // Each copies one image to the host.
   DevelopedFilm read_film(size_t index = 0) const;
   PassResult read_passes(size_t index = 0) const;
+  std::vector<float> read_plane(Pass pass, size_t index = 0) const;
   /// Replaces an image, and its alpha if the film has one, as after denoising.
   void write_film(const DevelopedFilm& film, size_t index = 0) const;
 };

@@ -50,7 +50,7 @@ void append_film(FilmState& film, const FilmState& later);
 std::vector<uint32_t> sample_counts(const FilmState& film);
 
 struct DevelopedFilm {
-  Image image;               ///< Linear. Under RenderSettings::is_transparent, premultiplied by the alpha.
+  Image image;               ///< Linear. Under RenderSettings::is_cut_out(), premultiplied by the alpha.
   std::vector<float> alpha;  ///< One for each pixel, or none unless the settings had has_alpha().
 };
 

@@ -25,6 +25,26 @@ float gain_of(const PixelFilter& filter) {
 
 }  // namespace
 
+/// Without its sun, and without the tables that only a light needs.
+EnvironmentView ViewMaker::blurred_environment(const DeviceScene& scene, double degrees) {
+  EnvironmentView view = scene.view().lights.environment;
+  const std::pair wanted(scene.flat().environment().map, degrees);
+  if (!wanted.first) return view;
+  if (wanted != blurred_for_) {
+    blurred_for_ = {};
+    const Image image = wanted.first->blurred(degrees);
+    blurred_memory_ = backend_.make_memory();
+    blurred_ = {.pixels = blurred_memory_->copy(image.pixels),
+                .width = image.width,
+                .height = image.height,
+                .layout = view.layout};
+    blurred_for_ = wanted;
+  }
+  blurred_.scale = view.scale;
+  blurred_.axes = view.axes;
+  return blurred_;
+}
+
 RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings) {
   validate(settings);
   const auto numbers = [](const PixelFilter& f) {
@@ -41,7 +61,8 @@ RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cam
   std::vector<Eye> eyes;
   for (const Camera& camera : cameras) {
     const CameraView& view = views.emplace_back(scene.camera_view(camera, settings.width, settings.height));
-    eyes.push_back(view.is_orthographic ? Eye{-view.axes.z, 0} : Eye{(camera.eye - geometry.origin).as<float>(), 1});
+    eyes.push_back(view.optics == Optics::Orthographic ? Eye{-view.axes.z, 0}
+                                                       : Eye{(camera.eye - geometry.origin).as<float>(), 1});
   }
   RenderView made{.scene = scene.view(),
                   .camera = views.front(),
@@ -60,7 +81,7 @@ RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cam
                   .bricks = settings.bricks,
                   .has_negative_filter =
                       settings.filter.kind == FilterKind::Mitchell || settings.filter.kind == FilterKind::Lanczos,
-                  .is_transparent = settings.is_transparent,
+                  .is_transparent = settings.is_cut_out(),
                   .filter_gain = filter_gain_,
                   .origin = geometry.origin,
                   .images = static_cast<uint32_t>(cameras.size())};
@@ -70,8 +91,12 @@ RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cam
     made.cameras = camera_memory_->copy(views);
     made.scene.eyes.all = camera_memory_->copy(eyes);
   }
-  if (settings.ground)
+  if (settings.ground) {
     made.ground = {(settings.ground->point - made.origin).as<float>(), normalize(settings.ground->up).as<float>()};
+    made.shadow_reach = settings.shadow_reach * static_cast<float>(settings.ground->size);
+  }
+  made.has_own_background = settings.background.kind == Background::Kind::Blurred && !settings.is_transparent;
+  if (made.has_own_background) made.background = blurred_environment(scene, settings.background.blur_degrees);
   return made;
 }
 

@@ -16,11 +16,16 @@ class ViewMaker {
   size_t device_bytes() const { return memory_ ? memory_->bytes() : 0; }
 
  private:
+  EnvironmentView blurred_environment(const DeviceScene& scene, double degrees);
+
   Backend& backend_;
   std::unique_ptr<Memory> memory_, camera_memory_;
   PixelFilter filter_{};
   FilterView filter_view_;
   float filter_gain_ = 1;
+  std::pair<std::shared_ptr<const EnvironmentMap>, double> blurred_for_;
+  std::unique_ptr<Memory> blurred_memory_;
+  EnvironmentView blurred_;
 };
 
 }  // namespace sundog

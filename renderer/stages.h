@@ -108,8 +108,10 @@ struct TraceQueue {
     return is_shadow ? wave.shadows.rays : wave.current.rays;
   }
 
-  SUNDOG_HD static Ignored ignored(const Wavefront& wave, uint32_t i) {
-    return {rays(wave).starts[i].source, is_shadow ? wave.shadows.targets[i] : no_index};
+  SUNDOG_HD static Ignored ignored(const Wavefront& wave, uint32_t i, bool has_shadowless) {
+    const uint32_t source = rays(wave).starts[i].source;
+    if (is_shadow) return {source, wave.shadows.targets[i]};
+    return {source, has_shadowless && !wave.current.histories.empty() ? wave.current.histories[i].target() : no_index};
   }
 
   /// Null for a batch of bare rays.
@@ -241,7 +243,8 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
   int64_t rays = 0;
   bool is_alive = true;
   for (int bounce = 0; is_alive && bounce < finishing_bounces; ++bounce) {
-    Hit hit = trace_surfaces<Query::Closest>(scene, path.ray(), {path.start.source}, &path.throughput.pixel);
+    Hit hit = trace_surfaces<Query::Closest>(scene, path.ray(), {path.start.source, path.history.target()},
+                                             &path.throughput.pixel);
     if (scene.has_media()) collide_in_media<Media::Plain>(view, path, hit);
     ShadowRay shadow{};
     bool has_shadow = false;

@@ -1,16 +1,23 @@
-// Thin-lens perspective and orthographic cameras.
+// Thin-lens cameras: perspective, orthographic, fisheye and panoramic.
 #pragma once
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/box.h"
 #include "core/ray.h"
 #include "core/sampling.h"
+#include "scene/distortion.h"
 
 namespace sundog {
 
 constexpr double min_fov_degrees = 1e-9, max_fov_degrees = 179.9;
+
+/// In pixels, as OpenCV has them: the top left pixel's centre is at (0, 0).
+struct Intrinsics {
+  double fx = 1, fy = 1, cx = 0, cy = 0;
+};
 
 struct Camera {
   /// The part of the image plane that the film covers, where the field of view spans -1 to 1.
@@ -30,7 +37,35 @@ struct Camera {
   /// Where the eye was when `medium` was named. If it has moved since, its medium is traced from there.
   std::optional<Vec3d> medium_anchor;
   uint32_t medium = no_index;
+
+  std::optional<Intrinsics> intrinsics;  ///< They take the place of the field of view.
+  /// The image that they are for, if that is known. They are scaled to any other.
+  int calibrated_width = 0, calibrated_height = 0;
+  std::vector<double> distortion;  ///< As in Distortion.
+  /// If not zero, the lens is an equidistant fisheye that sees so wide a cone. Without intrinsics, that spans the
+  /// shorter side.
+  double fisheye_degrees = 0;
+  bool is_panorama = false;  ///< Equirectangular, with the target in the middle.
+
+  /// Wishes for framing, which that uses up. The margin is the share of the image that stays empty on each side.
+  std::optional<double> azimuth_degrees, elevation_degrees, margin;
+
+  /// What the film covers, in units of window_scale().
+  Window window_for(int width, int height) const;
+  /// In the tangent of an angle, in radians for a fisheye or a panorama, or in world units.
+  double window_scale() const;
+  /// Leaves an ideal lens with the field of view.
+  void make_perspective();
 };
+
+/// Throws if the camera has parts of two projections.
+void check_projection(const Camera& camera);
+/// From a rigid map to OpenCV's camera space, where x is right, y down and z forward: three or four rows of four.
+void set_opencv_pose(Camera& camera, std::span<const double> world_to_camera);
+/// Of a camera that is neither orthographic nor a panorama, for an image of that size.
+Intrinsics intrinsics_of(const Camera& camera, int width, int height);
+/// With y up. The azimuth runs from +z towards +x.
+Vec3d direction_at_degrees(double azimuth, double elevation);
 
 struct CameraBasis {
   Vec3d right, up, forward;
@@ -44,26 +79,59 @@ Camera::Window default_window(double aspect);
 
 /// Keeps the direction of view, and moves the camera so that it shows all the points, with a margin.
 void frame_points(Camera& camera, std::span<const Vec3d> points, double aspect);
+/// The same with a margin of this share of the image on each side, which the points touch, and with their image
+/// centred.
+void frame_points_tightly(Camera& camera, std::span<const Vec3d> points, double aspect, double margin);
+
+enum class Optics : uint8_t { Perspective, Orthographic, Distorted, Fisheye, Panorama };
 
 struct CameraView {
   Vec3 start{};  ///< The point on the view axis at `start_depth`, where rays begin.
   Frame axes{};  ///< Right, up and forward.
   Vec2 top_left{}, pixel_step{};
   float start_depth = 0, lens_radius = 0, inverse_focus = 0;
-  bool is_orthographic = false;
+  Optics optics = Optics::Perspective;
   uint32_t medium = no_index;
+  Distortion distortion{};
+  float widest_angle = 0;  ///< Of a fisheye, from its axis.
 
-  /// `film` is in pixels from the top left corner.
+  /// Such a camera may look sideways and backwards, so depth is measured along its rays.
+  SUNDOG_HD bool is_spherical() const { return optics >= Optics::Fisheye; }
+
+  /// `film` is in pixels from the top left corner. Where the lens shows nothing, the ray has no length.
   SUNDOG_HD Ray generate_ray(Vec2 film, Vec2 u_lens) const { return normalized(ray_to_unit_depth(film, u_lens)); }
 
   /// The same with a direction that reaches a depth of 1.
   SUNDOG_HD Ray ray_to_unit_depth(Vec2 film, Vec2 u_lens) const {
-    const Vec2 screen{madd(film.x, pixel_step.x, top_left.x), madd(film.y, pixel_step.y, top_left.y)};
+    Vec2 screen{madd(film.x, pixel_step.x, top_left.x), madd(film.y, pixel_step.y, top_left.y)};
     const Vec2 lens = lens_radius > 0 ? sample_disk(u_lens) * lens_radius : Vec2{};
+    if (is_spherical()) return spherical_ray(screen, lens);
+    if (optics == Optics::Distorted) {
+      Vec2 ideal;
+      if (!distortion.undo({screen.x, -screen.y}, ideal)) return {start, 0, axes.z, 0};
+      screen = {ideal.x, -ideal.y};
+    }
+    const bool is_orthographic = optics == Optics::Orthographic;
     const Vec2 slope = (is_orthographic ? Vec2{} : screen) - lens * inverse_focus;
     const Vec2 offset = (is_orthographic ? screen : Vec2{}) + lens + slope * start_depth;
     return {.origin = start + axes.to_world({offset.x, offset.y, 0}),
             .direction = axes.to_world({slope.x, slope.y, 1})};
+  }
+
+ private:
+  /// It is in focus on a sphere.
+  SUNDOG_HD Ray spherical_ray(Vec2 screen, Vec2 lens) const {
+    Vec3 local;
+    if (optics == Optics::Panorama) {
+      local = {cosf(screen.y) * sinf(screen.x), sinf(screen.y), cosf(screen.y) * cosf(screen.x)};
+    } else {
+      const float radius = sqrtf(screen.x * screen.x + screen.y * screen.y), angle = distortion.fisheye_angle(radius);
+      if (angle > widest_angle) return {start, 0, axes.z, 0};
+      const float spread = angle < 1e-2f ? (radius > 0 ? angle / radius : 1) : sinf(angle) / radius;
+      local = {screen.x * spread, screen.y * spread, cosf(angle)};
+    }
+    const Vec3 direction = axes.to_world(local), offset = frame_around(direction).to_world({lens.x, lens.y, 0});
+    return {.origin = start + offset, .direction = direction - offset * inverse_focus};
   }
 };
 

@@ -5,7 +5,7 @@
 
 #include "bvh/layout.h"
 #include "scene/merge.h"
-#include "scene/placement.h"
+#include "scene/objects.h"
 
 namespace sundog {
 namespace {
@@ -31,7 +31,8 @@ std::shared_ptr<const Scene> posed(std::shared_ptr<const Scene> rest, const Tran
 
 /// Its instances have the first labels, and its media the rest.
 uint32_t label_count(const Scene& content) {
-  return static_cast<uint32_t>(content.instances.size() + content.media.size());
+  return static_cast<uint32_t>(std::ranges::count(content.instances, false, &Instance::joins_previous) +
+                               content.media.size());
 }
 
 }  // namespace
@@ -155,7 +156,7 @@ Scene EditableScene::assemble() const {
   for (const auto& [key, entry] : instances_) {
     if (entry.mesh != no_key && entry.material != no_key) continue;
     offsets[key] = append_resources(whole, *entry.posed);
-    auto label = static_cast<uint32_t>(entry.first_label + entry.posed->instances.size());
+    auto label = static_cast<uint32_t>(entry.first_label + label_count(*entry.posed) - entry.posed->media.size());
     for (Medium& medium : since(whole.media, offsets[key].media)) medium.label = label++;
   }
   for (const auto& [key, entry] : materials_) {
@@ -166,11 +167,8 @@ Scene EditableScene::assemble() const {
   const auto place = [&](Key key, const InstanceEntry& entry) {
     const Mark mark(whole);
     append_objects(whole, *entry.posed, offsets[key]);
-    uint32_t label = entry.first_label;
-    for (Instance& instance : since(whole.instances, mark.instances)) {
-      instance.is_dynamic = moves(entry);
-      instance.label = label++;
-    }
+    number_instances(since(whole.instances, mark.instances), entry.first_label);
+    for (Instance& instance : since(whole.instances, mark.instances)) instance.is_dynamic = moves(entry);
     if (entry.mesh != no_key) whole.objects.back().shapes.front().mesh = meshes_.at(entry.mesh).mesh;
     if (entry.material == no_key) return;
     const Appearance look = offsets.at(entry.material)(materials_.at(entry.material).look.appearance);

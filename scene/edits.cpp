@@ -93,6 +93,7 @@ Environment SceneEditor::source_of(const EnvironmentEdit& edit, Warnings& warnin
   made_ = edit.source == LightSource::Sky       ? sun_and_sky(sky)
           : edit.source == LightSource::Studio  ? studio()
           : edit.source == LightSource::Softbox ? softbox()
+          : edit.source == LightSource::Tent    ? light_tent()
                                                 : read_(edit.file, warnings);
   made_for_ = key;
   return made_;

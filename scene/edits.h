@@ -67,10 +67,11 @@ struct VolumeEdit {
   void apply(Medium& medium) const;
 };
 
-enum class LightSource : uint8_t { Scene, Sky, Studio, Color, File, Softbox };
+enum class LightSource : uint8_t { Scene, Sky, Studio, Color, File, Softbox, Tent };
 constexpr Named<LightSource> light_sources[] = {{"scene", LightSource::Scene},   {"sky", LightSource::Sky},
                                                 {"studio", LightSource::Studio}, {"softbox", LightSource::Softbox},
-                                                {"color", LightSource::Color},   {"file", LightSource::File}};
+                                                {"tent", LightSource::Tent},     {"color", LightSource::Color},
+                                                {"file", LightSource::File}};
 
 struct EnvironmentEdit {
   LightSource source = LightSource::Scene;

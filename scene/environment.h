@@ -54,6 +54,8 @@ struct EnvironmentView {
   Distribution rows;
   Span<const float> column_cdfs;  ///< One table of width + 1 entries for each row.
 
+  /// Without the tables, a map's density is 0.
+  template <bool HasTables = true>
   SUNDOG_HD EnvironmentValue evaluate(Vec3 direction) const {
     if (pixels.empty()) return {scale, uniform_sphere_pdf};
     const Vec3 local = axes.to_local(direction);
@@ -61,7 +63,7 @@ struct EnvironmentView {
     const Vec2 position{uv.x * static_cast<float>(width), uv.y * static_cast<float>(height)};
     const int x = clamp(static_cast<int>(position.x), 0, width - 1),
               y = clamp(static_cast<int>(position.y), 0, height - 1);
-    return value(x, y, position, local, rows.probability(y) * columns(y).probability(x));
+    return value(x, y, position, local, HasTables ? rows.probability(y) * columns(y).probability(x) : 0);
   }
 
   SUNDOG_HD EnvironmentSample sample(Vec2 u) const {

@@ -37,6 +37,48 @@ EnvironmentMap::EnvironmentMap(Image image, MapLayout layout) : image_(std::move
   mean_radiance_ = static_cast<float>(fill_cdf(row_weights, row_cdf_) / static_cast<double>(width * height));
 }
 
+Image EnvironmentMap::blurred(double degrees) const {
+  const bool is_square = layout_ == MapLayout::EqualArea;
+  const auto direction = [this](const Image& image, int x, int y) {
+    return map_to_direction(layout_, {(static_cast<float>(x) + 0.5f) / static_cast<float>(image.width),
+                                      (static_cast<float>(y) + 0.5f) / static_cast<float>(image.height)});
+  };
+  // First into cells that are about as wide as the blur.
+  const int rows = clamp(static_cast<int>(240 / degrees), 32, 120);
+  Image cells(2 * rows, is_square ? 2 * rows : rows), result(is_square ? 384 : 256, is_square ? 384 : 128);
+  std::vector<Vec3> places(cells.pixels.size());
+  parallel_for(
+      places.size(),
+      [&](size_t i) {
+        const int x = static_cast<int>(i) % cells.width, y = static_cast<int>(i) / cells.width;
+        const int left = x * image_.width / cells.width, right = max((x + 1) * image_.width / cells.width, left + 1);
+        const int top = y * image_.height / cells.height, bottom = max((y + 1) * image_.height / cells.height, top + 1);
+        for (int row = top; row < bottom; ++row) {
+          for (int column = left; column < right; ++column) cells.pixels[i] += image_.at(column, row);
+        }
+        cells.pixels[i] *= 1 / static_cast<float>((right - left) * (bottom - top));
+        places[i] = direction(cells, x, y);
+      },
+      64);
+  const auto sharpness = static_cast<float>(1 / square(radians(degrees)));
+  parallel_for(
+      result.pixels.size(),
+      [&](size_t i) {
+        const Vec3 way = direction(result, static_cast<int>(i) % result.width, static_cast<int>(i) / result.width);
+        float total = 0;
+        for (size_t cell = 0; cell < places.size(); ++cell) {
+          const float exponent = (dot(way, places[cell]) - 1) * sharpness;
+          if (exponent < -16) continue;
+          const float weight = std::exp(exponent) * (is_square ? 1 : safe_sqrt(1 - square(places[cell].y)));
+          result.pixels[i] += cells.pixels[cell] * weight;
+          total += weight;
+        }
+        result.pixels[i] *= 1 / total;
+      },
+      64);
+  return result;
+}
+
 EnvironmentView EnvironmentMap::view(Memory& memory) const {
   return {.scale = gray(1),
           .pixels = memory.share(image_.pixels),

@@ -20,6 +20,8 @@ class EnvironmentMap {
   float mean_radiance() const { return mean_radiance_; }
   /// With unit scale and unrotated axes.
   EnvironmentView view(Memory& memory) const;
+  /// A small image in the same layout, under a Gaussian of this standard deviation on the sphere.
+  Image blurred(double degrees) const;
 
  private:
   Image image_;

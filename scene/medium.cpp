@@ -54,6 +54,11 @@ TransferFunction Medium::density_transfer() const {
 
 TransferFunction Medium::palette() const { return colormap_palette(colormap.value_or(Colormap::Gray), value_range()); }
 
+bool any_glows(std::span<const Medium> media) {
+  return std::ranges::any_of(media,
+                             [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
+}
+
 TransferFunction fire_brightness(const Fire& fire) {
   if (fire.flame.grid) return blackbody_ramp(fire.flame.range, fire.kelvin, [](float share) { return share; });
   // Stefan and Boltzmann's law, less what the cold end would give, so that the air around a fire stays dark.

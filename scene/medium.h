@@ -3,8 +3,10 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "scene/records.h"
+#include "scene/tag.h"
 #include "volume/medium_view.h"
 #include "volume/transfer_function.h"
 
@@ -68,6 +70,7 @@ struct Medium {
   float x_ray_share = 1;
   std::shared_ptr<const Framing> framing;  ///< Without one, the grid's own.
   uint32_t label = no_index;               ///< As an Instance's.
+  std::shared_ptr<const Tag> tag;
 
   Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
   /// Around the density and the fire.
@@ -88,6 +91,9 @@ struct Medium {
   /// The code values that the flat modes show.
   TransferFunction palette() const;
 };
+
+/// Also in a frame where the fire is out.
+bool any_glows(std::span<const Medium> media);
 
 /// Brightness as opacity, and colour, over the glow grid's values.
 TransferFunction fire_brightness(const Fire& fire);

@@ -28,7 +28,7 @@ std::span<T> since(std::vector<T>& list, size_t first) {
 /// same.
 void move_content(Scene& scene, const Mark& mark, const Transform& transform);
 
-/// Runs `add`, and moves the scene's camera and environment if it sets them.
+/// Runs `add`, and moves the scene's camera and environment if it sets them. `add` may still change `transform`.
 void with_moved_view(Scene& scene, const Transform& transform, const std::function<void()>& add);
 
 }  // namespace sundog

@@ -33,7 +33,7 @@ Boxd shape_bounds(const Shape& shape, const Transform& shape_to_world) {
   const auto grow = [&bounds](Vec3d point) {
     if (is_renderable(point)) bounds.grow(point);
   };
-  if (!is_invertible(shape_to_world)) return bounds;
+  if (!is_invertible(shape_to_world) || shape.is_lamp) return bounds;
   if (!shape.mesh) {
     const Vec3d reach = sphere_reach(shape.radius, shape_to_world);
     grow(shape_to_world.origin - reach);
@@ -86,6 +86,7 @@ bool has_emitters(const Object& object) {
 
 /// Not so the boundary of a medium, or a light.
 bool shows_nothing(const Shape& shape) {
+  if (shape.is_lamp || !shape.visibility.is_seen) return true;
   const Appearance& look = shape.appearance;
   const bool is_masked = look.alpha.texture == no_index && look.alpha.value < look.alpha_cutoff;
   return (look.is_invisible() || is_masked) && !look.emits() && look.fill == no_index &&
@@ -150,9 +151,10 @@ SceneSummary summarize(const Scene& scene) {
   std::vector<Boxd> own_bounds(is_exact ? 0 : scene.objects.size()), boxes(scene.instances.size());
   parallel_for(own_bounds.size(), [&](size_t i) { own_bounds[i] = object_bounds(scene.objects[i], {}); });
   parallel_for(boxes.size(), [&](size_t i) {
-    const auto& [object, to_world, is_dynamic, label] = scene.instances[i];
-    if (!is_invertible(to_world)) return;
-    boxes[i] = is_exact ? object_bounds(scene.objects[object], to_world) : transformed(own_bounds[object], to_world);
+    const Instance& instance = scene.instances[i];
+    if (!is_invertible(instance.to_world)) return;
+    boxes[i] = is_exact ? object_bounds(scene.objects[instance.object], instance.to_world)
+                        : transformed(own_bounds[instance.object], instance.to_world);
   });
   for (const Boxd& box : boxes) summary.bounds.grow(box);
   for (const Medium& medium : scene.media) {
@@ -169,10 +171,10 @@ std::vector<Vec3d> outline_points(const Scene& scene) {
   const bool shows_anything = std::ranges::any_of(scene.instances, [&scene](const Instance& instance) {
     return !std::ranges::all_of(scene.objects[instance.object].shapes, shows_nothing);
   });
-  for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
-    for (const Shape& shape : scene.objects[object].shapes) {
+  for (const Instance& instance : scene.instances) {
+    for (const Shape& shape : scene.objects[instance.object].shapes) {
       if (shows_anything && shows_nothing(shape)) continue;
-      const Transform transform = to_world * shape.to_object;
+      const Transform transform = instance.to_world * shape.to_object;
       if (!shape.mesh) {
         const Boxd box = shape_bounds(shape, transform);
         for (int corner = 0; corner < 8; ++corner) points.push_back(box.corner(corner));

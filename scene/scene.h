@@ -20,6 +20,14 @@
 
 namespace sundog {
 
+struct Visibility {
+  bool is_seen = true;  ///< By the camera itself. Mirrors show it either way.
+  /// Without this, only the camera, mirrors and smooth glass see it, so it neither blocks light nor bounces any.
+  bool casts_shadow = true;
+
+  auto operator<=>(const Visibility&) const = default;
+};
+
 struct Shape {
   std::shared_ptr<const Mesh> mesh;  ///< Without one, the shape is a sphere around its origin.
   double radius = 1;
@@ -32,6 +40,9 @@ struct Shape {
   /// The camera sees through it from behind. So does light, through the same faces, if it is flat or hollow. Its
   /// outside is by the winding alone.
   bool is_one_sided = false;
+  Visibility visibility;
+  bool is_lamp =
+      false;  ///< It lights the subject, and is no part of it: not of its bounds, nor of what a turntable spins.
 };
 
 struct Object {
@@ -44,6 +55,8 @@ struct Instance {
   /// It gets a tree of its own, which is slower to trace than the merged one, but can move or change at little cost.
   bool is_dynamic = false;
   uint32_t label = no_index;  ///< Its object ID, less 1. Without one, its place in the list.
+  std::shared_ptr<const Tag> tag;
+  bool joins_previous = false;  ///< It is one object with the instance before it, and has the same ID.
 };
 
 struct Texture {

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
+#include <span>
 
+#include "core/image.h"
 #include "core/names.h"
 #include "core/vector.h"
 #include "scene/passes.h"
@@ -68,7 +71,37 @@ struct SlicePlane {
 /// An endless floor that is seen only by the shadows on it.
 struct Ground {
   Vec3d point{}, up{0, 1, 0};
+  double size = 1;  ///< The longest side of what stands on it.
 };
+
+/// What the camera sees behind the scene. It gives no light.
+struct Background {
+  enum class Kind : uint8_t { Environment, Blurred, Color, File };
+
+  Kind kind = Kind::Environment;
+  double blur_degrees = 10;
+  Rgb color{};
+  std::string file;
+  std::shared_ptr<const Image> plate;  ///< Of the file, once it is read and fitted to the image.
+
+  std::span<const Rgb> pixels() const { return plate ? std::span<const Rgb>(plate->pixels) : std::span(&color, 1); }
+};
+
+/// Placed around the subject, whatever its size.
+struct StudioLight {
+  double azimuth_degrees = 0, elevation_degrees = 0;
+  double intensity = 1;  ///< The radiance that it gives white paper which faces it.
+  double size = 1;       ///< Its side, over the subject's diagonal.
+  Rgb color{1, 1, 1};
+};
+
+/// Auto leaves the default light and tone map to each format.
+enum class Look : uint8_t { Auto, Neutral, Product };
+constexpr Named<Look> looks[] = {{"auto", Look::Auto}, {"neutral", Look::Neutral}, {"product", Look::Product}};
+
+enum class DepthFormat : uint8_t { Exr, Png, Npy };
+constexpr Named<DepthFormat> depth_formats[] = {
+    {"exr", DepthFormat::Exr}, {"png", DepthFormat::Png}, {"npy", DepthFormat::Npy}};
 
 /// scene/table/render_table.cpp has their flags, keys and ranges.
 struct RenderSettings {
@@ -94,10 +127,24 @@ struct RenderSettings {
   std::optional<Ground> ground;
   std::vector<Pass> passes;
   bool denoises = false;
+  Look look = Look::Auto;
+  Background background;
+  std::vector<StudioLight> lights;  ///< For staging to add.
+  float shadow_reach = 0;  ///< Above 0, the ground's shadow fades out within so many times Ground::size to the side.
+  DepthFormat depth_format = DepthFormat::Exr;
+  float depth_scale = 1000;       ///< A PNG's steps in a world unit.
+  std::vector<Pass> kept_passes;  ///< Rendered for a caller, and written to no file.
 
   bool has_pass(Pass pass) const { return std::find(passes.begin(), passes.end(), pass) != passes.end(); }
   /// With the pass, the image gets an alpha even though its background stays.
-  bool has_alpha() const { return is_transparent || has_pass(Pass::Alpha); }
+  bool has_alpha() const { return is_cut_out() || renders(Pass::Alpha); }
+  bool renders(Pass pass) const {
+    return has_pass(pass) || std::count(kept_passes.begin(), kept_passes.end(), pass) > 0;
+  }
+  /// A colour or a picture, which goes behind the image after the tone map so that it shows as it was given.
+  bool has_backdrop() const { return !is_transparent && background.kind >= Background::Kind::Color; }
+  /// The film holds premultiplied colours, without a background.
+  bool is_cut_out() const { return is_transparent || has_backdrop(); }
   /// A flat mode has no light to cast a shadow.
   bool shows_ground() const { return ground && !is_flat(mode); }
   ToneMap display_curve() const { return is_flat(mode) ? ToneMap::None : tone_map; }
@@ -107,6 +154,18 @@ struct RenderSettings {
     mode = chosen;
     if (mode != RenderMode::PathTrace)
       samples = min(samples, is_flat(mode) ? 16U : mode == RenderMode::March ? 32U : 64U);
+  }
+
+  /// Also sets what the look is made of, which later settings may change again.
+  void choose_look(Look chosen) {
+    look = chosen;
+    if (look != Look::Auto) tone_map = ToneMap::Neutral;
+    if (look != Look::Product) return;
+    if (const RenderSettings plain; width == plain.width && height == plain.height) width = height = 1024;
+    background = {.kind = Background::Kind::Color, .color = gray(1)};
+    wants_ground = true;
+    shadow_reach = 0.16f;
+    clamp = min(clamp, 10.0f);
   }
 };
 

@@ -23,4 +23,8 @@ Environment studio(float intensity = 1);
 /// the camera shows about its own colour.
 Environment softbox();
 
+/// For shop pictures, with a camera that looks along -z: a white sweep below and behind, which glass shows, and
+/// softboxes with dark gaps between them, which give metal and glass their edges.
+Environment light_tent();
+
 }  // namespace sundog

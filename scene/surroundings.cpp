@@ -23,18 +23,19 @@ struct BoundedShape {
 std::vector<BoundedShape> bounded_shapes(const Scene& scene, size_t first_instance) {
   std::vector<BoundedShape> all;
   std::map<const Mesh*, Boxd> own_bounds;
-  for (const auto& [object, to_world, is_dynamic, label] : std::span(scene.instances).subspan(first_instance)) {
-    const std::vector<Shape>& shapes = scene.objects[object].shapes;
+  for (const Instance& instance : std::span(scene.instances).subspan(first_instance)) {
+    const std::vector<Shape>& shapes = scene.objects[instance.object].shapes;
     if (all.size() + shapes.size() > max_searched_shapes) return {};
     for (uint32_t i = 0; i < shapes.size(); ++i) {
       const Mesh* mesh = shapes[i].mesh.get();
-      const Transform placed = to_world * shapes[i].to_object;
+      const Transform placed = instance.to_world * shapes[i].to_object;
       if (mesh == nullptr || !is_invertible(placed) || shapes[i].appearance.is_invisible()) continue;
       const auto [own, is_new] = own_bounds.try_emplace(mesh);
       for (uint32_t vertex = 0; is_new && vertex < mesh->positions.size(); ++vertex) {
         if (is_finite(mesh->position(vertex))) own->second.grow(mesh->position(vertex));
       }
-      if (!own->second.empty()) all.push_back({{object, i}, &shapes[i], placed, transformed(own->second, placed)});
+      if (!own->second.empty())
+        all.push_back({{instance.object, i}, &shapes[i], placed, transformed(own->second, placed)});
     }
   }
   return all;

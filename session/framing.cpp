@@ -9,7 +9,7 @@ namespace sundog {
 namespace {
 
 /// A longer lens than the usual one, as product photographs have.
-constexpr double model_fov_degrees = 30;
+constexpr double model_fov_degrees = 30, product_margin = 0.05;
 
 /// Faces the plane from just before it, so that nothing comes between, and fits the volumes' cross-section.
 Camera flat_slice_camera(const SceneRequest& request, const Scene& scene, Camera camera) {
@@ -88,16 +88,51 @@ Vec3d model_view(const FramedSubject& subject, const Transform& axes) {
   return view * Vec3d{sign(facing.x), sign(facing.y), sign(facing.z)};
 }
 
+/// `view` with the camera's azimuth and elevation, where it has them. Just short of a pole, the azimuth still counts.
+Vec3d turned_view(const Camera& camera, Vec3d view) {
+  constexpr double degrees = 180 / std::numbers::pi, steepest = 89.9999;
+  const double elevation = camera.elevation_degrees.value_or(std::atan2(view.y, std::hypot(view.x, view.z)) * degrees);
+  return direction_at_degrees(camera.azimuth_degrees.value_or(std::atan2(view.x, view.z) * degrees),
+                              clamp(elevation, -steepest, steepest));
+}
+
+/// Also gives a camera that has no use for a field of view the nearest one, for framing and for the viewer.
+void choose_projection(const Overrides<Camera>& given, const RenderSettings& settings, Camera& camera) {
+  if (given.names_any({"fov", "ortho", "intrinsics", "fisheye", "panorama"})) camera.make_perspective();
+  given.only({"fov", "ortho", "intrinsics", "intrinsics-size", "distortion", "fisheye", "panorama"}).apply(camera);
+  check_projection(camera);
+  if (camera.fisheye_degrees > 0) camera.fov_degrees = min(camera.fisheye_degrees, 90.0);
+  if (!camera.intrinsics) return;
+  if (camera.calibrated_width == 0) {
+    camera.calibrated_width = settings.width;
+    camera.calibrated_height = settings.height;
+  }
+  const auto [left, right, bottom, top] = camera.window_for(settings.width, settings.height);
+  camera.fov_degrees =
+      clamp(std::atan(min(right - left, top - bottom) / 2) * 360 / std::numbers::pi, min_fov_degrees, max_fov_degrees);
+}
+
 }  // namespace
+
+void check_camera_flags(const Overrides<Camera>& given) {
+  const auto refuse = [&](std::string_view name, std::initializer_list<std::string_view> others) {
+    for (const std::string_view other : others) {
+      if (given.names_any({name}) && given.names_any({other})) fail("{}: it does not go with {}", name, other);
+    }
+  };
+  refuse("world-to-camera", {"eye", "target", "azimuth", "elevation", "margin"});
+  refuse("eye", {"azimuth", "elevation", "margin"});
+  refuse("fov", {"intrinsics", "fisheye", "panorama"});
+}
 
 SurfaceTotals total_surfaces(const Scene& scene) {
   const size_t samples = max(size_t{16}, (size_t{1} << 16) / (1 + scene.instances.size()));
   SurfaceTotals totals;
-  for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
-    for (const Shape& shape : scene.objects[object].shapes) {
+  for (const Instance& instance : scene.instances) {
+    for (const Shape& shape : scene.objects[instance.object].shapes) {
       if (!shape.mesh || shape.appearance.is_invisible()) continue;
       const Mesh& mesh = *shape.mesh;
-      const Transform transform = to_world * shape.to_object;
+      const Transform transform = instance.to_world * shape.to_object;
       const Textured<Rgb>& radiance = shape.appearance.emission.radiance;
       const double brightness = max_component(radiance.value);
       const bool is_lamp = brightness > (radiance.texture == no_index ? 0.25 : 1);
@@ -141,35 +176,70 @@ Ground ground_under(const Scene& scene, Vec3d up) {
     bounds.grow(box);
   }
   if (bounds.empty()) return {.up = up};
-  return {rotation_to(up).point({bounds.center().x, bounds.low.y, bounds.center().z}), up};
+  return {rotation_to(up).point({bounds.center().x, bounds.low.y, bounds.center().z}), up,
+          max_component(bounds.size())};
+}
+
+void add_shadow_outline(std::vector<Vec3d>& outline, Vec3d up, const RenderSettings& settings) {
+  if (!settings.wants_ground || settings.shadow_reach == 0 || is_flat(settings.mode) || outline.empty()) return;
+  constexpr int directions = 24;
+  const Transform axes = rotation_to(up);
+  Boxd box;
+  for (const Vec3d& point : outline) box.grow(axes.transposed(point));
+  const double reach = 0.9 * settings.shadow_reach * max_component(box.size());
+  const size_t subject_points = outline.size();
+  for (int i = 0; i < directions; ++i) {
+    const Vec3d way = axes.vector(direction_at_degrees(360.0 * i / directions, 0));
+    const Vec3d outermost =
+        std::ranges::max(std::span(outline).first(subject_points), {}, [way](Vec3d point) { return dot(point, way); });
+    outline.push_back(outermost + way * reach + axes.y * (box.low.y - dot(outermost, axes.y)));
+  }
 }
 
 Camera choose_camera(const SceneRequest& request, const Scene& scene) {
   const Overrides<Camera>& given = request.camera;
+  check_camera_flags(given);
   Camera camera = scene.camera.value_or(Camera{});
   const std::optional<Orientation> pose = subject_pose(request, scene);
   if (pose) camera.up = pose->up;
-  const bool shows_models = !scene.camera && !scene.models.empty();
-  if (shows_models && !given.has(&Camera::eye)) camera.fov_degrees = model_fov_degrees;
+  const bool is_product = scene.settings.look == Look::Product;
+  const bool shows_models = (!scene.camera && !scene.models.empty()) || (is_product && !camera.is_placed);
+  if (shows_models && !scene.camera && !given.has(&Camera::eye)) camera.fov_degrees = model_fov_degrees;
   camera.up = request.up().value_or(camera.up);
-  if (given.has(&Camera::fov_degrees)) {
-    camera.fov_degrees = given.values().fov_degrees;
-    camera.orthographic_size = 0;
-  }
-  if (given.has(&Camera::fov_degrees) || given.has(&Camera::orthographic_size)) camera.window.reset();
+  choose_projection(given, scene.settings, camera);
+  given.only({"azimuth", "elevation", "margin"}).apply(camera);
   std::optional<Vec3d> aim = given.get(&Camera::target);
   if (aim) camera.focus_distance = 0;
-  if (!camera.is_placed) {
-    if (!aim && !(camera.target == Vec3d{})) aim = camera.target;
-    const Transform axes = pose ? view_axes(pose->up, pose->front) : rotation_to(camera.up);
-    const FramedSubject subject = subject_in_motion(request, scene);
-    constexpr Vec3d three_quarter_view{0.55, 0.4, 1};
-    camera.eye = camera.target + axes.vector(shows_models ? model_view(subject, axes) : three_quarter_view);
-    frame_points(camera, subject.outline, static_cast<double>(scene.settings.width) / scene.settings.height);
+  const bool is_turned = camera.azimuth_degrees || camera.elevation_degrees;
+  const Transform axes =
+      pose ? view_axes(pose->up, pose->front) : rotation_to(camera.is_placed ? ground_up(request, scene) : camera.up);
+  if (camera.is_placed && is_turned) {
+    const Vec3d back = axes.transposed(camera.eye - aim.value_or(camera.target));
+    camera.eye = aim.value_or(camera.target) + axes.vector(turned_view(camera, back)) * length(back);
+    camera.up = axes.y;
+  }
+  // A model's own camera has no target that is worth circling.
+  if (!camera.is_placed || camera.margin || (is_turned && scene.hints.is_fov_vertical)) {
+    FramedSubject subject = subject_in_motion(request, scene);
+    if (!camera.is_placed) {
+      if (!aim && !(camera.target == Vec3d{})) aim = camera.target;
+      constexpr Vec3d three_quarter_view{0.55, 0.4, 1};
+      Vec3d view = shows_models ? model_view(subject, axes) : three_quarter_view;
+      if (is_product && view.y >= 0) view.y = max(view.y, 0.25);  // so that the shadow shows
+      camera.eye = camera.target + axes.vector(is_turned ? turned_view(camera, view) : view);
+    }
+    add_shadow_outline(subject.outline, ground_up(request, scene), scene.settings);
+    const double aspect = static_cast<double>(scene.settings.width) / scene.settings.height;
+    if (camera.margin || is_product) {
+      frame_points_tightly(camera, subject.outline, aspect, camera.margin.value_or(product_margin));
+    } else {
+      frame_points(camera, subject.outline, aspect);
+    }
     if (aim) camera.eye += *aim - camera.target;
   }
   camera.target = aim.value_or(camera.target);
-  given.apply(camera);
+  given.only({"eye", "target", "up", "lens-radius", "focus", "left-handed", "world-to-camera"}).apply(camera);
+  camera.azimuth_degrees = camera.elevation_degrees = camera.margin = std::nullopt;
   const bool is_flat_slice = scene.settings.mode == RenderMode::Slice && scene.settings.slice.is_flat;
   return is_flat_slice ? flat_slice_camera(request, scene, camera) : camera;
 }

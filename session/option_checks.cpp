@@ -56,6 +56,11 @@ void warn_of_idle_settings(const Overrides<RenderSettings>& given, RenderMode mo
   const SlicePlane& slice = given.values().slice;
   const auto warn_unless = idle_warner(mode, place, warnings);
   warn_unless(mode == RenderMode::Slice, slice.normal || slice.point || slice.is_flat, "the slice");
+  const RenderSettings& values = given.values();
+  warn_unless(!is_flat(mode), values.background.kind == Background::Kind::Blurred, "a blurred background");
+  warn_unless(!is_flat(mode), !values.lights.empty(), "--light");
+  if (values.is_transparent && values.background.kind != Background::Kind::Environment)
+    warnings.add(place, "--background changes nothing with --transparent");
   warn_unless(mode == RenderMode::Bricks, given.has(&RenderSettings::bricks), "--bricks");
   warn_unless(!is_flat(mode), given.has(&RenderSettings::tone_map), "--tone-map");
   warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice),

@@ -50,6 +50,11 @@ DeviceFrames RenderSession::render(std::span<const Camera> cameras, const Render
                                    const Progress& progress) {
   const DeviceScene& scene = committed();
   require_image_size(settings.width, settings.height, "the render settings");
+  // Asking what is free takes longer than a small render, whose allocation reports its own failure.
+  DeviceFrames estimate(std::make_shared<MemoryEstimate>(), cameras.size(), settings);
+  estimate.allocate_color(settings);
+  estimate.allocate_passes(settings);
+  if (estimate.bytes() > size_t{1} << 30) require_room(device_.backend(), estimate.bytes(), "the result");
   DeviceFrames frames(device_.backend().make_memory(), cameras.size(), settings);
   frames.allocate_color(settings);
   frames.allocate_passes(settings);

@@ -24,6 +24,7 @@ Parser<EnvironmentChoice> any_environment() {
             if (text == "sky") return DefaultSky{};
             if (text == "studio") return Studio{};
             if (text == "softbox") return Softbox{};
+            if (text == "tent") return LightTent{};
             if (split_numbers(text).empty()) return Path(text);
             const Vec3d color = any_vector()(text);
             if (min_component(color) < 0) fail("a colour must not be negative");
@@ -33,6 +34,7 @@ Parser<EnvironmentChoice> any_environment() {
             if (const Rgb* color = std::get_if<Rgb>(&choice)) return print_triple(*color);
             if (const Path* file = std::get_if<Path>(&choice)) return *file;
             if (std::holds_alternative<Studio>(choice)) return "studio";
+            if (std::holds_alternative<LightTent>(choice)) return "tent";
             return std::holds_alternative<Softbox>(choice) ? "softbox" : "sky";
           }};
 }
@@ -60,7 +62,11 @@ SettingTable settings_of(SceneRequest& request) {
        heading::rendering, {"Renders for S seconds, or until --spp is reached if that is given."}},
       {"env", "FILE|R,G,B|NAME", bound(request.environment, any_environment()), "", Scene,
        heading::rendering,
-       {"Replaces the environment light by a .hdr, .exr or .pfm map, a colour, sky, studio or softbox."}},
+       {"Replaces the environment light by a .hdr, .exr or .pfm map, a colour, sky, studio, softbox or tent."}},
+      {"env-rotate", "DEG", bound(request.environment_turn_degrees, real_in(-360, 360)), "", Scene,
+       heading::rendering, {"Turns the environment about the up axis, counter-clockwise from above."}},
+      {"env-intensity", "K", bound(request.environment_intensity, real_in(0, 1e15)), "", Scene,
+       heading::rendering, {"Multiplies the environment's light."}},
       {"threads", "N", bound(request.threads, whole_in(1, 4096)), "", Nothing,
        heading::general, {"Limits the number of CPU threads.", "all"}},
       {"bvh", "NAME", bound(request.bvh, one_of(bvh_choices)), "", Nothing,
@@ -75,8 +81,8 @@ SettingTable settings_of(SceneRequest& request) {
 }
 
 bool is_input_setting(const Setting& row) {
-  const std::string_view headings[] = {heading::models, heading::volume_files, heading::volumes, heading::fire,
-                                       heading::general};
+  const std::string_view headings[] = {heading::models,  heading::objects, heading::volume_files,
+                                       heading::volumes, heading::fire,    heading::general};
   return std::ranges::count(headings, row.heading) > 0 && row.name != "device";
 }
 

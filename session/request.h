@@ -13,12 +13,15 @@ namespace sundog {
 struct DefaultSky {};
 struct Studio {};
 struct Softbox {};
-using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path, Studio, Softbox>;
+struct LightTent {};
+using EnvironmentChoice = std::variant<DefaultSky, Rgb, Path, Studio, Softbox, LightTent>;
 
 struct SceneRequest {
   std::vector<std::string> inputs;
   LoadOptions load;
   std::optional<EnvironmentChoice> environment;
+  double environment_turn_degrees = 0;  ///< About the up axis.
+  float environment_intensity = 1;
   Overrides<Camera> camera;
   Overrides<RenderSettings> render;
   std::optional<double> seconds;  ///< For each image. Unless samples are given too, they are then not limited.

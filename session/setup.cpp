@@ -5,6 +5,9 @@
 #include "assets/builtin.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
+#include "formats/image/backdrop.h"
+#include "scene/lamps.h"
+#include "scene/objects.h"
 #include "scene/sky.h"
 #include "session/build_goal.h"
 #include "session/framing.h"
@@ -12,25 +15,6 @@
 
 namespace sundog {
 namespace {
-
-void apply_settings(const SceneRequest& request, RenderSettings& settings) {
-  if (const auto mode = request.render.get(&RenderSettings::mode)) settings.choose_mode(*mode);
-  if (request.seconds) settings.samples = max_samples;
-  request.render.apply(settings);
-}
-
-/// A Camera's field of view is that of the shorter side. Call before the size is applied.
-void keep_vertical_view(const SceneRequest& request, Scene& scene) {
-  const auto size = request.size();
-  if (!scene.camera || !size || !scene.hints.is_fov_vertical) return;
-  const auto narrowing = [](double width, double height) { return min(width / height, 1.0); };
-  const double factor = narrowing(size->first, size->second) / narrowing(scene.settings.width, scene.settings.height);
-  if (factor == 1) return;
-  double& degrees = scene.camera->fov_degrees;
-  degrees = clamp(std::atan(std::tan(radians(degrees) / 2) * factor) * 360 / std::numbers::pi, min_fov_degrees,
-                  max_fov_degrees);
-  scene.camera->orthographic_size *= factor;
-}
 
 bool has_only_faint_emitters(const Scene& scene) {
   constexpr double least_mean_radiance = 0.01;
@@ -42,14 +26,45 @@ bool has_only_faint_emitters(const Scene& scene) {
 /// Also in a frame where it is out.
 bool has_fire(const Scene& scene) {
   const RenderMode mode = scene.settings.mode;
-  return (mode == RenderMode::PathTrace || mode == RenderMode::March) &&
-         std::ranges::any_of(scene.media,
-                             [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; });
+  return (mode == RenderMode::PathTrace || mode == RenderMode::March) && any_glows(scene.media);
 }
 
 Vec3d scene_up(const SceneRequest& request, const Scene& scene) {
   const std::optional<Orientation> pose = subject_pose(request, scene);
   return request.up().value_or(pose && !scene.is_up_given ? pose->up : scene.up);
+}
+
+/// The one that the request names, or else one that suits the scene.
+EnvironmentEdit choose_environment(const SceneRequest& request, const Scene& scene, const Camera& camera) {
+  // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
+  const bool suits_studio =
+      has_fire(scene) || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
+  static const EnvironmentChoice default_studio = Studio{}, default_sky = DefaultSky{};
+  const EnvironmentChoice& choice = request.environment ? *request.environment
+                                    : suits_studio      ? default_studio
+                                                        : default_sky;
+  const Vec3d up = scene_up(request, scene);
+  const Look look = scene.settings.look;
+  if (!request.environment && (look != Look::Auto || (!suits_studio && !scene.models.empty()))) {
+    // It makes way for the models' own lights, so that the two together do not burn out.
+    double illuminance = 0;
+    for (const ModelInfo& model : scene.models) illuminance = max(illuminance, model.illuminance);
+    return {.source = look == Look::Product ? LightSource::Tent : LightSource::Softbox,
+            .axes = view_axes(up, camera.eye - camera.target),
+            .intensity = static_cast<float>(max(1 - illuminance / 8, 0.5))};
+  }
+  const Transform axes = subject_axes(request, scene);
+  if (const Rgb* color = std::get_if<Rgb>(&choice))
+    return {.source = LightSource::Color, .color = *color, .axes = axes};
+  if (const Path* file = std::get_if<Path>(&choice)) return {.source = LightSource::File, .file = *file, .axes = axes};
+  if (std::holds_alternative<Softbox>(choice))
+    return {.source = LightSource::Softbox, .axes = view_axes(up, camera.eye - camera.target)};
+  if (std::holds_alternative<LightTent>(choice))
+    return {.source = LightSource::Tent, .axes = view_axes(up, camera.eye - camera.target)};
+  if (std::holds_alternative<DefaultSky>(choice)) return {.source = LightSource::Sky, .axes = axes};
+  return {.source = LightSource::Studio,
+          .axes = view_axes(up, camera.eye - camera.target),
+          .intensity = has_fire(scene) && !request.environment ? 0.2f : 1};
 }
 
 }  // namespace
@@ -68,48 +83,75 @@ Vec3d ground_up(const SceneRequest& request, const Scene& scene) {
   return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
 }
 
-EnvironmentEdit choose_environment(const SceneRequest& request, const Scene& scene, const Camera& camera) {
-  // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
-  const bool suits_studio =
-      has_fire(scene) || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
-  static const EnvironmentChoice default_studio = Studio{}, default_sky = DefaultSky{};
-  const EnvironmentChoice& choice = request.environment ? *request.environment
-                                    : suits_studio      ? default_studio
-                                                        : default_sky;
+void apply_settings(const Overrides<RenderSettings>& given, RenderSettings& settings) {
+  if (const auto mode = given.get(&RenderSettings::mode)) settings.choose_mode(*mode);
+  if (const auto look = given.get(&RenderSettings::look)) settings.choose_look(*look);
+  given.apply(settings);
+}
+
+/// A Camera's field of view is that of the shorter side.
+void resize_camera(const SceneRequest& request, Scene& scene) {
+  const auto size = request.size();
+  if (!scene.camera || !size || !scene.hints.is_fov_vertical) return;
+  const auto narrowing = [](double width, double height) { return min(width / height, 1.0); };
+  const double factor = narrowing(size->first, size->second) / narrowing(scene.settings.width, scene.settings.height);
+  if (factor == 1) return;
+  double& degrees = scene.camera->fov_degrees;
+  degrees = clamp(std::atan(std::tan(radians(degrees) / 2) * factor) * 360 / std::numbers::pi, min_fov_degrees,
+                  max_fov_degrees);
+  scene.camera->orthographic_size *= factor;
+}
+
+Transform subject_axes(const SceneRequest& request, const Scene& scene) {
   const std::optional<Orientation> pose = subject_pose(request, scene);
   const Vec3d up = scene_up(request, scene);
-  if (!request.environment && !suits_studio && !scene.models.empty()) {
-    // It makes way for the models' own lights, so that the two together do not burn out.
-    double illuminance = 0;
-    for (const ModelInfo& model : scene.models) illuminance = max(illuminance, model.illuminance);
-    return {.source = LightSource::Softbox,
-            .axes = view_axes(up, camera.eye - camera.target),
-            .intensity = static_cast<float>(max(1 - illuminance / 8, 0.5))};
+  return pose ? view_axes(up, pose->front) : rotation_to(up);
+}
+
+EnvironmentEdit light_scene(const SceneRequest& request, Scene& scene, const Camera& camera, Warnings& warnings) {
+  const std::string place = request.inputs.empty() ? "world" : request.inputs.front();
+  const Look look = scene.settings.look;
+  // Under a look, a mesh file's emitters count for as little as a glTF file's do.
+  const bool is_lit_by_look =
+      !scene.environment && (look == Look::Product || (look == Look::Neutral && scene.hints.may_glow_faintly));
+  const bool wants_environment = request.environment || scene.needs_environment() || is_lit_by_look;
+  const bool is_too_dark = !wants_environment && !scene.environment && has_only_faint_emitters(scene);
+  if (is_too_dark)
+    warnings.add(place, "the emitters are too faint to light the model, so the sky is kept; --env 0,0,0 turns it off");
+  EnvironmentEdit edit;
+  if (wants_environment || is_too_dark) edit = choose_environment(request, scene, camera);
+  const bool is_adjusted = request.environment_turn_degrees != 0 || request.environment_intensity != 1;
+  if (is_adjusted && edit.source == LightSource::Scene) edit.axes = rotation_to(ground_up(request, scene));
+  edit.turn_degrees = request.environment_turn_degrees;
+  edit.intensity *= request.environment_intensity;
+  if (request.environment && scene.is_environment_from_with)
+    warnings.add("--with", "its environment is replaced by that of --env");
+  if ((scene.environment_change || is_adjusted) && !scene.environment && edit.source == LightSource::Scene)
+    warnings.add(place, "there is no environment to turn or dim; --env adds one");
+  if (!scene.settings.lights.empty()) {
+    const Transform axes =
+        subject_pose(request, scene) ? subject_axes(request, scene) : rotation_to(ground_up(request, scene));
+    add_studio_lights(scene, scene.settings.lights, summarize(scene).bounds, axes);
   }
-  const Transform axes = pose ? view_axes(up, pose->front) : rotation_to(up);
-  if (const Rgb* color = std::get_if<Rgb>(&choice))
-    return {.source = LightSource::Color, .color = *color, .axes = axes};
-  if (const Path* file = std::get_if<Path>(&choice)) return {.source = LightSource::File, .file = *file, .axes = axes};
-  if (std::holds_alternative<Softbox>(choice))
-    return {.source = LightSource::Softbox, .axes = view_axes(up, camera.eye - camera.target)};
-  if (std::holds_alternative<DefaultSky>(choice)) return {.source = LightSource::Sky, .axes = axes};
-  return {.source = LightSource::Studio,
-          .axes = view_axes(up, camera.eye - camera.target),
-          .intensity = has_fire(scene) && !request.environment ? 0.2f : 1};
+  return edit;
 }
 
 Scene load_inputs(const SceneRequest& request, Warnings& warnings) {
   LoadOptions load = request.load;
   load.add_builtin = add_builtin;
   load.keeps_signs |= request.render.values().mode == RenderMode::Slice;
+  // A shop picture is framed afresh.
+  if (request.render.values().look == Look::Product && load.model.camera.empty()) load.model.camera = "none";
   return load_scene(request.inputs, load, warnings);
 }
 
 Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warnings,
                     const std::optional<Camera>& camera) {
   RenderSettings& settings = scene.settings;
-  keep_vertical_view(request, scene);
-  apply_settings(request, settings);
+  resize_camera(request, scene);
+  apply_settings(request.render, settings);
+  if (request.seconds && !request.render.has(&RenderSettings::samples)) settings.samples = max_samples;
+  load_backdrop(settings);
   const bool is_placed = scene.camera && scene.camera->is_placed;
   Staging staging{camera && !is_placed ? *camera : choose_camera(request, scene)};
   check_model_options(request, scene, warnings);
@@ -117,6 +159,8 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
   if (settings.wants_ground && !settings.ground) settings.ground = ground_under(scene, ground_up(request, scene));
+  if (request.render.has(&RenderSettings::shadow_reach) && !settings.ground)
+    warnings.add(request.inputs.front(), "--shadow-reach changes nothing without --ground");
   if (settings.ground && !settings.shows_ground())
     warnings.add(request.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
   // Scattered only once, a cloud is far darker than the path tracer's.
@@ -124,16 +168,7 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
       settings.mode == RenderMode::March && !scene.has_lights() && scene.instances.empty() && !has_fire(scene);
   if (is_bare_march && !request.environment && !request.render.has(&RenderSettings::exposure) && settings.exposure == 0)
     settings.exposure = 1.3f;
-  const bool wants_environment = request.environment || scene.needs_environment();
-  const bool is_too_dark = !wants_environment && has_only_faint_emitters(scene);
-  if (is_too_dark)
-    warnings.add(request.inputs.front(),
-                 "the emitters are too faint to light the model, so the sky is kept; --env 0,0,0 turns it off");
-  if (wants_environment || is_too_dark) staging.environment = choose_environment(request, scene, staging.camera);
-  if (request.environment && scene.is_environment_from_with)
-    warnings.add("--with", "its environment is replaced by that of --env");
-  if (scene.environment_change && !scene.environment && !wants_environment && !is_too_dark)
-    warnings.add(request.inputs.front(), "there is no environment to turn or dim; --env adds one");
+  staging.environment = light_scene(request, scene, staging.camera, warnings);
   return staging;
 }
 
@@ -158,6 +193,7 @@ Shot prepare_loaded_shot(const SceneRequest& request, Scene& scene, Warnings& wa
   const BuildGoal goal = build_goal(request, scene.settings);
   merge_if_worthwhile(scene, goal);
   kept.scene = shot.scene = std::make_shared<const FlatScene>(scene, warnings, FlatRequest{goal, kept.scene.get()});
+  if (shot.settings.renders(Pass::ObjectId)) shot.objects = list_objects(scene, shot.scene->medium_labels());
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;
   if (!kept.camera) kept.camera = shot.camera;
   kept.ground = shot.settings.ground;

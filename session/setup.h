@@ -16,8 +16,15 @@ Transform view_axes(Vec3d up, Vec3d towards_viewer);
 /// Which way is up for a floor.
 Vec3d ground_up(const SceneRequest& request, const Scene& scene);
 
-/// The one that the request names, or else one that suits the scene.
-EnvironmentEdit choose_environment(const SceneRequest& request, const Scene& scene, const Camera& camera);
+/// A mode or a look comes first, since it sets others.
+void apply_settings(const Overrides<RenderSettings>& given, RenderSettings& settings);
+/// Keeps the view of the scene's camera in an image of the request's size. Call before that is applied.
+void resize_camera(const SceneRequest& request, Scene& scene);
+/// Adds the lights of the scene's settings, and returns what the request asks of its environment, or one that suits it.
+EnvironmentEdit light_scene(const SceneRequest& request, Scene& scene, const Camera& camera, Warnings& warnings);
+
+/// Which way is up and which the front, for the lights.
+Transform subject_axes(const SceneRequest& request, const Scene& scene);
 
 struct Staging {
   Camera camera;
@@ -36,6 +43,7 @@ struct Shot {
   RenderSettings settings;
   double load_seconds = 0, build_seconds = 0;
   bool is_animated = false;  ///< Some model in it moves from frame to frame.
+  ObjectList objects;        ///< Null unless the settings render their IDs.
 };
 
 /// What a sequence carries from frame to frame. For one thread at a time.

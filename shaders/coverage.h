@@ -1,4 +1,4 @@
-// The stage between a camera ray's flight and its shading: alpha, and the floor that catches shadows.
+// The stage between a camera ray's flight and its shading: alpha, the background, and the floor that catches shadows.
 //
 // It runs on the new paths alone, and only if the settings ask. The other stages know nothing of it: what they would
 // add to a pixel reaches a layer of the floor because the pixel's number was moved there.
@@ -72,13 +72,18 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
   const float margin = 16 * rounding_error * (max_component(abs(landing)) + max_component(abs(view.ground.point)));
   const Vec3 point = madd(normal, dot(view.ground.point - landing, normal) - margin, landing);
 
-  const LightSample light = choose_ground_light(view.scene, point, normal, draw_vertex_randoms(view, path));
+  const VertexRandoms u = draw_vertex_randoms(view, path);
+  const LightSample light = choose_ground_light(view.scene, point, normal, u);
   const Spectrum open = abs(path.throughput.value) * light.radiance;
   if (is_black(open)) return true;
   const uint32_t pixel = path.throughput.pixel;
   add_light(view, {open, ground_pixel(view, GroundLayer::Open, pixel)}, 1);
-  cast(shadow_towards(light, {point, no_index}, {open, ground_pixel(view, GroundLayer::Reached, pixel)},
-                      {path.history.key.sample, 0, max_media}));
+  ShadowRay shadow = shadow_towards(light, {point, no_index}, {open, ground_pixel(view, GroundLayer::Reached, pixel)},
+                                    {path.history.key.sample, 0, max_media});
+  // A shadow with a reach fades out, because what is further to the side blocks the light less often.
+  if (const float sideways = length(cross(light.direction, normal)); view.shadow_reach > 0 && sideways > 0)
+    shadow.reach.t_max = min(shadow.reach.t_max, view.shadow_reach * (1 - u.lobe) / sideways);
+  cast(shadow);
   return true;
 }
 
@@ -86,12 +91,19 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
 template <class Cast>
 SUNDOG_HD void record_coverage(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   Payload& throughput = path.throughput;
+  if (path.reach.t_max == 0)  // the lens shows nothing here
+    return add_coverage(view, throughput.pixel, copysignf(view.filter_gain, throughput.value[0]));
   // Media multiply the filter's weight by nothing negative, so even a zero has its sign.
   add_coverage(view, throughput.pixel, copysignf(hit.found() ? 0 : average(throughput.value), throughput.value[0]));
   if (hit.found()) return;
   if (!view.film.ground_fine.empty() && catch_shadow(view, path, cast))
     throughput.pixel = ground_pixel(view, GroundLayer::Backdrop, throughput.pixel);
-  if (view.is_transparent) throughput.value = {};
+  if (view.has_own_background)
+    add_light(view,
+              {throughput.value * to_spectrum(view.background.evaluate<false>(path.reach.direction).radiance),
+               throughput.pixel},
+              0);
+  if (view.is_transparent || view.has_own_background) throughput.value = {};
 }
 
 }  // namespace sundog

@@ -47,7 +47,8 @@ SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
   const CameraView camera = view.camera_of(pixel);
   const PathKey key{static_cast<uint32_t>(number / view.running_pixels()), 0, static_cast<uint16_t>(camera.medium)};
   const auto [ray, weight] = sample_camera(view, camera, pixel, key.sample);
-  return {{ray.origin, from_camera}, {ray.direction, infinity}, {Spectrum::flat(weight), pixel}, {key, 0, 1}};
+  const float carried = ray.t_max > 0 ? weight : copysignf(0, weight);
+  return {{ray.origin, from_camera}, {ray.direction, ray.t_max}, {Spectrum::flat(carried), pixel}, {key, 0, 1}};
 }
 
 }  // namespace sundog

@@ -76,7 +76,7 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
   return {.direction = direction,
           .radiance = to_spectrum(emitted(scene, surface, -direction)) * alpha,
           .pdf = shape_pdf(light, from, surface),
-          .is_delta = appearance.is_invisible(),
+          .is_delta = appearance.is_invisible() || (leaf.flags() & LeafFlag::shadowless) != 0,
           .end = leave(surface, -direction).origin,
           .target = may_hide ? no_index : surface.number + light.number_offset};
 }

@@ -19,7 +19,8 @@ SUNDOG_HD void store_centre(const RenderView& view, uint32_t pixel, const Centre
   const CameraView camera = view.camera_of(pixel);
   const Ray ray = centre_ray(view, pixel);
   const Vec3d direction = (ray.direction * exact_inverse_sqrt(dot(ray.direction, ray.direction))).as<double>();
-  const double slant = dot(direction, camera.axes.z.as<double>()), depth = camera.start_depth + centre.distance * slant;
+  const double slant = camera.is_spherical() ? 1 : dot(direction, camera.axes.z.as<double>());
+  const double depth = camera.start_depth + centre.distance * slant;
   store_pass(view, Pass::Depth, pixel, splat(static_cast<float>(depth)));
   store_pass(view, Pass::Distance, pixel, splat(static_cast<float>(depth / slant)));
   store_pass(view, Pass::Position, pixel,

@@ -155,7 +155,9 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
     if (!hit.found()) {
       // As an albedo, the background keeps its detail through a denoiser.
       if (is_guide && (bounce > 0 || !view.is_transparent))
-        add(saturate(to_rgb(escaped_light(scene.lights, ray.direction, 0))), {}, 0);
+        add(saturate(bounce == 0 && view.has_own_background ? view.background.evaluate<false>(ray.direction).radiance
+                                                            : to_rgb(escaped_light(scene.lights, ray.direction, 0))),
+            {}, 0);
       break;
     }
     const bool is_isosurface = is_on_isosurface(hit);
@@ -198,7 +200,7 @@ SUNDOG_HD Sighting pass_pixel(const RenderView& view, uint32_t pixel) {
   for (uint32_t sample = 0; sample < samples; ++sample) {
     const CameraSample camera = is_centre ? CameraSample{normalized(centre_ray(view, pixel)), 1}
                                           : sample_camera(view, view.camera_of(pixel), pixel, sample);
-    if (camera.weight < 0) continue;
+    if (camera.weight < 0 || camera.ray.t_max == 0) continue;
     const Sighting seen = sight(view, camera.ray, pixel, sample);
     total = {seen.centre, total.albedo + seen.albedo, total.normal + seen.normal, total.coverage + seen.coverage};
     ++count;

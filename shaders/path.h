@@ -33,6 +33,8 @@ struct alignas(16) PathHistory {
   PathKey key;
   float scatter_pdf;  ///< Of the ray's direction; 0 from the camera or a specular lobe.
   float eta_scale;    ///< Undoes refraction's scaling of the throughput, for Russian roulette.
+
+  SUNDOG_HD uint32_t target() const { return scatter_pdf > 0 ? to_any_light : no_index; }
 };
 
 SUNDOG_HD Ray make_ray(const RayStart& start, const RayReach& reach) {
@@ -145,7 +147,10 @@ struct RenderView {
   PassPlanes passes;
   Vec3d origin{};  ///< Of the flat scene.
   uint32_t images = 1;
-  Span<const CameraView> cameras;  ///< Empty for a single image.
+  Span<const CameraView> cameras;   ///< Empty for a single image.
+  float shadow_reach = 0;           ///< As the Ground's.
+  bool has_own_background = false;  ///< Camera rays see `background` in place of the lights at infinity.
+  EnvironmentView background;
 
   SUNDOG_HD uint32_t image_pixels() const { return width * height; }
   SUNDOG_HD uint32_t film_pixels() const { return image_pixels() * images; }
@@ -162,7 +167,9 @@ struct RenderView {
   SUNDOG_HD uint32_t running_pixels() const {
     return noise.places.empty() ? film_pixels() : static_cast<uint32_t>(noise.places.size);
   }
-  SUNDOG_HD bool needs_coverage() const { return !film.coverage.empty() || !film.ground_fine.empty(); }
+  SUNDOG_HD bool needs_coverage() const {
+    return !film.coverage.empty() || !film.ground_fine.empty() || has_own_background;
+  }
 
   SUNDOG_HD bool shows_only_surfaces() const { return mode == RenderMode::Iso || mode == RenderMode::Voxels; }
   SUNDOG_HD bool shows_surface(const MediumView& medium) const { return medium.is_surface || shows_only_surfaces(); }

@@ -59,17 +59,55 @@ SUNDOG_HD Rgb tone_map(Rgb radiance, float exposure, ToneMap curve) {
 
 SUNDOG_HD Vector3<uint8_t> to_bytes(Rgb code) { return madd(code, 255.0f, splat(0.5f)).as<uint8_t>(); }
 
+/// Divides by alpha before the tone map, so that an edge has the colour of its surface.
+SUNDOG_HD Rgba tone_map_surface(Rgba premultiplied, float exposure, ToneMap curve) {
+  const float alpha = clamp(premultiplied.alpha, 0.0f, 1.0f);
+  return {alpha > 0 ? tone_map(premultiplied.color / alpha, exposure, curve) : splat(0.0f), alpha};
+}
+
+/// Straight alpha cannot hold light that covers nothing, so alpha rises until the pixel looks over black as it would in
+/// an opaque image.
+SUNDOG_HD Rgba tone_map_fire(Rgba premultiplied, float exposure, ToneMap curve) {
+  const Rgb over_black = tone_map(premultiplied.color, exposure, curve);
+  const float alpha = clamp(premultiplied.alpha, max_component(over_black), 1.0f);
+  return {alpha > 0 ? saturate(over_black / alpha) : splat(0.0f), alpha};
+}
+
 /// A linear image, and how it is to be shown.
 struct DisplaySource {
   Span<const Rgb> means;
   uint32_t width = 0, height = 0;
   float exposure = 0;
   ToneMap curve = ToneMap::Agx;
+  Span<const float> alpha;  ///< Empty unless the means are premultiplied by it.
+  bool has_fire = false;
+  Span<const Rgb> backdrop;  ///< May be empty. It is stretched behind each image.
+  uint32_t backdrop_width = 1;
 
-  /// Red in the low byte.
+  SUNDOG_HD Rgb behind(size_t pixel) const {
+    const size_t x = pixel % width, y = pixel / width % height, rows = backdrop.size / backdrop_width;
+    return backdrop[y * rows / height * backdrop_width + x * backdrop_width / width];
+  }
+
+  SUNDOG_HD Rgb linear(size_t pixel) const {
+    return backdrop.empty() ? means[pixel] : madd(behind(pixel), 1 - alpha[pixel], means[pixel]);
+  }
+
+  /// Code values, and a straight alpha.
+  SUNDOG_HD Rgba code(size_t pixel) const {
+    if (alpha.empty()) return {tone_map(means[pixel], exposure, curve), 1};
+    const Rgba given{means[pixel], alpha[pixel]};
+    const Rgba own = has_fire ? tone_map_fire(given, exposure, curve) : tone_map_surface(given, exposure, curve);
+    if (backdrop.empty() || own.alpha == 1) return own;
+    return {linear_to_srgb(saturate(mix(behind(pixel), srgb_to_linear(own.color), own.alpha))), 1};
+  }
+
+  /// Red in the low byte. What is wholly clear is black.
   SUNDOG_HD uint32_t rgba(size_t pixel) const {
-    const Vector3<uint32_t> bytes = to_bytes(tone_map(means[pixel], exposure, curve)).as<uint32_t>();
-    return bytes.x | bytes.y << 8 | bytes.z << 16 | 0xff000000;
+    const Rgba value = code(pixel);
+    const Vector3<uint32_t> bytes = to_bytes(value.color).as<uint32_t>();
+    const uint32_t opacity = to_bytes(splat(value.alpha)).x;
+    return opacity == 0 ? 0 : bytes.x | bytes.y << 8 | bytes.z << 16 | opacity << 24;
   }
 };
 

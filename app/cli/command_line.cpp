@@ -2,6 +2,7 @@
 #include "formats/registry.h"
 
 #include "app/messages.h"
+#include "session/framing.h"
 
 namespace sundog {
 namespace {
@@ -76,6 +77,11 @@ void add_command(CLI::App& parent, Command& chosen, const std::string& name, voi
   command.callback([&command, &chosen, options] {
     settle(command, *options);
     chosen = *options;
+    try {
+      if (const SceneRequest* request = request_of(chosen)) check_camera_flags(request->camera);
+    } catch (const Error& error) {
+      throw CLI::ValidationError(fmt::format("--{}", error.what()));
+    }
   });
 }
 

@@ -33,7 +33,8 @@ Flags& Flags::add(const SettingTable& table, std::string_view name, const std::s
   return add(flag, std::string(row.value_name), shown, [value = row.value](const std::string& text) {
     // A flag is turned off by leaving it out.
     if (value.syntax.zero_is_off) real_in(value.syntax.low, value.syntax.high)(text);
-    if (value.syntax.form == Syntax::Form::Choices && text.empty()) find_choice(value.syntax.choices, text);
+    if (value.syntax.form == Syntax::Form::Choices && text.empty() && !value.syntax.choices.empty())
+      find_choice(value.syntax.choices, text);
     value.set(text);
   });
 }
@@ -79,7 +80,8 @@ void add_input_flags(CLI::App& command, SceneRequest& request, bool needs_input)
       ->type_name("")
       ->required(needs_input);
   const SettingTable table = settings_of(request);
-  for (const auto title : {heading::models, heading::volume_files, heading::volumes, heading::fire, heading::general})
+  for (const auto title :
+       {heading::models, heading::objects, heading::volume_files, heading::volumes, heading::fire, heading::general})
     Flags(command, title).add_all(table, {"device"});
 }
 

@@ -1,6 +1,8 @@
 // The flags of render, batch and merge.
 #include "app/cli/flags.h"
+#include "app/dataset/model_options.h"
 #include "formats/image/image_file.h"
+#include "session/output/video.h"
 
 namespace sundog {
 namespace {
@@ -49,15 +51,21 @@ void add_render_flags(CLI::App& command, RenderOptions& options) {
   add_device_flags(command, options);
   add_camera_flags(command, options.request);
   Flags output(command, heading::output);
-  output.add("-o,--output", "FILE", options.output, to_output,
-             "Names the image: .png or .jpg; linear .exr, .pfm or .hdr; or a .film to merge. Default: sundog.png.");
+  output.add(
+      "-o,--output", "FILE", options.output,
+      [](const std::string& text) { return is_video_name(text) ? Path(text) : to_output(text); },
+      "Names the image: .png or .jpg; linear .exr, .pfm or .hdr; a .film to merge; or for frames, an .mp4, .webm or "
+      ".gif. Default: sundog.png.");
   add_picture_flags(command, options.request, options.stats);
   add_pass_files_flag(command, heading::passes, options.has_pass_files);
   output
       .add("--frames", "A-B", options.frames, to_frames,
            "Renders these frames of a glTF animation, or of inputs such as smoke.####.vdb or fire_%d.vdb.")
       .add("--turntable", "N", options.turntable, whole_in(1, max_views),
-           "Renders N numbered frames of one turn around the up axis.");
+           "Renders N numbered frames of one turn around the up axis.")
+      .add_switch("--spin", options.spins, "Makes a turntable turn the subject, under a fixed camera and fixed lights.")
+      .add("--poses", "FILE.json", options.poses, to_path,
+           "Writes a turntable's cameras, as a transforms.json has them.");
   Flags(command, "Long jobs")
       .add("--checkpoint", "FILE", options.checkpoint, to_path,
            "Saves the samples so far, at intervals and when the render is stopped.")
@@ -76,7 +84,7 @@ void add_batch_flags(CLI::App& command, BatchOptions& options) {
   add_device_flags(command, options);
   add_picture_flags(command, options.request, options.stats);
   add_pass_files_flag(command, heading::passes, options.has_pass_files);
-  remove_flags(command, {"INPUT", "--time", "--camera", "--fps", "--flat"});
+  remove_flags(command, {"INPUT", "--time", "--camera", "--fps", "--flat", "--normalize"});
   command.get_option("--size")->description("Sets the width and height of the images in pixels. Default: 512x512.");
   command.get_option("--spp")->description("Sets the number of samples per pixel. Default: 128.");
   command.get_option("--seed")->description(
@@ -85,7 +93,7 @@ void add_batch_flags(CLI::App& command, BatchOptions& options) {
   command
       .add_option_function<std::string>(
           "LIST", [&options](const std::string& list) { options.request.inputs = {list}; },
-          "A folder of models, or a text file with a path on each line")
+          "A folder of models, or a text file with a path, or a JSON object with options too, on each line")
       ->type_name("")
       ->required();
   Flags(command, heading::output)
@@ -94,15 +102,10 @@ void add_batch_flags(CLI::App& command, BatchOptions& options) {
            "Chooses the format of the images: png (the default), exr or jpg.");
   command.get_option("--output")->required();
   command.add_flag("--opaque", options.is_opaque, "Shows the background.")->group("Passes")->excludes("--transparent");
-  Flags(command, "Views")
-      .add("--views", "N", options.views, whole_in(1, max_views),
-           "Sets the number of cameras for each model. Default: 12.")
-      .add("--layout", "NAME", options.layout, one_of(view_layouts),
-           "Puts the cameras on a ring, sphere or hemisphere. Default: sphere, or hemisphere with --ground.")
-      .add("--elevation", "DEG", options.elevation_degrees, real_in(-89, 89),
-           "Sets the elevation of the ring in degrees. Default: 20.")
-      .add("--fov", "DEG", options.fov_degrees, real_in(1, 150),
-           "Sets the field of view in degrees, across the shorter side. Default: 40.");
+  command.get_option("--look")->description(
+      "Chooses the default light and tone map: neutral (the default here), product, or auto for each format's own.");
+  const SettingTable table = settings_of(static_cast<DatasetOptions&>(options));
+  for (const std::string_view title : {views_heading, datasets_heading}) Flags(command, title).add_all(table);
   Flags(command, "Long jobs")
       .add("--timeout", "S", options.timeout_seconds, real_in(1e-3, 1e9),
            "Gives up a model that takes more than S seconds to load and render. Default: 600.")
@@ -129,7 +132,11 @@ void add_merge_flags(CLI::App& command, MergeOptions& options) {
 
 void settle(const CLI::App& command, BatchOptions& options) {
   settle_job(command, options);
-  refuse_if(options.elevation_degrees && options.layout != ViewLayout::Ring, "--elevation", "needs --layout ring");
+  try {
+    check_dataset_options(options);
+  } catch (const Error& error) {
+    throw CLI::ValidationError(error.what());
+  }
   refuse_if(options.extension == ".jpg" && options.request.render.values().is_transparent, "--format",
             "jpg has no alpha for --transparent");
 }
@@ -145,6 +152,15 @@ void settle(const CLI::App& command, RenderOptions& options) {
   });
   const Overrides<RenderSettings>& given = options.request.render;
   const bool has_frames = options.turntable || options.frames, has_checkpoint = !options.checkpoint.empty();
+  const bool is_video = is_video_name(options.output);
+  refuse_if(is_video && !has_frames, "--output", "a video needs --turntable or --frames");
+  refuse_if(is_video && (options.shard || !given.values().passes.empty()), "--output",
+            "a video has no place for --shard or --aov; write numbered frames");
+  refuse_if(options.spins && !options.turntable, "--spin", "needs --turntable");
+  refuse_if(!options.poses.empty() && !options.turntable, "--poses", "needs --turntable");
+  refuse_if(is_same_file(options.poses, options.stats) || is_same_file(options.poses, options.checkpoint) ||
+                is_same_file(options.poses, options.output),
+            "--poses", "must be a file of its own");
   refuse_if(options.turntable && options.frames, "--turntable", "does not go with --frames");
   refuse_if(has_frames && is_film_name(options.output), "--output", "a .film holds one image, not frames");
   refuse_if(options.resumes && !has_checkpoint && !has_frames && !is_film_name(options.output), "--resume",

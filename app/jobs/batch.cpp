@@ -4,6 +4,8 @@
 #include <thread>
 #include <utility>
 
+#include "app/dataset/coco.h"
+#include "app/dataset/model_options.h"
 #include "app/jobs/batch_folder.h"
 #include "app/jobs/batch_report.h"
 #include "app/jobs/batch_worker.h"
@@ -37,7 +39,7 @@ struct Assignment {
 class Supervisor {
  public:
   Supervisor(const BatchOptions& options, std::span<const BatchModel> models)
-      : options_(options), models_(models), folder_(options), report_(options_, models.size()) {
+      : options_(options), models_(models), folder_(with_batch_defaults(options)), report_(options_, models.size()) {
     if (!options.stats.empty()) require_writable(options.stats);
     for (size_t number = 0; number < models.size(); ++number) {
       if (models[number].is_foreign && !options.is_strict) {
@@ -59,6 +61,7 @@ class Supervisor {
     worker_.reset();
     try {
       folder_.tidy();
+      folder_.gather_coco();
       report_.print_summary(folder_.errors_file());
       report_.write_stats();
     } catch (const Error&) {
@@ -252,7 +255,7 @@ void check_stats_file(const BatchOptions& options) {
       fail("{}: it holds no earlier figures, so perhaps it is an input; give --stats another name",
            options.stats.string());
   }
-  for (const char* name : {settings_name, errors_name}) {
+  for (const char* name : {settings_name, errors_name, coco_name}) {
     if (is_same_file(options.stats, options.output / name))
       fail("{}: the batch keeps this file itself, so --stats needs another name", options.stats.string());
   }
@@ -261,7 +264,7 @@ void check_stats_file(const BatchOptions& options) {
 }  // namespace
 
 ExitStatus run_batch(const BatchOptions& options) {
-  BatchOptions settled = with_batch_defaults(options);
+  BatchOptions settled = options;
   take_rank(settled);
   const Path root = list_root(settled.request.inputs.front());
   settled.request.load.batch_folder = root.empty() ? "." : root;
@@ -269,6 +272,9 @@ ExitStatus run_batch(const BatchOptions& options) {
   Warnings warnings;
   if (!settled.request.load.with.empty()) check_with(settled.request.load.with, warnings);
   check_stats_file(settled);
+  read_dataset_files(settled, warnings);
+  if (!settled.request.render.has(&RenderSettings::look))
+    settled.request.render.set("look", default_look(settled.output));
   LaunchGroup group(settled, settled.output);
   std::vector<BatchModel> all = list_models(settled.request.inputs.front(), settled.output, warnings), own;
   print_warnings(warnings);

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <fstream>
 
+#include "app/dataset/coco.h"
 #include "app/jobs/dataset.h"
 #include "app/messages.h"
 #include "core/read_log.h"
+#include "formats/cameras/transforms_json.h"
 
 namespace sundog {
 namespace {
@@ -39,8 +41,25 @@ std::vector<std::string> companions_in(const JsonOutput& transforms) {
   return names;
 }
 
+/// By names and sizes, since a folder of environments may hold gigabytes.
+std::string folder_digest(std::span<const std::string> files) {
+  std::string facts;
+  std::error_code ignored;
+  for (const Path file : files) facts += fmt::format("{} {}\n", file.filename().string(), file_size(file, ignored));
+  return marked_digest(digest(facts));
+}
+
+std::string cameras_digest(std::span<const Camera> cameras) {
+  std::string facts;
+  for (const Camera& camera : cameras)
+    facts += pose_json(camera).dump() +
+             intrinsics_json(camera, max(camera.calibrated_width, 1), max(camera.calibrated_height, 1)).dump();
+  return marked_digest(digest(facts));
+}
+
 Identity batch_identity(const BatchOptions& options) {
-  Identity identity = with_environment_digest(typed_flags(options, {"--transparent", "--opaque", "--aov"}), options);
+  Identity identity =
+      with_environment_digest(typed_flags(options, {"--transparent", "--opaque", "--aov", "--look"}), options);
   RenderSettings settings = options.request.render.values();
   const SettingTable table = settings_of(settings);
   for (const char* name : {"size", "spp", "seed", "transparent", "aov"}) {
@@ -51,12 +70,36 @@ Identity batch_identity(const BatchOptions& options) {
   identity["--views"] = std::to_string(options.views);
   identity["--layout"] = name_of(view_layouts, options.layout.value_or(ViewLayout::Sphere));
   identity["--format"] = options.extension.substr(1);
+  if (settings.look != Look::Auto) identity["--look"] = name_of(looks, settings.look);
+  if (options.listed_cameras) identity["--cameras"] = cameras_digest(*options.listed_cameras);
+  if (!options.environment_files.empty()) identity["--env"] = folder_digest(options.environment_files);
+  if (!options.background_files.empty()) identity["--background"] = folder_digest(options.background_files);
+  if (const std::string& file = settings.background.file; !file.empty()) {
+    require_readable(file);
+    identity["--background"] = marked_digest(file_digest(file));
+  }
   return identity;
 }
 
 std::vector<Path> entries_of(const Path& folder) {
   std::error_code ignored;
   return {std::filesystem::directory_iterator(folder, ignored), std::filesystem::directory_iterator()};
+}
+
+bool is_model_folder(const Path& entry) {
+  return !entry.filename().native().starts_with('.') && read_json(entry / transforms_name).contains("source_mark");
+}
+
+/// Into a folder that has lost some of its images, and may have gained files of the user's. The file that vouches goes
+/// last.
+void move_entries(const Path& from, const Path& to) {
+  std::vector<Path> files = entries_of(from);
+  std::ranges::partition(files, [](const Path& file) { return file.filename() != transforms_name; });
+  for (const Path& file : files) {
+    if (std::rename(file.c_str(), (to / file.filename()).c_str()) == 0) continue;
+    if (errno != ENOTEMPTY && errno != EEXIST) throw WriteError(to, errno);
+    move_entries(file, to / file.filename());
+  }
 }
 
 void remove_folder(const Path& folder) {
@@ -82,6 +125,11 @@ void refuse_foreign_files(const Path& folder) {
          (folder / (has_settings ? settings_name : errors_name)).string());
 }
 
+void require_own_coco(const Path& path) {
+  if (std::error_code ignored; exists(path, ignored) && !CocoFile::is_one_of_these(read_json(path)))
+    fail("{}: this file is not a batch's own, and would be replaced. Move it, or give another folder", path.string());
+}
+
 /// The model whose partial folder has this name, or empty.
 std::string partial_owner(std::string_view file) {
   constexpr size_t digits = 16;
@@ -102,10 +150,20 @@ Path partial_folder(const Path& output, const BatchModel& model) {
   return output / fmt::format(".{}{}", model.name, partial_suffix);
 }
 
+std::string default_look(const Path& output) {
+  const JsonOutput stored = read_json(output / settings_name);
+  const bool is_begun = stored.contains("settings") && std::ranges::any_of(entries_of(output), is_model_folder);
+  return is_begun && !stored["settings"].contains("--look") ? "auto" : "neutral";
+}
+
 BatchFolder::BatchFolder(const BatchOptions& options)
-    : folder_(options.output), confinement_(options.request.load.confine), is_strict_(options.is_strict) {
+    : folder_(options.output),
+      confinement_(options.request.load.confine),
+      is_strict_(options.is_strict),
+      has_coco_(options.exports_to(Export::Coco)) {
   const Identity settings = batch_identity(options);
   refuse_foreign_files(folder_);
+  if (has_coco_) require_own_coco(folder_ / coco_name);
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
   if (error) throw WriteError(folder_, error.value());
@@ -157,10 +215,7 @@ void BatchFolder::check_settings(const Identity& settings) {
   // A first try that rendered nothing may be corrected. Another process's claims show that it is still trying.
   struct flock claims{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 1};
   const bool is_busy = fcntl(lock_file_, F_GETLK, &claims) == 0 && claims.l_type != F_UNLCK;
-  const auto is_model = [](const Path& entry) {
-    return !entry.filename().native().starts_with('.') && read_json(entry / transforms_name).contains("source_mark");
-  };
-  if (is_busy || std::ranges::any_of(entries_of(folder_), is_model))
+  if (is_busy || std::ranges::any_of(entries_of(folder_), is_model_folder))
     fail("{}: it holds the models of a batch with other settings: {}. Give the same ones, or another folder",
          folder_.string(), problem);
   write_file(path, json_text({{"version", batch_version}, {"settings", settings}}));
@@ -190,10 +245,12 @@ bool BatchFolder::is_finished(const BatchModel& model) const {
     std::error_code ignored;
     return name.is_string() && std::filesystem::is_regular_file(folder / name.get<std::string>(), ignored);
   };
-  if (transforms.contains("denoiser_failed")) return false;
+  if (transforms.contains("denoiser_failed") || (has_coco_ && !is_there(coco_name))) return false;
   if (is_strict_ && transforms.contains("warnings") && !transforms["warnings"].empty()) return false;
   return transforms.contains("frames") && std::ranges::all_of(transforms["frames"], [&](const JsonOutput& frame) {
            return is_there(text_at(frame, "file_path")) &&
+                  is_there(frame.value("mask_path", text_at(frame, "file_path"))) &&
+                  is_there(frame.value("objects", text_at(frame, "file_path"))) &&
                   (!frame.contains("passes") || std::ranges::all_of(frame["passes"], is_there));
          });
 }
@@ -215,12 +272,7 @@ Path BatchFolder::commit(const BatchModel& model) {
   const Path partial = partial_folder(folder_, model);
   if (std::rename(partial.c_str(), target.c_str()) == 0) return target;
   if (errno != ENOTEMPTY && errno != EEXIST) throw WriteError(target, errno);
-  // The folder has lost some of its images, and may have gained files of the user's. The file that vouches goes last.
-  std::vector<Path> files = entries_of(partial);
-  std::ranges::partition(files, [](const Path& file) { return file.filename() != transforms_name; });
-  for (const Path& file : files) {
-    if (std::rename(file.c_str(), (target / file.filename()).c_str()) != 0) throw WriteError(target, errno);
-  }
+  move_entries(partial, target);
   remove_folder(partial);
   return target;
 }
@@ -263,6 +315,23 @@ void BatchFolder::compact_errors() {
     listed_errors_.insert(name);
   }
   write_file(errors_file(), after);
+}
+
+void BatchFolder::gather_coco() {
+  if (!has_coco_) return;
+  const std::shared_ptr<void> locked = lock_shared_files();
+  std::vector<Path> entries = entries_of(folder_);
+  std::ranges::sort(entries);
+  CocoFile whole;
+  for (const Path& entry : entries) {
+    const JsonOutput own = entry.filename().native().starts_with('.') ? JsonOutput() : read_json(entry / coco_name);
+    try {
+      if (CocoFile::is_one_of_these(own)) whole.add_file(own, entry.filename());
+    } catch (const JsonOutput::exception& error) {
+      fail("{}: the file is damaged: {}", (entry / coco_name).string(), error.what());
+    }
+  }
+  write_file(folder_ / coco_name, whole.text());
 }
 
 void BatchFolder::tidy() {

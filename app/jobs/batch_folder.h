@@ -13,6 +13,9 @@ constexpr const char *settings_name = "batch.json", *errors_name = "errors.jsonl
 /// Where a model's files gather. It gets its final name when they are all there.
 Path partial_folder(const Path& output, const BatchModel& model);
 
+/// One for all formats, unless the folder was begun with another.
+std::string default_look(const Path& output);
+
 class BatchFolder {
  public:
   /// Makes the folder. Throws if it holds models that were rendered with other settings, or files of those two
@@ -35,6 +38,8 @@ class BatchFolder {
 
   /// Removes what no live process is working on, and brings errors.jsonl up to date.
   void tidy();
+  /// Joins the COCO files of all finished models, if there are any.
+  void gather_coco();
   Path errors_file() const { return folder_ / errors_name; }
 
  private:
@@ -51,7 +56,7 @@ class BatchFolder {
 
   Path folder_, confinement_;
   int lock_file_ = -1;
-  bool is_strict_, has_locks_ = true;
+  bool is_strict_, has_locks_ = true, has_coco_;
   std::set<std::string> listed_errors_, succeeded_;
   size_t outdated_errors_ = 0;  ///< Lines since the last compaction.
 };

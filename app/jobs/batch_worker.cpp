@@ -6,12 +6,16 @@
 #include <algorithm>
 #include <atomic>
 
+#include "app/dataset/exports.h"
+#include "app/dataset/model_options.h"
+#include "app/dataset/varied_light.h"
 #include "app/jobs/batch_folder.h"
 #include "app/jobs/dataset.h"
 #include "app/jobs/finishing.h"
 #include "app/jobs/work_queue.h"
 #include "app/process_memory.h"
 #include "core/parallel.h"
+#include "formats/image/backdrop.h"
 #include "session/render_session.h"
 
 namespace sundog {
@@ -39,8 +43,11 @@ struct ModelRun {
   BatchOptions options;
   Path folder;
   StagedModel staged;
+  std::unique_ptr<Exports> exports;
   Warnings warnings;
+  size_t told_warnings = 0;
   JsonOutput figures;
+  std::atomic<size_t> empty_views = 0;
   std::atomic<size_t> holders = 1;  ///< The stage that has it, and each image that is still to be written.
   std::mutex mutex;                 ///< For the rest.
   std::optional<std::pair<std::string, std::string>> failure;
@@ -73,22 +80,26 @@ class BatchWorker {
       lock.unlock();
       set_bytes(*run, 0);
       report(WorkerEvent::Rendering, *run);
-      const auto told = std::ssize(run->warnings.list());
       attempt(*run, "render", [&] { render(run); });
       session_.commit(std::shared_ptr<const DeviceScene>());
-      const std::vector<std::string> warnings = run->warnings.list();
-      report(WorkerEvent::Rendered, *run, {{"warnings", std::vector(warnings.begin() + told, warnings.end())}});
+      report(WorkerEvent::Rendered, *run);
       encoders_.add(0, [this, run] {
         run->staged.shot.scene.reset();  // freeing it takes a while, too
+        run->staged.scene = {};
         release(*run);
       });
     }
   }
 
  private:
-  void report(WorkerEvent event, const ModelRun& run, JsonOutput message = JsonOutput::object()) {
+  void report(WorkerEvent event, ModelRun& run, JsonOutput message = JsonOutput::object()) {
     message["event"] = event;
     message["model"] = run.number;
+    if (event == WorkerEvent::Loaded || event >= WorkerEvent::Done) {
+      const std::vector<std::string> all = run.warnings.list();
+      message["warnings"] =
+          std::vector(all.begin() + static_cast<ptrdiff_t>(std::exchange(run.told_warnings, all.size())), all.end());
+    }
     line_.send(message);
   }
 
@@ -149,7 +160,7 @@ class BatchWorker {
       const std::shared_ptr<ModelRun> run = take_model();
       report(WorkerEvent::Loading, *run);
       const bool is_loaded = attempt(*run, "load", [&] { load(*run); });
-      report(WorkerEvent::Loaded, *run, {{"warnings", run->warnings.list()}});
+      report(WorkerEvent::Loaded, *run);
       if (!is_loaded) {
         set_bytes(*run, 0);
         release(*run);
@@ -169,10 +180,13 @@ class BatchWorker {
 
   void load(ModelRun& run) {
     const BatchModel& model = models_[run.number];
-    run.options = options_;
+    run.options = with_model_settings(options_, model.settings, run.warnings);
     run.options.request.inputs = {model.input};
     run.staged = stage_model(run.options, model, device_.is_gpu(), run.warnings);
-    check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(options_, 0), run.warnings);
+    run.exports = std::make_unique<Exports>(run.options, run.staged.views);
+    if (!model.settings.empty())
+      run.staged.transforms["options"] = std::map(model.settings.begin(), model.settings.end());
+    check_finishing(plan_finishing(run.options, run.staged.shot, 0), view_file(run.options, 0), run.warnings);
     judge_warnings(run);
     MemoryEstimate estimate;
     run.staged.shot.scene->view(estimate);
@@ -184,39 +198,51 @@ class BatchWorker {
     if (error) throw WriteError(run.folder, error.value());
   }
 
+  /// Those from the first on that can be rendered together.
+  static std::vector<Camera> cameras_at_once(std::span<const DatasetView> views, uint32_t samples) {
+    const DatasetView& first = views.front();
+    const double most = first.variation.changes_light() ? 1 : paths_per_render / first.width / first.height / samples;
+    std::vector cameras{first.camera};
+    for (const DatasetView& view : views.subspan(1)) {
+      if (static_cast<double>(cameras.size() + 1) > most || view.width != first.width || view.height != first.height)
+        break;
+      cameras.push_back(view.camera);
+    }
+    return cameras;
+  }
+
   void render(const std::shared_ptr<ModelRun>& run) {
     const Stopwatch stopwatch;
-    const Shot& shot = run->staged.shot;
-    const RenderSettings& settings = shot.settings;
+    const StagedModel& staged = run->staged;
+    Shot shot = staged.shot;
+    RenderSettings& settings = shot.settings;
     if (!denoiser_ && settings.denoises) denoiser_ = make_denoiser(device_, print_warning);  // for a scene file
     session_.commit(shot.scene);
     const double upload_seconds = stopwatch.seconds();
-    const auto at_once =
-        static_cast<size_t>(max(paths_per_render / settings.width / settings.height / settings.samples, 1.0));
     RenderFigures figures;
     double waiting_seconds = 0;
-    size_t empty_views = 0, device_bytes = 0;
-    const std::span<const Camera> views = run->staged.views;
-    for (size_t first = 0; first < views.size(); first += at_once) {
-      const DeviceFrames frames = session_.render(views.subspan(first, min(at_once, views.size() - first)), settings);
+    size_t device_bytes = 0;
+    for (size_t first = 0; first < staged.views.size();) {
+      const DatasetView& view = staged.views[first];
+      if (view.variation.changes_light()) {
+        shot.scene = varied_light_.apply(view.variation, run->options.request, staged.scene, *staged.shot.scene,
+                                         staged.bounds, run->warnings);
+        if (shot.objects) shot.objects = list_objects(staged.scene, shot.scene->medium_labels());
+        session_.commit(shot.scene);
+      }
+      settings.width = view.width;
+      settings.height = view.height;
+      const DeviceFrames frames =
+          session_.render(cameras_at_once(std::span(staged.views).subspan(first), settings.samples), settings);
       figures += session_.figures();
       device_bytes =
           max(device_bytes, max(device_.backend().held_bytes(), session_.device_bytes() + frames.memory->bytes()));
-      for (size_t i = 0; i < frames.count; ++i) {
-        DevelopedFilm film = frames.read_film(i);
-        PassResult passes = frames.read_passes(i);
-        empty_views += is_empty(film) ? 1 : 0;
-        const Stopwatch waiting;
-        encode(run, first + i, std::move(film), std::move(passes));
-        waiting_seconds += waiting.seconds();
-      }
+      const Stopwatch waiting;
+      for (size_t i = 0; i < frames.count; ++i) encode(run, first++, shot, frames.part(i, 1));
+      waiting_seconds += waiting.seconds();
     }
-    const std::string& input = models_[run->number].input;
     if (figures.nonfinite_samples > 0)
-      run->warnings.add(input, "discarded {} NaN or infinite samples", figures.nonfinite_samples);
-    if (empty_views > 0)
-      run->warnings.add(input, "{} of its views show nothing; a one-sided face is invisible from behind", empty_views);
-    judge_warnings(*run);
+      run->warnings.add(models_[run->number].input, "discarded {} NaN or infinite samples", figures.nonfinite_samples);
     run->figures = {{"load_s", shot.load_seconds},
                     {"build_s", shot.build_seconds},
                     {"upload_s", upload_seconds},
@@ -226,32 +252,50 @@ class BatchWorker {
                     {"paths", figures.paths},
                     {"rays", figures.rays},
                     {"nonfinite_samples", figures.nonfinite_samples},
-                    {"empty_views", empty_views},
                     {"scene_bytes", session_.scene()->bytes()},
                     {"device_bytes", device_bytes}};
   }
 
-  void encode(const std::shared_ptr<ModelRun>& run, size_t view, DevelopedFilm film, PassResult passes) {
-    const Shot& shot = run->staged.shot;
-    const size_t bytes = image_bytes(film, passes);
-    Finishing finishing = plan_finishing(run->options, shot, shot.settings.samples);
+  /// The encoder fetches the image too, while the device goes on.
+  void encode(const std::shared_ptr<ModelRun>& run, size_t view, Shot shot, const DeviceFrames& frames) {
+    const DatasetView& planned = run->staged.views[view];
+    shot.camera = planned.camera;
+    shot.settings.background = planned.variation.background.value_or(shot.settings.background);
     ++run->holders;
-    encoders_.add(bytes, [this, run, view, film = std::move(film), passes = std::move(passes),
-                          finishing = std::move(finishing), denoiser = denoiser_.get()]() mutable {
-      const Stopwatch stopwatch;
-      attempt(*run, "write", [&] {
-        finish_image(run->folder / view_file(options_, view), std::move(film), std::move(passes), finishing, denoiser);
-      });
-      {
-        const std::scoped_lock lock(run->mutex);
-        run->encode_seconds += stopwatch.seconds();
-      }
-      release(*run);
-    });
+    encoders_.add(frames.bytes(),
+                  [this, run, view, frames, finishing = plan_finishing(run->options, shot, shot.settings.samples),
+                   denoiser = denoiser_.get()]() mutable {
+                    const Stopwatch stopwatch;
+                    attempt(*run, "write", [&] {
+                      DevelopedFilm film = frames.read_film();
+                      run->empty_views += is_empty(film) ? 1 : 0;
+                      run->exports->add_view(run->folder, view, frames, film, finishing);
+                      load_backdrop(finishing.settings);
+                      const Path file = run->folder / view_file(run->options, view);
+                      for (const std::string& warning :
+                           finish_image(file, std::move(film), frames.read_passes(), finishing, denoiser))
+                        run->warnings.add(models_[run->number].input, "{}", warning.substr(warning.find(": ") + 2));
+                    });
+                    {
+                      const std::scoped_lock lock(run->mutex);
+                      run->encode_seconds += stopwatch.seconds();
+                    }
+                    release(*run);
+                  });
+  }
+
+  void judge_images(ModelRun& run) const {
+    if (run.empty_views > 0)
+      run.warnings.add(models_[run.number].input,
+                       "{} of its views show nothing; a one-sided face is invisible from behind",
+                       run.empty_views.load());
+    run.figures["empty_views"] = run.empty_views.load();
+    judge_warnings(run);
   }
 
   void write_transforms(ModelRun& run) const {
     JsonOutput& transforms = run.staged.transforms;
+    run.exports->finish(run.folder, transforms);
     transforms["warnings"] = recorded_warnings(run.warnings, options_.request.load.batch_folder);
     if (!run.denoiser_failure.empty()) transforms["denoiser_failed"] = true;
     write_file(run.folder / transforms_name, json_text(transforms));
@@ -259,6 +303,7 @@ class BatchWorker {
 
   void release(ModelRun& run) {
     if (--run.holders > 0) return;
+    if (!run.failure) attempt(run, "render", [&] { judge_images(run); });
     if (!run.failure) attempt(run, "write", [&] { write_transforms(run); });
     if (run.failure) {
       report(WorkerEvent::Failed, run, {{"stage", run.failure->first}, {"text", run.failure->second}});
@@ -276,6 +321,7 @@ class BatchWorker {
   MessageLine& line_;
   Device device_;
   RenderSession session_;
+  VariedLight varied_light_;
   std::unique_ptr<Denoiser> denoiser_;
   std::mutex receiving_, mutex_;
   std::condition_variable changed_;

@@ -10,13 +10,13 @@ namespace sundog {
 enum class WorkerEvent : uint8_t {
   Ready,    ///< With "device", "is_gpu" and "text".
   Loading,  ///< This one and all up to Failed have a "model".
-  Loaded,   ///< With "warnings".
+  Loaded,   ///< With "warnings", as Done and Failed are.
   Rendering,
-  Rendered,  ///< With "warnings".
-  Done,      ///< Its partial folder is complete. With "figures", and with "text" if it could not be denoised.
-  Failed,    ///< For a reason of its own, with "stage" and "text".
-  Broken,    ///< This process cannot go on, and any model in it may be the cause. With "text".
-  Fatal,     ///< No worker could go on. With "text".
+  Rendered,
+  Done,    ///< Its partial folder is complete. With "figures", and with "text" if it could not be denoised.
+  Failed,  ///< For a reason of its own, with "stage" and "text".
+  Broken,  ///< This process cannot go on, and any model in it may be the cause. With "text".
+  Fatal,   ///< No worker could go on. With "text".
 };
 
 /// How many models keep all of the worker's stages busy.

@@ -1,6 +1,7 @@
 // What a batch makes of one model: its size, its cameras and its transforms.json.
 #pragma once
 
+#include "app/dataset/views.h"
 #include "app/jobs/model_list.h"
 #include "formats/json_output.h"
 #include "session/setup.h"
@@ -9,29 +10,26 @@ namespace sundog {
 
 constexpr const char* transforms_name = "transforms.json";
 
-/// Fills in a batch's defaults.
-BatchOptions with_batch_defaults(BatchOptions options);
-
 /// Removes a glTF model's painted sky, if it has one.
 std::optional<Shape> take_sky_dome(Scene& scene);
 
 struct Normalization {
   Transform transform;  ///< From the model's own coordinates.
   double scale = 1;
-  Boxd bounds;        ///< Afterwards: centred, with a longest side of 1.
-  double radius = 0;  ///< Of a sphere around the origin that holds it all.
+  Boxd bounds;        ///< Afterwards.
+  double radius = 0;  ///< Of a sphere around their centre that holds it all.
 };
 
-/// Stands the model upright along +y, at unit size, and drops its camera and its sky dome. Throws if there is nothing
-/// in it.
-Normalization normalize_model(const SceneRequest& request, Scene& scene, const std::string& place, Warnings& warnings);
-
-/// Evenly spread, and turned by the seed and the model's `source`. Each sees the whole sphere of that radius.
-std::vector<Camera> place_views(const BatchOptions& options, std::string_view source, double radius);
+/// Stands the model upright along +y, centred and at unit size unless it `keeps_coordinates`, and drops its camera and
+/// its sky dome. Throws if there is nothing in it.
+Normalization normalize_model(const SceneRequest& request, Scene& scene, const std::string& place, Warnings& warnings,
+                              bool keeps_coordinates = false);
 
 struct StagedModel {
-  Shot shot;  ///< Lit for a view from the front, and alike for all.
-  std::vector<Camera> views;
+  Shot shot;    ///< Lit for a view from the front, and alike for all.
+  Scene scene;  ///< What that was made of, if the light varies.
+  Boxd bounds;
+  std::vector<DatasetView> views;
   JsonOutput transforms;  ///< All of transforms.json but the warnings.
 };
 

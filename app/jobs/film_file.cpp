@@ -8,6 +8,7 @@
 
 #include "formats/image/image_file.h"
 #include "formats/scene_file/table_json.h"
+#include "session/output/object_table.h"
 
 namespace sundog {
 namespace {
@@ -61,7 +62,7 @@ SettingTable finishing_rows(RenderSettings& settings) {
   SettingTable table = settings_of(settings);
   std::erase_if(table, [](const Setting& row) {
     const bool is_display = row.invalidates == Invalidates::Display && row.name != "spp";
-    return !is_display && row.name != "mode" && row.name != "transparent";
+    return !is_display && row.name != "mode" && row.name != "transparent" && row.name != "background";
   });
   std::ranges::find(table, "color-bar", &Setting::name)->key = "wants_color_bar";
   std::ranges::find(table, "aov", &Setting::name)->key = "passes";
@@ -71,6 +72,8 @@ SettingTable finishing_rows(RenderSettings& settings) {
 JsonOutput describe_finishing(const Finishing& finishing) {
   RenderSettings settings = finishing.settings;
   JsonOutput json = table_json(finishing_rows(settings));
+  if (const auto& plate = settings.background.plate) json["plate_width"] = plate->width;
+  if (!settings.background.file.empty()) json["background"] = as_utf8(settings.background.file);
   json["pass_files"] = finishing.has_pass_files;
   if (const auto& bar = finishing.color_bar)
     json["color_bar"] = {{"title", bar->title}, {"low", bar->range.low}, {"high", bar->range.high}};
@@ -195,6 +198,15 @@ class FilmReader {
             return std::ranges::lower_bound(colors.begin(), colors.end() - 1, value, {}, &BarColor::value)->code;
           }};
     }
+    if (std::vector<Rgb> pixels = array<Rgb>("plate"); !pixels.empty()) {
+      const size_t width = header_.at("finishing").at("plate_width");
+      if (width == 0 || pixels.size() % width != 0) damaged("the background has the wrong size");
+      const auto plate = std::make_shared<Image>(static_cast<int>(width), static_cast<int>(pixels.size() / width));
+      plate->pixels = std::move(pixels);
+      film.finishing.settings.background.plate = plate;
+    }
+    if (const std::vector<char> text = array<char>("objects"); !text.empty())
+      film.finishing.objects = read_records(JsonNode::of_exported(nlohmann::json::parse(text), path_.string()));
     if (!header_.at("has_passes").get<bool>()) return;
     PassResult& passes = film.passes.emplace();
     for (const Pass pass : film.finishing.settings.passes) {
@@ -250,6 +262,12 @@ void write_film(const Path& path, const Film& film) {
       bar ? sample_color_bar(*bar, state.width, state.height) : std::vector<BarColor>();
   add("metadata", metadata);
   add("color-bar", colors);
+  if (const auto& plate = film.finishing.settings.background.plate) add("plate", plate->pixels);
+  JsonOutput records;
+  if (const ObjectList& listed = film.finishing.objects)
+    std::ranges::transform(*listed, std::back_inserter(records), record_json);
+  const std::string objects = records.is_null() ? "" : json_text(records);
+  add("objects", objects);
   for (const auto& [name, plane] : film_planes) add(name, state.plane(plane));
   if (film.passes) {
     for (const auto& [pass, values] : film.passes->images) add(name_of(pass_names, pass), values);

@@ -11,7 +11,9 @@
 #include "app/jobs/work_queue.h"
 #include "app/messages.h"
 #include "app/progress.h"
-#include "formats/json_output.h"
+#include "formats/cameras/transforms_json.h"
+#include "scene/objects.h"
+#include "session/build_goal.h"
 #include "session/output/metadata.h"
 
 namespace sundog {
@@ -42,9 +44,9 @@ class FrameJob {
   /// With the job's first shot, which all shards and all runs load alike.
   void begin(const IdentifiedShot& first) {
     const auto& [shot, content, files] = first;
-    passes_ = shot.settings.passes;
+    settings_ = shot.settings;
     for (int64_t frame = range_.first; frame <= min(range_.last, range_.first + max_frames_planned_ahead); ++frame)
-      job_.plan_output(output_of(frame), passes_);
+      job_.plan_output(output_of(frame), settings_);
     job_.require_spared(files);
     job_.denoiser(shot.settings);
     if (options_.checkpoint.empty()) return;
@@ -79,7 +81,7 @@ class FrameJob {
   void render(int64_t frame, const IdentifiedShot& identified, const std::function<void()>& on_started = {}) {
     const Shot& shot = identified.shot;
     const Identity& content = identified.content;
-    job_.plan_output(output_of(frame), passes_);
+    job_.plan_output(output_of(frame), settings_);
     job_.require_spared(identified.files);
     Warnings warnings;
     check_finishing(plan_finishing(options_, shot, 0), options_.output, warnings);
@@ -91,19 +93,21 @@ class FrameJob {
     const bool is_stopped = stop_signal() != 0 && !image.has_reached(shot.settings.samples);
     if (is_stopped && !options_.checkpoint.empty()) save_samples(frame, content, image);
     // A later run would take an unfinished frame for a finished one.
-    if (is_stopped && (options_.turntable || options_.resumes || options_.shard || !options_.checkpoint.empty()))
+    if (is_stopped && (options_.turntable || !options_.video.empty() || options_.resumes || options_.shard ||
+                       !options_.checkpoint.empty()))
       return;
 
     DevelopedFilm film = job_.read_image();
     PassResult passes = job_.render_passes(shot);
     const size_t bytes = image_bytes(film, passes);
-    const std::string message = fmt::format("{} {}: {}.", is_stopped ? "Interrupted; wrote" : "Wrote",
-                                            output_of(frame).string(), job_.conclude(shot));
+    const std::string message = fmt::format(
+        "{} {}: {}.", is_stopped ? "Interrupted; wrote" : "Wrote",
+        options_.video.empty() ? output_of(frame).string() : fmt::format("frame {}", frame), job_.conclude(shot));
     encoders_.add(bytes, [this, frame, message, film = std::move(film), passes = std::move(passes),
                           finishing = plan_finishing(options_, shot, job_.samples_reached()),
                           denoiser = job_.denoiser(shot.settings)]() mutable {
       try {
-        finish_image(output_of(frame), std::move(film), std::move(passes), finishing, denoiser);
+        print_warnings(finish_image(output_of(frame), std::move(film), std::move(passes), finishing, denoiser));
         mark_finished(frame);
         if (!options_.is_quiet) ProgressBar::clear_line();
         tell(options_, "{}", message);
@@ -135,25 +139,20 @@ class FrameJob {
 
  private:
   Path writable_folder() const {
-    require_writable_outputs(output_of(range_.first), options_.request.render.values().passes, options_.has_pass_files);
+    require_writable_outputs(output_of(range_.first), options_.request.render.values(), options_.has_pass_files);
     return std::filesystem::absolute(options_.output).parent_path();
   }
 
-  /// An output without a place for the number gets one, unless it is a sequence's only frame.
-  Path output_of(int64_t frame) const {
-    const Path& output = options_.output;
-    if (const auto pattern = FramePattern::parse(output)) return pattern->path_of(frame);
-    if (range_.first == range_.last && !options_.turntable) return output;
-    return Path(output).replace_extension(fmt::format(".{:04}{}", frame, output.extension().string()));
-  }
+  Path output_of(int64_t frame) const { return frame_file(options_, range_, frame); }
 
   /// A checkpoint knows which files are this job's own. Without one, any are trusted.
   bool is_finished(int64_t frame) const {
     if (!options_.resumes || (resumed_.frames && !resumed_.frames->finished.contains(frame))) return false;
-    return std::ranges::all_of(output_files(output_of(frame), passes_, options_.has_pass_files), [](const Path& file) {
-      std::error_code ignored;
-      return std::filesystem::is_regular_file(file, ignored);
-    });
+    return std::ranges::all_of(
+        output_files(output_of(frame), settings_, options_.has_pass_files), [](const Path& file) {
+          std::error_code ignored;
+          return file.extension() == ".json" || is_regular_file(file, ignored);  // earlier releases wrote no tables
+        });
   }
 
   void restore(int64_t frame, const Identity& content, Accumulation& image) {
@@ -192,7 +191,7 @@ class FrameJob {
   Film resumed_, film_;  ///< The checkpoint as it was found, and as it is now.
   std::mutex film_mutex_;
   std::set<std::string> told_;
-  std::vector<Pass> passes_;
+  RenderSettings settings_;  ///< Of the first shot, which says what files a frame has.
   uint64_t skipped_ = 0;
   std::atomic<uint64_t> failed_ = 0;
   std::atomic<bool> is_out_of_space_ = false;
@@ -204,29 +203,64 @@ struct LoadedFrame : IdentifiedShot {
   std::optional<Error> error;
 };
 
+/// The poses are in the subject's space, so they mean the same whether it spins or the camera circles.
+JsonOutput turntable_poses(const RenderOptions& options, uint32_t frames, const Turntable& turntable,
+                           const RenderSettings& settings) {
+  JsonOutput json{{"version", 1}, {"conventions", conventions_json()}};
+  json["conventions"]["world"] = "the scene's own, in which the subject stands still";
+  json.update(intrinsics_json(turntable.camera_at(0), settings.width, settings.height));
+  for (uint32_t frame = 0; frame < frames; ++frame) {
+    const double turn = static_cast<double>(frame) / frames;
+    const Path file = options.video.empty() ? frame_file(options, {0, frames - 1}, frame) : options.video;
+    JsonOutput entry{{"file_path", proximate(file, absolute(options.poses).parent_path()).string()}};
+    entry.update(pose_json(turntable.camera_at(turn)));
+    entry["object_to_world"] = matrix_rows(options.spins ? turntable.spin_at(turn) : Transform{});
+    json["frames"].push_back(std::move(entry));
+  }
+  return json;
+}
+
 }  // namespace
+
+Path frame_file(const RenderOptions& options, FrameRange range, int64_t frame) {
+  const Path& output = options.output;
+  if (const auto pattern = FramePattern::parse(output)) return pattern->path_of(frame);
+  if (range.first == range.last && !options.turntable) return output;
+  return Path(output).replace_extension(fmt::format(".{:04}{}", frame, output.extension().string()));
+}
 
 ExitStatus render_turntable(const RenderOptions& options, uint32_t frames) {
   FrameJob job(options, {0, frames - 1});
   Warnings warnings;
   std::unique_ptr<Turntable> turntable;
+  Scene scene;
   IdentifiedShot identified = identify_shot(options, [&] {
     const Stopwatch stopwatch;
-    Scene scene = load_inputs(options.request, warnings);
+    scene = load_inputs(options.request, warnings);
     turntable = std::make_unique<Turntable>(options.request, scene);
     const double seconds = stopwatch.seconds();
     Shot prepared = prepare_loaded_shot(options.request, scene, warnings);
     prepared.load_seconds += seconds;
     return prepared;
   });
+  if (!options.spins) scene = {};
   Shot& shot = identified.shot;
   job.print_new(warnings);
   job.renderer().fit_to_device(shot.settings);
-  turntable->mount(shot.camera, static_cast<double>(shot.settings.width) / shot.settings.height);
+  turntable->mount(shot.camera, shot.settings);
   job.begin(identified);
+  if (!options.poses.empty())
+    write_file(options.poses, json_text(turntable_poses(options, frames, *turntable, shot.settings)));
   identified.content.clear();  // no frame has files of its own
   for (int64_t frame = job.next_wanted(0); frame < frames && job.goes_on(); frame = job.next_wanted(frame + 1)) {
-    shot.camera = turntable->camera_at(static_cast<double>(frame) / frames);
+    const double turn = static_cast<double>(frame) / frames;
+    shot.camera = turntable->camera_at(options.spins ? 0 : turn);
+    if (options.spins) {
+      const Scene spun = with_subject_moved(scene, turntable->spin_at(turn));
+      shot.scene = std::make_shared<FlatScene>(
+          spun, warnings, FlatRequest{build_goal(options.request, shot.settings), shot.scene.get()});
+      if (shot.objects) shot.objects = list_objects(spun, shot.scene->medium_labels());
+    }
     job.render(frame, identified);
   }
   return job.end();

@@ -14,7 +14,7 @@ namespace {
 /// The commands' own flags that say how the work is done, and where it goes.
 constexpr std::string_view idle_flags[] = {"--output",  "--stats",  "--quiet",      "--shard",
                                            "--timeout", "--resume", "--checkpoint", "--checkpoint-every",
-                                           "--strict"};
+                                           "--strict",  "--poses"};
 constexpr const char *volume_fact = "the volume", *flat_volume_fact = "the flat volume";
 /// Marks a value that is a digest, and no use to a reader.
 constexpr std::string_view digest_mark = "content ";
@@ -32,8 +32,6 @@ class Digest {
  private:
   uLong crc_ = 0, adler_ = 1;
 };
-
-std::string marked(const std::string& digest) { return std::string(digest_mark) + digest; }
 
 std::string flag_named(std::string_view name) { return fmt::format("--{}", name); }
 
@@ -103,6 +101,8 @@ std::string digest(std::string_view bytes) {
   return sum.text();
 }
 
+std::string marked_digest(const std::string& digest) { return std::string(digest_mark) + digest; }
+
 std::string file_digest(const Path& path) {
   std::ifstream file(path, std::ios::binary);
   std::string block(1 << 20, '\0');
@@ -144,7 +144,7 @@ Identity scene_flags(const JobOptions& options) {
 Identity with_environment_digest(Identity identity, const JobOptions& options) {
   if (const Path* map = options.request.environment_file()) {
     require_readable(*map);
-    identity["--env"] = marked(file_digest(*map));
+    identity["--env"] = marked_digest(file_digest(*map));
   }
   return identity;
 }
@@ -157,7 +157,7 @@ Identity content_identity(const JobOptions& options, const Shot& shot, std::span
   std::ranges::sort(roles);
   roles.erase(std::ranges::unique(roles).begin(), roles.end());
   Identity identity;
-  for (const auto& [role, contents] : roles) identity[role] += marked(contents);
+  for (const auto& [role, contents] : roles) identity[role] += marked_digest(contents);
   for (size_t i = 0; i < options.request.inputs.size(); ++i) {
     if (options.request.inputs[i].starts_with("builtin:"))
       identity[options.request.inputs.size() == 1 ? "the scene" : fmt::format("input {}", i + 1)] =
@@ -166,17 +166,19 @@ Identity content_identity(const JobOptions& options, const Shot& shot, std::span
   const bool has_flat_scan = std::ranges::any_of(
       shot.scene->media(), [](const Medium& medium) { return medium.grid && medium.grid->is_laid_flat(); });
   if (std::ranges::any_of(shot.scene->media(), [](const Medium& medium) { return medium.grid != nullptr; }))
-    identity[has_flat_scan ? flat_volume_fact : volume_fact] = marked(voxel_digest(shot.scene->media()));
+    identity[has_flat_scan ? flat_volume_fact : volume_fact] = marked_digest(voxel_digest(shot.scene->media()));
   return identity;
 }
 
 Identity sample_identity(const JobOptions& options, const Shot& shot, Identity content, bool is_gpu) {
   content.merge(with_environment_digest(scene_flags(options), options));
-  for (const auto& [name, text] : recorded_settings(shot.settings, shot.camera, Invalidates::Samples))
+  RenderSettings settings = shot.settings;
+  settings.background.file = as_utf8(Path(settings.background.file).filename());  // its contents are among the files
+  for (const auto& [name, text] : recorded_settings(settings, shot.camera, Invalidates::Samples))
     content[flag_named(name)] = text;
   // Two settings of the display can reach the samples: the exposure decides when a pixel stops, and alpha is a sum.
   if (shot.settings.noise > 0) content["--exposure"] = fmt::format("{}", shot.settings.exposure);
-  if (shot.settings.has_pass(Pass::Alpha) && !shot.settings.is_transparent) content["--aov alpha"] = "given";
+  if (shot.settings.has_pass(Pass::Alpha) && !shot.settings.is_cut_out()) content["--aov alpha"] = "given";
   content["the device"] = is_gpu ? "a GPU" : "the CPU";
   return content;
 }

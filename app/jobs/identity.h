@@ -12,6 +12,8 @@ using Identity = std::map<std::string, std::string>;
 /// 16 hexadecimal digits. It finds accidents, not forgeries.
 std::string digest(std::string_view bytes);
 std::string file_digest(const Path& path);
+/// As a fact's value, which messages then do not show.
+std::string marked_digest(const std::string& digest);
 
 /// Each flag that can change the files and is not among `left_out`, as it was typed.
 Identity typed_flags(const JobOptions& options, std::initializer_list<std::string_view> left_out);

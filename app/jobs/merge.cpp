@@ -95,11 +95,11 @@ void write_merged_image(const Path& output, Film film) {
   Warnings warnings;
   check_finishing(finishing, output, warnings);
   print_warnings(warnings);
-  for (const Path& file : output_files(output, finishing.settings.passes, finishing.has_pass_files))
-    require_no_film(file);
-  require_writable_outputs(output, finishing.settings.passes, finishing.has_pass_files);
+  for (const Path& file : output_files(output, finishing.settings, finishing.has_pass_files)) require_no_film(file);
+  require_writable_outputs(output, finishing.settings, finishing.has_pass_files);
   const auto denoiser = finishing.settings.denoises ? std::make_unique<Denoiser>() : nullptr;
-  finish_image(output, develop(film.state), std::move(film.passes).value_or(PassResult{}), finishing, denoiser.get());
+  print_warnings(finish_image(output, develop(film.state), std::move(film.passes).value_or(PassResult{}), finishing,
+                              denoiser.get()));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <set>
 
+#include "app/dataset/model_options.h"
 #include "app/jobs/identity.h"
 #include "core/text.h"
 #include "formats/json_node.h"
@@ -48,21 +49,24 @@ bool is_present(const Path& path) {
 
 Path plain_path(const Path& path) { return fs::absolute(path).lexically_normal(); }
 
-BatchModel model_at(const std::string& input, const Path& root) {
-  BatchModel model{input, input};
+/// Of a model that has only its input and settings so far.
+BatchModel located(BatchModel model, const Path& root) {
+  const std::string& input = model.input;
+  model.source = input;
   if (!input.starts_with("builtin:")) {
     const Path full = plain_path(input), relative = full.lexically_relative(plain_path(root / "."));
     model.source = Path(input).is_absolute() && (relative.empty() || *relative.begin() == "..") ? full : relative;
   }
   constexpr size_t max_stem = 64;
-  const Path file = Path(model.source).filename();
-  std::string stem = (is_gzip_name(file) ? file.stem() : file).stem().string().substr(0, max_stem);
+  std::string stem = stem_of(model.source).substr(0, max_stem);
   const auto is_plain = [](char c) {
     return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-';
   };
   std::ranges::replace_if(stem, std::not_fn(is_plain), '_');
   if (stem.starts_with('-')) stem.front() = '_';
-  model.name = fmt::format("{}-{}", stem, digest(model.source));
+  std::string facts = model.source;
+  for (const auto& [name, text] : model.settings) facts += fmt::format("\n{}={}", name, text);
+  model.name = fmt::format("{}-{}", stem, digest(facts));
   return model;
 }
 
@@ -164,17 +168,41 @@ bool is_json_list(std::string_view text) {
   return text.starts_with('[') && trimmed(text.substr(1)).find_first_of("\"'[]{") == 0;
 }
 
-std::vector<std::string> inputs_of_list(const std::string& text, const Path& list, const Path& folder) {
+/// A path, or an object with the path and with options.
+BatchModel model_of_entry(const JsonNode& entry, const Path& folder) {
+  if (!entry.is_object()) return {input_of_line(entry.string(), folder)};
+  const std::string_view key = entry.find("file")    ? "file"
+                               : entry.find("model") ? "model"
+                               : entry.find("path")  ? "path"
+                                                     : "file";
+  const std::string input = input_of_line(entry.get(key).string(), folder);
+  if (input.empty()) entry.get(key).reject("must name a model");
+  return {.input = input, .settings = read_model_settings(entry, key)};
+}
+
+/// A plain list's names may begin with a brace too.
+bool is_json_line(std::string_view line) {
+  line = trimmed(line);
+  return line.starts_with('{') && trimmed(line.substr(1)).find_first_of("\"'}") == 0;
+}
+
+std::vector<BatchModel> models_of_list(const std::string& text, const Path& list, const Path& folder) {
   if (text.find('\0') != std::string::npos) fail("{}: not a list of models: it is not text", list.string());
-  std::vector<std::string> inputs;
+  std::vector<BatchModel> models;
   if (is_json_list(text)) {
     for (const JsonNode& entry : JsonNode::parse_text(text, list.string()).items())
-      inputs.push_back(input_of_line(entry.string(), folder));
-  } else {
-    for (std::string_view rest = text; !rest.empty();) inputs.push_back(input_of_line(take_line(rest), folder));
+      models.push_back(model_of_entry(entry, folder));
   }
-  std::erase(inputs, "");
-  return inputs;
+  size_t number = 1;
+  for (std::string_view rest = is_json_list(text) ? std::string_view() : text; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    models.push_back(
+        is_json_line(line)
+            ? model_of_entry(JsonNode::parse_text(std::string(trimmed(line)), list.string(), number), folder)
+            : BatchModel{input_of_line(line, folder)});
+  }
+  std::erase_if(models, [](const BatchModel& model) { return model.input.empty(); });
+  return models;
 }
 
 }  // namespace
@@ -189,26 +217,27 @@ std::vector<BatchModel> list_models(const std::string& list, const Path& output,
   const bool is_folder = fs::is_directory(list, ignored);
   const Path root = list_root(list);
   const Format* const format = named_format(list);
-  std::vector<std::string> inputs;
+  std::vector<BatchModel> listed;
   if (is_folder) {
-    inputs = FolderSearch(root, output, warnings).run();
+    for (std::string& input : FolderSearch(root, output, warnings).run()) listed.push_back({std::move(input)});
   } else if (is_stream(list)) {
     std::ifstream pipe(list == "-" ? "/dev/stdin" : list);
-    inputs = inputs_of_list({std::istreambuf_iterator<char>(pipe), {}}, list, root);
+    listed = models_of_list({std::istreambuf_iterator<char>(pipe), {}}, list, root);
   } else if (list.starts_with("builtin:") || has_model_extension(list) || has_foreign_extension(list) ||
              (format != nullptr && format->kind != FormatKind::Scene)) {
-    inputs = {list};
+    listed = {{list}};
   } else {
     const std::string text = read_text_file(list);
     const bool is_scene_file = format != nullptr && trimmed(text).starts_with('{');
-    inputs = is_scene_file ? std::vector{list} : inputs_of_list(text, list, root);
+    listed = is_scene_file ? std::vector<BatchModel>{{list}} : models_of_list(text, list, root);
   }
   std::vector<BatchModel> models;
-  std::set<std::string> sources;
-  for (const std::string& input : inputs) {
-    BatchModel model = model_at(input, root);
+  std::set<std::pair<std::string, NamedSettings>> seen;
+  for (const BatchModel& entry : listed) {
+    const std::string& input = entry.input;
+    BatchModel model = located(entry, root);
     model.is_foreign = is_folder && has_foreign_extension(input);
-    if (sources.insert(model.source).second) {
+    if (seen.emplace(model.source, model.settings).second) {
       models.push_back(std::move(model));
     } else {
       warnings.add(input, "a model that is listed again is rendered once");

@@ -8,8 +8,9 @@ namespace sundog {
 struct BatchModel {
   std::string input;        ///< What to open.
   std::string source;       ///< The same relative to the folder or the list, if it lies below that.
-  std::string name;         ///< Of its folder in the output. It follows from `source` alone.
+  std::string name;         ///< Of its folder in the output. It follows from `source` and `settings` alone.
   bool is_foreign = false;  ///< It was found in a folder, and is of a format that sundog cannot read.
+  NamedSettings settings;   ///< Its own, from a list in JSON.
 };
 
 /// The folder that `list` is, or lies in.

@@ -5,6 +5,7 @@
 #include "app/jobs/launcher.h"
 #include "app/jobs/render_job.h"
 #include "app/jobs/stop_signals.h"
+#include "session/output/video.h"
 
 namespace sundog {
 namespace {
@@ -64,7 +65,7 @@ class StillRender {
     Warnings warnings;
     auto [shot, content, files] = identify_shot(options_, [&] { return prepare_shot(options_.request, warnings); });
     shot_ = std::move(shot);
-    job_.plan_output(options_.output, shot_.settings.passes);
+    job_.plan_output(options_.output, shot_.settings);
     job_.require_spared(files);
     if (!is_part_) check_finishing(plan_finishing(options_, shot_, 0), options_.output, warnings);
     print_warnings(warnings);
@@ -95,8 +96,9 @@ class StillRender {
     }
     DevelopedFilm developed = job_.read_image();
     PassResult passes = film_.passes ? std::move(*film_.passes) : job_.render_passes(shot_);
-    finish_image(options_.output, std::move(developed), std::move(passes),
-                 plan_finishing(options_, shot_, job_.samples_reached()), job_.denoiser(shot_.settings));
+    print_warnings(finish_image(options_.output, std::move(developed), std::move(passes),
+                                plan_finishing(options_, shot_, job_.samples_reached()),
+                                job_.denoiser(shot_.settings)));
   }
 
   const RenderOptions& options_;
@@ -106,21 +108,50 @@ class StillRender {
   Film film_;
 };
 
+/// The frames are files until they are all there, so a run can be resumed, and a failure of ffmpeg loses nothing.
+ExitStatus render_video(RenderOptions options) {
+  namespace fs = std::filesystem;
+  const Path video = options.video = options.output, folder = frame_folder_of(video);
+  require_video_writer(video);
+  require_no_film(video);
+  const double rate = options.request.load.model.frame_rate();
+  if (options.turntable) options.request.load.model.frames_per_second.reset();
+  options.output = folder / "####.png";
+  std::error_code error;
+  if (fs::create_directory(folder, error); error) throw WriteError(folder, error.value());
+  const std::shared_ptr<void> unless_it_has_frames(nullptr, [&](void* /*none*/) { fs::remove(folder, error); });
+  if (const ExitStatus status = run_render(options); status != ExitStatus::Done) {
+    say("sundog: {} was not written. Its frames so far are in {}, and --resume goes on from them.", video.string(),
+        folder.string());
+    return status;
+  }
+  const FrameRange range = options.frames.value_or(FrameRange{0, options.turntable.value_or(1) - 1});
+  std::vector<Path> frames;
+  for (int64_t frame = range.first; frame <= range.last; ++frame) frames.push_back(frame_file(options, range, frame));
+  Warnings warnings;
+  write_video(video, frames, rate, warnings);
+  print_warnings(warnings);
+  fs::remove_all(folder, error);
+  tell(options, "Wrote {}: {} frames at {:g} a second.", video.string(), frames.size(), rate);
+  return ExitStatus::Done;
+}
+
 }  // namespace
 
 ExitStatus run_render(const RenderOptions& options) {
+  if (is_video_name(options.output)) return render_video(options);
   RenderOptions ranked = options;
   take_rank(ranked);
   if (const auto& shard = ranked.shard) ranked.checkpoint = shard_file(ranked.checkpoint, *shard, shard->is_automatic);
   ranked.request.images = ranked.asks_for_file ? ranked.turntable.value_or(1) : 0;
-  follow_checkpoint_layout(ranked);
+  if (ranked.frames || ranked.turntable) follow_checkpoint_layout(ranked);
   if (ranked.frames) return render_sequence(ranked, *ranked.frames);
   if (ranked.turntable) return render_turntable(ranked, *ranked.turntable);
   const RenderOptions named = with_part_name(ranked);
   if (is_film_name(named.output)) {
     require_writable(named.output);
   } else {
-    require_writable_outputs(named.output, named.request.render.values().passes, named.has_pass_files);
+    require_writable_outputs(named.output, named.request.render.values(), named.has_pass_files);
   }
   return StillRender(named).run();
 }

@@ -33,11 +33,13 @@ IdentifiedShot identify_shot(const RenderOptions& options, const std::function<S
 
 RenderJob::RenderJob(const RenderOptions& options)
     : options_(options),
-      outputs_{options.stats, options.checkpoint},
+      outputs_{options.stats, options.checkpoint, options.poses, options.video},
       device_(options),
       time_limit_(options.request.seconds) {
   require_spared(options.request.named_files());
   require_no_film(options.stats);
+  require_no_film(options.poses);
+  if (!options.poses.empty()) require_writable(options.poses);
   if (!options.stats.empty()) require_writable(options.stats);
   if (!options.checkpoint.empty()) require_writable(options.checkpoint);
   if (is_film_name(options.output)) return;
@@ -45,11 +47,12 @@ RenderJob::RenderJob(const RenderOptions& options)
   warn_of_idle_exposure(options.request.render, options.output);
 }
 
-void RenderJob::plan_output(const Path& output, std::span<const Pass> passes) {
+void RenderJob::plan_output(const Path& output, const RenderSettings& settings) {
   if (is_film_name(output)) return outputs_.add(output);
-  for (const Path& file : output_files(output, passes, options_.has_pass_files)) {
-    if (is_same_file(file, options_.stats) || is_same_file(file, options_.checkpoint))
-      throw FileAtRisk(file.string() + ": an image goes there, so --stats and --checkpoint need other names");
+  for (const Path& file : output_files(output, settings, options_.has_pass_files)) {
+    if (is_same_file(file, options_.stats) || is_same_file(file, options_.checkpoint) ||
+        is_same_file(file, options_.poses))
+      throw FileAtRisk(file.string() + ": an image goes there, so --stats, --poses and --checkpoint need other names");
     require_no_film(file);
     outputs_.add(file);
   }

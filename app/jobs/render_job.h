@@ -23,7 +23,7 @@ class RenderJob {
   explicit RenderJob(const RenderOptions& options);
 
   /// Notes an image that will be written, with the files of its passes.
-  void plan_output(const Path& output, std::span<const Pass> passes);
+  void plan_output(const Path& output, const RenderSettings& settings);
   /// Throws FileAtRisk if one of `inputs` is such a file, the checkpoint or that of --stats.
   void require_spared(std::span<const Path> inputs) const { outputs_.require_all_spared(inputs); }
 
@@ -65,6 +65,8 @@ class RenderJob {
   double load_seconds_ = 0, build_seconds_ = 0, buffers_seconds_ = 0;
 };
 
+/// An output without a place for the number gets one, unless it is a sequence's only frame.
+Path frame_file(const RenderOptions& options, FrameRange range, int64_t frame);
 ExitStatus render_turntable(const RenderOptions& options, uint32_t frames);
 ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range);
 

@@ -23,13 +23,24 @@ Vec3d scene_up_axis(const SceneRequest& request, const Scene& scene) {
   return unit_vector(axis).as<double>() * std::copysign(1.0, scene.camera->up[axis]);
 }
 
-Turntable::Turntable(const SceneRequest& request, const Scene& scene) : up_(scene_up_axis(request, scene)) {
+Scene with_subject_moved(Scene scene, const Transform& motion) {
+  for (Instance& instance : scene.instances) {
+    if (std::ranges::any_of(scene.objects[instance.object].shapes, &Shape::is_lamp)) continue;
+    instance.to_world = motion * instance.to_world;
+    instance.is_dynamic = true;
+  }
+  for (Medium& medium : scene.media) medium.to_world = motion * medium.to_world;
+  return scene;
+}
+
+Turntable::Turntable(const SceneRequest& request, const Scene& scene)
+    : up_(scene_up_axis(request, scene)), margin_(request.camera.values().margin) {
   const bool is_aimed = request.camera.has(&Camera::eye) || request.camera.has(&Camera::target) ||
                         (scene.camera && (scene.camera->is_placed || !(scene.camera->target == Vec3d{})));
   if (!is_aimed) outline_ = outline_points(without_sky_dome(scene));
 }
 
-void Turntable::mount(const Camera& camera, double aspect) {
+void Turntable::mount(const Camera& camera, const RenderSettings& settings) {
   camera_ = camera;
   pivot_ = camera.target;
   if (outline_.empty()) return;
@@ -40,9 +51,10 @@ void Turntable::mount(const Camera& camera, double aspect) {
   if (camera.orthographic_size > 0) return;
 
   // Each point sweeps a circle, which must stay behind the four planes that bound the view.
-  constexpr double margin = 1.03;
+  const double margin = margin_ ? 1 / (1 - 2 * *margin_) : 1.03;
+  add_shadow_outline(outline_, up_, settings);
   const auto [right, up, forward] = camera_basis(camera);
-  const Camera::Window window = default_window(aspect);
+  const Camera::Window window = default_window(static_cast<double>(settings.width) / settings.height);
   const double slope = std::tan(radians(camera.fov_degrees) / 2) / margin;
   double retreat = 0;
   for (const Vec3d& side : {right / window.right, -right / window.right, up / window.top, -up / window.top}) {
@@ -54,6 +66,10 @@ void Turntable::mount(const Camera& camera, double aspect) {
   }
   camera_.eye = camera.eye - forward * retreat;
   outline_ = {};
+}
+
+Transform Turntable::spin_at(double turn) const {
+  return translation(pivot_) * rotation(-360 * turn, up_) * translation(-pivot_);
 }
 
 Camera Turntable::camera_at(double turn) const {

@@ -8,6 +8,9 @@ namespace sundog {
 /// --up, or what the scene says. pbrt's files say it only through their cameras.
 Vec3d scene_up_axis(const SceneRequest& request, const Scene& scene);
 
+/// The lights stay where they are.
+Scene with_subject_moved(Scene scene, const Transform& motion);
+
 class Turntable {
  public:
   /// `scene` is as it was loaded.
@@ -15,13 +18,16 @@ class Turntable {
 
   /// A camera that was placed circles its target. One that frames the scene circles the scene's middle, and backs away
   /// until it sees all of it from every side.
-  void mount(const Camera& camera, double aspect);
+  void mount(const Camera& camera, const RenderSettings& settings);
   /// Counter-clockwise from above; `turn` is 1 for a whole one.
   Camera camera_at(double turn) const;
+  /// The motion of the subject that shows it to the first camera as camera_at() would see it.
+  Transform spin_at(double turn) const;
 
  private:
   Vec3d up_, pivot_{};
   std::vector<Vec3d> outline_;  ///< Empty unless the camera is ours to frame.
+  std::optional<double> margin_;
   Camera camera_;
 };
 

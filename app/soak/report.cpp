@@ -5,7 +5,7 @@
 #include "app/progress.h"
 #include "app/soak/replay.h"
 #include "formats/image/image_file.h"
-#include "session/output/straight_alpha.h"
+#include "session/output/display_image.h"
 
 namespace sundog {
 namespace {

@@ -74,8 +74,9 @@ void Display::take(const RenderedFrame& frame, const RenderSettings& settings, c
   fall_back(!device.is_gpu() ? "the CPU renders them" : allows_interop_ ? "" : "--no-interop says so");
   reserve(max(frame.image.width, settings.width), max(frame.image.height, settings.height));
   serial_ = frame.serial;
-  shown_ = {frame.image.color, static_cast<uint32_t>(frame.image.width), static_cast<uint32_t>(frame.image.height),
-            settings.exposure, settings.display_curve()};
+  shown_ = frame.shown;
+  shown_.exposure = settings.exposure;
+  shown_.curve = settings.display_curve();
   if (uses_interop()) {
     gpu_->write_to_texture(shown_);
     return;

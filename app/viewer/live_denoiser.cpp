@@ -28,7 +28,7 @@ bool LiveDenoiser::render_guides(RenderSession& session, Camera camera, RenderSe
                                  const std::function<bool()>& goes_on) {
   const int height = settings.height,
             rows = max((device_.is_gpu() ? gpu_guide_band : cpu_guide_band) / settings.width, 1);
-  const Camera::Window whole = camera.window.value_or(default_window(static_cast<double>(settings.width) / height));
+  const Camera::Window whole = camera.window_for(settings.width, height);
   const auto level = [&](int row) { return std::lerp(whole.top, whole.bottom, static_cast<double>(row) / height); };
   settings.denoises = true;
   Image albedo(settings.width, height), normal(settings.width, height);

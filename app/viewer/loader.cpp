@@ -81,7 +81,10 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevic
 
   Document& document = loaded->document = {request.inputs, request.load, saved ? saved->edits : SceneEdits{},
                                            staging.camera, scene.settings};
-  if (!saved || request.environment) {
+  if (saved && !request.environment) {
+    document.edits.environment.intensity *= request.environment_intensity;
+    document.edits.environment.turn_degrees += request.environment_turn_degrees;
+  } else {
     const EnvironmentEdit before = std::exchange(document.edits.environment, staging.environment);
     if (before.source == LightSource::Scene) {
       document.edits.environment.intensity *= before.intensity;

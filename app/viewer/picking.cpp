@@ -39,8 +39,8 @@ std::vector<Vec3d> outline_of(const Scene& scene, const Selection& selection) {
     part.media[0].is_free = true;
   } else if (selection.is_shape()) {
     part.objects = {{{scene.objects[selection.object].shapes[selection.shape]}}};
-    for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
-      if (object == selection.object) part.instances.push_back({0, to_world});
+    for (const Instance& instance : scene.instances) {
+      if (instance.object == selection.object) part.instances.push_back({0, instance.to_world});
     }
   }
   return outline_points(selection == Selection{} ? scene : part);

@@ -144,7 +144,7 @@ void RenderThread::start_image(const Request& request, double scale) {
   Camera camera = request.document.camera;
   is_reduced_ = scale < 1;
   if (is_reduced_) {
-    camera.window = default_window(static_cast<double>(started_.width) / started_.height);
+    camera.window = camera.window_for(started_.width, started_.height);
     started_.width = max(static_cast<int>(started_.width * scale), 1);
     started_.height = max(static_cast<int>(started_.height * scale), 1);
   }
@@ -218,7 +218,8 @@ void RenderThread::publish(const Request& request, const std::optional<LiveDenoi
                      .device_bytes = session_.device_bytes() + 2 * image.memory->bytes(),
                      .nonfinite_samples = session_.figures().nonfinite_samples,
                      .scene = session_.scene(),
-                     .is_denoised = shows_denoised_};
+                     .is_denoised = shows_denoised_,
+                     .shown = image.display(started_, any_glows(session_.scene()->flat().media()))};
   const std::scoped_lock lock(frame_mutex_);
   next.serial = frame_.serial + 1;
   std::swap(frame_, next);

@@ -23,6 +23,7 @@ struct RenderedFrame {
   uint64_t nonfinite_samples = 0;
   std::shared_ptr<const DeviceScene> scene;
   bool is_denoised = false;
+  DisplaySource shown;  ///< Of `image`.
 };
 
 class RenderThread {

@@ -319,9 +319,13 @@ class Importer {
       const bool is_skinned = deformation && deformation->joints;
       for (const uint32_t node : nodes) {
         const Transform to_world = is_skinned ? Transform{} : to_world_[node];
-        for (const Transform& copy : copies_of(asset_, asset_["nodes"].at(node))) {
+        const JsonNode entry = asset_["nodes"].at(node);
+        const std::string_view name = entry["name"].text(asset_["meshes"].at(parts.front().key.first)["name"].text());
+        const std::shared_ptr<const Tag> tag = name.empty() ? nullptr : tag_named(std::string(name));
+        for (const Transform& copy : copies_of(asset_, entry)) {
           if (const auto placed = with_thickness(to_world * copy))
-            scene_.instances.push_back({index, *placed, is_repeated_ || (plays && (deformation || moves[node]))});
+            scene_.instances.push_back(
+                {index, *placed, is_repeated_ || (plays && (deformation || moves[node])), no_index, tag});
         }
       }
     }
@@ -373,11 +377,11 @@ class Importer {
     const auto instances = std::span(scene_.instances).subspan(first_instance_);
     std::vector<Vec3d> places;
     for (size_t i = 0; i < samples && !instances.empty(); ++i) {
-      const auto& [object, to_world, is_dynamic, label] = instances[i * instances.size() / samples];
-      const std::vector<Shape>& shapes = scene_.objects[object].shapes;
+      const Instance& instance = instances[i * instances.size() / samples];
+      const std::vector<Shape>& shapes = scene_.objects[instance.object].shapes;
       const Mesh& mesh = *shapes[hash(static_cast<uint32_t>(i)) % shapes.size()].mesh;
       const Vec3d place =
-          to_world.point(mesh.position(hash(static_cast<uint32_t>(i + samples)) % mesh.positions.size()));
+          instance.to_world.point(mesh.position(hash(static_cast<uint32_t>(i + samples)) % mesh.positions.size()));
       if (is_finite(place)) places.push_back(place);
     }
     return places;

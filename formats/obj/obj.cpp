@@ -35,9 +35,9 @@ struct FaceRun {
   }
 };
 
-/// What shares a material.
+/// What shares a material, and a name if those count.
 struct Part {
-  std::string material, place;
+  std::string material, name, place;
   std::vector<FaceRun> runs;
   std::vector<uint32_t> dots;
 };
@@ -90,6 +90,10 @@ class ObjReader {
         smooth_groups_(text_.points.size()) {}
 
   void read() {
+    const auto has_objects = [](const ObjPiece& piece) {
+      return std::ranges::count(piece.statements, "o", &ObjPiece::Statement::keyword) > 0;
+    };
+    if (context_.numbers_parts()) naming_keyword_ = std::ranges::any_of(text_.pieces, has_objects) ? "o" : "g";
     for (const ObjPiece& piece : text_.pieces) read_piece(piece);
     if (text_.points.empty() && !first_unknown_.empty())
       fail("{}: not an OBJ statement, and the file has no vertices", first_unknown_);
@@ -99,20 +103,26 @@ class ObjReader {
     find_twin_polygons();
     sum_smooth_normals(false);
     if (!twins_.empty()) sum_smooth_normals(true);
-    std::vector<Shape> shapes;
+    std::map<std::string, uint32_t> object_by_name;
     for (const Part& part : parts_) {
       if (part.runs.empty() && part.dots.empty()) continue;
       const Appearance look = appearance(part);
       const auto add = [&](Mesh mesh) {
         // A scan that has a texture repeats it in its vertex colours.
         if (!mesh.uvs.empty() && context_.scene.materials[look.material].color.texture != no_index) mesh.colors = {};
-        shapes.push_back(
+        Scene& scene = context_.scene;
+        const auto [object, is_new] = object_by_name.try_emplace(part.name);
+        if (is_new) {
+          object->second = append(scene.objects, {});
+          scene.instances.push_back(
+              {.object = object->second, .tag = part.name.empty() ? nullptr : tag_named(part.name)});
+        }
+        scene.objects[object->second].shapes.push_back(
             {.mesh = std::make_shared<Mesh>(std::move(mesh)), .appearance = look, .source = path_.string()});
       };
       if (!part.runs.empty()) add(build_mesh(part));
       if (!part.dots.empty()) add(build_cloud(part));
     }
-    context_.scene.add_shapes(std::move(shapes));
   }
 
  private:
@@ -154,9 +164,9 @@ class ObjReader {
       const std::string_view group = take_word(rest);
       smoothing_ = static_cast<uint32_t>(parse_integer(group).value_or(group == "on" ? 1 : 0));
     } else if (statement.keyword == "usemtl") {
-      const auto [found, is_new] = part_by_material_.try_emplace(statement.arguments, parts_.size());
-      if (is_new) parts_.push_back({.material = found->first, .place = place()});
-      part_ = found->second;
+      enter_part(statement.arguments, parts_[part_].name, place());
+    } else if (statement.keyword == "o" || statement.keyword == "g") {
+      if (statement.keyword == naming_keyword_) enter_part(parts_[part_].material, statement.arguments, place());
     } else if (statement.keyword == "mtllib") {
       if (library_lines_.insert(statement.arguments).second) read_libraries(statement.arguments, place());
     } else if (std::ranges::count(unsupported_keywords, statement.keyword) > 0) {
@@ -165,6 +175,12 @@ class ObjReader {
       if (first_unknown_.empty()) first_unknown_ = place();
       context_.warnings.add(place(), "ignored the unknown statement {}", quote(statement.keyword));
     }
+  }
+
+  void enter_part(const std::string& material, const std::string& name, const std::string& place) {
+    const auto [found, is_new] = part_by_key_.try_emplace({material, name}, parts_.size());
+    if (is_new) parts_.push_back({found->first.first, found->first.second, place});
+    part_ = found->second;
   }
 
   /// The line is one name with spaces in it, or else several names.
@@ -180,7 +196,7 @@ class ObjReader {
       std::optional<Path> path = find_companion(folder, name);
       if (!path) {
         // A model and its library are often renamed together.
-        path = find_companion(folder, (is_gzip_name(path_) ? path_.stem() : path_).stem().string() + ".mtl");
+        path = find_companion(folder, stem_of(path_) + ".mtl");
         context_.warnings.add(place, "the material library {}; {}", why_not_found(name),
                               path ? "using " + quote(path->filename().string()) : "its materials are grey");
       }
@@ -334,7 +350,8 @@ class ObjReader {
   KeysByPosition<VertexKey> vertices_;
   KeysByPosition<uint32_t> smooth_groups_;
   std::vector<Vec3d> smooth_normals_;
-  std::map<std::string, size_t> part_by_material_;
+  std::map<std::pair<std::string, std::string>, size_t> part_by_key_;
+  std::string_view naming_keyword_;
   MaterialLibrary library_;
   std::set<std::string> library_lines_;
   std::set<Path> libraries_;

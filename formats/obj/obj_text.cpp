@@ -12,8 +12,8 @@
 namespace sundog {
 namespace {
 
-constexpr std::string_view ignored_obj_keywords[] = {
-    "g", "o", "mg", "vp", "lod", "usemap", "maplib", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"};
+constexpr std::string_view ignored_obj_keywords[] = {"mg",    "vp",       "lod",      "usemap",     "maplib",
+                                                     "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"};
 
 struct ObjCounts {
   size_t lines = 0, points = 0, uvs = 0, normals = 0, faces = 0;

@@ -160,7 +160,10 @@ class Importer {
       end_scope(directive.substr(0, directive.size() - 3));
     } else if (directive == "ObjectInstance") {
       if (object_ != world_) fail("{}: ObjectInstance is not allowed inside an object", place_);
-      scene_.instances.push_back({objects_.index(tokens.string(), place_, scene_.objects), state_.transform});
+      const std::string name = tokens.string();
+      scene_.instances.push_back({.object = objects_.index(name, place_, scene_.objects),
+                                  .to_world = state_.transform,
+                                  .tag = tag_named(name)});
       if (!is_invertible(state_.transform)) {
         scene_.instances.pop_back();
         context_.warnings.add(place_, "skipped an instance whose transform is singular");
@@ -299,21 +302,30 @@ class Importer {
   }
 
   void add_shape(const std::string& type, Parameters& parameters) {
-    const auto index = static_cast<uint32_t>(scene_.objects[object_].shapes.size());
+    const bool is_part = object_ == world_ && context_.numbers_parts();
+    const uint32_t object = is_part ? append(scene_.objects, {}) : object_;
+    const auto index = static_cast<uint32_t>(scene_.objects[object].shapes.size());
     const double power = state_.area_light.power;
-    if (power > 0) powered_shapes_.push_back({object_, index, power});
+    if (power > 0) powered_shapes_.push_back({object, index, power});
     std::optional<Shape> shape =
         make_shape(type, parameters, subdivided_, power > 0 ? &powered_shapes_.back().parts : nullptr, context_);
     if (!shape && power > 0) powered_shapes_.pop_back();
     if (!shape) return;
     const bool waits = textures_.names_unknown_texture(parameters, "alpha");
-    if (waits) waiting_alphas_.push_back({object_, index, parameters});
+    if (waits) waiting_alphas_.push_back({object, index, parameters});
     shape->to_object = state_.transform;
     shape->appearance = {state_.material, state_.area_light.emission,
                          waits ? constant(1.0f) : textures_.scalar(parameters, "alpha", 1), state_.media};
     shape->is_flipped = state_.is_reversed;
     shape->source = place_;
-    scene_.objects[object_].shapes.push_back(*std::move(shape));
+    scene_.objects[object].shapes.push_back(*std::move(shape));
+    if (!is_part) return;
+    const std::string name = parameters.has("name") ? parameters.string("name")
+                             : parameters.has("filename")
+                                 ? Path(parameters.string("filename")).stem().string()
+                                 : fmt::format("{} {}", type, Path(place_).filename().string());
+    scene_.instances.push_back({.object = object, .tag = tag_named(name)});
+    has_content_ = true;
   }
 
   void finish_materials() {

@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "formats/load_table.h"
 #include "formats/registry.h"
 #include "formats/scene_file/scene_file_parts.h"
+#include "formats/scene_file/table_json.h"
 #include "scene/placement.h"
 
 namespace sundog {
@@ -30,6 +32,7 @@ class SceneFileReader {
     const auto options = root.find("options");
     if (options) context_.options = read_load_options(*options, outer);
     for (const std::string& input : inputs) context_.import_input(input);
+    if (!inputs.empty()) context_.options.object = {.ids = context_.options.object.ids};
     if (const auto render = root.find("render"); render && render->find("mode") && !root.find("edits"))
       context_.keeps_signs |= render->get("mode").choice(render_modes) == RenderMode::Slice;
     if (const auto materials = root.find("materials")) {
@@ -40,13 +43,18 @@ class SceneFileReader {
       for (const JsonNode& node : objects->items()) read_object(node);
     }
     if (const auto lights = root.find("lights")) {
-      for (const JsonNode& node : lights->items()) read_light(node, scene_);
+      for (const JsonNode& node : lights->items())
+        read_light(node, scene_, root.find("up") ? read_up(root.get("up")) : scene_.up);
     }
 
-    if (const auto node = root.find("render")) read_settings(*node, scene_.settings);
+    if (const auto node = root.find("render")) read_settings(*node, folder_, scene_.settings);
     if (const auto node = root.find("camera")) {
       Camera camera = read_camera(*node, scene_.camera.value_or(Camera{}));
       if (node->find("eye")) camera.is_placed = true;
+      if (node->find("intrinsics") && !node->find("intrinsics_size") && root["render"]["size"]) {
+        camera.calibrated_width = scene_.settings.width;
+        camera.calibrated_height = scene_.settings.height;
+      }
       if (node->find("up")) scene_.up = camera.up;
       scene_.camera = camera;
     }
@@ -55,20 +63,32 @@ class SceneFileReader {
       scene_.is_up_given = true;
     }
     if (const auto node = root.find("environment")) read_environment(*node, !inputs.empty());
-    if (options) apply_volume_options(context_.options, options->place(), scene_, context_.warnings, start.media);
+    if (options) finish_options(*options, start);
     context_.options = outer;
-    if (const auto node = root.find("edits")) {
-      const SceneEdits edits = read_edits(*node, folder_);
-      scene_.is_environment_from_with |= !inputs.empty() && edits.environment.source != LightSource::Scene;
-      named_at(node->place(), [&] {
-        context_.sequences().editor.apply(edits, scene_, node->place(), context_.warnings, start.materials,
-                                          start.media);
-      });
-    }
+    if (const auto node = root.find("edits")) apply_edits(*node, start, !inputs.empty());
     root.warn_of_unread_keys(context_.warnings);
   }
 
  private:
+  void finish_options(const JsonNode& node, const Mark& mark) {
+    apply_volume_options(context_.options, node.place(), scene_, context_.warnings, mark.media);
+    apply_visibility_options(read_load_options(node, {}), node.place(), scene_, mark, context_.warnings);
+  }
+
+  void apply_edits(const JsonNode& node, const Mark& mark, bool is_with) {
+    const SceneEdits edits = read_edits(node, folder_);
+    scene_.is_environment_from_with |= is_with && edits.environment.source != LightSource::Scene;
+    named_at(node.place(), [&] {
+      context_.sequences().editor.apply(edits, scene_, node.place(), context_.warnings, mark.materials, mark.media);
+    });
+  }
+
+  ObjectOptions object_options(const JsonNode& node) const {
+    ObjectOptions own = context_.options.object;
+    read_table(node, settings_of(own));
+    return own;
+  }
+
   /// One that names neither a source nor a colour also turns and dims that of --env.
   void read_environment(const JsonNode& node, bool is_with) {
     const EnvironmentEdit source = read_environment_source(node, folder_);
@@ -120,7 +140,13 @@ class SceneFileReader {
                         quad = std::make_shared<const Mesh>(quad_mesh({-0.5, 0, 0.5}, {1, 0, 0}, {0, 0, -1}));
       shape.mesh = form == Form::Box ? box : quad;
     }
+    const Mark mark(scene_);
     scene_.add_shapes({shape});
+    const ObjectOptions own = object_options(node);
+    if (own.normalizes && node.find("normalize")) node.get("normalize").reject("is for a file");
+    describe_objects(scene_, mark, own, node.get("shape").string(), context_.warnings);
+    Instance& placed = scene_.instances.back();
+    placed.tag = std::make_shared<Tag>(Tag{placed.tag->name, placed.tag->class_label, transform});
   }
 
   void place_file(const JsonNode& node, const JsonNode& file, const Transform& transform,
@@ -134,16 +160,29 @@ class SceneFileReader {
     const auto medium = node.find("medium");
     const bool is_mesh = is_of_kind(input, FormatKind::Mesh), is_volume = is_of_kind(input, FormatKind::Volume);
     const VolumeStyle style = is_mesh ? VolumeStyle{} : read_volume_style(node);
-    if (is_volume) {
-      VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
-      if (node.find("raw")) request.raw = read_raw_layout(node, context_.options.raw);
-      named_at(file.place(), [&] { context_.add_volume(input, request); });
-    } else if (is_mesh) {
-      add_mesh_file(input, file.place(), look);
-    } else {
-      with_moved_view(scene_, transform, [&] { context_.import(input, file.place()); });
-      restyle(mark, look);
+    const auto options = node.find("options"), edits = node.find("edits");
+    const std::optional<LoadOptions> outer = options ? std::optional(context_.options) : std::nullopt;
+    if (options) context_.options = read_load_options(*options, context_.options);
+    const ObjectOptions own = object_options(node);
+    const bool keeps_colors = node["vertex_colors"].boolean();
+    const auto add = [&] {
+      if (is_volume) {
+        VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
+        if (node.find("raw")) request.raw = read_raw_layout(node, context_.options.raw);
+        named_at(file.place(), [&] { context_.add_volume(input, request); });
+      } else if (is_mesh && !options && !edits && !own.is_seen && !own.casts_shadow && !keeps_colors) {
+        add_mesh_file(input, file.place(), look);
+      } else {
+        context_.import(input, file.place());
+        restyle(mark, look, keeps_colors);
+      }
+    };
+    with_moved_view(scene_, transform, [&] { context_.as_object(own, input, add); });
+    if (options && outer) {
+      finish_options(*options, mark);
+      context_.options = *outer;
     }
+    if (edits) apply_edits(*edits, mark, false);
     move_content(scene_, mark, transform);
     for (Medium& added : since(scene_.media, mark.media)) {
       // A level set that is given a medium and no material is fog.
@@ -178,7 +217,8 @@ class SceneFileReader {
 
   /// A mesh file that is placed again with the same material becomes another instance, unless it has bumps to scale.
   void add_mesh_file(const std::string& input, const std::string& place, const std::optional<Appearance>& look) {
-    const auto [found, is_new] = mesh_files_.try_emplace({input, look ? look->material : no_index});
+    const auto [found, is_new] =
+        mesh_files_.try_emplace({input, look ? look->material : no_index, context_.numbers_parts()});
     if (!is_new) {
       std::ranges::copy(found->second, std::back_inserter(scene_.instances));
       return;
@@ -191,12 +231,12 @@ class SceneFileReader {
     if (!look && std::ranges::any_of(since(scene_.materials, mark.materials), has_bumps)) mesh_files_.erase(found);
   }
 
-  void restyle(const Mark& mark, const std::optional<Appearance>& look) {
+  void restyle(const Mark& mark, const std::optional<Appearance>& look, bool keeps_colors = false) {
     if (!look) return;
     for (Object& object : since(scene_.objects, mark.objects)) {
       for (Shape& shape : object.shapes) {
         shape.appearance = *look;
-        shape.uses_vertex_colors = false;
+        shape.uses_vertex_colors &= keeps_colors;
       }
     }
   }
@@ -205,7 +245,7 @@ class SceneFileReader {
   ImportContext& context_;
   Scene& scene_;
   std::map<std::string, Appearance> materials_;
-  std::map<std::pair<std::string, uint32_t>, std::vector<Instance>> mesh_files_;
+  std::map<std::tuple<std::string, uint32_t, bool>, std::vector<Instance>> mesh_files_;
 };
 
 void import_scene_file(const Path& path, ImportContext& context) {

@@ -3,6 +3,7 @@
 #include "core/spectral_curve.h"
 #include "formats/scene_file/table_json.h"
 #include "materials/substances.h"
+#include "scene/lamps.h"
 #include "scene/sky.h"
 #include "scene/table/render_table.h"
 #include "volume/phase.h"
@@ -34,6 +35,25 @@ Rgb light_color(const JsonNode& node) {
   if (const auto kelvin = node.find("temperature")) value *= blackbody_to_rgb(kelvin->number(500, 1e5));
   node.read("intensity", intensity, 0, 1e15);
   return value * intensity;
+}
+
+/// It is placed as an object is, or else by a position and a direction or a target.
+void read_area_light(const JsonNode& node, Scene& scene, Vec3d up) {
+  Transform aim;
+  if (const auto position = node.find("position")) {
+    const Vec3d way =
+        node.find("direction") ? direction(node.get("direction")) : node["target"].vector_or({}) - position->vector();
+    if (way == Vec3d{}) position->reject("must not be the target");
+    aim = aimed_pose(position->vector(), way, up);
+  }
+  std::vector<double> sides{1, 1};
+  if (const auto size = node.find("size"))
+    sides = size->is_number() ? std::vector(2, size->number(1e-12, 1e12)) : size->numbers(2, 1e-12, 1e12);
+  const Transform pose = read_transform(node) * aim;
+  if (!is_invertible(pose)) node.reject("has a singular transform");
+  add_area_light(scene, pose, {static_cast<float>(sides[0]), static_cast<float>(sides[1])}, light_color(node),
+                 {node["visible"].boolean(true), node["casts_shadow"].boolean(true)});
+  if (const auto name = node.find("name")) scene.instances.back().tag = tag_named(name->string());
 }
 
 class MaterialReader {
@@ -182,15 +202,22 @@ Transform read_transform(const JsonNode& node) {
 }
 
 Camera read_camera(const JsonNode& node, Camera camera) {
-  if (node.find("fov")) camera.orthographic_size = 0;
-  if (node.find("fov") || node.find("orthographic_size")) camera.window.reset();
+  for (const char* key : {"fov", "orthographic_size", "intrinsics", "fisheye", "panorama"}) {
+    if (node.find(key)) camera.make_perspective();
+  }
+  for (const char* key : {"eye", "target", "up"}) {
+    if (node.find(key) && node.find("world_to_camera")) node.get(key).reject("does not go with world_to_camera");
+  }
   read_table(node, settings_of(camera));
   return camera;
 }
 
-void read_settings(const JsonNode& node, RenderSettings& settings) {
+void read_settings(const JsonNode& node, const Path& folder, RenderSettings& settings) {
   if (const auto mode = node.find("mode")) settings.choose_mode(mode->choice(render_modes));
+  if (const auto look = node.find("look")) settings.choose_look(look->choice(looks));
   read_table(node, settings_of(settings));
+  if (node.find("background") && !settings.background.file.empty())
+    settings.background.file = folder / settings.background.file;
 }
 
 Sky read_sky(const JsonNode& node) {
@@ -205,6 +232,8 @@ Sky read_sky(const JsonNode& node) {
 EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder) {
   if (const auto sky = node.find("sky")) return {.source = LightSource::Sky, .sky = read_sky(*sky)};
   if (const auto flag = node.find("studio"); flag && flag->boolean()) return {.source = LightSource::Studio};
+  if (const auto flag = node.find("softbox"); flag && flag->boolean()) return {.source = LightSource::Softbox};
+  if (const auto flag = node.find("tent"); flag && flag->boolean()) return {.source = LightSource::Tent};
   if (const auto file = node.find("file")) return {.source = LightSource::File, .file = folder / file->string()};
   return {.source = LightSource::Color};
 }
@@ -220,10 +249,12 @@ void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment
 
 Vec3d read_up(const JsonNode& node) { return normalize(direction(node)); }
 
-void read_light(const JsonNode& node, Scene& scene) {
-  enum class Type : uint8_t { Point, Spot, Distant };
-  constexpr Named<Type> types[] = {{"point", Type::Point}, {"spot", Type::Spot}, {"distant", Type::Distant}};
+void read_light(const JsonNode& node, Scene& scene, Vec3d up) {
+  enum class Type : uint8_t { Point, Spot, Distant, Area };
+  constexpr Named<Type> types[] = {
+      {"point", Type::Point}, {"spot", Type::Spot}, {"distant", Type::Distant}, {"area", Type::Area}};
   const Type type = node.get("type").choice(types);
+  if (type == Type::Area) return read_area_light(node, scene, up);
   if (type == Type::Distant) {
     DistantLight& light =
         scene.distant_lights.emplace_back(DistantLight{light_color(node), -direction(node.get("direction"))});

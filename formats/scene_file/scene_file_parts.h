@@ -15,13 +15,13 @@ bool is_scene_file(const Path& path);
 std::string read_input(const JsonNode& node, const Path& folder);
 Transform read_transform(const JsonNode& node);
 Camera read_camera(const JsonNode& node, Camera camera);
-void read_settings(const JsonNode& node, RenderSettings& settings);
+void read_settings(const JsonNode& node, const Path& folder, RenderSettings& settings);
 EnvironmentEdit read_environment_source(const JsonNode& node, const Path& folder);
 /// Tints and turns what that source gives.
 void adjust_environment(const JsonNode& node, Vec3d up, Environment& environment);
 EnvironmentChange read_environment_change(const JsonNode& node);
 Vec3d read_up(const JsonNode& node);
-void read_light(const JsonNode& node, Scene& scene);
+void read_light(const JsonNode& node, Scene& scene, Vec3d up);
 /// Its images are decoded by the context's next finish().
 Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);
 void read_medium(const JsonNode& node, MediumProperties& medium);

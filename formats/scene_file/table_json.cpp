@@ -23,38 +23,6 @@ uint64_t whole_number_in(const JsonNode& node, const Syntax& syntax) {
                       syntax.high < 0x1p64 ? static_cast<uint64_t>(syntax.high) : UINT64_MAX);
 }
 
-/// The value as it would be typed after its flag.
-std::string typed_value(const JsonNode& node, const Syntax& syntax) {
-  const auto joined = [&node](std::string_view separator, const auto& read) {
-    std::vector<std::string> parts;
-    for (const JsonNode& item : node.items()) parts.push_back(fmt::to_string(read(item)));
-    return fmt::to_string(fmt::join(parts, separator));
-  };
-  switch (syntax.form) {
-    using enum Syntax::Form;
-    case Switch: return fmt::to_string(node.boolean());
-    case Whole: return fmt::to_string(whole_number_in(node, syntax));
-    case Real: return fmt::to_string(node.number(syntax.zero_is_off ? 0 : syntax.low, min(syntax.high, 1e30)));
-    case Label: return node.is_number() ? fmt::to_string(node.integer(0, UINT32_MAX)) : node.string();
-    case Choice:
-      if (std::ranges::count(syntax.choices, node.string()) == 0)
-        node.reject(fmt::format("must be one of {}", fmt::join(syntax.choices, ", ")));
-      break;
-    case Choices: return joined(",", std::mem_fn(&JsonNode::string));
-    case Numbers: return fmt::to_string(fmt::join(node.numbers(syntax.count, syntax.low, syntax.high), ","));
-    case Triple: return print_triple(node.triple(syntax.low, syntax.high));
-    case Sides:
-      node.numbers(syntax.count);
-      return joined("x", [&](const JsonNode& side) { return whole_number_in(side, syntax); });
-    case Box:
-      if (node.items().size() != 2) node.reject("must be two corners, as [[x, y, z], [x, y, z]]");
-      return joined(",", [](const JsonNode& corner) { return print_triple(corner.vector()); });
-    case Text:
-    case Other: break;
-  }
-  return node.string();
-}
-
 JsonOutput number_json(const std::string& text) {
   if (text == "inf") return stand_in_for_infinity;
   return text == "-0" ? JsonOutput(-0.0) : JsonOutput::parse(text);
@@ -77,6 +45,8 @@ JsonOutput value_json(const std::string& text, const Syntax& syntax) {
     // A filter of another size can only be a pbrt input's own, which it brings again.
     case Choice: return std::ranges::count(syntax.choices, text) > 0 ? JsonOutput(text) : JsonOutput();
     case Choices: return split_list(text);
+    case Paint: return split_numbers(text).empty() ? JsonOutput(text) : numbers_json(text);
+    case List:
     case Numbers:
     case Triple: return numbers_json(text);
     case Sides: return numbers_json(text, 'x');
@@ -92,6 +62,43 @@ JsonOutput value_json(const std::string& text, const Syntax& syntax) {
 }
 
 }  // namespace
+
+std::string typed_value(const JsonNode& node, const Syntax& syntax) {
+  const auto joined = [&node](std::string_view separator, const auto& read) {
+    std::vector<std::string> parts;
+    for (const JsonNode& item : node.items()) parts.push_back(fmt::to_string(read(item)));
+    return fmt::to_string(fmt::join(parts, separator));
+  };
+  switch (syntax.form) {
+    using enum Syntax::Form;
+    case Switch: return fmt::to_string(node.boolean());
+    case Whole: return fmt::to_string(whole_number_in(node, syntax));
+    case Real: return fmt::to_string(node.number(syntax.zero_is_off ? 0 : syntax.low, min(syntax.high, 1e30)));
+    case Label: return node.is_number() ? fmt::to_string(node.integer(0, UINT32_MAX)) : node.string();
+    case Choice:
+      if (std::ranges::count(syntax.choices, node.string()) == 0)
+        node.reject(fmt::format("must be one of {}", fmt::join(syntax.choices, ", ")));
+      break;
+    case Choices:
+      return node.is_string() ? node.string()
+                              : joined(",", [](const JsonNode& item) { return typed_value(item, {Label}); });
+    case Numbers: return fmt::to_string(fmt::join(node.numbers(syntax.count, syntax.low, syntax.high), ","));
+    case List:
+      return node.is_number() ? fmt::to_string(node.number())
+                              : joined(",", [&](const JsonNode& item) { return typed_value(item, syntax); });
+    case Paint: return node.is_string() ? node.string() : print_triple(node.triple(0, 1e30));
+    case Triple: return print_triple(node.triple(syntax.low, syntax.high));
+    case Sides:
+      node.numbers(syntax.count);
+      return joined("x", [&](const JsonNode& side) { return whole_number_in(side, syntax); });
+    case Box:
+      if (node.items().size() != 2) node.reject("must be two corners, as [[x, y, z], [x, y, z]]");
+      return joined(",", [](const JsonNode& corner) { return print_triple(corner.vector()); });
+    case Text:
+    case Other: break;
+  }
+  return node.string();
+}
 
 void read_table(const JsonNode& node, const SettingTable& table) {
   for (const Setting& row : table) {

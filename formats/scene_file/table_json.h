@@ -7,6 +7,9 @@
 
 namespace sundog {
 
+/// The value as it would be typed after its flag.
+std::string typed_value(const JsonNode& node, const Syntax& syntax);
+
 // Both pass over rows without a key, and those of the form Other, which their owners read and write.
 
 /// Sets the rows whose keys `node` has.

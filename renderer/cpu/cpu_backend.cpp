@@ -47,6 +47,8 @@ class CpuBackend final : public Backend {
   void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) override {
     parallel_for(image.size, [&](size_t i) { resolve_entry(view, paths, image, static_cast<uint32_t>(i)); }, 4096);
   }
+
+  void compose(const ComposeJob& job, size_t pixels) override { parallel_for(pixels, job, 4096); }
 };
 
 }  // namespace

@@ -19,9 +19,9 @@ namespace sundog {
 template <Query Wanted>
 void trace_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   using Queue = TraceQueue<Wanted>;
-  Queue::answer(
-      wave, i,
-      trace_surfaces<Wanted>(view.scene, Queue::rays(wave).ray(i), Queue::ignored(wave, i), Queue::pixel(wave, i)));
+  Queue::answer(wave, i,
+                trace_surfaces<Wanted>(view.scene, Queue::rays(wave).ray(i),
+                                       Queue::ignored(wave, i, view.scene.has_shadowless), Queue::pixel(wave, i)));
 }
 
 template <auto Entry>

@@ -10,6 +10,7 @@
 #include "renderer/cuda/block_cache.h"
 #include "renderer/cuda/cuda_calls.h"
 #include "renderer/cuda/cuda_sampler.h"
+#include "renderer/cuda/display_kernel.h"
 #include "renderer/cuda/gpu_tree_store.h"
 #include "renderer/cuda/stage_launch.h"
 #include "renderer/device.h"
@@ -72,6 +73,12 @@ class DeviceMemory final : public Memory {
     if (const cudaError_t status = cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost); status != cudaSuccess)
       require_cuda(status, activities_in_flight());
     stages_in_flight = stages_aside;
+  }
+
+  void fetch(void* to, const void* from, size_t bytes) override {
+    const CudaStream stream = open_stream(device_);
+    require_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream.get()), "copying from it");
+    require_cuda(cudaStreamSynchronize(stream.get()), "copying from it");
   }
 
   void clear(void* block, size_t bytes) override {
@@ -262,6 +269,13 @@ class CudaBackend final : public Backend {
   void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) override {
     launch_resolve(view, paths, image);
     require_cuda(cudaGetLastError(), "resolving the image");
+  }
+
+  void compose(const ComposeJob& job, size_t pixels) override {
+    require_cuda(cudaSetDevice(index_), "selecting it");
+    launch_compose(job, pixels);
+    require_cuda(cudaGetLastError(), "composing the image");
+    wait(nullptr);
   }
 
  private:

@@ -16,7 +16,17 @@ __global__ void display_kernel(DisplaySource source, cudaSurfaceObject_t surface
   }
 }
 
+__global__ void compose_kernel(ComposeJob job, size_t pixels) {
+  const size_t pixel = size_t{blockIdx.x} * display_block_size + threadIdx.x;
+  if (pixel < pixels) job(pixel);
+}
+
 }  // namespace
+
+void launch_compose(const ComposeJob& job, size_t pixels) {
+  const auto blocks = static_cast<uint32_t>((pixels + display_block_size - 1) / display_block_size);
+  if (blocks > 0) compose_kernel<<<blocks, display_block_size>>>(job, pixels);
+}
 
 void launch_display(const DisplaySource& source, cudaSurfaceObject_t surface, uint32_t* pixels, cudaStream_t stream) {
   const dim3 blocks((source.width + display_block_size - 1) / display_block_size, source.height);

@@ -32,7 +32,9 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
       entry = refill.entry;
       begin_checks(view.checks, entry_pixel(Queue::is_shadow ? Reads::Shadows : Reads::Paths, view, wave, entry));
       is_busy = entry < size;
-      if (is_busy) traversal.begin(bvh, Queue::rays(wave).ray(entry), Queue::ignored(wave, entry));
+      if (is_busy)
+        traversal.begin(bvh, Queue::rays(wave).ray(entry),
+                        Queue::ignored(wave, entry, !Plain && view.scene.has_shadowless));
     }
     if (!__any_sync(all_lanes, is_busy)) return;
 

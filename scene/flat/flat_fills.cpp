@@ -61,10 +61,10 @@ FlatFills::FlatFills(const Scene& scene, Vec3d origin, const BuildGoal& goal) {
           {append(trees_, build_bvh({std::move(hull.leaves)}, goal)), hull.medium, hull.to_object});
     }
   }
-  for (const auto& [object, to_world, is_dynamic, label] : scene.instances) {
-    if (!is_invertible(to_world)) continue;
-    for (const auto& [tree, medium, to_object] : in_objects[object]) {
-      placements_.push_back({tree, medium, translation(-origin) * to_world * to_object});
+  for (const Instance& instance : scene.instances) {
+    if (!is_invertible(instance.to_world)) continue;
+    for (const auto& [tree, medium, to_object] : in_objects[instance.object]) {
+      placements_.push_back({tree, medium, translation(-origin) * instance.to_world * to_object});
     }
   }
 }

@@ -42,6 +42,8 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
     }
   }
   for (const ShapeOrigin& origin : geometry_.shape_origins) shape_instances_.push_back(origin.instance);
+  has_shadowless_ = std::ranges::any_of(
+      geometry_.shape_origins, [&](const ShapeOrigin& origin) { return !origin.in(scene).visibility.casts_shadow; });
   medium_labels_ = label_media(media(), geometry_.instance_count);
   coat_tables_ = tabulate_coats(materials_, table_rows_);
   albedo_tables_ = tabulate_albedos(materials_, table_rows_);
@@ -82,7 +84,8 @@ SceneView FlatScene::view(Memory& memory) const {
                                shading_tier_of(materials_)},
                  .lights = lights_->view(memory, environment_view(memory)),
                  .shape_instances = memory.share(shape_instances_),
-                 .medium_labels = memory.share(medium_labels_)};
+                 .medium_labels = memory.share(medium_labels_),
+                 .has_shadowless = has_shadowless_};
   geometry_.add_to(view, memory);
   if (!are_plain || !view.extras.empty() || view.lights.has_tree())
     view.materials.tier = max(view.materials.tier, ShadingTier::MetalRough);

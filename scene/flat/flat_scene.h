@@ -30,6 +30,9 @@ class FlatScene {
   const Boxd& bounds() const { return bounds_; }
   /// What a camera or a path in that medium carries: none, if it has become a free volume.
   uint32_t bound_medium(uint32_t medium) const { return medium == freed_medium_ ? no_index : medium; }
+  /// Each medium's object ID, less 1.
+  std::span<const uint32_t> medium_labels() const { return medium_labels_; }
+  const Environment& environment() const { return environment_; }
   PlaneView plane_view(const SlicePlane& plane, const Camera& camera) const;
 
  private:
@@ -52,6 +55,7 @@ class FlatScene {
   FlatMedia media_;
   std::shared_ptr<const FlatLights> lights_;
   Boxd bounds_;
+  bool has_shadowless_ = false;
 };
 
 }  // namespace sundog

@@ -70,7 +70,8 @@ class LayoutMaker {
          .uses_vertex_colors = shape.uses_vertex_colors,
          .emits = look.emits(),
          .is_boundary = is_boundary(shape),
-         .culls_twins = shape.mesh && !shape.mesh->has_twin.empty() && !needs_both_sides(look)});
+         .culls_twins = shape.mesh && !shape.mesh->has_twin.empty() && !needs_both_sides(look),
+         .visibility = shape.visibility});
   }
 
   void add_object(uint32_t object, std::vector<ShapeGroup::Copy> copies, bool moves) {

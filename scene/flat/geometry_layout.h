@@ -14,6 +14,7 @@ struct ShapeForm {
   uint32_t fill = no_index;
   bool is_filtered = false, is_flipped = false, is_one_sided = false, may_cut_away = false;
   bool uses_vertex_colors = false, emits = false, is_boundary = false, culls_twins = false;
+  Visibility visibility;
 
   size_t primitives() const { return mesh ? mesh->primitives() : 1; }
   bool operator==(const ShapeForm&) const = default;

@@ -73,6 +73,7 @@ struct SceneView {
   Span<const uint32_t> shape_instances;  ///< The scene's instance of each shape that is in the world's own tree.
   Span<const uint32_t> medium_labels;    ///< What each medium has for that in the object IDs.
   Eyes eyes;
+  bool has_shadowless = false;
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

@@ -59,6 +59,18 @@ Parser<double> real_or_off(double low, double high) {
 
 Parser<std::string> any_text(Syntax::Form form) { return {{form}, std::identity(), std::identity()}; }
 
+Parser<std::vector<double>> list_of(std::vector<size_t> counts) {
+  return {{.form = Syntax::Form::List, .count = counts.front()},
+          [counts = std::move(counts)](const std::string& text) {
+            std::vector<double> values = split_numbers(text);
+            if (std::ranges::count(counts, values.size()) == 0 ||
+                !std::ranges::all_of(values, [](double value) { return std::abs(value) < 1e30; }))
+              fail("expected {} finite numbers between commas, not {}", fmt::join(counts, " or "), quote(text));
+            return values;
+          },
+          [](const std::vector<double>& values) { return fmt::to_string(fmt::join(values, ",")); }};
+}
+
 Parser<Vec3d> any_vector() {
   return {{.form = Syntax::Form::Numbers, .count = 3},
           [](const std::string& text) {

@@ -1,6 +1,7 @@
 // Values as they are typed after a flag.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Syntax {
     Choice,
     Choices,  ///< Any number of them, between commas.
     Numbers,  ///< `count` of them, between commas.
+    List,     ///< Numbers between commas, of which a scene file may make rows.
+    Paint,    ///< A colour, a name or a file.
     Triple,   ///< Three numbers, or one for all three.
     Sides,    ///< `count` whole numbers, as in 640x480.
     Box,
@@ -61,6 +64,8 @@ Parser<uint64_t> whole_in(uint64_t low, uint64_t high);
 Parser<double> real_in(double low, double high);
 Parser<double> real_or_off(double low, double high);
 Parser<std::string> any_text(Syntax::Form form = Syntax::Form::Text);
+/// As many finite numbers as one of the counts.
+Parser<std::vector<double>> list_of(std::vector<size_t> counts);
 Parser<Vec3d> any_vector();
 Parser<Vec3d> any_direction();
 Parser<Vec3d> triple_in(double low, double high);
@@ -77,6 +82,29 @@ Parser<T> one_of(const Named<T> (&table)[N]) {
       syntax,
       [entries, names = syntax.choices](const std::string& text) { return entries[find_choice(names, text)].value; },
       [&table](const T& value) { return std::string(name_of(table, value)); }};
+}
+
+/// In the table's order, and each once. The name all stands for every one.
+template <class T, size_t N>
+Parser<std::vector<T>> some_of(const Named<T> (&table)[N]) {
+  return {{.form = Syntax::Form::Choices, .choices = one_of(table).syntax.choices},
+          [&table](const std::string& text) {
+            std::array<bool, N> is_named{};
+            for (const std::string& name : text.empty() ? std::vector<std::string>() : split_list(text)) {
+              if (name == "all") is_named.fill(true);
+              if (name != "all") is_named[find_choice(one_of(table).syntax.choices, name)] = true;
+            }
+            std::vector<T> values;
+            for (size_t i = 0; i < N; ++i) {
+              if (is_named[i]) values.push_back(table[i].value);
+            }
+            return values;
+          },
+          [&table](const std::vector<T>& values) {
+            std::string names;
+            for (const T value : values) names.append(names.empty() ? "" : ",").append(name_of(table, value));
+            return names;
+          }};
 }
 
 }  // namespace sundog

@@ -1,24 +1,28 @@
 #include "scene/table/render_table.h"
 
+#include <fmt/format.h>
+
+#include <charconv>
+
 #include "core/image.h"
 #include "volume/raymarch.h"
 
 namespace sundog {
 namespace {
 
-Binding image_size(RenderSettings& settings) {
-  return {&settings.width,
+Binding image_size(int& columns, int& rows) {
+  return {&columns,
           {Syntax::Form::Sides, 1, max_image_side, 2},
-          [&settings](const std::string& text) {
+          [&columns, &rows](const std::string& text) {
             const size_t cross = text.find_first_of("xX");
             const auto width = parse_integer(text.substr(0, cross)), height = parse_integer(text.substr(cross + 1));
             if (cross == std::string::npos || !width || !height)
               fail("expected WIDTHxHEIGHT, such as 1920x1080, not {}", quote(text));
             require_image_size(*width, *height, quote(text));
-            settings.width = static_cast<int>(*width);
-            settings.height = static_cast<int>(*height);
+            columns = static_cast<int>(*width);
+            rows = static_cast<int>(*height);
           },
-          [&settings] { return fmt::format("{}x{}", settings.width, settings.height); }};
+          [&columns, &rows] { return columns > 0 ? fmt::format("{}x{}", columns, rows) : ""; }};
 }
 
 /// A filter of another size or shape, as pbrt files have, is described but cannot be typed.
@@ -32,29 +36,6 @@ Parser<PixelFilter> any_filter() {
                        filter.shape.y);
   };
   return parser;
-}
-
-Parser<std::vector<Pass>> any_passes() {
-  return {{.form = Syntax::Form::Choices, .choices = one_of(pass_names).syntax.choices},
-          [](const std::string& text) {
-            std::vector<Pass> passes;
-            if (text.empty()) return passes;
-            for (const std::string& name : split_list(text)) {
-              if (name == "all") {
-                for (const auto& named : pass_names) passes.push_back(named.value);
-              } else {
-                passes.push_back(one_of(pass_names)(name));
-              }
-            }
-            std::ranges::sort(passes);
-            passes.erase(std::ranges::unique(passes).begin(), passes.end());
-            return passes;
-          },
-          [](const std::vector<Pass>& passes) {
-            std::string names;
-            for (const Pass pass : passes) names.append(names.empty() ? "" : ",").append(name_of(pass_names, pass));
-            return names;
-          }};
 }
 
 /// x, y or z, perhaps with =COORDINATE; or a normal.
@@ -71,6 +52,78 @@ Binding slice_plane(SlicePlane& plane) {
     plane.normal = normal;
   };
   return binding;
+}
+
+Background to_background(const std::string& text) {
+  using enum Background::Kind;
+  if (text.empty()) fail("expected a colour, an image file, blur or environment");
+  if (text == "environment") return {};
+  if (text == "blur") return {Blurred};
+  if (text.starts_with("blur:")) return {Blurred, real_in(2, 90)(text.substr(5))};
+  if (text == "white" || text == "black") return {.kind = Color, .color = gray(text == "white" ? 1 : 0)};
+  if (uint32_t code = 0;
+      text.size() == 7 && text[0] == '#' && std::from_chars(&text[1], &text[7], code, 16).ptr == &text[7])
+    return {.kind = Color,
+            .color = srgb_to_linear(Vector3<uint32_t>{code >> 16, code >> 8 & 255, code & 255}.as<float>() / 255)};
+  if (split_numbers(text).empty()) return {.kind = File, .file = text};
+  return {.kind = Color, .color = triple_in(0, 1)(text).as<float>()};
+}
+
+Parser<Background> any_background() {
+  return {{Syntax::Form::Paint}, to_background, [](const Background& background) -> std::string {
+            using enum Background::Kind;
+            if (background.kind == Blurred) return fmt::format("blur:{}", background.blur_degrees);
+            return background.kind == Color  ? print_triple(background.color)
+                   : background.kind == File ? background.file
+                                             : "environment";
+          }};
+}
+
+Parser<std::vector<StudioLight>> any_studio_lights() {
+  return {
+      {Syntax::Form::Text},
+      [](const std::string& text) {
+        std::vector<StudioLight> lights;
+        for (const std::string& part : split_list(text, ':')) {
+          std::vector<double> values = list_of({2, 3, 4})(part);
+          values.resize(4, 1);
+          if (std::abs(values[1]) > 90 || values[2] < 0 || values[2] > 1e6 || values[3] < 1e-3 || values[3] > 100)
+            fail("the elevation must be from -90 to 90, the intensity from 0 to 1e6, and the size from 0.001 to 100");
+          lights.push_back({values[0], values[1], values[2], values[3]});
+        }
+        return lights;
+      },
+      [](const std::vector<StudioLight>& lights) {
+        std::string text;
+        for (const StudioLight& light : lights)
+          text += fmt::format("{}{},{},{},{}", text.empty() ? "" : ":", light.azimuth_degrees, light.elevation_degrees,
+                              light.intensity, light.size);
+        return text;
+      }};
+}
+
+/// Four numbers, or OpenCV's whole matrix.
+Parser<Intrinsics> any_intrinsics() {
+  const Parser<std::vector<double>> numbers = list_of({4, 9});
+  return {numbers.syntax,
+          [numbers](const std::string& text) {
+            const std::vector<double> k = numbers(text);
+            const bool is_matrix = k.size() == 9;
+            if (is_matrix && (k[1] != 0 || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1))
+              fail("expected the rows fx, 0, cx and 0, fy, cy and 0, 0, 1");
+            const Intrinsics read = is_matrix ? Intrinsics{k[0], k[4], k[2], k[5]} : Intrinsics{k[0], k[1], k[2], k[3]};
+            if (min(read.fx, read.fy) < 1e-3) fail("the focal lengths must be positive");
+            return read;
+          },
+          [](const Intrinsics& k) { return fmt::format("{},{},{},{}", k.fx, k.fy, k.cx, k.cy); }};
+}
+
+/// It sets the eye, the target and up, and has no value of its own.
+Binding opencv_pose(Camera& camera) {
+  const Parser<std::vector<double>> numbers = list_of({12, 16});
+  return {&camera.eye, numbers.syntax,
+          [&camera, numbers](const std::string& text) { set_opencv_pose(camera, numbers(text)); },
+          [] { return std::string(); }};
 }
 
 /// A row for what follows from the scene: it is recorded unless `text` is empty, and cannot be set.
@@ -106,7 +159,7 @@ SettingTable settings_of(RenderSettings& settings) {
   const Recording always{true}, never{false};
   const Ground ground = s.ground.value_or(Ground{});
   return {
-      {"size", "WxH", image_size(s), "size", Samples,
+      {"size", "WxH", image_size(s.width, s.height), "size", Samples,
        heading::output, {"Sets the width and height of the image in pixels."}, always},
       {"spp", "N", bound(s.samples, whole_in(1, max_samples)), "spp", Display,
        heading::rendering, {"Sets the number of samples per pixel."}, always},
@@ -154,10 +207,26 @@ SettingTable settings_of(RenderSettings& settings) {
        heading::modes, {"Shows the slice face on, with an orthographic camera."}, {.when = false, .as_typed = true}},
       {"color-bar", "", bound(s.has_color_bar, on_or_off()), "color_bar", Display,
        heading::output, {"Draws a legend of the colour map into .png and .jpg images."}, never},
-      {"aov", "NAME,...", bound(s.passes, any_passes()), "aov", Display,
+      {"aov", "NAME,...", bound(s.passes, some_of(pass_names)), "aov", Display,
        heading::passes, {"Also renders these AOVs (passes). The name all stands for every one."}, never},
       {"denoise", "", bound(s.denoises, on_or_off()), "denoise", Display,
        heading::passes, {"Denoises the image with Open Image Denoise."}, never},
+      {"look", "NAME", bound(s.look, one_of(looks)), "look", Scene,
+       heading::rendering,
+       {"Chooses the default light and tone map: each format's own, one for all, or those of a shop picture."}},
+      {"background", "COLOR|FILE|blur[:DEG]", bound(s.background, any_background()), "background", Samples,
+       heading::rendering,
+       {"Shows R,G,B, #RRGGBB, white, black, an image or the blurred environment behind the scene. It gives no light."}},
+      {"light", "AZ,EL[,K[,SIZE]][:...]", bound(s.lights, any_studio_lights()), "light", Scene,
+       heading::rendering,
+       {"Adds unseen area lights around the subject, each by its azimuth, elevation, intensity and relative size."}},
+      {"shadow-reach", "K", bound(s.shadow_reach, real_in(0, 100)), "shadow_reach", Samples,
+       heading::passes, {"Fades the ground's shadow out within K times the subject's size. With 0 it does not end."}},
+      {"depth-format", "NAME", bound(s.depth_format, one_of(depth_formats)), "depth_format", Display,
+       heading::passes, {"Writes depth and distance as floats in an EXR, as a 16-bit PNG, or as a NumPy array."}, never},
+      {"depth-scale", "K", bound(s.depth_scale, real_in(1e-9, 1e9)), "depth_scale", Display,
+       heading::passes, {"Sets the steps of a 16-bit depth in one world unit."},
+       {s.depth_format == DepthFormat::Png}},
   };
 }
 
@@ -175,7 +244,8 @@ SettingTable settings_of(Camera& camera) {
        heading::camera, {"Sets the direction that is up for the camera, the environment and the ground."}, always},
       {"fov", "DEG", bound(c.fov_degrees, real_in(min_fov_degrees, max_fov_degrees)), "fov", Samples,
        heading::camera,
-       {"Sets the field of view in degrees, across the shorter side of the image."}, {c.orthographic_size == 0}},
+       {"Sets the field of view in degrees, across the shorter side of the image."}, 
+       {c.orthographic_size == 0 && c.fisheye_degrees == 0 && !c.is_panorama && !c.intrinsics}},
       {"ortho", "SIZE", bound(c.orthographic_size, real_or_off(1e-30, 1e30)), "orthographic_size", Samples,
        heading::camera, {"Makes the camera orthographic, with this many world units across the shorter side."}},
       {"lens-radius", "R", bound(c.lens_radius, real_in(0, 1e30)), "lens_radius", Samples,
@@ -187,6 +257,24 @@ SettingTable settings_of(Camera& camera) {
       {"left-handed", "", bound(c.is_left_handed, on_or_off()), "left_handed", Samples,
        heading::none, {"Mirrors the image, as pbrt's cameras do."}},
       recorded_fact("window", w ? fmt::format("{},{},{},{}", w->left, w->right, w->bottom, w->top) : ""),
+      {"azimuth", "DEG", bound(c.azimuth_degrees, real_in(-360, 360)), "azimuth", Samples,
+       heading::camera, {"Views the scene from this angle about the up axis, from +z towards +x.", "automatic"}},
+      {"elevation", "DEG", bound(c.elevation_degrees, real_in(-90, 90)), "elevation", Samples,
+       heading::camera, {"Views the scene from this angle above the horizon.", "automatic"}},
+      {"margin", "SHARE", bound(c.margin, real_in(0, 0.45)), "margin", Samples,
+       heading::camera, {"Frames the scene so that this share of the image stays empty on each side.", "automatic"}},
+      {"world-to-camera", "R11,R12,R13,T1,...", opencv_pose(c), "world_to_camera", Samples,
+       heading::camera, {"Places the camera by OpenCV's matrix [R|t], row by row, in place of --eye and --target."}},
+      {"intrinsics", "FX,FY,CX,CY", bound(c.intrinsics, any_intrinsics()), "intrinsics", Samples,
+       heading::camera, {"Sets OpenCV's focal lengths and principal point in pixels, in place of --fov."}},
+      {"intrinsics-size", "WxH", image_size(c.calibrated_width, c.calibrated_height), "intrinsics_size", Samples,
+       heading::camera, {"Gives the size of image that the intrinsics are for.", "that of the render"}},
+      {"distortion", "K1,K2,P1,P2,...", bound(c.distortion, list_of({4, 5, 8, 12})), "distortion", Samples,
+       heading::camera, {"Sets OpenCV's 4, 5, 8 or 12 distortion coefficients, or a fisheye's k1 to k4."}},
+      {"fisheye", "DEG", bound(c.fisheye_degrees, real_or_off(1, 360)), "fisheye", Samples,
+       heading::camera, {"Makes the lens an equidistant fisheye with this field of view."}},
+      {"panorama", "", bound(c.is_panorama, on_or_off()), "panorama", Samples,
+       heading::camera, {"Renders all directions as an equirectangular panorama."}},
   };
 }
 // clang-format on

@@ -22,12 +22,12 @@ enum class Invalidates : uint8_t {
 
 /// Where `--help` lists a flag. A command takes the flags of a heading together.
 namespace heading {
-constexpr std::string_view none,
-    general = "Options", output = "Output", passes = "Passes", modes = "Modes",
-    models = "Models (info lists the names and numbers in a glTF file)", volume_files = "Volume files",
-    volumes = "Volumes (each replaces an automatic value, which info prints)", fire = "Fire",
-    camera = "Camera (without one, the scene is framed)",
-    rendering = "Rendering (each overrides the scene's own value)";
+constexpr std::string_view none, general = "Options", output = "Output", passes = "Passes", modes = "Modes",
+                                 models = "Models (info lists the names and numbers in a glTF file)",
+                                 objects = "Objects", volume_files = "Volume files",
+                                 volumes = "Volumes (each replaces an automatic value, which info prints)",
+                                 fire = "Fire", camera = "Camera (without one, the scene is framed)",
+                                 rendering = "Rendering (each overrides the scene's own value)";
 }  // namespace heading
 
 /// A member, as text.
@@ -157,6 +157,11 @@ class Overrides {
       if (std::ranges::count(names, name) > 0) kept.set(name, text);
     }
     return kept;
+  }
+
+  bool empty() const { return given_.empty(); }
+  bool names_any(std::initializer_list<std::string_view> names) const {
+    return std::ranges::find_first_of(given_, names, {}, &NamedSettings::value_type::first) != given_.end();
   }
 
   /// Where nothing was given, it has T's defaults.

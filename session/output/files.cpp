@@ -4,21 +4,20 @@
 
 #include "core/parallel.h"
 #include "formats/image/exr.h"
-#include "session/output/metadata.h"
-#include "session/output/straight_alpha.h"
+#include "formats/image/plane_files.h"
+#include "session/output/display_image.h"
+#include "session/output/object_table.h"
 
 namespace sundog {
 namespace {
 
-bool has_layers(const Path& output, bool has_pass_files) {
-  return !has_pass_files && output_format(output) == ImageFormat::Exr;
-}
+bool is_depth(Pass pass) { return pass == Pass::Depth || pass == Pass::Distance; }
 
 /// One letter for each of the pass's channels.
 std::string_view layer_channels(Pass pass) {
   if (pass == Pass::Albedo) return "RGB";
   if (pass == Pass::Alpha) return "A";
-  if (pass == Pass::Depth || pass == Pass::Distance) return "Z";
+  if (is_depth(pass)) return "Z";
   return channel_count(pass) == 3 ? "XYZ" : "X";
 }
 
@@ -45,46 +44,72 @@ void require_whole(const Rendering& rendering, const Path& output) {
   }
 }
 
+/// A depth that does not fit becomes 0, as a sensor's does.
+void write_depth_png(const Path& path, const Rendering& rendering, std::span<const float> depths,
+                     const Metadata& metadata, Warnings& warnings) {
+  const double scale = rendering.settings.depth_scale;
+  std::vector<uint16_t> steps(depths.size());
+  bool is_any_lost = false;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const double rounded = std::round(depths[i] * scale);
+    steps[i] = rounded <= UINT16_MAX ? static_cast<uint16_t>(max(rounded, 0.0)) : 0;
+    is_any_lost |= steps[i] == 0 && depths[i] > 0;
+  }
+  if (is_any_lost)
+    warnings.add(path.filename().string(),
+                 "depths outside {:g} to {:g} do not fit in 16 bits, and are 0; see --depth-scale", 0.5 / scale,
+                 UINT16_MAX / scale);
+  write_plain_png(path, rendering.image.width, rendering.image.height, steps, 16, metadata);
+}
+
 /// Alone in a file, a pass has the channels that every reader looks for.
-void write_pass(const Path& path, const Rendering& rendering, const PassImage& pass) {
-  std::vector<FloatChannel> channels;
-  add_channels(channels, "", channel_count(pass.pass) == 3 ? "RGB" : "Y", pass.values.data());
+void write_pass(const Path& path, const Rendering& rendering, const PassImage& pass, Warnings& warnings) {
   Metadata metadata = rendering.metadata;
   metadata.emplace_back("sundog:pass", name_of(pass_names, pass.pass));
+  if (path.extension() == ".png") return write_depth_png(path, rendering, pass.values, metadata, warnings);
+  if (path.extension() == ".npy") return write_npy(path, rendering.image.width, rendering.image.height, pass.values);
+  std::vector<FloatChannel> channels;
+  add_channels(channels, "", channel_count(pass.pass) == 3 ? "RGB" : "Y", pass.values.data());
   write_channels(path, rendering.image.width, rendering.image.height, channels, metadata);
 }
 
-void write_exr_layers(const Path& path, const Rendering& rendering, std::span<const PassImage> layers) {
+void write_exr_layers(const Path& path, const Image& image, const Rendering& rendering,
+                      std::span<const PassImage* const> layers) {
   std::vector<FloatChannel> channels;
-  add_channels(channels, "", "RGB", reinterpret_cast<const float*>(rendering.image.pixels.data()));
-  if (!rendering.alpha.empty()) add_channels(channels, "", "A", rendering.alpha.data());
-  for (const auto& [pass, values] : layers)
-    add_channels(channels, layer_prefix(pass), layer_channels(pass), values.data());
-  write_channels(path, rendering.image.width, rendering.image.height, channels, rendering.metadata);
+  add_channels(channels, "", "RGB", reinterpret_cast<const float*>(image.pixels.data()));
+  if (!rendering.alpha.empty() && !rendering.settings.has_backdrop())
+    add_channels(channels, "", "A", rendering.alpha.data());
+  for (const PassImage* layer : layers)
+    add_channels(channels, layer_prefix(layer->pass), layer_channels(layer->pass), layer->values.data());
+  write_channels(path, image.width, image.height, channels, rendering.metadata);
 }
 
 void write_display(const Path& path, const Rendering& rendering, const std::optional<ColorBar>& bar) {
-  const RenderSettings& settings = rendering.settings;
-  StraightImage shown =
-      !rendering.alpha.empty() && output_format(path) == ImageFormat::Png
-          ? tone_map_straight(rendering.image, rendering.alpha, settings, describes_fire(rendering.metadata))
-          : StraightImage{tone_map(rendering.image, settings.exposure, settings.display_curve())};
+  StraightImage shown = tone_map(rendering, output_format(path) == ImageFormat::Png);
   if (bar) draw_color_bar(*bar, shown.colors, shown.alpha);
   write_image(path, shown.colors, shown.alpha, rendering.metadata);
 }
 
 }  // namespace
 
-Path pass_file(const Path& output, Pass pass) {
-  return Path(output).replace_extension(
-      fmt::format(".{}.{}", name_of(pass_names, pass), output_format(output) == ImageFormat::Pfm ? "pfm" : "exr"));
+Path pass_file(const Path& output, Pass pass, const RenderSettings& settings, bool has_pass_files) {
+  const ImageFormat format = output_format(output);
+  const bool has_own_format = is_depth(pass) && settings.depth_format != DepthFormat::Exr;
+  if (format == ImageFormat::Exr && !has_pass_files && !has_own_format) return output;
+  const std::string_view extension = has_own_format               ? name_of(depth_formats, settings.depth_format)
+                                     : format == ImageFormat::Pfm ? "pfm"
+                                                                  : "exr";
+  return Path(output).replace_extension(fmt::format(".{}.{}", name_of(pass_names, pass), extension));
 }
 
-std::vector<Path> output_files(const Path& output, std::span<const Pass> passes, bool has_pass_files) {
+Path object_table_file(const Path& output) { return Path(output).replace_extension(".objects.json"); }
+
+std::vector<Path> output_files(const Path& output, const RenderSettings& settings, bool has_pass_files) {
   std::vector<Path> files;
-  if (!has_layers(output, has_pass_files)) {
-    for (const Pass pass : passes) files.push_back(pass_file(output, pass));
+  for (const Pass pass : settings.passes) {
+    if (Path file = pass_file(output, pass, settings, has_pass_files); file != output) files.push_back(std::move(file));
   }
+  if (settings.has_pass(Pass::ObjectId)) files.push_back(object_table_file(output));
   files.push_back(output);
   return files;
 }
@@ -96,30 +121,43 @@ void check_output_format(const Path& output, const RenderSettings& settings, War
                  "this format has no alpha, so the background is black; .png and .exr have one, and --aov alpha "
                  "writes it to a file of its own");
   }
+  if (settings.depth_format != DepthFormat::Exr && std::ranges::none_of(settings.passes, is_depth))
+    warnings.add(output.string(), "--depth-format changes nothing without --aov depth or distance");
+  if (settings.depth_format != DepthFormat::Png && settings.depth_scale != RenderSettings{}.depth_scale)
+    warnings.add(output.string(), "--depth-scale changes nothing without --depth-format png");
 }
 
-void require_writable_outputs(const Path& output, std::span<const Pass> passes, bool has_pass_files) {
+void require_writable_outputs(const Path& output, const RenderSettings& settings, bool has_pass_files) {
   require_writable(output);
-  for (const Path& file : output_files(output, passes, has_pass_files)) require_writable(file);
+  for (const Path& file : output_files(output, settings, has_pass_files)) require_writable(file);
 }
 
-void write_rendering(const Path& output, const Rendering& rendering, const OutputOptions& options) {
+std::vector<std::string> write_rendering(const Path& output, const Rendering& rendering, const OutputOptions& options) {
   require_whole(rendering, output);
-  if (has_layers(output, options.has_pass_files)) {
-    write_exr_layers(output, rendering, rendering.passes);
-    return;
+  const Image& image = rendering.image;
+  const auto file_of = [&](const PassImage& pass) {
+    return pass_file(output, pass.pass, rendering.settings, options.has_pass_files);
+  };
+  std::vector<const PassImage*> layers, apart;
+  for (const PassImage& pass : rendering.passes) {
+    (file_of(pass) == output ? layers : apart).push_back(&pass);
+    if (pass.pass == Pass::ObjectId && rendering.objects)
+      write_file(object_table_file(output),
+                 json_text(object_table_json(rendering.objects, pass.values, image.width, image.height)));
   }
-  parallel_for(rendering.passes.size(), [&](size_t i) {
-    write_pass(pass_file(output, rendering.passes[i].pass), rendering, rendering.passes[i]);
-  });
+  Warnings warnings;
+  parallel_for(apart.size(), [&](size_t i) { write_pass(file_of(*apart[i]), rendering, *apart[i], warnings); });
   const ImageFormat format = output_format(output);
+  const Image composed = is_linear(format) && rendering.settings.has_backdrop() ? over_backdrop(rendering) : Image();
+  const Image& linear = composed.pixels.empty() ? image : composed;
   if (format == ImageFormat::Exr) {
-    write_exr_layers(output, rendering, {});
+    write_exr_layers(output, linear, rendering, layers);
   } else if (is_linear(format)) {
-    write_image(output, rendering.image, rendering.metadata);
+    write_image(output, linear, rendering.metadata);
   } else {
     write_display(output, rendering, options.color_bar);
   }
+  return warnings.list();
 }
 
 }  // namespace sundog

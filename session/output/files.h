@@ -12,19 +12,22 @@ struct OutputOptions {
   std::optional<ColorBar> color_bar;  ///< Drawn into a PNG or JPEG: see color_bar_to_draw().
 };
 
-/// Where a pass goes when it is not a layer: out.png has out.depth.exr, and out.pfm has out.depth.pfm.
-Path pass_file(const Path& output, Pass pass);
+/// The file that holds a pass: out.exr itself; or out.depth.exr for out.png, and out.depth.pfm for out.pfm.
+Path pass_file(const Path& output, Pass pass, const RenderSettings& settings, bool has_pass_files);
+/// The table that comes with the pass of object IDs.
+Path object_table_file(const Path& output);
 
 /// What write_rendering() writes, in its order. `output` is last, so where it exists the rest do too.
-std::vector<Path> output_files(const Path& output, std::span<const Pass> passes, bool has_pass_files);
+std::vector<Path> output_files(const Path& output, const RenderSettings& settings, bool has_pass_files);
 
 /// Throws if the name has no known format, and warns of what the format cannot hold. It touches no file.
 void check_output_format(const Path& output, const RenderSettings& settings, Warnings& warnings);
 
 /// Throws unless every one of output_files() may be expected to be written.
-void require_writable_outputs(const Path& output, std::span<const Pass> passes, bool has_pass_files);
+void require_writable_outputs(const Path& output, const RenderSettings& settings, bool has_pass_files);
 
-/// Writes the image and every pass that the rendering has, each file whole or not at all. It prints nothing.
-void write_rendering(const Path& output, const Rendering& rendering, const OutputOptions& options = {});
+/// Writes the image and every pass that the rendering has, each file whole or not at all. Returns the warnings.
+std::vector<std::string> write_rendering(const Path& output, const Rendering& rendering,
+                                         const OutputOptions& options = {});
 
 }  // namespace sundog

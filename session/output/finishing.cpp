@@ -11,10 +11,11 @@ Rendering assemble(DevelopedFilm film, PassResult passes, const Finishing& finis
                       .settings = finishing.settings,
                       .metadata = finishing.metadata,
                       .guide_albedo = std::move(passes.guide_albedo),
-                      .guide_normal = std::move(passes.guide_normal)};
+                      .guide_normal = std::move(passes.guide_normal),
+                      .objects = finishing.objects};
   if (finishing.settings.has_pass(Pass::Alpha))
     rendering.passes.insert(rendering.passes.begin(), {Pass::Alpha, film.alpha});
-  if (finishing.settings.is_transparent) rendering.alpha = std::move(film.alpha);
+  if (finishing.settings.is_cut_out()) rendering.alpha = std::move(film.alpha);
   return rendering;
 }
 
@@ -44,8 +45,8 @@ Rendering finish(DevelopedFilm film, PassResult passes, const Finishing& finishi
   return rendering;
 }
 
-void finish_image(const Path& output, DevelopedFilm film, PassResult passes, const Finishing& finishing,
-                  Denoiser* denoiser) {
+std::vector<std::string> finish_image(const Path& output, DevelopedFilm film, PassResult passes,
+                                      const Finishing& finishing, Denoiser* denoiser) {
   Rendering rendering = assemble(std::move(film), std::move(passes), finishing);
   std::optional<std::string> failure;
   try {
@@ -55,8 +56,10 @@ void finish_image(const Path& output, DevelopedFilm film, PassResult passes, con
     std::erase_if(rendering.metadata, [](const auto& entry) { return entry.first == "sundog:denoise"; });
   }
   rendering.guide_albedo = rendering.guide_normal = {};
-  write_rendering(output, rendering, {finishing.has_pass_files, finishing.color_bar});
+  std::vector<std::string> warnings =
+      write_rendering(output, rendering, {finishing.has_pass_files, finishing.color_bar});
   if (failure) throw DenoiserFailure(output, "written without denoising: " + *failure);
+  return warnings;
 }
 
 }  // namespace sundog

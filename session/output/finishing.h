@@ -10,10 +10,11 @@ namespace sundog {
 
 /// What is done with an image once it has its samples. It needs no scene.
 struct Finishing {
-  RenderSettings settings;  ///< Only the mode, the transparency and the settings of the display count.
+  RenderSettings settings;  ///< Only the mode, the background and the settings of the display count.
   Metadata metadata;
   bool has_pass_files = false;
   std::optional<ColorBar> color_bar;
+  ObjectList objects;
 };
 
 /// Warns of what `output` cannot hold.
@@ -41,8 +42,8 @@ class DenoiserFailure : public Error {
   Error cause_;
 };
 
-/// As finish(), written to `output` and the files beside it. It may throw DenoiserFailure.
-void finish_image(const Path& output, DevelopedFilm film, PassResult passes, const Finishing& finishing,
-                  Denoiser* denoiser);
+/// As finish(), written to `output` and the files beside it. Returns the warnings, or may throw DenoiserFailure.
+std::vector<std::string> finish_image(const Path& output, DevelopedFilm film, PassResult passes,
+                                      const Finishing& finishing, Denoiser* denoiser);
 
 }  // namespace sundog

@@ -17,10 +17,11 @@ Metadata describe_render(const RenderSettings& settings, const Camera& camera, s
   for (const std::string& input : inputs)
     names.append(names.empty() ? "" : " ").append(shell_word(Path(input).filename().string()));
   if (!names.empty()) metadata.emplace_back("sundog:inputs", names);
-  for (const auto& [name, text] : recorded_settings(settings, camera, Invalidates::Display))
+  RenderSettings shown = settings;
+  shown.background.file = Path(shown.background.file).filename();
+  for (const auto& [name, text] : recorded_settings(shown, camera, Invalidates::Display))
     metadata.emplace_back(fmt::format("sundog:{}", name), text);
-  const auto glows = [](const Medium& medium) { return medium.fire.intensity > 0 && medium.fire.glow().grid; };
-  if (settings.is_transparent && !is_flat(settings.mode) && std::ranges::any_of(media, glows))
+  if (settings.is_cut_out() && !is_flat(settings.mode) && any_glows(media))
     metadata.emplace_back("sundog:fire", "true");
   return metadata;
 }

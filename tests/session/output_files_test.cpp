@@ -82,12 +82,14 @@ TEST_F(OutputFiles, PassesAreExactLayersOfAnExr) {
 }
 
 TEST_F(OutputFiles, ExactlyTheListedFilesAreWritten) {
-  const Pass passes[] = {Pass::ObjectId, Pass::Depth, Pass::Normal};
+  const RenderSettings passes{.passes = {Pass::ObjectId, Pass::Depth, Pass::Normal}};
+  Rendering rendering = two_pixel_rendering();
+  rendering.objects = std::make_shared<std::vector<ObjectRecord>>();
   std::vector<Path> listed;
   for (const std::string name : {"a.1.png", "b.jpg", "c.exr", "d.pfm", "e.hdr", "files.exr"}) {
-    write_rendering(path(name), two_pixel_rendering(), {.has_pass_files = name == "files.exr"});
+    write_rendering(path(name), rendering, {.has_pass_files = name == "files.exr"});
     const std::vector<Path> files = output_files(path(name), passes, name == "files.exr");
-    EXPECT_EQ(files.size(), name == "c.exr" ? 1U : 4U);
+    EXPECT_EQ(files.size(), name == "c.exr" ? 2U : 5U);
     EXPECT_EQ(files.back(), path(name));
     listed.insert(listed.end(), files.begin(), files.end());
   }
@@ -101,7 +103,7 @@ TEST_F(OutputFiles, ExactlyTheListedFilesAreWritten) {
 
 TEST_F(OutputFiles, TheImageIsNotWrittenIfAPassCannotBe) {
   std::filesystem::create_directory(path("a.depth.exr"));
-  const Pass passes[] = {Pass::Depth};
+  const RenderSettings passes{.passes = {Pass::Depth}};
   EXPECT_THAT(error_of([&] { require_writable_outputs(path("a.png"), passes, false); }), mentions("a.depth.exr"));
   EXPECT_THAT(error_of([&] { write_rendering(path("a.png"), two_pixel_rendering()); }), mentions("a.depth.exr"));
   EXPECT_FALSE(std::filesystem::exists(path("a.png")));

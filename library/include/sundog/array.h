@@ -3,9 +3,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 namespace sundog {
+
+/// The caller's mistake, as against a bad file or a failure of the device. The message starts with the argument's name.
+class BadArgument : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 enum class ElementType : std::uint8_t {
   Int8,
@@ -59,5 +66,7 @@ ArrayView array_of(std::vector<T> values, std::vector<std::int64_t> shape) {
 
 /// A dense copy on the host.
 std::vector<float> to_floats(const ArrayView& array);
+/// The same, with the type that it has.
+ArrayView to_host(const ArrayView& array);
 
 }  // namespace sundog

@@ -1,12 +1,19 @@
 // Renders a World, from many cameras at once, into the memory of a device.
 #pragma once
 
-#include "sundog/world.h"
+#include "sundog/view.h"
 
 namespace sundog {
 
-/// Finished images. Their arrays are float32 [camera, y, x, channel], with rows from the top, on the session's device.
-/// Each array keeps its memory alive, and no later render writes to it.
+/// What a value of the pass "object-id" stands for.
+struct ObjectInfo {
+  std::uint32_t id = 0;
+  std::string name, label;
+  Pose pose{};
+};
+
+/// Finished images. Unless they say otherwise, their arrays are float32 [camera, y, x, channel], with rows from the
+/// top, on the session's device. Each array keeps its memory alive, and no later render writes to it.
 class Frames {
  public:
   std::size_t size() const;
@@ -15,10 +22,26 @@ class Frames {
   std::uint32_t samples(std::size_t index) const;
   /// Linear Rec. 709. Premultiplied by the alpha if the background is transparent.
   ArrayView rgb() const;
-  /// One that the setting "aov" named, or "alpha" of a transparent image.
+  /// The same with the alpha, which must be among the passes.
+  ArrayView rgba() const;
+  /// uint8, as a PNG has them: tone mapped, and with a straight alpha as a fourth channel if they are transparent.
+  ArrayView srgb() const;
+  /// One that the setting "aov" named, or "alpha" of a transparent image. The setting "keep" names more, which
+  /// save() leaves out.
   ArrayView pass(const std::string& name) const;
+  /// The pass "object-id" or "material-id", as int32.
+  ArrayView ids(const std::string& name) const;
+  /// In the order of their IDs. This and boxes() need the pass "object-id".
+  std::vector<ObjectInfo> objects() const;
+  /// int32 [camera, object, 5] on the host: the left, top, right and bottom edges of the pixels that show each of
+  /// those, and their number.
+  ArrayView boxes() const;
+  /// The camera of that image.
+  View view(std::size_t index) const;
   /// Writes one image with its passes, as `sundog render` does. Returns the warnings.
   std::vector<std::string> save(std::size_t index, const std::filesystem::path& path) const;
+  /// Writes all as an .mp4, .webm or .gif, through the program ffmpeg. Returns the warnings.
+  std::vector<std::string> save_video(const std::filesystem::path& path, double frames_per_second) const;
 
  private:
   friend class Session;
@@ -47,6 +70,11 @@ class Session {
   /// "depth,normal"}}, and replace the world's own. Each image has the bits that it would have by itself.
   Frames render(const std::vector<Viewpoint>& cameras, const Properties& settings = {},
                 const OnProgress& on_progress = {});
+  /// The same for any lens. A "background" may also be an image as an array.
+  Frames render_views(const std::vector<View>& cameras, const Properties& settings = {},
+                      const OnProgress& on_progress = {});
+  /// One image, from the world's own camera or one that frames it. The settings include the camera's flags.
+  Frames render_framed(const Properties& settings = {}, const OnProgress& on_progress = {});
 
   /// For a viewer: starts an empty image, which lasts until the next commit or render.
   void restart(const Viewpoint& camera, const Properties& settings = {});

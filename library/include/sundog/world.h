@@ -36,6 +36,8 @@ struct MeshArrays {
   bool is_dynamic = false;
 };
 
+struct View;
+
 /// A call that throws names its argument, and leaves the world as it was. One thread at a time may use a world or
 /// commit it. One that was moved from may only be assigned to or destroyed.
 class World {
@@ -59,6 +61,8 @@ class World {
   MeshId add_mesh(const MeshArrays& arrays);
   /// Moves its vertices. If it has normals and none are given, smooth ones are computed.
   void set_positions(MeshId mesh, const ArrayView& positions, const ArrayView& normals = {});
+  /// [vertex, 3], on the host.
+  ArrayView positions(MeshId mesh) const;
 
   /// With the keys of a scene file's material.
   MaterialId add_material(const Properties& properties);
@@ -70,9 +74,16 @@ class World {
   /// The shapes, volumes and lights of any input, but not its camera or environment. The options are the flags for
   /// reading it.
   InstanceId add_file(const std::string& input, const Pose& pose = identity_pose, const Properties& options = {});
+  /// As the command line takes one more input: its camera, environment and settings become the world's.
+  InstanceId add_input(const std::string& input, const Pose& pose = identity_pose, const Properties& options = {});
   /// `density` is [z, y, x], and starts at the origin. The properties are "spacing" and the keys of a scene file's
   /// medium.
   InstanceId add_volume(const ArrayView& density, const Properties& properties = {}, const Pose& pose = identity_pose);
+  /// For a volume from add_volume(). The shape may be another.
+  void set_density(InstanceId instance, const ArrayView& density);
+  /// The flags "name", "label", "visible" and "casts-shadow", and those for the look of a volume, such as
+  /// "density-scale". A name or a label makes it one object, which keeps the first of its IDs.
+  void set_options(InstanceId instance, const Properties& options);
 
   Pose pose(InstanceId instance) const;
   /// A volume, and a file's own fog, absorption and lights, are adjusted to look the same at any scale. A material from
@@ -86,17 +97,25 @@ class World {
   void edit_material(InstanceId instance, std::size_t index, const Properties& properties);
   /// Changes all its media, with the keys of a scene file's medium.
   void edit_medium(InstanceId instance, const Properties& properties);
-  /// The values that its surfaces and media have in the pass "object-id". They never change, and are never given out
-  /// again. The values of "material-id" may change with any commit.
+  /// The values that its surfaces and media have in the pass "object-id". Only set_options() changes them, and they are
+  /// never given out again. The values of "material-id" may change with any commit.
   std::vector<std::uint32_t> object_ids(InstanceId instance) const;
 
-  /// With the keys of a scene file's light. An area light is a mesh whose material has an "emission".
+  /// With the keys of a scene file's light.
   LightId add_light(const Properties& properties);
   /// Changes the properties that it names. Naming the "type" starts afresh.
   void set_light(LightId light, const Properties& properties);
   /// Replaces it, with the keys of a scene file's environment. Until then, a world without lights gets one that suits
   /// it.
   void set_environment(const Properties& properties);
+  /// Changes the properties that it names. Turning or dimming it reads no file again.
+  void edit_environment(const Properties& properties);
+  void remove_environment();
+  /// Replaces the flags "env", "env-rotate", "env-intensity", "look" and "light", which apply over all of that.
+  void set_lighting(const Properties& options);
+
+  /// Writes a scene file with these settings and perhaps a camera. What came from arrays goes into a folder beside it.
+  void save(const std::filesystem::path& path, const Properties& settings = {}, const View* camera = nullptr) const;
 
   void remove(InstanceId instance);
   void remove(LightId light);

@@ -1,4 +1,5 @@
 // sundog batch. jobs.sh has batches that are killed, and split over ranks.
+#include "app/dataset/model_options.h"
 #include "app/jobs/dataset.h"
 #include "formats/image/image_file.h"
 #include "tests/app/jobs/program_test.h"

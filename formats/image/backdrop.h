@@ -1,0 +1,13 @@
+// A picture behind the scene.
+#pragma once
+
+#include "scene/settings.h"
+
+namespace sundog {
+
+/// Scales it to cover an image of that size, and crops what is left over evenly.
+Image fit_to_cover(const Image& picture, int width, int height);
+/// Reads and fits the background's file, unless that is done.
+void load_backdrop(RenderSettings& settings);
+
+}  // namespace sundog
