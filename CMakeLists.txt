@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(sundog VERSION 0.1.0 DESCRIPTION "A CUDA path tracer for meshes and sparse volumes" LANGUAGES CXX)
 
+set(SUNDOG_PREBUILT "" CACHE PATH "For a wheel: a finished build to take the library and the programs from")
+if(SKBUILD AND SUNDOG_PREBUILT)
+  add_subdirectory(python)
+  return()
+endif()
+
 option(SUNDOG_CUDA "Build the CUDA back end. The toolkit's headers are needed either way." ON)
 option(SUNDOG_VIEWER "Build the viewer, which needs GLFW, OpenGL and Dear ImGui" ON)
 option(SUNDOG_TESTS "Add the tests, as the target sundog_tests" OFF)
@@ -32,6 +38,9 @@ include(cmake/package.cmake)
 set_target_properties(sundog_assets sundog_bvh sundog_checked sundog_core sundog_materials sundog_renderer
                       sundog_volume PROPERTIES SUNDOG_IS_HOT ON)
 
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
 add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 if(SUNDOG_TESTS)
   enable_testing()
