@@ -164,7 +164,7 @@ struct RenderSettings {
     if (const RenderSettings plain; width == plain.width && height == plain.height) width = height = 1024;
     background = {.kind = Background::Kind::Color, .color = gray(1)};
     wants_ground = true;
-    shadow_reach = 0.16f;
+    shadow_reach = 0.25f;
     clamp = min(clamp, 10.0f);
   }
 };

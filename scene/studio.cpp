@@ -51,13 +51,13 @@ Environment softbox() {
 
 Environment light_tent() {
   // The key, the fill, a top light and a strip.
-  constexpr Panel panels[] = {{{-0.75f, 0.6f, 0.75f}, {0.36f, 0.32f}, 5.5f},
-                              {{0.9f, 0.15f, 0.6f}, {0.22f, 0.4f}, 1.3f},
-                              {{0.05f, 1, 0.05f}, {0.42f, 0.32f}, 3.2f},
+  constexpr Panel panels[] = {{{-0.8f, 0.7f, 0.65f}, {0.36f, 0.32f}, 5},
+                              {{0.9f, 0.15f, 0.6f}, {0.2f, 0.4f}, 0.9f},
+                              {{0.05f, 1, -0.2f}, {0.6f, 0.55f}, 1.6f},
                               {{1, 0.35f, -0.35f}, {0.06f, 0.4f}, 2.5f}};
   return panelled_room(panels, [](Vec3 way) {
-    const float sweep = smoothstep(0.45f, 0.85f, dot(way, normalize(Vec3{0, -0.45f, -1})));
-    const float floor = mix(0.1f, 0.42f, smoothstep(0.0f, 0.35f, -way.y)) + 0.22f * smoothstep(0.2f, 1.0f, way.z);
+    const float sweep = smoothstep(0.55f, 0.88f, dot(way, normalize(Vec3{0, -0.4f, -1})));
+    const float floor = mix(0.06f, 0.3f, smoothstep(0.0f, 0.35f, -way.y)) + 0.16f * smoothstep(0.2f, 1.0f, way.z);
     return mix(floor, 1.25f, sweep);
   });
 }

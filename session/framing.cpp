@@ -186,7 +186,8 @@ void add_shadow_outline(std::vector<Vec3d>& outline, Vec3d up, const RenderSetti
   const Transform axes = rotation_to(up);
   Boxd box;
   for (const Vec3d& point : outline) box.grow(axes.transposed(point));
-  const double reach = 0.9 * settings.shadow_reach * max_component(box.size());
+  // Its last quarter is too faint to show.
+  const double reach = 0.75 * settings.shadow_reach * max_component(box.size());
   const size_t subject_points = outline.size();
   for (int i = 0; i < directions; ++i) {
     const Vec3d way = axes.vector(direction_at_degrees(360.0 * i / directions, 0));

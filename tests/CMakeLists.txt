@@ -114,6 +114,8 @@ if(SUNDOG_LIBRARY)
   set_source_files_properties(library/dlopen_test.cpp PROPERTIES
     COMPILE_DEFINITIONS SUNDOG_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   add_dependencies(format_tests dlopen_host sundog_library)
+  add_test(NAME python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR} ${SUNDOG_SHARED_DIR})
+  set_tests_properties(python PROPERTIES COST 100)  # the longest starts first
   add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/exports.sh $<TARGET_FILE:sundog_library>)
 endif()
 

@@ -147,7 +147,7 @@ StagedModel stage_model(const BatchOptions& options, const BatchModel& model, bo
   // The shadow lies on the floor, around the model's outline from above.
   const double radius =
       shadow > 0 ? std::hypot(min(normalization.radius, length(normalization.bounds.size() * Vec3d{0.5, 0, 0.5})) +
-                                  0.8 * shadow,
+                                  0.75 * shadow,
                               normalization.bounds.size().y / 2)
                  : 0;
   const std::vector<Camera> cameras = place_views(own, model.source, max(radius, normalization.radius), center);

@@ -21,6 +21,7 @@ _NAMES = {
     "focus_distance": "focus",
     "fisheye_degrees": "fisheye",
     "intrinsics": "K",
+    "file": "source",
 }
 
 _first_user: int | None = None
@@ -47,8 +48,9 @@ def refuse_after_fork() -> None:
 
 
 @contextmanager
-def library_call() -> Iterator[None]:
-    refuse_after_fork()
+def library_call(needs_threads: bool = True) -> Iterator[None]:
+    if needs_threads:
+        refuse_after_fork()
     try:
         yield
     except ValueError as error:

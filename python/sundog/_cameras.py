@@ -78,7 +78,7 @@ class Cameras:
         width, height = as_size(size)
         poses = as_poses(world_to_camera, "world_to_camera").reshape(-1, 16)
         views = []
-        with library_call():
+        with library_call(needs_threads=False):
             for k, pose, lens, radius, distance in _rows(
                 K=matrices[:, [0, 4, 2, 5]],
                 world_to_camera=poses,
@@ -123,7 +123,7 @@ class Cameras:
             **{name: _numbers(value, name) for name, value in numbers.items()},
         )
         views = [_core.View(_core.Viewpoint(*row[:-1]), (), 0, 0, (), row[-1], bool(panorama)) for row in rows]
-        with library_call():
+        with library_call(needs_threads=False):
             for view in views:
                 view.check()
         return cls(views, size)
@@ -168,7 +168,7 @@ class Cameras:
     @property
     def K(self) -> Floats:
         """[N, 3, 3], as OpenCV has them. An orthographic camera's focal lengths are pixels in a world unit."""
-        with library_call():
+        with library_call(needs_threads=False):
             rows = [view.intrinsics_for(*self.size) for view in self._views]
         return np.array([[[fx, 0, cx], [0, fy, cy], [0, 0, 1]] for fx, fy, cx, cy in rows]).reshape(-1, 3, 3)
 

@@ -46,10 +46,10 @@ class Part:
         return f"sundog.{type(self).__name__}({', '.join(shown)})"
 
     def _check(self, values: dict[str, Any]) -> None:
-        """Tries it in an empty world, unless that would copy an image."""
-        if not any(_is_image(name, value) or _is_file(name, value) for name, value in values.items()):
-            with library_call():
-                self._add(_core.World(), values)
+        """Tries it in an empty world, without the images, which may be large."""
+        light = {name: value for name, value in values.items() if not (_is_image(name, value) or _is_file(name, value))}
+        with library_call(needs_threads=False):
+            self._add(_core.World(), light)
 
     def _add(self, world: _core.World, values: dict[str, Any]) -> int:
         raise NotImplementedError
@@ -155,7 +155,7 @@ class Environment(Part):
 
     def _change(self, world: _core.World, key: int, values: dict[str, Any]) -> None:
         if "source" in values:
-            world.set_environment(self._options(self._values | values))
+            self._add(world, self._values | values)
         else:
             world.edit_environment(self._options(values))
 
