@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# lint.sh BUILD_DIR: runs clang-tidy on all the project's code, from a build with CUDA, tests and benchmarks.
+# lint.sh BUILD_DIR: runs clang-tidy on all the project's code, from a build with CUDA whose tests have run.
 # Release 22 skips the libraries' headers, and so takes a third of the time that 19 does.
 set -euo pipefail
 build=$1
@@ -14,6 +14,12 @@ old_boost=(--extra-arg=-DBOOST_MPL_AUX_STATIC_CAST_HPP_INCLUDED
 printf '%s\0' "${sources[@]}" "$root/renderer/no_cuda/no_cuda_backend.cpp" |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/lint" --config-file="$root/.clang-tidy" \
     --extra-arg=-Wno-error "${old_boost[@]}"
+
+# pip builds the binding, so it is not among those commands.
+python=$build/venv/bin/python
+nanobind=$("$python" -m nanobind --include_dir)
+printf '%s\0' "$root"/python/binding/*.cpp | xargs -0 -I{} -P "$(nproc)" clang-tidy-22 --quiet {} -- -std=c++20 -I"$root" \
+  -I"$root/library/include" -isystem "$nanobind" -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
 
 # clang cannot read this toolkit's own prelude, so kernels are read as C++ with stand-ins for it and for CUB.
 toolkit=$(sed -n 's/^cccl_INCLUDE_DIR:PATH=//p' "$build/CMakeCache.txt")

@@ -7,7 +7,7 @@ build=$(realpath "$1")
 versions=("${@:2}")
 ((${#versions[@]} > 0)) || versions=(3.10 3.11 3.12)
 work=$build/wheels
-rm -rf "$work/raw"
+rm -rf "$work"/{raw,repaired}
 
 find_python() {
   local python client
@@ -31,6 +31,18 @@ for version in "${versions[@]}"; do
     --config-settings "cmake.define.SUNDOG_PREBUILT=$build"
 done
 tools=$work/${versions[-1]}/bin
-"$tools/pip" install --quiet --disable-pip-version-check auditwheel patchelf
-PATH=$tools:$PATH auditwheel repair --wheel-dir "$build" "$work"/raw/*.whl 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
+"$tools/pip" install --quiet --disable-pip-version-check auditwheel patchelf wheel
+PATH=$tools:$PATH auditwheel repair --wheel-dir "$work/repaired" "$work"/raw/*.whl 2>"$work/log" ||
+  { cat "$work/log" >&2 && exit 1; }
+
+# The libraries go with their licences. auditwheel has listed their packages.
+for wheel in "$work"/repaired/*.whl; do
+  rm -rf "$work/unpacked"
+  "$tools/wheel" unpack --dest "$work/unpacked" "$wheel" >/dev/null
+  info=("$work"/unpacked/*/*.dist-info)
+  for package in $(grep -o 'pkg:deb/[^@]*' "${info[0]}/sboms/auditwheel.cdx.json" | sed 's|.*/||; s/%2B/+/g' | sort -u); do
+    cp "/usr/share/doc/$package/copyright" "${info[0]}/licenses/$package"
+  done
+  "$tools/wheel" pack --dest-dir "$build" "$work"/unpacked/* >/dev/null
+done
 du -h "$build"/*.whl

@@ -25,8 +25,12 @@ std::string other_value(const Setting& row) {
     case Triple: return fmt::format("{},{}", real(0.125), real(0.25)) + (syntax.count > 2 ? ",0.5" : "");
     case Sides: return syntax.count == 2 ? "5x7" : "5x7x9";
     case Box: return "0,1,2,3,4,5";
-    default: return row.name == "device" ? "cpu" : row.name == "confine" ? "." : "studio";
+    case List: return "1,2,3,4";
+    case Paint: return "0.25,0.5,1";
+    default: break;
   }
+  const std::map<std::string_view, std::string> texts{{"device", "cpu"}, {"confine", "."}, {"light", "10,20"}};
+  return texts.contains(row.name) ? texts.at(row.name) : "studio";
 }
 
 struct Change {
@@ -45,7 +49,9 @@ std::vector<Change> all_changes() {
   std::vector<Change> changes;
   for (const Setting& row : settings_of(plain)) {
     const bool is_of_picture = std::ranges::count(picture, row.name, &Setting::name) > 0;
-    if (row.value.set) changes.push_back({row, std::string(row.name), other_value(row), is_of_picture});
+    // That pose is only another way to set the eye, the target and up.
+    if (row.value.set && row.name != "world-to-camera")
+      changes.push_back({row, std::string(row.name), other_value(row), is_of_picture});
   }
   return changes;
 }

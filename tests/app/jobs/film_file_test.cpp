@@ -159,7 +159,7 @@ TEST_F(LongJobs, ATurntablesQuarterTurnIsTheViewFromTheSide) {
 TEST_F(LongJobs, AFramedTurntableSeesAllOfTheModelFromEverySide) {
   const Scene scene = load(path("in/quad.obj"));
   Turntable turntable({}, scene);
-  turntable.mount({.is_placed = true, .eye = {2, 1, 1}, .target = {2, 0.5, 0}}, 1);
+  turntable.mount({.is_placed = true, .eye = {2, 1, 1}, .target = {2, 0.5, 0}}, {.width = 64, .height = 64});
   double widest = 0;
   for (int frame = 0; frame < 360; ++frame) {
     const Camera camera = turntable.camera_at(frame / 360.0);
