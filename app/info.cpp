@@ -95,14 +95,14 @@ JsonOutput describe(const Scene& scene, Warnings& warnings) {
 
 void print_table(const JsonOutput& facts) {
   for (const auto& [key, value] : facts.items()) {
-    if (value.is_primitive()) fmt::print("{:<18}{}\n", key, value.dump());
+    if (value.is_primitive()) fmt::print("{:<22}{}\n", key, value.dump());
   }
   const auto point = [](const JsonOutput& p) {
     return fmt::format("({:.7g}, {:.7g}, {:.7g})", p[0].get<double>(), p[1].get<double>(), p[2].get<double>());
   };
-  fmt::print("{:<18}{} to {}\n", "bounds", point(facts["bounds"][0]), point(facts["bounds"][1]));
+  fmt::print("{:<22}{} to {}\n", "bounds", point(facts["bounds"][0]), point(facts["bounds"][1]));
   for (const JsonOutput& grid : facts["grids"]) {
-    fmt::print("{:<18}{}, {}{}, {} active voxels\n", "grid", quote(grid["name"].get<std::string>()),
+    fmt::print("{:<22}{}, {}{}, {} active voxels\n", "grid", quote(grid["name"].get<std::string>()),
                printable(grid["type"].get<std::string>()), grid["level_set"].get<bool>() ? " level set" : "",
                grid["active_voxels"].dump());
   }
@@ -111,20 +111,20 @@ void print_table(const JsonOutput& facts) {
     for (const auto& [key, value] : volume.items()) {
       if (key != "transfer") line += fmt::format("{}{} {}", line.empty() ? "" : ", ", key, value.dump());
     }
-    fmt::print("{:<18}{}\n", "volume", line);
+    fmt::print("{:<22}{}\n", "volume", line);
   }
 }
 
 void print_choices(const ModelInfo& model, double frame_rate) {
   const auto print = [](std::string_view kind, const std::vector<std::string>& names) {
-    for (size_t i = 0; i < names.size(); ++i) fmt::print("{:<18}{}\n", kind, choice_label(names, i));
+    for (size_t i = 0; i < names.size(); ++i) fmt::print("{:<22}{}\n", kind, choice_label(names, i));
   };
-  fmt::print("{:<18}{}\n", "model", printable(model.file));
+  fmt::print("{:<22}{}\n", "model", printable(model.file));
   print("  scene", model.scenes);
   print("  camera", model.cameras);
   print("  variant", model.variants);
   for (size_t i = 0; i < model.animations.size(); ++i) {
-    fmt::print("{:<18}{}, {:.4g} s, frames 0-{}\n", "  animation", choice_label(model.animations, i),
+    fmt::print("{:<22}{}, {:.4g} s, frames 0-{}\n", "  animation", choice_label(model.animations, i),
                model.durations[i], last_frame(model.durations[i], frame_rate));
   }
 }

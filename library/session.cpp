@@ -13,6 +13,13 @@
 #include "session/render_session.h"
 
 namespace sundog {
+namespace {
+
+Image background_from(const ArrayView& array) {
+  return to_linear(on_arguments([&] { return bitmap_from(array, "background"); }));
+}
+
+}  // namespace
 
 struct Session::Data {
   Data(std::shared_ptr<World::Data> edited, const SceneRequest& request)
@@ -22,31 +29,38 @@ struct Session::Data {
         session(Device(request.device)) {}
 
   /// The camera's flags go to `request`, which also gets the others.
-  RenderSettings settings_with(Properties properties, SceneRequest* request = nullptr) {
+  RenderSettings settings_with(const Properties& properties, SceneRequest* request = nullptr) {
     RenderSettings settings = committed.settings;
     std::optional<Image> picture;
-    std::erase_if(properties, [&](const Property& property) {
-      const ArrayView* const array = property.name == "background" ? std::get_if<ArrayView>(&property.value) : nullptr;
-      if (array != nullptr) picture = to_linear(on_arguments([&] { return bitmap_from(*array, "background"); }));
-      if (property.name == "keep")
-        set_properties({{"keep", "", bound(settings.kept_passes, some_of(pass_names))}}, {property});
+    Properties flags;
+    for (const Property& property : properties) {
       if (property.name == "light") refuse("light: this changes the scene, so it is an option of World::set_lighting");
-      return array != nullptr || property.name == "keep";
-    });
+      if (property.name == "background" && std::holds_alternative<ArrayView>(property.value)) {
+        picture = background_from(std::get<ArrayView>(property.value));
+      } else if (property.name == "keep") {
+        set_properties({{"keep", "", bound(settings.kept_passes, some_of(pass_names))}}, {property});
+      } else {
+        flags.push_back(property);
+      }
+    }
     Overrides<RenderSettings> own;
     Overrides<RenderSettings>& given = request != nullptr ? request->render : own;
     SettingTable table = settings_of(given);
     if (request != nullptr) add_rows(table, settings_of(request->camera));
-    set_properties(table, properties);
+    set_properties(table, flags);
     apply_settings(given, settings);
     if (picture) {
       settings.background = {.kind = Background::Kind::File,
                              .file = "array",
                              .plate = std::make_shared<Image>(fit_to_cover(*picture, settings.width, settings.height))};
     } else {
-      if (settings.background.file == backdrop.file) settings.background.plate = backdrop.plate;
+      std::error_code ignored;
+      const auto time = std::filesystem::last_write_time(settings.background.file, ignored);
+      if (settings.background.file == backdrop.file && time == backdrop_time)
+        settings.background.plate = backdrop.plate;
       load_backdrop(settings);
       backdrop = settings.background;
+      backdrop_time = time;
     }
     warn_of_idle_settings(given, settings.mode, "settings", world->warnings);
     if (settings.slice.is_flat && !committed.settings.slice.is_flat)
@@ -59,6 +73,15 @@ struct Session::Data {
     return settings;
   }
 
+  /// `wanted` differs from the committed lighting in its axes at most.
+  void light_with(const EnvironmentEdit& wanted) {
+    if (wanted.axes == light_axes) return;
+    Scene scene = committed;
+    world->environments.apply({.environment = wanted}, scene, "", world->warnings);
+    session.commit(scene, world->warnings, {trees});
+    light_axes = wanted.axes;
+  }
+
   template <class Given, class Convert>
   Frames render(const std::vector<Given>& cameras, const Convert& convert, const Properties& properties,
                 const OnProgress& on_progress) {
@@ -69,6 +92,7 @@ struct Session::Data {
     } catch (const Error& error) {
       refuse("cameras[{}].{}", views.size(), error.what());
     }
+    light_with(lighting);
     DeviceFrames frames = session.render(views, own, on_progress);
     return finish_frames(std::move(frames), std::move(own), std::move(views));
   }
@@ -95,7 +119,10 @@ struct Session::Data {
   Scene committed;
   std::optional<Ground> ground;  ///< Under that, once a render has wanted one.
   ObjectList objects;            ///< The same.
-  Background backdrop;           ///< The last, whose file is not read again.
+  Background backdrop;           ///< The last, whose file is not read again until it changes.
+  std::filesystem::file_time_type backdrop_time;
+  EnvironmentEdit lighting;  ///< What the commit added.
+  Transform light_axes;      ///< Those that the device has.
   std::unique_ptr<Denoiser> denoiser;
 
   // Of the image that is being refined.
@@ -119,10 +146,13 @@ Session::~Session() = default;
 
 void Session::commit() {
   World::Data& world = *data_->world;
-  Scene scene = world.assemble();
+  EnvironmentEdit lighting;
+  Scene scene = world.assemble(&lighting);
   data_->session.commit(scene, world.warnings, {data_->trees});
   world.scene.settle();
   data_->committed = std::move(scene);
+  data_->lighting = lighting;
+  data_->light_axes = lighting.axes;
   data_->ground.reset();
   data_->objects.reset();
 }
@@ -140,14 +170,8 @@ Frames Session::render_views(const std::vector<View>& cameras, const Properties&
 Frames Session::render_framed(const Properties& settings, const OnProgress& on_progress) {
   SceneRequest request;
   RenderSettings own = data_->settings_with(settings, &request);
-  Scene scene = data_->committed;
-  const bool is_loaded = data_->world->loaded != InstanceId{};
-  const bool is_framed_already = is_loaded && request.camera.empty() && !request.size();
-  if (own.look == Look::Product && scene.hints.is_fov_vertical && !is_loaded) scene.camera.reset();
-  resize_camera(request, scene);
-  scene.settings = own;
-  std::vector cameras{is_framed_already && scene.camera ? *scene.camera
-                                                        : on_arguments([&] { return choose_camera(request, scene); })};
+  std::vector cameras{data_->world->framed_camera(request, data_->committed, own)};
+  data_->light_with(seen_from(cameras.front(), data_->lighting));
   DeviceFrames frames = data_->session.render(cameras, own, on_progress);
   return data_->finish_frames(std::move(frames), std::move(own), std::move(cameras));
 }
@@ -155,6 +179,7 @@ Frames Session::render_framed(const Properties& settings, const OnProgress& on_p
 void Session::restart(const Viewpoint& camera, const Properties& settings) {
   const Camera view = on_arguments([&] { return with_viewpoint(data_->committed.camera.value_or(Camera{}), camera); });
   RenderSettings own = data_->settings_with(settings);
+  data_->light_with(data_->lighting);
   data_->session.restart(view, own);
   data_->refined_camera = view;
   data_->refined_settings = std::move(own);

@@ -38,7 +38,7 @@ View view_of(const Camera& camera) {
   View view{viewpoint_of(camera),    {},
             camera.calibrated_width, camera.calibrated_height,
             camera.distortion,       camera.fisheye_degrees,
-            camera.is_panorama};
+            camera.is_panorama,      camera.image_name};
   if (const auto& k = camera.intrinsics) view.intrinsics = {k->fx, k->fy, k->cx, k->cy};
   return view;
 }
@@ -61,6 +61,7 @@ Camera with_view(const Camera& camera, const View& view) {
   for (const double value : view.distortion) own.distortion.push_back(checked_number("distortion", value, -1e12, 1e12));
   own.fisheye_degrees = checked_number("fisheye_degrees", view.fisheye_degrees, 0, 360);
   own.is_panorama = view.is_panorama;
+  own.image_name = view.image_name;
   check_projection(own);
   return own;
 }
@@ -76,10 +77,11 @@ Transform transform_of(const Pose& m) {
   return {{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}};
 }
 
-std::vector<View> View::read(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+std::vector<View> View::read(const std::filesystem::path& path, std::vector<std::string>& warnings, int columns,
+                             int rows) {
   Warnings found;
   std::vector<View> views;
-  std::ranges::transform(read_cameras(path, found), std::back_inserter(views), view_of);
+  std::ranges::transform(read_cameras(path, {columns, rows}, found), std::back_inserter(views), view_of);
   std::ranges::move(found.list(), std::back_inserter(warnings));
   return views;
 }

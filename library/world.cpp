@@ -38,11 +38,49 @@ Scene World::Data::assemble(EnvironmentEdit* lighting) {
   whole.settings = staging.settings;
   whole.hints = staging.hints;
   whole.orientation = staging.orientation;
+  // A shop picture is framed afresh, without a model's camera and the shape of its image.
+  if (request.render.values().look == Look::Product && whole.hints.is_fov_vertical && loaded == InstanceId{}) {
+    whole.camera.reset();
+    whole.settings.width = RenderSettings().width;
+    whole.settings.height = RenderSettings().height;
+  }
   apply_settings(request.render, whole.settings);
   const EnvironmentEdit edit = light_scene(request, whole, whole.camera.value_or(Camera{}), warnings);
   environments.apply({.environment = edit}, whole, "", warnings);
   if (lighting != nullptr) *lighting = edit;
   return whole;
+}
+
+Camera World::Data::framed_camera(const SceneRequest& flags, Scene whole, const RenderSettings& settings) const {
+  if (loaded != InstanceId{} && flags.camera.empty() && !flags.size() && whole.camera) return *whole.camera;
+  resize_camera(flags, whole);
+  whole.settings = settings;
+  return on_arguments([&] { return choose_camera(flags, whole); });
+}
+
+EnvironmentEdit seen_from(const Camera& camera, EnvironmentEdit lighting) {
+  using enum LightSource;
+  if (lighting.source == Softbox || lighting.source == Tent || lighting.source == Studio)
+    lighting.axes = view_axes(lighting.axes.y, camera.eye - camera.target);
+  return lighting;
+}
+
+void World::Data::restage() {
+  staging = loaded_staging;
+  for (const auto& [key, origin] : origins) {
+    if (!origin.surroundings) continue;
+    Scene own = *origin.surroundings;
+    const bool is_first = key == origins.begin()->first;
+    staging.hints = is_first ? own.hints : staging.hints & own.hints;
+    if (own.camera) {
+      staging.camera = own.camera;
+      staging.up = own.up;
+    }
+    if (changed_rows(staging.settings).empty()) staging.settings = own.settings;
+    for (const Setting& row : changed_rows(own.settings)) {
+      if (row.value.set && row.name != "filter") set_setting(staging.settings, row.name, row.value.text());
+    }
+  }
 }
 
 InstanceId World::Data::add(Scene content, const Transform& pose, Origin origin) {
@@ -95,11 +133,11 @@ World World::load(const std::vector<std::string>& inputs, const Properties& opti
                           data.warnings);
   scene.settings.lights.clear();  // they are among its shapes now
   data.request = {.inputs = inputs, .camera = request.camera.only({"up"})};
-  data.staging = {.camera = staging.camera,
-                  .up = scene.up,
-                  .settings = scene.settings,
-                  .hints = scene.hints,
-                  .orientation = scene.orientation};
+  data.staging = data.loaded_staging = {.camera = staging.camera,
+                                        .up = scene.up,
+                                        .settings = scene.settings,
+                                        .hints = scene.hints,
+                                        .orientation = scene.orientation};
   data.scene.environment = scene.environment;
   data.loaded = data.add(std::move(scene), {}, {inputs, stem_of(inputs.front()), request.load});
   return world;
@@ -152,23 +190,15 @@ InstanceId World::add_file(const std::string& input, const Pose& pose, const Pro
 InstanceId World::add_input(const std::string& input, const Pose& pose, const Properties& options) {
   Scene own;
   const InstanceId instance = data_->add_file(input, pose, options, &own);
-  Scene& staging = data_->staging;
-  staging.hints = data_->origins.size() == 1 ? own.hints : staging.hints & own.hints;
-  if (own.camera) {
-    staging.camera = own.camera;
-    staging.up = own.up;
-    // Media are numbered anew in the world.
-    if (data_->origins.size() > 1 && std::exchange(staging.camera->medium, no_index) != no_index)
-      data_->warnings.add(input, "its camera's medium is left out, since it is not the first input");
-  }
+  // Media are numbered anew in the world.
+  if (own.camera && data_->origins.size() > 1 && std::exchange(own.camera->medium, no_index) != no_index)
+    data_->warnings.add(input, "its camera's medium is left out, since it is not the first input");
   if (own.environment) {
     data_->environment.reset();
     data_->scene.environment = own.environment;
   }
-  if (changed_rows(staging.settings).empty()) staging.settings = own.settings;
-  for (const Setting& row : changed_rows(own.settings)) {
-    if (row.value.set && row.name != "filter") set_setting(staging.settings, row.name, row.value.text());
-  }
+  data_->origins.at(instance.key).surroundings = std::move(own);
+  data_->restage();
   return instance;
 }
 
@@ -254,9 +284,12 @@ std::vector<uint32_t> World::object_ids(InstanceId instance) const {
 
 void World::remove(InstanceId instance) {
   on_arguments([&] { data_->scene.remove_instance(instance.key); });
-  const bool was_first = data_->origins.begin()->first == instance.key;
-  data_->origins.erase(instance.key);
-  if (was_first && data_->staging.camera) data_->staging.camera->medium = no_index;
+  const std::optional<Scene> around = std::move(data_->origins.extract(instance.key).mapped().surroundings);
+  if (around && around->environment && !data_->environment && data_->scene.environment &&
+      data_->scene.environment->map == around->environment->map)
+    data_->scene.environment.reset();
+  if (instance == data_->loaded && data_->loaded_staging.camera) data_->loaded_staging.camera->medium = no_index;
+  if (around || instance == data_->loaded) data_->restage();
 }
 
 void World::remove(MeshId mesh) {

@@ -41,11 +41,16 @@ struct World::Data {
     std::shared_ptr<const DenseVolume> volume;
     std::map<size_t, JsonOutput> material_edits;
     bool has_medium_edits = false;
-    std::optional<Scene> undescribed;  ///< Its instances and media, with the names that they came with.
+    std::optional<Scene> undescribed;   ///< Its instances and media, with the names that they came with.
+    std::optional<Scene> surroundings;  ///< From add_input(): its camera, environment and settings.
   };
 
   /// With a light if it has none, and with the loaded camera and settings.
   Scene assemble(EnvironmentEdit* lighting = nullptr);
+  /// That of the command line for `whole`, which is from assemble(), and these flags and settings.
+  Camera framed_camera(const SceneRequest& flags, Scene whole, const RenderSettings& settings) const;
+  /// From the inputs that it has now.
+  void restage();
   InstanceId add(Scene content, const Transform& pose, Origin origin);
   /// `whole` is null unless the file's camera, environment and settings count.
   InstanceId add_file(const std::string& input, const Pose& pose, const Properties& options, Scene* whole);
@@ -64,8 +69,11 @@ struct World::Data {
   SceneRequest request;
   InstanceId loaded;
   EnvironmentEdit loaded_light;
-  Scene staging;  ///< Without any content.
+  Scene staging, loaded_staging;  ///< Without any content.
 };
+
+/// Studio lights turn with the camera. Any other light stays as it is.
+EnvironmentEdit seen_from(const Camera& camera, EnvironmentEdit lighting);
 
 /// The flags that are a session's, and not a world's.
 bool is_session_option(const Property& property);

@@ -81,12 +81,15 @@ void World::save(const std::filesystem::path& path, const Properties& settings, 
   require_writable(path);
   EnvironmentEdit lighting;
   const Scene whole = data_->assemble(&lighting);
-  Overrides<RenderSettings> given;
-  set_properties(settings_of(given), settings);
+  SceneRequest given;
+  SettingTable table = settings_of(given.render);
+  if (camera == nullptr) add_rows(table, settings_of(given.camera));
+  set_properties(table, settings);
   RenderSettings render = whole.settings;
-  apply_settings(given, render);
-  const std::optional<Camera> view =
-      camera != nullptr ? on_arguments([&] { return with_view({}, *camera); }) : whole.camera;
+  apply_settings(given.render, render);
+  const Camera view = camera != nullptr ? on_arguments([&] { return with_view({}, *camera); })
+                                        : data_->framed_camera(given, whole, render);
+  if (camera == nullptr) lighting = seen_from(view, lighting);
 
   const Path folder = absolute(path).parent_path();
   ArrayFolder arrays(path);
@@ -142,7 +145,7 @@ void World::save(const std::filesystem::path& path, const Properties& settings, 
       !edits.empty())
     json["edits"] = edits;
   json["up"] = {whole.up.x, whole.up.y, whole.up.z};
-  if (view && view->is_placed) json["camera"] = camera_json(*view);
+  json["camera"] = camera_json(view);
   json["render"] = settings_json(render, folder);
   write_file(path, json_text(json));
 }

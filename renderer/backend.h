@@ -56,7 +56,7 @@ class Backend {
 
   /// Loads a stage's code, which its first run would otherwise do.
   virtual void prepare(Stage /*stage*/, const RenderView& /*view*/) {}
-  /// Runs a stage on `count` entries, or on as many as the shadow queue holds, which `count` bounds.
+  /// Runs a stage on `count` entries, or on as many as its queue holds, which `count` bounds.
   /// It may return before the work is done; reading memory waits for it.
   virtual void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) = 0;
   /// Null where stages run one after another. Reading memory does not wait for one that has not been joined.

@@ -9,7 +9,7 @@ namespace sundog {
 namespace {
 
 /// Asking a GPU what is free takes longer than a small edit, whose allocation reports its own failure.
-constexpr size_t least_checked_bytes = 1 << 20;
+constexpr size_t least_checked_bytes = 32 << 20;
 
 /// The surface-bound medium at `to`, given the one at `from`.
 uint32_t medium_after_move(const SceneView& scene, Vec3d origin, Vec3d from, Vec3d to, uint32_t medium) {

@@ -43,7 +43,8 @@ bool casts_shadows(Stage stage) {
 std::vector<Stage> round_stages(const RenderView& view) {
   const bool marches = view.mode == RenderMode::March && view.scene.has_media();
   const bool has_isosurfaces = view.traces_isosurfaces();
-  std::vector<Stage> stages;
+  if (has_camera_stage(view)) return {Stage::Trace, Stage::Camera, Stage::Shade, Stage::TraceShadows, Stage::Deliver};
+  std::vector<Stage> stages{Stage::Generate};
   if (view.traces_surfaces()) stages.push_back(Stage::Trace);
   if (has_isosurfaces) stages.push_back(Stage::TraceIsosurfaces);
   if (view.scene.has_media()) stages.push_back(marches ? Stage::March : Stage::Collide);
@@ -83,7 +84,6 @@ void prepare_stages(Backend& backend, const RenderView& view) {
     backend.prepare(Stage::Inspect, view);
     return;
   }
-  backend.prepare(Stage::Generate, view);
   for (const Stage stage : round_stages(view)) backend.prepare(stage, view);
   if (can_finish(view)) backend.prepare(Stage::Finish, view);
 }
@@ -129,17 +129,19 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     wave.is_grouped = grouping.applies(live);
 
     const Stopwatch stopwatch;
-    Counters counters{.paths = live};
+    // The camera's stage appends its paths itself, after the others have been traced.
+    const uint32_t queued = has_camera_stage(view) ? wave.first_new_slot : live;
+    Counters counters{.paths = queued};
     memory.upload(wave.counters, &counters, sizeof(counters));
-    run(Stage::Generate, fresh.count);
     if (fresh.count == 0 && room > 0 && can_finish(view) && backend.has_finishing_stage() &&
         live <= backend.preferred_capacity() / finishing_divisor) {
       run(Stage::Finish, live);
     } else {
       for (const Stage stage : stages)
-        run(stage, reads_shadow_queue(stage)  ? live * wave.shadows_per_path()
-                   : stage == Stage::Coverage ? fresh.count
-                                              : live);
+        run(stage, reads_shadow_queue(stage)         ? live * wave.shadows_per_path()
+                   : queue_of(stage) != Reads::Paths ? fresh.count
+                   : stage == Stage::Trace           ? queued
+                                                     : live);
       rays += live;
     }
     memory.download(&counters, wave.counters, sizeof(counters));

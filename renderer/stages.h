@@ -17,6 +17,7 @@ namespace sundog {
 
 enum class Stage : uint8_t {
   Generate,
+  Camera,
   Trace,
   Collide,
   Shade,
@@ -35,7 +36,7 @@ enum class Stage : uint8_t {
   Count
 };
 
-/// What a stage's entries are. The length of the shadow queue is known on the device alone.
+/// What a stage's entries are. The lengths of the queues are known on the device alone.
 enum class Reads : uint8_t { Paths, Shadows, Numbers, NewPaths, Image };
 
 struct StageFacts {
@@ -47,6 +48,7 @@ struct StageFacts {
 /// A new stage also needs a row in cuda/kernel_table.h and a loop in cpu/cpu_loops.h.
 inline constexpr StageFacts stage_facts[] = {
     {Stage::Generate, Reads::Numbers, "generating paths"},
+    {Stage::Camera, Reads::Numbers, "tracing camera rays"},
     {Stage::Trace, Reads::Paths, "tracing rays"},
     {Stage::Collide, Reads::Paths, "tracking media"},
     {Stage::Shade, Reads::Paths, "shading"},
@@ -76,6 +78,11 @@ static_assert(lists_stages_in_order());
 constexpr Reads queue_of(Stage stage) { return stage_facts[static_cast<size_t>(stage)].queue; }
 constexpr bool reads_shadow_queue(Stage stage) { return queue_of(stage) == Reads::Shadows; }
 constexpr std::string_view stage_activity(Stage stage) { return stage_facts[static_cast<size_t>(stage)].activity; }
+
+/// `bound` is what the host knows.
+SUNDOG_HD uint32_t entry_count(Reads queue, const Wavefront& wave, uint32_t bound) {
+  return queue == Reads::Shadows ? wave.counters->shadows : queue == Reads::Paths ? wave.counters->paths : bound;
+}
 
 /// For the checked build to blame.
 SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefront& wave, uint32_t i) {
@@ -139,6 +146,26 @@ SUNDOG_HD void generate_entry(const RenderView& view, const Wavefront& wave, uin
   wave.current.store(wave.first_new_slot + i, generate_path(view, wave.first_new_number + i));
 }
 
+inline bool has_only_meshes(const RenderView& view) { return !view.scene.has_media() && !view.traces_isosurfaces(); }
+inline bool has_camera_stage(const RenderView& view) { return has_only_meshes(view) && view.film.ground_fine.empty(); }
+
+/// Generate, Trace and Coverage in one. Around a single model most camera rays miss, and those never enter the queue.
+template <bool Plain>
+SUNDOG_HD void camera_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  const SceneView& scene = view.scene;
+  PathState path = generate_path(view, wave.first_new_number + i);
+  const Hit hit = traverse<Query::Closest, Plain>(scene.surfaces, path.ray(), {path.start.source},
+                                                  AlphaFilter{&scene, &path.throughput.pixel});
+  if (view.needs_coverage()) record_coverage(view, path, hit, [] { return false; });
+  if (hit.found()) {
+    const uint32_t slot = take_slot(wave.counters->paths);
+    wave.current.store(slot, path);
+    wave.hits[slot] = hit;
+  } else if (const Payload& throughput = path.throughput; !is_black(throughput.value)) {
+    add_light(view, {throughput.value * escaped_light(scene.lights, path.reach.direction, 0), throughput.pixel}, 0);
+  }
+}
+
 SUNDOG_HD void isosurface_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   trace_isosurfaces<Query::Closest>(view, wave.current.rays.ray(i), wave.hits[i]);
 }
@@ -162,7 +189,8 @@ struct CastIntoQueue {
 SUNDOG_HD void coverage_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const uint32_t slot = wave.first_new_slot + i;
   PathState path = wave.current.load(slot);
-  record_coverage(view, path, wave.hits[slot], CastIntoQueue{&wave});
+  record_coverage(view, path, wave.hits[slot],
+                  [&] { return !view.film.ground_fine.empty() && catch_shadow(view, path, CastIntoQueue{&wave}); });
   wave.current.throughputs[slot] = path.throughput;
 }
 
@@ -232,11 +260,12 @@ SUNDOG_HD void deliver_entry(const RenderView& view, const Wavefront& wave, uint
 }
 
 inline bool can_finish(const RenderView& view) {
-  return !view.needs_rich_media() && view.scene.materials.tier == ShadingTier::Classic;
+  return !view.needs_rich_media() && view.scene.materials.tier != ShadingTier::Layered;
 }
 
 /// All stages in one loop, for the last few paths: a launch for each of their bounces would find the GPU idle.
 /// The same functions on the same numbers give the same bits as the separate stages. It needs can_finish().
+template <ShadingTier Surfaces>
 SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const SceneView& scene = view.scene;
   PathState path = wave.current.load(i);
@@ -248,7 +277,7 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
     if (scene.has_media()) collide_in_media<Media::Plain>(view, path, hit);
     ShadowRay shadow{};
     bool has_shadow = false;
-    is_alive = shade<Media::Plain, ShadingTier::Classic>(view, path, hit, [&](const ShadowRay& cast) {
+    is_alive = shade<Media::Plain, Surfaces>(view, path, hit, [&](const ShadowRay& cast) {
       shadow = cast;
       has_shadow = true;
     });

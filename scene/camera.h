@@ -46,6 +46,7 @@ struct Camera {
   /// shorter side.
   double fisheye_degrees = 0;
   bool is_panorama = false;  ///< Equirectangular, with the target in the middle.
+  std::string image_name;    ///< If it is from a file of cameras.
 
   /// Wishes for framing, which that uses up. The margin is the share of the image that stays empty on each side.
   std::optional<double> azimuth_degrees, elevation_degrees, margin;

@@ -81,7 +81,9 @@ void hide_named(Scene& scene, const Mark& mark, std::span<const std::string> nam
   }
   for (const std::string& name : names) {
     if (!found.contains(name))
-      warnings.add(place, "no mesh or shape has the name or label {}; info --json lists them", quote(name));
+      warnings.add(place,
+                   "no mesh or shape has the name or label {}; info --json lists them, and --ids part gives more",
+                   quote(name));
   }
 }
 

@@ -87,17 +87,16 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
   return true;
 }
 
-/// Casts a shadow ray only for a path that casts none when it is shaded.
-template <class Cast>
-SUNDOG_HD void record_coverage(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
+/// `meets_ground` is asked only of a path that has left the scene, and so casts no shadow ray when it is shaded.
+template <class MeetsGround>
+SUNDOG_HD void record_coverage(const RenderView& view, PathState& path, const Hit& hit, MeetsGround meets_ground) {
   Payload& throughput = path.throughput;
   if (path.reach.t_max == 0)  // the lens shows nothing here
     return add_coverage(view, throughput.pixel, copysignf(view.filter_gain, throughput.value[0]));
   // Media multiply the filter's weight by nothing negative, so even a zero has its sign.
   add_coverage(view, throughput.pixel, copysignf(hit.found() ? 0 : average(throughput.value), throughput.value[0]));
   if (hit.found()) return;
-  if (!view.film.ground_fine.empty() && catch_shadow(view, path, cast))
-    throughput.pixel = ground_pixel(view, GroundLayer::Backdrop, throughput.pixel);
+  if (meets_ground()) throughput.pixel = ground_pixel(view, GroundLayer::Backdrop, throughput.pixel);
   if (view.has_own_background)
     add_light(view,
               {throughput.value * to_spectrum(view.background.evaluate<false>(path.reach.direction).radiance),

@@ -172,7 +172,8 @@ SUNDOG_HD float found_light_weight(float scatter_pdf, float light_pdf) {
 SUNDOG_HD Spectrum surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf) {
   const Spectrum radiance = to_spectrum(emitted(scene, surface, -ray.direction));
   if (!(scatter_pdf > 0) || is_black(radiance)) return radiance;  // spares the climb through the tree
-  const uint32_t index = surface.number + scene.shapes[surface.shape].light_offset;
+  const uint32_t index = scene.lights.primitive_lights[surface.number + scene.shapes[surface.shape].light_offset];
+  if (index == no_index) return radiance;
   const float pdf = shape_pdf(scene.lights.lights[index], ray.origin, surface);
   return radiance * found_light_weight(scatter_pdf, scene.lights.probability(index, ray.origin) * pdf);
 }

@@ -30,13 +30,17 @@ Flags& Flags::add(const SettingTable& table, std::string_view name, const std::s
   const std::string flag = fmt::format("--{}", name), shown = help.empty() ? row.description() : help;
   if (row.is_switch())
     return add_switch(flag, shown, [set = row.value.set](bool is_on) { set(is_on ? "true" : "false"); });
-  return add(flag, std::string(row.value_name), shown, [value = row.value](const std::string& text) {
+  add(flag, std::string(row.value_name), shown, [value = row.value](const std::string& text) {
     // A flag is turned off by leaving it out.
     if (value.syntax.zero_is_off) real_in(value.syntax.low, value.syntax.high)(text);
     if (value.syntax.form == Syntax::Form::Choices && text.empty() && !value.syntax.choices.empty())
       find_choice(value.syntax.choices, text);
     value.set(text);
   });
+  // Repeated lists add up, except that the last --aov has always counted.
+  if (name == "light" || (row.value.syntax.form == Syntax::Form::Choices && name != "aov"))
+    command_.get_option(flag)->join(name == "light" ? ':' : ',');
+  return *this;
 }
 
 Flags& Flags::add_all(const SettingTable& table, std::initializer_list<std::string_view> except) {

@@ -102,6 +102,7 @@ void add_batch_flags(CLI::App& command, BatchOptions& options) {
            "Chooses the format of the images: png (the default), exr or jpg.");
   command.get_option("--output")->required();
   command.add_flag("--opaque", options.is_opaque, "Shows the background.")->group("Passes")->excludes("--transparent");
+  command.get_option("--tone-map")->description("Chooses the tone map, as for render. Default: that of --look.");
   command.get_option("--look")->description(
       "Chooses the default light and tone map: neutral (the default here), product, or auto for each format's own.");
   const SettingTable table = settings_of(static_cast<DatasetOptions&>(options));

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "core/file.h"
 #include "formats/model_options.h"
 #include "scene/camera.h"
 #include "scene/table/setting.h"
@@ -39,7 +40,8 @@ struct DatasetOptions {
 
   // Read once, for all models.
   std::shared_ptr<const std::vector<Camera>> listed_cameras;
-  std::vector<std::string> environment_files, background_files;  ///< If --env or --background names a folder.
+  Path environment_folder, background_folder;  ///< If --env or --background names one.
+  std::vector<std::string> environment_files, background_files;
 
   bool varies(Varied what) const { return std::ranges::count(varied, what) > 0; }
   bool exports_to(Export form) const { return std::ranges::count(exports, form) > 0; }

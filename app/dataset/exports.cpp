@@ -50,23 +50,27 @@ void write_nerf_lists(const Path& folder, const JsonOutput& transforms) {
 
 }  // namespace
 
-Exports::Exports(const BatchOptions& options, std::span<const DatasetView> views)
-    : options_(options), views_(views), parts_(views.size()) {
+void check_exportable(const BatchOptions& options, std::span<const DatasetView> views) {
   for (const DatasetView& view : views) {
     const Camera& camera = view.camera;
     const auto refuse_if = [&](Export form, bool is_unfit, std::string_view rule) {
       if (options.exports_to(form) && is_unfit)
-        fail("{}: --export {} cannot hold camera {}, since it has {}", options.camera_file, name_of(export_names, form),
-             &view - views.data(), rule);
+        fail("{}: --export {} cannot hold camera {}; that form allows only {}", options.camera_file,
+             name_of(export_names, form), &view - views.data(), rule);
     };
     refuse_if(Export::NerfSynthetic, !is_like(view, views.front()), "one centred lens without distortion");
-    refuse_if(Export::Colmap, !suits_colmap(camera), "only perspective and fisheye lenses, without thin prisms");
+    refuse_if(Export::Colmap, !suits_colmap(camera), "perspective and fisheye lenses, without thin prisms");
     refuse_if(Export::Nerfstudio,
               camera.distortion.size() > 5 || camera.orthographic_size > 0 ||
                   camera.is_panorama != views.front().camera.is_panorama ||
                   camera.fisheye_degrees != views.front().camera.fisheye_degrees,
               "one kind of lens, with at most five coefficients");
   }
+}
+
+Exports::Exports(const BatchOptions& options, std::span<const DatasetView> views)
+    : options_(options), views_(views), parts_(views.size()) {
+  check_exportable(options, views);
 }
 
 std::vector<Pass> Exports::kept_passes(const DatasetOptions& options) {

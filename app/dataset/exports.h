@@ -8,10 +8,13 @@
 
 namespace sundog {
 
+/// Throws if a form has no place for one of the cameras.
+void check_exportable(const BatchOptions& options, std::span<const DatasetView> views);
+
 /// The exports of one model. Threads may add different views at once.
 class Exports {
  public:
-  /// Throws if a form has no place for one of the cameras. Both arguments must outlive it.
+  /// Both arguments must outlive it.
   Exports(const BatchOptions& options, std::span<const DatasetView> views);
 
   /// What add_view() needs to be rendered.

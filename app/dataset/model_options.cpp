@@ -1,5 +1,6 @@
 #include "app/dataset/model_options.h"
 
+#include "app/dataset/exports.h"
 #include "core/read_log.h"
 #include "formats/cameras/camera_file.h"
 #include "formats/scene_file/table_json.h"
@@ -73,19 +74,23 @@ void check_dataset_options(const BatchOptions& options) {
 
 void read_dataset_files(BatchOptions& options, Warnings& warnings) {
   if (!options.camera_file.empty() && !options.listed_cameras) {
-    std::vector<Camera> cameras = read_cameras(options.camera_file, warnings);
+    std::vector<Camera> cameras =
+        read_cameras(options.camera_file, options.request.size().value_or(std::pair(512, 512)), warnings);
     const Transform turn = turn_to_y_up(options.cameras_up);
     for (Camera& camera : cameras) {
       for (Vec3d* vector : {&camera.eye, &camera.target, &camera.up}) *vector = turn.vector(*vector);
     }
     options.listed_cameras = std::make_shared<std::vector<Camera>>(std::move(cameras));
+    check_exportable(options, plan_views(options, "", *options.listed_cameras, warnings));
   }
   // Each view gets its own, so any colour will do until then.
   if (const Path* folder = options.request.environment_file(); folder != nullptr && is_folder(*folder)) {
+    options.environment_folder = *folder;
     options.environment_files = images_in(*folder, {".hdr", ".exr", ".pfm"});
     options.request.environment = gray(1);
   }
   if (const Path folder = options.request.render.values().background.file; is_folder(folder)) {
+    options.background_folder = folder;
     options.background_files = images_in(folder, {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tga", ".hdr", ".exr"});
     options.request.render.set("background", "black");
   }
@@ -123,11 +128,12 @@ NamedSettings read_model_settings(const JsonNode& line, std::string_view path_ke
     std::string name = key;
     std::ranges::replace(name, '_', '-');
     const auto row = std::ranges::find(table, name, &Setting::name);
-    if (row == table.end()) value.reject("is not an option that a model can have");
+    if (row == table.end()) value.reject("is not an option that one model can have for itself");
     // What can follow a flag will do as well as what a scene file has.
     const Syntax paint{Syntax::Form::Paint};
-    const std::string text =
+    std::string text =
         value.is_string() ? value.string() : typed_value(value, name == "env" ? paint : row->value.syntax);
+    if (!row->value.syntax.choices.empty()) std::ranges::replace(text, '_', '-');
     try {
       row->value.set(text);
     } catch (const Error& error) {

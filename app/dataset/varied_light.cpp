@@ -40,12 +40,13 @@ std::shared_ptr<const FlatScene> VariedLight::apply(const Variation& variation, 
   return std::make_shared<FlatScene>(scene, warnings, FlatRequest{.earlier = &flat});
 }
 
-JsonOutput variation_json(const Variation& variation) {
+JsonOutput variation_json(const Variation& variation, const DatasetOptions& options) {
   const auto triple = [](Rgb color) {
     return JsonOutput{json_number(color.x), json_number(color.y), json_number(color.z)};
   };
   JsonOutput json = JsonOutput::object();
-  if (!variation.environment_file.empty()) json["env"] = Path(variation.environment_file).filename().string();
+  if (!variation.environment_file.empty())
+    json["env"] = Path(variation.environment_file).lexically_relative(options.environment_folder).string();
   if (variation.environment_turn_degrees) json["env_rotate"] = *variation.environment_turn_degrees;
   if (variation.environment_intensity) json["env_intensity"] = *variation.environment_intensity;
   for (const StudioLight& light : variation.lights) {
@@ -57,7 +58,9 @@ JsonOutput variation_json(const Variation& variation) {
   }
   if (const auto& background = variation.background)
     json["background"] =
-        background->file.empty() ? triple(background->color) : JsonOutput(Path(background->file).filename().string());
+        background->file.empty()
+            ? triple(background->color)
+            : JsonOutput(Path(background->file).lexically_relative(options.background_folder).string());
   return json;
 }
 

@@ -22,6 +22,6 @@ class VariedLight {
 };
 
 /// Empty if nothing was drawn.
-JsonOutput variation_json(const Variation& variation);
+JsonOutput variation_json(const Variation& variation, const DatasetOptions& options);
 
 }  // namespace sundog

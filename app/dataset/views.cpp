@@ -94,6 +94,10 @@ std::vector<DatasetView> plan_views(const BatchOptions& options, const std::stri
   for (const Camera& camera : cameras) {
     DatasetView view{camera, settings.width, settings.height,
                      draw_variation(options, source, static_cast<uint32_t>(views.size()))};
+    // The light tent turns with the camera, as it does in a render.
+    if (const Vec3d back = camera.eye - camera.target;
+        settings.look == Look::Product && !options.request.environment && !view.variation.environment_turn_degrees)
+      view.variation.environment_turn_degrees = std::atan2(back.x, back.z) / radians(1.0);
     if (camera.calibrated_width > 0 && !options.flags.contains("--size")) {
       view.width = camera.calibrated_width;
       view.height = camera.calibrated_height;

@@ -50,7 +50,8 @@ class Supervisor {
     }
   }
 
-  ExitStatus run() {
+  /// `listed` has the models of all shards.
+  ExitStatus run(std::span<const BatchModel> listed) {
     catch_stop_signals(true);
     std::optional<std::string> fatal;
     try {
@@ -61,7 +62,7 @@ class Supervisor {
     worker_.reset();
     try {
       folder_.tidy();
-      folder_.gather_coco();
+      folder_.gather_coco(listed);
       report_.print_summary(folder_.errors_file());
       report_.write_stats();
     } catch (const Error&) {
@@ -281,9 +282,8 @@ ExitStatus run_batch(const BatchOptions& options) {
   if (settled.is_strict && !warnings.list().empty())
     fail("{}: --strict allows no warnings", settled.request.inputs.front());
   const Shard shard = settled.shard.value_or(Shard{});
-  for (size_t i = shard.index; i < all.size(); i += shard.count) own.push_back(std::move(all[i]));
-  all = {};
-  return group.leave_with(Supervisor(settled, own).run());
+  for (size_t i = shard.index; i < all.size(); i += shard.count) own.push_back(all[i]);
+  return group.leave_with(Supervisor(settled, own).run(all));
 }
 
 }  // namespace sundog

@@ -317,14 +317,38 @@ void BatchFolder::compact_errors() {
   write_file(errors_file(), after);
 }
 
-void BatchFolder::gather_coco() {
+std::vector<Path> BatchFolder::current_folders(std::span<const BatchModel> listed) const {
+  std::multimap<std::string, const BatchModel*> models;
+  for (const BatchModel& model : listed) models.emplace(source_text(model.source), &model);
+  std::map<std::string, std::set<Path>> by_source;
+  for (const Path& entry : entries_of(folder_)) {
+    if (!entry.filename().native().starts_with('.'))
+      by_source[text_at(read_json(entry / transforms_name), "source")].insert(entry);
+  }
+  std::vector<Path> current;
+  for (const auto& [source, folders] : by_source) {
+    std::set<Path> wanted;
+    for (auto [model, end] = models.equal_range(source); folders.size() > 1 && model != end; ++model)
+      wanted.insert(final_folder(*model->second));
+    for (const Path& folder : folders) {
+      if (wanted.empty() || wanted.contains(folder)) {
+        current.push_back(folder);
+      } else {
+        say("sundog: warning: {}: left out of {}, since {} or its options have changed", folder.string(), coco_name,
+            source);
+      }
+    }
+  }
+  std::ranges::sort(current);
+  return current;
+}
+
+void BatchFolder::gather_coco(std::span<const BatchModel> listed) {
   if (!has_coco_) return;
   const std::shared_ptr<void> locked = lock_shared_files();
-  std::vector<Path> entries = entries_of(folder_);
-  std::ranges::sort(entries);
   CocoFile whole;
-  for (const Path& entry : entries) {
-    const JsonOutput own = entry.filename().native().starts_with('.') ? JsonOutput() : read_json(entry / coco_name);
+  for (const Path& entry : current_folders(listed)) {
+    const JsonOutput own = read_json(entry / coco_name);
     try {
       if (CocoFile::is_one_of_these(own)) whole.add_file(own, entry.filename());
     } catch (const JsonOutput::exception& error) {

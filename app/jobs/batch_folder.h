@@ -39,10 +39,12 @@ class BatchFolder {
   /// Removes what no live process is working on, and brings errors.jsonl up to date.
   void tidy();
   /// Joins the COCO files of all finished models, if there are any.
-  void gather_coco();
+  void gather_coco(std::span<const BatchModel> listed);
   Path errors_file() const { return folder_ / errors_name; }
 
  private:
+  /// All but those of earlier versions of the `listed` models.
+  std::vector<Path> current_folders(std::span<const BatchModel> listed) const;
   /// The empty name stands for the files that all ranks share.
   bool lock(const std::string& name, bool waits);
   void unlock(const std::string& name) const;

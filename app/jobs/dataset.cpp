@@ -41,12 +41,13 @@ JsonOutput describe_view(const BatchOptions& options, const RenderSettings& sett
                          const DatasetView& view) {
   const Path file = view_file(options, number);
   JsonOutput frame{{"file_path", file.string()}};
+  if (!view.camera.image_name.empty()) frame["source_image"] = source_text(view.camera.image_name);
   frame.update(pose_json(view.camera));
   for (const Pass pass : settings.passes)
     frame["passes"][std::string(name_of(pass_names, pass))] =
         pass_file(file, pass, settings, options.has_pass_files).string();
   if (settings.has_pass(Pass::ObjectId)) frame["objects"] = object_table_file(file).string();
-  if (const JsonOutput drawn = variation_json(view.variation); !drawn.empty()) frame["variation"] = drawn;
+  if (const JsonOutput drawn = variation_json(view.variation, options); !drawn.empty()) frame["variation"] = drawn;
   return frame;
 }
 

@@ -8,6 +8,7 @@
 #include "app/jobs/identity.h"
 #include "core/text.h"
 #include "formats/json_node.h"
+#include "formats/json_output.h"
 #include "formats/registry.h"
 
 namespace sundog {
@@ -186,6 +187,12 @@ bool is_json_line(std::string_view line) {
   return line.starts_with('{') && trimmed(line.substr(1)).find_first_of("\"'}") == 0;
 }
 
+/// As against a scene file, which has no such key at its top.
+bool is_json_lines(std::string_view text) {
+  text = trimmed(text);
+  return parse_stored_json(take_line(text)).contains("file");
+}
+
 std::vector<BatchModel> models_of_list(const std::string& text, const Path& list, const Path& folder) {
   if (text.find('\0') != std::string::npos) fail("{}: not a list of models: it is not text", list.string());
   std::vector<BatchModel> models;
@@ -228,7 +235,7 @@ std::vector<BatchModel> list_models(const std::string& list, const Path& output,
     listed = {{list}};
   } else {
     const std::string text = read_text_file(list);
-    const bool is_scene_file = format != nullptr && trimmed(text).starts_with('{');
+    const bool is_scene_file = format != nullptr && trimmed(text).starts_with('{') && !is_json_lines(text);
     listed = is_scene_file ? std::vector<BatchModel>{{list}} : models_of_list(text, list, root);
   }
   std::vector<BatchModel> models;

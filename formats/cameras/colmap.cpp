@@ -139,7 +139,7 @@ std::vector<Camera> read_images(const Path& path, const std::map<double, Camera>
   }
   std::vector<Camera> cameras;
   cameras.reserve(by_name.size());
-  for (const auto& [name, camera] : by_name) cameras.push_back(camera);
+  for (const auto& [name, camera] : by_name) cameras.emplace_back(camera).image_name = name;
   return cameras;
 }
 

@@ -17,11 +17,12 @@ std::span<const char* const> distortion_keys(const Camera& camera) {
 /// A frame's keys replace the file's.
 class FrameReader {
  public:
-  FrameReader(const JsonNode& root, const JsonNode& frame, std::pair<int, int> image_size)
-      : root_(root), frame_(frame), image_size_(image_size) {}
+  FrameReader(const JsonNode& root, const JsonNode& frame, std::pair<int, int> image_size,
+              std::pair<int, int> render_size)
+      : root_(root), frame_(frame), image_size_(image_size), render_size_(render_size) {}
 
   Camera read(Warnings& warnings) const {
-    Camera camera;
+    Camera camera{.image_name = std::string(frame_["file_path"].text())};
     const JsonNode matrix = frame_.get("transform_matrix");
     const auto [right, up, back, eye] = read_matrix_rows(matrix);
     // Blender's matrices carry the camera object's scale.
@@ -64,12 +65,12 @@ class FrameReader {
  private:
   JsonNode key(std::string_view name) const { return frame_[name] ? frame_[name] : root_[name]; }
 
-  /// Without a size, the angles make sense for any image, so a square one is taken.
+  /// Without a size, the angles make sense for any image, so that of the render is taken.
   void read_intrinsics(Camera& camera) const {
     const bool has_size = camera.calibrated_width > 0 && camera.calibrated_height > 0;
     if (!has_size && (key("fl_x") || key("cx")))
       frame_.reject(R"(has intrinsics in pixels, but no "w" and "h", nor an image to tell them)");
-    if (!has_size) camera.calibrated_width = camera.calibrated_height = 512;
+    if (!has_size) std::tie(camera.calibrated_width, camera.calibrated_height) = render_size_;
     const double width = camera.calibrated_width, height = camera.calibrated_height;
     const auto focal = [&](const char* length, const char* angle, double side) {
       return key(length)  ? key(length).number(1e-3, 1e30)
@@ -83,7 +84,7 @@ class FrameReader {
   }
 
   const JsonNode &root_, &frame_;
-  std::pair<int, int> image_size_;
+  std::pair<int, int> image_size_, render_size_;
 };
 
 /// Zeros if it is not there. NeRF's own lists leave the extension out.
@@ -112,6 +113,9 @@ JsonOutput matrix_rows(const Transform& transform) {
 Transform read_matrix_rows(const JsonNode& rows) {
   if (rows.size() != 3 && rows.size() != 4) rows.reject("must be three or four rows of four numbers");
   const std::vector<double> a = rows.at(0).numbers(4), b = rows.at(1).numbers(4), c = rows.at(2).numbers(4);
+  if (rows.size() == 4 && !std::ranges::equal(rows.at(3).numbers(4), std::array{0, 0, 0, 1},
+                                              [](double given, int due) { return std::abs(given - due) < 1e-5; }))
+    rows.reject("must end with the row 0, 0, 0, 1; the translation is the last column");
   return {{a[0], b[0], c[0]}, {a[1], b[1], c[1]}, {a[2], b[2], c[2]}, {a[3], b[3], c[3]}};
 }
 
@@ -151,14 +155,15 @@ JsonOutput pose_json(const Camera& camera, const Transform& to_listed) {
           {"world_to_camera_opencv", matrix_rows(inverse(opencv))}};
 }
 
-std::vector<Camera> read_transforms_json(const Path& path, Warnings& warnings) {
+std::vector<Camera> read_transforms_json(const Path& path, std::pair<int, int> render_size, Warnings& warnings) {
   const JsonNode root = JsonNode::parse(path);
   const std::vector<JsonNode> frames = root.get("frames").items();
   std::pair<int, int> image_size;
   if (!frames.empty() && !root["w"] && !frames.front()["w"])
     image_size = size_of_image(path.parent_path() / frames.front()["file_path"].text());
   std::vector<Camera> cameras(frames.size());
-  for (size_t i = 0; i < frames.size(); ++i) cameras[i] = FrameReader(root, frames[i], image_size).read(warnings);
+  for (size_t i = 0; i < frames.size(); ++i)
+    cameras[i] = FrameReader(root, frames[i], image_size, render_size).read(warnings);
   return cameras;
 }
 

@@ -19,6 +19,6 @@ JsonOutput intrinsics_json(const Camera& camera, int width, int height);
 /// A frame's keys. `to_listed` leads from the camera's world to the file's.
 JsonOutput pose_json(const Camera& camera, const Transform& to_listed = {});
 
-std::vector<Camera> read_transforms_json(const Path& path, Warnings& warnings);
+std::vector<Camera> read_transforms_json(const Path& path, std::pair<int, int> render_size, Warnings& warnings);
 
 }  // namespace sundog

@@ -31,6 +31,10 @@ class SceneFileReader {
     const LoadOptions outer = context_.options;
     const auto options = root.find("options");
     if (options) context_.options = read_load_options(*options, outer);
+    // A shop picture is framed afresh.
+    if (std::string& camera = context_.options.model.camera;
+        camera.empty() && root["render"]["look"].text() == "product")
+      camera = "none";
     for (const std::string& input : inputs) context_.import_input(input);
     if (!inputs.empty()) context_.options.object = {.ids = context_.options.object.ids};
     if (const auto render = root.find("render"); render && render->find("mode") && !root.find("edits"))

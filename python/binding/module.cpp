@@ -87,10 +87,23 @@ void bind_arrays(nb::module_& module) {
       .def("numpy", shared_with_python<nb::numpy>);
 }
 
+template <class SomeView>
+auto state_of(SomeView& view) {
+  auto& [eye, target, up, fov, ortho, lens_radius, focus] = view.viewpoint;
+  return std::tie(eye, target, up, fov, ortho, lens_radius, focus, view.intrinsics, view.width, view.height,
+                  view.distortion, view.fisheye_degrees, view.is_panorama, view.image_name);
+}
+
+using ViewState = std::tuple<Point, Point, Point, double, double, double, double, std::vector<double>, int, int,
+                             std::vector<double>, double, bool, Path>;
+
 void bind_views(nb::module_& module) {
   nb::class_<Viewpoint>(module, "Viewpoint").def(nb::init<Point, Point, Point, double, double, double, double>());
   nb::class_<View>(module, "View")
       .def(nb::init<Viewpoint, std::vector<double>, int, int, std::vector<double>, double, bool>())
+      .def("__getstate__", [](const View& self) { return ViewState(state_of(self)); })
+      .def("__setstate__", [](View& self, const ViewState& state) { state_of(*new (&self) View) = state; })
+      .def_prop_ro("image_name", [](const View& self) { return bytes_of(self.image_name); })
       .def_ro("width", &View::width)
       .def_ro("height", &View::height)
       .def_prop_rw("world_to_camera", &View::world_to_camera, &View::set_world_to_camera)
@@ -98,9 +111,9 @@ void bind_views(nb::module_& module) {
       .def("check", &View::check)
       .def_static(
           "read",
-          [](const Path& path) {
+          [](const Path& path, int columns, int rows) {
             std::vector<std::string> warnings;
-            std::vector<View> views = View::read(path, warnings);
+            std::vector<View> views = View::read(path, warnings, columns, rows);
             return std::pair(std::move(views), std::move(warnings));
           },
           Unlocked());

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
@@ -16,13 +17,15 @@ PathLike = str | os.PathLike[str]
 
 _DLPACK_HOST, _DLPACK_CUDA, _DLPACK_MANAGED = 1, 2, 13
 _DEFAULT_STREAM = 1  # DLPack's number for the stream on which the library reads
+_ARRAY_PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__")
 _TYPES = ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8")
 
 
-class Array:
+class Array(NDArrayOperatorsMixin):
     """A result on the scene's device, which no later render changes.
 
-    torch.from_dlpack() and its like share it, and it is ready for any stream. numpy.asarray() copies it from a GPU.
+    torch.from_dlpack() and its like share it, and it is ready for any stream. numpy.asarray() copies it from a GPU,
+    and so do operators, which give NumPy arrays. It is pickled as one too.
     """
 
     def __init__(self, array: _core.Array) -> None:
@@ -78,6 +81,14 @@ class Array:
                 raise BufferError("a result can be shared where it is, or copied to the host")
             array = array.to_host() if array.gpu < 0 else self._on_host()
         return array.tensor().__dlpack__(max_version=max_version)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(isinstance(out, Array) for out in options.get("out", ())):
+            return NotImplemented
+        return getattr(ufunc, method)(*(x.numpy() if isinstance(x, Array) else x for x in inputs), **options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray, (self.numpy(),)
 
     def __repr__(self) -> str:
         return f"<sundog.Array {self.dtype} {list(self.shape)} on {self.device}>"
@@ -143,11 +154,18 @@ def as_poses(value: Any, name: str) -> Floats:
 
 def as_pose(value: Any) -> list[float]:
     """Row by row. None is the identity."""
-    poses = as_poses(np.eye(4) if value is None else value, "pose")
-    if len(poses) != 1:
-        raise ValueError(f"pose: expected one matrix, not {len(poses)}")
-    numbers: list[float] = poses.ravel().tolist()
-    return numbers
+    given = as_floats(np.eye(4) if value is None else value, "pose", (4, 4), (3, 4), (1, 4, 4), (1, 3, 4))
+    numbers: list[float] = given.ravel().tolist()
+    return numbers if numbers[12:] == [0, 0, 0, 1] else as_poses(given, "pose").ravel().tolist()
+
+
+def snapshot(value: Any, name: str) -> Any:
+    """Later changes to the caller's arrays do not reach it."""
+    if isinstance(value, Mapping):
+        return {key: snapshot(inner, name) for key, inner in value.items()}
+    if not isinstance(value, np.generic) and any(hasattr(value, way) for way in _ARRAY_PROTOCOLS):
+        return as_array(value, name).to_host().numpy()
+    return [snapshot(item, name) for item in value] if isinstance(value, list) else value
 
 
 def as_path(value: PathLike, name: str) -> str:

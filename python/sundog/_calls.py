@@ -22,6 +22,7 @@ _NAMES = {
     "fisheye_degrees": "fisheye",
     "intrinsics": "K",
     "file": "source",
+    "instance": "object",
 }
 
 _first_user: int | None = None
@@ -53,11 +54,14 @@ def library_call(needs_threads: bool = True) -> Iterator[None]:
         refuse_after_fork()
     try:
         yield
+    except Error as error:
+        error.args = (str(error).removeprefix("properties: "),)
+        raise
     except ValueError as error:
         start = re.match(r"""(?:properties: |there is no setting )?"?([\w-]+)""", str(error))
         name = _NAMES.get(start[1], start[1].replace("-", "_")) if start else ""
         if start and start[0].startswith("there is no"):
-            raise TypeError(f"{name}: there is no such option here") from None
+            raise TypeError(f"{name}: this call has no such option; help() says which call takes what") from None
         raise ValueError(
             str(error).replace(start[1], name, 1).removeprefix("properties: ") if start else error
         ) from None

@@ -1,6 +1,7 @@
 """Any number of cameras, for images of one size."""
 
 import operator
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -70,8 +71,10 @@ class Cameras:
         matrices = as_floats(K, "K", (3, 3), (-1, 3, 3)).reshape(-1, 9)
         if not (np.abs(matrices[:, [1, 3, 6, 7, 8]] - (0, 0, 0, 0, 1)) < 1e-6).all():
             raise ValueError("K: expected the rows fx, 0, cx and 0, fy, cy and 0, 0, 1")
-        lenses = np.zeros((1, 0)) if distortion is None else as_floats(distortion, "distortion", (-1,), (-1, -1))
-        lenses = lenses.reshape(1, -1) if lenses.ndim == 1 or lenses.shape[1] == 1 else lenses
+        lenses = as_floats([] if distortion is None else distortion, "distortion", (-1,), (-1, -1), (-1, 1, -1))
+        lenses = (
+            lenses.reshape(1, -1) if lenses.ndim == 1 or lenses.shape[1:] == (1,) else lenses.reshape(len(lenses), -1)
+        )
         if lenses.shape[1] == 14 and not lenses[:, 12:].any():  # OpenCV's last two tilt the sensor
             lenses = lenses[:, :12]
         field = 360.0 if fisheye is True else as_floats(fisheye, "fisheye", ()).item()
@@ -158,12 +161,17 @@ class Cameras:
     def load(cls, path: PathLike, size: Size | None = None) -> "Cameras":
         """From a transforms.json, or from the folder of a COLMAP model. The intrinsics are scaled to `size`."""
         with library_call():
-            views, warnings = _core.View.read(as_path(path, "path"))
+            views, warnings = _core.View.read(as_path(path, "path"), *as_size(512 if size is None else size))
         warn_of(warnings)
         sizes = {(view.width, view.height) for view in views}
         if size is None and (len(sizes) > 1 or (0, 0) in sizes):
             raise ValueError(f"size: it is needed, since the images of {path} have no one size")
         return cls(views, sizes.pop() if size is None else size)
+
+    @property
+    def image_names(self) -> list[str]:
+        """As the file that they were loaded from has them."""
+        return [os.fsdecode(view.image_name) for view in self._views]
 
     @property
     def K(self) -> Floats:

@@ -7,6 +7,7 @@ import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -105,6 +106,11 @@ class Frames:
     def __len__(self) -> int:
         return len(self._frames)
 
+    def __contains__(self, name: str) -> bool:
+        with suppress(KeyError):
+            return self[name] is not None
+        return False
+
     def __iter__(self) -> Iterator["Frame"]:
         return (Frame(self, index) for index in range(len(self)))
 
@@ -129,13 +135,14 @@ class Frames:
     def save(self, path: PathLike, fps: float = 24) -> None:
         """Writes images with their passes, as the command line does, or one .mp4, .webm or .gif.
 
-        Of several images, a.png gives a.0000.png and so on, unless #### in the name places the number.
+        Of several images, a.png gives a.0000.png and so on, unless #### or %04d in the name places the number.
         """
         file = Path(as_path(path, "path"))
         if file.suffix.lower() in (".mp4", ".webm", ".gif"):
             with library_call():
                 return warn_of(self._frames.save_video(file, float(fps)))
-        name = file.name if "#" in file.name or len(self) == 1 else f"{file.stem}.####{file.suffix}"
+        name = re.sub(r"%(?:0(\d))?d", lambda found: "#" * int(found[1] or 1), file.name)
+        name = name if "#" in name or len(self) == 1 else f"{file.stem}.####{file.suffix}"
         before, digits, after = re.split("(#+)(?!.*#)", name) if "#" in name else (name, "", "")
         for index, frame in enumerate(self):
             frame.save(file.parent / (before + (str(index).zfill(len(digits)) if digits else "") + after))

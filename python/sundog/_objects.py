@@ -1,6 +1,7 @@
 """The things in a scene that have a pose."""
 
 import operator
+import weakref
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,7 +34,7 @@ def check_object_options(options: dict[str, Any]) -> None:
 class Object:
     """What Scene.add() has placed."""
 
-    __slots__ = ("_key", "_material", "_options", "_scene")
+    __slots__ = ("_key", "_material", "_options", "_owner")
 
     name: str | None = _option("name", None, "With a name or a label, all that a file holds is one object.")
     label: int | str | None = _option("label", None, "Its class.")
@@ -42,8 +43,15 @@ class Object:
     density_scale: float | None = _option("density_scale", None, "A volume's extinction per unit, at a value of 1.")
 
     def __init__(self, scene: "Scene", key: int, options: dict[str, Any]) -> None:
-        self._scene, self._key, self._options = scene, key, options
+        self._owner = weakref.ref(scene)  # a cycle would hold the device's memory until the next collection
+        self._key, self._options = key, options
         self._material: Material | None = None
+
+    @property
+    def _scene(self) -> "Scene":
+        if (scene := self._owner()) is None:
+            raise ValueError("object: its scene is gone")
+        return scene
 
     @property
     def pose(self) -> Floats:

@@ -1,11 +1,11 @@
 """Materials, lights and environments. Each can be in several scenes, which follow its changes."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakKeyDictionary
 
 from . import _core
-from ._arrays import as_array, as_floats, as_options, as_pose
+from ._arrays import as_array, as_floats, as_options, as_pose, snapshot
 from ._calls import library_call
 
 if TYPE_CHECKING:
@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 
 
 class Part:
-    """Its attributes are the keys of a scene file. An array is copied whenever it reaches a scene."""
+    """Its attributes are the keys of a scene file. It keeps its own copy of an array."""
 
+    _REPLACES: ClassVar[dict[str, tuple[str, ...]]] = {}
     _values: dict[str, Any]
     _keys: "WeakKeyDictionary[Scene, int]"
 
     def __init__(self, **values: Any) -> None:
         vars(self).update(
-            _values={name: value for name, value in values.items() if value is not None}, _keys=WeakKeyDictionary()
+            _values={name: snapshot(value, name) for name, value in values.items() if value is not None},
+            _keys=WeakKeyDictionary(),
         )
         self._check(self._values)
 
@@ -32,12 +34,20 @@ class Part:
     def __setattr__(self, name: str, value: Any) -> None:
         if value is None or name == "type":
             raise TypeError(f"{name}: for another type, or to leave this out, make a new {type(self).__name__}")
+        value = snapshot(value, name)
+        kept = {own: self._values[own] for own in self._values if own not in self._REPLACES.get(name, ())}
         if not self._keys:
-            self._check(self._values | {name: value})
+            self._check(kept | {name: value})
         for scene, key in list(self._keys.items()):
             with scene._editing() as world:
-                self._change(world, key, {name: value})
-        self._values[name] = value
+                self._change(world, key, (kept if len(kept) < len(self._values) else {}) | {name: value})
+        vars(self)["_values"] = kept | {name: value}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._values
+
+    def __setstate__(self, values: dict[str, Any]) -> None:
+        Part.__init__(self, **values)
 
     def __repr__(self) -> str:
         shown = (
@@ -115,9 +125,18 @@ class AreaLight(Light):
     In place of a pose, give it a `position` and a `target`. If it is not `visible`, the camera sees through it.
     """
 
+    _REPLACES = {
+        "pose": ("position", "target", "direction"),
+        "position": ("pose",),
+        "target": ("direction",),
+        "direction": ("target",),
+    }
+
     def __init__(
         self, size: Any = 1.0, pose: Any = None, intensity: Any = 1.0, *, visible: bool = True, **keys: Any
     ) -> None:
+        if pose is not None and keys.keys() & self._REPLACES["pose"]:
+            raise TypeError("pose: it does not go with a position, a target or a direction")
         super().__init__(type="area", size=size, pose=pose, intensity=intensity, visible=visible, **keys)
 
 

@@ -4,10 +4,13 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from numbers import Real
 from typing import Any, TypeVar, overload
 
+import numpy as np
+
 from . import _core
-from ._arrays import PathLike, as_array, as_optional_array, as_options, as_path, as_pose, as_poses
+from ._arrays import PathLike, as_array, as_floats, as_optional_array, as_options, as_path, as_pose, as_poses
 from ._calls import library_call, warn_of
 from ._cameras import Cameras, as_size
 from ._frames import Frames
@@ -30,13 +33,31 @@ def _take(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
 def _as_flags(options: dict[str, Any]) -> _core.Options:
     flags = dict(options)
     if (passes := flags.pop("passes", flags.pop("aov", None))) is not None:
-        names = [passes] if isinstance(passes, str) else passes
-        if not isinstance(names, Iterable) or not all(isinstance(name, str) for name in names):
+        names = list(passes) if isinstance(passes, Iterable) and not isinstance(passes, str) else [passes]
+        if not all(isinstance(name, str) for name in names):
             raise TypeError("passes: expected the names of passes")
         flags["aov"] = [name.replace("_", "-") for name in names]
+    if isinstance(lights := flags.get("light"), list | tuple) and not all(isinstance(n, Real) for n in lights):
+        flags["light"] = ":".join(
+            one if isinstance(one, str) else ",".join(map(str, as_floats(one, "light", (-1,)))) for one in lights
+        )
+    if isinstance(flags.get("env"), Real):
+        flags["env"] = [flags["env"]] * 3
     if flags.get("size") is not None and not isinstance(flags["size"], str):
         flags["size"] = as_size(flags["size"])
     return as_options(flags, are_flags=True)
+
+
+def _vertex_colors(given: Any) -> Any:
+    if given is None:
+        return None
+    colors = as_array(given, "colors").to_host().numpy()
+    colors = colors / 255 if (is_srgb := colors.dtype == np.uint8) else colors
+    if colors.shape[1:] == (4,):
+        if (colors[:, 3] != 1).any():
+            warn_of(["colors: their alpha is ignored"])
+        colors = colors[:, :3]
+    return np.where(colors <= 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4) if is_srgb else colors
 
 
 def render(*inputs: PathLike, **options: Any) -> Frames:
@@ -176,15 +197,15 @@ class Scene:
     ) -> Mesh:
         """`vertices` is [V, 3], and `faces` [F, 3], counter-clockwise from outside. Object.update() has the options.
 
-        `normals` [V, 3], `uv` [V, 2] from a texture's bottom left, and linear `colors` [V, 3] go with the vertices.
-        Without normals the faces are flat, unless it is `smooth`.
+        `normals` [V, 3], `uv` [V, 2] from a texture's bottom left, and `colors` [V, 3 or 4] go with the vertices.
+        Colours are linear floats or sRGB uint8. Without normals the faces are flat, unless it is `smooth`.
         """
         with self._editing() as world:
             placed = as_pose(pose)
             extras = (
                 as_optional_array(normals, "normals"),
                 as_optional_array(uv, "uv"),
-                as_optional_array(colors, "colors"),
+                as_optional_array(_vertex_colors(colors), "colors"),
             )
             mesh = world.add_mesh(as_array(vertices, "vertices"), as_array(faces, "faces"), *extras, bool(smooth))
             try:

@@ -23,7 +23,7 @@ class CpuBackend final : public Backend {
   uint32_t preferred_capacity() const override { return 2048; }
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
-    if (reads_shadow_queue(stage)) count = wave.counters->shadows;
+    count = entry_count(queue_of(stage), wave, count);
     // Tracing appends to no queue, so all threads can share a large batch of it.
     const bool is_tracing = stage == Stage::Trace || stage == Stage::TraceShadows;
     parallel_ranges(count, is_tracing ? preferred_capacity() : count, [&](size_t begin, size_t end) {

@@ -46,6 +46,8 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
   const bool is_lone = is_lone_march(view);
   switch (stage) {
     case Stage::Generate: return run_range<generate_entry>;
+    case Stage::Camera:
+      return view.scene.surfaces.is_plain ? run_range<camera_entry<true>> : run_range<camera_entry<false>>;
     case Stage::Trace: return run_range<trace_entry<Query::Closest>>;
     case Stage::Collide: return run_range<collide_entry<>>;
     case Stage::Shade:
@@ -71,7 +73,9 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
     case Stage::Count: throw std::logic_error("the CPU has no such stage");
     case Stage::Finish: break;
   }
-  return run_range_with_calls<finish_entry>;
+  return view.scene.materials.tier == ShadingTier::Classic
+             ? run_range_with_calls<finish_entry<ShadingTier::Classic>>
+             : run_range_with_calls<finish_entry<ShadingTier::MetalRough>>;
 }
 
 /// In the checked build, a failure ends one entry and the rest go on.

@@ -115,28 +115,28 @@ void require_launched(Stage stage, cudaError_t status = cudaGetLastError()) {
 
 class SideStream final : public SideQueue {
  public:
-  SideStream(int device, int multiprocessors) : stream_(open_stream(device)), multiprocessors_(multiprocessors) {}
+  SideStream(cudaStream_t stream, int multiprocessors) : stream_(stream), multiprocessors_(multiprocessors) {}
   SideStream(const SideStream&) = delete;
   SideStream& operator=(const SideStream&) = delete;
   ~SideStream() override {
-    if (stages_aside != 0) cudaStreamSynchronize(stream_.get());  // an exception is passing
+    if (stages_aside != 0) cudaStreamSynchronize(stream_);  // an exception is passing
     stages_aside = 0;
   }
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
-    if (stages_aside == 0) event_.order(nullptr, stream_.get());
+    if (stages_aside == 0) event_.order(nullptr, stream_);
     stages_aside |= 1U << static_cast<int>(stage);
-    launch_stage(stage, view, wave, count, multiprocessors_, stream_.get());
+    launch_stage(stage, view, wave, count, multiprocessors_, stream_);
     require_launched(stage);
   }
 
   void join() override {
-    if (stages_aside != 0) event_.order(stream_.get(), nullptr);
+    if (stages_aside != 0) event_.order(stream_, nullptr);
     stages_aside = 0;
   }
 
  private:
-  CudaStream stream_;
+  cudaStream_t stream_;
   CudaEvent event_{CudaEvent::Use::Ordering};
   int multiprocessors_;
 };
@@ -178,6 +178,7 @@ class CudaBackend final : public Backend {
            cudaGetErrorString(status), capability);
     }
     load_tree_kernels();
+    side_stream_ = open_stream(index);
   }
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
@@ -235,7 +236,7 @@ class CudaBackend final : public Backend {
   /// Not under a watchdog, where each round must be timed whole before the next is sized.
   std::unique_ptr<SideQueue> make_side_queue() override {
     if (has_watchdog()) return nullptr;
-    return std::make_unique<SideStream>(index_, properties_.multiProcessorCount);
+    return std::make_unique<SideStream>(side_stream_.get(), properties_.multiProcessorCount);
   }
 
   void wait(void* stream) override {
@@ -281,6 +282,7 @@ class CudaBackend final : public Backend {
  private:
   int index_, driver_version_, has_watchdog_ = 0;
   cudaDeviceProp properties_{};
+  CudaStream side_stream_{nullptr, cudaStreamDestroy};
 };
 
 }  // namespace

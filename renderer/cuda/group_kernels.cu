@@ -29,7 +29,9 @@ __device__ __forceinline__ uint32_t shading_group(const SceneView& scene, const 
 }
 
 __global__ void __launch_bounds__(group_block_size)
-    mark_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave, uint32_t count) {
+    mark_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave) {
+  const uint32_t count = wave.counters->paths;
+  if (blockIdx.x * group_block_size >= count) return;
   __shared__ uint32_t sizes[max_shading_groups], starts[max_shading_groups];
   const uint32_t i = blockIdx.x * group_block_size + threadIdx.x, lane = threadIdx.x % warp_size;
   if (threadIdx.x < max_shading_groups) sizes[threadIdx.x] = 0;
@@ -48,10 +50,9 @@ __global__ void __launch_bounds__(group_block_size)
   if (i < count) wave.group_marks[i] = (starts[group] + place) * max_shading_groups + group;
 }
 
-__global__ void __launch_bounds__(group_block_size)
-    order_kernel(const __grid_constant__ Wavefront wave, uint32_t count) {
+__global__ void __launch_bounds__(group_block_size) order_kernel(const __grid_constant__ Wavefront wave) {
   const uint32_t i = blockIdx.x * group_block_size + threadIdx.x;
-  if (i >= count) return;
+  if (i >= wave.counters->paths) return;
   const uint32_t mark = wave.group_marks[i];
   uint32_t place = mark / max_shading_groups;
   SUNDOG_UNROLL
@@ -64,8 +65,8 @@ __global__ void __launch_bounds__(group_block_size)
 
 void launch_grouping(const RenderView& view, const Wavefront& wave, uint32_t count) {
   const uint32_t blocks = (count + group_block_size - 1) / group_block_size;
-  mark_kernel<<<blocks, group_block_size>>>(view, wave, count);
-  order_kernel<<<blocks, group_block_size>>>(wave, count);
+  mark_kernel<<<blocks, group_block_size>>>(view, wave);
+  order_kernel<<<blocks, group_block_size>>>(wave);
 }
 
 }  // namespace sundog

@@ -10,10 +10,11 @@ namespace sundog {
 struct Assumes {
   static constexpr uint32_t nothing = 0;
   // Each of these leaves code out of a fuller kernel.
-  static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8;
-  static constexpr uint32_t less_code = classic | metal_rough | plain_media | no_media;
+  static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8, plain_tree = 16,
+                            mesh_centres = 32;
+  static constexpr uint32_t less_code = classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres;
   // Each of these selects code of its own.
-  static constexpr uint32_t lone_march = 16, lone_opacity = 32;
+  static constexpr uint32_t lone_march = 64, lone_opacity = 128;
 };
 
 inline uint32_t true_of(const RenderView& view) {
@@ -21,6 +22,8 @@ inline uint32_t true_of(const RenderView& view) {
   return (tier == ShadingTier::Classic ? Assumes::classic : 0) |
          (tier == ShadingTier::MetalRough ? Assumes::metal_rough : 0) |
          (view.needs_rich_media() ? 0 : Assumes::plain_media) | (view.scene.has_media() ? 0 : Assumes::no_media) |
+         (view.scene.surfaces.is_plain ? Assumes::plain_tree : 0) |
+         (view.pass_group == PassGroup::Centre && has_only_meshes(view) ? Assumes::mesh_centres : 0) |
          (is_lone_march(view) ? Assumes::lone_march : 0) | (is_lone_opacity(view) ? Assumes::lone_opacity : 0);
 }
 
@@ -31,6 +34,16 @@ SUNDOG_HD void with_classic_tier(const RenderView& view, const Wavefront& wave, 
   lean.scene.materials.textures.are_plain = true;
   lean.scene.lights.tree_bin = no_index;
   Entry(lean, wave, i);
+}
+
+/// The same for Assumes::mesh_centres.
+SUNDOG_HD void mesh_centre_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  RenderView lean = view;
+  lean.pass_group = PassGroup::Centre;
+  lean.mode = RenderMode::PathTrace;
+  lean.scene.media = {};
+  lean.scene.has_isosurfaces = false;
+  pass_entry(lean, wave, i);
 }
 
 /// `MinBlocks` resident blocks a multiprocessor cap the registers.
@@ -64,6 +77,8 @@ struct KernelRows {
 // clang-format off
 using KernelTable = KernelRows<
   KernelRow<Stage::Generate,          Assumes::nothing,      KernelFile::Path,       1, generate_entry>,
+  KernelRow<Stage::Camera,            Assumes::plain_tree,   KernelFile::Path,       7, camera_entry<true>>,
+  KernelRow<Stage::Camera,            Assumes::nothing,      KernelFile::Path,       5, camera_entry<false>>,
   KernelRow<Stage::Collide,           Assumes::plain_media,  KernelFile::Path,       5, collide_entry<Media::Plain>>,
   KernelRow<Stage::Collide,           Assumes::nothing,      KernelFile::Volume,     4, collide_entry<>>,
   KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic, KernelFile::Path, 5,
@@ -78,7 +93,9 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Deliver,           Assumes::plain_media,  KernelFile::Path,       5, deliver_entry<true, Media::Plain>>,
   KernelRow<Stage::Deliver,           Assumes::nothing,      KernelFile::Volume,     4, deliver_entry<true>>,
   KernelRow<Stage::Finish,            Assumes::plain_media | Assumes::classic, KernelFile::Path, 1,
-            with_classic_tier<finish_entry>>,
+            with_classic_tier<finish_entry<ShadingTier::Classic>>>,
+  KernelRow<Stage::Finish,            Assumes::plain_media | Assumes::metal_rough, KernelFile::Principled, 1,
+            finish_entry<ShadingTier::MetalRough>>,
   KernelRow<Stage::TraceIsosurfaces,  Assumes::nothing,      KernelFile::Volume,     4, isosurface_entry>,
   KernelRow<Stage::ShadowIsosurfaces, Assumes::nothing,      KernelFile::Volume,     4, isosurface_shadow_entry>,
   KernelRow<Stage::March,             Assumes::lone_march,   KernelFile::Volume,     5, march_entry<true>>,
@@ -89,6 +106,7 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Inspect,           Assumes::nothing,      KernelFile::Volume,     4, inspect_entry<false>>,
   KernelRow<Stage::Coverage,          Assumes::nothing,      KernelFile::Path,       4, coverage_entry>,
   KernelRow<Stage::EstimateNoise,     Assumes::nothing,      KernelFile::Path,       1, noise_entry>,
+  KernelRow<Stage::Passes,            Assumes::mesh_centres, KernelFile::Pass,       5, mesh_centre_entry>,
   KernelRow<Stage::Passes,            Assumes::nothing,      KernelFile::Pass,       3, pass_entry>>;
 // clang-format on
 

@@ -1,4 +1,4 @@
-// The passes' stage. It runs once an image, so it has one build for all scenes, and no checked one.
+// The passes' stage. It runs once an image, so it has few builds, and no checked one.
 #include "renderer/cuda/entry_kernel.h"
 
 namespace sundog {

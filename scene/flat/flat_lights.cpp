@@ -116,23 +116,33 @@ class LightList {
     add(light, average(source.intensity) * solid_angle);
   }
 
+  /// Most of an emissive texture is black, so only the primitives that shine become lights.
   void add_emitter(const Emitter& emitter, bool is_two_sided, const std::vector<float>& brightness) {
-    const size_t first = lights_.size(), count = brightness.size();
+    std::vector<uint32_t> shining;
+    const size_t first = lights_.size(), first_primitive = primitive_lights_.size();
+    primitive_lights_.resize(first_primitive + brightness.size(), no_index);
+    for (uint32_t i = 0; i < brightness.size(); ++i) {
+      if (!(brightness[i] > 0)) continue;
+      primitive_lights_[first_primitive + i] = static_cast<uint32_t>(first + shining.size());
+      shining.push_back(i);
+    }
+    const size_t count = shining.size();
     lights_.resize(first + count);
     weights_.resize(first + count);
     are_two_sided_.resize(first + count, is_two_sided);
     const auto write = [&](size_t i) {
-      const Leaf leaf = placed_leaf(emitter.primitives->leaves[i], emitter);
+      const Leaf leaf = placed_leaf(emitter.primitives->leaves[shining[i]], emitter);
       Light& light = lights_[first + i];
       light.kind = leaf.flags() & LeafFlag::sphere ? Light::Kind::Sphere : Light::Kind::Triangle;
       light.leaf = leaf;
       light.number_offset = emitter.number_offset;
-      weights_[first + i] = (is_two_sided ? 2.0 : 1.0) * pi * brightness[i] * area(leaf);
+      weights_[first + i] = (is_two_sided ? 2.0 : 1.0) * pi * brightness[shining[i]] * area(leaf);
     };
     parallel_for(count, write, lamp_grain);
   }
 
   uint32_t size() const { return static_cast<uint32_t>(lights_.size()); }
+  size_t primitives() const { return primitive_lights_.size(); }
 
   /// Over the lights from `first` on.
   LightTree build_tree(uint32_t first) const {
@@ -156,11 +166,12 @@ class LightList {
       weights_.resize(tree_bin + 1);
       key = min(key, tree_bin);
     }
-    return {std::move(lights_), make_cdf(weights_), at_infinity, key, std::move(tree)};
+    return {std::move(lights_), std::move(primitive_lights_), make_cdf(weights_), at_infinity, key, std::move(tree)};
   }
 
  private:
   std::vector<Light> lights_;
+  std::vector<uint32_t> primitive_lights_;
   std::vector<double> weights_;
   std::vector<bool> are_two_sided_;
 };
@@ -188,7 +199,7 @@ LightSources light_sources_of(const Scene& scene, const FlatGeometry& geometry, 
 }
 
 void FlatLights::number(std::span<ShapeRecord> shapes) const {
-  auto end = static_cast<uint32_t>(lights.size());
+  auto end = static_cast<uint32_t>(primitive_lights.size());
   for (size_t i = sources.emitters.size(); i-- > 0;) {
     const Emitter& emitter = sources.emitters[i];
     end -= static_cast<uint32_t>(emitter.primitives->leaves.size());
@@ -215,8 +226,9 @@ std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
     list.add_emitter(sources.emitters[i], sources.emissions[i].is_two_sided, *brightness[i]);
 
   const LightChoice choice = sources.choice;
-  const bool wants_tree = choice == LightChoice::Tree ||
-                          (choice == LightChoice::Automatic && list.size() - first_lamp > max_lamps_without_tree);
+  const bool wants_tree =
+      choice == LightChoice::Tree ||
+      (choice == LightChoice::Automatic && sources.points.size() + list.primitives() > max_lamps_without_tree);
   // A part of the table is shared by the square root of power, so that a faint light nearby is still found.
   const auto flat = std::make_shared<FlatLights>(list.finish(at_infinity, choice == LightChoice::Power ? 0 : 0.25,
                                                              wants_tree ? list.build_tree(first_lamp) : LightTree{}));

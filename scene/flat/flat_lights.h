@@ -40,6 +40,7 @@ LightSources light_sources_of(const Scene& scene, const FlatGeometry& geometry, 
 /// The emitters come last.
 struct FlatLights {
   std::vector<Light> lights;
+  std::vector<uint32_t> primitive_lights;
   std::vector<float> cdf;
   uint32_t at_infinity = 0, key = 0;
   LightTree tree;
@@ -51,7 +52,9 @@ struct FlatLights {
 
   LightsView view(Memory& memory, const EnvironmentView& environment) const {
     const uint32_t tree_bin = tree.nodes.empty() ? no_index : static_cast<uint32_t>(cdf.size()) - 2;
-    return {memory.share(lights), {memory.share(cdf)}, at_infinity, environment, key, tree.view(memory), tree_bin};
+    return {
+        memory.share(lights),          {memory.share(cdf)}, at_infinity, environment, key, tree.view(memory), tree_bin,
+        memory.share(primitive_lights)};
   }
 };
 

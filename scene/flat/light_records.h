@@ -40,7 +40,8 @@ struct LightsView {
   EnvironmentView environment;
   uint32_t key = 0;  ///< The bin of the brightest light.
   LightTreeView tree;
-  uint32_t tree_bin = no_index;  ///< Also the number of the tree's first lamp.
+  uint32_t tree_bin = no_index;           ///< Also the number of the tree's first lamp.
+  Span<const uint32_t> primitive_lights;  ///< For all the emitters' primitives. A dark one has no_index.
 
   SUNDOG_HD bool has_tree() const { return tree_bin != no_index; }
 

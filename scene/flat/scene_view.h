@@ -16,7 +16,7 @@ constexpr uint32_t max_media = 0xffff;
 
 struct ShapeRecord {
   Appearance appearance;
-  /// Primitive n of this shape is light n + light_offset, modulo 2^32.
+  /// Primitive n of this shape is at n + light_offset in the primitive_lights, modulo 2^32.
   uint32_t light_offset = 0;
   bool has_normals = false, has_uvs = false, has_colors = false;
   Frame sphere_axes{};  ///< Orient a sphere's texture; z is the pole.

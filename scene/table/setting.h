@@ -148,7 +148,8 @@ class Overrides {
 
   void set(std::string_view name, const std::string& text) { set_setting(*this, name, text); }
   void apply(T& target) const {
-    for (const auto& [name, text] : given_) set_setting(target, name, text);
+    const SettingTable table = given_.empty() ? SettingTable() : settings_of(target);
+    for (const auto& [name, text] : given_) find_setting(table, name).set(text);
   }
 
   Overrides only(std::initializer_list<std::string_view> names) const {
@@ -173,7 +174,7 @@ class Overrides {
   template <class Member>
   bool has(Member T::* member) const {
     T probe;
-    return is_given(settings_of(probe), &(probe.*member));
+    return !given_.empty() && is_given(settings_of(probe), &(probe.*member));
   }
 
   /// T's rows, which also note what is given.

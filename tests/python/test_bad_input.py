@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import CUBE, CUBE_FACES, moved
 
 import sundog
+from samples import CUBE, CUBE_FACES, moved
 from sundog import Cameras, Material
 
 CAMERA = Cameras.orbit(size=8)

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 import pytest
-from samples import CUBE, CUBE_FACES, first, moved, read_pfm, write_cubes, write_scene
 
 import sundog
+from samples import CUBE, CUBE_FACES, first, moved, read_pfm, write_cubes, write_scene
 
 SIZE = (96, 64)
 K = np.array([[80, 0, 41.3], [0, 85, 36.9], [0, 0, 1]])

@@ -10,9 +10,9 @@ import numpy as np
 import pycolmap
 import pytest
 from pycocotools.coco import COCO
-from samples import read_json, write_cubes, write_scene
 
 import sundog
+from samples import read_json, write_cubes, write_scene
 
 SMALL = "--spp 2 --size 48x32"
 
@@ -203,3 +203,33 @@ def test_a_new_dataset_has_one_look_and_an_old_one_keeps_its_own(batch, command,
 )
 def test_options_that_do_not_go_together_are_refused(command, flags):
     assert flags.split()[0] in command(f"batch in -o out {flags}", status=2)
+
+
+def test_the_joined_coco_file_has_only_the_current_version_of_a_model(batch, command):
+    for label in ("duck", "bird"):
+        Path("list.json").write_text(json.dumps({"file": "in/cubes.obj", "label": label, "aov": ["object_id"]}) + "\n")
+        messages = command(f"batch list.json -o out {SMALL} --views 2 --export coco")
+    assert "left out of coco.json" in messages
+    coco = COCO("out/coco.json")
+    assert [category["name"] for category in coco.cats.values()] == ["bird"] and len(coco.imgs) == 2
+
+
+def test_a_list_with_one_angle_has_square_pixels_and_keeps_its_names(batch, command):
+    pose = np.eye(4)
+    pose[2, 3] = 3
+    for name, matrix in (("nerf.json", pose), ("transposed.json", pose.T)):
+        frames = [{"file_path": "./train/r_7", "transform_matrix": matrix.tolist()}]
+        Path(name).write_text(json.dumps({"camera_angle_x": np.pi / 2, "frames": frames}))
+    cameras = sundog.Cameras.load("nerf.json", size=(64, 32))
+    assert np.allclose(cameras.K[0].diagonal(), [32, 32, 1]) and cameras.image_names == ["./train/r_7"]
+    (folder,) = batch(f"{SMALL} --cameras nerf.json")
+    written = read_json(folder / "transforms.json")
+    assert np.allclose([written["fl_x"], written["fl_y"]], 24) and written["frames"][0]["source_image"] == "./train/r_7"
+    assert "last column" in command("batch in -o other --cameras transposed.json", status=1)
+
+
+def test_a_product_is_lit_alike_in_every_view(batch):
+    write_scene("ball.json", objects=[{"shape": "sphere", "material": {"type": "conductor"}}])
+    (folder,) = batch("--look product --azimuth 0,110 --size 24x24 --spp 64", models="ball.json")
+    front, side = (cv2.imread(str(folder / name)).astype(float) for name in ("000.png", "001.png"))
+    assert np.abs(front - side).mean() < 1.5

@@ -35,7 +35,7 @@ def test_python_examples_run(page, named_files):
     code = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
     code = re.sub(r"range\(1000\)", "range(2)", re.sub(r"spp=\d+", "spp=1", code))
     if not importlib.util.find_spec("torch"):  # NumPy has the few names that the examples use
-        code = code.replace("import torch", "import numpy as torch").replace(", device=scene.device", "")
+        code = code.replace(" torch\n", " numpy as torch\n").replace(", device=scene.device", "")
     subprocess.run([sys.executable, "-W", "error", "-c", code], check=True)
 
 

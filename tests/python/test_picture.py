@@ -8,6 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+
+import sundog
 from samples import (
     CUBE,
     CUBE_FACES,
@@ -21,8 +23,6 @@ from samples import (
     write_cubes,
     write_scene,
 )
-
-import sundog
 from sundog import Cameras, Material
 
 ABOVE = Cameras.look_at([0, 9, 0], up=[0, 0, -1], ortho=0.02, size=4)

@@ -2,14 +2,16 @@
 
 import gc
 import json
+import pickle
+import weakref
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from samples import CUBE, CUBE_FACES, FLOOR, QUAD, QUAD_FACES, QUAD_UV, first, moved, read_pfm, write_cubes
 
 import sundog
+from samples import CUBE, CUBE_FACES, FLOOR, QUAD, QUAD_FACES, QUAD_UV, first, moved, read_pfm, write_cubes
 
 FRONT = sundog.Cameras.look_at([0, 0, 4], ortho=2, size=8)
 AROUND = sundog.Cameras.orbit([10, 100, 200], 25, 5, (40, 30))
@@ -219,3 +221,58 @@ def test_several_frames_are_numbered(scene):
     frames = scene.render(AROUND, spp=1, passes=["depth"], depth_format="npy")
     frames.save("a.png"), frames.save("b_##.jpg")
     assert Path("b_02.jpg").exists() and (np.load("a.0001.depth.npy") == np.asarray(frames["depth"])[1]).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"look": "product", "azimuth": 150}, {"env": "studio"}], ids=str)
+@pytest.mark.parametrize("name", ["Fox/glTF-Binary/Fox.glb", "Duck/glTF-Binary/Duck.glb"])
+def test_a_framed_scene_is_lit_and_saved_as_the_command_line_renders_it(scene, device, data, name, options):
+    options = options | {"size": 24, "spp": 2}
+    expected = np.asarray(sundog.render(data / "gltf" / name, device=device, **options).rgb)
+    scene.remove(scene.add(data / "gltf/ToyCar/glTF/ToyCar.gltf"))  # which has a camera
+    scene.add(data / "gltf" / name)
+    fixed = sundog.Cameras.orbit(30, 10, 200, 8)
+    before = scene.render(fixed, spp=1).rgb
+    np.testing.assert_array_equal(scene.render(**options).rgb, expected)
+    assert (scene.render(fixed, spp=1).rgb == before).all()
+    scene.save("saved.json", **options)
+    assert np.abs(sundog.render("saved.json", device=device).rgb - expected).mean() < 1e-4
+
+
+def test_results_are_masks_and_parts_are_pickled(scene):
+    texture = np.zeros((2, 2, 3))
+    material = sundog.Material(texture, unlit=True)
+    texture[:] = 1
+    material, cameras = pickle.loads(pickle.dumps((material, sundog.Cameras.look_at([0, 0, 4], size=8, fisheye=90))))
+    mesh = scene.add_mesh([[-1, -1, 0], [1, -1, 0], [0, 1, 0]], [[0, 1, 2]], material=material)
+    scene.environment = 1
+    frames = scene.render(cameras, spp=4, passes=(name for name in ["depth"]))
+    assert "depth" in frames and "normal" not in frames
+    mask = frames["object_id"] == mesh.id
+    assert mask.shape == (1, 8, 8) and 0 < mask.sum() < 64
+    assert np.asarray(frames.rgb)[mask].mean() < 0.7
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(frames["depth"])) > 0, mask)
+
+
+def test_a_scene_is_freed_as_soon_as_it_is_dropped(device):
+    scene = sundog.Scene(device)
+    mesh = scene.add_mesh(np.eye(3), [[0, 1, 2]], colors=np.full((3, 4), 255, np.uint8))
+    alive = weakref.ref(scene)
+    del scene
+    assert alive() is None
+    with pytest.raises(ValueError, match="gone"):
+        mesh.pose = np.eye(4)
+
+
+def test_lights_are_listed_and_moved_in_any_form(scene, device, command):
+    scene.add("builtin:spheres")
+    small = {"size": 16, "spp": 2}
+    command(f"render builtin:spheres --size 16x16 --spp 2 --light 30,30 --light 90,20 --device {device} -o a.pfm")
+    for lights in (["30,30", "90,20"], [[30, 30], [90, 20]]):
+        sundog.render("builtin:spheres", device=device, light=lights, **small).save("b.pfm")
+        assert Path("a.pfm").read_bytes() == Path("b.pfm").read_bytes()
+    pose = np.eye(4)
+    pose[2, 3] = 3
+    light = scene.add(sundog.AreaLight(position=[0, 0, 3], target=[0, 0, 0], intensity=50, visible=False))
+    aimed = scene.render(**small).rgb
+    light.pose = pose
+    np.testing.assert_allclose(scene.render(**small).rgb, aimed, atol=1e-5)

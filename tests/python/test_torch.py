@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from samples import CUBE, CUBE_FACES, moved
 
 import sundog
+from samples import CUBE, CUBE_FACES, moved
 
 torch = pytest.importorskip("torch")
 FRONT = sundog.Cameras.look_at([0, 0, 4], ortho=0.5, size=4)

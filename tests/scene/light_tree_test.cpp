@@ -159,9 +159,8 @@ TEST(EmitterBrightness, IsZeroOnlyWhereThereIsNoLight) {
     }
     for (uint32_t i = 0; i < emitters.size(); ++i) {
       ++(brightness[i] > 0 ? lit : black);
-      if (!view.lights.tree.empty()) {
-        ASSERT_EQ(view.lights.probability(i, {}) > 0, brightness[i] > 0);
-      }
+      const uint32_t light = view.lights.primitive_lights[i];
+      ASSERT_EQ(light != no_index && view.lights.probability(light, {}) > 0, brightness[i] > 0);
       for (int probe = 0; probe < 100 && brightness[i] == 0; ++probe) {
         const Vec3 weights = probe < 3 ? unit_vector(probe) : sample_triangle(random.pair());
         ASSERT_TRUE(is_black(emitted(view, surface_on_leaf(view, emitters[i], weights, random.direction()), {})))

@@ -14,9 +14,11 @@ struct View {
   std::vector<double> distortion;  ///< None, or OpenCV's 4, 5, 8 or 12 coefficients.
   double fisheye_degrees = 0;
   bool is_panorama = false;
+  std::string image_name;  ///< As a file of cameras has it.
 
-  /// From a transforms.json, or from the folder of a COLMAP model.
-  static std::vector<View> read(const std::filesystem::path& path, std::vector<std::string>& warnings);
+  /// From a transforms.json, or from the folder of a COLMAP model. The size serves where the file tells none.
+  static std::vector<View> read(const std::filesystem::path& path, std::vector<std::string>& warnings,
+                                int columns = 512, int rows = 512);
 
   /// As in OpenCV, where a camera's x is right, its y down and its z forward.
   Pose world_to_camera() const;
