@@ -122,7 +122,8 @@ def render(program: str, words: list[str]) -> Rendering:
 
 
 def difference(old: Rendering, new: Rendering) -> str:
-    names = sorted(name for name in old.files | new.files if old.files.get(name) != new.files.get(name))
+    """A later release may write more files."""
+    names = sorted(name for name in old.files if old.files[name] != new.files.get(name))
     return old.error or new.error or ", ".join(names)
 
 

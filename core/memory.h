@@ -56,9 +56,13 @@ class Memory {
   /// As copy(), but the CPU reads `values` where they are, so they must outlive the view.
   template <class T>
   Span<const T> share(const std::vector<T>& values) {
-    bytes_ += values.size() * sizeof(T);
-    if (is_host() || values.empty()) return {values.data(), values.size()};
-    return {static_cast<const T*>(share_bytes(values.data(), values.size() * sizeof(T))), values.size()};
+    return share(Span<const T>{values.data(), values.size()});
+  }
+  template <class T>
+  Span<const T> share(Span<const T> values) {
+    bytes_ += values.size * sizeof(T);
+    if (is_host() || values.empty()) return values;
+    return {static_cast<const T*>(share_bytes(values.data, values.size * sizeof(T))), values.size};
   }
 
   /// The block itself, which this memory then keeps alive, or a copy if it is on the other kind of processor.

@@ -123,8 +123,10 @@ void Accumulation::restore(const FilmState& film) {
   list_running_pixels();
 }
 
-uint64_t Accumulation::run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress) {
+uint64_t Accumulation::run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress,
+                           const BesideLastPaths& beside) {
   PathSource source(end, on_progress, first);
+  source.beside_last_paths = beside;
   std::atomic<uint64_t> rays = 0;
   const auto run_wave = [&](size_t i) {
     rays += shadows_per_path_ > 0 ? run_wavefront(backend_, *memory_, view_, waves_[i], source, pace_)
@@ -140,18 +142,20 @@ uint64_t Accumulation::run(uint64_t first, uint64_t end, const std::function<boo
   return source.started();
 }
 
-void Accumulation::run_to(uint32_t samples, const std::function<bool(double)>& on_progress) {
+void Accumulation::run_to(uint32_t samples, const std::function<bool(double)>& on_progress,
+                          const BesideLastPaths& beside) {
   if (noise_ == 0) {
-    paths_ = run(paths_, pixels() * samples, on_progress);
+    paths_ = run(paths_, pixels() * samples, on_progress, beside);
     return;
   }
   const uint64_t running = places_.size();
   const auto index = static_cast<uint64_t>(std::ranges::lower_bound(places_, paths_ % pixels()) - places_.begin());
-  const uint64_t next = run(paths_ / pixels() * running + index, running * samples, on_progress);
+  const uint64_t next = run(paths_ / pixels() * running + index, running * samples, on_progress, beside);
   paths_ = next / running * pixels() + (next % running == 0 ? 0 : places_[next % running]);
 }
 
-void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>& on_progress) {
+void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>& on_progress,
+                             const BesideLastPaths& beside) {
   const double first = view_.film.first_sample;
   while (!has_reached(samples)) {
     if (noise_ > 0 && places_.empty()) {
@@ -161,9 +165,12 @@ void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>
     const uint32_t round_end = noise_ > 0 ? round_of_sample(static_cast<uint32_t>(paths_ / pixels())).end : UINT32_MAX;
     const uint32_t end = min(samples, round_end);
     bool goes_on = true;
-    run_to(end, [&](double share) {
-      return goes_on = !on_progress || on_progress(max(share * end - first, 0.0) / (samples - first));
-    });
+    run_to(
+        end,
+        [&](double share) {
+          return goes_on = !on_progress || on_progress(max(share * end - first, 0.0) / (samples - first));
+        },
+        beside);
     if (has_reached(round_end)) stop_quiet_pixels();
     if (!goes_on) return;
   }

@@ -28,7 +28,8 @@ class Accumulation {
 
   /// Renders the samples before number `samples`, or until on_progress(share of them that was started) returns false.
   /// No path is then under way, so the film can be saved and the call made again.
-  void render_to(uint32_t samples, const std::function<bool(double)>& on_progress = {});
+  void render_to(uint32_t samples, const std::function<bool(double)>& on_progress = {},
+                 const BesideLastPaths& beside = {});
   bool has_reached(uint32_t samples) const { return paths_ >= pixels() * samples; }
 
   /// The mean of each pixel's samples, and its alpha if the settings have one. Waits for it.
@@ -51,9 +52,10 @@ class Accumulation {
   FilmView allocate(const RenderSettings& settings);
   Span<int64_t> plane(FilmPlane which) const;
   /// Runs the numbers [first, end) of the view's running pixels, and returns the first that was not started.
-  uint64_t run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress);
+  uint64_t run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress,
+               const BesideLastPaths& beside);
   /// The same for the image's own path numbers, up to a sample.
-  void run_to(uint32_t samples, const std::function<bool(double)>& on_progress);
+  void run_to(uint32_t samples, const std::function<bool(double)>& on_progress, const BesideLastPaths& beside);
   void stop_quiet_pixels();
   void list_running_pixels();
 

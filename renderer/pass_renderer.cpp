@@ -4,10 +4,12 @@
 
 namespace sundog {
 
-void render_passes(Backend& backend, RenderView view, const PassPlanes& planes) {
+void render_passes(Backend& backend, RenderView view, const PassPlanes& planes, SideQueue* side) {
   view.passes = planes;
   const auto run = [&](size_t begin, size_t end) {
-    backend.run(Stage::Passes, view, {.first_new_number = begin}, static_cast<uint32_t>(end - begin));
+    const Wavefront wave{.first_new_number = begin};
+    const auto count = static_cast<uint32_t>(end - begin);
+    side != nullptr ? side->run(Stage::Passes, view, wave, count) : backend.run(Stage::Passes, view, wave, count);
   };
   for (const PassGroup group : {PassGroup::Centre, PassGroup::Filtered, PassGroup::Guides}) {
     bool is_wanted = group == PassGroup::Guides && !planes.guide_albedo.empty();
@@ -23,7 +25,7 @@ void render_passes(Backend& backend, RenderView view, const PassPlanes& planes) 
       parallel_ranges(pixels, 64, run);
     }
   }
-  backend.wait();
+  if (side == nullptr) backend.wait();
 }
 
 }  // namespace sundog

@@ -70,9 +70,10 @@ struct Wavefront {
   Span<Hit> hits;
   ShadowQueue shadows;
   Counters* counters = nullptr;
-  /// The generating stage puts this path number in this slot, and the following ones up to the end of the queue.
+  /// New paths take the numbers from this one on, and go to the slots from that one on.
   uint64_t first_new_number = 0;
   uint32_t first_new_slot = 0, new_count = 0;
+  bool has_camera_paths = false;  ///< Stage::Camera makes them instead, and only the counters tell how many it kept.
   Counters* earlier_counters = nullptr;  ///< The last round's, whose shadow rays may still be under way.
   /// Written by Stage::Group: each path's group with its place there, and then the paths group by group.
   Span<uint32_t> group_marks, shading_order;

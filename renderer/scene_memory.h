@@ -39,12 +39,11 @@ class SceneMemory final : public Memory {
   void* allocate_bytes(size_t bytes) override { return only_counts_ ? nullptr : own_->allocate<std::byte>(bytes).data; }
 
   const void* share_bytes(const void* values, size_t bytes) override {
-    Block<std::byte>& block = inherit(&SceneMemory::shared_, {values, bytes});
+    Block<const std::byte>& block = inherit(&SceneMemory::shared_, {values, bytes});
     reused_bytes_ += block.memory ? bytes : 0;
     if (block.memory || only_counts_) return block.values.data;
     block.memory = backend_.make_memory();
-    block.values = block.memory->allocate<std::byte>(bytes);
-    block.memory->upload(block.values.data, values, bytes);
+    block.values = block.memory->share(Span{static_cast<const std::byte*>(values), bytes});
     return block.values.data;
   }
 
@@ -65,7 +64,7 @@ class SceneMemory final : public Memory {
   const SceneMemory* earlier_;
   std::unique_ptr<Memory> own_;
   bool only_counts_;
-  std::map<std::pair<const void*, size_t>, Block<std::byte>> shared_;
+  std::map<std::pair<const void*, size_t>, Block<const std::byte>> shared_;
   std::map<std::tuple<const void*, SamplerRequest::Edge, SamplerRequest::Edge>, Sampler> samplers_;
   size_t reused_bytes_ = 0;
 };

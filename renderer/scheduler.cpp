@@ -8,7 +8,7 @@ namespace sundog {
 namespace {
 
 /// The finishing stage takes over once no new paths come and this share of the device's capacity is left.
-constexpr uint32_t finishing_divisor = 64;
+constexpr uint32_t finishing_divisor = 32;
 /// That share of the capacity still gives each multiprocessor a thousand threads: fewer would take no less time.
 constexpr uint32_t least_launch_divisor = 32;
 constexpr double max_launch_growth = 4;
@@ -35,15 +35,13 @@ class GroupingRule {
   uint32_t least_paths_, pause_ = 0;
 };
 
-bool casts_shadows(Stage stage) {
-  return stage == Stage::March || stage == Stage::Coverage || stage == Stage::Shade || stage == Stage::Finish;
-}
+bool casts_shadows(Stage stage) { return stage == Stage::March || stage == Stage::Coverage || stage == Stage::Shade; }
 
 /// The stages of one bounce.
-std::vector<Stage> round_stages(const RenderView& view) {
+std::vector<Stage> round_stages(const RenderView& view, bool uses_camera_stage) {
   const bool marches = view.mode == RenderMode::March && view.scene.has_media();
   const bool has_isosurfaces = view.traces_isosurfaces();
-  if (has_camera_stage(view)) return {Stage::Trace, Stage::Camera, Stage::Shade, Stage::TraceShadows, Stage::Deliver};
+  if (uses_camera_stage) return {Stage::Trace, Stage::Camera, Stage::Shade, Stage::TraceShadows, Stage::Deliver};
   std::vector<Stage> stages{Stage::Generate};
   if (view.traces_surfaces()) stages.push_back(Stage::Trace);
   if (has_isosurfaces) stages.push_back(Stage::TraceIsosurfaces);
@@ -84,7 +82,8 @@ void prepare_stages(Backend& backend, const RenderView& view) {
     backend.prepare(Stage::Inspect, view);
     return;
   }
-  for (const Stage stage : round_stages(view)) backend.prepare(stage, view);
+  if (has_camera_stage(view)) backend.prepare(Stage::Camera, view);
+  for (const Stage stage : round_stages(view, false)) backend.prepare(stage, view);
   if (can_finish(view)) backend.prepare(Stage::Finish, view);
 }
 
@@ -106,7 +105,7 @@ uint64_t run_inspection(Backend& backend, Memory& memory, const RenderView& view
 
 uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view, Wavefront wave, PathSource& source,
                        LaunchPace& pace) {
-  const std::vector<Stage> stages = round_stages(view);
+  wave.has_camera_paths = has_camera_stage(view);
   // The counts are final once a round is shaded. Its shadow rays then go aside, and keep the GPU busy while the host
   // reads those counts and launches the next round.
   const std::unique_ptr<SideQueue> side = wave.earlier_counters != nullptr ? backend.make_side_queue() : nullptr;
@@ -124,20 +123,23 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     const PathSource::Range fresh = source.take(room);
     wave.first_new_slot = live;
     wave.first_new_number = fresh.first;
+    wave.new_count = fresh.count;
     live += fresh.count;
     if (live == 0) break;
     wave.is_grouped = grouping.applies(live);
 
     const Stopwatch stopwatch;
     // The camera's stage appends its paths itself, after the others have been traced.
-    const uint32_t queued = has_camera_stage(view) ? wave.first_new_slot : live;
+    const uint32_t queued = wave.has_camera_paths ? wave.first_new_slot : live;
     Counters counters{.paths = queued};
     memory.upload(wave.counters, &counters, sizeof(counters));
     if (fresh.count == 0 && room > 0 && can_finish(view) && backend.has_finishing_stage() &&
         live <= backend.preferred_capacity() / finishing_divisor) {
       run(Stage::Finish, live);
+      if (side && source.beside_last_paths) source.beside_last_paths(*side);
+      if (side) side->join();  // before its counters are used again
     } else {
-      for (const Stage stage : stages)
+      for (const Stage stage : round_stages(view, wave.has_camera_paths))
         run(stage, reads_shadow_queue(stage)         ? live * wave.shadows_per_path()
                    : queue_of(stage) != Reads::Paths ? fresh.count
                    : stage == Stage::Trace           ? queued
@@ -146,7 +148,9 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     }
     memory.download(&counters, wave.counters, sizeof(counters));
     pace.record(live, stopwatch.seconds());
-    grouping.record(counters);
+    if (wave.first_new_slot > 0 || !wave.has_camera_paths) grouping.record(counters);
+    // Indoors nearly all camera rays hit, and the persistent tracing kernel is quicker.
+    if (counters.paths - queued > fresh.count - fresh.count / 8) wave.has_camera_paths = false;
     rays += counters.shadows + static_cast<uint64_t>(counters.finishing_rays);
     live = counters.survivors;
     std::swap(wave.current, wave.next);

@@ -8,6 +8,8 @@
 
 namespace sundog {
 
+using BesideLastPaths = std::function<void(SideQueue&)>;
+
 /// Hands out path numbers in order. Every path that is handed out gets finished, so a render that stops early has
 /// rendered exactly the first started() of them.
 class PathSource {
@@ -16,6 +18,9 @@ class PathSource {
     uint64_t first;
     uint32_t count;
   };
+
+  /// Is given a queue whenever the last paths leave a GPU nearly idle.
+  BesideLastPaths beside_last_paths;
 
   PathSource(uint64_t total, std::function<bool(double)> on_progress, uint64_t first = 0)
       : total_(total), next_(first), on_progress_(std::move(on_progress)) {}

@@ -81,13 +81,26 @@ constexpr std::string_view stage_activity(Stage stage) { return stage_facts[stat
 
 /// `bound` is what the host knows.
 SUNDOG_HD uint32_t entry_count(Reads queue, const Wavefront& wave, uint32_t bound) {
-  return queue == Reads::Shadows ? wave.counters->shadows : queue == Reads::Paths ? wave.counters->paths : bound;
+  return queue == Reads::Shadows                          ? wave.counters->shadows
+         : queue == Reads::Paths && wave.has_camera_paths ? wave.counters->paths
+                                                          : bound;
+}
+
+/// The number of the camera stage's i-th path. Several samples of a pixel go side by side, since they meet the same
+/// nodes and texels.
+SUNDOG_HD uint64_t new_path_number(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  const uint32_t pixels = view.running_pixels(), together = clamp(wave.new_count / pixels, 1U, 16U),
+                 run = together * pixels;
+  const uint32_t within = i % run, start = i - within;
+  return wave.first_new_number +
+         (wave.new_count - start < run ? i : start + within % together * pixels + within / together);
 }
 
 /// For the checked build to blame.
 SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefront& wave, uint32_t i) {
   if (!is_checked_build || queue == Reads::Image) return no_pixel;
-  if (queue == Reads::Numbers) return pixel_of_path(view, wave.first_new_number + i);
+  if (queue == Reads::Numbers)
+    return pixel_of_path(view, wave.has_camera_paths ? new_path_number(view, wave, i) : wave.first_new_number + i);
   if (queue == Reads::NewPaths) i += wave.first_new_slot;
   const Span<Payload> payloads = queue == Reads::Shadows ? wave.shadows.lights : wave.current.throughputs;
   return i < payloads.size ? payloads.data[i].pixel % max(view.film_pixels(), 1U) : no_pixel;
@@ -153,7 +166,7 @@ inline bool has_camera_stage(const RenderView& view) { return has_only_meshes(vi
 template <bool Plain>
 SUNDOG_HD void camera_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const SceneView& scene = view.scene;
-  PathState path = generate_path(view, wave.first_new_number + i);
+  PathState path = generate_path(view, new_path_number(view, wave, i));
   const Hit hit = traverse<Query::Closest, Plain>(scene.surfaces, path.ray(), {path.start.source},
                                                   AlphaFilter{&scene, &path.throughput.pixel});
   if (view.needs_coverage()) record_coverage(view, path, hit, [] { return false; });

@@ -66,15 +66,20 @@ DeviceFrames RenderSession::render(std::span<const Camera> cameras, const Render
     started_.reset();
     film_.restart(scene, cameras.subspan(first, count), settings);
     started_ = settings;
-    refine(settings.samples, [&](double share) {
+    const DeviceFrames part = frames.part(first, count);
+    bool has_passes = false;
+    const auto add_passes = [&](SideQueue* side) {
+      if (!std::exchange(has_passes, true)) sundog::render_passes(device_.backend(), film_.view(), part.passes, side);
+    };
+    const auto report = [&](double share) {
       const double done = static_cast<double>(first) + share * static_cast<double>(count);
       return goes_on = !progress || progress(done / static_cast<double>(cameras.size()));
-    });
+    };
+    refine(settings.samples, report, [&](SideQueue& side) { add_passes(&side); });
     total += std::exchange(figures_, {});
     std::ranges::fill(std::span(frames.samples).subspan(first, count), film_.samples());
-    const DeviceFrames part = frames.part(first, count);
     film_.resolve(part);
-    sundog::render_passes(device_.backend(), film_.view(), part.passes);
+    add_passes(nullptr);
   }
   started_.reset();
   figures_ = total;
@@ -106,10 +111,10 @@ Accumulation& RenderSession::film() {
   return film_;
 }
 
-void RenderSession::refine(uint32_t samples, const Progress& progress) {
+void RenderSession::refine(uint32_t samples, const Progress& progress, const BesideLastPaths& beside) {
   const uint64_t paths = film().traced_paths(), rays = film_.rays();
   const Stopwatch stopwatch;
-  film_.render_to(samples, progress);
+  film_.render_to(samples, progress, beside);
   figures_.sampling_seconds += stopwatch.seconds();
   figures_.paths += film_.traced_paths() - paths;
   figures_.rays += film_.rays() - rays;

@@ -43,7 +43,7 @@ class RenderSession {
   /// Starts one empty image, which can be refined, looked at and saved until the next commit or render.
   void restart(const Camera& camera, const RenderSettings& settings);
   /// Goes on until the image has so many samples a pixel. No path is under way when it returns.
-  void refine(uint32_t samples, const Progress& progress = {});
+  void refine(uint32_t samples, const Progress& progress = {}, const BesideLastPaths& beside = {});
   /// The image so far.
   DeviceFrames develop();
   DeviceFrames develop_with_passes();

@@ -44,7 +44,7 @@ def _as_flags(options: dict[str, Any]) -> _core.Options:
     if isinstance(flags.get("env"), Real):
         flags["env"] = [flags["env"]] * 3
     if flags.get("size") is not None and not isinstance(flags["size"], str):
-        flags["size"] = as_size(flags["size"])
+        flags["size"] = "{}x{}".format(*as_size(flags["size"]))
     return as_options(flags, are_flags=True)
 
 
@@ -301,7 +301,7 @@ class Scene:
             raise TypeError(f"cameras: expected sundog.Cameras, not {type(cameras).__name__}")
         if cameras is not None and len(cameras) == 0:
             raise ValueError("cameras: there are none")
-        settings = self._defaults | ({} if cameras is None else {"size": cameras.size}) | options
+        settings = self._defaults | ({} if cameras is None else {"size": "{}x{}".format(*cameras.size)}) | options
         lighting = _take(settings, _LIGHTING_OPTIONS)
         if (wanted := {name: repr(value) for name, value in lighting.items()}) != self._lighting:
             self._world.set_lighting(_as_flags(lighting))

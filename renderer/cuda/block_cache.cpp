@@ -18,6 +18,7 @@ struct CachedBlock {
   int gpu_index;
   void* block;
   size_t bytes;
+  bool may_be_in_use = true;  ///< By any stream, until the GPU has been waited for.
 };
 
 struct BlockCache {
@@ -48,14 +49,15 @@ void* take_gpu_block(int gpu_index, size_t bytes) {
     const auto found = std::ranges::find_if(
         cache.blocks, [&](const CachedBlock& own) { return own.gpu_index == gpu_index && own.bytes == size; });
     if (found != cache.blocks.end()) {
+      if (found->may_be_in_use) {
+        require_cuda(cudaDeviceSynchronize(), "finishing its work");
+        for (CachedBlock& own : cache.blocks) own.may_be_in_use &= own.gpu_index != gpu_index;
+      }
       block = found->block;
       cache.bytes -= size;
       cache.blocks.erase(found);
+      return block;
     }
-  }
-  if (block != nullptr) {
-    require_cuda(cudaDeviceSynchronize(), "finishing its work");  // any stream may still be reading the block
-    return block;
   }
   if (cudaMalloc(&block, size) == cudaSuccess) return block;
   cudaGetLastError();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <fstream>
+#include <mutex>
+#include <set>
 
 #include "core/error.h"
 #include "renderer/backend.h"
@@ -94,15 +96,26 @@ class DeviceMemory final : public Memory {
 
  protected:
   void* allocate_bytes(size_t bytes) override {
-    require_cuda(cudaSetDevice(device_), "selecting it");
-    void* const block = take_gpu_block(device_, bytes);
-    blocks_.emplace_back(block, bytes);
-    bytes_held += bytes;
-    require_cuda(cudaMemset(block, 0, bytes), "clearing memory");
+    void* const block = take(bytes);
+    clear(block, bytes);
+    return block;
+  }
+
+  const void* share_bytes(const void* values, size_t bytes) override {
+    void* const block = take(bytes);
+    upload(block, values, bytes);
     return block;
   }
 
  private:
+  void* take(size_t bytes) {
+    require_cuda(cudaSetDevice(device_), "selecting it");
+    void* const block = take_gpu_block(device_, bytes);
+    blocks_.emplace_back(block, bytes);
+    bytes_held += bytes;
+    return block;
+  }
+
   int device_;
   std::vector<std::pair<void*, size_t>> blocks_;
   std::vector<CudaSampler> samplers_;
@@ -255,7 +268,8 @@ class CudaBackend final : public Backend {
   void prepare(Stage stage, const RenderView& view) override {
     require_cuda(cudaSetDevice(index_), "selecting it");
     cudaFuncAttributes attributes{};
-    if (const StageKernel kernel = stage_kernel(stage, view))
+    const std::scoped_lock lock(mutex_);
+    if (const StageKernel kernel = stage_kernel(stage, view); kernel != nullptr && loaded_.insert(kernel).second)
       require_cuda(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)), "loading a kernel");
   }
 
@@ -282,6 +296,8 @@ class CudaBackend final : public Backend {
  private:
   int index_, driver_version_, has_watchdog_ = 0;
   cudaDeviceProp properties_{};
+  std::mutex mutex_;
+  std::set<StageKernel> loaded_;
   CudaStream side_stream_{nullptr, cudaStreamDestroy};
 };
 

@@ -155,6 +155,12 @@ class LightList {
     return build_light_tree(lamps);
   }
 
+  /// Whether the tree chooses just those of the lights from `first` on that have power.
+  bool suits(const LightTree& tree, uint32_t first) const {
+    return std::ranges::equal(std::span(weights_).subspan(first), tree.lamp_parents,
+                              [](double weight, uint32_t parent) { return (weight > 0) == (parent != no_index); });
+  }
+
   /// Power says nothing about how lights at infinity compare with the others, so each family gets half of the samples.
   FlatLights finish(uint32_t at_infinity, double by_roots, LightTree tree) {
     share_out(std::span(weights_).first(at_infinity), by_roots);
@@ -175,6 +181,31 @@ class LightList {
   std::vector<double> weights_;
   std::vector<bool> are_two_sided_;
 };
+
+bool lamps_move_as_one(const LightSources& sources) {
+  return sources.points.empty() && !sources.emitters.empty() &&
+         std::ranges::all_of(sources.emitters, [&](const Emitter& own) {
+           return own.to_world && own.to_world == sources.emitters.front().to_world;
+         });
+}
+
+/// Lamps that move as one have their tree in their own space, so that a new pose needs no new tree.
+LightTree choose_tree(const LightList& list, uint32_t first_lamp, const LightSources& sources,
+                      const std::vector<Brightness>& brightness, const FlatLights* earlier) {
+  if (!lamps_move_as_one(sources)) return list.build_tree(first_lamp);
+  LightTree tree;
+  if (earlier != nullptr && earlier->tree.to_tree != Affine{} && earlier->brightness == brightness &&
+      earlier->sources.emissions == sources.emissions) {
+    tree = earlier->tree;
+  } else {
+    LightList at_rest;
+    for (size_t i = 0; i < brightness.size(); ++i)
+      at_rest.add_emitter({sources.emitters[i].primitives}, sources.emissions[i].is_two_sided, *brightness[i]);
+    tree = at_rest.build_tree(0);
+  }
+  tree.to_tree = inverse(*sources.emitters.front().to_world).as<float>();
+  return list.suits(tree, first_lamp) ? tree : list.build_tree(first_lamp);
+}
 
 }  // namespace
 
@@ -230,8 +261,9 @@ std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
       choice == LightChoice::Tree ||
       (choice == LightChoice::Automatic && sources.points.size() + list.primitives() > max_lamps_without_tree);
   // A part of the table is shared by the square root of power, so that a faint light nearby is still found.
-  const auto flat = std::make_shared<FlatLights>(list.finish(at_infinity, choice == LightChoice::Power ? 0 : 0.25,
-                                                             wants_tree ? list.build_tree(first_lamp) : LightTree{}));
+  const auto flat = std::make_shared<FlatLights>(
+      list.finish(at_infinity, choice == LightChoice::Power ? 0 : 0.25,
+                  wants_tree ? choose_tree(list, first_lamp, sources, brightness, earlier.get()) : LightTree{}));
   flat->sources = std::move(sources);
   flat->brightness = std::move(brightness);
   return flat;

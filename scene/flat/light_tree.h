@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/random.h"
+#include "core/transform.h"
 
 namespace sundog {
 
@@ -91,6 +92,7 @@ struct LightTreeView {
   Span<const LightNode> nodes;  ///< The root is node 0.
   /// A parent's index times its width, plus the slot in it. The root and the lamps without power have no_index.
   Span<const uint32_t> node_parents, lamp_parents;
+  Affine to_tree;  ///< From the world.
 
   SUNDOG_HD bool empty() const { return nodes.empty(); }
 
@@ -98,6 +100,7 @@ struct LightTreeView {
   /// which a million lamps need more than it has, so the gaps are filled at random from `seed`. `gap` is the first:
   /// the distance between the values that `u` can have.
   SUNDOG_HD LampChoice sample(Vec3 from, float u, uint32_t seed, float gap = 0x1p-24f) const {
+    from = to_tree.point(from);
     uint32_t link = 0;
     float probability = 1;
     SUNDOG_NO_UNROLL
@@ -127,6 +130,7 @@ struct LightTreeView {
 
   /// Climbs from the lamp, so the next node's address does not wait for the work on this one.
   SUNDOG_HD float probability(Vec3 from, uint32_t lamp) const {
+    from = to_tree.point(from);
     uint32_t place = lamp_parents[lamp];
     float product = place == no_index ? 0 : 1;
     SUNDOG_NO_UNROLL

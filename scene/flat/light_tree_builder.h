@@ -20,9 +20,10 @@ struct Lamp {
 struct LightTree {
   std::vector<LightNode> nodes;
   std::vector<uint32_t> node_parents, lamp_parents;
+  Affine to_tree;
 
   LightTreeView view(Memory& memory) const {
-    return {memory.share(nodes), memory.share(node_parents), memory.share(lamp_parents)};
+    return {memory.share(nodes), memory.share(node_parents), memory.share(lamp_parents), to_tree};
   }
 };
 

@@ -276,3 +276,22 @@ def test_lights_are_listed_and_moved_in_any_form(scene, device, command):
     aimed = scene.render(**small).rgb
     light.pose = pose
     np.testing.assert_allclose(scene.render(**small).rgb, aimed, atol=1e-5)
+
+
+@pytest.mark.parametrize("scale", [(1, 1, 1), (-2, 0.5, 1)], ids=str)
+def test_many_lamps_that_move_as_one_light_as_they_would_standing_still(device, scale):
+    def floor_under(lamp_corners, poses):
+        scene = sundog.Scene(device)
+        scene.add_mesh([[-9, -3, 9], [9, -3, 9], [0, -3, -9]], [[0, 1, 2]], material=sundog.Material(type="diffuse"))
+        lamps = scene.add_mesh(lamp_corners, faces, material=sundog.Material(0, type="diffuse", emission=5))
+        for lamps.pose in poses:
+            frames = scene.render(sundog.Cameras.look_at([0, -2, 0], [0, -3, 0], 90, 2, up=[0, 0, 1]), spp=65536)
+        return np.asarray(frames.rgb)
+
+    corners = np.random.default_rng(3).uniform(-0.5, 0.5, (120, 3))
+    faces = np.arange(120).reshape(-1, 3)
+    pose = np.eye(4)
+    pose[:3] = np.array([[0, -1, 0, 1], [1, 0, 0, 0.5], [0, 0, 1, 0]]) * [*scale, 1]
+    moved = floor_under(corners, [np.eye(4), pose @ pose, pose])
+    faces = faces[:, :: int(np.sign(scale[0]))]
+    np.testing.assert_allclose(moved, floor_under(corners @ pose[:3, :3].T + pose[:3, 3], [np.eye(4)]), rtol=0.03)
