@@ -40,9 +40,8 @@ for wheel in "$work"/repaired/*.whl; do
   rm -rf "$work/unpacked"
   "$tools/wheel" unpack --dest "$work/unpacked" "$wheel" >/dev/null
   info=("$work"/unpacked/*/*.dist-info)
-  for package in $(grep -o 'pkg:deb/[^@]*' "${info[0]}/sboms/auditwheel.cdx.json" | sed 's|.*/||; s/%2B/+/g' | sort -u); do
-    cp "/usr/share/doc/$package/copyright" "${info[0]}/licenses/$package"
-  done
+  grep -o 'pkg:deb/[^@]*' "${info[0]}/sboms/auditwheel.cdx.json" | sed 's|.*/||; s/%2B/+/g' | sort -u |
+    xargs -I{} cp /usr/share/doc/{}/copyright "${info[0]}/licenses/{}"
   "$tools/wheel" pack --dest-dir "$build" "$work"/unpacked/* >/dev/null
 done
 du -h "$build"/*.whl

@@ -8,7 +8,7 @@ namespace sundog {
 namespace {
 
 /// The finishing stage takes over once no new paths come and this share of the device's capacity is left.
-constexpr uint32_t finishing_divisor = 32;
+constexpr uint32_t finishing_divisor = 64;
 /// That share of the capacity still gives each multiprocessor a thousand threads: fewer would take no less time.
 constexpr uint32_t least_launch_divisor = 32;
 constexpr double max_launch_growth = 4;

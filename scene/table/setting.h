@@ -173,8 +173,7 @@ class Overrides {
   }
   template <class Member>
   bool has(Member T::* member) const {
-    T probe;
-    return !given_.empty() && is_given(settings_of(probe), &(probe.*member));
+    return std::ranges::count(given_members_, offset_of(&(values_.*member))) > 0;
   }
 
   /// T's rows, which also note what is given.
@@ -182,22 +181,24 @@ class Overrides {
     SettingTable table = settings_of(overrides.values_);
     for (Setting& row : table) {
       if (!row.value.set) continue;
-      row.value.set = [&overrides, name = row.name, set = std::move(row.value.set)](const std::string& text) {
+      row.value.set = [&overrides, name = row.name, member = row.value.member,
+                       set = std::move(row.value.set)](const std::string& text) {
         set(text);
         overrides.given_.emplace_back(name, text);
+        overrides.given_members_.push_back(overrides.offset_of(member));
       };
     }
     return table;
   }
 
  private:
-  bool is_given(const SettingTable& table, const void* member) const {
-    return std::ranges::any_of(
-        given_, [&](const auto& given) { return find_setting(table, given.first).value.member == member; });
+  uintptr_t offset_of(const void* member) const {
+    return reinterpret_cast<uintptr_t>(member) - reinterpret_cast<uintptr_t>(&values_);
   }
 
   T values_;
   NamedSettings given_;
+  std::vector<uintptr_t> given_members_;
 };
 
 }  // namespace sundog
