@@ -82,7 +82,8 @@ void write_video(const Path& path, std::span<const Path> frames, double frames_p
   std::vector<std::string> words = encoder_words(path, read_bitmap(frames.front()), warnings);
   if (file_extension(path) == ".gif" && frames_per_second > 50)
     warnings.add(path.string(), "a GIF of more than 50 frames a second is played too slowly");
-  words.insert(words.begin(), {"-y", "-f", "png_pipe", "-framerate", fmt::to_string(frames_per_second), "-i", stream});
+  words.insert(words.begin(),
+               {"-y", "-f", "png_pipe", "-framerate", fmt::format("{}", frames_per_second), "-i", stream});
   words.push_back(encoded);
   if (!run_ffmpeg(words, log, path))
     fail("{}: ffmpeg failed, and the frames are kept in {}: {}", path.string(), folder.string(),
