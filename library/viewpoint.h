@@ -16,7 +16,7 @@ View view_of(const Camera& camera);
 Camera with_view(const Camera& camera, const View& view);
 
 Pose pose_of(const Transform& transform);
-Transform transform_of(const Pose& pose);
+Transform transform_of(const Pose& m);
 
 template <class T>
 T checked_number(const char* name, T value, double low, double high) {

@@ -46,7 +46,8 @@ void check_projection(const Camera& camera) {
   if (camera.calibrated_width > 0 && !camera.intrinsics) fail("intrinsics-size: there are no intrinsics");
 }
 
-void set_opencv_pose(Camera& camera, std::span<const double> m) {
+void set_opencv_pose(Camera& camera, std::span<const double> world_to_camera) {
+  const std::span<const double> m = world_to_camera;
   if (m.size() != 12 &&
       (m.size() != 16 || std::abs(m[12]) + std::abs(m[13]) + std::abs(m[14]) + std::abs(m[15] - 1) > 1e-5))
     fail("expected three rows of four numbers, and perhaps 0, 0, 0, 1 after them");

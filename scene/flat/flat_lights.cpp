@@ -182,17 +182,19 @@ class LightList {
   std::vector<bool> are_two_sided_;
 };
 
-bool lamps_move_as_one(const LightSources& sources) {
-  return sources.points.empty() && !sources.emitters.empty() &&
-         std::ranges::all_of(sources.emitters, [&](const Emitter& own) {
-           return own.to_world && own.to_world == sources.emitters.front().to_world;
-         });
+std::optional<Transform> common_pose(const LightSources& sources) {
+  if (!sources.points.empty() || sources.emitters.empty()) return std::nullopt;
+  const std::optional<Transform>& first = sources.emitters.front().to_world;
+  return std::ranges::all_of(sources.emitters, [&](const Emitter& own) { return own.to_world == first; })
+             ? first
+             : std::nullopt;
 }
 
 /// Lamps that move as one have their tree in their own space, so that a new pose needs no new tree.
 LightTree choose_tree(const LightList& list, uint32_t first_lamp, const LightSources& sources,
                       const std::vector<Brightness>& brightness, const FlatLights* earlier) {
-  if (!lamps_move_as_one(sources)) return list.build_tree(first_lamp);
+  const std::optional<Transform> pose = common_pose(sources);
+  if (!pose) return list.build_tree(first_lamp);
   LightTree tree;
   if (earlier != nullptr && earlier->tree.to_tree != Affine{} && earlier->brightness == brightness &&
       earlier->sources.emissions == sources.emissions) {
@@ -203,7 +205,7 @@ LightTree choose_tree(const LightList& list, uint32_t first_lamp, const LightSou
       at_rest.add_emitter({sources.emitters[i].primitives}, sources.emissions[i].is_two_sided, *brightness[i]);
     tree = at_rest.build_tree(0);
   }
-  tree.to_tree = inverse(*sources.emitters.front().to_world).as<float>();
+  tree.to_tree = inverse(*pose).as<float>();
   return list.suits(tree, first_lamp) ? tree : list.build_tree(first_lamp);
 }
 
