@@ -84,8 +84,9 @@ std::string typed_value(const JsonNode& node, const Syntax& syntax) {
                               : joined(",", [](const JsonNode& item) { return typed_value(item, {Label}); });
     case Numbers: return fmt::to_string(fmt::join(node.numbers(syntax.count, syntax.low, syntax.high), ","));
     case List:
-      return node.is_number() || node.is_string() ? fmt::to_string(node.number())
-                              : joined(",", [&](const JsonNode& item) { return typed_value(item, syntax); });
+      return node.is_number() || node.is_string()
+                 ? fmt::to_string(node.number())
+                 : joined(",", [&](const JsonNode& item) { return typed_value(item, syntax); });
     case Paint: return node.is_string() ? node.string() : print_triple(node.triple(0, 1e30));
     case Triple: return print_triple(node.triple(syntax.low, syntax.high));
     case Sides:
