@@ -186,9 +186,9 @@ class Traversal {
     if (candidate.t == hit_.t && (Wanted == Query::Any || !hit_.found() || number > primitive_number(bvh, hit_))) {
       return false;
     }
-    if (Wanted == Query::Closest && ignored_.source == from_camera && is_culled(leaf, candidate)) return false;
+    if (ignored_.source == from_camera && is_culled(leaf, candidate)) return false;
     if ((flags & LeafFlag::twin) && is_from_behind(flags, candidate)) return false;
-    if ((flags & LeafFlag::unseen) && Wanted == Query::Closest && ignored_.source == from_camera) return false;
+    if ((flags & LeafFlag::unseen) && ignored_.source == from_camera) return false;
     if ((flags & LeafFlag::shadowless) && (Wanted == Query::Any || ignored_.target == to_any_light)) return false;
     if ((flags & LeafFlag::filtered) && !accepts(filter, leaf, candidate, number)) return false;
     hit_ = {candidate.t, index, Plain ? no_index : instance_};

@@ -112,8 +112,7 @@ std::vector<std::string> Frames::save(size_t index, const std::filesystem::path&
   Warnings warnings;
   check_finishing(finishing, path, warnings);
   std::vector<std::string> all = warnings.list();
-  std::ranges::move(finish_image(path, frames.read_film(index), frames.read_passes(index), finishing, nullptr),
-                    std::back_inserter(all));
+  std::ranges::move(finish_image(path, frames.part(index, 1), finishing, nullptr), std::back_inserter(all));
   return all;
 }
 

@@ -68,8 +68,8 @@ struct Session::Data {
     if (settings.wants_ground && !ground) ground = ground_under(committed, ground_up(world->request, committed));
     settings.ground = settings.wants_ground ? ground : std::nullopt;
     if (settings.denoises && !denoiser)
-      denoiser = make_denoiser(session.device(),
-                               [this](const std::string& text) { world->warnings.add("denoise", "{}", text); });
+      denoiser = std::make_unique<Denoiser>(
+          session.device(), [this](const std::string& text) { world->warnings.add("denoise", "{}", text); });
     return settings;
   }
 
@@ -100,10 +100,9 @@ struct Session::Data {
   /// Denoises the images if the settings say so.
   Frames finish_frames(DeviceFrames frames, RenderSettings settings, std::vector<Camera> cameras) {
     Metadata of_denoiser;
-    for (size_t i = 0; settings.denoises && i < frames.count; ++i) {
-      Rendering denoised = finish(frames.read_film(i), frames.read_passes(i), {settings}, denoiser.get());
-      frames.write_film({std::move(denoised.image), std::move(denoised.alpha)}, i);
-      of_denoiser = std::move(denoised.metadata);
+    if (settings.denoises) {
+      for (size_t i = 0; i < frames.count; ++i) denoiser->denoise(frames.part(i, 1), settings.is_cut_out());
+      of_denoiser.push_back(denoiser_record(*denoiser));
     }
     if (settings.renders(Pass::ObjectId) && !objects)
       objects = list_objects(committed, session.scene()->flat().medium_labels());

@@ -135,13 +135,13 @@ Photo Tracer::render(const Viewpoint& viewpoint, const PhotoSettings& settings,
   const Camera camera = with_viewpoint(data_->shot.camera, viewpoint);
   Finishing finishing{.settings = with_photo_settings(data_->shot.settings, settings)};
   if (settings.denoise && !data_->denoiser)
-    data_->denoiser = make_denoiser(data_->session.device(),
-                                    [data = data_.get()](const std::string& text) { data->warnings.push_back(text); });
+    data_->denoiser = std::make_unique<Denoiser>(
+        data_->session.device(), [data = data_.get()](const std::string& text) { data->warnings.push_back(text); });
   const DeviceFrames frames = data_->session.render({&camera, 1}, finishing.settings, on_progress);
   finishing.settings.samples = frames.samples.front();  // it may have been ended early
   finishing.metadata = describe_render(finishing.settings, camera, data_->inputs, data_->shot.scene->media());
   const auto photo = std::make_shared<Photo::Data>();
-  photo->rendering = finish(frames.read_film(), frames.read_passes(), finishing, data_->denoiser.get());
+  photo->rendering = finish(frames, finishing, data_->denoiser.get());
   for (const Rgb& pixel : over_backdrop(photo->rendering).pixels)
     photo->rgb.insert(photo->rgb.end(), {pixel.x, pixel.y, pixel.z});
   return Photo(photo);

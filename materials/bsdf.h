@@ -41,6 +41,47 @@ SUNDOG_HD bool is_specular(const Bsdf& bsdf) {
   return false;
 }
 
+/// A BSDF in two rough numbers, for deciding how to sample it.
+struct BsdfOutline {
+  float albedo;
+  float breadth;  ///< The share that is scattered widely: 1 for a matte surface and 0 for a mirror.
+};
+
+SUNDOG_HD float breadth_of(const Ggx& ggx) { return smoothstep(0.02f, 0.5f, min(ggx.alpha.x, ggx.alpha.y)); }
+
+template <ShadingTier Kind = ShadingTier::Layered>
+SUNDOG_HD BsdfOutline outline(const Bsdf& bsdf) {
+  switch (bsdf.kind) {
+    case Bsdf::Kind::Lambert: return {average(bsdf.lambert.reflectance + bsdf.lambert.transmittance), 1};
+    case Bsdf::Kind::Conductor: return {0.8f, breadth_of(bsdf.conductor.ggx)};
+    case Bsdf::Kind::Dielectric: return {1, bsdf.dielectric.is_specular() ? 0 : breadth_of(bsdf.dielectric.ggx) / 2};
+    case Bsdf::Kind::Coated: {
+      const CoatedBsdf& coated = bsdf.coated;
+      return {madd(average(coated.base), 0.85f, 0.05f), mix(1, breadth_of(coated.ggx), coated.coat_chance)};
+    }
+    case Bsdf::Kind::Principled:
+      if constexpr (Kind != ShadingTier::Classic) {
+        const PrincipledBsdf& own = bsdf.principled;
+        const PrincipledBsdf::Chances& chances = own.chances;
+        return {
+            average(own.diffuse + own.specular.head_on + own.transmission + own.coat.head_on) + chances.sheen + 0.01f,
+            madd(chances.specular + chances.through / 2, breadth_of(own.specular.ggx),
+                 chances.diffuse + chances.sheen)};
+      }
+    case Bsdf::Kind::ThinDielectric: break;
+  }
+  return {1, 0};
+}
+
+/// The ratio of indices that a path crosses if it goes on in that direction.
+template <ShadingTier Kind = ShadingTier::Layered>
+SUNDOG_HD float crossed_eta(const Bsdf& bsdf, Vec3 incoming) {
+  if (incoming.z >= 0) return 1;
+  if (Kind == ShadingTier::Layered && bsdf.kind == Bsdf::Kind::Principled && bsdf.principled.eta > 0)
+    return bsdf.principled.eta;
+  return bsdf.kind == Bsdf::Kind::Dielectric ? bsdf.dielectric.eta : 1;
+}
+
 /// The value, and the density with which sample() gives this direction.
 template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD BsdfValue evaluate(const Bsdf& bsdf, Vec3 outgoing, Vec3 incoming) {
@@ -75,10 +116,7 @@ template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD BsdfSample sample(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
   const Choice choice = choose<Kind>(bsdf, outgoing, u_lobe, u);
   if (choice.incoming.z == 0) return {};
-  float eta = bsdf.kind == Bsdf::Kind::Dielectric && choice.incoming.z < 0 ? bsdf.dielectric.eta : 1;
-  if (Kind == ShadingTier::Layered && bsdf.kind == Bsdf::Kind::Principled && choice.incoming.z < 0 &&
-      bsdf.principled.eta > 0)
-    eta = bsdf.principled.eta;
+  const float eta = crossed_eta<Kind>(bsdf, choice.incoming);
   if (choice.is_specular) return {choice.incoming, choice.specular_weight, 0, eta};
   const auto [value, pdf] = evaluate<Kind>(bsdf, outgoing, choice.incoming);
   if constexpr (is_checked_build) check(is_finite(value) && is_finite(pdf), Check::NotFinite);

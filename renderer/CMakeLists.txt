@@ -11,7 +11,7 @@ function(sundog_checked_module target name)
 endfunction()
 
 add_library(sundog_renderer STATIC)
-sundog_add_sources(sundog_renderer . cpu checks)
+sundog_add_sources(sundog_renderer . cpu checks guiding)
 sundog_checked_module(sundog_checked sundog-checked checks/build/checked_loops.cpp)
 target_link_libraries(sundog_renderer PUBLIC sundog_shaders PRIVATE ${CMAKE_DL_LIBS})
 # The tests put a faulty copy of these in their place.

@@ -1,6 +1,7 @@
 #include "renderer/accumulation.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/parallel.h"
 #include "renderer/adaptive.h"
@@ -12,6 +13,8 @@ namespace {
 constexpr uint32_t min_capacity = 1 << 16;
 /// A flat mode's launch takes this many times a wavefront's paths: they are cheap, and need no memory.
 constexpr uint32_t inspection_batches = 8;
+/// In wavefronts.
+constexpr size_t light_path_turn = 16;
 
 std::string camera_flags(const Camera& camera) {
   const auto text = [](Vec3d v) { return fmt::format("{},{},{}", v.x, v.y, v.z); };
@@ -54,9 +57,12 @@ FilmView Accumulation::allocate(const RenderSettings& settings) {
   return buffers_.film(sizes);
 }
 
-void Accumulation::restart(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings) {
+void Accumulation::restart(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings,
+                           bool keeps_guide) {
   view_ = views_.make(scene, cameras, settings);
   view_.film = allocate(settings);
+  guide_.restart(scene.flat(), cameras.size() == 1 ? GuidePlan(scene.flat(), cameras.front(), settings) : GuidePlan(),
+                 view_, keeps_guide);
   view_.noise = {.squared_errors = {buffers_.squared_errors.data, view_.film.stops.size},
                  .gain = is_flat(settings.mode) ? 1 : settings.sensitivity * std::exp2(settings.exposure)};
   view_.film.sensitivity = is_flat(settings.mode) ? 1 : settings.sensitivity;
@@ -123,14 +129,14 @@ void Accumulation::restore(const FilmState& film) {
   list_running_pixels();
 }
 
-uint64_t Accumulation::run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress,
-                           const BesideLastPaths& beside) {
+TracedPaths Accumulation::run(const RenderView& view, uint64_t first, uint64_t end,
+                              const std::function<bool(double)>& on_progress, const BesideLastPaths& beside) {
   PathSource source(end, on_progress, first);
   source.beside_last_paths = beside;
   std::atomic<uint64_t> rays = 0;
   const auto run_wave = [&](size_t i) {
-    rays += shadows_per_path_ > 0 ? run_wavefront(backend_, *memory_, view_, waves_[i], source, pace_)
-                                  : run_inspection(backend_, *memory_, view_, capacity_, source, pace_);
+    rays += shadows_per_path_ > 0 ? run_wavefront(backend_, *memory_, view, waves_[i], source, pace_)
+                                  : run_inspection(backend_, *memory_, view, capacity_, source, pace_);
   };
   try {
     parallel_for(waves_.size(), run_wave);
@@ -138,19 +144,34 @@ uint64_t Accumulation::run(uint64_t first, uint64_t end, const std::function<boo
     throw DeviceFault(fmt::format("{}, with {} --size {}x{} --seed {} --mode {}", fault.what(), camera_flags(camera_),
                                   view_.width, view_.height, view_.seed, name_of(render_modes, view_.mode)));
   }
-  rays_ += rays;
-  return source.started();
+  return {source.started(), rays};
+}
+
+/// One for each path from the camera. They land anywhere in the image, so a sample that was begun is finished first.
+void Accumulation::add_light_paths(uint64_t first) {
+  const TracedPaths rest = run(view_, paths_, (paths_ + pixels() - 1) / pixels() * pixels());
+  paths_ = rest.end;
+  RenderView view = view_;
+  view.seed = ~view_.seed;
+  view.film = {.fine = view_.film.fine, .coarse = view_.film.coarse, .nonfinite = view_.film.nonfinite};
+  view.has_own_background = false;
+  view.light_paths.is_tracing = true;
+  rays_ += rest.rays + run(view, first, paths_).rays;
 }
 
 void Accumulation::run_to(uint32_t samples, const std::function<bool(double)>& on_progress,
                           const BesideLastPaths& beside) {
   if (noise_ == 0) {
-    paths_ = run(paths_, pixels() * samples, on_progress, beside);
+    const TracedPaths traced = run(view_, paths_, pixels() * samples, on_progress, beside);
+    const uint64_t first = std::exchange(paths_, traced.end);
+    rays_ += traced.rays;
+    if (view_.light_paths.is_in_use()) add_light_paths(first);
     return;
   }
   const uint64_t running = places_.size();
   const auto index = static_cast<uint64_t>(std::ranges::lower_bound(places_, paths_ % pixels()) - places_.begin());
-  const uint64_t next = run(paths_ / pixels() * running + index, running * samples, on_progress, beside);
+  const auto [next, rays] = run(view_, paths_ / pixels() * running + index, running * samples, on_progress, beside);
+  rays_ += rays;
   paths_ = next / running * pixels() + (next % running == 0 ? 0 : places_[next % running]);
 }
 
@@ -163,14 +184,22 @@ void Accumulation::render_to(uint32_t samples, const std::function<bool(double)>
       return;
     }
     const uint32_t round_end = noise_ > 0 ? round_of_sample(static_cast<uint32_t>(paths_ / pixels())).end : UINT32_MAX;
-    const uint32_t end = min(samples, round_end);
     bool goes_on = true;
-    run_to(
-        end,
-        [&](double share) {
-          return goes_on = !on_progress || on_progress(max(share * end - first, 0.0) / (samples - first));
-        },
-        beside);
+    const auto report = [&](double reached) {
+      return goes_on = !on_progress || on_progress(max(reached - first, 0.0) / (samples - first));
+    };
+    const auto train = [&](const RenderView& view, uint64_t from, uint64_t to) {
+      return run(view, from, to,
+                 [&](double /*share*/) { return report(static_cast<double>(paths_) / static_cast<double>(pixels())); });
+    };
+    const uint32_t sample = this->samples();
+    uint32_t end = guide_.prepare(sample, min(samples, round_end), train, view_);
+    if (end == sample) return;
+    // Light paths cannot be interrupted, so they follow the camera's in short turns.
+    if (view_.light_paths.is_in_use())
+      end = min(end,
+                sample + static_cast<uint32_t>(max<size_t>(light_path_turn * capacity_ * waves_.size() / pixels(), 1)));
+    run_to(end, [&](double share) { return report(share * end); }, beside);
     if (has_reached(round_end)) stop_quiet_pixels();
     if (!goes_on) return;
   }

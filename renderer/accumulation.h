@@ -3,6 +3,7 @@
 
 #include "renderer/device_frames.h"
 #include "renderer/film_buffers.h"
+#include "renderer/guiding/guide.h"
 #include "renderer/render_view.h"
 #include "renderer/scheduler.h"
 
@@ -14,11 +15,12 @@ class Accumulation {
  public:
   /// `batch_size` is the paths in one wavefront; 0 lets the device choose.
   explicit Accumulation(Backend& backend, uint32_t batch_size = 0)
-      : backend_(backend), batch_size_(batch_size), pace_(backend), views_(backend) {}
+      : backend_(backend), batch_size_(batch_size), pace_(backend), views_(backend), guide_(backend) {}
 
-  /// Starts an empty image for each camera. Several cannot be adaptive, in a flat mode, saved or restored. The scene
-  /// must outlive the image. Throws if the buffers do not fit.
-  void restart(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings);
+  /// Starts an empty image for each camera. Several cannot be adaptive, guided, in a flat mode, saved or restored. The
+  /// scene must outlive the image. `keeps_guide` is as in Guide::restart(). Throws if the buffers do not fit.
+  void restart(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings,
+               bool keeps_guide = false);
   /// Right after restart(): leaves out the samples before this one, for a part of an image. Throws if it is adaptive.
   void start_at(uint32_t sample);
   /// After restart() with the scene, camera and settings that the film was made with. Throws if its size or planes are
@@ -45,17 +47,19 @@ class Accumulation {
   uint64_t traced_paths() const;
   uint64_t rays() const { return rays_; }
   uint64_t nonfinite_samples();
-  size_t device_bytes() const { return memory_ ? memory_->bytes() + views_.device_bytes() : 0; }
+  size_t device_bytes() const { return memory_ ? memory_->bytes() + views_.device_bytes() + guide_.device_bytes() : 0; }
+  const Guide& guide() const { return guide_; }
 
  private:
   /// Returns the film, empty.
   FilmView allocate(const RenderSettings& settings);
   Span<int64_t> plane(FilmPlane which) const;
-  /// Runs the numbers [first, end) of the view's running pixels, and returns the first that was not started.
-  uint64_t run(uint64_t first, uint64_t end, const std::function<bool(double)>& on_progress,
-               const BesideLastPaths& beside);
+  /// Runs the numbers [first, end) of the view's running pixels, or as many as are started.
+  TracedPaths run(const RenderView& view, uint64_t first, uint64_t end,
+                  const std::function<bool(double)>& on_progress = {}, const BesideLastPaths& beside = {});
   /// The same for the image's own path numbers, up to a sample.
   void run_to(uint32_t samples, const std::function<bool(double)>& on_progress, const BesideLastPaths& beside);
+  void add_light_paths(uint64_t first);
   void stop_quiet_pixels();
   void list_running_pixels();
 
@@ -64,6 +68,7 @@ class Accumulation {
   LaunchPace pace_;
   Camera camera_;  ///< The first.
   ViewMaker views_;
+  Guide guide_;
   std::unique_ptr<Memory> memory_;
   FilmBuffers buffers_;
   std::vector<Wavefront> waves_;

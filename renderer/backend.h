@@ -9,6 +9,7 @@
 #include "renderer/device.h"
 #include "renderer/stages.h"
 #include "shaders/compose.h"
+#include "shaders/denoising.h"
 
 namespace sundog {
 
@@ -69,6 +70,8 @@ class Backend {
   virtual void resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) = 0;
   /// Waits for it.
   virtual void compose(const ComposeJob& /*job*/, size_t /*pixels*/) { fail("{} composes no images", name()); }
+  /// It may return before the work is done.
+  virtual void help_denoise(const DenoisingJob& /*job*/, size_t /*count*/) { fail("{} denoises no images", name()); }
 };
 
 /// Throws, with the bytes needed and free, unless `needed` fit.

@@ -92,7 +92,8 @@ size_t DeviceFrames::bytes() const {
 }
 
 std::vector<float> DeviceFrames::read_plane(Pass pass, size_t index) const {
-  return fetched(*this, part(index, 1).passes[pass]);
+  DeviceFrames one = part(index, 1);
+  return fetched(one, pass == Pass::Alpha ? one.alpha : one.passes[pass]);
 }
 
 PassResult DeviceFrames::read_passes(size_t index) const {
@@ -100,6 +101,20 @@ PassResult DeviceFrames::read_passes(size_t index) const {
   PassResult result{{}, read_image(one, one.passes.guide_albedo), read_image(one, one.passes.guide_normal)};
   for (const Pass pass : pass_order) result.images.push_back({pass, read_plane(pass, index)});
   return result;
+}
+
+DeviceFrames host_frames(const DevelopedFilm& film, const PassResult& passes) {
+  DeviceFrames frames(std::make_shared<HostMemory>(), 1, {.width = film.image.width, .height = film.image.height});
+  Memory& memory = *frames.memory;
+  frames.color = memory.copy(film.image.pixels);
+  frames.alpha = memory.copy(film.alpha);
+  for (const auto& [pass, values] : passes.images) {
+    frames.passes[pass] = memory.copy(values);
+    frames.pass_order.push_back(pass);
+  }
+  frames.passes.guide_albedo = memory.copy(passes.guide_albedo.pixels);
+  frames.passes.guide_normal = memory.copy(passes.guide_normal.pixels);
+  return frames;
 }
 
 }  // namespace sundog

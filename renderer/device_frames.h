@@ -53,4 +53,7 @@ struct DeviceFrames {
   void write_film(const DevelopedFilm& film, size_t index = 0) const;
 };
 
+/// The reverse of read_film() and read_passes(), into host memory.
+DeviceFrames host_frames(const DevelopedFilm& film, const PassResult& passes);
+
 }  // namespace sundog

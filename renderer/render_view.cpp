@@ -85,6 +85,11 @@ RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cam
                   .filter_gain = filter_gain_,
                   .origin = geometry.origin,
                   .images = static_cast<uint32_t>(cameras.size())};
+  if (settings.guiding_in_mode() != Guiding::Off) {
+    LightsView& lights = made.scene.lights;
+    if (!lights.sky_choice.cdf.empty()) lights.choice = lights.sky_choice;
+    made.has_first_sampler = false;
+  }
   made.scene.eyes = {.first = eyes.front(), .image_pixels = made.image_pixels()};
   camera_memory_ = backend_.make_memory();
   if (cameras.size() > 1) {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "renderer/lone_flight.h"
+#include "renderer/flights.h"
 #include "shaders/coverage.h"
 #include "shaders/inspect.h"
 #include "shaders/isosurfaces.h"
@@ -33,6 +33,7 @@ enum class Stage : uint8_t {
   EstimateNoise,
   Passes,
   Group,
+  Learn,
   Count
 };
 
@@ -64,6 +65,7 @@ inline constexpr StageFacts stage_facts[] = {
     {Stage::EstimateNoise, Reads::Image, "estimating noise"},
     {Stage::Passes, Reads::Image, "rendering passes"},
     {Stage::Group, Reads::Paths, "grouping paths"},
+    {Stage::Learn, Reads::Image, "training the guide"},
 };
 
 constexpr bool lists_stages_in_order() {
@@ -96,9 +98,14 @@ SUNDOG_HD uint64_t new_path_number(const RenderView& view, const Wavefront& wave
          (wave.new_count - start < run ? i : start + within % together * pixels + within / together);
 }
 
+/// Otherwise they train the guide, or start at the lights.
+SUNDOG_HD bool makes_camera_paths(const RenderView& view) {
+  return view.training.paths == 0 && !view.light_paths.is_tracing;
+}
+
 /// For the checked build to blame.
 SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefront& wave, uint32_t i) {
-  if (!is_checked_build || queue == Reads::Image) return no_pixel;
+  if (!is_checked_build || queue == Reads::Image || !makes_camera_paths(view)) return no_pixel;
   if (queue == Reads::Numbers)
     return pixel_of_path(view, wave.has_camera_paths ? new_path_number(view, wave, i) : wave.first_new_number + i);
   if (queue == Reads::NewPaths) i += wave.first_new_slot;
@@ -106,8 +113,31 @@ SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefr
   return i < payloads.size ? payloads.data[i].pixel % max(view.film_pixels(), 1U) : no_pixel;
 }
 
-inline bool is_lone_flight(Stage stage, const RenderView& view) {
-  return (stage == Stage::Collide || stage == Stage::Deliver) && has_lone_flights(view);
+inline bool is_lone_march(const RenderView& view) {
+  return view.scene.has_lone_medium && view.scene.lone_medium.is_fog;
+}
+
+/// Whether flights.h has the stage's work.
+inline bool is_flight(Stage stage, const RenderView& view) {
+  if (stage == Stage::DeliverMarched) return is_lone_march(view);
+  return (stage == Stage::Collide || stage == Stage::Deliver) && view.scene.has_like_volumes &&
+         !view.shows_only_surfaces();
+}
+
+/// Returns use.template operator()<Job>() for the job of such a stage.
+template <class Use>
+auto with_flight_job(Stage stage, const RenderView& view, const Use& use) {
+  const auto with_density = [&]<bool IsShadow, bool IsLone>() {
+    return view.scene.lone_medium.transfer.empty()
+               ? use.template operator()<TrackedFlight<IsShadow, IsLone, LinearDensity>>()
+               : use.template operator()<TrackedFlight<IsShadow, IsLone, MappedDensity>>();
+  };
+  const auto with_count = [&]<bool IsShadow>() {
+    return view.scene.has_lone_medium ? with_density.template operator()<IsShadow, true>()
+                                      : with_density.template operator()<IsShadow, false>();
+  };
+  if (stage == Stage::DeliverMarched) return use.template operator()<MarchedShadow>();
+  return stage == Stage::Deliver ? with_count.template operator()<true>() : with_count.template operator()<false>();
 }
 
 /// The finishing stage returns a path to the queue after so many bounces, which bounds the length of a launch.
@@ -160,7 +190,9 @@ SUNDOG_HD void generate_entry(const RenderView& view, const Wavefront& wave, uin
 }
 
 inline bool has_only_meshes(const RenderView& view) { return !view.scene.has_media() && !view.traces_isosurfaces(); }
-inline bool has_camera_stage(const RenderView& view) { return has_only_meshes(view) && view.film.ground_fine.empty(); }
+inline bool has_camera_stage(const RenderView& view) {
+  return has_only_meshes(view) && view.film.ground_fine.empty() && makes_camera_paths(view);
+}
 
 /// Generate, Trace and Coverage in one. Around a single model most camera rays miss, and those never enter the queue.
 template <bool Plain>
@@ -225,9 +257,8 @@ SUNDOG_HD void march_entry(const RenderView& view, const Wavefront& wave, uint32
   wave.current.histories[i] = path.history;
 }
 
-template <bool IsLone>
 SUNDOG_HD void deliver_marched_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  if (wave.shadows.blocked[i] == 0) deliver_marched_light<IsLone>(view, wave.shadows.load(i));
+  if (wave.shadows.blocked[i] == 0) deliver_marched_light(view, wave.shadows.load(i));
 }
 
 /// The flat modes need no queues. Of the wavefront's new path numbers, entry i takes all that fall
@@ -245,10 +276,6 @@ inline bool is_lone_opacity(const RenderView& view) {
   return view.mode == RenderMode::Opacity && scene.has_lone_medium && scene.surfaces.leaves.empty();
 }
 
-inline bool is_lone_march(const RenderView& view) {
-  return view.scene.has_lone_medium && view.scene.lone_medium.is_fog;
-}
-
 template <Media Kind = Media::Rich>
 SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   PathState path = wave.current.load(i);
@@ -259,12 +286,25 @@ SUNDOG_HD void collide_entry(const RenderView& view, const Wavefront& wave, uint
   wave.hits[i] = hit;
 }
 
-template <Media Kind = Media::Rich, ShadingTier Surfaces = ShadingTier::Layered>
+/// What a path does at its vertices. guided_stages.h has the others.
+struct PlainShading {
+  template <Media Kind, ShadingTier Surfaces, class Cast>
+  SUNDOG_HD static bool run(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
+    return shade<Kind, Surfaces>(view, path, hit, cast);
+  }
+};
+
+template <Media Kind, ShadingTier Surfaces, class Shading = PlainShading>
+SUNDOG_HD void shade_queued_path(const RenderView& view, const Wavefront& wave, uint32_t i, const Hit& hit) {
+  PathState path = wave.current.load(i);
+  if (Shading::template run<Kind, Surfaces>(view, path, hit, CastIntoQueue{&wave}))
+    wave.next.store(take_slot(wave.counters->survivors), path);
+}
+
+template <Media Kind = Media::Rich, ShadingTier Surfaces = ShadingTier::Layered, class Shading = PlainShading>
 SUNDOG_HD void shade_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   if (wave.is_grouped) i = wave.shading_order[i];
-  PathState path = wave.current.load(i);
-  if (shade<Kind, Surfaces>(view, path, wave.hits[i], CastIntoQueue{&wave}))
-    wave.next.store(take_slot(wave.counters->survivors), path);
+  shade_queued_path<Kind, Surfaces, Shading>(view, wave, i, wave.hits[i]);
 }
 
 template <bool HasMedia, Media Kind = Media::Rich>
@@ -273,12 +313,12 @@ SUNDOG_HD void deliver_entry(const RenderView& view, const Wavefront& wave, uint
 }
 
 inline bool can_finish(const RenderView& view) {
-  return !view.needs_rich_media() && view.scene.materials.tier != ShadingTier::Layered;
+  return !view.needs_rich_media() && view.scene.materials.tier != ShadingTier::Layered && !view.light_paths.is_tracing;
 }
 
 /// All stages in one loop, for the last few paths: a launch for each of their bounces would find the GPU idle.
 /// The same functions on the same numbers give the same bits as the separate stages. It needs can_finish().
-template <ShadingTier Surfaces>
+template <ShadingTier Surfaces, class Shading = PlainShading>
 SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const SceneView& scene = view.scene;
   PathState path = wave.current.load(i);
@@ -290,7 +330,7 @@ SUNDOG_HD void finish_entry(const RenderView& view, const Wavefront& wave, uint3
     if (scene.has_media()) collide_in_media<Media::Plain>(view, path, hit);
     ShadowRay shadow{};
     bool has_shadow = false;
-    is_alive = shade<Media::Plain, Surfaces>(view, path, hit, [&](const ShadowRay& cast) {
+    is_alive = Shading::template run<Media::Plain, Surfaces>(view, path, hit, [&](const ShadowRay& cast) {
       shadow = cast;
       has_shadow = true;
     });

@@ -43,6 +43,10 @@ constexpr Named<PixelFilter> pixel_filters[] = {
 enum class SamplerKind : uint8_t { Sobol, Philox };
 constexpr Named<SamplerKind> samplers[] = {{"sobol", SamplerKind::Sobol}, {"philox", SamplerKind::Philox}};
 
+/// Auto guides where a trial shows that it pays. Off also keeps to the simplest sampler, whose bits never change.
+enum class Guiding : uint8_t { Auto, On, Off };
+constexpr Named<Guiding> guiding_choices[] = {{"auto", Guiding::Auto}, {"on", Guiding::On}, {"off", Guiding::Off}};
+
 enum class ToneMap : uint8_t { Agx, Aces, Neutral, Srgb, None };
 constexpr Named<ToneMap> tone_maps[] = {{"agx", ToneMap::Agx},
                                         {"aces", ToneMap::Aces},
@@ -111,6 +115,7 @@ struct RenderSettings {
   uint64_t seed = 0;
   PixelFilter filter = gaussian_filter;
   SamplerKind sampler = SamplerKind::Sobol;
+  Guiding guiding = Guiding::Auto;
   float clamp = infinity;       ///< Caps what one scattered path adds to a pixel. Biased.
   float sensitivity = 1;        ///< Scales the linear image: pbrt's ISO / 100, times the time that its shutter is open.
   bool clamps_as_film = false;  ///< As pbrt's does: after the sensitivity, and also what the camera sees directly.
@@ -147,6 +152,8 @@ struct RenderSettings {
   bool is_cut_out() const { return is_transparent || has_backdrop(); }
   /// A flat mode has no light to cast a shadow.
   bool shows_ground() const { return ground && !is_flat(mode); }
+  /// The raymarcher's modes have no paths to guide.
+  Guiding guiding_in_mode() const { return mode == RenderMode::PathTrace ? guiding : Guiding::Off; }
   ToneMap display_curve() const { return is_flat(mode) ? ToneMap::None : tone_map; }
 
   /// Also takes the samples down to what the mode needs.

@@ -61,6 +61,7 @@ void warn_of_idle_settings(const Overrides<RenderSettings>& given, RenderMode mo
   warn_unless(!is_flat(mode), !values.lights.empty(), "--light");
   if (values.is_transparent && values.background.kind != Background::Kind::Environment)
     warnings.add(place, "--background changes nothing with --transparent");
+  warn_unless(mode == RenderMode::PathTrace, values.guiding == Guiding::On, "--guiding on");
   warn_unless(mode == RenderMode::Bricks, given.has(&RenderSettings::bricks), "--bricks");
   warn_unless(!is_flat(mode), given.has(&RenderSettings::tone_map), "--tone-map");
   warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice),

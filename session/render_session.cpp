@@ -39,9 +39,13 @@ const DeviceScene& RenderSession::committed() const {
   return *scene_;
 }
 
-/// Small images share a film, so that their paths fill the wavefront. Adaptive sampling and a slice go by one camera.
-size_t RenderSession::images_at_once(const RenderSettings& settings) const {
-  if (settings.noise > 0 || is_flat(settings.mode)) return 1;
+/// Small images share a film, so that their paths fill the wavefront. Adaptive sampling, a slice and a guide go by one
+/// camera.
+size_t RenderSession::images_at_once(std::span<const Camera> cameras, const RenderSettings& settings) const {
+  const auto may_be_guided = [&](const Camera& camera) {
+    return GuidePlan(committed().flat(), camera, settings).earliest_sample() < settings.samples;
+  };
+  if (settings.noise > 0 || is_flat(settings.mode) || std::ranges::any_of(cameras, may_be_guided)) return 1;
   return max<size_t>(device_.backend().preferred_capacity() / (static_cast<size_t>(settings.width) * settings.height),
                      1);
 }
@@ -61,8 +65,9 @@ DeviceFrames RenderSession::render(std::span<const Camera> cameras, const Render
   figures_ = {};
   RenderFigures total;
   bool goes_on = true;
+  const size_t at_once = images_at_once(cameras, settings);
   for (size_t first = 0, count = 0; first < cameras.size() && goes_on; first += count) {
-    count = min(images_at_once(settings), cameras.size() - first);
+    count = min(at_once, cameras.size() - first);
     started_.reset();
     film_.restart(scene, cameras.subspan(first, count), settings);
     started_ = settings;
@@ -94,10 +99,11 @@ DeviceFrames RenderSession::render_passes(const Camera& camera, const RenderSett
   return frames;
 }
 
-void RenderSession::restart(const Camera& camera, const RenderSettings& settings) {
+void RenderSession::restart(const Camera& camera, const RenderSettings& settings, Learning learning) {
+  const bool keeps_guide = learning == Learning::Kept && started_ && started_->max_depth == settings.max_depth;
   started_.reset();
   figures_ = {};
-  film_.restart(committed(), {&camera, 1}, settings);
+  film_.restart(committed(), {&camera, 1}, settings, keeps_guide);
   started_ = settings;
 }
 

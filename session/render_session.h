@@ -9,6 +9,10 @@ namespace sundog {
 /// ends the work early.
 using Progress = std::function<bool(double)>;
 
+/// An image may go on with the guide of the one before, if nothing was committed between them. It is clean sooner, and
+/// its noise then depends on the earlier views.
+enum class Learning : uint8_t { Afresh, Kept };
+
 struct RenderFigures {
   uint64_t paths = 0, rays = 0;
   uint64_t nonfinite_samples = 0;  ///< Contributions that were discarded. Anything but 0 is a bug.
@@ -41,7 +45,7 @@ class RenderSession {
   DeviceFrames render_passes(const Camera& camera, const RenderSettings& settings);
 
   /// Starts one empty image, which can be refined, looked at and saved until the next commit or render.
-  void restart(const Camera& camera, const RenderSettings& settings);
+  void restart(const Camera& camera, const RenderSettings& settings, Learning learning = Learning::Afresh);
   /// Goes on until the image has so many samples a pixel. No path is under way when it returns.
   void refine(uint32_t samples, const Progress& progress = {}, const BesideLastPaths& beside = {});
   /// The image so far.
@@ -58,7 +62,7 @@ class RenderSession {
  private:
   const DeviceScene& committed() const;
   const RenderSettings& started() const;
-  size_t images_at_once(const RenderSettings& settings) const;
+  size_t images_at_once(std::span<const Camera> cameras, const RenderSettings& settings) const;
 
   Device device_;
   std::shared_ptr<const DeviceScene> scene_;

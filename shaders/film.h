@@ -34,6 +34,8 @@ SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32
     atomic_add(*view.film.nonfinite, 1);
     return;
   }
+  if (view.training.paths > 0)
+    return atomic_add(view.training.slots[arriving.pixel], round_to_int64(min(average(light), 0x1p26f) * fine_scale));
   const float peak = max_component(abs(light)),
               limit = bounces >= view.least_clamped_bounces ? min(view.clamp, max_contribution) : max_contribution;
   if (peak > limit) light *= limit / peak;

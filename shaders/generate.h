@@ -34,12 +34,30 @@ struct CameraSample {
   float weight;  ///< Of the pixel filter.
 };
 
-SUNDOG_HD CameraSample sample_camera(const RenderView& view, const CameraView& camera, uint32_t pixel,
+SUNDOG_HD CameraSample sample_camera(const RenderView& view, const CameraView& camera, Vec2 centre, uint32_t pixel,
                                      uint32_t sample) {
   Vec2 u[2];
   draw_pairs(view, pixel, {sample, 0, 0}, Purpose::Camera, u);
   const Vec2 x = view.filter.x.sample(u[0].x), y = view.filter.y.sample(u[0].y);
-  return {camera.generate_ray(pixel_centre(view, pixel) + Vec2{x.x, y.x}, u[1]), x.y * y.y};
+  return {camera.generate_ray(centre + Vec2{x.x, y.x}, u[1]), x.y * y.y};
+}
+
+SUNDOG_HD CameraSample sample_camera(const RenderView& view, const CameraView& camera, uint32_t pixel,
+                                     uint32_t sample) {
+  return sample_camera(view, camera, pixel_centre(view, pixel), pixel, sample);
+}
+
+/// Each group of paths goes through a pixel of its own.
+SUNDOG_HD PathState generate_training_path(const RenderView& view, uint32_t number) {
+  const Vec2 u = sobol_point(number / TrainingView::group_size, pixel_seed(view, 0, {}, Purpose::Collision));
+  const Vec2 centre{floorf(u.x * static_cast<float>(view.width)) + 0.5f,
+                    floorf(u.y * static_cast<float>(view.height)) + 0.5f};
+  const uint32_t sample = number % TrainingView::sequence_size;
+  const Ray ray = sample_camera(view, view.camera, centre, number, sample).ray;
+  return {{ray.origin, from_camera},
+          {ray.direction, ray.t_max},
+          {Spectrum::flat(ray.t_max > 0 ? 1 : 0), number},
+          {{sample, 0, static_cast<uint16_t>(view.camera.medium)}, 0, 1}};
 }
 
 SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {

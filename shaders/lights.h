@@ -15,6 +15,13 @@ struct LightSample {
   Vec3 end{};  ///< Where a shadow ray stops, clear of the light's surface.
   uint32_t target = no_index;
   float fire_pdf = 0;  ///< For a point in a fire: the density to weigh against scattering.
+  /// Of a light that paths can also start from: its radiance without any texture, averaged over the channels.
+  float nominal_radiance = 0;
+};
+
+/// Gives the share of a light that paths from the camera must find, by its nominal radiance and its distance.
+struct WholeShare {
+  SUNDOG_HD float operator()(float /*nominal_radiance*/, float /*distance*/) const { return 1; }
 };
 
 SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
@@ -78,7 +85,8 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
           .pdf = shape_pdf(light, from, surface),
           .is_delta = appearance.is_invisible() || (leaf.flags() & LeafFlag::shadowless) != 0,
           .end = leave(surface, -direction).origin,
-          .target = may_hide ? no_index : surface.number + light.number_offset};
+          .target = may_hide ? no_index : surface.number + light.number_offset,
+          .nominal_radiance = average(appearance.emission.radiance.value)};
 }
 
 SUNDOG_HD LightSample sample_point(const Light::Point& light, Vec3 from) {
@@ -103,8 +111,11 @@ SUNDOG_HD EnvironmentValue distant_disc(const Light::Distant& light) {
 SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
   if (light.cap_height == 0) return {light.direction, to_spectrum(light.irradiance), 1, true, true};
   const EnvironmentValue disc = distant_disc(light);
-  return {frame_around(light.direction).to_world(sample_cone(light.cap_height, u)), to_spectrum(disc.radiance),
-          disc.pdf, false, true};
+  return {.direction = frame_around(light.direction).to_world(sample_cone(light.cap_height, u)),
+          .radiance = to_spectrum(disc.radiance),
+          .pdf = disc.pdf,
+          .is_at_infinity = true,
+          .nominal_radiance = average(disc.radiance)};
 }
 
 /// A fire is sampled by volume, so its density and radiance are both per unit length.
@@ -137,7 +148,10 @@ SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSampl
     case Light::Kind::Distant: sample = sample_distant(light.distant, u); break;
     case Light::Kind::Point: sample = sample_point(light.point, from); break;
     case Light::Kind::Triangle:
-    case Light::Kind::Sphere: sample = sample_shape(scene, light, from, u); break;
+    case Light::Kind::Sphere:
+      // The test lets a kernel for volumes alone leave the code out.
+      if (!scene.lights.primitive_lights.empty()) sample = sample_shape(scene, light, from, u);
+      break;
     case Light::Kind::Fire:
       if (Kind == Media::Rich)
         sample =
@@ -169,17 +183,23 @@ SUNDOG_HD float found_light_weight(float scatter_pdf, float light_pdf) {
 }
 
 /// What an emissive surface sends to the ray's origin, weighted against sampling it as a light.
-SUNDOG_HD Spectrum surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf) {
-  const Spectrum radiance = to_spectrum(emitted(scene, surface, -ray.direction));
-  if (!(scatter_pdf > 0) || is_black(radiance)) return radiance;  // spares the climb through the tree
-  const uint32_t index = scene.lights.primitive_lights[surface.number + scene.shapes[surface.shape].light_offset];
+template <class Share = WholeShare>
+SUNDOG_HD Spectrum surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf,
+                                 Share share = {}) {
+  const ShapeRecord& shape = scene.shapes[surface.shape];
+  Spectrum radiance = to_spectrum(emitted(scene, surface, -ray.direction));
+  if (is_black(radiance)) return radiance;
+  const uint32_t index = scene.lights.primitive_lights[surface.number + shape.light_offset];
   if (index == no_index) return radiance;
+  radiance *= share(average(shape.appearance.emission.radiance.value), length(surface.position - ray.origin));
+  if (!(scatter_pdf > 0)) return radiance;  // spares the climb through the tree
   const float pdf = shape_pdf(scene.lights.lights[index], ray.origin, surface);
   return radiance * found_light_weight(scatter_pdf, scene.lights.probability(index, ray.origin) * pdf);
 }
 
 /// The same for a ray that leaves the scene.
-SUNDOG_HD Spectrum escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf) {
+template <class Share = WholeShare>
+SUNDOG_HD Spectrum escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf, Share share = {}) {
   Spectrum total{};
   for (uint32_t index = 0; index < lights.at_infinity; ++index) {
     const Light& light = lights.lights[index];
@@ -189,6 +209,7 @@ SUNDOG_HD Spectrum escaped_light(const LightsView& lights, Vec3 direction, float
     } else if (const Vec3 chord = direction - light.distant.direction;
                dot(chord, chord) < 2 * light.distant.cap_height) {
       value = distant_disc(light.distant);
+      value.radiance *= share(average(value.radiance), infinity);
     }
     total +=
         to_spectrum(value.radiance) * found_light_weight(scatter_pdf, value.pdf * lights.choice.probability(index));

@@ -40,11 +40,13 @@ SUNDOG_HD Spectrum march_transmittance(const RenderView& view, const Ray& ray, u
   return passed;
 }
 
-template <bool IsLone>
+SUNDOG_HD float shadow_jitter(const RenderView& view, const ShadowRay& shadow) {
+  return to_unit(hash(hash(view.lone_pixel(shadow.light.pixel), shadow.key.sample), shadow.start.origin));
+}
+
 SUNDOG_HD void deliver_marched_light(const RenderView& view, const ShadowRay& shadow) {
-  const float jitter = to_unit(hash(hash(view.lone_pixel(shadow.light.pixel), shadow.key.sample), shadow.start.origin));
-  const Spectrum passed = IsLone ? coarse_transmittance(view.scene.lone_medium, shadow.ray(), {view.step, jitter})
-                                 : march_transmittance(view, shadow.ray(), shadow.key.medium_index(), jitter);
+  const Spectrum passed =
+      march_transmittance(view, shadow.ray(), shadow.key.medium_index(), shadow_jitter(view, shadow));
   add_light(view, {shadow.light.value * passed, shadow.light.pixel}, 1);
 }
 

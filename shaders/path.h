@@ -5,6 +5,7 @@
 #include "scene/camera.h"
 #include "scene/filter.h"
 #include "scene/passes.h"
+#include "shaders/guiding/guide_view.h"
 #include "shaders/surface.h"
 
 namespace sundog {
@@ -32,7 +33,7 @@ struct alignas(8) PathKey {
 struct alignas(16) PathHistory {
   PathKey key;
   float scatter_pdf;  ///< Of the ray's direction; 0 from the camera or a specular lobe.
-  float eta_scale;    ///< Undoes refraction's scaling of the throughput, for Russian roulette.
+  float eta_scale;    ///< Undoes refraction's scaling of the throughput, for roulette. Guiding keeps a Trail here.
 
   SUNDOG_HD uint32_t target() const { return scatter_pdf > 0 ? to_any_light : no_index; }
 };
@@ -151,6 +152,10 @@ struct RenderView {
   float shadow_reach = 0;           ///< As the Ground's.
   bool has_own_background = false;  ///< Camera rays see `background` in place of the lights at infinity.
   EnvironmentView background;
+  bool has_first_sampler = true;  ///< Under Guiding::Off, which keeps its bits.
+  GuideView guide;
+  LightPathView light_paths;
+  TrainingView training;
 
   SUNDOG_HD uint32_t image_pixels() const { return width * height; }
   SUNDOG_HD uint32_t film_pixels() const { return image_pixels() * images; }
@@ -160,6 +165,7 @@ struct RenderView {
   }
   /// The number that the pixel would have if its image were rendered alone. It keys the random numbers.
   SUNDOG_HD uint32_t lone_pixel(uint32_t pixel) const {
+    if (training.paths > 0) return pixel % training.paths / TrainingView::sequence_size;
     return images == 1 ? pixel : pixel / film_pixels() * image_pixels() + pixel % image_pixels();
   }
 

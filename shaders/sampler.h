@@ -47,9 +47,23 @@ struct VertexRandoms {
   float light_choice, lobe, roulette, fire_cell;
 };
 
-SUNDOG_HD VertexRandoms draw_vertex_randoms(const RenderView& view, const PathState& path) {
+SUNDOG_HD VertexRandoms draw_vertex_randoms(const RenderView& view, const PathState& path,
+                                            Purpose purpose = Purpose::Vertex) {
+  const PathKey key = path.history.key;
+  if (!view.has_first_sampler && view.sampler == SamplerKind::Sobol && key.depth < sobol_depth) {
+    // The samples that choose one light, or one lobe, are then well spread over it too.
+    const uint32_t seed = pixel_seed(view, path.throughput.pixel, key, purpose);
+    const uint32_t for_light = hash(seed, 0U), for_lobe = hash(seed, 1U);
+    const Vec2 rest = sobol_point(key.sample, hash(seed, 2U));
+    return {sobol_point(key.sample, for_light),
+            sobol_point(key.sample, for_lobe),
+            sobol_third(key.sample, for_light),
+            sobol_third(key.sample, for_lobe),
+            rest.x,
+            rest.y};
+  }
   Vec2 pairs[4];
-  draw_pairs(view, path.throughput.pixel, path.history.key, Purpose::Vertex, pairs);
+  draw_pairs(view, path.throughput.pixel, key, purpose, pairs);
   return {pairs[0], pairs[1], pairs[2].x, pairs[3].x, pairs[3].y, pairs[2].y};
 }
 

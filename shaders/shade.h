@@ -13,10 +13,10 @@ namespace sundog {
 /// Russian roulette spares paths with fewer scattering events than this.
 constexpr uint32_t roulette_depth = 3;
 
-/// Next-event estimation. False if the light can add nothing.
+/// Next-event estimation. False if the light can add nothing, or if `plays_roulette` and it has lost.
 template <Media Kind = Media::Rich, class Point>
 SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const Point& point, const VertexRandoms& u,
-                            ShadowRay& shadow) {
+                            ShadowRay& shadow, bool plays_roulette = false) {
   if (!point.can_sample_lights()) return false;
   const LightSample light = sample_light<Kind>(scene, point.position(), u.light_choice, u.light_point, u.fire_cell);
   if (is_black(light.radiance)) return false;
@@ -24,7 +24,9 @@ SUNDOG_HD bool aim_at_light(const SceneView& scene, const PathState& path, const
   if (is_black(scatter.value)) return false;
 
   const float compared_pdf = Kind == Media::Rich && light.fire_pdf > 0 ? light.fire_pdf : light.pdf;
-  const float weight = (light.is_delta ? 1 : mis_weight(compared_pdf, scatter.pdf)) / light.pdf;
+  const float chance = plays_roulette ? point.shadow_ray_chance(scatter.pdf) : 1;
+  if (u.lobe >= chance) return false;  // a medium has no lobes to choose
+  const float weight = (light.is_delta ? 1 : mis_weight(compared_pdf, scatter.pdf)) / (light.pdf * chance);
   shadow = shadow_towards(light, point.start(light.direction),
                           {path.throughput.value * scatter.value * (light.radiance * weight), path.throughput.pixel},
                           point.key_towards(path.history.key, light.direction));
@@ -60,18 +62,19 @@ SUNDOG_HD float meet_solid(const RenderView& view, const Principled& solid, bool
   return choose_wavelength(path.throughput.value, sobol_point(path.history.key.sample, seed));
 }
 
-/// Calls cast(shadow ray) at most once. Returns whether the path goes on.
-template <Media Kind = Media::Rich, ShadingTier Surfaces = ShadingTier::Layered, class Cast>
-SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
+SUNDOG_HD bool scatters_again(const RenderView& view, const PathState& path, const Hit& hit) {
+  return hit.found() && path.history.key.depth < view.max_depth;
+}
+
+/// Returns the light that the path's ray runs into, and sets up the point if it scatters again.
+template <Media Kind, ShadingTier Surfaces, class Share = WholeShare>
+SUNDOG_HD Spectrum meet_hit(const RenderView& view, PathState& path, const Hit& hit, ScatterPointFor<Surfaces>& point,
+                            Share share = {}) {
   const SceneView& scene = view.scene;
   const Ray ray = path.ray();
-  const uint32_t depth = path.history.key.depth;
-  const bool goes_on = hit.found() && depth < view.max_depth;
-
-  ScatterPointFor<Surfaces> point;
   Spectrum found{};
   if (!hit.found()) {
-    found = escaped_light(scene.lights, ray.direction, path.history.scatter_pdf);
+    found = escaped_light(scene.lights, ray.direction, path.history.scatter_pdf, share);
   } else if (hit.leaf == medium_collision) {
     MediumProperties medium = scene.media[hit.instance].properties;
     if (Kind == Media::Rich) medium.albedo *= scene.media[hit.instance].color(ray.at(hit.t));
@@ -84,7 +87,7 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
                                           : surface_at<detail>(scene, scene.surfaces, ray, hit);
     if (scene.shapes[surface.shape].appearance.emits()) {  // isosurfaces are not among the lights
       found = is_isosurface ? to_spectrum(emitted(scene, surface, -ray.direction))
-                            : surface_light(scene, ray, surface, path.history.scatter_pdf);
+                            : surface_light(scene, ray, surface, path.history.scatter_pdf, share);
     }
     const Material& material = point.material_at(
         scene, surface,
@@ -98,13 +101,22 @@ SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Ca
       if (Surfaces == ShadingTier::Layered && material.principled.refracts())
         nanometres = meet_solid(view, material.principled, dot(ray.direction, surface.normal) > 0, hit.t, path);
     }
-    if (goes_on) point.set_surface(scene, material, surface, -ray.direction, nanometres);
+    if (scatters_again(view, path, hit)) point.set_surface(scene, material, surface, -ray.direction, nanometres);
   }
-  add_light(view, {path.throughput.value * found, path.throughput.pixel}, depth);
-  if (!goes_on) return false;
+  return found;
+}
+
+/// Calls cast(shadow ray) at most once. Returns whether the path goes on.
+template <Media Kind = Media::Rich, ShadingTier Surfaces = ShadingTier::Layered, class Cast>
+SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
+  ScatterPointFor<Surfaces> point;
+  const Spectrum found = meet_hit<Kind>(view, path, hit, point);
+  add_light(view, {path.throughput.value * found, path.throughput.pixel}, path.history.key.depth);
+  if (!scatters_again(view, path, hit)) return false;
 
   const VertexRandoms u = draw_vertex_randoms(view, path);
-  if (ShadowRay shadow; aim_at_light<Kind>(scene, path, point, u, shadow)) cast(shadow);
+  const bool plays_roulette = !view.has_first_sampler && path.history.key.depth > 0;
+  if (ShadowRay shadow; aim_at_light<Kind>(view.scene, path, point, u, shadow, plays_roulette)) cast(shadow);
   if (!scatter(point, u, path)) return false;
   // The raymarcher's modes follow mirrors and glass, but light all else directly: the next ray only looks for lights.
   if (Kind == Media::Rich && view.mode != RenderMode::PathTrace && path.history.scatter_pdf > 0)

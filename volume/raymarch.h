@@ -161,49 +161,104 @@ class ColumnMarch {
   int taken_ = INT32_MIN, samples_ = 0;
 };
 
-/// Stratified samples cell by cell, for integrals whose steps may differ from one cell to the next: calls
-/// visit(value, distance, length) until it returns false. step_in(cell) gives the step in voxels, 0 to skip the
-/// cell, or infinity to take the middle of its range without reading any voxel. `ray` is in the grid's coordinates.
+/// Stratified samples cell by cell, for integrals whose steps may differ from one cell to the next.
+class CellSampler {
+ public:
+  /// `ray` is in the grid's coordinates.
+  SUNDOG_HD void begin(const GridView& grid, const Ray& ray, float jitter) {
+    has_cells_ = walk_.begin(grid, ray);
+    next_jitter_ = jitter;
+    index_ = count_ = 0;
+  }
+  SUNDOG_HD void end() {
+    has_cells_ = false;
+    count_ = 0;
+  }
+
+  SUNDOG_HD bool has_samples() const { return index_ < count_; }
+  SUNDOG_HD bool needs_cell() const { return has_cells_ && !has_samples(); }
+
+  /// step_in(cell) gives the step in voxels, 0 to skip the cell, or infinity to take the middle of its range without
+  /// reading any voxel.
+  template <class StepIn>
+  SUNDOG_HD void enter_cell(const GridView& grid, const StepIn& step_in) {
+    const Vec3i voxel = walk_.voxel();
+    cell_ = grid.cell_at(voxel, [&](const GridCell& table) { return step_in(table) == 0; });
+    enter_ = walk_.t();
+    const float step = step_in(cell_);
+    has_cells_ = walk_.step(grid, cell_.shift);
+    if (step == 0 || !(walk_.t() > enter_)) return;
+    const float count = max(ceilf((walk_.t() - enter_) * length(walk_.direction()) / step), 1.0f);
+    stride_ = (walk_.t() - enter_) / count;
+    start_ = (walk_.point(enter_) - cube_corner(voxel, brick_shift).template as<float>()) * (1.0f / brick_side);
+    index_ = 0;
+    count_ = static_cast<int>(count);
+    is_even_ = cell_.kind == GridCell::Kind::Uniform || step == infinity;
+    jitter_ = next_jitter_;
+    next_jitter_ = fraction(jitter_ + golden_step);
+  }
+
+  struct Sample {
+    float value, distance, length;
+  };
+
+  SUNDOG_HD Sample take(const GridView& grid) {
+    const float t = (static_cast<float>(index_++) + jitter_) * stride_;
+    return {is_even_ ? (cell_.low + cell_.high) / 2
+                     : brick_value(grid, cell_, madd(walk_.direction(), t * (1.0f / brick_side), start_)),
+            walk_.ray_distance(enter_ + t), stride_};
+  }
+
+ private:
+  GridWalk walk_;
+  GridCell cell_;
+  Vec3 start_{};  ///< Where the ray enters the cell, in coordinates that run from 0 to 1 across its brick.
+  float enter_ = 0, stride_ = 0, jitter_ = 0, next_jitter_ = 0;
+  int index_ = 0, count_ = 0;
+  bool has_cells_ = false, is_even_ = false;
+};
+
+/// Calls visit(value, distance, length) for a CellSampler's samples, until it returns false.
 template <class StepIn, class Visit>
 SUNDOG_HD void sample_cells(const GridView& grid, const Ray& ray, float jitter, StepIn step_in, Visit visit) {
-  GridWalk walk;
-  const float speed = length(ray.direction);
-  for (bool goes_on = walk.begin(grid, ray); goes_on;) {
-    const Vec3i voxel = walk.voxel();
-    const GridCell cell = grid.cell_at(voxel, [&](const GridCell& table) { return step_in(table) == 0; });
-    const float enter = walk.t(), step = step_in(cell);
-    goes_on = walk.step(grid, cell.shift);
-    if (step == 0 || !(walk.t() > enter)) continue;
-    const float count = max(ceilf((walk.t() - enter) * speed / step), 1.0f), stride = (walk.t() - enter) / count;
-    const Vec3 start = (walk.point(enter) - cube_corner(voxel, brick_shift).template as<float>()) * (1.0f / brick_side);
-    for (int i = 0; i < static_cast<int>(count); ++i) {
-      const float t = (static_cast<float>(i) + jitter) * stride;
-      const float value = cell.kind == GridCell::Kind::Uniform || step == infinity
-                              ? (cell.low + cell.high) / 2
-                              : brick_value(grid, cell, madd(ray.direction, t * (1.0f / brick_side), start));
-      if (!visit(value, walk.ray_distance(enter + t), stride)) return;
+  CellSampler sampler;
+  for (sampler.begin(grid, ray, jitter); sampler.needs_cell();) {
+    for (sampler.enter_cell(grid, step_in); sampler.has_samples();) {
+      const auto [value, distance, length] = sampler.take(grid);
+      if (!visit(value, distance, length)) return;
     }
-    jitter = fraction(jitter + golden_step);
   }
 }
 
-/// For shadow rays. Steps are up to eight times as long where the optical depth of a voxel varies little, and a brick
-/// whose density varies by under a tenth counts as constant. That share shrinks with steps below half a voxel.
+/// A CellSampler's steps for shadow rays. They are up to eight times as long where the optical depth of a voxel varies
+/// little, and a brick whose density varies by under a tenth counts as constant. That share shrinks with steps below
+/// half a voxel.
+struct CoarseSteps {
+  const MediumView* medium;
+  float voxels, voxel_depth;
+
+  /// Of the densest channel, along a ray in the grid's coordinates.
+  SUNDOG_HD static float depth_of_voxel(const MediumView& medium, const Ray& ray) {
+    return max_component(medium.properties.extinction) * inverse_sqrt(dot(ray.direction, ray.direction));
+  }
+
+  SUNDOG_HD float operator()(const GridCell& cell) const {
+    const float bound = medium->density_bound(cell), spread = medium->transfer.empty() ? bound - cell.low : bound;
+    if (bound == 0) return 0;
+    return cell.low == cell.high || spread < min(0.2f * voxels, 0.1f) * bound
+               ? infinity
+               : voxels * clamp(0.5f / (voxel_depth * spread), 1.0f, 8.0f);
+  }
+};
+
 SUNDOG_HD Spectrum coarse_transmittance(const MediumView& medium, const Ray& ray, MarchStep step) {
   const Spectrum extinction = to_spectrum(medium.properties.extinction);
   if (!medium.has_grid) return exp(extinction * -min(ray.t_max - ray.t_min, 1e30f));
   const Ray local = medium.to_grid(medium.clip.clipped(ray));
-  const float voxel_depth = max_component(extinction) * inverse_sqrt(dot(local.direction, local.direction));
   const float opaque = opaque_column(extinction);
   float column = 0;
-  const auto step_in = [&](const GridCell& cell) {
-    const float bound = medium.density_bound(cell), spread = medium.transfer.empty() ? bound - cell.low : bound;
-    if (bound == 0) return 0.0f;
-    return cell.low == cell.high || spread < min(0.2f * step.voxels, 0.1f) * bound
-               ? infinity
-               : step.voxels * clamp(0.5f / (voxel_depth * spread), 1.0f, 8.0f);
-  };
-  sample_cells(medium.grid, local, step.jitter, step_in, [&](float value, float /*distance*/, float length) {
+  const CoarseSteps steps{&medium, step.voxels, CoarseSteps::depth_of_voxel(medium, local)};
+  sample_cells(medium.grid, local, step.jitter, steps, [&](float value, float /*distance*/, float length) {
     column = madd(medium.density(value), length, column);
     return column < opaque;
   });

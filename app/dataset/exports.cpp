@@ -81,8 +81,7 @@ std::vector<Pass> Exports::kept_passes(const DatasetOptions& options) {
 /// COLMAP looks for the image's whole name with .png after it.
 Path Exports::mask_file(size_t view) const { return Path("masks") / (view_file(options_, view) += ".png"); }
 
-void Exports::add_view(const Path& folder, size_t view, const DeviceFrames& frames, const DevelopedFilm& film,
-                       const Finishing& finishing) {
+void Exports::add_view(const Path& folder, size_t view, const DeviceFrames& frames, const Finishing& finishing) {
   if (options_.exports.empty()) return;
   const std::vector<float> ids = frames.read_plane(Pass::ObjectId);
   if (options_.exports_to(Export::Coco))
@@ -98,6 +97,7 @@ void Exports::add_view(const Path& folder, size_t view, const DeviceFrames& fram
     make_folder(folder / "masks");
     write_plain_png(folder / mask_file(view), frames.width, frames.height, mask, 8);
   }
+  const DevelopedFilm film = frames.read_film();
   const std::vector<float> positions = frames.read_plane(Pass::Position);
   const size_t count = min(covered.size(), 1 + seed_points / views_.size());
   for (size_t i = 0; i < count; ++i) {

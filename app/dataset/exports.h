@@ -21,8 +21,7 @@ class Exports {
   static std::vector<Pass> kept_passes(const DatasetOptions& options);
 
   /// `frames` holds that view alone.
-  void add_view(const Path& folder, size_t view, const DeviceFrames& frames, const DevelopedFilm& film,
-                const Finishing& finishing);
+  void add_view(const Path& folder, size_t view, const DeviceFrames& frames, const Finishing& finishing);
   /// Once all images are written. Adds its keys to the model's `transforms`.
   void finish(const Path& folder, JsonOutput& transforms);
 

@@ -32,9 +32,10 @@ constexpr double paths_per_render = 1 << 24;
 /// Much of a load is serial, so several run side by side.
 size_t loader_count() { return std::clamp<size_t>(thread_count() / 3, 1, 6); }
 
-bool is_empty(const DevelopedFilm& film) {
-  return !film.alpha.empty() && std::ranges::all_of(film.alpha, [](float alpha) { return alpha == 0; }) &&
-         std::ranges::all_of(film.image.pixels, [](Rgb color) { return is_black(color); });
+bool is_empty(const DeviceFrames& image) {
+  return !image.alpha.empty() &&
+         std::ranges::all_of(image.read_plane(Pass::Alpha), [](float alpha) { return alpha == 0; }) &&
+         std::ranges::all_of(image.read_film().image.pixels, [](Rgb color) { return is_black(color); });
 }
 
 /// One model on its way through the stages.
@@ -63,7 +64,8 @@ class BatchWorker {
         line_(line),
         device_(device),
         session_(device),
-        denoiser_(options.request.render.values().denoises ? make_denoiser(device, print_warning) : nullptr) {}
+        denoiser_(options.request.render.values().denoises ? std::make_unique<Denoiser>(device, print_warning)
+                                                           : nullptr) {}
 
   [[noreturn]] void run() {
     std::string choice = device_.name();
@@ -216,7 +218,8 @@ class BatchWorker {
     const StagedModel& staged = run->staged;
     Shot shot = staged.shot;
     RenderSettings& settings = shot.settings;
-    if (!denoiser_ && settings.denoises) denoiser_ = make_denoiser(device_, print_warning);  // for a scene file
+    if (!denoiser_ && settings.denoises)
+      denoiser_ = std::make_unique<Denoiser>(device_, print_warning);  // for a scene file
     session_.commit(shot.scene);
     const double upload_seconds = stopwatch.seconds();
     RenderFigures figures;
@@ -267,13 +270,11 @@ class BatchWorker {
                    denoiser = denoiser_.get()]() mutable {
                     const Stopwatch stopwatch;
                     attempt(*run, "write", [&] {
-                      DevelopedFilm film = frames.read_film();
-                      run->empty_views += is_empty(film) ? 1 : 0;
-                      run->exports->add_view(run->folder, view, frames, film, finishing);
+                      run->empty_views += is_empty(frames) ? 1 : 0;
+                      run->exports->add_view(run->folder, view, frames, finishing);
                       load_backdrop(finishing.settings);
                       const Path file = run->folder / view_file(run->options, view);
-                      for (const std::string& warning :
-                           finish_image(file, std::move(film), frames.read_passes(), finishing, denoiser))
+                      for (const std::string& warning : finish_image(file, frames, finishing, denoiser))
                         run->warnings.add(models_[run->number].input, "{}", warning.substr(warning.find(": ") + 2));
                     });
                     {

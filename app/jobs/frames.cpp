@@ -97,24 +97,22 @@ class FrameJob {
                        !options_.checkpoint.empty()))
       return;
 
-    DevelopedFilm film = job_.read_image();
-    PassResult passes = job_.render_passes(shot);
-    const size_t bytes = image_bytes(film, passes);
+    const DeviceFrames developed = job_.develop();
     const std::string message = fmt::format(
         "{} {}: {}.", is_stopped ? "Interrupted; wrote" : "Wrote",
         options_.video.empty() ? output_of(frame).string() : fmt::format("frame {}", frame), job_.conclude(shot));
-    encoders_.add(bytes, [this, frame, message, film = std::move(film), passes = std::move(passes),
-                          finishing = plan_finishing(options_, shot, job_.samples_reached()),
-                          denoiser = job_.denoiser(shot.settings)]() mutable {
-      try {
-        print_warnings(finish_image(output_of(frame), std::move(film), std::move(passes), finishing, denoiser));
-        mark_finished(frame);
-        if (!options_.is_quiet) ProgressBar::clear_line();
-        tell(options_, "{}", message);
-      } catch (const std::exception& error) {
-        report_failure(frame, error);
-      }
-    });
+    encoders_.add(developed.bytes(),
+                  [this, frame, message, developed, finishing = plan_finishing(options_, shot, job_.samples_reached()),
+                   denoiser = job_.denoiser(shot.settings)] {
+                    try {
+                      print_warnings(finish_image(output_of(frame), developed, finishing, denoiser));
+                      mark_finished(frame);
+                      if (!options_.is_quiet) ProgressBar::clear_line();
+                      tell(options_, "{}", message);
+                    } catch (const std::exception& error) {
+                      report_failure(frame, error);
+                    }
+                  });
   }
 
   void report_failure(int64_t frame, const std::exception& error) {

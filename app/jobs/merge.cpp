@@ -97,9 +97,10 @@ void write_merged_image(const Path& output, Film film) {
   print_warnings(warnings);
   for (const Path& file : output_files(output, finishing.settings, finishing.has_pass_files)) require_no_film(file);
   require_writable_outputs(output, finishing.settings, finishing.has_pass_files);
-  const auto denoiser = finishing.settings.denoises ? std::make_unique<Denoiser>() : nullptr;
-  print_warnings(finish_image(output, develop(film.state), std::move(film.passes).value_or(PassResult{}), finishing,
-                              denoiser.get()));
+  const auto denoiser =
+      finishing.settings.denoises ? std::make_unique<Denoiser>(Device({DeviceRequest::Kind::Cpu})) : nullptr;
+  print_warnings(finish_image(output, host_frames(develop(film.state), std::move(film.passes).value_or(PassResult{})),
+                              finishing, denoiser.get()));
 }
 
 }  // namespace

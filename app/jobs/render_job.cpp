@@ -60,7 +60,7 @@ void RenderJob::plan_output(const Path& output, const RenderSettings& settings) 
 
 Denoiser* RenderJob::denoiser(const RenderSettings& settings) {
   if (!denoiser_ && settings.denoises) {
-    denoiser_ = make_denoiser(device(), print_warning);
+    denoiser_ = std::make_unique<Denoiser>(device(), print_warning);
     tell(options_, "Denoising with {}.", denoiser_->name());
   }
   return denoiser_.get();
@@ -130,23 +130,12 @@ void RenderJob::sample(uint32_t first, uint32_t end, const std::function<void()>
   }
 }
 
-DevelopedFilm RenderJob::read_image() {
+DeviceFrames RenderJob::develop() {
   const Stopwatch stopwatch;
-  const DeviceFrames frames = session_->develop();
-  DevelopedFilm film = frames.read_film();
-  output_bytes_ = max(output_bytes_, frames.memory->bytes());
+  DeviceFrames frames = session_->develop_with_passes();
+  output_bytes_ = frames.memory->bytes();
   buffers_seconds_ += stopwatch.seconds();
-  return film;
-}
-
-PassResult RenderJob::render_passes(const Shot& shot) {
-  if (shot.settings.passes.empty() && !shot.settings.denoises) return {};
-  const Stopwatch stopwatch;
-  const DeviceFrames frames = session_->render_passes(shot.camera, shot.settings);
-  PassResult result = frames.read_passes();
-  output_bytes_ = max(output_bytes_, frames.memory->bytes());
-  buffers_seconds_ += stopwatch.seconds();
-  return result;
+  return frames;
 }
 
 std::string RenderJob::conclude(const Shot& shot) {

@@ -41,8 +41,9 @@ class RenderJob {
   void sample(uint32_t first, uint32_t end, const std::function<void()>& save);
   /// The whole samples that every pixel has had the chance of.
   uint32_t samples_reached() { return session_->film().samples(); }
-  DevelopedFilm read_image();
-  PassResult render_passes(const Shot& shot);
+  /// With its passes.
+  DeviceFrames develop();
+  auto sweep_image() { return session_->develop().read_film().image.pixels; }  // SWEEP
 
   /// Adds the image to the figures, and describes it for a message.
   std::string conclude(const Shot& shot);

@@ -16,7 +16,7 @@ LiveDenoiser::LiveDenoiser(Device device, std::function<void()> on_done)
     : device_(std::move(device)), on_done_(std::move(on_done)) {}
 
 void LiveDenoiser::restart() {
-  albedo_ = normal_ = {};
+  guides_ = {};
   started_samples_ = 0;
 }
 
@@ -31,39 +31,42 @@ bool LiveDenoiser::render_guides(RenderSession& session, Camera camera, RenderSe
   const Camera::Window whole = camera.window_for(settings.width, height);
   const auto level = [&](int row) { return std::lerp(whole.top, whole.bottom, static_cast<double>(row) / height); };
   settings.denoises = true;
-  Image albedo(settings.width, height), normal(settings.width, height);
+  settings.passes = settings.kept_passes = {};
+  DeviceFrames guides(device_.backend().make_memory(), 1, settings);
+  guides.allocate_passes(settings);
   for (int top = 0; top < height; top += rows) {
     if (!goes_on()) return false;
     settings.height = min(rows, height - top);
     camera.window = {whole.left, whole.right, level(top + settings.height), level(top)};
-    const PassResult band = session.render_passes(camera, settings).read_passes();
-    std::ranges::copy(band.guide_albedo.pixels, &albedo.at(0, top));
-    std::ranges::copy(band.guide_normal.pixels, &normal.at(0, top));
+    const DeviceFrames band = session.render_passes(camera, settings);
+    for (const auto guide : {&PassPlanes::guide_albedo, &PassPlanes::guide_normal}) {
+      guides.memory->upload(&(guides.passes.*guide).data[static_cast<size_t>(top) * settings.width],
+                            (band.passes.*guide).data, band.image_pixels() * sizeof(Rgb));
+    }
   }
-  albedo_ = std::move(albedo);
-  normal_ = std::move(normal);
+  guides_ = std::move(guides);
   return true;
 }
 
-void LiveDenoiser::start(Result noisy, RenderSession& session, const Camera& camera, const RenderSettings& settings,
-                         const std::function<bool()>& goes_on) {
-  if (albedo_.pixels.empty() && !render_guides(session, camera, settings, goes_on)) return;
-  started_samples_ = noisy.samples;
-  Rendering rendering{.image = std::move(noisy.image), .guide_albedo = albedo_, .guide_normal = normal_};
-  job_ =
-      std::async(std::launch::async, [this, goes_on, samples = noisy.samples, work = std::move(rendering)]() mutable {
-        const std::shared_ptr<void> at_end(nullptr, [this](void* /*nothing*/) {
-          has_result_ = true;
-          on_done_();
-        });
-        if (!denoiser_) denoiser_ = make_denoiser(device_, print_warning, Denoiser::Use::Preview);
-        return denoiser_->denoise(work, goes_on) ? std::optional(Result{std::move(work.image), samples}) : std::nullopt;
-      });
+void LiveDenoiser::start(DeviceFrames image, RenderSession& session, const Camera& camera,
+                         const RenderSettings& settings, const std::function<bool()>& goes_on) {
+  if (!guides_.memory && !render_guides(session, camera, settings, goes_on)) return;
+  started_samples_ = image.samples.front();
+  job_ = std::async(std::launch::async, [this, goes_on, image = std::move(image), guides = guides_] {
+    const std::shared_ptr<void> at_end(nullptr, [this](void* /*nothing*/) {
+      has_result_ = true;
+      on_done_();
+    });
+    if (!denoiser_) denoiser_ = std::make_unique<Denoiser>(device_, print_warning, Denoiser::Use::Preview);
+    DeviceFrames with_guides = image;
+    with_guides.passes = guides.passes;
+    return denoiser_->denoise(with_guides, false, goes_on) ? std::optional(image) : std::nullopt;
+  });
 }
 
-std::optional<LiveDenoiser::Result> LiveDenoiser::take() {
+std::optional<DeviceFrames> LiveDenoiser::take() {
   if (!has_result_.exchange(false)) return std::nullopt;
-  std::optional<Result> result = job_.get();
+  std::optional<DeviceFrames> result = job_.get();
   if (result && started_samples_ > 0) return result;
   started_samples_ = 0;
   return std::nullopt;

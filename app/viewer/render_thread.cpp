@@ -149,7 +149,7 @@ void RenderThread::start_image(const Request& request, double scale) {
     started_.height = max(static_cast<int>(started_.height * scale), 1);
   }
   started_.samples = max_samples;  // so that the queues are sized once
-  session_.restart(camera, started_);
+  session_.restart(camera, started_, Learning::Kept);
 }
 
 void RenderThread::answer(const Request& request) {
@@ -191,7 +191,7 @@ void RenderThread::refine(const Request& request) {
 
 /// Once a denoised image is shown, only a better one replaces it.
 void RenderThread::follow_denoiser(const Request& request) {
-  const std::optional<LiveDenoiser::Result> denoised = denoiser_.take();
+  const std::optional<DeviceFrames> denoised = denoiser_.take();
   if (latest_ != request.number) return;
   if (!request.document.denoises) {
     denoiser_.restart();
@@ -202,18 +202,17 @@ void RenderThread::follow_denoiser(const Request& request) {
   const uint32_t samples = session_.film().samples();
   const uint32_t target = request.document.settings.samples;
   if (!denoiser_.wants(samples, target) || (samples < target && since_answer_.seconds() < resting_time)) return;
-  denoiser_.start({session_.develop().read_film().image, samples}, session_, request.document.camera, started_,
+  denoiser_.start(session_.develop(), session_, request.document.camera, started_,
                   [this, number = request.number] { return latest_ == number && denoises_; });
 }
 
-void RenderThread::publish(const Request& request, const std::optional<LiveDenoiser::Result>& denoised) {
-  const DeviceFrames image = session_.develop();
+void RenderThread::publish(const Request& request, const std::optional<DeviceFrames>& denoised) {
+  const DeviceFrames image = denoised ? *denoised : session_.develop();
   shows_denoised_ = denoised.has_value();
-  if (denoised) image.write_film({denoised->image});
   RenderedFrame next{.request = request.number,
                      .image = image,
                      .is_reduced = is_reduced_,
-                     .samples = denoised ? denoised->samples : session_.film().samples(),
+                     .samples = image.samples.front(),
                      .rays_per_second = rays_per_second_,
                      .device_bytes = session_.device_bytes() + 2 * image.memory->bytes(),
                      .nonfinite_samples = session_.figures().nonfinite_samples,

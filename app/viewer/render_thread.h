@@ -62,7 +62,7 @@ class RenderThread {
   void start_image(const Request& request, double scale);
   void follow_denoiser(const Request& request);
   /// Shows the samples so far, or `denoised` in their place.
-  void publish(const Request& request, const std::optional<LiveDenoiser::Result>& denoised = std::nullopt);
+  void publish(const Request& request, const std::optional<DeviceFrames>& denoised = std::nullopt);
 
   std::function<void()> wake_;
 

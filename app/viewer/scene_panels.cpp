@@ -82,6 +82,7 @@ void draw_render_panel(ViewerState& session) {
   const std::string_view filter = name_of(pixel_filters, settings.filter);
   ui::choose("Pixel filter", filter.empty() ? "the file's own" : filter, settings.filter, pixel_filters);
   ui::choose("Sampler", settings.sampler, samplers);
+  ui::choose("Guiding", settings.guiding, guiding_choices);
 
   ui::heading("Display");
   ui::slider("Exposure", settings.exposure, -10, 10, "%+.1f stops");

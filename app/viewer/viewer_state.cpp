@@ -233,7 +233,7 @@ void ViewerState::write_pending_image() {
     finishing.settings.samples = saved.samples;
     finishing.metadata = describe_render(finishing.settings, document.camera, document.inputs);
     if (saved.is_denoised) finishing.metadata.emplace_back("sundog:denoiser", "Open Image Denoise, as a preview");
-    finish_image(path, saved.image.read_film(), {}, finishing, nullptr);
+    finish_image(path, saved.image, finishing, nullptr);
     print_warnings(warnings);
     notice = fmt::format("Saved {}, at {} of {} samples", path.string(), saved.samples, document.settings.samples);
   });

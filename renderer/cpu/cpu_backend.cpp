@@ -24,9 +24,9 @@ class CpuBackend final : public Backend {
 
   void run(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count) override {
     count = entry_count(queue_of(stage), wave, count);
-    // Tracing appends to no queue, so all threads can share a large batch of it.
-    const bool is_tracing = stage == Stage::Trace || stage == Stage::TraceShadows;
-    parallel_ranges(count, is_tracing ? preferred_capacity() : count, [&](size_t begin, size_t end) {
+    // These append to no queue, so all threads can share a large batch of them.
+    const bool is_shared = stage == Stage::Trace || stage == Stage::TraceShadows || stage == Stage::Learn;
+    parallel_ranges(count, is_shared ? preferred_capacity() : count, [&](size_t begin, size_t end) {
       view.checks != nullptr ? checked_loops().run_stage(stage, view, wave, begin, end)
                              : run_stage_range(stage, view, wave, begin, end);
     });
@@ -49,6 +49,7 @@ class CpuBackend final : public Backend {
   }
 
   void compose(const ComposeJob& job, size_t pixels) override { parallel_for(pixels, job, 4096); }
+  void help_denoise(const DenoisingJob& job, size_t count) override { parallel_for(count, job, 256); }
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "renderer/checks/test_jobs.h"
-#include "renderer/stages.h"
+#include "renderer/guiding/guided_stages.h"
 
 // Inlining a whole stage, as the kernels do, makes it half as fast again. Sanitizers and checks would take minutes
 // over that.
@@ -35,22 +35,23 @@ void run_range_with_calls(const RenderView& view, const Wavefront& wave, size_t 
   for (size_t i = begin; i < end; ++i) Entry(view, wave, static_cast<uint32_t>(i));
 }
 
-template <bool IsShadow>
-auto flight_loop(const RenderView& view) {
-  return view.scene.lone_medium.transfer.empty() ? run_range<lone_flight_entry<LoneFlight<IsShadow, LinearDensity>>>
-                                                 : run_range<lone_flight_entry<LoneFlight<IsShadow, MappedDensity>>>;
-}
-
 inline auto stage_loop(Stage stage, const RenderView& view) {
-  if (is_lone_flight(stage, view)) return stage == Stage::Deliver ? flight_loop<true>(view) : flight_loop<false>(view);
+  if (is_flight(stage, view))
+    return with_flight_job(stage, view, []<class Job>() { return run_range<flight_entry<Job>>; });
   const bool is_lone = is_lone_march(view);
   switch (stage) {
-    case Stage::Generate: return run_range<generate_entry>;
+    case Stage::Generate:
+      if (view.light_paths.is_tracing) return run_range_with_calls<light_path_entry>;
+      return view.training.paths > 0 ? run_range_with_calls<training_path_entry> : run_range<generate_entry>;
     case Stage::Camera:
       return view.scene.surfaces.is_plain ? run_range<camera_entry<true>> : run_range<camera_entry<false>>;
     case Stage::Trace: return run_range<trace_entry<Query::Closest>>;
     case Stage::Collide: return run_range<collide_entry<>>;
     case Stage::Shade:
+      if (view.light_paths.is_tracing)
+        return run_range_with_calls<shade_entry<Media::Rich, ShadingTier::Layered, LightPathShading>>;
+      if (view.guide.is_in_use())
+        return run_range_with_calls<shade_entry<Media::Rich, ShadingTier::Layered, GuidedShading>>;
       if constexpr (is_checked_build) return run_range_with_calls<shade_entry<>>;
       return view.scene.materials.tier == ShadingTier::Classic
                  ? run_range<shade_entry<Media::Rich, ShadingTier::Classic>>
@@ -61,18 +62,18 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
     case Stage::ShadowIsosurfaces: return run_range_with_calls<isosurface_shadow_entry>;
     case Stage::March:
       return is_lone ? run_range_with_calls<march_entry<true>> : run_range_with_calls<march_entry<false>>;
-    case Stage::DeliverMarched:
-      return is_lone ? run_range_with_calls<deliver_marched_entry<true>>
-                     : run_range_with_calls<deliver_marched_entry<false>>;
+    case Stage::DeliverMarched: return run_range_with_calls<deliver_marched_entry>;
     case Stage::Inspect:
       return is_lone_opacity(view) ? run_range<inspect_entry<true>> : run_range_with_calls<inspect_entry<false>>;
     case Stage::Coverage: return run_range_with_calls<coverage_entry>;
     case Stage::EstimateNoise: return run_range_with_calls<noise_entry>;
     case Stage::Passes: return run_range_with_calls<pass_entry>;
+    case Stage::Learn: return run_range_with_calls<learn_entry>;
     case Stage::Group:  // it shades paths in their own order
     case Stage::Count: throw std::logic_error("the CPU has no such stage");
     case Stage::Finish: break;
   }
+  if (view.guide.is_in_use()) return run_range_with_calls<finish_entry<ShadingTier::MetalRough, GuidedShading>>;
   return view.scene.materials.tier == ShadingTier::Classic
              ? run_range_with_calls<finish_entry<ShadingTier::Classic>>
              : run_range_with_calls<finish_entry<ShadingTier::MetalRough>>;

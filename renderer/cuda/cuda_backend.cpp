@@ -288,9 +288,15 @@ class CudaBackend final : public Backend {
 
   void compose(const ComposeJob& job, size_t pixels) override {
     require_cuda(cudaSetDevice(index_), "selecting it");
-    launch_compose(job, pixels);
+    launch_image_job(job, pixels);
     require_cuda(cudaGetLastError(), "composing the image");
     wait(nullptr);
+  }
+
+  void help_denoise(const DenoisingJob& job, size_t count) override {
+    require_cuda(cudaSetDevice(index_), "selecting it");
+    launch_image_job(job, count);
+    require_cuda(cudaGetLastError(), "denoising the image");
   }
 
  private:

@@ -16,17 +16,21 @@ __global__ void display_kernel(DisplaySource source, cudaSurfaceObject_t surface
   }
 }
 
-__global__ void compose_kernel(ComposeJob job, size_t pixels) {
-  const size_t pixel = size_t{blockIdx.x} * display_block_size + threadIdx.x;
-  if (pixel < pixels) job(pixel);
+template <class Job>
+__global__ void image_job_kernel(const __grid_constant__ Job job, size_t count) {
+  const size_t i = size_t{blockIdx.x} * display_block_size + threadIdx.x;
+  if (i < count) job(i);
 }
 
 }  // namespace
 
-void launch_compose(const ComposeJob& job, size_t pixels) {
-  const auto blocks = static_cast<uint32_t>((pixels + display_block_size - 1) / display_block_size);
-  if (blocks > 0) compose_kernel<<<blocks, display_block_size>>>(job, pixels);
+template <class Job>
+void launch_image_job(const Job& job, size_t count) {
+  const auto blocks = static_cast<uint32_t>((count + display_block_size - 1) / display_block_size);
+  if (blocks > 0) image_job_kernel<<<blocks, display_block_size>>>(job, count);
 }
+template void launch_image_job(const ComposeJob&, size_t);
+template void launch_image_job(const DenoisingJob&, size_t);
 
 void launch_display(const DisplaySource& source, cudaSurfaceObject_t surface, uint32_t* pixels, cudaStream_t stream) {
   const dim3 blocks((source.width + display_block_size - 1) / display_block_size, source.height);

@@ -4,11 +4,14 @@
 #include <cuda_runtime_api.h>
 
 #include "shaders/compose.h"
+#include "shaders/denoising.h"
 
 namespace sundog {
 
 /// Writes RGBA bytes to `surface`, or to `pixels` if that is not null. Errors are left for cudaGetLastError().
 void launch_display(const DisplaySource& source, cudaSurfaceObject_t surface, uint32_t* pixels, cudaStream_t stream);
-void launch_compose(const ComposeJob& job, size_t pixels);
+/// For a ComposeJob or a DenoisingJob.
+template <class Job>
+void launch_image_job(const Job& job, size_t count);
 
 }  // namespace sundog

@@ -30,9 +30,9 @@ StageKernel compile_rows(KernelRows<Rows...> /*table*/, size_t row) {
   return kernels[row];
 }
 
-template <KernelFile File>
+template <class Table, KernelFile File>
 StageKernel compiled_kernel(size_t row) {
-  return compile_rows<File>(KernelTable{}, row);
+  return compile_rows<File>(Table{}, row);
 }
 
 }  // namespace sundog

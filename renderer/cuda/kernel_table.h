@@ -1,4 +1,4 @@
-// Which kernel runs each stage, for each kind of view. Tracing, lone flights and grouping are launched in other shapes:
+// Which kernel runs each stage, for each kind of view. Tracing, flights and grouping are launched in other shapes:
 // see stage_launch.h.
 #pragma once
 
@@ -11,10 +11,11 @@ struct Assumes {
   static constexpr uint32_t nothing = 0;
   // Each of these leaves code out of a fuller kernel.
   static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8, plain_tree = 16,
-                            mesh_centres = 32;
-  static constexpr uint32_t less_code = classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres;
+                            mesh_centres = 32, no_surfaces = 2048;
+  static constexpr uint32_t less_code =
+      classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres | no_surfaces;
   // Each of these selects code of its own.
-  static constexpr uint32_t lone_march = 64, lone_opacity = 128;
+  static constexpr uint32_t lone_march = 64, lone_opacity = 128, guided = 256, training = 512, light_paths = 1024;
 };
 
 inline uint32_t true_of(const RenderView& view) {
@@ -22,9 +23,12 @@ inline uint32_t true_of(const RenderView& view) {
   return (tier == ShadingTier::Classic ? Assumes::classic : 0) |
          (tier == ShadingTier::MetalRough ? Assumes::metal_rough : 0) |
          (view.needs_rich_media() ? 0 : Assumes::plain_media) | (view.scene.has_media() ? 0 : Assumes::no_media) |
+         (!view.traces_surfaces() && view.scene.lights.primitive_lights.empty() ? Assumes::no_surfaces : 0) |
          (view.scene.surfaces.is_plain ? Assumes::plain_tree : 0) |
          (view.pass_group == PassGroup::Centre && has_only_meshes(view) ? Assumes::mesh_centres : 0) |
-         (is_lone_march(view) ? Assumes::lone_march : 0) | (is_lone_opacity(view) ? Assumes::lone_opacity : 0);
+         (is_lone_march(view) ? Assumes::lone_march : 0) | (is_lone_opacity(view) ? Assumes::lone_opacity : 0) |
+         (view.guide.is_in_use() ? Assumes::guided : 0) | (view.training.paths > 0 ? Assumes::training : 0) |
+         (view.light_paths.is_tracing ? Assumes::light_paths : 0);
 }
 
 /// Runs a stage on a view in which the compiler can see what ShadingTier::Classic rules out. The copy itself vanishes.
@@ -46,16 +50,26 @@ SUNDOG_HD void mesh_centre_entry(const RenderView& view, const Wavefront& wave, 
   pass_entry(lean, wave, i);
 }
 
+/// The same for Assumes::no_surfaces, where all that a path can hit is a medium.
+SUNDOG_HD void shade_in_volumes_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  RenderView lean = view;
+  lean.scene.lights.primitive_lights = {};
+  const Hit hit = wave.hits[i];
+  shade_queued_path<Media::Plain, ShadingTier::Classic>(
+      lean, wave, i, {hit.t, hit.found() ? medium_collision : no_index, hit.instance});
+}
+
 /// `MinBlocks` resident blocks a multiprocessor cap the registers.
 template <Stage Of, uint32_t Assumed, KernelFile File, int MinBlocks, auto Entry>
 struct KernelRow {
   /// The checked build has the fuller kernels alone, and a soak compares their images with the others'.
   static constexpr bool is_built = !is_checked_build || ((Assumed & Assumes::less_code) == 0 && Of != Stage::Passes);
 
+  template <class Table>
   static StageKernel if_suitable([[maybe_unused]] Stage stage, [[maybe_unused]] uint32_t facts,
                                  [[maybe_unused]] size_t row) {
     if constexpr (is_built) {
-      if (stage == Of && (Assumed & ~facts) == 0) return compiled_kernel<File>(row);
+      if (stage == Of && (Assumed & ~facts) == 0) return compiled_kernel<Table, File>(row);
     }
     return nullptr;
   }
@@ -68,7 +82,7 @@ struct KernelRows {
     const uint32_t facts = true_of(view);
     size_t row = 0;
     StageKernel kernel = nullptr;
-    ((kernel = kernel != nullptr ? kernel : Rows::if_suitable(stage, facts, row++)), ...);
+    ((kernel = kernel != nullptr ? kernel : Rows::template if_suitable<KernelRows>(stage, facts, row++)), ...);
     return kernel;
   }
 };
@@ -81,6 +95,8 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Camera,            Assumes::nothing,      KernelFile::Path,       5, camera_entry<false>>,
   KernelRow<Stage::Collide,           Assumes::plain_media,  KernelFile::Path,       5, collide_entry<Media::Plain>>,
   KernelRow<Stage::Collide,           Assumes::nothing,      KernelFile::Volume,     4, collide_entry<>>,
+  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic | Assumes::no_surfaces, KernelFile::Path, 8,
+            with_classic_tier<shade_in_volumes_entry>>,
   KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic, KernelFile::Path, 5,
             with_classic_tier<shade_entry<Media::Plain, ShadingTier::Classic>>>,
   KernelRow<Stage::Shade,             Assumes::classic,      KernelFile::Volume,     4,
@@ -98,10 +114,9 @@ using KernelTable = KernelRows<
             finish_entry<ShadingTier::MetalRough>>,
   KernelRow<Stage::TraceIsosurfaces,  Assumes::nothing,      KernelFile::Volume,     4, isosurface_entry>,
   KernelRow<Stage::ShadowIsosurfaces, Assumes::nothing,      KernelFile::Volume,     4, isosurface_shadow_entry>,
-  KernelRow<Stage::March,             Assumes::lone_march,   KernelFile::Volume,     5, march_entry<true>>,
+  KernelRow<Stage::March,             Assumes::lone_march,   KernelFile::Volume,     7, march_entry<true>>,
   KernelRow<Stage::March,             Assumes::nothing,      KernelFile::Volume,     4, march_entry<false>>,
-  KernelRow<Stage::DeliverMarched,    Assumes::lone_march,   KernelFile::Volume,     8, deliver_marched_entry<true>>,
-  KernelRow<Stage::DeliverMarched,    Assumes::nothing,      KernelFile::Volume,     5, deliver_marched_entry<false>>,
+  KernelRow<Stage::DeliverMarched,    Assumes::nothing,      KernelFile::Volume,     5, deliver_marched_entry>,
   KernelRow<Stage::Inspect,           Assumes::lone_opacity, KernelFile::Volume,     6, inspect_entry<true>>,
   KernelRow<Stage::Inspect,           Assumes::nothing,      KernelFile::Volume,     4, inspect_entry<false>>,
   KernelRow<Stage::Coverage,          Assumes::nothing,      KernelFile::Path,       4, coverage_entry>,

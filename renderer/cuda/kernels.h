@@ -14,16 +14,16 @@ using StageKernel = void (*)(RenderView, Wavefront, uint32_t);
 constexpr uint32_t stage_block_size = max_block_size;
 
 /// Kernels are spread over several files, which compile side by side, and which the driver loads only when needed.
-enum class KernelFile : uint8_t { Path, Volume, Principled, Pass };
+enum class KernelFile : uint8_t { Path, Volume, Principled, Pass, Guided, GuidedPrincipled, LightPath, Learning };
 
-/// The kernel in that row of kernel_table.h. Each .cu file instantiates this for itself.
-template <KernelFile File>
+/// The kernel in that row of a table. Each .cu file instantiates this for itself.
+template <class Table, KernelFile File>
 StageKernel compiled_kernel(size_t row);
 
 void launch_trace(Query query, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors,
                   CUstream_st* stream = nullptr);
-void launch_flights(bool are_shadows, const RenderView& view, const Wavefront& wave, uint32_t count,
-                    int multiprocessors, CUstream_st* stream = nullptr);
+void launch_flights(Stage stage, const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors,
+                    CUstream_st* stream = nullptr);
 void launch_grouping(const RenderView& view, const Wavefront& wave, uint32_t count);
 void launch_test(const TestJob& job, uint32_t count);
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image);

@@ -3,6 +3,6 @@
 
 namespace sundog {
 
-template StageKernel compiled_kernel<KernelFile::Pass>(size_t);
+template StageKernel compiled_kernel<KernelTable, KernelFile::Pass>(size_t);
 
 }  // namespace sundog

@@ -3,6 +3,6 @@
 
 namespace sundog {
 
-template StageKernel compiled_kernel<KernelFile::Principled>(size_t);
+template StageKernel compiled_kernel<KernelTable, KernelFile::Principled>(size_t);
 
 }  // namespace sundog

@@ -12,7 +12,7 @@ __global__ void __launch_bounds__(stage_block_size)
 
 }  // namespace
 
-template StageKernel compiled_kernel<KernelFile::Path>(size_t);
+template StageKernel compiled_kernel<KernelTable, KernelFile::Path>(size_t);
 
 void launch_resolve(const RenderView& view, uint64_t paths, Span<Rgb> image) {
   resolve_kernel<<<blocks_for(image.size), stage_block_size>>>(view, paths, image);

@@ -6,13 +6,14 @@
 #include <stdexcept>
 #include <string>
 
-#include "renderer/cuda/kernel_table.h"
+#include "renderer/cuda/guided_kernel_table.h"
 
 namespace sundog {
 
 /// Null for the stages that have persistent kernels.
 inline StageKernel stage_kernel(Stage stage, const RenderView& view) {
-  return is_lone_flight(stage, view) ? nullptr : KernelTable::choose(stage, view);
+  if (const StageKernel guided = GuidedKernelTable::choose(stage, view)) return guided;
+  return is_flight(stage, view) ? nullptr : KernelTable::choose(stage, view);
 }
 
 /// Errors are left for cudaGetLastError().
@@ -22,8 +23,8 @@ inline void launch_stage(Stage stage, const RenderView& view, const Wavefront& w
     const void* arguments[] = {&view, &wave, &count};
     cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks_for(count), stage_block_size,
                      const_cast<void**>(arguments), 0, stream);
-  } else if (is_lone_flight(stage, view)) {
-    launch_flights(stage == Stage::Deliver, view, wave, count, multiprocessors, stream);
+  } else if (is_flight(stage, view)) {
+    launch_flights(stage, view, wave, count, multiprocessors, stream);
   } else if (stage == Stage::Trace || stage == Stage::TraceShadows) {
     launch_trace(stage == Stage::Trace ? Query::Closest : Query::Any, view, wave, count, multiprocessors, stream);
   } else {

@@ -3,6 +3,6 @@
 
 namespace sundog {
 
-template StageKernel compiled_kernel<KernelFile::Volume>(size_t);
+template StageKernel compiled_kernel<KernelTable, KernelFile::Volume>(size_t);
 
 }  // namespace sundog

@@ -163,6 +163,7 @@ class LightList {
 
   /// Power says nothing about how lights at infinity compare with the others, so each family gets half of the samples.
   FlatLights finish(uint32_t at_infinity, double by_roots, LightTree tree) {
+    std::vector<double> powers = weights_;
     share_out(std::span(weights_).first(at_infinity), by_roots);
     share_out(std::span(weights_).subspan(at_infinity), by_roots);
     auto key = static_cast<uint32_t>(std::ranges::max_element(weights_) - weights_.begin());
@@ -172,7 +173,8 @@ class LightList {
       weights_.resize(tree_bin + 1);
       key = min(key, tree_bin);
     }
-    return {std::move(lights_), std::move(primitive_lights_), make_cdf(weights_), at_infinity, key, std::move(tree)};
+    return {std::move(lights_), std::move(primitive_lights_), make_cdf(weights_), at_infinity, key, std::move(tree),
+            std::move(powers)};
   }
 
  private:
@@ -209,6 +211,25 @@ LightTree choose_tree(const LightList& list, uint32_t first_lamp, const LightSou
   return list.suits(tree, first_lamp) ? tree : list.build_tree(first_lamp);
 }
 
+/// Whether the lamps are all emitters, none much brighter than the sky, and together give next to nothing beside the
+/// light that the sky sends through the space that they take up.
+bool are_lamps_faint(const FlatLights& flat) {
+  constexpr double most_radiance = 4, most_power = 0.05;
+  const LightSources& sources = flat.sources;
+  const double sky = sources.environment_radiance;
+  if (sky == 0 || flat.at_infinity == flat.lights.size()) return false;
+  Box bounds;
+  double power = 0;
+  for (size_t i = flat.at_infinity; i < flat.lights.size(); ++i) {
+    const Light& light = flat.lights[i];
+    if (light.kind != Light::Kind::Triangle || (light.leaf.flags() & LeafFlag::shadowless)) return false;
+    if (flat.powers[i] > most_radiance * sky * pi * area(light.leaf)) return false;
+    for (int corner = 0; corner < 3; ++corner) bounds.grow(light.leaf.corner(corner));
+    power += flat.powers[i];
+  }
+  return power < most_power * sky * pi * 2 * bounds.half_area();
+}
+
 }  // namespace
 
 LightSources light_sources_of(const Scene& scene, const FlatGeometry& geometry, std::vector<double> fire_powers,
@@ -224,8 +245,11 @@ LightSources light_sources_of(const Scene& scene, const FlatGeometry& geometry, 
   }
   sources.distant.insert(sources.distant.end(), scene.distant_lights.begin(), scene.distant_lights.end());
   for (PointLight& light : sources.points) light.position = light.position - geometry.origin;
-  for (const Emitter& emitter : sources.emitters)
-    sources.emissions.push_back(geometry.shapes[emitter.shape].appearance.emission);
+  for (const Emitter& emitter : sources.emitters) {
+    const Appearance& appearance = geometry.shapes[emitter.shape].appearance;
+    sources.emissions.push_back(appearance.emission);
+    sources.has_invisible_emitter |= appearance.is_invisible();
+  }
   if (std::ranges::any_of(sources.emissions, [](const Emission& own) { return own.radiance.texture != no_index; }))
     sources.textures = {scene.textures, scene.images};
   return sources;
@@ -268,6 +292,10 @@ std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
                   wants_tree ? choose_tree(list, first_lamp, sources, brightness, earlier.get()) : LightTree{}));
   flat->sources = std::move(sources);
   flat->brightness = std::move(brightness);
+  if (!flat->sources.has_invisible_emitter && are_lamps_faint(*flat)) {
+    flat->sky_cdf = flat->cdf;
+    for (float& share : flat->sky_cdf) share = min(share / flat->cdf[at_infinity], 1.0f);
+  }
   return flat;
 }
 

@@ -30,6 +30,7 @@ struct LightSources {
   std::vector<Emission> emissions;  ///< One for each of those.
   SceneTextures textures;           ///< Empty unless one of those has a texture.
   LightChoice choice = LightChoice::Automatic;
+  bool has_invisible_emitter = false;
 
   bool operator==(const LightSources&) const = default;
 };
@@ -44,6 +45,9 @@ struct FlatLights {
   std::vector<float> cdf;
   uint32_t at_infinity = 0, key = 0;
   LightTree tree;
+  std::vector<double> powers;  ///< Of each light. For one at infinity it is the irradiance.
+  /// In place of `cdf`, if the lamps are so faint beside the sky that scattered rays find them well enough.
+  std::vector<float> sky_cdf;
   LightSources sources;
   std::vector<std::shared_ptr<const std::vector<float>>> brightness;  ///< Of each emitter's primitives.
 
@@ -52,9 +56,15 @@ struct FlatLights {
 
   LightsView view(Memory& memory, const EnvironmentView& environment) const {
     const uint32_t tree_bin = tree.nodes.empty() ? no_index : static_cast<uint32_t>(cdf.size()) - 2;
-    return {
-        memory.share(lights),          {memory.share(cdf)}, at_infinity, environment, key, tree.view(memory), tree_bin,
-        memory.share(primitive_lights)};
+    return {memory.share(lights),
+            {memory.share(cdf)},
+            at_infinity,
+            environment,
+            key,
+            tree.view(memory),
+            tree_bin,
+            memory.share(primitive_lights),
+            {memory.share(sky_cdf)}};
   }
 };
 

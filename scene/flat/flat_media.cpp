@@ -185,7 +185,13 @@ void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span
   view.has_rich_media = !std::ranges::all_of(views, is_plain);
   view.has_isosurfaces = std::ranges::any_of(views, &MediumView::is_surface);
   view.has_lone_medium = views.size() == 1 && views[0].is_free && view.boundaries.leaves.empty();
-  if (view.has_lone_medium) view.lone_medium = views[0];
+  const auto is_like_first = [&](const MediumView& own) {
+    return own.is_free && own.is_fog && is_gray(own.properties.extinction) && !own.fire.burns() &&
+           own.transfer.empty() == views[0].transfer.empty();
+  };
+  view.has_like_volumes = !views.empty() && view.boundaries.leaves.empty() && view.fills.empty() &&
+                          std::ranges::all_of(views, is_like_first);
+  if (view.has_lone_medium || view.has_like_volumes) view.lone_medium = views[0];
 }
 
 }  // namespace sundog

@@ -33,6 +33,8 @@ class FlatScene {
   /// Each medium's object ID, less 1.
   std::span<const uint32_t> medium_labels() const { return medium_labels_; }
   const Environment& environment() const { return environment_; }
+  const std::vector<Material>& materials() const { return materials_; }
+  const FlatLights& lights() const { return *lights_; }
   PlaneView plane_view(const SlicePlane& plane, const Camera& camera) const;
 
  private:

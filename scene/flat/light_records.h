@@ -42,6 +42,7 @@ struct LightsView {
   LightTreeView tree;
   uint32_t tree_bin = no_index;           ///< Also the number of the tree's first lamp.
   Span<const uint32_t> primitive_lights;  ///< For all the emitters' primitives. A dark one has no_index.
+  Distribution sky_choice;                ///< Unless it is empty, a better `choice` that leaves out all lamps.
 
   SUNDOG_HD bool has_tree() const { return tree_bin != no_index; }
 

@@ -68,7 +68,9 @@ struct SceneView {
   /// One free volume and no other medium: the usual case, which has kernels of its own. They read this copy from their
   /// parameters, where it takes no registers.
   bool has_lone_medium = false;
-  MediumView lone_medium;
+  MediumView lone_medium;  ///< Or the first of several like volumes.
+  /// All media are free grey volumes of fog without fire, and either all have a transfer function or none has.
+  bool has_like_volumes = false;
   Span<const VertexExtra> extras;
   Span<const uint32_t> shape_instances;  ///< The scene's instance of each shape that is in the world's own tree.
   Span<const uint32_t> medium_labels;    ///< What each medium has for that in the object IDs.

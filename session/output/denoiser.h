@@ -3,9 +3,9 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 
-#include "session/output/rendering.h"
+#include "renderer/device.h"
+#include "renderer/device_frames.h"
 
 namespace sundog {
 
@@ -19,21 +19,22 @@ class Denoiser {
   enum class Use : uint8_t { Final, Preview };
   using Warn = std::function<void(const std::string&)>;
 
-  /// Runs on that CUDA device if the library can, and otherwise on the CPU. Throws as require_denoiser() does.
-  /// If the GPU fails later on, `warn` is told, and the CPU takes over.
-  explicit Denoiser(std::optional<int> gpu_index = std::nullopt, Warn warn = {}, Use use = Use::Final);
+  /// For images in that device's memory. It runs there if the library can, and otherwise on the CPU. Throws as
+  /// require_denoiser() does. If the GPU fails later on, `warn` is told, and the CPU takes over.
+  explicit Denoiser(const Device& device, Warn warn = {}, Use use = Use::Final);
   Denoiser(const Denoiser&) = delete;
   Denoiser& operator=(const Denoiser&) = delete;
   ~Denoiser();
 
   /// Such as "Open Image Denoise 2.5.1 on the CPU".
   std::string name() const;
+  /// The same without the processor.
+  std::string library() const;
 
-  /// Replaces the image and its alpha, and says so in the metadata. The passes stay as they are.
-  /// The same library, kind of device and rendering give the same bits. A preview asks `goes_on` from time
-  /// to time, on any thread; if that says no, nothing changes and the result is false. Nor does
-  /// anything change if it throws.
-  bool denoise(Rendering& rendering, const std::function<bool()>& goes_on = {});
+  /// Replaces the colour of one image and, if it `is_cut_out`, its alpha. The passes stay as they are. The same
+  /// library, kind of device and image give the same bits. A preview asks `goes_on` from time to time, on any thread;
+  /// if that says no, nothing changes and the result is false. Nor does anything change if it throws.
+  bool denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on = {});
 
  private:
   class State;

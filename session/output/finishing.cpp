@@ -1,17 +1,15 @@
 #include "session/output/finishing.h"
 
-#include "renderer/backend.h"
-
 namespace sundog {
 namespace {
 
-Rendering assemble(DevelopedFilm film, PassResult passes, const Finishing& finishing) {
+Rendering assemble(DeviceFrames image, const Finishing& finishing) {
+  image.passes.guide_albedo = image.passes.guide_normal = {};
+  DevelopedFilm film = image.read_film();
   Rendering rendering{.image = std::move(film.image),
-                      .passes = std::move(passes.images),
+                      .passes = image.read_passes().images,
                       .settings = finishing.settings,
                       .metadata = finishing.metadata,
-                      .guide_albedo = std::move(passes.guide_albedo),
-                      .guide_normal = std::move(passes.guide_normal),
                       .objects = finishing.objects};
   if (finishing.settings.has_pass(Pass::Alpha))
     rendering.passes.insert(rendering.passes.begin(), {Pass::Alpha, film.alpha});
@@ -27,35 +25,31 @@ void check_finishing(const Finishing& finishing, const Path& output, Warnings& w
     color_bar_to_draw(output, {}, finishing.settings, warnings);  // says why one that was asked for is left out
 }
 
-std::unique_ptr<Denoiser> make_denoiser(const Device& device, Denoiser::Warn warn, Denoiser::Use use) {
-  return std::make_unique<Denoiser>(device.is_gpu() ? std::optional(device.backend().gpu_index()) : std::nullopt,
-                                    std::move(warn), use);
-}
+Metadata::value_type denoiser_record(const Denoiser& denoiser) { return {"sundog:denoiser", denoiser.library()}; }
 
-size_t image_bytes(const DevelopedFilm& film, const PassResult& passes) {
-  size_t floats = 3 * (film.image.pixels.size() + 2 * passes.guide_albedo.pixels.size()) + film.alpha.size();
-  for (const PassImage& pass : passes.images) floats += pass.values.size();
-  return floats * sizeof(float);
-}
-
-Rendering finish(DevelopedFilm film, PassResult passes, const Finishing& finishing, Denoiser* denoiser) {
-  Rendering rendering = assemble(std::move(film), std::move(passes), finishing);
-  if (finishing.settings.denoises && denoiser != nullptr) denoiser->denoise(rendering);
-  rendering.guide_albedo = rendering.guide_normal = {};
+Rendering finish(const DeviceFrames& image, const Finishing& finishing, Denoiser* denoiser) {
+  const RenderSettings& settings = finishing.settings;
+  if (!settings.denoises || denoiser == nullptr) return assemble(image, finishing);
+  std::vector<float> raw_alpha = settings.has_pass(Pass::Alpha) ? image.read_plane(Pass::Alpha) : std::vector<float>();
+  denoiser->denoise(image, settings.is_cut_out());
+  Rendering rendering = assemble(image, finishing);
+  if (!raw_alpha.empty()) rendering.passes.front().values = std::move(raw_alpha);
+  rendering.metadata.push_back(denoiser_record(*denoiser));
   return rendering;
 }
 
-std::vector<std::string> finish_image(const Path& output, DevelopedFilm film, PassResult passes,
-                                      const Finishing& finishing, Denoiser* denoiser) {
-  Rendering rendering = assemble(std::move(film), std::move(passes), finishing);
+std::vector<std::string> finish_image(const Path& output, const DeviceFrames& image, const Finishing& finishing,
+                                      Denoiser* denoiser) {
+  Rendering rendering;
   std::optional<std::string> failure;
   try {
-    if (finishing.settings.denoises && denoiser != nullptr) denoiser->denoise(rendering);
+    rendering = finish(image, finishing, denoiser);
   } catch (const std::exception& error) {
+    if (!finishing.settings.denoises || denoiser == nullptr) throw;
     failure = error.what();
+    rendering = assemble(image, finishing);
     std::erase_if(rendering.metadata, [](const auto& entry) { return entry.first == "sundog:denoise"; });
   }
-  rendering.guide_albedo = rendering.guide_normal = {};
   std::vector<std::string> warnings =
       write_rendering(output, rendering, {finishing.has_pass_files, finishing.color_bar});
   if (failure) throw DenoiserFailure(output, "written without denoising: " + *failure);

@@ -20,16 +20,12 @@ struct Finishing {
 /// Warns of what `output` cannot hold.
 void check_finishing(const Finishing& finishing, const Path& output, Warnings& warnings);
 
-/// It shares the device's GPU if it can.
-std::unique_ptr<Denoiser> make_denoiser(const Device& device, Denoiser::Warn warn,
-                                        Denoiser::Use use = Denoiser::Use::Final);
+/// What an image's metadata says of the denoiser that cleaned it.
+Metadata::value_type denoiser_record(const Denoiser& denoiser);
 
-/// What these hold in memory.
-size_t image_bytes(const DevelopedFilm& film, const PassResult& passes);
-
-/// Without a `denoiser`, the film is taken to be denoised already, if the settings ask for that. Any thread may call
-/// it.
-Rendering finish(DevelopedFilm film, PassResult passes, const Finishing& finishing, Denoiser* denoiser);
+/// Denoises one image in place and reads it. Without a `denoiser`, it is taken to be denoised already, if the settings
+/// ask for that. Any thread may call it.
+Rendering finish(const DeviceFrames& image, const Finishing& finishing, Denoiser* denoiser);
 /// The image was written, but with its noise.
 class DenoiserFailure : public Error {
  public:
@@ -43,7 +39,7 @@ class DenoiserFailure : public Error {
 };
 
 /// As finish(), written to `output` and the files beside it. Returns the warnings, or may throw DenoiserFailure.
-std::vector<std::string> finish_image(const Path& output, DevelopedFilm film, PassResult passes,
-                                      const Finishing& finishing, Denoiser* denoiser);
+std::vector<std::string> finish_image(const Path& output, const DeviceFrames& image, const Finishing& finishing,
+                                      Denoiser* denoiser);
 
 }  // namespace sundog

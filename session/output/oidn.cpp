@@ -13,8 +13,9 @@ namespace {
 
 constexpr const char* oidn_file = "libOpenImageDenoise.so.2";
 constexpr std::string_view how_to_get_oidn =
-    "Get it with `micromamba create -p DIR -c conda-forge openimagedenoise`, or unpack a release from "
-    "openimagedenoise.org, which can also use the GPU, as DIR. Then set SUNDOG_OIDN=DIR";
+    "./run fetches it, the packages have it, and in Python `pip install sundog[denoise]` brings it. Or unpack a "
+    "release "
+    "from openimagedenoise.org as DIR, and set SUNDOG_OIDN=DIR";
 
 Path environment_path(const char* name) {
   const char* const value = std::getenv(name);
@@ -39,12 +40,11 @@ std::vector<Path> oidn_candidates() {
     if (file.empty()) fail("SUNDOG_OIDN: {} has no {}. {}", named.string(), oidn_file, how_to_get_oidn);
     return {file};
   }
-  std::vector<Path> files{oidn_file};
-  // ./run puts it beside the build folder.
+  // ./run puts it beside the build folder, and a package in the program's own search path.
   const Path above_program = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-  for (const Path& prefix : {above_program / ".oidn", above_program, environment_path("CONDA_PREFIX")}) {
-    if (Path file = oidn_under(prefix); !file.empty()) files.push_back(std::move(file));
-  }
+  std::vector<Path> files{oidn_under(above_program / ".oidn"), oidn_file, oidn_under(above_program),
+                          oidn_under(environment_path("CONDA_PREFIX"))};
+  std::erase(files, Path());
   return files;
 }
 
@@ -62,12 +62,8 @@ Oidn bind_oidn(void* library) {
   bind(api.get_device_error, "oidnGetDeviceError");
   bind(api.commit_device, "oidnCommitDevice");
   bind(api.release_device, "oidnReleaseDevice");
-  bind(api.new_buffer, "oidnNewBufferWithStorage");
-  bind(api.write_buffer, "oidnWriteBuffer");
-  bind(api.read_buffer, "oidnReadBuffer");
-  bind(api.release_buffer, "oidnReleaseBuffer");
   bind(api.new_filter, "oidnNewFilter");
-  bind(api.set_filter_image, "oidnSetFilterImage");
+  bind(api.set_filter_image, "oidnSetSharedFilterImage");
   bind(api.set_filter_bool, "oidnSetFilterBool");
   bind(api.set_filter_int, "oidnSetFilterInt");
   bind(api.set_filter_float, "oidnSetFilterFloat");

@@ -6,8 +6,8 @@
 namespace sundog {
 
 struct Oidn {
-  using Handle = void*;  ///< A device, a buffer or a filter.
-  static constexpr int cpu_device = 1, float3_format = 3, device_storage = 2, cancelled = 6;
+  using Handle = void*;  ///< A device or a filter.
+  static constexpr int cpu_device = 1, float3_format = 3, cancelled = 6;
   static constexpr int balanced_quality = 5, high_quality = 6;
 
   /// Loads the library on first use. Throws, saying how to get it, if there is none that works.
@@ -21,13 +21,8 @@ struct Oidn {
   void (*commit_device)(Handle);
   void (*release_device)(Handle);
 
-  Handle (*new_buffer)(Handle device, size_t bytes, int storage);
-  void (*write_buffer)(Handle, size_t offset, size_t bytes, const void* source);
-  void (*read_buffer)(Handle, size_t offset, size_t bytes, void* destination);
-  void (*release_buffer)(Handle);
-
   Handle (*new_filter)(Handle device, const char* type);
-  void (*set_filter_image)(Handle, const char* name, Handle buffer, int format, size_t width, size_t height,
+  void (*set_filter_image)(Handle, const char* name, void* pixels, int format, size_t width, size_t height,
                            size_t offset, size_t pixel_stride, size_t row_stride);
   void (*set_filter_bool)(Handle, const char* name, bool);
   void (*set_filter_int)(Handle, const char* name, int);

@@ -15,8 +15,7 @@ struct Rendering {
   RenderSettings settings;
   /// Names and values for the files' headers. Nothing in it may differ between two runs that give the same pixels.
   Metadata metadata;
-  Image guide_albedo, guide_normal;  ///< For the denoiser, which does less well without them. They are never written.
-  ObjectList objects;                ///< What the object IDs stand for, or null.
+  ObjectList objects;  ///< What the object IDs stand for, or null.
 };
 
 }  // namespace sundog

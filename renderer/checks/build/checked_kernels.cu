@@ -1,6 +1,10 @@
 // The checked build for the GPU.
 #include "renderer/checks/checked_module.h"
 #include "renderer/cuda/flight_kernels.cu"
+#include "renderer/cuda/guided_kernels.cu"
+#include "renderer/cuda/guided_principled_kernels.cu"
+#include "renderer/cuda/learning_kernels.cu"
+#include "renderer/cuda/light_path_kernels.cu"
 #include "renderer/cuda/principled_kernels.cu"
 #include "renderer/cuda/stage_kernels.cu"
 #include "renderer/cuda/stage_launch.h"

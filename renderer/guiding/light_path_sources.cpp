@@ -1,0 +1,78 @@
+#include "renderer/guiding/light_path_sources.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace sundog {
+namespace {
+
+bool can_project(const CameraView& camera) {
+  return camera.optics == Optics::Perspective || (camera.optics == Optics::Orthographic && camera.lens_radius == 0);
+}
+
+/// Only a path from the camera is sure of the medium that surfaces bound around a light. A lamp must name it, and a
+/// distant light must shine through none.
+bool knows_media(const FlatScene& scene, const RenderView& view) {
+  const std::vector<ShapeRecord>& shapes = scene.geometry().shapes;
+  const auto divides = [](const ShapeRecord& shape) {
+    return shape.appearance.media.inside != shape.appearance.media.outside;
+  };
+  if (view.camera.medium == no_index && std::ranges::none_of(shapes, divides)) return true;
+  const auto lies_in_medium = [](const ShapeRecord& shape) { return shape.appearance.media.outside != no_index; };
+  const auto has_disc = [](const DistantLight& light) { return light.diameter_degrees > 0; };
+  return std::ranges::all_of(scene.geometry().emitters,
+                             [&](const Emitter& own) { return divides(shapes[own.shape]); }) &&
+         (std::ranges::none_of(scene.lights().sources.distant, has_disc) ||
+          (view.camera.medium == no_index && std::ranges::none_of(shapes, lies_in_medium)));
+}
+
+/// Around most of the vertices on glass and shiny metal.
+void aim_sun(std::span<const VertexRecord> records, LightPathView& paths) {
+  std::vector<Vec3> points;
+  for (const VertexRecord& record : records) {
+    const auto root = static_cast<GuideRoot>(record.root);
+    if (record.carried > 0.3f && root >= GuideRoot::Glossy && root < GuideRoot::DirectedMedium && record.breadth < 0.1f)
+      points.push_back(record.position);
+  }
+  if (points.empty()) return;
+  const auto quantile = [&](double share, const auto& measure) {
+    const auto place = points.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(points.size()));
+    std::ranges::nth_element(points, place, {}, measure);
+    return measure(*place);
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto along = [axis](Vec3 point) { return point[axis]; };
+    paths.sun_target.set(axis, (quantile(0.05, along) + quantile(0.95, along)) / 2);
+  }
+  paths.sun_radius = 1.5f * quantile(0.95, [&](Vec3 point) { return length(point - paths.sun_target); });
+}
+
+}  // namespace
+
+LightPathView make_light_path_view(const FlatScene& scene, const RenderView& view,
+                                   std::span<const VertexRecord> records, Memory& memory) {
+  const FlatLights& lights = scene.lights();
+  const auto is_fire = [](const Light& light) { return light.kind == Light::Kind::Fire; };
+  if (!can_project(view.camera) || view.scene.has_shadowless || lights.sources.has_invisible_emitter ||
+      std::ranges::any_of(lights.lights, is_fire) || !knows_media(scene, view))
+    return {};
+  LightPathView paths;
+  aim_sun(records, paths);
+  if (paths.sun_radius == 0 && !view.scene.has_media()) return {};  // shadow rays will do
+  // The caustics of a point or of parallel light are left out, since no path from the camera can find them.
+  std::vector<double> powers = lights.powers;
+  for (size_t i = 0; i < powers.size(); ++i) {
+    const Light& light = lights.lights[i];
+    if (light.kind == Light::Kind::Distant && light.distant.cap_height > 0) {
+      powers[i] *= std::numbers::pi * square<double>(paths.sun_radius);
+    } else if (light.kind != Light::Kind::Triangle && light.kind != Light::Kind::Sphere) {
+      powers[i] = 0;
+    }
+  }
+  paths.total_power = static_cast<float>(std::reduce(powers.begin(), powers.end()));
+  if (!(paths.total_power > 1e-30f && paths.total_power < 1e30f)) return {};
+  paths.choice = {memory.copy(make_cdf(powers))};
+  return paths;
+}
+
+}  // namespace sundog

@@ -1,0 +1,14 @@
+// Which lights paths can start from.
+#pragma once
+
+#include "renderer/device_scene.h"
+#include "shaders/path.h"
+
+namespace sundog {
+
+/// Not in use if such paths might disagree with those from the camera, or if there is no light for them. `records` are
+/// the first vertices of some training paths: distant lights shine at the glossy surfaces among them.
+LightPathView make_light_path_view(const FlatScene& scene, const RenderView& view,
+                                   std::span<const VertexRecord> records, Memory& memory);
+
+}  // namespace sundog
