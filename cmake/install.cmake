@@ -13,7 +13,7 @@ function(sundog_make_relocatable target folder)
   cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   cmake_path(RELATIVE_PATH bundle BASE_DIRECTORY ${folder})
   set_target_properties(${target} PROPERTIES
-    INSTALL_RPATH $ORIGIN/${bundle} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+    INSTALL_RPATH "$ORIGIN/${bundle};$ORIGIN/${bundle}/denoiser/lib" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:sundog_processor_check>)
   set(installed_binaries ${installed_binaries} $<TARGET_FILE:${target}> PARENT_SCOPE)
@@ -23,6 +23,10 @@ sundog_make_relocatable(sundog ${CMAKE_INSTALL_BINDIR})
 sundog_make_relocatable(sundog-read ${CMAKE_INSTALL_BINDIR})
 install(TARGETS sundog sundog-read COMPONENT program)
 install(TARGETS sundog_checked LIBRARY DESTINATION ${bundle_folder} COMPONENT program)
+# The denoiser, if ./run has fetched it. Its libraries look for each other in ../lib. It is under the Apache licence.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/.oidn/lib DESTINATION ${bundle_folder}/denoiser COMPONENT program OPTIONAL)
+install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION ${bundle_folder}/denoiser RENAME LICENSE
+        COMPONENT program OPTIONAL)
 set(manual ${PROJECT_BINARY_DIR}/manual)
 install(FILES ${manual}/sundog.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES ${manual}/sundog.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME sundog

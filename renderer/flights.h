@@ -2,7 +2,8 @@
 // numbers as the general stages, and give the same bits.
 //
 // A job is begun for an entry of its queue. It then enters a volume, walks and samples while it is busy, and leaves;
-// leave() returns true if there is another volume to enter.
+// leave() returns true if there is another volume to enter. A GPU keeps `blocks` resident on each multiprocessor, and a
+// warp fetches new entries once fewer than `refill_lanes` are busy. Both were tuned on an H100.
 #pragma once
 
 #include "renderer/queues.h"
@@ -21,6 +22,7 @@ template <bool IsShadow, bool IsLone, class Density>
 class TrackedFlight {
  public:
   static constexpr bool is_shadow = IsShadow;
+  static constexpr int blocks = 7, refill_lanes = 15;
 
   SUNDOG_HD void begin(const RenderView& view, const Wavefront& wave, uint32_t i) {
     random_ = IsShadow ? path_stream(view, wave.shadows.lights[i].pixel, wave.shadows.keys[i], Purpose::Transmittance)
@@ -105,6 +107,7 @@ class TrackedFlight {
 class MarchedShadow {
  public:
   static constexpr bool is_shadow = true;
+  static constexpr int blocks = 8, refill_lanes = 20;
 
   SUNDOG_HD static void begin(const RenderView& /*view*/, const Wavefront& /*wave*/, uint32_t /*i*/) {}
 
@@ -126,16 +129,11 @@ class MarchedShadow {
     sampler_.enter_cell(medium.grid, CoarseSteps{&medium, view.step, voxel_depth_});
   }
 
-  /// A few at a time, since a walk's step costs about as much.
   SUNDOG_HD void sample(const RenderView& view) {
     const MediumView& medium = view.scene.lone_medium;
-    const float opaque = opaque_column(to_spectrum(medium.properties.extinction));
-    SUNDOG_NO_UNROLL
-    for (int taken = 0; taken < int(view.guide.tune[0]) && sampler_.has_samples(); ++taken) {
-      const CellSampler::Sample sample = sampler_.take(medium.grid);
-      column_ = madd(medium.density(sample.value), sample.length, column_);
-      if (!(column_ < opaque)) sampler_.end();
-    }
+    const CellSampler::Sample sample = sampler_.take(medium.grid);
+    column_ = madd(medium.density(sample.value), sample.length, column_);
+    if (!(column_ < opaque_column(to_spectrum(medium.properties.extinction)))) sampler_.end();
   }
 
   SUNDOG_HD bool leave(const RenderView& view, const Wavefront& wave, uint32_t i) const {

@@ -58,6 +58,8 @@ constexpr uint32_t max_shading_groups = 16;
 struct Counters {
   uint32_t paths = 0;      ///< In the current queue.
   uint32_t survivors = 0;  ///< In the next one.
+  /// A GPU serves the atomics on one cache line in turn, and shading a cloud would wait for them.
+  uint32_t spacing[126] = {};
   uint32_t shadows = 0;
   uint32_t closest_cursor = 0, any_cursor = 0;  ///< The next rays that persistent threads will take.
   uint32_t flight_cursors[2] = {};              ///< The same for tracking paths and shadow rays.

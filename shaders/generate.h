@@ -49,7 +49,9 @@ SUNDOG_HD CameraSample sample_camera(const RenderView& view, const CameraView& c
 
 /// Each group of paths goes through a pixel of its own.
 SUNDOG_HD PathState generate_training_path(const RenderView& view, uint32_t number) {
-  const Vec2 u = sobol_point(number / TrainingView::group_size, pixel_seed(view, 0, {}, Purpose::Collision));
+  const uint32_t group = number / TrainingView::group_size, seed = pixel_seed(view, 0, {}, Purpose::Collision);
+  const Vec2 place = sobol_point(group / TrainingView::block_groups, seed) + sobol_point(group, hash(seed)) * 0.03f;
+  const Vec2 u{fraction(place.x), fraction(place.y)};
   const Vec2 centre{floorf(u.x * static_cast<float>(view.width)) + 0.5f,
                     floorf(u.y * static_cast<float>(view.height)) + 0.5f};
   const uint32_t sample = number % TrainingView::sequence_size;

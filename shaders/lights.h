@@ -16,6 +16,7 @@ struct LightSample {
   uint32_t target = no_index;
   float fire_pdf = 0;  ///< For a point in a fire: the density to weigh against scattering.
   /// Of a light that paths can also start from: its radiance without any texture, averaged over the channels.
+  /// That of a point or of parallel light is infinite.
   float nominal_radiance = 0;
 };
 
@@ -89,18 +90,23 @@ SUNDOG_HD LightSample sample_shape(const SceneView& scene, const Light& light, V
           .nominal_radiance = average(appearance.emission.radiance.value)};
 }
 
+/// The share of its intensity that a point has, at an angle from its axis.
+SUNDOG_HD float spot_beam(const Light::Point& light, float cosine) {
+  const float width = light.cos_full - light.cos_cutoff;
+  return light.fade == SpotFade::Squared && width > 0 ? square(clamp((cosine - light.cos_cutoff) / width, 0.0f, 1.0f))
+                                                      : smoothstep(light.cos_cutoff, light.cos_full, cosine);
+}
+
 SUNDOG_HD LightSample sample_point(const Light::Point& light, Vec3 from) {
   const Vec3 offset = light.position - from, direction = normalize_or(offset, {});
-  const float cosine = -dot(direction, light.direction), width = light.cos_full - light.cos_cutoff;
-  const float beam = light.fade == SpotFade::Squared && width > 0
-                         ? square(clamp((cosine - light.cos_cutoff) / width, 0.0f, 1.0f))
-                         : smoothstep(light.cos_cutoff, light.cos_full, cosine);
+  const float beam = spot_beam(light, -dot(direction, light.direction));
   // The squared distance serves as the density, so that a point on the light is discarded like any other zero.
   return {.direction = direction,
           .radiance = to_spectrum(light.intensity) * beam,
           .pdf = dot(offset, offset),
           .is_delta = true,
-          .end = light.position};
+          .end = light.position,
+          .nominal_radiance = infinity};
 }
 
 SUNDOG_HD EnvironmentValue distant_disc(const Light::Distant& light) {
@@ -109,7 +115,13 @@ SUNDOG_HD EnvironmentValue distant_disc(const Light::Distant& light) {
 }
 
 SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
-  if (light.cap_height == 0) return {light.direction, to_spectrum(light.irradiance), 1, true, true};
+  if (light.cap_height == 0)
+    return {.direction = light.direction,
+            .radiance = to_spectrum(light.irradiance),
+            .pdf = 1,
+            .is_delta = true,
+            .is_at_infinity = true,
+            .nominal_radiance = infinity};
   const EnvironmentValue disc = distant_disc(light);
   return {.direction = frame_around(light.direction).to_world(sample_cone(light.cap_height, u)),
           .radiance = to_spectrum(disc.radiance),

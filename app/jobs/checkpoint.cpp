@@ -104,9 +104,13 @@ std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wa
   return film;
 }
 
-void follow_checkpoint_layout(RenderOptions& options) {
-  const std::optional<Film> earlier = options.resumes ? header_if_film(options.checkpoint) : std::nullopt;
-  if (earlier && has_only_whole_bricks(earlier->identity)) options.request.load.lays_scans_flat = false;
+void follow_earlier_film(RenderOptions& options) {
+  const std::optional<Film> earlier = header_if_film(options.checkpoint.empty() ? options.output : options.checkpoint);
+  if (!earlier) return;
+  if (options.resumes && has_only_whole_bricks(earlier->identity)) options.request.load.lays_scans_flat = false;
+  if (!is_traced_without_guiding(earlier->identity) || options.request.render.has(&RenderSettings::guiding)) return;
+  options.request.render.set("guiding", "off");
+  tell(options, "The samples so far were taken without guiding, so --guiding is off.");
 }
 
 void protect_earlier_part(const RenderOptions& options, const Film& wanted) {

@@ -9,8 +9,9 @@ namespace sundog {
 /// samples. Throws, and leaves the file alone, if it is damaged or belongs to another render.
 std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wanted);
 
-/// Version 0.1.0 laid no scan flat, which changes its framing a little. To resume its work, scans are loaded as it did.
-void follow_checkpoint_layout(RenderOptions& options);
+/// Goes on with work as it was begun. Version 0.1.0 laid no scan flat, which changes its framing a little, and it had no
+/// guiding.
+void follow_earlier_film(RenderOptions& options);
 
 /// Throws if the output holds another shard's part of the same image, as when all shards were given one name.
 /// This part's own earlier samples are set aside, as a checkpoint's are.

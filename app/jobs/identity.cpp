@@ -185,6 +185,11 @@ Identity sample_identity(const JobOptions& options, const Shot& shot, Identity c
 
 bool has_only_whole_bricks(const Identity& identity) { return identity.contains(volume_fact); }
 
+bool is_traced_without_guiding(const Identity& identity) {
+  const auto mode = identity.find("--mode");
+  return mode != identity.end() && mode->second == "path" && !identity.contains("--guiding");
+}
+
 void migrate_identity(Identity& stored, const Identity& wanted) {
   stored.erase("--sensitivity");
   if (const auto now = wanted.find("--sensitivity"); now != wanted.end()) stored.insert(*now);

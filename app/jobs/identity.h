@@ -33,6 +33,7 @@ Identity sample_identity(const JobOptions& options, const Shot& shot, Identity c
 
 /// Whether it has volumes, and none is laid flat.
 bool has_only_whole_bricks(const Identity& identity);
+bool is_traced_without_guiding(const Identity& identity);
 /// Version 0.1.0 left pbrt's shutter out of the sensitivity. That only scales the sums, so they are still of use.
 void migrate_identity(Identity& stored, const Identity& wanted);
 

@@ -18,7 +18,7 @@ RenderOptions with_part_name(RenderOptions options) {
     options.output = shard_file(Path(options.output).replace_extension(".film"), *shard, must_differ);
   }
   if (options.resumes && options.checkpoint.empty()) options.checkpoint = options.output;
-  follow_checkpoint_layout(options);
+  follow_earlier_film(options);
   return options;
 }
 
@@ -36,7 +36,6 @@ class StillRender {
       double base = 0;
       std::string mode, tune;
       for (uint32_t spp = 0; in >> mode >> spp >> tune;) {
-        setenv("SUNDOG_TUNE", tune.c_str(), 1);
         shot_.settings.guiding = *find_named(guiding_choices, mode);
         shot_.settings.samples = spp;
         std::vector<Rgb> images[2];
@@ -191,7 +190,7 @@ ExitStatus run_render(const RenderOptions& options) {
   take_rank(ranked);
   if (const auto& shard = ranked.shard) ranked.checkpoint = shard_file(ranked.checkpoint, *shard, shard->is_automatic);
   ranked.request.images = ranked.asks_for_file ? ranked.turntable.value_or(1) : 0;
-  if (ranked.frames || ranked.turntable) follow_checkpoint_layout(ranked);
+  if (ranked.frames || ranked.turntable) follow_earlier_film(ranked);
   if (ranked.frames) return render_sequence(ranked, *ranked.frames);
   if (ranked.turntable) return render_turntable(ranked, *ranked.turntable);
   const RenderOptions named = with_part_name(ranked);

@@ -78,6 +78,7 @@ JsonOutput replay_json(const SoakOptions& options, const std::string& device, co
                          {"max_depth", settings.max_depth},
                          {"step", exact(settings.step)},
                          {"sampler", name_of(samplers, settings.sampler)},
+                         {"guiding", name_of(guiding_choices, settings.guiding)},
                          {"bricks", name_of(brick_views, settings.bricks)}});
   return file;
 }
@@ -160,6 +161,8 @@ SoakFrame Replay::frame(SoakFrame plain) const {
   settings.step = static_cast<float>(read_exact(root.get("step"), min_march_step, max_march_step));
   settings.mode = root.get("mode").choice(render_modes);
   settings.sampler = root.get("sampler").choice(samplers);
+  const auto guiding = root.find("guiding");  // version 0.1.0 had none
+  settings.guiding = guiding ? guiding->choice(guiding_choices) : Guiding::Off;
   settings.bricks = root.get("bricks").choice(brick_views);
   return plain;
 }

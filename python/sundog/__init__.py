@@ -10,10 +10,13 @@ from ._arrays import Array
 from ._calls import RenderWarning
 from ._cameras import Cameras
 from ._core import Error
+from ._denoiser import offer_denoiser
 from ._frames import Frame, Frames, ObjectInfo
 from ._objects import Mesh, Object, Volume
 from ._parts import AreaLight, DistantLight, Environment, Light, Material, PointLight, SpotLight
 from ._scene import Scene, render
+
+offer_denoiser()
 
 __version__: str = _core.version()
 __all__ = [

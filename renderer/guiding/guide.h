@@ -36,20 +36,23 @@ class Guide {
  private:
   /// Of one sample of a pixel.
   struct Efficiency {
-    double variance = 0;  ///< Relative.
+    double variance = 0;       ///< Relative. A group with one bright sample counts little more than 30.
+    double full_variance = 0;  ///< The same, relative to a block of groups. That counts rare light up to 250.
     double rays = 0;
   };
 
   // Each of these returns false if tracing stopped early.
-  bool measure_plain_paths(const Tracer& trace);
+  bool probe(const Tracer& trace);
   bool take_lesson(const Tracer& trace);
-  bool try_light_paths(const Tracer& trace);
+  bool try_light_paths(uint32_t paths, const Tracer& trace);
   bool trace_round(const RenderView& view, const Tracer& trace);
 
+  void forget();
   RenderView training_view(uint32_t paths, uint32_t records);
   /// The mean and the variance of each group of the round that was just traced.
   std::vector<Vec2> judge(RenderView view);
-  Efficiency efficiency_of(std::span<const Vec2> groups, float level);
+  /// Also ends the round.
+  Efficiency efficiency_of(std::span<const Vec2> groups);
   GuideView learned() const;
 
   Backend& backend_;
@@ -60,15 +63,15 @@ class Guide {
   TrainingView buffers_;
   std::optional<GuideTree> tree_;
   LightPathView light_paths_, tried_light_paths_;
-  std::optional<Efficiency> plain_;
-  Efficiency guided_;
+  Efficiency latest_;
+  double unguided_cost_ = 0, least_cost_ = 0;  ///< Variance times rays, in a trial's first round and in its best.
   float level_ = 1;
   uint32_t lesson_sample_ = GuidePlan::never;  ///< Of the next lesson.
   uint32_t lesson_rounds_ = 0;                 ///< Those of it that are done.
   uint32_t learned_rounds_ = 0, rounds_ = 0;   ///< Of all lessons, and with the probes too.
   uint64_t trained_ = 0;                       ///< The paths of the lessons that are done, since the last trial.
   TracedPaths round_{};                        ///< The one under way.
-  bool is_in_use_ = false;
+  bool has_probed_ = false, is_in_use_ = false;
 };
 
 }  // namespace sundog

@@ -4,7 +4,6 @@
 #include "shaders/path.h"
 
 namespace sundog {
-void read_tuning(float* tune);  // SWEEP
 namespace {
 
 /// A guide needs about this many training paths to be of use, whatever the size of the image.
@@ -12,9 +11,9 @@ constexpr double useful_paths = 4e6, max_training_paths = 64e6;
 /// A trial waits for so many of the image's own paths: few if the image is noisy, more if it may hide rare caustics,
 /// and otherwise enough to make its cost slight.
 constexpr double paths_if_noisy = useful_paths / 2, paths_if_caustic = 6 * useful_paths,
-                 paths_if_quiet = 50 * useful_paths;
+                 paths_if_quiet = 100 * useful_paths;
 /// An image whose samples have less relative variance than this is soon clean as it is.
-constexpr double noisy_variance = 0.5;
+constexpr double noisy_variance = 1.2;
 /// A light so much brighter than the image makes fireflies of its caustics.
 constexpr float firefly_contrast = 1000;
 /// They take 64 bytes each.
@@ -56,7 +55,7 @@ GuidePlan::GuidePlan(const FlatScene& scene, const Camera& camera, const RenderS
   if (settings.guiding_in_mode() == Guiding::Off || settings.max_depth == 0) return;
   const bool is_open = is_in_the_open(scene, camera);
   earliest_ = is_forced ? 0 : sample_after(is_open ? paths_if_quiet : paths_if_noisy);
-  if (!is_open) sharpest_radiance_ = sharpest_radiance(scene);
+  if (!is_open && settings.clamp == infinity) sharpest_radiance_ = sharpest_radiance(scene);
 }
 
 uint32_t GuidePlan::sample_after(double paths) const {
@@ -71,19 +70,15 @@ uint32_t GuidePlan::first_sample(double variance, float level) const {
 }
 
 uint32_t GuidePlan::next_sample(uint32_t sample, uint64_t trained, bool has_paid) const {
-  float tune[24];
-  read_tuning(tune);
   if (!has_paid) return sample < sample_after(paths_if_quiet) ? sample_after(paths_if_quiet) : never;
   if (static_cast<double>(trained) >= max_training_paths || sample >= max_samples) return never;
-  return max(sample, preview_samples) * static_cast<uint32_t>(sample <= earliest_ ? tune[14] : 8);
+  return max(sample, preview_samples) * (sample <= earliest_ ? 32 : 8);
 }
 
 Lesson GuidePlan::lesson_at(uint32_t sample, uint64_t trained) const {
-  float tune[24];
-  read_tuning(tune);
   const double before = max(sample, preview_samples) * pixels_, so_far = static_cast<double>(trained);
-  const double paths = trained == 0 ? min(useful_paths * tune[21], 4 * before)
-                                    : min(max(before * tune[13], so_far), max_training_paths - so_far);
+  const double paths =
+      trained == 0 ? min(useful_paths, 4 * before) : min(max(before / 10, so_far), max_training_paths - so_far);
   // What is learned in one round reaches about one bounce further in the next.
   const double rounds = max(trained == 0 ? 5.0 : 2.0, std::ceil(paths * max_records / max_round_records));
   const auto groups = static_cast<uint32_t>(std::ceil(paths / rounds / TrainingView::group_size));

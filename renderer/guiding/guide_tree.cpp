@@ -7,22 +7,11 @@
 namespace sundog {
 namespace {
 
-/// They take 13 kB each. Room for them grows fourfold at a time.
-constexpr size_t first_capacity = 256, max_cells = 64 * first_capacity;
+/// They take 29 kB each. Room for them grows fourfold at a time.
+constexpr size_t first_capacity = 192, max_cells = 64 * first_capacity;
 constexpr auto root_count = static_cast<size_t>(GuideRoot::Count);
 
 }  // namespace
-
-void read_tuning(float* tune) {
-  const float defaults[24] = {0.25, 1,   0.8, 1,   0.03, 0.3, 0.05, 0, 1,   1.3,  0.7, 0.05,
-                              8,    0.1, 8,   0.3, 0.02, 32,  8000, 5, 1.5, 0.75, 0,   2};
-  std::copy(defaults, defaults + 24, tune);
-  const char* text = std::getenv("SUNDOG_TUNE");
-  int index = 0, used = 0;
-  for (float value = 0; text != nullptr && sscanf(text, "%d=%f%n", &index, &value, &used) == 2;
-       text += used + (text[used] != 0))
-    tune[index] = value;
-}
 
 GuideTree::GuideTree(Backend& backend, const Boxd& bounds, float level)
     : backend_(backend), children_(8 * root_count), ancestors_(root_count), depths_(root_count) {
@@ -31,7 +20,6 @@ GuideTree::GuideTree(Backend& backend, const Boxd& bounds, float level)
   view_ = {.corner = ((bounds.empty() ? Vec3d{} : bounds.low) - splat(0.0137 * size)).as<float>(),
            .inverse_side = static_cast<float>(1 / (1.0421 * size)),
            .level = level};
-  read_tuning(view_.tune);
   reserve(root_count);
   RenderView blank;
   fit(blank);
@@ -77,6 +65,7 @@ void GuideTree::grow(RenderView& view, double least_records) {
   training.stride = static_cast<uint32_t>(clamp<double>(least_records / wanted_count, 1, TrainingView::group_size));
   const size_t old_count = cell_count();
   std::iota(ancestors_.begin(), ancestors_.end(), 0);
+  // Each pass adds one level. What the last leaves undone, the next round does.
   for (size_t count = 0; cell_count() > count + count / 8 || (cell_count() > count && count < first_capacity);) {
     count = cell_count();
     memory_->clear(octant_counts_.data, 8 * count * sizeof(int64_t));

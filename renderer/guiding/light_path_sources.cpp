@@ -10,20 +10,19 @@ bool can_project(const CameraView& camera) {
   return camera.optics == Optics::Perspective || (camera.optics == Optics::Orthographic && camera.lens_radius == 0);
 }
 
-/// Only a path from the camera is sure of the medium that surfaces bound around a light. A lamp must name it, and a
-/// distant light must shine through none.
+/// Only a path from the camera is sure of the medium that surfaces bound around a light. An emitter must name it, a
+/// point cannot, and a distant light must shine through none.
 bool knows_media(const FlatScene& scene, const RenderView& view) {
   const std::vector<ShapeRecord>& shapes = scene.geometry().shapes;
+  const LightSources& sources = scene.lights().sources;
   const auto divides = [](const ShapeRecord& shape) {
     return shape.appearance.media.inside != shape.appearance.media.outside;
   };
   if (view.camera.medium == no_index && std::ranges::none_of(shapes, divides)) return true;
   const auto lies_in_medium = [](const ShapeRecord& shape) { return shape.appearance.media.outside != no_index; };
-  const auto has_disc = [](const DistantLight& light) { return light.diameter_degrees > 0; };
-  return std::ranges::all_of(scene.geometry().emitters,
-                             [&](const Emitter& own) { return divides(shapes[own.shape]); }) &&
-         (std::ranges::none_of(scene.lights().sources.distant, has_disc) ||
-          (view.camera.medium == no_index && std::ranges::none_of(shapes, lies_in_medium)));
+  return sources.points.empty() &&
+         std::ranges::all_of(sources.emitters, [&](const Emitter& own) { return divides(shapes[own.shape]); }) &&
+         (sources.distant.empty() || (view.camera.medium == no_index && std::ranges::none_of(shapes, lies_in_medium)));
 }
 
 /// Around most of the vertices on glass and shiny metal.
@@ -44,7 +43,7 @@ void aim_sun(std::span<const VertexRecord> records, LightPathView& paths) {
     const auto along = [axis](Vec3 point) { return point[axis]; };
     paths.sun_target.set(axis, (quantile(0.05, along) + quantile(0.95, along)) / 2);
   }
-  paths.sun_radius = 1.5f * quantile(0.95, [&](Vec3 point) { return length(point - paths.sun_target); });
+  paths.sun_radius = quantile(0.8, [&](Vec3 point) { return length(point - paths.sun_target); });
 }
 
 }  // namespace
@@ -59,15 +58,16 @@ LightPathView make_light_path_view(const FlatScene& scene, const RenderView& vie
   LightPathView paths;
   aim_sun(records, paths);
   if (paths.sun_radius == 0 && !view.scene.has_media()) return {};  // shadow rays will do
-  // The caustics of a point or of parallel light are left out, since no path from the camera can find them.
+  // Their shadow rays pass straight through clear glass, which no light path does.
+  paths.has_delta_lights = std::ranges::none_of(
+      scene.geometry().shapes, [](const ShapeRecord& shape) { return shape.appearance.clarity.value > 0; });
   std::vector<double> powers = lights.powers;
   for (size_t i = 0; i < powers.size(); ++i) {
     const Light& light = lights.lights[i];
-    if (light.kind == Light::Kind::Distant && light.distant.cap_height > 0) {
-      powers[i] *= std::numbers::pi * square<double>(paths.sun_radius);
-    } else if (light.kind != Light::Kind::Triangle && light.kind != Light::Kind::Sphere) {
-      powers[i] = 0;
-    }
+    const bool is_distant = light.kind == Light::Kind::Distant;
+    const bool is_delta = light.kind == Light::Kind::Point || (is_distant && light.distant.cap_height == 0);
+    if (is_distant) powers[i] *= paths.sun_area(0);
+    if (light.kind == Light::Kind::Environment || (is_delta && !paths.has_delta_lights)) powers[i] = 0;
   }
   paths.total_power = static_cast<float>(std::reduce(powers.begin(), powers.end()));
   if (!(paths.total_power > 1e-30f && paths.total_power < 1e30f)) return {};

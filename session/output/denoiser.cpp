@@ -117,7 +117,7 @@ class Denoiser::State {
     layout_ = {};
     memory_ = processor_.backend().make_memory();
     const size_t pixels = static_cast<size_t>(layout.width) * static_cast<size_t>(layout.height);
-    const char* tune = std::getenv("SUNDOG_DN") ? std::getenv("SUNDOG_DN") : "661";  // SWEEP
+    const char* tune = std::getenv("SUNDOG_DN") ? std::getenv("SUNDOG_DN") : "662";  // SWEEP
     // Guides that are denoised first can be trusted, which keeps more of their detail.
     const bool cleans_guides = layout.has_guides && use_ == Use::Final && tune[2] == '1';
     job_ = {.width = layout.width, .height = layout.height, .clean_color = memory_->allocate<Rgb>(pixels)};

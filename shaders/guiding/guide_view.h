@@ -19,6 +19,8 @@ struct alignas(16) GuideCell {
 
 struct GuideView {
   static constexpr int levels = 22;
+  /// Errors are relative to a pixel's value, but hardly show in one that is darker than this share of the level.
+  static constexpr float darkness = 0.25f;
 
   /// Eight for each cell, with the roots first. Where there is none (0), the cell itself serves that octant.
   Span<const uint32_t> children;
@@ -29,11 +31,8 @@ struct GuideView {
   float inverse_side = 0;
   float level = 1;           ///< The image's mean brightness.
   float cost_per_error = 0;  ///< The root of a pixel sample's vertices over its relative variance.
-  float tune[24] = {};
 
   SUNDOG_HD bool is_in_use() const { return !cells.empty(); }
-  /// Errors are relative to a pixel's value, but in one that is darker than this they hardly show.
-  SUNDOG_HD float darkness() const { return level * tune[0]; }
 
   /// Returns the cell times 8, plus the octant of it.
   SUNDOG_HD uint32_t octant_at(uint32_t root, Vec3 position) const {
@@ -51,14 +50,21 @@ struct GuideView {
 
 /// For paths that start at the lights.
 struct LightPathView {
+  static constexpr float sun_reach = 32;
+
   Distribution choice;  ///< By power, with a bin for each light. Empty unless such paths are traced.
   float total_power = 0;
-  float per_sample = 0;  ///< So many of them go with each sample of the image.
-  Vec3 sun_target{};     ///< Distant lights shine at this ball alone.
+  /// Distant lights shine mostly within a radius of this point, and ever more thinly up to `sun_reach` times as far.
+  Vec3 sun_target{};
   float sun_radius = 0;
-  bool is_tracing = false;  ///< The wavefront holds them, in place of paths from the camera.
+  bool has_delta_lights = false;  ///< Points and parallel light take part.
+  bool is_tracing = false;        ///< The wavefront holds them, in place of paths from the camera.
 
   SUNDOG_HD bool is_in_use() const { return !choice.cdf.empty(); }
+  /// The inverse of the density of a distant light's rays, so far from the target.
+  SUNDOG_HD float sun_area(float offset) const {
+    return pi * logf(1 + sun_reach * sun_reach) * (square(sun_radius) + square(offset));
+  }
 };
 
 /// One vertex of a training path. Weights are means over the channels.
@@ -87,6 +93,8 @@ enum class LearningStep : uint8_t { CountOctants, Inherit, Gather, Judge, Weigh,
 struct TrainingView {
   /// Each chosen pixel gets a group of paths: two sequences of samples, whose difference gives its variance.
   static constexpr uint32_t sequence_size = 16, group_size = 2 * sequence_size;
+  /// So many groups lie close together in the image.
+  static constexpr uint32_t block_groups = 8;
 
   uint32_t paths = 0;        ///< 0 unless the wavefront holds training paths.
   uint32_t max_records = 0;  ///< For each path.

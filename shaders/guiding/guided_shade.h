@@ -1,7 +1,10 @@
 // The stage at each vertex of a guided path.
 //
 // Russian roulette goes by what a ray is expected to add to the image's error and to its cost: Rath et al. 2022, "EARS:
-// Efficiency-Aware Russian Roulette and Splitting".
+// Efficiency-Aware Russian Roulette and Splitting". Paths are not split: in a wavefront that costs more than it gains.
+//
+// No weight between scattering and shadow rays depends on what was learned. Each learns to sample its own weighted
+// share.
 #pragma once
 
 #include "shaders/guiding/light_share.h"
@@ -67,13 +70,12 @@ class GuidedVertex {
     const BsdfValue scatter = point_.evaluate(light.direction);
     if (is_black(scatter.value)) return false;
 
-    const float scatter_pdf = weighed_pdf(guide_, scatter.pdf);
     const float compared_pdf = Kind == Media::Rich && light.fire_pdf > 0 ? light.fire_pdf : light.pdf;
-    float weight = (light.is_delta ? 1 : mis_weight(compared_pdf, scatter_pdf)) / (light.pdf * warped.density);
+    float weight = (light.is_delta ? 1 : mis_weight(compared_pdf, scatter.pdf)) / (light.pdf * warped.density);
     if (view_.light_paths.is_in_use() && light.nominal_radiance > 0 && scatter.pdf > 0) {
       const float odds =
           odds_after(light.direction, scatter.pdf, steering_.preference(guide_, light.direction, scatter.pdf));
-      weight *= CameraShare{&view_, point_.position(), light.direction, odds, scatter_pdf}(
+      weight *= CameraShare{&view_, point_.position(), light.direction, odds, scatter.pdf}(
           light.nominal_radiance, light.is_at_infinity ? infinity : length(light.end - point_.position()));
     }
     const Spectrum value = path_.throughput.value * scatter.value * (light.radiance * weight);
@@ -81,7 +83,7 @@ class GuidedVertex {
     const float survival =
         trail_.error_weight == 0 || steering_.cell.mean == 0
             ? 1
-            : survival_of(offered * max(steering_.cell.visibility, guide_.tune[4]), guide_.tune[5], guide_.tune[6]);
+            : survival_of(offered * max(steering_.cell.visibility, least_visibility), shadow_ray_cost, least_survival);
     if (!(offered > 0)) return false;
     record_.light_survival = spare_random(1) < survival ? survival : 0;
     if (record_.light_survival == 0) return false;
@@ -133,11 +135,17 @@ class GuidedVertex {
     path_ = {point_.start(choice.incoming),
              {choice.incoming, infinity},
              {throughput, path_.throughput.pixel},
-             {key, choice.is_specular ? 0 : weighed_pdf(guide_, scatter.pdf), trail_.packed()}};
+             {key, choice.is_specular ? 0 : scatter.pdf, trail_.packed()}};
     return true;
   }
 
  private:
+  /// Bounds on what rare light, which a cell has not seen, can add when it does come.
+  static constexpr float least_survival = 0.05f, least_mirror_survival = 0.7f, least_visibility = 0.03f;
+  /// Sampled mean squares fall short of the true ones more often than not.
+  static constexpr float caution = 1.3f;
+  static constexpr float shadow_ray_cost = 0.3f;  ///< In vertices.
+
   SUNDOG_HD float spare_random(uint32_t number) const {
     return to_unit(hash(hash(float_bits(u_.fire_cell), float_bits(u_.roulette)), number));
   }
@@ -159,8 +167,8 @@ class GuidedVertex {
     if (trail_.error_weight == 0) return 1;
     if (cell.mean == 0) return path_.history.key.depth + 1U < roulette_depth ? 1 : clamp(sqrtf(carried), 0.25f, 1.0f);
     // A cell knows little of what lies in the one direction that a mirror looks in.
-    return survival_of(carried * cell.scattered * guide_.tune[9], cell.cost,
-                       mix(guide_.tune[10], guide_.tune[11], sqrtf(record_.breadth)));
+    return survival_of(carried * cell.scattered * caution, cell.cost,
+                       mix(least_mirror_survival, least_survival, sqrtf(record_.breadth)));
   }
 
   const RenderView& view_;

@@ -29,7 +29,7 @@ class Learner {
   SUNDOG_HD void inherit(uint32_t i) const {
     const uint32_t count = sums_per_cell, cell = training_.first_new_cell + i / count,
                    ancestor = training_.ancestors[i / count];
-    sum(cell, i % count) = sum(ancestor, i % count) / static_cast<int64_t>(guide_.tune[12]);
+    sum(cell, i % count) = sum(ancestor, i % count) / 8;
     if (i % count == 0) guide_.cells[cell] = guide_.cells[ancestor];
   }
 
@@ -78,7 +78,7 @@ class Learner {
       for (uint32_t column = max(x, 1U) - 1; column < min(x + 2, side); ++column)
         around = around + sums_of(first + row * side + column);
     }
-    const float trust = guide_.tune[is_light ? 23 : 8];  // in samples
+    const float trust = is_light ? 2 : 1;  // in samples
     const Vec2 own = sums_of(bin);
     training_.bin_weights[i] = sqrtf(madd(trust, around.y / (around.x + 0.25f), own.y) / (own.x + trust));
   }
@@ -100,8 +100,8 @@ class Learner {
   /// Every bin keeps some chance, for the light that training has missed. Directions have the BSDF for that too.
   SUNDOG_HD void fit_row(uint32_t i) const {
     const uint32_t row = i % rows_per_cell;
-    if (row < LightWarps::side) return fit_row(guide_.lights, i, row, guide_.tune[15]);
-    fit_row(guide_.directions, i, row - LightWarps::side, guide_.tune[16]);
+    if (row < LightWarps::side) return fit_row(guide_.lights, i, row, 0.3f);
+    fit_row(guide_.directions, i, row - LightWarps::side, 0.01f);
   }
 
  private:

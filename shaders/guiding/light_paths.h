@@ -1,8 +1,9 @@
 // Paths that start at a light and are joined to the camera at every vertex. They find caustics, and the glow around a
 // small lamp in fog, which paths from the camera rarely do.
 //
-// Their throughput is a share of LightPathView::total_power. Their `eta_scale` is the light's nominal radiance, and
-// from the first vertex on its relative_ray_density(), over the preference of a guided path for each later direction.
+// Their throughput is a share of LightPathView::total_power. A new one has its Beam's density as its `eta_scale`, and
+// the area as its `scatter_pdf` if the light is distant. From then on `eta_scale` is the relative density, over a
+// guided path's preference for each direction.
 #pragma once
 
 #include "shaders/guiding/light_share.h"
@@ -15,11 +16,12 @@ struct EmittedRay {
   RayStart start{};
   Vec3 direction{0, 0, 1};
   Spectrum power{};
-  float nominal_radiance = 0;
+  Beam beam{};  ///< Without an area, unless the light is distant.
   uint32_t medium = no_index;
 };
 
-SUNDOG_HD EmittedRay emit_from_shape(const SceneView& scene, const Light& light, const VertexRandoms& u) {
+SUNDOG_HD EmittedRay emit_from_shape(const RenderView& view, const Light& light, const VertexRandoms& u) {
+  const SceneView& scene = view.scene;
   const Leaf& leaf = light.leaf;
   const Appearance& appearance = scene.shapes[leaf.owner()].appearance;
   Surface surface = surface_on_leaf(scene, leaf, sample_triangle(u.light_point),
@@ -34,22 +36,33 @@ SUNDOG_HD EmittedRay emit_from_shape(const SceneView& scene, const Light& light,
   const float alpha = appearance.coverage(scene.materials.textures, surface.uv, surface.second_uv, surface.alpha);
   return {leave(surface, direction), direction,
           to_spectrum(emitted(scene, surface, direction)) * (alpha * pi * area * (is_two_sided ? 2 : 1)),
-          average(appearance.emission.radiance.value), appearance.media.after_crossing(no_index, goes_outside)};
+          lamp_beam(view.light_paths, average(appearance.emission.radiance.value), 0),
+          appearance.media.after_crossing(no_index, goes_outside)};
+}
+
+SUNDOG_HD EmittedRay emit_from_point(const Light::Point& light, const VertexRandoms& u) {
+  const float height = min(1 - light.cos_cutoff, 2.0f);
+  const Vec3 local = sample_cone(height, u.direction);
+  const Vec3 direction = normalize(height < 2 ? frame_around(light.direction).to_world(local) : local);
+  return {{light.position, no_index},
+          direction,
+          to_spectrum(light.intensity) * (spot_beam(light, dot(direction, light.direction)) / cone_pdf(height)),
+          {infinity, 0}};
 }
 
 /// It starts outside the scene.
 SUNDOG_HD EmittedRay emit_from_afar(const RenderView& view, const Light::Distant& light, const VertexRandoms& u) {
   const LightPathView& paths = view.light_paths;
   const LightSample sample = sample_distant(light, u.direction);
-  const Vec2 across = sample_disk(u.light_point) * paths.sun_radius;
-  const Vec3 offset = frame_around(sample.direction).to_world({across.x, across.y, 2 / view.guide.inverse_side});
-  return {{paths.sun_target + offset, no_index},
-          -sample.direction,
-          sample.radiance * (beam_area(paths, infinity) / sample.pdf),
-          sample.nominal_radiance};
+  const float offset =
+      paths.sun_radius * safe_sqrt(powf(1 + LightPathView::sun_reach * LightPathView::sun_reach, u.light_point.x) - 1);
+  const Vec2 across = circle_point(u.light_point.y) * offset;
+  const Vec3 start =
+      paths.sun_target + frame_around(sample.direction).to_world({across.x, across.y, 2 / view.guide.inverse_side});
+  const Beam beam = sun_beam(paths, sample.nominal_radiance, offset);
+  return {{start, no_index}, -sample.direction, sample.radiance * (beam.area / sample.pdf), beam};
 }
 
-/// The `scatter_pdf` of a new path is the distance to its light if that is infinite, and otherwise 0.
 SUNDOG_HD PathState generate_light_path(const RenderView& view, uint64_t number) {
   const LightPathView& paths = view.light_paths;
   const bool is_trial = view.training.paths > 0;
@@ -60,12 +73,13 @@ SUNDOG_HD PathState generate_light_path(const RenderView& view, uint64_t number)
   const VertexRandoms u = draw_vertex_randoms(view, path, Purpose::Camera);
   const BinSample choice = paths.choice.sample(u.light_choice);
   const Light light = load_constant(view.scene.lights.lights[choice.bin]);
-  const bool is_distant = light.kind == Light::Kind::Distant;
-  const EmittedRay ray = is_distant ? emit_from_afar(view, light.distant, u) : emit_from_shape(view.scene, light, u);
+  const EmittedRay ray = light.kind == Light::Kind::Distant ? emit_from_afar(view, light.distant, u)
+                         : light.kind == Light::Kind::Point ? emit_from_point(light.point, u)
+                                                            : emit_from_shape(view, light, u);
   return {ray.start,
           {ray.direction, infinity},
           {ray.power * (1 / (choice.probability * paths.total_power)), path.throughput.pixel},
-          {{sample, 0, static_cast<uint16_t>(ray.medium)}, is_distant ? infinity : 0, ray.nominal_radiance}};
+          {{sample, 0, static_cast<uint16_t>(ray.medium)}, ray.beam.area, ray.beam.density}};
 }
 
 /// Where a point falls on the film, in pixels, through that sample of the lens. False if it is behind the camera.
@@ -115,7 +129,7 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   if (!scatters_again(view, path, hit)) return false;
   ScatterPointFor<Surfaces> point;
   const bool is_first = path.history.key.depth == 0;
-  const float light_distance = max(path.history.scatter_pdf, hit.t);
+  const Beam beam{path.history.eta_scale, path.history.scatter_pdf > 0 ? path.history.scatter_pdf : pi * square(hit.t)};
   path.history.scatter_pdf = 0;
   meet_hit<Kind>(view, path, hit, point);
   const Vec3 to_light = -path.reach.direction;
@@ -141,9 +155,7 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
     const BsdfValue scatter =
         turn == 1 && choice.is_specular ? BsdfValue{Spectrum::flat(1), 0} : point.evaluate(to_light);
     const Steering steering(view.guide, point);
-    density = is_first ? relative_ray_density(view, path.history.eta_scale, light_distance,
-                                              weighed_pdf(view.guide, scatter.pdf))
-                       : path.history.eta_scale;
+    density = is_first ? beam.relative_density(scatter.pdf) : path.history.eta_scale;
     density /= steering.preference(view.guide, to_light, scatter.pdf);
     if (turn == 1) {
       throughput *= scatter.value;
@@ -155,15 +167,16 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
           path.throughput.value * scatter.value * (view.light_paths.total_power / (scatter.pdf * odds));
       sight.light.value *= light * share;
       if (view.training.paths > 0) {  // the relative variance that this spares the camera's paths
-        const float error = average(light) * steering.error_weight(view.guide, 1);
-        sight.light = {Spectrum::flat(square(error) * ratio * share), path.throughput.pixel};
+        const float weight = steering.error_weight(view.guide, 1),
+                    as_camera_path = min(average(light) * ratio, view.clamp);
+        sight.light = {Spectrum::flat(square(as_camera_path * weight) * share / ratio), path.throughput.pixel};
       }
       if (!is_black(sight.light.value)) cast(sight);
     }
   }
   PathKey key = point.key_towards(path.history.key, choice.incoming);
   const float survival = min(sqrtf(max_component(throughput)), 1.0f);
-  if (!(u.roulette < survival)) return false;
+  if (!(u.roulette < survival && density > 0)) return false;
   ++key.depth;
   path = {point.start(choice.incoming),
           {choice.incoming, infinity},

@@ -10,7 +10,7 @@
 namespace sundog {
 
 /// A light path's chance of being seen at this vertex, over a camera path's chance of scattering there as it does with
-/// `pdf`, for a unit density of light paths in area and angle.
+/// `pdf`, for a unit density of light paths in area and angle. There are as many of them as pixels.
 template <class Point>
 SUNDOG_HD float first_vertex_odds(const RenderView& view, const Point& point, Vec3 to_camera, Vec3 to_light,
                                   float pdf) {
@@ -19,21 +19,30 @@ SUNDOG_HD float first_vertex_odds(const RenderView& view, const Point& point, Ve
   const float spread = camera.optics == Optics::Orthographic ? 1 : square(depth) * -dot(to_camera, camera.axes.z);
   const float footprint =
       fabsf(camera.pixel_step.x * camera.pixel_step.y) * spread / max(point.cosine(to_camera), 1e-6f);
-  return view.light_paths.per_sample * footprint * point.cosine(to_light) / pdf;
+  return static_cast<float>(view.image_pixels()) * footprint * point.cosine(to_light) / pdf;
 }
 
-/// The area over which a light's rays have spread at this distance, for each unit of their solid angle at its end.
-SUNDOG_HD float beam_area(const LightPathView& paths, float distance) {
-  return pi * square(distance < infinity ? distance : paths.sun_radius);
+/// The rays of one light, where they meet their first vertex.
+struct Beam {
+  float density;  ///< In area and angle. Infinite for a point or for parallel light.
+  float area;     ///< Over which they have spread.
+
+  /// That density, over the one of the camera's two ways to the light. `scatter_pdf` is 0 if the vertex is specular.
+  SUNDOG_HD float relative_density(float scatter_pdf) const {
+    if (!(scatter_pdf > 0)) return density < infinity ? density : 0;  // no camera path finds a point's caustics
+    const float spread = 1 / density, aimed = area / scatter_pdf, larger = max(max(spread, aimed), 1e-30f);
+    return larger < infinity ? inverse_sqrt(square(spread / larger) + square(aimed / larger)) / larger : 0;
+  }
+};
+
+/// Lights are chosen by their power, so the density of their rays follows their radiance.
+SUNDOG_HD Beam lamp_beam(const LightPathView& paths, float nominal_radiance, float distance) {
+  return {nominal_radiance / paths.total_power, pi * square(distance)};
 }
 
-/// The density of light paths in area and angle, over that of the camera's two ways to the light. `scatter_pdf` is
-/// weighed_pdf() at the vertex beside the light, or 0 if that is specular.
-SUNDOG_HD float relative_ray_density(const RenderView& view, float nominal_radiance, float distance,
-                                     float scatter_pdf) {
-  const float density = nominal_radiance / view.light_paths.total_power;
-  const float aimed = scatter_pdf > 0 ? density * beam_area(view.light_paths, distance) / scatter_pdf : 0;
-  return view.guide.tune[3] * density * inverse_sqrt(1 + square(min(aimed, 1e18f)));
+SUNDOG_HD Beam sun_beam(const LightPathView& paths, float nominal_radiance, float offset) {
+  const float area = paths.sun_area(offset);
+  return {nominal_radiance / paths.total_power * (paths.sun_area(0) / area), area};
 }
 
 SUNDOG_HD float camera_path_share(float ratio) { return 1 / (1 + square(min(ratio, 1e18f))); }
@@ -46,9 +55,12 @@ struct CameraShare {
 
   SUNDOG_HD float operator()(float nominal_radiance, float distance) const {
     const LightPathView& paths = view->light_paths;
-    if (odds == 0) return 1;
-    if (distance == infinity && !(length(cross(paths.sun_target - origin, direction)) < paths.sun_radius)) return 1;
-    return camera_path_share(odds * relative_ray_density(*view, nominal_radiance, distance, scatter_pdf));
+    if (odds == 0 || (nominal_radiance == infinity && !paths.has_delta_lights)) return 1;
+    const float offset = length(cross(paths.sun_target - origin, direction));
+    if (distance == infinity && !(offset < paths.sun_radius * LightPathView::sun_reach)) return 1;
+    const Beam beam =
+        distance < infinity ? lamp_beam(paths, nominal_radiance, distance) : sun_beam(paths, nominal_radiance, offset);
+    return camera_path_share(odds * beam.relative_density(scatter_pdf));
   }
 };
 

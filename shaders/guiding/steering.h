@@ -6,9 +6,8 @@
 
 namespace sundog {
 
-/// Scattering's density is divided by this in the weights of multiple importance sampling, since shadow rays that have
-/// learned where the light is find it more often than their own density says. No weight depends on what was learned.
-SUNDOG_HD float weighed_pdf(const GuideView& guide, float scatter_pdf) { return scatter_pdf / guide.tune[1]; }
+/// Of a matte vertex's directions, so many follow the guide.
+constexpr float max_guided_share = 0.8f;
 
 class Steering {
  public:
@@ -18,7 +17,7 @@ class Steering {
         root(point.guide_root(outline.breadth)),
         index(guide.octant_at(static_cast<uint32_t>(root), point.position()) / 8),
         cell(load_constant(guide.cells[index])),
-        share(cell.scattered > 0 ? guide.tune[2] * outline.breadth : 0) {}
+        share(cell.scattered > 0 ? max_guided_share * outline.breadth : 0) {}
 
   SUNDOG_HD float guide_pdf(const GuideView& guide, Vec2 on_map) const {
     return share > 0 ? guide.directions.density(index, on_map) * uniform_sphere_pdf : 0;
@@ -33,7 +32,7 @@ class Steering {
   /// What an error weighs in a pixel that shows this vertex.
   SUNDOG_HD float error_weight(const GuideView& guide, float throughput) const {
     const float brightness = cell.mean > 0 ? throughput * outline.albedo * cell.mean : guide.level;
-    return inverse_sqrt(square(brightness / guide.level) + square(guide.darkness() / guide.level)) / guide.level;
+    return inverse_sqrt(square(brightness / guide.level) + square(GuideView::darkness)) / guide.level;
   }
 
   const BsdfOutline outline;

@@ -25,16 +25,16 @@ image=$scratch/image.pfm
 compare() {
   local errors verdict=within
   errors=$(python3 "$here/compare.py" "$image" "$reference" "$mean" "$block") || verdict=OVER
-  printf '%-18s %-44s %s %s%% and %s%%\n' "$1" "$errors" $verdict "$mean" "$block"
+  printf '%-20s %-44s %s %s%% and %s%%\n' "$1" "$errors" $verdict "$mean" "$block"
   [[ $verdict == within ]]
 }
 
 # Renders the row with so many samples, and compares it.
 attempt() {
   "$programs/sundog" render "$scene" --device "$device" --size "$size" --max-depth "$depth" --spp "$1" \
-    -q -o "$image" --stats "$scratch/stats.json" || exit 1
+    --guiding "$guiding" -q -o "$image" --stats "$scratch/stats.json" || exit 1
   grep -q '"nonfinite_samples": 0' "$scratch/stats.json" || { echo "$name: non-finite samples" && exit 1; }
-  compare "$name" && return
+  compare "$name, $guiding" && return
   # This row's orange plastic differs between RGB and spectral transport (docs/accuracy.md). Rendered one band of
   # wavelengths at a time, it must meet the same limits.
   [[ $name == coffee ]] &&
@@ -42,6 +42,11 @@ attempt() {
     compare "$name, in bands"
 }
 
-# Noise adds to the errors, so the CPU first tries to meet the same limits with a quarter of the samples.
-[[ $device == cpu ]] && attempt $((spp / 4)) && exit
-attempt "$spp"
+# The CPU takes minutes over the shared rows, so it guides only those that are here.
+choices=(auto on)
+[[ $device != cpu || $scenes == "$here" ]] || choices=(auto)
+for guiding in "${choices[@]}"; do
+  # Noise adds to the errors, so the CPU first tries to meet the same limits with a quarter of the samples.
+  [[ $device == cpu ]] && attempt $((spp / 4)) && continue
+  attempt "$spp"
+done

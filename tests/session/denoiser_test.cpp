@@ -2,84 +2,97 @@
 
 #include "app/viewer/viewer_state.h"
 #include "core/parallel.h"
+#include "tests/support/device_test.h"
 #include "tests/support/files.h"
 
 namespace sundog {
 namespace {
 
-class Denoising : public testing::Test {
+class Denoising : public DeviceTest {
  protected:
   void SetUp() override {
     if (const std::string missing = error_of(require_denoiser); !missing.empty()) GTEST_SKIP() << missing;
+    DeviceTest::SetUp();
   }
 
   /// From the left: nothing, smoke that covers half, and a solid wall. The truth's colour is half of its alpha.
   static float true_alpha(int x) { return x < 16 ? 0 : x < 32 ? 0.5f : 1; }
 
-  static Rendering noisy_bands(int height) {
+  DeviceFrames noisy_bands(int height) const {
     Random random;
-    Rendering rendering{.image = {48, height}, .guide_albedo = {48, height}, .guide_normal = {48, height}};
-    for (size_t i = 0; i < rendering.image.pixels.size(); ++i) {
-      const float alpha = true_alpha(static_cast<int>(i % 48)), noise = 1 + random.direction().x / 2;
-      rendering.alpha.push_back(alpha < 1 ? alpha * noise : 1);
-      rendering.image.pixels[i] = gray(alpha * noise / 2);
-      rendering.guide_albedo.pixels[i] = gray(alpha / 2);
-      rendering.guide_normal.pixels[i] = {0, 0, alpha};
+    std::vector<Rgb> colors, albedos, normals;
+    std::vector<float> alphas;
+    for (int i = 0; i < 48 * height; ++i) {
+      const float alpha = true_alpha(i % 48), noise = 1 + random.direction().x / 2;
+      alphas.push_back(alpha < 1 ? alpha * noise : 1);
+      colors.push_back(gray(alpha * noise / 2));
+      albedos.push_back(gray(alpha / 2));
+      normals.push_back({0, 0, alpha});
     }
-    return rendering;
+    DeviceFrames image(device().backend().make_memory(), 1, {.width = 48, .height = height});
+    image.color = image.memory->copy(colors);
+    image.alpha = image.memory->copy(alphas);
+    image.passes.guide_albedo = image.memory->copy(albedos);
+    image.passes.guide_normal = image.memory->copy(normals);
+    return image;
   }
-};
 
-TEST_F(Denoising, CleansColourAndAlphaAndLeavesEmptyAndSolidAlone) {
-  const auto errors = [](const Rendering& rendering) {
+  static std::vector<Rgb> pixels_of(const DeviceFrames& image) { return image.read_film().image.pixels; }
+};
+SUNDOG_ON_EACH_DEVICE(Denoising);
+
+TEST_P(Denoising, CleansColourAndAlphaAndLeavesEmptyAndSolidAlone) {
+  const auto errors = [](const DevelopedFilm& film) {
     Vec2 sum{};
-    for (size_t i = 0; i < rendering.alpha.size(); ++i) {
+    for (size_t i = 0; i < film.alpha.size(); ++i) {
       const float alpha = true_alpha(static_cast<int>(i % 48));
-      sum = sum + Vec2{square(rendering.image.pixels[i].y - alpha / 2), square(rendering.alpha[i] - alpha)};
+      sum = sum + Vec2{square(film.image.pixels[i].y - alpha / 2), square(film.alpha[i] - alpha)};
     }
     return sum;
   };
-  Rendering rendering = noisy_bands(32);
-  const Vec2 before = errors(rendering);
-  Denoiser().denoise(rendering);
-  EXPECT_LT(errors(rendering).x, before.x / 5);
-  EXPECT_LT(errors(rendering).y, before.y / 5);
+  const DeviceFrames image = noisy_bands(32);
+  const Vec2 before = errors(image.read_film());
+  Denoiser(device()).denoise(image, true);
+  const DevelopedFilm film = image.read_film();
+  EXPECT_LT(errors(film).x, before.x / 5);
+  EXPECT_LT(errors(film).y, before.y / 5);
   for (int x = 0; x < 16; ++x) {
-    EXPECT_TRUE(is_black(rendering.image.at(x, 5)));
-    EXPECT_EQ(rendering.alpha[rendering.image.index(x, 5)], 0);
-    EXPECT_EQ(rendering.alpha[rendering.image.index(32 + x, 5)], 1);
+    EXPECT_TRUE(is_black(film.image.at(x, 5)));
+    EXPECT_EQ(film.alpha[film.image.index(x, 5)], 0);
+    EXPECT_EQ(film.alpha[film.image.index(32 + x, 5)], 1);
   }
 }
 
-TEST_F(Denoising, DependsOnNeitherEarlierImagesNorThreads) {
-  Rendering alone = noisy_bands(16);
+TEST_P(Denoising, DependsOnNeitherEarlierImagesNorThreads) {
+  const DeviceFrames alone = noisy_bands(16);
   {
     const auto one_thread = limit_threads(1);
-    Denoiser().denoise(alone);
+    Denoiser(device()).denoise(alone, true);
   }
-  Denoiser shared;
-  std::vector renderings{noisy_bands(16), noisy_bands(1), noisy_bands(16), noisy_bands(16)};
-  renderings[2].guide_albedo = {};
+  Denoiser shared(device());
+  std::vector images{noisy_bands(16), noisy_bands(1), noisy_bands(16), noisy_bands(16)};
+  images[2].passes = {};
   std::vector<std::jthread> threads;
-  threads.reserve(renderings.size());
-  for (Rendering& rendering : renderings) threads.emplace_back([&shared, &rendering] { shared.denoise(rendering); });
+  threads.reserve(images.size());
+  for (const DeviceFrames& image : images) threads.emplace_back([&shared, &image] { shared.denoise(image, true); });
   threads.clear();
-  EXPECT_TRUE(renderings[0].image.pixels == alone.image.pixels);
-  EXPECT_TRUE(renderings[3].image.pixels == alone.image.pixels);
-  EXPECT_FALSE(renderings[2].image.pixels == alone.image.pixels);
+  EXPECT_TRUE(pixels_of(images[0]) == pixels_of(alone));
+  EXPECT_TRUE(pixels_of(images[3]) == pixels_of(alone));
+  EXPECT_FALSE(pixels_of(images[2]) == pixels_of(alone));
 }
 
-TEST_F(Denoising, AStoppedPreviewChangesNothing) {
-  Rendering rendering = noisy_bands(16);
-  Denoiser denoiser(std::nullopt, {}, Denoiser::Use::Preview);
-  EXPECT_FALSE(denoiser.denoise(rendering, [] { return false; }));
-  EXPECT_TRUE(rendering.image.pixels == noisy_bands(16).image.pixels);
-  EXPECT_TRUE(denoiser.denoise(rendering));
+TEST_P(Denoising, AStoppedPreviewChangesNothing) {
+  const DeviceFrames image = noisy_bands(16);
+  Denoiser denoiser(Device({DeviceRequest::Kind::Cpu}), {}, Denoiser::Use::Preview);
+  EXPECT_FALSE(denoiser.denoise(image, true, [] { return false; }));
+  EXPECT_TRUE(pixels_of(image) == pixels_of(noisy_bands(16)));
+  EXPECT_TRUE(denoiser.denoise(image, true));
+  EXPECT_FALSE(pixels_of(image) == pixels_of(noisy_bands(16)));
 }
 
-TEST_F(Denoising, TheViewersSwitchKeepsTheSamples) {
+TEST_P(Denoising, TheViewersSwitchKeepsTheSamples) {
   ViewerState session(
-      {{}, {.inputs = {"builtin:cornell"}, .render = {{"max-depth", "2"}}, .device = {DeviceRequest::Kind::Cpu}}},
+      {{}, {.inputs = {"builtin:cornell"}, .render = {{"max-depth", "2"}}, .device = parse_device(GetParam()).value_or(DeviceRequest{})}},
       [] {});
   const auto converged = [&session] {
     const Stopwatch stopwatch;

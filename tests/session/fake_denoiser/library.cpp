@@ -11,6 +11,8 @@ namespace {
 struct FakeDevice {
   const char* kind;
   bool has_failed = false;
+  void* output = nullptr;
+  size_t output_bytes = 0;
 };
 
 FakeDevice cpu{"cpu"}, gpu{"gpu"};
@@ -23,20 +25,26 @@ FakeDevice cpu{"cpu"}, gpu{"gpu"};
 
 }  // namespace
 
-// A buffer or a filter is its device.
+// A filter is its device.
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): the library's names
 extern "C" {
 void* oidnNewDevice(int) { return &cpu; }
 void* oidnNewCUDADevice(const int*, void* const*, int) { return &gpu; }
-void* oidnNewBufferWithStorage(void* device, size_t, int) { return device; }
 void* oidnNewFilter(void* device, const char*) { return device; }
 int oidnGetDeviceInt(void*, const char*) { return 20000; }
-void oidnReadBuffer(void*, size_t, size_t bytes, void* to) { std::memset(to, 0, bytes); }
+
+void oidnSetSharedFilterImage(void* filter, const char* role, void* pixels, int, size_t width, size_t height, size_t, size_t, size_t) {
+  auto* const device = static_cast<FakeDevice*>(filter);
+  if (std::strcmp(role, "output") != 0) return;
+  device->output = pixels;
+  device->output_bytes = 3 * sizeof(float) * width * height;
+}
 
 void oidnExecuteFilter(void* filter) {
   auto* const device = static_cast<FakeDevice*>(filter);
   const char* const failing = std::getenv("FAILING_DEVICES");
   device->has_failed = failing != nullptr && std::strstr(failing, device->kind) != nullptr;
+  std::memset(device->output, 0, device->output_bytes);
 }
 
 int oidnGetDeviceError(void* device, const char** message) {
@@ -47,9 +55,6 @@ int oidnGetDeviceError(void* device, const char** message) {
 void oidnSetDeviceBool(void*, const char*, bool) {}
 void oidnCommitDevice(void*) {}
 void oidnReleaseDevice(void*) {}
-void oidnWriteBuffer(void*, size_t, size_t, const void*) {}
-void oidnReleaseBuffer(void*) {}
-void oidnSetFilterImage(void*, const char*, void*, int, size_t, size_t, size_t, size_t, size_t) {}
 void oidnSetFilterBool(void*, const char*, bool) {}
 void oidnSetFilterInt(void*, const char*, int) {}
 void oidnSetFilterFloat(void*, const char*, float) {}
