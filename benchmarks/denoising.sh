@@ -10,5 +10,5 @@ render() { [[ -e $folder/$1.exr ]] || "$build/sundog" render "${scene[@]}" -o "$
 render reference --spp "${REFERENCE_SPP:-16384}" --seed 1
 render raw-256 --spp 256
 render denoised-16 --spp 16 --denoise
-"$build/image_error" "$folder"/{reference,raw-256,denoised-16}.exr |
+"$build/bench_image_error" "$folder"/{reference,raw-256,denoised-16}.exr |
   awk '{ print; error[NR] = $2 } END { exit !(NR == 2 && error[2] < error[1]) }'

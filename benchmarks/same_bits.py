@@ -111,13 +111,14 @@ class Rendering:
     error: str = ""
 
 
-def render(program: str, words: list[str]) -> Rendering:
+def render(program: list[str], words: list[str]) -> Rendering:
+    """`program` is its file, and then any flags of its own."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [program, "render", *words, "-q", "--stats", "stats.json"]
+        command = [program[0], "render", *words, *program[1:], "-q", "--stats", "stats.json"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         files = {path.name: contents(path) for path in Path(folder).iterdir()}
     if done.returncode != 0 or len(files) < 2:
-        return Rendering({}, 0, f"{program} ended with {done.returncode}: {done.stderr.strip()}")
+        return Rendering({}, 0, f"{program[0]} ended with {done.returncode}: {done.stderr.strip()}")
     return Rendering(files, json.loads(files.pop("stats.json"))["render_s"])
 
 
@@ -129,7 +130,7 @@ def difference(old: Rendering, new: Rendering) -> str:
 
 @dataclass
 class Comparison:
-    programs: list[str]
+    programs: list[list[str]]
     device: str
     shared: Path
     failures: int = 0
@@ -194,9 +195,11 @@ def main() -> int:
     arguments = parser.parse_args()
     if not any(arguments.only in job for job in JOBS):
         parser.error(f"no job contains '{arguments.only}'")
-    programs = [str(Path(name).absolute()) if "/" in name else name for name in (arguments.old, arguments.new)]
-    comparison = Comparison(programs, arguments.device, arguments.shared.resolve())
+    old, new = (str(Path(name).absolute()) if "/" in name else name for name in (arguments.old, arguments.new))
     try:
+        knows_guiding = b"--guiding" in subprocess.run([old, "render", "--help"], capture_output=True).stdout
+        programs = [[old], [new] if knows_guiding else [new, "--guiding", "off"]]
+        comparison = Comparison(programs, arguments.device, arguments.shared.resolve())
         comparison.compare_bits(arguments.only)
         if arguments.repeats > 0:
             comparison.compare_times(arguments.only, arguments.repeats)

@@ -45,7 +45,7 @@ constexpr Named<SamplerKind> samplers[] = {{"sobol", SamplerKind::Sobol}, {"phil
 
 /// Auto guides where a trial shows that it pays. Off also keeps to the simplest sampler, whose bits never change.
 enum class Guiding : uint8_t { Auto, On, Off };
-constexpr Named<Guiding> guiding_choices[] = {{"auto", Guiding::Auto}, {"on", Guiding::On}, {"off", Guiding::Off}};
+constexpr Named<Guiding> guiding_choices[] = {{"auto", Guiding::Auto}, {"off", Guiding::Off}, {"on", Guiding::On}};
 
 enum class ToneMap : uint8_t { Agx, Aces, Neutral, Srgb, None };
 constexpr Named<ToneMap> tone_maps[] = {{"agx", ToneMap::Agx},

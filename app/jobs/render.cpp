@@ -1,6 +1,5 @@
 // sundog render, and sundog without a command.
 #include <csignal>
-#include <fstream>  // SWEEP
 
 #include "app/jobs/checkpoint.h"
 #include "app/jobs/launcher.h"
@@ -29,49 +28,6 @@ class StillRender {
 
   ExitStatus run() {
     prepare();
-    // SWEEP{
-    if (const char* file = std::getenv("SUNDOG_SWEEP")) {
-      std::ifstream in(file);
-      std::vector<Rgb> truth;
-      double base = 0;
-      std::string mode, tune;
-      for (uint32_t spp = 0; in >> mode >> spp >> tune;) {
-        shot_.settings.guiding = *find_named(guiding_choices, mode);
-        shot_.settings.samples = spp;
-        std::vector<Rgb> images[2];
-        double seconds = 1e9, rays = 0, first = 0;
-        for (int seed = 0; seed < (truth.empty() ? 1 : 2); ++seed) {
-          shot_.settings.seed = truth.empty() ? 9 : seed + 1;
-          Accumulation& film = job_.start(shot_);
-          const Stopwatch watch;
-          film.render_to(spp);
-          seconds = min(seconds, watch.seconds());
-          if (seed == 0) first = seconds;
-          rays = double(film.rays()) / double(film.paths());
-          images[seed] = job_.sweep_image();
-        }
-        if (truth.empty()) {
-          truth = images[0];
-          continue;
-        }
-        std::vector<double> errors(truth.size());
-        double mean = 0, true_mean = 0, all = 0, kept = 0;
-        for (size_t i = 0; i < truth.size(); ++i) {
-          const Rgb d = images[0][i] - images[1][i];
-          all += errors[i] = average(d * d / (truth[i] * truth[i] + gray(0.01f))) / 2;
-          mean += average(images[0][i] + images[1][i]) / 2;
-          true_mean += average(truth[i]);
-        }
-        const size_t count = errors.size() - errors.size() / 1000;
-        std::nth_element(errors.begin(), errors.begin() + count, errors.end());
-        for (size_t i = 0; i < count; ++i) kept += errors[i] / count;
-        if (mode == "off") base = kept * seconds;
-        fmt::print("{} {} {} s {:.4f} ({:.4f}) err {:.3g} all {:.3g} rays {:.2f} mean {:.4f} gain {:.2f}\n", mode, spp,
-                   tune, seconds, first, kept, all / truth.size(), rays, mean / true_mean, base / kept / seconds);
-      }
-      return ExitStatus::Done;
-    }
-    // }SWEEP
     Accumulation& image = job_.start(shot_);
     const Shard& shard = film_.shard;
     const uint32_t first = first_sample_of(shard.index, shard.count, film_.samples),

@@ -43,7 +43,6 @@ class RenderJob {
   uint32_t samples_reached() { return session_->film().samples(); }
   /// With its passes.
   DeviceFrames develop();
-  auto sweep_image() { return session_->develop().read_film().image.pixels; }  // SWEEP
 
   /// Adds the image to the figures, and describes it for a message.
   std::string conclude(const Shot& shot);

@@ -202,7 +202,7 @@ class Soak {
   /// cost far more than others.
   void judge_time(SoakScene& scene, const SoakFrame& frame, FrameChecker::Result& result) {
     const double launch_limit = device_.is_gpu() ? launch_share * timeout_ : infinity;
-    Timing& usual = timings_[{&scene, frame.settings.mode}];
+    Timing& usual = timings_[{&scene, frame.settings.mode, frame.settings.guiding_in_mode() == Guiding::On}];
     const double mean =
         usual.frames < least_timed_frames ? infinity : usual.seconds / static_cast<double>(usual.frames);
     const auto is_outlier = [&] { return result.seconds > max(outlier_ratio * mean, outlier_share * timeout_); };
@@ -249,7 +249,7 @@ class Soak {
   FrameChecker checker_;
   std::deque<SoakScene> scenes_;
   std::vector<Image> first_images_;
-  std::map<std::pair<const SoakScene*, RenderMode>, Timing> timings_;
+  std::map<std::tuple<const SoakScene*, RenderMode, bool>, Timing> timings_;  ///< Guided frames apart.
   MemoryWatch memory_;
   std::unique_ptr<SoakScreen> screen_;
   std::optional<Watchdog> watchdog_;

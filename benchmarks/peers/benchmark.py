@@ -22,6 +22,7 @@ from typing import Any
 
 import equal_error
 import get_scenes
+import guiding
 import meshes
 import report
 import volumes
@@ -31,6 +32,7 @@ PARTS: dict[str, Callable[[Bench], Any]] = {
     "cycles-cuda": partial(equal_error.beside_cycles, "CUDA"),
     "cycles-optix": partial(equal_error.beside_cycles, "OPTIX"),
     "mitsuba": equal_error.beside_mitsuba,
+    "guiding": guiding.beside_no_guiding,
     "rays": meshes.trace_rays,
     "renders": meshes.render_scenes,
     "launch": meshes.launch_to_png,

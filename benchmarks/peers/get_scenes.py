@@ -57,6 +57,7 @@ ASSETS = {
             ("landscape-with-a-lake", ajar_texture("landscape-with-a-lake-full-res")),
         ),
     ),
+    "scenes/volumetric-caustic": Asset(bitterli("volumetric-caustic/pbrt"), "Benedikt Bitterli; CC0"),
     "gltf/DamagedHelmet/glTF-Binary": Asset(
         Source("DRx3D/glTF-Sample-Assets-OLD", "02d48689ce", "Models/DamagedHelmet/glTF-Binary"),
         "ctxwing and theblueturtle_; CC BY 4.0 and CC BY-NC 4.0",

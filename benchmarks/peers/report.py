@@ -83,6 +83,13 @@ def equal_error_tables(results: Figures) -> dict[str, str]:
     return {"equal-error": table(["Scene", *columns], ratios), "errors": stats_table("Render", scores, measures)}
 
 
+def guiding_row(name: str, samples: str, scores: Figures) -> list[str]:
+    off, auto = scores["off"], scores["auto"]
+    gain = off["error"] * off["seconds"] / (auto["error"] * auto["seconds"])
+    seconds, errors = f"{auto['seconds']:.3f} ({off['seconds']:.3f})", f"{auto['error']:.3g} ({off['error']:.3g})"
+    return [name, f"{int(samples):,}", seconds, errors, f"{gain:.2f}"]
+
+
 def shadow_row(name: str, one: Figures) -> list[str]:
     shadow = one["fast"]["shadow"]
     return [name, f"{shadow['rays']:,}", f"{shadow['blocked'] / shadow['rays']:.1%}", f"{one['shadow_agreement']:.3%}"]
@@ -113,6 +120,9 @@ def stats_table(first: str, runs: Figures, columns: dict[str, tuple[str, float, 
 def tables(results: Figures) -> dict[str, str]:
     found = equal_error_tables(results)
     found |= {name: pair_table("Scene", columns) for name, columns in comparisons(results).items()}
+    if gains := results.get("guiding"):
+        rows = (guiding_row(name, *entry) for name, counts in gains.items() for entry in counts.items())
+        found["guiding"] = table(["Scene", "Samples", "Seconds", "Error", "Gain"], rows)
     if "rays" in results:
         header = ["Scene", "Triangles", "`fast`, ms", "Refit, ms", "`best`, ms", "Tracing, `fast` of `best`"]
         header += ["Bytes a triangle", "Hits agree"]

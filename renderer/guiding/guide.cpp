@@ -103,7 +103,6 @@ bool Guide::probe(const Tracer& trace) {
   for (const Vec2 group : groups) roots += std::sqrt(group.x);
   level_ = roots > 0 ? static_cast<float>(clamp(square(roots / static_cast<double>(groups.size())), 1e-9, 1e9)) : 1;
   latest_ = efficiency_of(groups);
-  if (std::getenv("SUNDOG_LOG")) fmt::print(stderr, "plain level {} V {}\n", level_, latest_.variance);  // SWEEP
   lesson_sample_ = plan_.first_sample(latest_.variance, level_);
   return has_probed_ = true;
 }
@@ -135,9 +134,10 @@ bool Guide::take_lesson(const Tracer& trace) {
     const double cost = latest_.full_variance * latest_.rays;
     if (lesson_rounds_ == 0) unguided_cost_ = least_cost_ = cost;
     least_cost_ = min(least_cost_, cost);
-    if (std::getenv("SUNDOG_LOG")) fmt::print(stderr, "round cells {} V {:.3f} {:.3f} rays {:.2f}\n", tree_->cell_count(), latest_.variance, latest_.full_variance, latest_.rays);  // SWEEP
   }
-  if (plan_.allows_light_paths && !light_paths_.is_in_use() && !try_light_paths(min(lesson.round_paths, light_probe_paths), trace)) return false;
+  if (plan_.allows_light_paths && !light_paths_.is_in_use() &&
+      !try_light_paths(min(lesson.round_paths, light_probe_paths), trace))
+    return false;
   is_in_use_ |= plan_.is_forced || light_paths_.is_in_use() || least_cost_ * guided_ray_cost < unguided_cost_;
   if (!is_in_use_) forget();
   trained_ = is_in_use_ ? trained_ + lesson.paths() : 0;
@@ -164,19 +164,17 @@ bool Guide::try_light_paths(uint32_t paths, const Tracer& trace) {
   for (const Vec2 group : groups) spared += group.x;
   spared /= static_cast<double>(groups.size());
   const double rays = efficiency_of(groups).rays;
-  if (std::getenv("SUNDOG_LOG"))
-    fmt::print(stderr, "light spared {} rays {} sun {}\n", spared, rays, tried_light_paths_.sun_radius);  // SWEEP
   if (spared > least_spared_variance * latest_.variance * (1 + rays / latest_.rays)) light_paths_ = tried_light_paths_;
   return true;
 }
 
 uint32_t Guide::prepare(uint32_t first, uint32_t end, const Tracer& trace, RenderView& view) {
   try {
-  // The probe comes ahead of time, so that a quiet image is not held up at a lesson that it skips.
-  if (!has_probed_ && lesson_sample_ < end && !probe(trace)) return first;
-  while (lesson_sample_ <= first) {
-    if (!take_lesson(trace)) return first;
-  }
+    // The probe comes ahead of time, so that a quiet image is not held up at a lesson that it skips.
+    if (!has_probed_ && lesson_sample_ < end && !probe(trace)) return first;
+    while (lesson_sample_ <= first) {
+      if (!take_lesson(trace)) return first;
+    }
   } catch (const OutOfDeviceMemory& error) {
     throw OutOfDeviceMemory(fmt::format("{}, for guiding; --guiding off does without", error.what()));
   }

@@ -1,6 +1,5 @@
 #include "session/output/denoiser.h"
 
-#include "core/stopwatch.h"
 #include "renderer/backend.h"
 #include "session/output/oidn.h"
 
@@ -25,7 +24,7 @@ Device cpu_device() { return Device({DeviceRequest::Kind::Cpu}); }
 
 }  // namespace
 
-/// One of the library's devices, with the buffers and filters for one size of image.
+/// One of the library's devices, with the buffers and the filter for one size of image.
 class Denoiser::State {
  public:
   State(const Device& device, Use use) : use_(use), processor_(device) {
@@ -52,21 +51,13 @@ class Denoiser::State {
   /// The image is in this processor's memory.
   bool denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on) {
     goes_on_ = &goes_on;
-    Span<Rgb> albedo = image.passes.guide_albedo, normal = image.passes.guide_normal;
+    const Span<Rgb> albedo = image.passes.guide_albedo, normal = image.passes.guide_normal;
     prepare({image.width, image.height, !albedo.empty(), is_cut_out});
     job_.color = image.color;
     job_.alpha = image.alpha;
     job_.normals = normal;
-    if (albedo_filter_) {
-      if (!run(albedo_filter_, {{"albedo", albedo}, {"output", clean_albedo_}}) ||
-          !run(normal_filter_, {{"normal", normal}, {"output", clean_normal_}}))
-        return false;
-      albedo = clean_albedo_;
-      normal = clean_normal_;
-    }
     const auto filter = [&](Span<Rgb> from, Span<Rgb> to, float input_scale) {
-      api_.set_filter_float(color_filter_.get(), "inputScale", input_scale);
-      return run(color_filter_, {{"color", from}, {"albedo", albedo}, {"normal", normal}, {"output", to}});
+      return run({{"color", from}, {"albedo", albedo}, {"normal", normal}, {"output", to}}, input_scale);
     };
     help(DenoisingJob::Step::MeasureTiles, job_.tile_means.size);
     if (!filter(image.color, job_.clean_color, denoiser_input_scale(memory_->read(job_.tile_means)))) return false;
@@ -98,55 +89,47 @@ class Denoiser::State {
     fail("Open Image Denoise failed: {}", message != nullptr ? message : "it gives no reason");
   }
 
-  OidnObject make_filter(int quality) {
-    OidnObject filter(api_.new_filter(device_.get(), "RT"), api_.release_filter);
+  void make_filter(bool has_guides) {
+    filter_.reset(api_.new_filter(device_.get(), "RT"));
     has_succeeded();
-    api_.set_filter_int(filter.get(), "quality", quality);
+    api_.set_filter_bool(filter_.get(), "hdr", true);
+    api_.set_filter_int(filter_.get(), "quality", use_ == Use::Final ? Oidn::high_quality : Oidn::balanced_quality);
+    // Their samples make the guides nearly clean. Denoising them first would triple the time, for a few per cent.
+    api_.set_filter_bool(filter_.get(), "cleanAux", has_guides && use_ == Use::Final);
     const auto goes_on = [](void* state, double /*fraction*/) {
       const std::function<bool()>& ask = *static_cast<State*>(state)->goes_on_;
       return !ask || ask();
     };
     // A GPU is done before anyone would stop it.
-    if (use_ == Use::Preview && !is_gpu()) api_.set_filter_monitor(filter.get(), goes_on, this);
-    return filter;
+    if (use_ == Use::Preview && !is_gpu()) api_.set_filter_monitor(filter_.get(), goes_on, this);
   }
 
   void prepare(Layout layout) {
     if (layout == layout_) return;
-    for (OidnObject* filter : {&color_filter_, &albedo_filter_, &normal_filter_}) filter->reset();
+    filter_.reset();
     layout_ = {};
     memory_ = processor_.backend().make_memory();
     const size_t pixels = static_cast<size_t>(layout.width) * static_cast<size_t>(layout.height);
-    const char* tune = std::getenv("SUNDOG_DN") ? std::getenv("SUNDOG_DN") : "662";  // SWEEP
-    // Guides that are denoised first can be trusted, which keeps more of their detail.
-    const bool cleans_guides = layout.has_guides && use_ == Use::Final && tune[2] == '1';
     job_ = {.width = layout.width, .height = layout.height, .clean_color = memory_->allocate<Rgb>(pixels)};
     job_.tile_means = memory_->allocate<float>(static_cast<size_t>(job_.tile_columns()) *
                                                ((layout.height - 1) / DenoisingJob::tile_side + 1));
     job_.patches = memory_->allocate<uint8_t>(layout.has_alpha ? pixels : 0);
     for (Span<Rgb>* image : {&job_.coverage, &job_.clean_coverage})
       *image = memory_->allocate<Rgb>(layout.has_alpha ? pixels : 0);
-    for (Span<Rgb>* image : {&clean_albedo_, &clean_normal_})
-      *image = memory_->allocate<Rgb>(cleans_guides ? pixels : 0);
-    color_filter_ = make_filter(use_ == Use::Final ? tune[0] - '0' : Oidn::balanced_quality);
-    api_.set_filter_bool(color_filter_.get(), "hdr", true);
-    if (cleans_guides) {
-      albedo_filter_ = make_filter(tune[1] - '0');
-      normal_filter_ = make_filter(tune[1] - '0');
-    }
-    api_.set_filter_bool(color_filter_.get(), "cleanAux", tune[2] != '0');
+    make_filter(layout.has_guides);
     layout_ = layout;
   }
 
   /// Other pixels of the same size cost the library nothing to take on.
-  bool run(const OidnObject& filter, std::initializer_list<std::pair<const char*, Span<Rgb>>> images) {
+  bool run(std::initializer_list<std::pair<const char*, Span<Rgb>>> images, float input_scale) {
     for (const auto& [role, pixels] : images) {
       if (pixels.empty()) continue;
-      api_.set_filter_image(filter.get(), role, pixels.data, Oidn::float3_format, static_cast<size_t>(layout_.width),
+      api_.set_filter_image(filter_.get(), role, pixels.data, Oidn::float3_format, static_cast<size_t>(layout_.width),
                             static_cast<size_t>(layout_.height), 0, 0, 0);
     }
-    api_.commit_filter(filter.get());
-    api_.execute_filter(filter.get());
+    api_.set_filter_float(filter_.get(), "inputScale", input_scale);
+    api_.commit_filter(filter_.get());
+    api_.execute_filter(filter_.get());
     return has_succeeded();
   }
 
@@ -163,10 +146,8 @@ class Denoiser::State {
   Layout layout_;
   std::unique_ptr<Memory> memory_;
   DenoisingJob job_;
-  Span<Rgb> clean_albedo_, clean_normal_;
   OidnObject device_{nullptr, api_.release_device};
-  OidnObject color_filter_{nullptr, api_.release_filter}, albedo_filter_{nullptr, api_.release_filter},
-      normal_filter_{nullptr, api_.release_filter};
+  OidnObject filter_{nullptr, api_.release_filter};
 };
 
 void require_denoiser() { Oidn::get(); }
@@ -189,10 +170,6 @@ bool Denoiser::denoise(const DeviceFrames& image, bool is_cut_out, const std::fu
   const std::scoped_lock lock(mutex_);
   if (state_->is_gpu()) {
     try {
-      const Stopwatch watch;  // SWEEP
-      const std::shared_ptr<void> log(nullptr, [&](void*) {
-        if (std::getenv("SUNDOG_LOG")) fmt::print(stderr, "denoise ms {}\n", watch.seconds() * 1e3);
-      });  // SWEEP
       return state_->denoise(image, is_cut_out, goes_on);
     } catch (const DeviceFault&) {
       throw;

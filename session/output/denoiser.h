@@ -12,7 +12,7 @@ namespace sundog {
 /// Throws, saying how to get the library, unless it can be loaded. Some versions of it start CUDA as they load.
 void require_denoiser();
 
-/// Keeps its filters and buffers from image to image. Threads may share one, and then take turns.
+/// Keeps its filter and buffers from image to image. Threads may share one, and then take turns.
 class Denoiser {
  public:
   /// A preview takes a fraction of the time, and can be stopped.

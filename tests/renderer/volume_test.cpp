@@ -116,11 +116,24 @@ TEST_P(Volumes, MarchAndPathAgreeOnOverlappingRichMedia) {
     scene.settings.max_depth = depth;
     scene.media[1].properties.emission =
         gray(depth == 0 ? 0.3f : 0);  // which is not a light, so march does not scatter it
-    const Image truth = render_as(scene, PathTrace, 2048 << depth),
+    const Image truth = render_as(scene, PathTrace, 2048 << 2 * depth),
                 marched = render_as(scene, March, 128 << 2 * depth, 0.25f);
     EXPECT_LT(error(marched, truth), 0.06) << depth;
     EXPECT_TRUE(is_near(mean(marched) / mean(truth), gray(1), 0.015)) << depth;
   }
+}
+
+TEST_P(Volumes, TheTrackersForSeveralVolumesGiveTheGeneralStagesBits) {
+  Scene scene = probe(PathTrace, 64);
+  scene.environment = {.scale = gray(1)};
+  scene.distant_lights = {{gray(3), {1, 1, 0.2}}};
+  for (const double shift : {-0.4, 0.1, 0.5})
+    scene.media.push_back(free_volume(block(2), {gray(0.8f), gray(0.9f)}, translation({shift, shift / 2, -shift})));
+  ASSERT_TRUE(make_session(scene).scene()->view().has_like_volumes);
+  const Image tracked = render(scene);
+  scene.media.push_back({.properties = {.extinction = gray(1)}});  // which nothing is in
+  ASSERT_FALSE(make_session(scene).scene()->view().has_like_volumes);
+  EXPECT_TRUE(render(scene).pixels == tracked.pixels);
 }
 
 TEST_P(Volumes, OpacityMatchesItsClosedForm) {

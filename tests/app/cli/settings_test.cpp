@@ -140,9 +140,9 @@ TEST_F(EverySetting, ComesBackFromTheViewersCommandLine) {
 }
 
 TEST_F(EverySetting, ChangesTheIdentityIfItInvalidatesSamples) {
-  const std::string mode = "--mode=march";  // the path tracer has no step
   for (const Change& change : all_changes()) {
     if (change.row.heading.empty()) continue;
+    const std::string mode = change.name == "guiding" ? "--mode=path" : "--mode=march";  // the path tracer has no step
     EXPECT_EQ(identity_of({mode, change.flag()}) != identity_of({mode}), change.row.invalidates >= Invalidates::Samples)
         << change.flag();
     EXPECT_EQ(display_flags(render_options({change.flag()})).size(), change.row.invalidates == Invalidates::Display)
@@ -196,12 +196,13 @@ TEST_F(SavedOptions, YieldToFlagsButForTheRawLayout) {
   EXPECT_EQ(values_in(read_saved_document(file, flags).value_or(Document{})), values_in({.load = expected}));
 }
 
-// Checkpoints of that release resume only while these hold. A new setting at its default adds nothing to them.
+// Checkpoints of that release resume only while these hold. A new setting adds nothing to them at the value that
+// they go on with.
 TEST(ReleasedIdentity, IsThatOfTheFirstRelease) {
   Identity expected{{"--eye", "0,0,1"},    {"--filter", "gaussian"},   {"--fov", "40"},   {"--max-depth", "64"},
                     {"--mode", "path"},    {"--sampler", "sobol"},     {"--seed", "0"},   {"--size", "1280x720"},
                     {"--target", "0,0,0"}, {"--transparent", "false"}, {"--up", "0,1,0"}, {"the device", "the CPU"}};
-  EXPECT_EQ(identity_of({}), expected);
+  EXPECT_EQ(identity_of({"--guiding=off"}), expected);
 
   expected.erase("--fov");
   expected["--mode"] = "slice";

@@ -19,7 +19,7 @@ SUNDOG_ON_EACH_DEVICE(AdaptiveSampling);
 
 TEST_P(AdaptiveSampling, EachPixelIsAPlainRenderOfItsOwnSamples) {
   const Scene scene = still_life(200);
-  const FilmState film = film_of(scene, 0.03f, {200});
+  const FilmState film = film_of(scene, 0.02f, {200});
   const std::vector<uint32_t> counts = sample_counts(film);
   const std::set<uint32_t> different(counts.begin(), counts.end());
   EXPECT_EQ(counts.back(), 32U);  // only sky

@@ -12,7 +12,9 @@ class Guidance : public FilmTest {
     return shape;
   }
 
-  static uint32_t matte(Scene& scene, float albedo) { return append(scene.materials, diffuse_material(constant(gray(albedo)))); }
+  static uint32_t matte(Scene& scene, float albedo) {
+    return append(scene.materials, diffuse_material(constant(gray(albedo))));
+  }
 
   /// A white floor, seen from above, and an upright mirror at x = 1.
   static Scene floor_and_mirror(uint32_t samples) {
@@ -44,7 +46,8 @@ class Guidance : public FilmTest {
     scene.settings.width = scene.settings.height = 64;
     scene.settings.max_depth = 6;
     const uint32_t wall = matte(scene, 0.7f);
-    scene.add_shapes({mesh_shape(box_mesh({4, 2, 2}), wall), mesh_shape(quad_mesh({-1, -1, -0.9}, {0, 2, 0}, {0, 0, 1.9}), wall),
+    scene.add_shapes({mesh_shape(box_mesh({4, 2, 2}), wall),
+                      mesh_shape(quad_mesh({-1, -1, -0.9}, {0, 2, 0}, {0, 0, 1.9}), wall),
                       lamp(quad_mesh({-1.8, 0.99, 0.3}, {0.5, 0, 0}, {0, 0, 0.5}), 500, wall)});
     return scene;
   }
@@ -63,14 +66,11 @@ class Guidance : public FilmTest {
     return total;
   }
 
-  void expect_mean_of_plain_paths(Scene scene, float tolerance) {
+  Image render_with_light_paths(const Scene& scene) {
     RenderSession session = begin(make_session(scene), scene);
     session.refine(scene.settings.samples);
     EXPECT_TRUE(session.film().guide().traces_light_paths());
-    const float guided = mean(session.develop().read_film().image).y;
-    scene.settings.guiding = Guiding::Off;
-    scene.settings.samples *= 16;
-    EXPECT_NEAR(guided / mean(render(scene)).y, 1, tolerance);
+    return session.develop().read_film().image;
   }
 
   static constexpr float ball_radius = 0.002f;
@@ -93,13 +93,16 @@ TEST_P(Guidance, LightPathsGiveAMirrorsCausticItsExactStrength) {
     for (const bool has_lens : {false, true}) {
       Scene scene = caustic(256);
       scene.settings.filter = find_named(pixel_filters, filter).value_or(gaussian_filter);
-      if (has_lens) scene.camera = {.is_placed = true, .eye = {0, 0, 40}, .fov_degrees = 2 * std::atan(0.05) / radians(1), .lens_radius = 1};
-      const Image image = render(scene);
+      if (has_lens)
+        scene.camera = {
+            .is_placed = true, .eye = {0, 0, 40}, .fov_degrees = 2 * std::atan(0.05) / radians(1), .lens_radius = 1};
+      const Image image = render_with_light_paths(scene);
       double found = 0, exact = 0;
       for (int y = 4; y < 28; ++y) {
         for (int x = 4; x < 20; ++x) {
           const Vec3d point{(x + 0.5) / 8 - 2, 2 - (y + 0.5) / 8, 0};
-          for (const Vec3d source : {Vec3d{0, 2.5, 1}, Vec3d{2, 2.5, 1}}) exact += std::pow(length(source - point), -3) / pi;
+          for (const Vec3d source : {Vec3d{0, 2.5, 1}, Vec3d{2, 2.5, 1}})
+            exact += std::pow(length(source - point), -3) / pi;
           found += image.at(x, y).y;
         }
       }
@@ -109,21 +112,18 @@ TEST_P(Guidance, LightPathsGiveAMirrorsCausticItsExactStrength) {
 }
 
 TEST_P(Guidance, LightPathsFromTheSunGiveItsReflectionItsExactStrength) {
-  Scene scene = floor_and_mirror(2048);
-  scene.distant_lights = {{.irradiance = gray(pi), .towards_light = {-1, 0, 1}, .diameter_degrees = 0.5}};
-  const Image image = render(scene);
-  double found = 0;
-  for (int y = 0; y < 32; ++y) {
-    for (int x = 4; x < 20; ++x) found += image.at(x, y).y / (32 * 16);
+  for (const bool is_parallel : {false, true}) {  // which only a rough mirror reflects
+    Scene scene = floor_and_mirror(1024);
+    if (is_parallel) scene.materials.front() = conductor_material(gray(0), gray(1e4f), ggx_alpha(0.004f));
+    scene.distant_lights = {
+        {.irradiance = gray(pi), .towards_light = {-1, 0, 1}, .diameter_degrees = is_parallel ? 0 : 0.5}};
+    const Image image = render_with_light_paths(scene);
+    double found = 0;
+    for (int y = 0; y < 32; ++y) {
+      for (int x = 4; x < 20; ++x) found += image.at(x, y).y / (32 * 16);
+    }
+    EXPECT_NEAR(found / (2 * std::sqrt(0.5)), 1, 0.01) << is_parallel;
   }
-  EXPECT_NEAR(found / (2 * std::sqrt(0.5)), 1, 0.01);
-}
-
-TEST_P(Guidance, LightPathsShareParallelLightOffRoughMetalWithShadowRays) {
-  Scene scene = floor_and_mirror(1024);
-  scene.materials.front() = conductor_material(gray(0), gray(1e4f), ggx_alpha(0.02f));
-  scene.distant_lights = {{.irradiance = gray(pi), .towards_light = {-1, 0, 1}}};
-  expect_mean_of_plain_paths(scene, 0.015f);
 }
 
 TEST_P(Guidance, LightPathsShareAPointsGlowInFogWithShadowRays) {
@@ -132,7 +132,10 @@ TEST_P(Guidance, LightPathsShareAPointsGlowInFogWithShadowRays) {
   scene.settings.max_depth = 3;
   scene.media = {fog_cube({gray(2), gray(0.9f), {}, 0.3f})};
   scene.point_lights = {{.intensity = gray(1), .position = {0.1, 0, 0}}};
-  expect_mean_of_plain_paths(scene, 0.02f);
+  const float guided = mean(render_with_light_paths(scene)).y;
+  scene.settings.guiding = Guiding::Off;
+  scene.settings.samples *= 16;
+  EXPECT_NEAR(guided / mean(render(scene)).y, 1, 0.02);
 }
 
 TEST_P(Guidance, LowersTheNoiseBehindADoor) {
@@ -221,7 +224,8 @@ TEST(GuidePlan, WaitsUntilTrainingIsLikelyToPay) {
   EXPECT_GE(GuidePlan(flat, inside, {.width = 128, .height = 128}).earliest_sample(), 128U);
   EXPECT_EQ(GuidePlan(flat, outside, {.guiding = Guiding::On}).earliest_sample(), 0U);
   EXPECT_EQ(GuidePlan(flat, inside, {.guiding = Guiding::Off}).earliest_sample(), GuidePlan::never);
-  EXPECT_EQ(GuidePlan(flat, inside, {.guiding = Guiding::On, .mode = RenderMode::March}).earliest_sample(), GuidePlan::never);
+  EXPECT_EQ(GuidePlan(flat, inside, {.guiding = Guiding::On, .mode = RenderMode::March}).earliest_sample(),
+            GuidePlan::never);
 }
 
 TEST(Warps, AreSampledWithTheDensityThatTheyState) {
@@ -254,7 +258,8 @@ TEST(Sobol, ThreeDimensionsPutTwoPointsInEveryBoxOfTwiceTheirShare) {
         for (uint32_t i = 0; i < 1U << bits; ++i) {
           const Vec2 point = sobol_point(i, 7);
           const auto step = [](float place, int places) { return static_cast<size_t>(std::ldexp(place, places)); };
-          ++boxes[(step(sobol_third(i, 7), bits - 1 - x_bits - y_bits) << y_bits | step(point.y, y_bits)) << x_bits | step(point.x, x_bits)];
+          ++boxes[(step(sobol_third(i, 7), bits - 1 - x_bits - y_bits) << y_bits | step(point.y, y_bits)) << x_bits |
+                  step(point.x, x_bits)];
         }
         ASSERT_EQ(std::ranges::count(boxes, 2), std::ssize(boxes)) << bits << ' ' << x_bits << ' ' << y_bits;
       }
