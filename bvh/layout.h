@@ -43,6 +43,7 @@ struct LeafFlag {
   static constexpr uint32_t twin = 64;         ///< All rays pass through a triangle from behind.
   static constexpr uint32_t unseen = 128;      ///< Camera rays pass through it.
   static constexpr uint32_t shadowless = 256;  ///< Rays that look for light pass through it.
+  static constexpr uint32_t lamp = 512;        ///< A twin without a partner, so it stops light from one side only.
 };
 
 /// One triangle, sphere or instance. Each row holds one coordinate of all three corners, so the triangle test gets
@@ -91,6 +92,7 @@ struct BvhView {
   /// Only unfiltered triangles, which a leaner traversal handles.
   bool is_plain = true;
   uint32_t root = 0;
+  bool runs_from_lights = false;  ///< Closest hits are sought the way that light goes, and not from the camera.
 
   SUNDOG_HD uint32_t owner_offset(uint32_t instance) const {
     return instance == no_index ? 0 : instances[instance].owner_offset;

@@ -187,7 +187,10 @@ class Traversal {
       return false;
     }
     if (ignored_.source == from_camera && is_culled(leaf, candidate)) return false;
-    if ((flags & LeafFlag::twin) && is_from_behind(flags, candidate)) return false;
+    if (flags & LeafFlag::twin) {
+      const bool is_reversed = Wanted == Query::Closest && bvh.runs_from_lights && (flags & LeafFlag::lamp);
+      if (is_from_behind(flags, candidate) != is_reversed) return false;
+    }
     if ((flags & LeafFlag::unseen) && ignored_.source == from_camera) return false;
     if ((flags & LeafFlag::shadowless) && (Wanted == Query::Any || ignored_.target == to_any_light)) return false;
     if ((flags & LeafFlag::filtered) && !accepts(filter, leaf, candidate, number)) return false;

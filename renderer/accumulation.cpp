@@ -155,7 +155,7 @@ void Accumulation::add_light_paths(uint64_t first) {
   view.seed = ~view_.seed;
   view.film = {.fine = view_.film.fine, .coarse = view_.film.coarse, .nonfinite = view_.film.nonfinite};
   view.has_own_background = false;
-  view.light_paths.is_tracing = true;
+  view.start_at_lights();
   rays_ += rest.rays + run(view, first, paths_).rays;
 }
 

@@ -157,6 +157,9 @@ struct RenderView {
   LightPathView light_paths;
   TrainingView training;
 
+  /// Turns this into the view of the paths that start at the lights.
+  void start_at_lights() { light_paths.is_tracing = scene.surfaces.runs_from_lights = true; }
+
   SUNDOG_HD uint32_t image_pixels() const { return width * height; }
   SUNDOG_HD uint32_t film_pixels() const { return image_pixels() * images; }
   /// A ground layer's pixels count on from the last image's.

@@ -131,6 +131,13 @@ class ScatterPointFor {
            max(cosine(frame_.to_world(outgoing_)) * fabsf(local.z), 1e-12f);
   }
 
+  /// The material, if it is a principled solid's and the point faces its inside. Otherwise no_index.
+  SUNDOG_HD uint32_t faced_solid(const SceneView& scene) const {
+    const bool is_solid = Kind == ShadingTier::Layered && !in_medium_ && !is_outside_ &&
+                          material_->kind == MaterialKind::Principled && material_->principled.refracts();
+    return is_solid ? static_cast<uint32_t>(material_ - scene.materials.materials.data) : no_index;
+  }
+
   SUNDOG_HD bool is_on_outside(Vec3 direction) const { return dot(direction, surface_.normal) >= 0; }
 
  private:

@@ -66,10 +66,11 @@ SUNDOG_HD bool scatters_again(const RenderView& view, const PathState& path, con
   return hit.found() && path.history.key.depth < view.max_depth;
 }
 
-/// Returns the light that the path's ray runs into, and sets up the point if it scatters again.
+/// Returns the light that the path's ray runs into, and sets up the point if it scatters again. A solid absorbs
+/// over `absorbing_length`.
 template <Media Kind, ShadingTier Surfaces, class Share = WholeShare>
 SUNDOG_HD Spectrum meet_hit(const RenderView& view, PathState& path, const Hit& hit, ScatterPointFor<Surfaces>& point,
-                            Share share = {}) {
+                            float absorbing_length, Share share = {}) {
   const SceneView& scene = view.scene;
   const Ray ray = path.ray();
   Spectrum found{};
@@ -99,7 +100,8 @@ SUNDOG_HD Spectrum meet_hit(const RenderView& view, PathState& path, const Hit& 
             max(value_at(material.color, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f)) *
             surface.color);
       if (Surfaces == ShadingTier::Layered && material.principled.refracts())
-        nanometres = meet_solid(view, material.principled, dot(ray.direction, surface.normal) > 0, hit.t, path);
+        nanometres =
+            meet_solid(view, material.principled, dot(ray.direction, surface.normal) > 0, absorbing_length, path);
     }
     if (scatters_again(view, path, hit)) point.set_surface(scene, material, surface, -ray.direction, nanometres);
   }
@@ -110,7 +112,7 @@ SUNDOG_HD Spectrum meet_hit(const RenderView& view, PathState& path, const Hit& 
 template <Media Kind = Media::Rich, ShadingTier Surfaces = ShadingTier::Layered, class Cast>
 SUNDOG_HD bool shade(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   ScatterPointFor<Surfaces> point;
-  const Spectrum found = meet_hit<Kind>(view, path, hit, point);
+  const Spectrum found = meet_hit<Kind>(view, path, hit, point, hit.t);
   add_light(view, {path.throughput.value * found, path.throughput.pixel}, path.history.key.depth);
   if (!scatters_again(view, path, hit)) return false;
 

@@ -17,13 +17,22 @@ Identity with_share(const Film& film) {
   return identity;
 }
 
-Film read_own_checkpoint(const Path& path, const Film& wanted) {
+/// Samples that are only set aside may have been taken with any guiding.
+Film with_guiding_of(Film film, const Film& wanted) {
+  film.identity.erase("--guiding");
+  if (const auto guiding = wanted.identity.find("--guiding"); guiding != wanted.identity.end())
+    film.identity.insert(*guiding);
+  return film;
+}
+
+Film read_own_checkpoint(const Path& path, const Film& wanted, bool resumes) {
   try {
     Film film = read_film(path);
     migrate_identity(film.identity, wanted.identity);
     if (film.frames.has_value() != wanted.frames.has_value())
       fail("{}: the checkpoint is that of {}", path.string(), film.frames ? "several frames" : "a single image");
-    if (const std::string differences = list_differences(with_share(film), with_share(wanted)); !differences.empty())
+    const Identity sought = with_share(resumes ? wanted : with_guiding_of(wanted, film));
+    if (const std::string differences = list_differences(with_share(film), sought); !differences.empty())
       fail("{}: the checkpoint is that of another render: {}", path.string(), differences);
     return film;
   } catch (const Error& error) {
@@ -87,7 +96,7 @@ std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wa
     if (options.resumes) tell(options, "There is no {} yet; starting afresh.", path.string());
     return std::nullopt;
   }
-  Film film = read_own_checkpoint(path, wanted);
+  Film film = read_own_checkpoint(path, wanted, options.resumes);
   if (!options.resumes) {
     set_aside(path, film);
     return std::nullopt;
@@ -105,9 +114,9 @@ std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wa
 }
 
 void follow_earlier_film(RenderOptions& options) {
-  const std::optional<Film> earlier = header_if_film(options.checkpoint.empty() ? options.output : options.checkpoint);
+  const std::optional<Film> earlier = options.resumes ? header_if_film(options.checkpoint) : std::nullopt;
   if (!earlier) return;
-  if (options.resumes && has_only_whole_bricks(earlier->identity)) options.request.load.lays_scans_flat = false;
+  if (has_only_whole_bricks(earlier->identity)) options.request.load.lays_scans_flat = false;
   if (!is_traced_without_guiding(earlier->identity) || options.request.render.has(&RenderSettings::guiding)) return;
   options.request.render.set("guiding", "off");
   tell(options, "The samples so far were taken without guiding, so --guiding is off.");
@@ -122,7 +131,7 @@ void protect_earlier_part(const RenderOptions& options, const Film& wanted) {
     fail("{}: it holds part {}/{} of this image; give each part a name of its own, such as part.#.film", path.string(),
          there->shard.index, there->shard.count);
   if (path == options.checkpoint) return;  // open_checkpoint() sees to that
-  if (!there || !is_same_work(*there, wanted)) refuse_to_replace(path, there, wanted);
+  if (!there || !is_same_work(with_guiding_of(*there, wanted), wanted)) refuse_to_replace(path, there, wanted);
   if (!options.resumes) set_aside(path, *there);
 }
 

@@ -9,8 +9,8 @@ namespace sundog {
 /// samples. Throws, and leaves the file alone, if it is damaged or belongs to another render.
 std::optional<Film> open_checkpoint(const RenderOptions& options, const Film& wanted);
 
-/// Goes on with work as it was begun. Version 0.1.0 laid no scan flat, which changes its framing a little, and it had no
-/// guiding.
+/// Resumes work as it was begun: without guiding, unless that is asked for, and with scans laid out as by version
+/// 0.1.0, whose framing differs a little.
 void follow_earlier_film(RenderOptions& options);
 
 /// Throws if the output holds another shard's part of the same image, as when all shards were given one name.

@@ -89,8 +89,9 @@ std::string describe_difference(const std::string& name, const std::string* ther
                        there == nullptr  ? "is read only here"
                        : here == nullptr ? "is read only there"
                                          : "has other contents");
-  return fmt::format("{} is {} there and {} here", name, there != nullptr ? *there : "not given",
-                     here != nullptr ? *here : "not given");
+  const std::string absent = name == "--guiding" ? "off" : "not given";
+  return fmt::format("{} is {} there and {} here", name, there != nullptr ? *there : absent,
+                     here != nullptr ? *here : absent);
 }
 
 }  // namespace

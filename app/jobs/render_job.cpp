@@ -144,6 +144,8 @@ std::string RenderJob::conclude(const Shot& shot) {
   if (latest.nonfinite_samples > 0)
     say("sundog: warning: discarded {} NaN or infinite samples", latest.nonfinite_samples);
   ++frames_;
+  was_guided_ |= session_->film().guide().is_in_use();
+  had_light_paths_ |= session_->film().guide().traces_light_paths();
   width_ = shot.settings.width;
   height_ = shot.settings.height;
   held_paths_ += held;
@@ -177,6 +179,8 @@ void RenderJob::write_stats(uint64_t failed_frames, uint64_t skipped_frames) {
                         {"device_bytes", device_bytes_},
                         {"scene_bytes", scene_bytes_},
                         {"peak_resident_bytes", peak_resident_bytes()},
+                        {"guided", was_guided_},
+                        {"light_paths", had_light_paths_},
                         {"nonfinite_samples", sum_.nonfinite_samples}}));
 }
 

@@ -61,6 +61,7 @@ class RenderJob {
   RenderFigures sum_;
   size_t scene_bytes_ = 0, device_bytes_ = 0, output_bytes_ = 0;
   uint64_t frames_ = 0, held_paths_ = 0;
+  bool was_guided_ = false, had_light_paths_ = false;
   int width_ = 0, height_ = 0;
   double load_seconds_ = 0, build_seconds_ = 0, buffers_seconds_ = 0;
 };

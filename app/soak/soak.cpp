@@ -258,6 +258,8 @@ class Soak {
 }  // namespace
 
 ExitStatus run_soak(const SoakOptions& given, const ScreenMaker& make_screen) {
+  setenv("CUDA_MODULE_LOADING", "EAGER",
+         0);  // kernels that load one by one, as frames need them, would look like a leak
   const std::optional<Replay> replay = given.replay.empty() ? std::nullopt : std::optional(Replay(given.replay));
   const SoakOptions options = replay ? replay->enter(given) : given;
   const bool is_one_frame = replay && !needs_history(replay->kind);

@@ -157,7 +157,7 @@ bool Guide::try_light_paths(uint32_t paths, const Tracer& trace) {
   RenderView view = training_view(paths, 0);
   view.guide = learned();
   view.light_paths = tried_light_paths_;
-  view.light_paths.is_tracing = true;
+  view.start_at_lights();
   if (!trace_round(view, trace)) return false;
   const std::vector<Vec2> groups = judge(view);
   double spared = 0;

@@ -1,5 +1,6 @@
 #include "renderer/guiding/guide_plan.h"
 
+#include "renderer/guiding/light_path_sources.h"
 #include "shaders/lights.h"
 #include "shaders/path.h"
 
@@ -27,14 +28,8 @@ bool is_in_the_open(const FlatScene& scene, const Camera& camera) {
   return scene.lights().at_infinity > 0 && !(min(max(camera.eye, bounds.low), bounds.high) == camera.eye);
 }
 
-bool may_focus_light(const Material& material) {
-  if (material.kind == MaterialKind::Principled)
-    return material.principled.metallic.value > 0 || material.principled.transmission.value > 0;
-  return material.kind == MaterialKind::Conductor || material.kind == MaterialKind::Dielectric;
-}
-
 float sharpest_radiance(const FlatScene& scene) {
-  if (std::ranges::none_of(scene.materials(), may_focus_light)) return 0;
+  if (!may_focus_light(scene)) return 0;
   const FlatLights& lights = scene.lights();
   float most = 0;
   for (const Emission& emission : lights.sources.emissions) most = max(most, average(emission.radiance.value));

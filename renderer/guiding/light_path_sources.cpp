@@ -27,12 +27,14 @@ bool knows_media(const FlatScene& scene, const RenderView& view) {
 
 /// Around most of the vertices on glass and shiny metal.
 void aim_sun(std::span<const VertexRecord> records, LightPathView& paths) {
-  std::vector<Vec3> points;
+  std::vector<Vec3> points, seen;
   for (const VertexRecord& record : records) {
     const auto root = static_cast<GuideRoot>(record.root);
     if (record.carried > 0.3f && root >= GuideRoot::Glossy && root < GuideRoot::DirectedMedium && record.breadth < 0.1f)
       points.push_back(record.position);
+    if (record.carried > 0) seen.push_back(record.position);
   }
+  if (points.empty()) points = std::move(seen);
   if (points.empty()) return;
   const auto quantile = [&](double share, const auto& measure) {
     const auto place = points.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(points.size()));
@@ -48,6 +50,14 @@ void aim_sun(std::span<const VertexRecord> records, LightPathView& paths) {
 
 }  // namespace
 
+bool may_focus_light(const FlatScene& scene) {
+  return std::ranges::any_of(scene.materials(), [](const Material& material) {
+    if (material.kind == MaterialKind::Principled)
+      return material.principled.metallic.value > 0 || material.principled.transmission.value > 0;
+    return material.kind == MaterialKind::Conductor || material.kind == MaterialKind::Dielectric;
+  });
+}
+
 LightPathView make_light_path_view(const FlatScene& scene, const RenderView& view,
                                    std::span<const VertexRecord> records, Memory& memory) {
   const FlatLights& lights = scene.lights();
@@ -55,9 +65,9 @@ LightPathView make_light_path_view(const FlatScene& scene, const RenderView& vie
   if (!can_project(view.camera) || view.scene.has_shadowless || lights.sources.has_invisible_emitter ||
       std::ranges::any_of(lights.lights, is_fire) || !knows_media(scene, view))
     return {};
+  if (!may_focus_light(scene) && !view.scene.has_media()) return {};  // shadow rays will do
   LightPathView paths;
   aim_sun(records, paths);
-  if (paths.sun_radius == 0 && !view.scene.has_media()) return {};  // shadow rays will do
   // Their shadow rays pass straight through clear glass, which no light path does.
   paths.has_delta_lights = std::ranges::none_of(
       scene.geometry().shapes, [](const ShapeRecord& shape) { return shape.appearance.clarity.value > 0; });

@@ -71,6 +71,7 @@ class LayoutMaker {
          .emits = look.emits(),
          .is_boundary = is_boundary(shape),
          .culls_twins = shape.mesh && !shape.mesh->has_twin.empty() && !needs_both_sides(look),
+         .is_lamp = shape.is_lamp,
          .visibility = shape.visibility});
   }
 

@@ -13,7 +13,7 @@ struct ShapeForm {
   Transform transform;  ///< Into the space of the tree that will hold it.
   uint32_t fill = no_index;
   bool is_filtered = false, is_flipped = false, is_one_sided = false, may_cut_away = false;
-  bool uses_vertex_colors = false, emits = false, is_boundary = false, culls_twins = false;
+  bool uses_vertex_colors = false, emits = false, is_boundary = false, culls_twins = false, is_lamp = false;
   Visibility visibility;
 
   size_t primitives() const { return mesh ? mesh->primitives() : 1; }

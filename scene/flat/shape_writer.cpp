@@ -163,8 +163,9 @@ MeshLeavesStep ShapeWriter::mesh_step(const Slots& slots) {
   // A wall or a hull that the camera sees through must not keep the light from what it shows.
   const bool is_cutaway =
       form.is_one_sided && form.may_cut_away && !form.is_flipped && !form.emits && is_flat_or_hollow(mesh);
-  const uint32_t side_flags =
-      (form.is_one_sided ? LeafFlag::one_sided : 0) | (is_cutaway ? LeafFlag::cutaway | LeafFlag::filtered : 0);
+  const uint32_t side_flags = (form.is_one_sided ? LeafFlag::one_sided : 0) |
+                              (is_cutaway ? LeafFlag::cutaway | LeafFlag::filtered : 0) |
+                              (form.is_lamp ? LeafFlag::lamp : 0);
   return {.positions = {mesh.positions.data(), mesh.positions.size()},
           .normals = {mesh.normals.data(), form.is_one_sided ? 0 : mesh.normals.size()},
           .triangles = {mesh.triangles.data(), mesh.triangles.size()},

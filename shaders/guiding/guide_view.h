@@ -29,7 +29,7 @@ struct GuideView {
   Warps<16> lights;      ///< Over the random numbers that choose a light and a point on it.
   Vec3 corner{};         ///< Of the octrees' cube.
   float inverse_side = 0;
-  float level = 1;           ///< The image's mean brightness.
+  float level = 1;           ///< The image's typical brightness.
   float cost_per_error = 0;  ///< The root of a pixel sample's vertices over its relative variance.
 
   SUNDOG_HD bool is_in_use() const { return !cells.empty(); }

@@ -80,10 +80,10 @@ class GuidedVertex {
     }
     const Spectrum value = path_.throughput.value * scatter.value * (light.radiance * weight);
     const float offered = average(abs(value));
-    const float survival =
-        trail_.error_weight == 0 || steering_.cell.mean == 0
-            ? 1
-            : survival_of(offered * max(steering_.cell.visibility, least_visibility), shadow_ray_cost, least_survival);
+    const float survival = trail_.error_weight == 0 || steering_.cell.mean == 0
+                               ? 1
+                               : survival_of(offered * max(steering_.cell.visibility, least_visibility),
+                                             shadow_ray_cost, least_shadow_survival);
     if (!(offered > 0)) return false;
     record_.light_survival = spare_random(1) < survival ? survival : 0;
     if (record_.light_survival == 0) return false;
@@ -141,7 +141,8 @@ class GuidedVertex {
 
  private:
   /// Bounds on what rare light, which a cell has not seen, can add when it does come.
-  static constexpr float least_survival = 0.05f, least_mirror_survival = 0.7f, least_visibility = 0.03f;
+  static constexpr float least_survival = 0.2f, least_first_survival = 0.5f, least_mirror_survival = 0.7f;
+  static constexpr float least_shadow_survival = 0.1f, least_visibility = 0.03f;
   /// Sampled mean squares fall short of the true ones more often than not.
   static constexpr float caution = 1.3f;
   static constexpr float shadow_ray_cost = 0.3f;  ///< In vertices.
@@ -168,7 +169,8 @@ class GuidedVertex {
     if (cell.mean == 0) return path_.history.key.depth + 1U < roulette_depth ? 1 : clamp(sqrtf(carried), 0.25f, 1.0f);
     // A cell knows little of what lies in the one direction that a mirror looks in.
     return survival_of(carried * cell.scattered * caution, cell.cost,
-                       mix(least_mirror_survival, least_survival, sqrtf(record_.breadth)));
+                       mix(least_mirror_survival, path_.history.key.depth == 0 ? least_first_survival : least_survival,
+                           sqrtf(record_.breadth)));
   }
 
   const RenderView& view_;
@@ -186,7 +188,7 @@ template <Media Kind, ShadingTier Surfaces, class Cast>
 SUNDOG_HD bool shade_guided(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   const uint32_t depth = path.history.key.depth;
   ScatterPointFor<Surfaces> point;
-  const Spectrum found = meet_hit<Kind>(view, path, hit, point,
+  const Spectrum found = meet_hit<Kind>(view, path, hit, point, hit.t,
                                         CameraShare{&view, path.start.origin, path.reach.direction,
                                                     Trail::of(path.history).odds, path.history.scatter_pdf});
   add_light(view, {path.throughput.value * found, path.throughput.pixel}, depth);

@@ -1,9 +1,11 @@
 // Paths that start at a light and are joined to the camera at every vertex. They find caustics, and the glow around a
 // small lamp in fog, which paths from the camera rarely do.
 //
-// Their throughput is a share of LightPathView::total_power. A new one has its Beam's density as its `eta_scale`, and
-// the area as its `scatter_pdf` if the light is distant. From then on `eta_scale` is the relative density, over a
-// guided path's preference for each direction.
+// Their throughput is a share of LightPathView::total_power, and they put a PathHistory's floats to other uses:
+//
+//                  a new path                         a later one
+//   eta_scale      its Beam's density                 the relative density, over a guided path's preferences
+//   scatter_pdf    that Beam's area, if it is known   the material of the solid that the ray is in, plus 1, or 0
 #pragma once
 
 #include "shaders/guiding/light_share.h"
@@ -123,6 +125,12 @@ SUNDOG_HD bool sight_from_camera(const RenderView& view, const PathState& path, 
   return true;
 }
 
+/// A camera path is dimmed on its way to a solid's inner face, and so a light path on its way from one.
+SUNDOG_HD Spectrum passed_in_solid(const SceneView& scene, uint32_t material, float distance) {
+  if (material == no_index) return Spectrum::flat(1);
+  return exp(to_spectrum(scene.materials.materials[material].principled.absorption) * -distance);
+}
+
 /// As shade(). Each BSDF is evaluated the way round that a camera path would, since not all are reciprocal.
 template <Media Kind, ShadingTier Surfaces, class Cast>
 SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
@@ -130,8 +138,10 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   ScatterPointFor<Surfaces> point;
   const bool is_first = path.history.key.depth == 0;
   const Beam beam{path.history.eta_scale, path.history.scatter_pdf > 0 ? path.history.scatter_pdf : pi * square(hit.t)};
+  uint32_t solid = is_first ? no_index : static_cast<uint32_t>(path.history.scatter_pdf) - 1;
+  path.throughput.value *= passed_in_solid(view.scene, solid, hit.t);
   path.history.scatter_pdf = 0;
-  meet_hit<Kind>(view, path, hit, point);
+  meet_hit<Kind>(view, path, hit, point, 0);
   const Vec3 to_light = -path.reach.direction;
   const VertexRandoms u = draw_vertex_randoms(view, path);
   const float cosine = point.cosine(to_light);
@@ -152,6 +162,7 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   for (int turn = is_seen ? 0 : 1; turn < (is_black(throughput) ? 1 : 2); ++turn) {
     const Vec3 outgoing = turn == 0 ? -sight.reach.direction : choice.incoming;
     point.face(view.scene, outgoing);
+    solid = point.faced_solid(view.scene);
     const BsdfValue scatter =
         turn == 1 && choice.is_specular ? BsdfValue{Spectrum::flat(1), 0} : point.evaluate(to_light);
     const Steering steering(view.guide, point);
@@ -163,8 +174,9 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
       const float odds = first_vertex_odds(view, point, outgoing, to_light, scatter.pdf), ratio = odds * density;
       const float share = 1 - camera_path_share(ratio);
       if (!(share > 0)) continue;
-      const Spectrum light =
-          path.throughput.value * scatter.value * (view.light_paths.total_power / (scatter.pdf * odds));
+      const Spectrum light = path.throughput.value * scatter.value *
+                             passed_in_solid(view.scene, solid, sight.reach.t_max) *
+                             (view.light_paths.total_power / (scatter.pdf * odds));
       sight.light.value *= light * share;
       if (view.training.paths > 0) {  // the relative variance that this spares the camera's paths
         const float weight = steering.error_weight(view.guide, 1),
@@ -181,7 +193,7 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   path = {point.start(choice.incoming),
           {choice.incoming, infinity},
           {throughput * (1 / survival), path.throughput.pixel},
-          {key, 0, density}};
+          {key, static_cast<float>(solid + 1), density}};
   return true;
 }
 

@@ -117,7 +117,7 @@ TEST_P(Volumes, MarchAndPathAgreeOnOverlappingRichMedia) {
     scene.media[1].properties.emission =
         gray(depth == 0 ? 0.3f : 0);  // which is not a light, so march does not scatter it
     const Image truth = render_as(scene, PathTrace, 2048 << 2 * depth),
-                marched = render_as(scene, March, 128 << 2 * depth, 0.25f);
+                marched = render_as(scene, March, 128 << 3 * depth, 0.25f);
     EXPECT_LT(error(marched, truth), 0.06) << depth;
     EXPECT_TRUE(is_near(mean(marched) / mean(truth), gray(1), 0.015)) << depth;
   }

@@ -122,6 +122,19 @@ TEST_F(NothingLost, StandardErrorMayBeClosedOrFull) {
   }
 }
 
+TEST_F(NothingLost, ACheckpointWithoutGuidingIsResumedWithoutItAndSetAsideByAFreshRender) {
+  const std::string render = "\"$S\" render builtin:cornell --device cpu --size 8x8 ",
+                    saved = render + "--checkpoint c.film ";
+  ASSERT_EQ(shell(render + "--spp 8 --guiding off -o off.pfm && " + render + "--spp 8 -o auto.pfm"), 0);
+  ASSERT_NE(read_file(path("off.pfm")), read_file(path("auto.pfm")));
+  ASSERT_EQ(shell(saved + "--spp 4 --guiding off -o a.pfm && " + saved + "--spp 8 --resume -o a.pfm"), 0) << errors;
+  EXPECT_EQ(read_file(path("a.pfm")), read_file(path("off.pfm")));
+  EXPECT_EQ(shell(saved + "--spp 9 --resume --guiding on -o a.pfm"), 1);
+  EXPECT_THAT(errors, mentions("--guiding is off there and on here"));
+  ASSERT_EQ(shell(saved + "--spp 8 -o a.pfm && test -s c.film.old"), 0) << errors;
+  EXPECT_EQ(read_file(path("a.pfm")), read_file(path("auto.pfm")));
+}
+
 TEST_F(NothingLost, AFailedDenoiserLeavesTheNoisyImage) {
   ASSERT_EQ(shell(small("render in/m.obj -o plain.pfm")), 0);
   EXPECT_EQ(shell(with_denoiser("cpu", small("render in/m.obj --denoise -o a.pfm --stats s.json"))), 1);

@@ -1,4 +1,5 @@
 // Guiding changes an image's noise and nothing else, and keeps its bits however the work is divided.
+#include "scene/lamps.h"
 #include "tests/renderer/film/film_test.h"
 
 namespace sundog {
@@ -124,6 +125,33 @@ TEST_P(Guidance, LightPathsFromTheSunGiveItsReflectionItsExactStrength) {
     }
     EXPECT_NEAR(found / (2 * std::sqrt(0.5)), 1, 0.01) << is_parallel;
   }
+}
+
+TEST_P(Guidance, AnAreaLightStopsLightPathsFromBehindOnly) {
+  for (const double facing : {-1.0, 1.0}) {
+    Scene scene = caustic(256);
+    const float open = mean(render_with_light_paths(scene)).y;
+    // It stands between the ball and all that the camera sees.
+    add_area_light(scene, aimed_pose({0, 2.2, 0}, {0, facing, 0}, {0, 0, 1}), {20, 20}, gray(1e-9f), {});
+    EXPECT_NEAR(mean(render(scene)).y / open, facing > 0 ? 1 : 0, 0.02) << facing;
+  }
+}
+
+TEST_P(Guidance, LightPathsAreDimmedInASolidAsTheCamerasAre) {
+  Scene scene = floor_and_mirror(256);
+  Material water = principled_material(constant(gray(1)), constant(0.0f), constant(0.0f));
+  water.principled.transmission = constant(1.0f);
+  water.principled.is_solid = true;
+  water.principled.ior = 1.0005f;
+  water.principled.absorption = gray(0.5f);
+  scene.add_shapes({mesh_shape(box_mesh({40, 40, 12}), append(scene.materials, water))});  // around the camera too
+  scene.distant_lights = {{.irradiance = gray(pi), .towards_light = {0, 0, 1}, .diameter_degrees = 0.5}};
+  const Image image = render_with_light_paths(scene);
+  double found = 0;
+  for (int y = 0; y < 32; ++y) {
+    for (int x = 4; x < 20; ++x) found += image.at(x, y).y / (32 * 16);
+  }
+  EXPECT_NEAR(found / std::exp(-0.5 * 6), 1, 0.03);
 }
 
 TEST_P(Guidance, LightPathsShareAPointsGlowInFogWithShadowRays) {
