@@ -1,6 +1,6 @@
 add_custom_target(sundog_benchmarks)
 
-foreach(program edits image_error lights)
+foreach(program denoiser edits image_error lights)
   add_executable(bench_${program} ${program}.cpp)
   target_link_libraries(bench_${program} PRIVATE sundog_session)
   add_dependencies(sundog_benchmarks bench_${program})

@@ -3,7 +3,8 @@
 //
 // A job is begun for an entry of its queue. It then enters a volume, walks and samples while it is busy, and leaves;
 // leave() returns true if there is another volume to enter. A GPU keeps `blocks` resident on each multiprocessor, and a
-// warp fetches new entries once fewer than `refill_lanes` are busy. Both were tuned on an H100.
+// warp fetches new entries once fewer than `refill_lanes` are busy. Unless `sampling_lanes` is 0, it goes on sampling
+// while so many want to. All were tuned on an H100 and an H200.
 #pragma once
 
 #include "renderer/queues.h"
@@ -22,7 +23,7 @@ template <bool IsShadow, bool IsLone, class Density>
 class TrackedFlight {
  public:
   static constexpr bool is_shadow = IsShadow;
-  static constexpr int blocks = 7, refill_lanes = 15;
+  static constexpr int blocks = 7, refill_lanes = 15, sampling_lanes = 0;
 
   SUNDOG_HD void begin(const RenderView& view, const Wavefront& wave, uint32_t i) {
     random_ = IsShadow ? path_stream(view, wave.shadows.lights[i].pixel, wave.shadows.keys[i], Purpose::Transmittance)
@@ -107,7 +108,7 @@ class TrackedFlight {
 class MarchedShadow {
  public:
   static constexpr bool is_shadow = true;
-  static constexpr int blocks = 8, refill_lanes = 20;
+  static constexpr int blocks = 8, refill_lanes = 20, sampling_lanes = 12;
 
   SUNDOG_HD static void begin(const RenderView& /*view*/, const Wavefront& /*wave*/, uint32_t /*i*/) {}
 

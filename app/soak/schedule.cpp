@@ -232,7 +232,8 @@ void Schedule::vary_settings(Dice& dice, RenderSettings& settings) const {
   if (dice.one_in(4)) settings.step = static_cast<float>(dice.between(0.2, max_march_step));
   if (dice.one_in(16)) settings.max_depth *= dice.one_in(2) ? 0 : min(8U, max_path_depth / max(settings.max_depth, 1U));
   settings.bricks = dice.one_in(2) ? BrickView::Nodes : BrickView::Steps;
-  if (settings.guiding == Guiding::Auto && dice.one_in(3)) settings.guiding = dice.one_in(3) ? Guiding::Off : Guiding::On;
+  if (settings.guiding == Guiding::Auto && dice.one_in(3))
+    settings.guiding = dice.one_in(3) ? Guiding::Off : Guiding::On;
 }
 
 SoakFrame Schedule::frame(uint64_t number) const {

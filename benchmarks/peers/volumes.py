@@ -26,7 +26,7 @@ def beside_peer(bench: Bench, grid: Path, extinction: float, their_mode: str, ou
             "fov": 30,
             "left_handed": True,
         },
-        "render": {"max_depth": 128, "filter": "box"},
+        "render": {"max_depth": 128, "filter": "box", "guiding": "off"},  # samples like the peer's
         "environment": {"color": 0.1},
         "lights": [{"type": "distant", "direction": [-1, -2, 1], "intensity": 3}],
         "objects": [{"file": str(grid), "medium": {"extinction": extinction, "albedo": 0.99, "anisotropy": 0.8}}],

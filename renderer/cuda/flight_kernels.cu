@@ -27,7 +27,10 @@ __global__ void __launch_bounds__(stage_block_size, Job::blocks)
     const int least_busy = refill.end < size ? Job::refill_lanes : 1;
     do {
       if (flight.is_walking()) flight.walk(view);
-      if (flight.is_sampling()) flight.sample(view);
+      do {
+        if (flight.is_sampling()) flight.sample(view);
+      } while (Job::sampling_lanes > 0 &&
+               __popc(__ballot_sync(all_lanes, flight.is_sampling())) >= Job::sampling_lanes);
     } while (__popc(__ballot_sync(all_lanes, is_busy())) >= least_busy);
   }
 }

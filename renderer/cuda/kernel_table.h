@@ -114,7 +114,7 @@ using KernelTable = KernelRows<
             finish_entry<ShadingTier::MetalRough>>,
   KernelRow<Stage::TraceIsosurfaces,  Assumes::nothing,      KernelFile::Volume,     4, isosurface_entry>,
   KernelRow<Stage::ShadowIsosurfaces, Assumes::nothing,      KernelFile::Volume,     4, isosurface_shadow_entry>,
-  KernelRow<Stage::March,             Assumes::lone_march,   KernelFile::Volume,     7, march_entry<true>>,
+  KernelRow<Stage::March,             Assumes::lone_march,   KernelFile::Volume,     6, march_entry<true>>,
   KernelRow<Stage::March,             Assumes::nothing,      KernelFile::Volume,     4, march_entry<false>>,
   KernelRow<Stage::DeliverMarched,    Assumes::nothing,      KernelFile::Volume,     5, deliver_marched_entry>,
   KernelRow<Stage::Inspect,           Assumes::lone_opacity, KernelFile::Volume,     6, inspect_entry<true>>,

@@ -29,6 +29,7 @@ void Guide::restart(const FlatScene& scene, const GuidePlan& plan, const RenderV
   light_paths_ = tried_light_paths_ = {};
   if (!keeps_cells || !is_in_use_ || lesson_sample_ == GuidePlan::never) forget();
   has_probed_ = is_in_use_;
+  if (is_in_use_) lesson_sample_ = max(lesson_sample_, GuidePlan::preview_samples);
 }
 
 void Guide::forget() {

@@ -19,8 +19,6 @@ constexpr double noisy_variance = 1.2;
 constexpr float firefly_contrast = 1000;
 /// They take 64 bytes each.
 constexpr double max_round_records = 6 << 20;
-/// So many samples are always left alone by Guiding::Auto, for previews and training loops.
-constexpr uint32_t preview_samples = 4;
 
 /// Seen from outside, under a sky or a sun, a scene seldom hides its light.
 bool is_in_the_open(const FlatScene& scene, const Camera& camera) {

@@ -16,6 +16,8 @@ struct Lesson {
 class GuidePlan {
  public:
   static constexpr uint32_t never = UINT32_MAX;
+  /// Previews and training loops take so few, and do not wait for a lesson unless they ask for one.
+  static constexpr uint32_t preview_samples = 4;
 
   GuidePlan() = default;
   GuidePlan(const FlatScene& scene, const Camera& camera, const RenderSettings& settings);

@@ -15,7 +15,10 @@ class PretendedGpu final : public Backend {
   size_t wavefront_count() const override { return 0; }
   uint32_t preferred_capacity() const override { return 0; }
   void run(Stage /*stage*/, const RenderView& /*view*/, const Wavefront& /*wave*/, uint32_t /*count*/) override {}
-  double run_timed(Stage /*stage*/, const RenderView& /*view*/, const Wavefront& /*wave*/, uint32_t /*count*/) override { return 0; }
+  double run_timed(Stage /*stage*/, const RenderView& /*view*/, const Wavefront& /*wave*/,
+                   uint32_t /*count*/) override {
+    return 0;
+  }
   void resolve(const RenderView& /*view*/, uint64_t /*paths*/, Span<Rgb> /*image*/) override {}
   void help_denoise(const DenoisingJob& /*job*/, size_t /*count*/) override {}
 };

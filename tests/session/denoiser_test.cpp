@@ -91,9 +91,11 @@ TEST_P(Denoising, AStoppedPreviewChangesNothing) {
 }
 
 TEST_P(Denoising, TheViewersSwitchKeepsTheSamples) {
-  ViewerState session(
-      {{}, {.inputs = {"builtin:cornell"}, .render = {{"max-depth", "2"}}, .device = parse_device(GetParam()).value_or(DeviceRequest{})}},
-      [] {});
+  ViewerState session({{},
+                       {.inputs = {"builtin:cornell"},
+                        .render = {{"max-depth", "2"}},
+                        .device = parse_device(GetParam()).value_or(DeviceRequest{})}},
+                      [] {});
   const auto converged = [&session] {
     const Stopwatch stopwatch;
     do {

@@ -33,7 +33,8 @@ void* oidnNewCUDADevice(const int*, void* const*, int) { return &gpu; }
 void* oidnNewFilter(void* device, const char*) { return device; }
 int oidnGetDeviceInt(void*, const char*) { return 20000; }
 
-void oidnSetSharedFilterImage(void* filter, const char* role, void* pixels, int, size_t width, size_t height, size_t, size_t, size_t) {
+void oidnSetSharedFilterImage(void* filter, const char* role, void* pixels, int, size_t width, size_t height, size_t,
+                              size_t, size_t) {
   auto* const device = static_cast<FakeDevice*>(filter);
   if (std::strcmp(role, "output") != 0) return;
   device->output = pixels;
