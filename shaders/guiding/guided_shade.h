@@ -97,7 +97,7 @@ class GuidedVertex {
   SUNDOG_HD bool scatter() {
     // In a medium, the guide's errors would multiply over many events.
     const float depth = path_.history.key.depth;
-    const float share = steering_.share / (steering_.root >= GuideRoot::DirectedMedium ? 1 + square(depth / 6) : 1);
+    const float share = steering_.share / (steering_.is_in_medium() ? 1 + square(depth / 6) : 1);
     Choice choice;
     Vec2 on_map;
     if (u_.lobe < share) {
@@ -129,7 +129,7 @@ class GuidedVertex {
     record_.lobe = static_cast<uint16_t>(min(scatter.pdf, 1.0f) * UINT16_MAX);
     if (view_.light_paths.is_in_use())
       trail_.odds = odds_after(choice.incoming, choice.is_specular ? 0 : scatter.pdf,
-                               mix(1, guide_pdf / scatter.pdf, steering_.share));
+                               steering_.is_in_medium() ? 1 : pdf / scatter.pdf);
     PathKey key = point_.key_towards(path_.history.key, choice.incoming);
     ++key.depth;
     path_ = {point_.start(choice.incoming),

@@ -181,7 +181,8 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
       if (view.training.paths > 0) {  // the relative variance that this spares the camera's paths
         const float weight = steering.error_weight(view.guide, 1),
                     as_camera_path = min(average(light) * ratio, view.clamp);
-        sight.light = {Spectrum::flat(square(as_camera_path * weight) * share / ratio), path.throughput.pixel};
+        sight.light = {Spectrum::flat(square(min(as_camera_path * weight, 1e9f)) * share / ratio),
+                       path.throughput.pixel};
       }
       if (!is_black(sight.light.value)) cast(sight);
     }

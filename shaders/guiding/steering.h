@@ -23,8 +23,12 @@ class Steering {
     return share > 0 ? guide.directions.density(index, on_map) * uniform_sphere_pdf : 0;
   }
 
-  /// How much more often than by the BSDF alone a direction is taken. `bsdf_pdf` is 0 for a specular one.
+  SUNDOG_HD bool is_in_medium() const { return root >= GuideRoot::DirectedMedium; }
+
+  /// How much more often than by the BSDF alone a direction is taken. `bsdf_pdf` is 0 for a specular one. In a medium
+  /// that depends on a depth which light paths do not know, so both kinds of path take it to be 1.
   SUNDOG_HD float preference(const GuideView& guide, Vec3 direction, float bsdf_pdf) const {
+    if (is_in_medium()) return 1;
     return mix(1, bsdf_pdf > 0 ? guide_pdf(guide, direction_to_map(MapLayout::EqualArea, direction)) / bsdf_pdf : 0,
                share);
   }
