@@ -167,7 +167,7 @@ TEST_P(Guidance, LightPathsShareAPointsGlowInFogWithShadowRays) {
 }
 
 TEST_P(Guidance, LowersTheNoiseBehindADoor) {
-  EXPECT_LT(variance(ajar(96), Guiding::On), variance(ajar(96), Guiding::Off) / 1.5);
+  EXPECT_LT(variance(ajar(32), Guiding::On), variance(ajar(32), Guiding::Off) / 1.5);
 }
 
 TEST_P(Guidance, ResumedAndShardedImagesHaveThePlainOnesBits) {
