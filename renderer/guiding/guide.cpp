@@ -120,7 +120,8 @@ bool Guide::take_lesson(const Tracer& trace) {
   const auto total = static_cast<double>(trained_ + lesson.paths());
   if (!tree_) {
     const Vec3d origin = scene_->geometry().origin;
-    tree_.emplace(backend_, Boxd{scene_->bounds().low - origin, scene_->bounds().high - origin}, level_);
+    tree_ = std::make_unique<GuideTree>(backend_, Boxd{scene_->bounds().low - origin, scene_->bounds().high - origin},
+                                        level_);
   }
   for (; lesson_rounds_ < lesson.rounds; ++lesson_rounds_) {
     RenderView view = training_view(lesson.round_paths, plan_.max_records);

@@ -61,7 +61,7 @@ class Guide {
   RenderView view_;
   std::unique_ptr<Memory> record_memory_, light_memory_;
   TrainingView buffers_;
-  std::optional<GuideTree> tree_;
+  std::unique_ptr<GuideTree> tree_;
   LightPathView light_paths_, tried_light_paths_;
   Efficiency latest_;
   double unguided_cost_ = 0, least_cost_ = 0;  ///< Variance times rays, in a trial's first round and in its best.
