@@ -24,13 +24,13 @@ sundog_find_library(imgui imgui imgui.h imgui)
 target_link_libraries(system::imgui INTERFACE system::stb ${CMAKE_DL_LIBS})
 
 add_executable(sundog-view
-  display.cpp embedded.cpp file_dialog.cpp gpu_presenter.cpp imgui_input.cpp info_panel.cpp input.cpp interface.cpp
-  main.cpp objects_panel.cpp scene_panels.cpp soak_window.cpp transfer_editor.cpp viewer.cpp viewport.cpp
-  volume_panel.cpp widgets.cpp window.cpp)
+  window/display.cpp interface/embedded.cpp interface/file_dialog.cpp window/gpu_presenter.cpp interface/imgui_input.cpp interface/info_panel.cpp window/input.cpp interface/interface.cpp
+  window/main.cpp interface/objects_panel.cpp interface/scene_panels.cpp window/soak_window.cpp interface/transfer_editor.cpp window/viewer.cpp interface/viewport.cpp
+  interface/volume_panel.cpp interface/widgets.cpp window/window.cpp)
 set(shaders ${PROJECT_SOURCE_DIR}/shaders)
 target_compile_definitions(sundog-view PRIVATE
   SUNDOG_HAS_CUDA=$<BOOL:${SUNDOG_CUDA}> SUNDOG_SHADERS="${shaders}" SUNDOG_FONT="${SUNDOG_FONT}")
-set_source_files_properties(embedded.cpp PROPERTIES
+set_source_files_properties(interface/embedded.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${shaders}/display.vert;${shaders}/display.frag")
 set_target_properties(sundog-view PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(sundog-view PRIVATE sundog_viewer_state system::imgui glfw OpenGL::OpenGL)

@@ -1,6 +1,6 @@
-#include "app/viewer/soak_window.h"
+#include "app/viewer/window/soak_window.h"
 
-#include "app/viewer/viewer.h"
+#include "app/viewer/window/viewer.h"
 
 namespace sundog {
 namespace {

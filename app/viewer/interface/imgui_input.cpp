@@ -1,4 +1,4 @@
-#include "app/viewer/imgui_input.h"
+#include "app/viewer/interface/imgui_input.h"
 
 #include <imgui.h>
 

@@ -1,4 +1,4 @@
-#include "app/viewer/input.h"
+#include "app/viewer/window/input.h"
 
 #include <imgui.h>
 
@@ -6,7 +6,7 @@
 #include <cctype>
 #include <utility>
 
-#include "app/viewer/imgui_input.h"
+#include "app/viewer/interface/imgui_input.h"
 
 namespace sundog {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/viewer/gl.h"
+#include "app/viewer/window/gl.h"
 
 namespace sundog {
 

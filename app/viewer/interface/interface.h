@@ -1,9 +1,9 @@
 // The menus, panels and dialogs around the image.
 #pragma once
 
-#include "app/viewer/file_dialog.h"
-#include "app/viewer/panels.h"
-#include "app/viewer/viewport.h"
+#include "app/viewer/interface/file_dialog.h"
+#include "app/viewer/interface/panels.h"
+#include "app/viewer/interface/viewport.h"
 
 namespace sundog {
 

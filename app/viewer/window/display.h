@@ -1,7 +1,7 @@
 // Puts the renderer's frames on the screen.
 #pragma once
 
-#include "app/viewer/gpu_presenter.h"
+#include "app/viewer/window/gpu_presenter.h"
 #include "app/viewer/render_thread.h"
 
 namespace sundog {

@@ -2,7 +2,7 @@
 // does.
 #pragma once
 
-#include "app/viewer/gl.h"
+#include "app/viewer/window/gl.h"
 
 namespace sundog::ui {
 

@@ -1,8 +1,8 @@
 // Opacity against value, as points to drag over a histogram.
 #include <algorithm>
 
-#include "app/viewer/panels.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/panels.h"
+#include "app/viewer/interface/widgets.h"
 
 namespace sundog {
 namespace {

@@ -1,6 +1,6 @@
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/widgets.h"
 
-#include "app/viewer/embedded.h"
+#include "app/viewer/interface/embedded.h"
 
 namespace sundog::ui {
 

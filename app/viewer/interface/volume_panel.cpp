@@ -1,8 +1,8 @@
 // The page for the selected volume, or the first.
 #include <algorithm>
 
-#include "app/viewer/panels.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/panels.h"
+#include "app/viewer/interface/widgets.h"
 
 namespace sundog {
 namespace {

@@ -1,8 +1,8 @@
-#include "app/viewer/display.h"
+#include "app/viewer/window/display.h"
 
 #include "app/messages.h"
-#include "app/viewer/embedded.h"
-#include "app/viewer/gl.h"
+#include "app/viewer/interface/embedded.h"
+#include "app/viewer/window/gl.h"
 #include "core/parallel.h"
 
 namespace sundog {

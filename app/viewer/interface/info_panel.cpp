@@ -1,6 +1,6 @@
 // Statistics, the loader's warnings, and the keys.
-#include "app/viewer/panels.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/panels.h"
+#include "app/viewer/interface/widgets.h"
 
 namespace sundog {
 

@@ -1,4 +1,4 @@
-#include "app/viewer/embedded.h"
+#include "app/viewer/interface/embedded.h"
 
 #define SUNDOG_EMBED(name, path)                                                                    \
   asm(".pushsection .rodata\n" #name "_begin:\n.incbin \"" path "\"\n" #name "_end:\n.popsection"); \

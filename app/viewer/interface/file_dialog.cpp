@@ -1,10 +1,10 @@
-#include "app/viewer/file_dialog.h"
+#include "app/viewer/interface/file_dialog.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "app/viewer/imgui_input.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/imgui_input.h"
+#include "app/viewer/interface/widgets.h"
 
 namespace sundog {
 namespace {

@@ -1,10 +1,10 @@
-#include "app/viewer/interface.h"
+#include "app/viewer/interface/interface.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "app/viewer/imgui_input.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/imgui_input.h"
+#include "app/viewer/interface/widgets.h"
 #include "formats/registry.h"
 
 namespace sundog {

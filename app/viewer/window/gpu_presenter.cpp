@@ -1,11 +1,11 @@
-#include "app/viewer/gpu_presenter.h"
+#include "app/viewer/window/gpu_presenter.h"
 
 #include <utility>
 
 #include "core/error.h"
 
 #if SUNDOG_HAS_CUDA
-#include "app/viewer/gl.h"
+#include "app/viewer/window/gl.h"
 // After OpenGL's own header.
 #include <cuda_gl_interop.h>
 

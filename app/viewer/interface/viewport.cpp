@@ -1,8 +1,8 @@
-#include "app/viewer/viewport.h"
+#include "app/viewer/interface/viewport.h"
 
-#include "app/viewer/imgui_input.h"
+#include "app/viewer/interface/imgui_input.h"
 #include "app/viewer/navigation.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/widgets.h"
 
 namespace sundog {
 namespace {

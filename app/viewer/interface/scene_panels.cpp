@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "app/viewer/navigation.h"
-#include "app/viewer/panels.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/panels.h"
+#include "app/viewer/interface/widgets.h"
 #include "volume/raymarch.h"
 
 namespace sundog {

@@ -1,9 +1,9 @@
-#include "app/viewer/window.h"
+#include "app/viewer/window/window.h"
 
 #include <backends/imgui_impl_opengl3.h>
 
-#include "app/viewer/input.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/window/input.h"
+#include "app/viewer/interface/widgets.h"
 #include "core/error.h"
 
 namespace sundog {

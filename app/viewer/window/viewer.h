@@ -1,9 +1,9 @@
 // The viewer's loop: events in, frames out.
 #pragma once
 
-#include "app/viewer/input.h"
-#include "app/viewer/interface.h"
-#include "app/viewer/window.h"
+#include "app/viewer/window/input.h"
+#include "app/viewer/interface/interface.h"
+#include "app/viewer/window/window.h"
 
 namespace sundog {
 

@@ -1,6 +1,6 @@
 // The list of shapes and volumes, and the material of the selected one.
-#include "app/viewer/panels.h"
-#include "app/viewer/widgets.h"
+#include "app/viewer/interface/panels.h"
+#include "app/viewer/interface/widgets.h"
 
 namespace sundog {
 namespace {

@@ -2,8 +2,8 @@
 #include <csignal>
 
 #include "app/jobs/checkpoint.h"
-#include "app/viewer/soak_window.h"
-#include "app/viewer/viewer.h"
+#include "app/viewer/window/soak_window.h"
+#include "app/viewer/window/viewer.h"
 #include "core/planned_outputs.h"
 
 namespace sundog {

@@ -1,4 +1,4 @@
-#include "app/viewer/viewer.h"
+#include "app/viewer/window/viewer.h"
 
 #include <backends/imgui_impl_opengl3.h>
 

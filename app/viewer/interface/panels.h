@@ -1,7 +1,7 @@
 // The pages of the side panel. They edit the session's document, and keep only what concerns the interface.
 #pragma once
 
-#include "app/viewer/display.h"
+#include "app/viewer/window/display.h"
 #include "app/viewer/frame_log.h"
 #include "app/viewer/viewer_state.h"
 
