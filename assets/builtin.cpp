@@ -39,6 +39,11 @@ Mesh floor_mesh(double half_side) {
   return quad_mesh({-half_side, 0, half_side}, {2 * half_side, 0, 0}, {0, 0, -2 * half_side});
 }
 
+/// Those of the last object.
+void name_shapes(Scene& scene, std::initializer_list<const char*> names) {
+  for (auto shape = scene.objects.back().shapes.begin(); const char* name : names) shape++->name = name;
+}
+
 Material metal(std::string_view name, float alpha) {
   const Metal constants = find_named(metals, name).value_or(Metal{});
   return conductor_material(constants.eta, constants.k, ggx_alpha(alpha));
@@ -87,6 +92,8 @@ void add_showcase(Scene& scene) {
        ball(-1.55, 1.9, 0.36, metal("Cu", 0.22f)), sea_glass,
        ball(-3.3, 1.5, 0.26, coated_material(constant(Rgb{0.75f, 0.05f, 0.03f}), ggx_alpha(0))),
        ball(3.3, 1.9, 0.24, coated_material(constant(gray(0.9f)), ggx_alpha(0)))});
+  name_shapes(
+      scene, {"floor", "gold knot", "glass ball", "silver ball", "copper ball", "sea glass", "red ball", "white ball"});
   add_cumulus(scene, translation({-2, 7.4, -46}) * rotation(12, {0, 1, 0}) * scaling({1.3, 0.9, 1}), 15);
   scene.environment =
       sun_and_sky({.elevation_degrees = 17, .azimuth_degrees = -62, .sun_diameter_degrees = 3, .intensity = 1.5f});
@@ -154,6 +161,7 @@ void add_cornell(Scene& scene) {
        mesh_shape(quad_mesh(corner + across, deep, up), paint({0.14f, 0.45f, 0.09f})),
        mesh_shape(box_mesh({0.6, 1.2, 0.6}), white, translation({-0.34, 0.6, -0.3}) * rotation(18, {0, 1, 0})),
        mesh_shape(box_mesh(splat(0.6)), white, translation({0.34, 0.3, 0.36}) * rotation(-17, {0, 1, 0})), lamp});
+  name_shapes(scene, {"floor", "ceiling", "back wall", "red wall", "green wall", "tall box", "short box", "lamp"});
   scene.camera = camera_at({0, 1, 3.9}, {0, 1, 0}, 38);
   scene.settings = {.width = 800, .height = 800};
 }

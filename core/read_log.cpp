@@ -41,6 +41,7 @@ std::string ReadLog::refusal() const {
 
 void ReadLog::require_allowed(const Path& path) {
   for (ReadLog* log = current(); log != nullptr; log = log->outer_) {
+    if (log->is_cancelled_ != nullptr && *log->is_cancelled_) fail("{}: reading was cancelled", path.string());
     if (log->confinement_.empty() || resolves_within(path, log->confinement_)) continue;
     const std::string message =
         fmt::format("{}: refused, since it resolves outside --confine {}", path.string(), log->confinement_.string());

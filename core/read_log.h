@@ -1,6 +1,7 @@
 // Which files a piece of work reads, and which it may.
 #pragma once
 
+#include <atomic>
 #include <map>
 
 #include "core/file.h"
@@ -13,6 +14,8 @@ class ReadLog {
  public:
   /// A file that resolves outside `confinement`, if that is given, is refused.
   explicit ReadLog(const Path& confinement = {});
+  /// Once `is_cancelled` holds, every file is refused.
+  explicit ReadLog(const std::atomic<bool>& is_cancelled) : ReadLog() { is_cancelled_ = &is_cancelled; }
   ReadLog(const ReadLog&) = delete;
   ReadLog& operator=(const ReadLog&) = delete;
   ~ReadLog();
@@ -31,6 +34,7 @@ class ReadLog {
 
  private:
   Path confinement_;
+  const std::atomic<bool>* is_cancelled_ = nullptr;
   ReadLog* outer_;
   mutable std::mutex mutex_;
   std::map<std::string, Reader> read_;

@@ -13,6 +13,18 @@ Transform rotation(double degrees, Vec3d axis) {
   return {.x = turn({1, 0, 0}), .y = turn({0, 1, 0}), .z = turn({0, 0, 1})};
 }
 
+Transform euler_rotation(Vec3d degrees) {
+  return rotation(degrees.z, {0, 0, 1}) * rotation(degrees.y, {0, 1, 0}) * rotation(degrees.x, {1, 0, 0});
+}
+
+Vec3d euler_degrees(const Transform& turn) {
+  const double level = std::hypot(turn.x.x, turn.x.y), pitch = std::atan2(-turn.x.z, level);
+  // At a pole, the first and the last turn are about one axis.
+  const Vec3d angles = level < 1e-9 ? Vec3d{std::atan2(-turn.z.y, turn.y.y), pitch, 0}
+                                    : Vec3d{std::atan2(turn.y.z, turn.z.z), pitch, std::atan2(turn.x.y, turn.x.x)};
+  return angles * (180 / std::numbers::pi);
+}
+
 Transform rotation_to(Vec3d up) {
   const Vec3d axis = cross({0, 1, 0}, up);
   return rotation(std::atan2(length(axis), up.y) * 180 / std::numbers::pi, length(axis) > 0 ? axis : Vec3d{0, 0, 1});

@@ -38,6 +38,10 @@ Transform translation(Vec3d offset);
 Transform scaling(Vec3d factors);
 /// Counter-clockwise about `axis`, which must not be zero.
 Transform rotation(double degrees, Vec3d axis);
+/// About x, then y, then z.
+Transform euler_rotation(Vec3d degrees);
+/// The reverse, for a pure rotation.
+Vec3d euler_degrees(const Transform& turn);
 /// Turns +y to `up` by the shortest way.
 Transform rotation_to(Vec3d up);
 Transform inverse(const Transform& transform);

@@ -80,6 +80,7 @@ void ImportContext::as_object(ObjectOptions own, const std::string& input, const
   if (own.ids == IdLevel::File && is_scene_file(input) && own.name.empty())
     own.ids.reset();  // it went to the files within
   describe_objects(scene, mark, own, stem_of(input), warnings);
+  scene.placed_files.push_back({own.name.empty() ? stem_of(input) : own.name, mark, Mark(scene)});
 }
 
 /// A file that is placed again gets materials of its own, since edits count them, but is not read again.
@@ -279,7 +280,7 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
     fail("{}", wanted.first_error);
   if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
-  if (!inputs.empty()) apply_visibility_options(options, inputs.front(), scene, Mark(Scene()), warnings);
+  if (!inputs.empty()) apply_visibility_options(options, inputs.front(), scene, Mark(), warnings);
   if (std::ranges::any_of(scene.instances, &Instance::joins_previous)) number_instances(scene.instances, 0);
   if (!context.outside_files.empty())
     warnings.rewrite([&](const std::string& message) { return context.outside_files.censored(message); });

@@ -66,7 +66,8 @@ struct Session::Data {
     if (settings.slice.is_flat && !committed.settings.slice.is_flat)
       refuse("flat: this chooses a camera, so it is an option of World::load");
     if (settings.wants_ground && !ground) ground = ground_under(committed, ground_up(world->request, committed));
-    settings.ground = settings.wants_ground ? ground : std::nullopt;
+    settings.ground =
+        ground && settings.wants_ground ? std::optional(ground->at_level(settings.ground_level)) : std::nullopt;
     if (settings.denoises && !denoiser)
       denoiser = std::make_unique<Denoiser>(
           session.device(), [this](const std::string& text) { world->warnings.add("denoise", "{}", text); });

@@ -22,7 +22,7 @@ void describe_content(Scene& content, std::optional<Scene>& undescribed, ObjectO
   content.instances = undescribed->instances;
   for (size_t i = 0; i < content.media.size(); ++i) content.media[i].tag = undescribed->media[i].tag;
   if (!options.ids && !(options.name + options.class_label).empty()) options.ids = IdLevel::File;
-  describe_objects(content, Mark(Scene()), options, name, warnings);
+  describe_objects(content, Mark(), options, name, warnings);
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ void render_passes(Backend& backend, RenderView view, const PassPlanes& planes, 
     const size_t pixels = view.film_pixels();
     if (backend.is_gpu()) {
       // Under a watchdog, a launch follows about as many rays as a full wavefront holds.
-      const size_t batch = backend.preferred_capacity() / (backend.has_watchdog() ? guide_samples : 1);
+      const size_t batch =
+          backend.preferred_capacity() / (backend.has_watchdog() ? max(planes.guide_samples, filtered_samples) : 1);
       for (size_t begin = 0; begin < pixels; begin += batch) run(begin, min(begin + batch, pixels));
     } else {
       parallel_ranges(pixels, 64, run);

@@ -25,7 +25,7 @@ std::shared_ptr<const Scene> posed(std::shared_ptr<const Scene> rest, const Tran
   if (!is_invertible(pose)) fail("pose: the matrix is singular");
   if (pose == Transform{}) return rest;
   const auto scene = std::make_shared<Scene>(*rest);
-  move_content(*scene, Mark(Scene()), pose);
+  move_content(*scene, Mark(), pose);
   return scene;
 }
 

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "core/text.h"
+#include "scene/arrangement.h"
+
 namespace sundog {
 namespace {
 
@@ -33,6 +36,11 @@ void edit_principled(const MaterialEdit& edit, Principled& material) {
   material.is_unlit = edit.is_unlit.value_or(material.is_unlit);
 }
 
+std::string cited(const EditTarget& target) {
+  const std::string* const name = std::get_if<std::string>(&target);
+  return name != nullptr ? quote(*name) : std::to_string(std::get<int64_t>(target));
+}
+
 }  // namespace
 
 std::optional<float> index_of_refraction(const Material& material) {
@@ -42,7 +50,10 @@ std::optional<float> index_of_refraction(const Material& material) {
   return is_glass ? std::optional(material.dielectric.eta) : std::nullopt;
 }
 
-Material MaterialEdit::applied_to(const Material& material) const {
+Material plain_material() { return principled_material(constant(gray(0.7f)), constant(0.0f), constant(0.5f)); }
+
+Material MaterialEdit::applied_to(const Material& original) const {
+  const Material material = replaces ? plain_material() : original;
   Material result = material;
   result.kind = kind.value_or(material.kind);
   result.color.value = color.value_or(material.color.value);
@@ -84,6 +95,60 @@ void VolumeEdit::apply(Medium& medium) const {
   if (density_scale) set_density_scale(medium, *density_scale);
 }
 
+void PartEdit::apply(PointLight& light) const {
+  if (emission) light.intensity = emission->product();
+  light.cutoff_degrees = outer_degrees.value_or(light.cutoff_degrees);
+  light.full_degrees = min(inner_degrees.value_or(light.full_degrees), light.cutoff_degrees);
+}
+
+void PartEdit::apply(DistantLight& light) const {
+  if (emission) light.irradiance = emission->product();
+  light.diameter_degrees = diameter_degrees.value_or(light.diameter_degrees);
+}
+
+bool SceneEdits::names_parts() const {
+  // Names sort after numbers.
+  const auto has_name = [](const auto& edits) {
+    return !edits.empty() && std::holds_alternative<std::string>(edits.rbegin()->first);
+  };
+  return has_name(materials) || has_name(volumes) || !additions.empty() || !parts.empty() || !isolated.empty();
+}
+
+uint32_t find_material(const EditTarget& target, const Scene& scene, const PartTree& parts, const Mark& mark) {
+  size_t index = no_index;
+  if (const int64_t* const number = std::get_if<int64_t>(&target)) {
+    index = mark.materials + *number;
+  } else if (const Part* const part = parts.find(std::get<std::string>(target))) {
+    if (const Shape* const shape = only_shape(scene, *part)) index = shape->appearance.material;
+  }
+  return index < scene.materials.size() && scene.materials[index].kind != MaterialKind::Boundary
+             ? static_cast<uint32_t>(index)
+             : no_index;
+}
+
+uint32_t find_volume(const EditTarget& target, const Scene& scene, const PartTree& parts, const Mark& mark) {
+  size_t index = no_index;
+  if (const int64_t* const number = std::get_if<int64_t>(&target)) {
+    index = mark.media + *number;
+  } else if (const Part* const part = parts.find(std::get<std::string>(target))) {
+    if (part->kind == Part::Kind::Volume) index = part->index;
+  }
+  return index < scene.media.size() && scene.media[index].grid ? static_cast<uint32_t>(index) : no_index;
+}
+
+bool follow_camera(const Scene& scene, const std::string& name, Camera& camera) {
+  const auto found = std::ranges::find(scene.cameras, name, &std::pair<std::string, Camera>::first);
+  if (found == scene.cameras.end()) return false;
+  const Camera& own = found->second;
+  camera.is_placed = true;
+  camera.eye = own.eye;
+  camera.target = own.target;
+  camera.up = own.up;
+  camera.fov_degrees = own.fov_degrees;
+  camera.orthographic_size = own.orthographic_size;
+  return true;
+}
+
 Environment SceneEditor::source_of(const EnvironmentEdit& edit, Warnings& warnings) {
   if (edit.source == LightSource::Color) return {.scale = edit.color};
   const Sky& sky = edit.sky;
@@ -100,21 +165,27 @@ Environment SceneEditor::source_of(const EnvironmentEdit& edit, Warnings& warnin
 }
 
 void SceneEditor::apply(const SceneEdits& edits, Scene& scene, const std::string& place, Warnings& warnings,
-                        size_t first_material, size_t first_medium) {
-  for (const auto& [number, edit] : edits.materials) {
-    const size_t index = first_material + number;
-    if (index < scene.materials.size() && scene.materials[index].kind != MaterialKind::Boundary) {
+                        const Mark& mark) {
+  apply(edits, edits.names_parts() ? assemble_parts(edits, scene, mark, place, warnings) : PartTree(), scene, place,
+        warnings, mark);
+}
+
+void SceneEditor::apply(const SceneEdits& edits, const PartTree& parts, Scene& scene, const std::string& place,
+                        Warnings& warnings, const Mark& mark) {
+  for (const auto& [target, edit] : edits.materials) {
+    if (const uint32_t index = find_material(target, scene, parts, mark); index != no_index) {
       scene.materials[index] = edit.applied_to(scene.materials[index]);
     } else {
-      warnings.add(place, "ignored an edit of material {}, which the scene does not have", number);
+      warnings.add(place, "ignored an edit of material {}, which the scene does not have", cited(target));
     }
   }
-  for (const auto& [number, edit] : edits.volumes) {
-    if (first_medium + number >= scene.media.size() || !scene.media[first_medium + number].grid) {
-      warnings.add(place, "ignored an edit of volume {}, which the scene does not have", number);
+  for (const auto& [target, edit] : edits.volumes) {
+    const uint32_t index = find_volume(target, scene, parts, mark);
+    if (index == no_index) {
+      warnings.add(place, "ignored an edit of volume {}, which the scene does not have", cited(target));
       continue;
     }
-    Medium& medium = scene.media[first_medium + number];
+    Medium& medium = scene.media[index];
     edit.apply(medium);
     if (edit.surface.empty()) continue;
     Appearance look = medium.surface.appearance.value_or(Appearance{});
@@ -122,6 +193,12 @@ void SceneEditor::apply(const SceneEdits& edits, Scene& scene, const std::string
         append(scene.materials,
                edit.surface.applied_to(medium.surface.appearance ? scene.materials[look.material] : clay_material()));
     medium.surface.appearance = look;
+  }
+  if (edits.names_parts()) arrange_parts(edits, parts, scene, place, warnings);
+  if (Camera camera = scene.camera.value_or(Camera{}); follow_camera(scene, edits.camera, camera)) {
+    scene.camera = camera;
+  } else if (!edits.camera.empty()) {
+    warnings.add(place, "did not follow the camera {}, which the scene does not have", quote(edits.camera));
   }
 
   const EnvironmentEdit& light = edits.environment;

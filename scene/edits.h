@@ -1,8 +1,10 @@
-// Changes to a scene that leave its geometry as it is. The viewer makes them, and a scene file can hold them.
+// Changes to a scene that was read from files. The viewer makes them, and a scene file can hold them.
 #pragma once
 
 #include <map>
+#include <variant>
 
+#include "scene/part_tree.h"
 #include "scene/sky.h"
 #include "scene/volume_style.h"
 
@@ -17,12 +19,13 @@ struct MaterialEdit {
       numbers;  ///< A principled material's, by their names in principled_numbers.
   std::optional<Rgb> specular_color, sheen_color, absorption;
   std::optional<bool> is_solid, is_unlit;
+  bool replaces = false;  ///< It starts from a plain principled material, and keeps no texture.
 
   bool empty() const {
     return !kind && !color && !roughness && !ior && numbers.empty() && !specular_color && !sheen_color && !absorption &&
-           !is_solid && !is_unlit;
+           !is_solid && !is_unlit && !replaces;
   }
-  Material applied_to(const Material& material) const;
+  Material applied_to(const Material& original) const;
 };
 
 constexpr Named<MaterialKind> visible_materials[] = {{"diffuse", MaterialKind::Diffuse},
@@ -55,6 +58,9 @@ constexpr Named<PrincipledNumber> principled_numbers[] = {
     {"film_thickness", {[](Principled& p) -> float& { return p.film_max_nanometres; }, 2000, "Film, nm"}},
 };
 
+/// Grey plastic, as a principled material.
+Material plain_material();
+
 /// Nothing for a material that has none.
 std::optional<float> index_of_refraction(const Material& material);
 
@@ -83,12 +89,82 @@ struct EnvironmentEdit {
   double turn_degrees = 0;  ///< About the pole.
 };
 
-/// Materials and volumes are named by their place among those of the scene, counted from 0.
-struct SceneEdits {
-  std::map<uint32_t, MaterialEdit> materials;
-  std::map<uint32_t, VolumeEdit> volumes;
-  EnvironmentEdit environment;
+/// In the space that the part is in without it.
+struct Placement {
+  Vec3d pivot{};  ///< Of the scale and the turn.
+  Vec3d offset{}, degrees{}, scale{1, 1, 1};
+
+  Vec3d position() const { return pivot + offset; }
+  Transform transform() const {
+    return translation(position()) * euler_rotation(degrees) * scaling(scale) * translation(-pivot);
+  }
 };
+
+/// A radiance, an intensity or an irradiance.
+struct Glow {
+  Rgb color{1, 1, 1};
+  float intensity = 0;
+
+  static Glow of(Rgb light) {
+    return is_black(light) ? Glow{} : Glow{light / max_component(light), max_component(light)};
+  }
+  Rgb product() const { return color * intensity; }
+};
+
+/// For a part and all below it.
+struct PartEdit {
+  std::optional<Placement> placement;
+  bool is_hidden = false, is_deleted = false;  ///< They differ only in that a viewer still lists what is hidden.
+  std::optional<bool> is_seen, casts_shadow;
+  std::optional<Glow> emission;
+  std::optional<double> outer_degrees, inner_degrees, diameter_degrees;  ///< Of spot and distant lights.
+  MaterialEdit material;                                                 ///< Other parts keep theirs.
+
+  bool empty() const {
+    return !placement && !is_hidden && !is_deleted && !is_seen && !casts_shadow && !emission && !outer_degrees &&
+           !inner_degrees && !diameter_degrees && material.empty();
+  }
+  void apply(PointLight& light) const;
+  void apply(DistantLight& light) const;
+};
+
+struct Addition {
+  enum class Kind : uint8_t { Sphere, Box, Quad, Area, Point, Spot, Distant, Copy };
+
+  std::string name;
+  Kind kind = Kind::Sphere;
+  std::string original;  ///< Of a copy, which has the same parent, and none of its edits.
+
+  bool is_light() const { return kind >= Kind::Area && kind <= Kind::Distant; }
+  bool operator==(const Addition&) const = default;
+};
+
+constexpr Named<Addition::Kind> addition_kinds[] = {
+    {"sphere", Addition::Kind::Sphere},   {"box", Addition::Kind::Box},     {"quad", Addition::Kind::Quad},
+    {"area", Addition::Kind::Area},       {"point", Addition::Kind::Point}, {"spot", Addition::Kind::Spot},
+    {"distant", Addition::Kind::Distant}, {"copy", Addition::Kind::Copy}};
+
+/// A place among the scene's materials or media, or the name of a part that has that one.
+using EditTarget = std::variant<int64_t, std::string>;
+
+struct SceneEdits {
+  std::map<EditTarget, MaterialEdit> materials;
+  std::map<EditTarget, VolumeEdit> volumes;
+  EnvironmentEdit environment;
+  std::vector<Addition> additions;
+  std::map<std::string, PartEdit> parts;
+  std::string isolated;  ///< If not empty, the only part that shows.
+  std::string camera;    ///< If not empty, the one of the scene's cameras that the view follows.
+
+  bool names_parts() const;
+};
+
+// Each gives no_index if the scene has none. A place counts from the mark.
+uint32_t find_material(const EditTarget& target, const Scene& scene, const PartTree& parts, const Mark& mark = {});
+uint32_t find_volume(const EditTarget& target, const Scene& scene, const PartTree& parts, const Mark& mark = {});
+
+/// Takes the place, the aim and the field of view of the scene's camera of that name. False if there is none.
+bool follow_camera(const Scene& scene, const std::string& name, Camera& camera);
 
 /// Keeps the last environment, which takes a while to compute or read, from one application to the next.
 class SceneEditor {
@@ -98,9 +174,12 @@ class SceneEditor {
   /// `read` serves LightSource::File, because this layer knows no file format.
   explicit SceneEditor(ReadEnvironment read) : read_(read) {}
 
-  /// The edits count from `first_material` and `first_medium`. One that names nothing is a warning at `place`.
+  /// To what was added since the mark. An edit that names nothing is a warning at `place`.
   void apply(const SceneEdits& edits, Scene& scene, const std::string& place, Warnings& warnings,
-             size_t first_material = 0, size_t first_medium = 0);
+             const Mark& mark = {});
+  /// The same after assemble_parts().
+  void apply(const SceneEdits& edits, const PartTree& parts, Scene& scene, const std::string& place, Warnings& warnings,
+             const Mark& mark = {});
   /// Before its axes, turn and intensity. The source is not the scene's own.
   Environment source_of(const EnvironmentEdit& edit, Warnings& warnings);
 

@@ -99,4 +99,14 @@ Mesh box_mesh(Vec3d size) {
   return mesh;
 }
 
+std::shared_ptr<const Mesh> unit_box() {
+  static const auto box = std::make_shared<const Mesh>(box_mesh(splat(1.0)));
+  return box;
+}
+
+std::shared_ptr<const Mesh> unit_quad() {
+  static const auto quad = std::make_shared<const Mesh>(quad_mesh({-0.5, 0, 0.5}, {1, 0, 0}, {0, 0, -1}));
+  return quad;
+}
+
 }  // namespace sundog

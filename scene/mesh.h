@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -65,5 +66,9 @@ Mesh sphere_mesh(double radius, double z_min, double z_max, double sweep_degrees
 Mesh quad_mesh(Vec3d corner, Vec3d side_u, Vec3d side_v);
 /// Centred on the origin, facing outward.
 Mesh box_mesh(Vec3d size);
+// The same mesh every time, so that a commit sees that it has not changed.
+std::shared_ptr<const Mesh> unit_box();
+/// It faces +y.
+std::shared_ptr<const Mesh> unit_quad();
 
 }  // namespace sundog

@@ -5,6 +5,10 @@
 namespace sundog {
 namespace {
 
+float mean_scale(const Transform& transform) {
+  return static_cast<float>(std::cbrt(std::abs(transform.determinant())));
+}
+
 void move_camera(Camera& camera, const Transform& transform) {
   const double scale = std::cbrt(std::abs(transform.determinant()));
   camera.eye = transform.point(camera.eye);
@@ -27,23 +31,28 @@ uint32_t scaled_chain(std::vector<Texture>& textures, uint32_t first, float scal
 
 }  // namespace
 
+void move_medium(Medium& medium, const Transform& transform) {
+  const float scale = mean_scale(transform);
+  medium.to_world = transform * medium.to_world;
+  medium.properties.extinction *= 1 / scale;
+  medium.fire.intensity /= scale;
+}
+
+void move_light(PointLight& light, const Transform& transform) {
+  light.position = transform.point(light.position);
+  light.direction = transform.vector(light.direction);
+  light.intensity *= square(mean_scale(transform));
+}
+
 void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
-  const auto scale = static_cast<float>(std::cbrt(std::abs(transform.determinant())));
+  const float scale = mean_scale(transform);
   for (Instance& instance : since(scene.instances, mark.instances)) instance.to_world = transform * instance.to_world;
   for (Material& material : since(scene.materials, mark.materials)) {
     if (material.bump_map != no_index) material.bump_map = scaled_chain(scene.textures, material.bump_map, scale);
     if (material.kind == MaterialKind::Principled) material.principled.absorption *= 1 / scale;
   }
-  for (Medium& medium : since(scene.media, mark.media)) {
-    medium.to_world = transform * medium.to_world;
-    medium.properties.extinction *= 1 / scale;
-    medium.fire.intensity /= scale;
-  }
-  for (PointLight& light : since(scene.point_lights, mark.point_lights)) {
-    light.position = transform.point(light.position);
-    light.direction = transform.vector(light.direction);
-    light.intensity *= scale * scale;
-  }
+  for (Medium& medium : since(scene.media, mark.media)) move_medium(medium, transform);
+  for (PointLight& light : since(scene.point_lights, mark.point_lights)) move_light(light, transform);
   for (DistantLight& light : since(scene.distant_lights, mark.distant_lights))
     light.towards_light = transform.vector(light.towards_light);
   for (auto& [name, camera] : since(scene.cameras, mark.cameras)) move_camera(camera, transform);

@@ -5,24 +5,14 @@
 
 namespace sundog {
 
-/// How long the scene's lists were before an input added to them.
-struct Mark {
-  size_t materials, objects, instances, media, point_lights, distant_lights, cameras;
-
-  explicit Mark(const Scene& scene)
-      : materials(scene.materials.size()),
-        objects(scene.objects.size()),
-        instances(scene.instances.size()),
-        media(scene.media.size()),
-        point_lights(scene.point_lights.size()),
-        distant_lights(scene.distant_lights.size()),
-        cameras(scene.cameras.size()) {}
-};
-
 template <class T>
 std::span<T> since(std::vector<T>& list, size_t first) {
   return std::span(list).subspan(first);
 }
+
+// These keep the look of what they move, at any scale.
+void move_medium(Medium& medium, const Transform& transform);
+void move_light(PointLight& light, const Transform& transform);
 
 /// Moves what was added since the mark. Bumps, absorption, media and point lights are adjusted so that it looks the
 /// same.

@@ -99,6 +99,16 @@ bool glows(const Medium& medium) {
 
 }  // namespace
 
+Mark::Mark(const Scene& scene)
+    : materials(scene.materials.size()),
+      objects(scene.objects.size()),
+      instances(scene.instances.size()),
+      media(scene.media.size()),
+      point_lights(scene.point_lights.size()),
+      distant_lights(scene.distant_lights.size()),
+      cameras(scene.cameras.size()),
+      placed_files(scene.placed_files.size()) {}
+
 void Scene::add_shapes(std::vector<Shape> shapes) {
   if (!shapes.empty()) instances.push_back({.object = append(objects, {std::move(shapes)})});
 }

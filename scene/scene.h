@@ -42,7 +42,8 @@ struct Shape {
   bool is_one_sided = false;
   Visibility visibility;
   bool is_lamp =
-      false;  ///< It lights the subject, and is no part of it: not of its bounds, nor of what a turntable spins.
+      false;         ///< It lights the subject, and is no part of it: not of its bounds, nor of what a turntable spins.
+  std::string name;  ///< What its file calls it, or its material. May be empty.
 };
 
 struct Object {
@@ -72,6 +73,7 @@ struct PointLight {
   Vec3d position{}, direction{0, -1, 0};
   double full_degrees = 180, cutoff_degrees = 180;  ///< Half angles between which the light fades.
   SpotFade fade = SpotFade::Smooth;
+  std::string name;
 
   bool operator==(const PointLight&) const = default;
 };
@@ -80,6 +82,7 @@ struct DistantLight {
   Rgb irradiance{};
   Vec3d towards_light{0, 1, 0};
   double diameter_degrees = 0;
+  std::string name;
 
   bool operator==(const DistantLight&) const = default;
 };
@@ -106,6 +109,23 @@ struct EnvironmentChange {
   Transform turn;  ///< In the environment's own axes, where y is the pole.
 };
 
+struct Scene;
+
+/// How long the scene's lists were before an input added to them.
+struct Mark {
+  size_t materials = 0, objects = 0, instances = 0, media = 0, point_lights = 0, distant_lights = 0, cameras = 0,
+         placed_files = 0;
+
+  Mark() = default;
+  explicit Mark(const Scene& scene);
+};
+
+/// What one input added, or a file that an input places.
+struct PlacedFile {
+  std::string name;
+  Mark begin, end;
+};
+
 struct Scene {
   std::vector<Object> objects;
   std::vector<Instance> instances;
@@ -124,6 +144,7 @@ struct Scene {
   std::optional<Orientation> orientation;  ///< How a volume file says that its subject stands, for framing.
   std::vector<std::pair<std::string, Camera>> cameras;  ///< Of each input that places one, by its name.
   std::vector<Path> files;                              ///< All that were read for it.
+  std::vector<PlacedFile> placed_files;                 ///< Each after those that it places.
   std::vector<ModelInfo> models;                        ///< One for each time that a glTF file was placed.
 
   /// It waits for an environment that is chosen later, such as by --env.

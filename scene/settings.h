@@ -76,6 +76,11 @@ struct SlicePlane {
 struct Ground {
   Vec3d point{}, up{0, 1, 0};
   double size = 1;  ///< The longest side of what stands on it.
+
+  double level() const { return dot(point, normalize(up)); }
+  Ground at_level(std::optional<double> height) const {
+    return {height ? point + normalize(up) * (*height - level()) : point, up, size};
+  }
 };
 
 /// What the camera sees behind the scene. It gives no light.
@@ -126,9 +131,10 @@ struct RenderSettings {
   SlicePlane slice;
   BrickView bricks = BrickView::Nodes;
   bool has_color_bar = false;
-  bool is_transparent = false;  ///< The camera sees no environment, and the image gets an alpha.
-  float noise = 0;              ///< Above 0, a pixel stops early once its relative error is below this.
-  bool wants_ground = false;    ///< Asks staging to put a `ground` under the scene.
+  bool is_transparent = false;         ///< The camera sees no environment, and the image gets an alpha.
+  float noise = 0;                     ///< Above 0, a pixel stops early once its relative error is below this.
+  bool wants_ground = false;           ///< Asks staging to put a `ground` under the scene.
+  std::optional<double> ground_level;  ///< Without it, that of the scene's lowest point.
   std::optional<Ground> ground;
   std::vector<Pass> passes;
   bool denoises = false;

@@ -91,10 +91,12 @@ DeviceFrames RenderSession::render(std::span<const Camera> cameras, const Render
   return frames;
 }
 
-DeviceFrames RenderSession::render_passes(const Camera& camera, const RenderSettings& settings) {
+DeviceFrames RenderSession::render_passes(const Camera& camera, const RenderSettings& settings,
+                                          uint32_t guide_samples) {
   const RenderView view = pass_views_.make(committed(), {&camera, 1}, settings);
   DeviceFrames frames(device_.backend().make_memory(), 1, settings);
   frames.allocate_passes(settings);
+  frames.passes.guide_samples = guide_samples;
   sundog::render_passes(device_.backend(), view, frames.passes);
   return frames;
 }

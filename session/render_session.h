@@ -42,7 +42,8 @@ class RenderSession {
   /// each pixel holds the mean of the samples that it got.
   DeviceFrames render(std::span<const Camera> cameras, const RenderSettings& settings, const Progress& progress = {});
   /// Only the passes and guides.
-  DeviceFrames render_passes(const Camera& camera, const RenderSettings& settings);
+  DeviceFrames render_passes(const Camera& camera, const RenderSettings& settings,
+                             uint32_t guide_samples = PassPlanes().guide_samples);
 
   /// Starts one empty image, which can be refined, looked at and saved until the next commit or render.
   void restart(const Camera& camera, const RenderSettings& settings, Learning learning = Learning::Afresh);

@@ -158,9 +158,13 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
   check_volume_options(request, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
-  if (settings.wants_ground && !settings.ground) settings.ground = ground_under(scene, ground_up(request, scene));
-  if (request.render.has(&RenderSettings::shadow_reach) && !settings.ground)
-    warnings.add(request.inputs.front(), "--shadow-reach changes nothing without --ground");
+  if (settings.wants_ground && !settings.ground)
+    settings.ground = ground_under(scene, ground_up(request, scene)).at_level(settings.ground_level);
+  for (const auto& [flag, is_given] : {std::pair{"shadow-reach", request.render.has(&RenderSettings::shadow_reach)},
+                                       {"ground-level", request.render.has(&RenderSettings::ground_level)}}) {
+    if (is_given && !settings.ground)
+      warnings.add(request.inputs.front(), "--{} changes nothing without --ground", flag);
+  }
   if (settings.ground && !settings.shows_ground())
     warnings.add(request.inputs.front(), "--ground is left out, because this mode has no light to cast a shadow");
   // Scattered only once, a cloud is far darker than the path tracer's.

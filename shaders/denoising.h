@@ -12,6 +12,7 @@ struct DenoisingJob {
     MeasureTiles,  ///< Entry i is a tile, and for the others a pixel.
     PrepareAlpha,
     MergeAlpha,
+    MergeColor,
   };
 
   Step step = Step::MeasureTiles;
@@ -21,6 +22,7 @@ struct DenoisingJob {
   Span<const Rgb> normals;  ///< May be empty.
   Span<float> tile_means;   ///< Of the luminance.
   Span<Rgb> clean_color;
+  float kept_share = 0;  ///< Of the noisy image, in the merged one.
   /// Smoke and caught shadows make alpha as noisy as colour, so it is denoised as a grey image.
   Span<Rgb> coverage, clean_coverage;
   Span<uint8_t> patches;  ///< The traits that hold throughout the square of 5x5 around each pixel.
@@ -30,6 +32,7 @@ struct DenoisingJob {
   SUNDOG_HD void operator()(size_t i) const {
     if (step == Step::MeasureTiles) return measure_tile(static_cast<int>(i));
     if (step == Step::MergeAlpha) return merge(i);
+    if (step == Step::MergeColor) return blend(color[i], clean_color[i]);
     uint32_t traits = unlit | empty | solid;
     for_each_near(i, [&](size_t near) {
       traits &= (is_black(color[near]) ? unlit : 0) | (alpha[near] <= 0 ? empty : 0) | (alpha[near] >= 1 ? solid : 0);
@@ -40,6 +43,11 @@ struct DenoisingJob {
 
  private:
   static constexpr uint32_t unlit = 1, empty = 2, solid = 4;
+
+  template <class T>
+  SUNDOG_HD void blend(T& noisy, T clean) const {
+    noisy = kept_share > 0 ? clean + (noisy - clean) * kept_share : clean;
+  }
 
   template <class Visit>
   SUNDOG_HD void for_each_near(size_t pixel, const Visit& visit) const {
@@ -67,10 +75,10 @@ struct DenoisingJob {
     for_each_near(i, [&](size_t near) { traits |= patches[near]; });
     // A part too thin for a patch is told from smoke that happened to stop every sample by the guide's own rays.
     const bool is_thin_solid = alpha[i] >= 1 && !normals.empty() && length(normals[i]) > 0.97f;
-    alpha[i] = traits & empty                      ? 0
-               : (traits & solid) || is_thin_solid ? 1
-                                                   : clamp(average(clean_coverage[i]), 0.0f, 1.0f);
-    color[i] = traits & unlit ? Rgb{} : clean_color[i];
+    blend(alpha[i], traits & empty                      ? 0.0f
+                    : (traits & solid) || is_thin_solid ? 1.0f
+                                                        : clamp(average(clean_coverage[i]), 0.0f, 1.0f));
+    blend(color[i], traits & unlit ? Rgb{} : clean_color[i]);
   }
 };
 

@@ -10,7 +10,7 @@
 namespace sundog {
 
 /// Guides take more, since each sample at glass follows either the reflection or the refraction.
-constexpr uint32_t filtered_samples = 16, guide_samples = 32, max_guide_bounces = 8;
+constexpr uint32_t filtered_samples = 16, max_guide_bounces = 8;
 /// Guides look beyond a surface with a GGX alpha below this, which blurs by about half a degree.
 constexpr float max_mirror_alpha = 0.005f;
 /// A volume's albedo is read at so many even steps of its opacity.
@@ -193,7 +193,9 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
 /// The filter's negative lobes are left out: they would take an albedo out of its range, and need far more samples.
 SUNDOG_HD Sighting pass_pixel(const RenderView& view, uint32_t pixel) {
   const bool is_centre = view.pass_group == PassGroup::Centre;
-  const uint32_t samples = is_centre ? 1 : view.pass_group == PassGroup::Filtered ? filtered_samples : guide_samples;
+  const uint32_t samples = is_centre                                ? 1
+                           : view.pass_group == PassGroup::Filtered ? filtered_samples
+                                                                    : view.passes.guide_samples;
   Sighting total;
   float count = 0;
   SUNDOG_NO_UNROLL

@@ -118,6 +118,7 @@ inline PassGroup group_of(Pass pass) {
 struct PassPlanes {
   Span<float> planes[std::size(pass_names)];
   Span<Rgb> guide_albedo, guide_normal;
+  uint32_t guide_samples = 32;
 
   SUNDOG_HD Span<float>& operator[](Pass pass) { return planes[static_cast<int>(pass)]; }
   SUNDOG_HD const Span<float>& operator[](Pass pass) const { return planes[static_cast<int>(pass)]; }

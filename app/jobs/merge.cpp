@@ -10,17 +10,17 @@
 namespace sundog {
 namespace {
 
-struct Part {
+struct FilmPart {
   Path path;
   Film header;
   Identity identity;  ///< With what all parts must share.
 };
 
-std::vector<Part> read_parts(const MergeOptions& options, std::vector<std::string>& problems) {
-  std::vector<Part> parts;
+std::vector<FilmPart> read_parts(const MergeOptions& options, std::vector<std::string>& problems) {
+  std::vector<FilmPart> parts;
   for (const Path path : options.parts) {
     try {
-      Part part{path, read_film(path)};  // whole, so that all damage is named at once
+      FilmPart part{path, read_film(path)};  // whole, so that all damage is named at once
       part.header.state.planes = {};
       part.header.passes.reset();
       if (part.header.frames) fail("{}: it is the checkpoint of several frames, which need no merging", path.string());
@@ -36,11 +36,12 @@ std::vector<Part> read_parts(const MergeOptions& options, std::vector<std::strin
 }
 
 /// The image is the one that most of the parts belong to.
-void drop_foreign_parts(std::vector<Part>& parts, std::vector<std::string>& problems) {
+void drop_foreign_parts(std::vector<FilmPart>& parts, std::vector<std::string>& problems) {
   std::map<Identity, size_t> votes;
-  for (const Part& part : parts) ++votes[part.identity];
-  const Part typical = *std::ranges::max_element(parts, {}, [&](const Part& part) { return votes[part.identity]; });
-  std::erase_if(parts, [&](const Part& part) {
+  for (const FilmPart& part : parts) ++votes[part.identity];
+  const FilmPart typical =
+      *std::ranges::max_element(parts, {}, [&](const FilmPart& part) { return votes[part.identity]; });
+  std::erase_if(parts, [&](const FilmPart& part) {
     if (part.identity == typical.identity) return false;
     problems.push_back(fmt::format("{}: it is a part of another render than {}: {}", part.path.string(),
                                    typical.path.string(), list_differences(typical.identity, part.identity)));
@@ -49,7 +50,7 @@ void drop_foreign_parts(std::vector<Part>& parts, std::vector<std::string>& prob
 }
 
 /// `parts` are sorted.
-void check_coverage(const std::vector<Part>& parts, std::vector<std::string>& problems) {
+void check_coverage(const std::vector<FilmPart>& parts, std::vector<std::string>& problems) {
   const uint32_t count = parts.front().header.shard.count;
   uint32_t next = 0;
   const auto skip_to = [&](uint32_t index) {
@@ -109,10 +110,10 @@ ExitStatus run_merge(const MergeOptions& options) {
   require_writable(options.output);
   PlannedOutputs{options.output}.require_all_spared(options.parts);
   std::vector<std::string> problems;
-  std::vector<Part> parts = read_parts(options, problems);
+  std::vector<FilmPart> parts = read_parts(options, problems);
   if (!parts.empty()) {
     drop_foreign_parts(parts, problems);
-    std::ranges::sort(parts, {}, [](const Part& part) { return std::tie(part.header.shard.index, part.path); });
+    std::ranges::sort(parts, {}, [](const FilmPart& part) { return std::tie(part.header.shard.index, part.path); });
     check_coverage(parts, problems);
   }
   for (const std::string& problem : problems) say("sundog: error: {}", problem);
@@ -121,7 +122,7 @@ ExitStatus run_merge(const MergeOptions& options) {
   Film whole = read_film(parts.front().path);
   if (!whole.passes && (!whole.finishing.settings.passes.empty() || whole.finishing.settings.denoises))
     fail("{}: the part is unfinished, without its passes; --resume finishes it", parts.front().path.string());
-  for (const Part& part : std::span(parts).subspan(1)) {
+  for (const FilmPart& part : std::span(parts).subspan(1)) {
     const Finishing &own = part.header.finishing, &first = whole.finishing;
     if (own.settings.passes != first.settings.passes || own.settings.denoises != first.settings.denoises ||
         own.settings.exposure != first.settings.exposure || own.settings.tone_map != first.settings.tone_map) {

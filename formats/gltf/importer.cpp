@@ -311,7 +311,8 @@ class Importer {
             {.mesh = mesh,
              .appearance = appearances.at(look),
              .source = asset_.name() + ": mesh " + (name.empty() ? std::to_string(key.first) : quote(name)),
-             .is_one_sided = !look->is_double_sided && !look->material.principled.refracts()});
+             .is_one_sided = !look->is_double_sided && !look->material.principled.refracts(),
+             .name = look->name});
       }
       if (object.shapes.empty()) continue;
       const uint32_t index = append(scene_.objects, std::move(object));

@@ -39,22 +39,23 @@ PunctualLights read_lights(const Asset& asset, std::span<const uint32_t> nodes, 
     const Rgb power = min(max(color, splat(0.0)), splat(1e15)).as<float>();
     const Vec3d back = normalize(to_world[node].z), position = to_world[node].origin;
     const std::string_view type = light.get("type").text();
+    const std::string name(asset["nodes"].at(node)["name"].text(light["name"].text()));
     if (light["range"].number_or(0) > 0)
       warnings.add(asset.name(), "ignored a light's range; it fades with the square of distance alone");
     if (is_black(power)) continue;
     if (!is_finite(position) || (type != "point" && !(length(back) > 0.5))) {
       warnings.add(asset.name(), "skipped a light whose transform is singular");
     } else if (type == "directional") {
-      lights.distant.push_back({power, back});
+      lights.distant.push_back({.irradiance = power, .towards_light = back, .name = name});
     } else if (type == "point") {
-      lights.points.push_back({power, position});
+      lights.points.push_back({.intensity = power, .position = position, .name = name});
     } else if (type == "spot") {
       const auto degrees = [&light](std::string_view key, double absent) {
         return clamp(light["spot"][key].number_or(radians(absent)) * 180 / std::numbers::pi, 0.0, 90.0);
       };
       const double outer = degrees("outerConeAngle", 45);
       lights.points.push_back(
-          {power, position, -back, min(degrees("innerConeAngle", 0), outer), outer, SpotFade::Squared});
+          {power, position, -back, min(degrees("innerConeAngle", 0), outer), outer, SpotFade::Squared, name});
     } else {
       light["type"].reject("must be directional, point or spot");
     }

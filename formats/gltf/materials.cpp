@@ -217,7 +217,9 @@ class LookReader {
 
 Look read_look(const Asset& asset, const JsonNode& source, Drawing drawing, bool has_punctual_lights,
                Warnings& warnings) {
-  return LookReader(asset, source, drawing, warnings).read(has_punctual_lights);
+  Look look = LookReader(asset, source, drawing, warnings).read(has_punctual_lights);
+  look.name = source["name"].is_string() ? source["name"].text() : "";
+  return look;
 }
 
 Appearance add_look(Look look, const std::map<ImageKey, uint32_t>& images, Scene& scene) {

@@ -23,6 +23,7 @@ struct Look {
   std::vector<TextureUse> textures;
   MeshNeeds needs;
   bool is_double_sided = false;
+  std::string name;
 };
 
 /// An absent `source` gives glTF's default material.

@@ -117,8 +117,10 @@ class ObjReader {
           scene.instances.push_back(
               {.object = object->second, .tag = part.name.empty() ? nullptr : tag_named(part.name)});
         }
-        scene.objects[object->second].shapes.push_back(
-            {.mesh = std::make_shared<Mesh>(std::move(mesh)), .appearance = look, .source = path_.string()});
+        scene.objects[object->second].shapes.push_back({.mesh = std::make_shared<Mesh>(std::move(mesh)),
+                                                        .appearance = look,
+                                                        .source = path_.string(),
+                                                        .name = part.material});
       };
       if (!part.runs.empty()) add(build_mesh(part));
       if (!part.dots.empty()) add(build_cloud(part));

@@ -55,6 +55,7 @@ struct State {
   bool is_reversed = false;
   ColorSpace color_space = ColorSpace::Rec709;
   uint32_t material = 0;
+  std::string material_name;
   MediumPair media;
   AreaLight area_light;
 };
@@ -198,7 +199,8 @@ class Importer {
 
   bool read_state(std::string_view directive, Tokens& tokens) {
     if (directive == "NamedMaterial") {
-      state_.material = materials_.index(tokens.string(), place_, scene_.materials);
+      state_.material_name = tokens.string();
+      state_.material = materials_.index(state_.material_name, place_, scene_.materials);
     } else if (directive == "MediumInterface") {
       state_.media.inside = medium_named(tokens.string());
       state_.media.outside =
@@ -297,7 +299,10 @@ class Importer {
     const uint32_t index =
         is_anonymous ? append(scene_.materials, {}) : materials_.define(name, place_, scene_.materials);
     std::string type = is_anonymous ? name : parameters.string("type");
-    if (is_anonymous) state_.material = index;
+    if (is_anonymous) {
+      state_.material = index;
+      state_.material_name.clear();
+    }
     pending_materials_.push_back({index, std::move(type), std::move(parameters)});
   }
 
@@ -318,6 +323,7 @@ class Importer {
                          waits ? constant(1.0f) : textures_.scalar(parameters, "alpha", 1), state_.media};
     shape->is_flipped = state_.is_reversed;
     shape->source = place_;
+    shape->name = state_.material_name;
     scene_.objects[object].shapes.push_back(*std::move(shape));
     if (!is_part) return;
     const std::string name = parameters.has("name") ? parameters.string("name")

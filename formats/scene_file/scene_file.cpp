@@ -82,9 +82,8 @@ class SceneFileReader {
   void apply_edits(const JsonNode& node, const Mark& mark, bool is_with) {
     const SceneEdits edits = read_edits(node, folder_);
     scene_.is_environment_from_with |= is_with && edits.environment.source != LightSource::Scene;
-    named_at(node.place(), [&] {
-      context_.sequences().editor.apply(edits, scene_, node.place(), context_.warnings, mark.materials, mark.media);
-    });
+    named_at(node.place(),
+             [&] { context_.sequences().editor.apply(edits, scene_, node.place(), context_.warnings, mark); });
   }
 
   ObjectOptions object_options(const JsonNode& node) const {
@@ -139,10 +138,7 @@ class SceneFileReader {
     if (form == Form::Sphere) {
       node.read("radius", shape.radius, 1e-30, 1e30);
     } else {
-      // The same in every frame, so that a commit sees that they have not changed.
-      static const auto box = std::make_shared<const Mesh>(box_mesh(splat(1.0))),
-                        quad = std::make_shared<const Mesh>(quad_mesh({-0.5, 0, 0.5}, {1, 0, 0}, {0, 0, -1}));
-      shape.mesh = form == Form::Box ? box : quad;
+      shape.mesh = form == Form::Box ? unit_box() : unit_quad();
     }
     const Mark mark(scene_);
     scene_.add_shapes({shape});

@@ -25,10 +25,49 @@ EnvironmentEdit read_environment_edit(const JsonNode& node, const Path& folder) 
   return edit;
 }
 
+EditTarget read_target(const JsonNode& entry) {
+  if (entry.find("name") && entry.find("index")) entry.get("index").reject("does not go with a name");
+  if (const auto name = entry.find("name")) return name->string();
+  return static_cast<int64_t>(entry.get("index").integer(0, UINT32_MAX));
+}
+
+Addition read_addition(const JsonNode& entry) {
+  Addition addition{entry.get("name").string(), entry.get("type").choice(addition_kinds)};
+  if (addition.kind == Addition::Kind::Copy) addition.original = entry.get("of").string();
+  const auto folder = [](const std::string& name) { return name.substr(0, name.rfind('/') + 1); };
+  if (folder(addition.name) == addition.name) entry.get("name").reject("must not be empty or end in a slash");
+  if (folder(addition.name) != folder(addition.original))
+    entry.get("name").reject(addition.original.empty() ? "must have no slash"
+                                                       : "must have the same parent as the original");
+  return addition;
+}
+
+PartEdit read_part_edit(const JsonNode& entry) {
+  PartEdit edit{.is_hidden = entry["hidden"].boolean(), .is_deleted = entry["deleted"].boolean()};
+  if (entry.find("translate") || entry.find("rotate") || entry.find("scale")) {
+    const auto vector = [&entry](const char* key) { return entry.find(key) ? entry.get(key).vector() : Vec3d{}; };
+    edit.placement = {vector("pivot"), vector("translate"), vector("rotate"),
+                      entry.find("scale") ? entry.get("scale").triple() : splat(1.0)};
+  }
+  if (const auto flag = entry.find("visible")) edit.is_seen = flag->boolean();
+  if (const auto flag = entry.find("casts_shadow")) edit.casts_shadow = flag->boolean();
+  if (const auto emission = entry.find("emission")) {
+    Glow glow{.intensity = 1};
+    if (const auto color = emission->find("color")) glow.color = color->triple(0, 1e7).as<float>();
+    emission->read("intensity", glow.intensity, 0, 2e30);
+    edit.emission = glow;
+  }
+  if (const auto angle = entry.find("outer_angle")) edit.outer_degrees = angle->number(0, 180);
+  if (const auto angle = entry.find("inner_angle")) edit.inner_degrees = angle->number(0, 180);
+  if (const auto angle = entry.find("diameter")) edit.diameter_degrees = angle->number(0, 180);
+  if (const auto material = entry.find("material")) edit.material = read_material_edit(*material);
+  return edit;
+}
+
 }  // namespace
 
 MaterialEdit read_material_edit(const JsonNode& node) {
-  MaterialEdit edit;
+  MaterialEdit edit{.replaces = node["replace"].boolean()};
   if (const auto type = node.find("type")) edit.kind = type->choice(visible_materials);
   if (const auto color = node.find("color")) edit.color = color->triple(0, 1).as<float>();
   if (const auto roughness = node.find("roughness")) edit.roughness = static_cast<float>(roughness->number(0, 1));
@@ -50,15 +89,19 @@ SceneEdits read_edits(const JsonNode& node, const Path& folder) {
   const auto entries = [&node](const std::string& key) {
     return node.find(key) ? node.get(key).items() : std::vector<JsonNode>();
   };
-  const auto number = [](const JsonNode& entry) {
-    return static_cast<uint32_t>(entry.get("index").integer(0, UINT32_MAX));
-  };
-  for (const JsonNode& entry : entries("materials")) edits.materials[number(entry)] = read_material_edit(entry);
+  for (const JsonNode& entry : entries("materials")) edits.materials[read_target(entry)] = read_material_edit(entry);
   for (const JsonNode& entry : entries("volumes")) {
     const auto material = entry.find("material");
-    edits.volumes[number(entry)] = {read_whole_style(entry), read_density_scale(entry),
-                                    material ? read_material_edit(*material) : MaterialEdit{}};
+    edits.volumes[read_target(entry)] = {read_whole_style(entry), read_density_scale(entry),
+                                         material ? read_material_edit(*material) : MaterialEdit{}};
   }
+  for (const JsonNode& entry : entries("added")) edits.additions.push_back(read_addition(entry));
+  for (const JsonNode& entry : entries("parts")) {
+    if (!edits.parts.emplace(entry.get("name").string(), read_part_edit(entry)).second)
+      entry.get("name").reject("names a part for the second time");
+  }
+  edits.isolated = node["isolate"].text();
+  edits.camera = node["camera"].text();
   if (const auto environment = node.find("environment"))
     edits.environment = read_environment_edit(*environment, folder);
   return edits;

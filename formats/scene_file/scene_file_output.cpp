@@ -9,6 +9,12 @@ namespace {
 
 JsonOutput json_of(float value) { return json_number(value); }
 JsonOutput json_of(Rgb color) { return {json_of(color.x), json_of(color.y), json_of(color.z)}; }
+JsonOutput json_of(double value) { return value; }
+JsonOutput json_of(bool flag) { return flag; }
+JsonOutput json_of(Vec3d vector) { return {vector.x, vector.y, vector.z}; }
+JsonOutput json_of(const Glow& glow) {
+  return {{"color", json_of(glow.color)}, {"intensity", json_of(glow.intensity)}};
+}
 JsonOutput json_of(MaterialKind kind) { return name_of(visible_materials, kind); }
 
 JsonOutput json_of(const TransferFunction& function) {
@@ -30,6 +36,7 @@ void put_unless_empty(JsonOutput& object, const char* key, const JsonOutput& val
 }
 
 JsonOutput with_material(JsonOutput object, const MaterialEdit& edit) {
+  if (edit.replaces) object["replace"] = true;
   put(object, "type", edit.kind);
   put(object, "color", edit.color);
   put(object, "roughness", edit.roughness);
@@ -38,8 +45,8 @@ JsonOutput with_material(JsonOutput object, const MaterialEdit& edit) {
   put(object, "specular_color", edit.specular_color);
   put(object, "sheen_color", edit.sheen_color);
   put(object, "absorption", edit.absorption);
-  if (edit.is_solid) object["solid"] = *edit.is_solid;
-  if (edit.is_unlit) object["unlit"] = *edit.is_unlit;
+  put(object, "solid", edit.is_solid);
+  put(object, "unlit", edit.is_unlit);
   return object;
 }
 
@@ -47,6 +54,30 @@ JsonOutput with_style(JsonOutput object, VolumeStyle style, std::optional<float>
   put(object, "density_scale", density_scale);
   put(object, "transfer", style.transfer);
   object.update(table_json(settings_of(style)));
+  return object;
+}
+
+JsonOutput entry_for(const EditTarget& target) {
+  const std::string* const name = std::get_if<std::string>(&target);
+  return name != nullptr ? JsonOutput{{"name", *name}} : JsonOutput{{"index", std::get<int64_t>(target)}};
+}
+
+JsonOutput with_part_edit(JsonOutput object, const PartEdit& edit) {
+  if (const std::optional<Placement>& placement = edit.placement) {
+    if (!(placement->pivot == Vec3d{})) object["pivot"] = json_of(placement->pivot);
+    object["translate"] = json_of(placement->offset);
+    if (!(placement->degrees == Vec3d{})) object["rotate"] = json_of(placement->degrees);
+    if (!(placement->scale == splat(1.0))) object["scale"] = json_of(placement->scale);
+  }
+  if (edit.is_hidden) object["hidden"] = true;
+  if (edit.is_deleted) object["deleted"] = true;
+  put(object, "visible", edit.is_seen);
+  put(object, "casts_shadow", edit.casts_shadow);
+  put(object, "emission", edit.emission);
+  put(object, "outer_angle", edit.outer_degrees);
+  put(object, "inner_angle", edit.inner_degrees);
+  put(object, "diameter", edit.diameter_degrees);
+  put_unless_empty(object, "material", with_material({}, edit.material));
   return object;
 }
 
@@ -74,6 +105,7 @@ JsonOutput environment_json(const EnvironmentEdit& edit, const Path& folder) {
 std::string path_from(const Path& folder, const std::string& input) {
   if (folder.empty() || input.starts_with("builtin:")) return input;
   const Path path = std::filesystem::absolute(input);
+  if (folder == "/") return path;
   return (std::filesystem::weakly_canonical(path.parent_path()) / path.filename())
       .lexically_proximate(std::filesystem::weakly_canonical(std::filesystem::absolute(folder)))
       .string();
@@ -87,11 +119,20 @@ JsonOutput options_json(LoadOptions load) {
 
 JsonOutput edits_json(const SceneEdits& edits, const Path& folder) {
   JsonOutput all = JsonOutput::object();
-  for (const auto& [index, edit] : edits.materials) {
-    if (!edit.empty()) all["materials"].push_back(with_material({{"index", index}}, edit));
+  for (const auto& [name, kind, original] : edits.additions) {
+    JsonOutput& entry = all["added"].emplace_back(JsonOutput{{"name", name}, {"type", name_of(addition_kinds, kind)}});
+    if (kind == Addition::Kind::Copy) entry["of"] = original;
   }
-  for (const auto& [index, edit] : edits.volumes) {
-    JsonOutput entry = with_style({{"index", index}}, edit.style, edit.density_scale);
+  for (const auto& [name, edit] : edits.parts) {
+    if (!edit.empty()) all["parts"].push_back(with_part_edit(entry_for(name), edit));
+  }
+  if (!edits.isolated.empty()) all["isolate"] = edits.isolated;
+  if (!edits.camera.empty()) all["camera"] = edits.camera;
+  for (const auto& [target, edit] : edits.materials) {
+    if (!edit.empty()) all["materials"].push_back(with_material(entry_for(target), edit));
+  }
+  for (const auto& [target, edit] : edits.volumes) {
+    JsonOutput entry = with_style(entry_for(target), edit.style, edit.density_scale);
     put_unless_empty(entry, "material", with_material({}, edit.surface));
     if (entry.size() > 1) all["volumes"].push_back(entry);
   }

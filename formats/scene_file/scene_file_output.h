@@ -6,7 +6,7 @@
 
 namespace sundog {
 
-/// Unchanged if `folder` is empty.
+/// Unchanged if `folder` is empty, and absolute if that is the root.
 std::string path_from(const Path& folder, const std::string& input);
 JsonOutput options_json(LoadOptions load);
 JsonOutput edits_json(const SceneEdits& edits, const Path& folder);

@@ -23,8 +23,7 @@ Vec3d direction(const JsonNode& node) {
 
 Transform read_rotation(const JsonNode& node) {
   const auto turns = node.find("rotate");
-  const Vec3d degrees = turns ? turns->vector() : Vec3d{};
-  return rotation(degrees.z, {0, 0, 1}) * rotation(degrees.y, {0, 1, 0}) * rotation(degrees.x, {1, 0, 0});
+  return euler_rotation(turns ? turns->vector() : Vec3d{});
 }
 
 /// "color" or "temperature", times "intensity".
@@ -258,10 +257,12 @@ void read_light(const JsonNode& node, Scene& scene, Vec3d up) {
   if (type == Type::Distant) {
     DistantLight& light =
         scene.distant_lights.emplace_back(DistantLight{light_color(node), -direction(node.get("direction"))});
+    light.name = node["name"].text();
     node.read("diameter", light.diameter_degrees, 0, 180);
     return;
   }
   PointLight& light = scene.point_lights.emplace_back(PointLight{light_color(node), node.get("position").vector()});
+  light.name = node["name"].text();
   if (type == Type::Point) return;
   light.direction = direction(node.get("direction"));
   light.cutoff_degrees = 30;

@@ -49,13 +49,14 @@ class Denoiser::State {
   bool is_gpu() const { return processor_.is_gpu(); }
 
   /// The image is in this processor's memory.
-  bool denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on) {
+  bool denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on, float kept_share) {
     goes_on_ = &goes_on;
     const Span<Rgb> albedo = image.passes.guide_albedo, normal = image.passes.guide_normal;
     prepare({image.width, image.height, !albedo.empty(), is_cut_out});
     job_.color = image.color;
     job_.alpha = image.alpha;
     job_.normals = normal;
+    job_.kept_share = kept_share;
     const auto filter = [&](Span<Rgb> from, Span<Rgb> to, float input_scale) {
       return run({{"color", from}, {"albedo", albedo}, {"normal", normal}, {"output", to}}, input_scale);
     };
@@ -64,10 +65,8 @@ class Denoiser::State {
     if (is_cut_out) {
       help(DenoisingJob::Step::PrepareAlpha, image.color.size);
       if (!filter(job_.coverage, job_.clean_coverage, 1)) return false;
-      help(DenoisingJob::Step::MergeAlpha, image.color.size);
-    } else {
-      memory_->upload(image.color.data, job_.clean_color.data, image.color.size * sizeof(Rgb));
     }
+    help(is_cut_out ? DenoisingJob::Step::MergeAlpha : DenoisingJob::Step::MergeColor, image.color.size);
     processor_.backend().wait();
     return true;
   }
@@ -93,7 +92,10 @@ class Denoiser::State {
     filter_.reset(api_.new_filter(device_.get(), "RT"));
     has_succeeded();
     api_.set_filter_bool(filter_.get(), "hdr", true);
-    api_.set_filter_int(filter_.get(), "quality", use_ == Use::Final ? Oidn::high_quality : Oidn::balanced_quality);
+    api_.set_filter_int(filter_.get(), "quality",
+                        use_ == Use::Final     ? Oidn::high_quality
+                        : use_ == Use::Preview ? Oidn::balanced_quality
+                                               : Oidn::fast_quality);
     // Their samples make the guides nearly clean. Denoising them first would triple the time, for a few per cent.
     api_.set_filter_bool(filter_.get(), "cleanAux", has_guides && use_ == Use::Final);
     const auto goes_on = [](void* state, double /*fraction*/) {
@@ -166,11 +168,17 @@ std::string Denoiser::library() const {
   return state_->library();
 }
 
-bool Denoiser::denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on) {
+bool Denoiser::is_on_gpu() const {
+  const std::scoped_lock lock(mutex_);
+  return state_->is_gpu();
+}
+
+bool Denoiser::denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on,
+                       float kept_share) {
   const std::scoped_lock lock(mutex_);
   if (state_->is_gpu()) {
     try {
-      return state_->denoise(image, is_cut_out, goes_on);
+      return state_->denoise(image, is_cut_out, goes_on, kept_share);
     } catch (const DeviceFault&) {
       throw;
     } catch (const Error& error) {
@@ -178,9 +186,9 @@ bool Denoiser::denoise(const DeviceFrames& image, bool is_cut_out, const std::fu
       state_ = std::make_unique<State>(cpu_device(), use_);
     }
   }
-  if (image.memory->is_host()) return state_->denoise(image, is_cut_out, goes_on);
+  if (image.memory->is_host()) return state_->denoise(image, is_cut_out, goes_on, kept_share);
   const DeviceFrames copy = host_frames(image.read_film(), image.read_passes());
-  if (!state_->denoise(copy, is_cut_out, goes_on)) return false;
+  if (!state_->denoise(copy, is_cut_out, goes_on, kept_share)) return false;
   image.write_film(copy.read_film());
   return true;
 }

@@ -15,8 +15,8 @@ void require_denoiser();
 /// Keeps its filter and buffers from image to image. Threads may share one, and then take turns.
 class Denoiser {
  public:
-  /// A preview takes a fraction of the time, and can be stopped.
-  enum class Use : uint8_t { Final, Preview };
+  /// A preview takes a fraction of the time, and can be stopped. Motion takes less still.
+  enum class Use : uint8_t { Final, Preview, Motion };
   using Warn = std::function<void(const std::string&)>;
 
   /// For images in that device's memory. It runs there if the library can, and otherwise on the CPU. Throws as
@@ -30,11 +30,14 @@ class Denoiser {
   std::string name() const;
   /// The same without the processor.
   std::string library() const;
+  bool is_on_gpu() const;
 
   /// Replaces the colour of one image and, if it `is_cut_out`, its alpha. The passes stay as they are. The same
   /// library, kind of device and image give the same bits. A preview asks `goes_on` from time to time, on any thread;
-  /// if that says no, nothing changes and the result is false. Nor does anything change if it throws.
-  bool denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on = {});
+  /// if that says no, nothing changes and the result is false. Nor does anything change if it throws. The `kept_share`
+  /// of the noisy image stays in the result.
+  bool denoise(const DeviceFrames& image, bool is_cut_out, const std::function<bool()>& goes_on = {},
+               float kept_share = 0);
 
  private:
   class State;

@@ -8,7 +8,7 @@ namespace sundog {
 struct Oidn {
   using Handle = void*;  ///< A device or a filter.
   static constexpr int cpu_device = 1, float3_format = 3, cancelled = 6;
-  static constexpr int balanced_quality = 5, high_quality = 6;
+  static constexpr int fast_quality = 4, balanced_quality = 5, high_quality = 6;
 
   /// Loads the library on first use. Throws, saying how to get it, if there is none that works.
   static const Oidn& get();
