@@ -8,7 +8,7 @@ if(SKBUILD AND SUNDOG_PREBUILT)
 endif()
 
 option(SUNDOG_CUDA "Build the CUDA back end. The toolkit's headers are needed either way." ON)
-option(SUNDOG_VIEWER "Build the viewer, which needs GLFW, OpenGL and Dear ImGui" ON)
+option(SUNDOG_VIEWER "Build the viewer's window, which needs GLFW and OpenGL" ON)
 option(SUNDOG_TESTS "Add the tests, as the target sundog_tests" OFF)
 option(SUNDOG_SANITIZE "Build with AddressSanitizer, UBSan and assertions" OFF)
 option(SUNDOG_PORTABLE "Do not use AVX2 and FMA, even if this machine has them" OFF)

@@ -70,11 +70,20 @@ struct MergeOptions : CommandOptions {
 struct WindowOptions {
   bool allows_interop = true, shows_panels = true;
   std::optional<float> ui_scale;
+  std::optional<bool> denoises_motion;
 };
 
 struct ViewOptions : SceneOptions {
   WindowOptions window;
   Path stats;
+};
+
+/// Of the window's options, only interop does not apply.
+struct ServeOptions : SceneOptions {
+  WindowOptions window;
+  std::string host = "127.0.0.1";
+  std::optional<uint16_t> port;
+  bool follows = false;
 };
 
 struct SoakOptions : SceneOptions {
@@ -104,8 +113,8 @@ struct BenchOptions : SceneOptions {
 struct SelfTestOptions : SceneOptions {};
 
 /// An exit status if there is nothing to run: after help, the version or a usage error was printed.
-using Command = std::variant<ExitStatus, RenderOptions, BatchOptions, MergeOptions, ViewOptions, SoakOptions,
-                             ConvertOptions, InfoOptions, BenchOptions, SelfTestOptions>;
+using Command = std::variant<ExitStatus, RenderOptions, BatchOptions, MergeOptions, ViewOptions, ServeOptions,
+                             SoakOptions, ConvertOptions, InfoOptions, BenchOptions, SelfTestOptions>;
 
 Command parse_command_line(int argc, const char* const* argv);
 
@@ -114,6 +123,7 @@ inline bool is_film_name(const Path& path) { return !is_gzip_name(path) && file_
 
 ExitStatus run_render(const RenderOptions& options);
 ExitStatus run_batch(const BatchOptions& options);
+ExitStatus run_serve(const ServeOptions& options);
 ExitStatus run_merge(const MergeOptions& options);
 ExitStatus run_convert(const ConvertOptions& options);
 ExitStatus run_self_test(const SelfTestOptions& options);

@@ -7,6 +7,7 @@ StartingDevice::StartingDevice(const SceneOptions& options)
       starting_(std::async(std::launch::async, [wanted = options.request.device] { return Device(wanted); })) {}
 
 const Device& StartingDevice::get() {
+  const std::scoped_lock lock(mutex_);
   if (device_) return *device_;
   const Device& device = device_.emplace(starting_.get());
   if (request().device.kind == DeviceRequest::Kind::Auto)

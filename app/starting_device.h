@@ -11,13 +11,14 @@ class StartingDevice {
  public:
   explicit StartingDevice(const SceneOptions& options);
 
-  /// Waits for it. The first time, says which one was chosen.
+  /// Waits for it, on any thread. The first time, says which one was chosen.
   const Device& get();
   const SceneRequest& request() const { return options_.request; }
 
  private:
   const SceneOptions& options_;
   std::shared_future<Device> starting_;
+  std::mutex mutex_;
   std::optional<Device> device_;
 };
 

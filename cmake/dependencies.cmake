@@ -31,6 +31,10 @@ target_link_libraries(system::openvdb INTERFACE TBB::tbb Imath::Imath)
 find_path(nanovdb_INCLUDE_DIR nanovdb/NanoVDB.h REQUIRED)
 sundog_find_library(teem teem teem/nrrd.h)
 sundog_find_library(nifti nifti2 nifti2_io.h nifti)
+sundog_find_library(turbojpeg turbojpeg turbojpeg.h)
+sundog_find_library(imgui imgui imgui.h imgui)
+target_link_libraries(system::imgui INTERFACE system::stb ${CMAKE_DL_LIBS})
+find_file(SUNDOG_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF REQUIRED)
 
 # cuRAND's Philox runs on the host too, so all code sees the toolkit's headers.
 find_path(cccl_INCLUDE_DIR nv/target HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)

@@ -34,6 +34,14 @@ function(sundog_add_sources target)
   endforeach()
 endfunction()
 
+# sundog_embed(TARGET SOURCE FILE...): compiles a source, or the batch that it is in, again when a file that it embeds
+# changes. The compiler does not report those.
+function(sundog_embed target source)
+  get_source_file_property(group ${source} UNITY_GROUP)
+  set(batch ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
+  set_source_files_properties(${source} ${batch} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+endfunction()
+
 # sundog_find_folders(VARIABLE FOLDER...): those of these folders and their subfolders that have C++ files.
 function(sundog_find_folders variable)
   list(TRANSFORM ARGN APPEND /*.cpp)

@@ -105,6 +105,7 @@ std::unique_ptr<CLI::App> make_command_tree(Command& chosen) {
   app.get_formatter()->column_width(28);
   app.require_subcommand(1);
   add_command(app, chosen, "view", add_view_flags, "Open the interactive viewer");
+  add_command(app, chosen, "serve", add_serve_flags, "Show the viewer in a browser, from a machine without a display");
   add_command(app, chosen, "render", add_render_flags, "Render to an image file");
   add_command(app, chosen, "batch", add_batch_flags, "Render many models from many views, with their poses");
   add_command(app, chosen, "merge", add_merge_flags, "Join the parts of an image that --shard split");
@@ -125,12 +126,12 @@ Command parse_command_line(int argc, const char* const* argv) {
   CLI::App& app = *tree;
   std::vector<std::string> words(argv + 1, argv + argc);
   const std::string first = words.empty() ? "" : words.front();
-  constexpr std::string_view commands[] = {"view", "render",   "batch",   "merge", "info",
-                                           "soak", "selftest", "convert", "bench"};
+  constexpr std::string_view commands[] = {"view", "serve", "render",   "batch",   "merge",
+                                           "info", "soak",  "selftest", "convert", "bench"};
   const bool names_command = std::ranges::count(commands, first) > 0;
   if (!names_command && first != "--help" && first != "-h" && first != "--version") {
     if (!first.empty() && looks_like_command(first)) {
-      say("sundog: unknown command {}; the commands are view, render, batch, merge, info, soak, selftest, "
+      say("sundog: unknown command {}; the commands are view, serve, render, batch, merge, info, soak, selftest, "
           "convert and bench",
           quote(first));
       return ExitStatus::BadUsage;

@@ -53,6 +53,7 @@ void add_render_flags(CLI::App& command, RenderOptions& options);
 void add_batch_flags(CLI::App& command, BatchOptions& options);
 void add_merge_flags(CLI::App& command, MergeOptions& options);
 void add_view_flags(CLI::App& command, ViewOptions& options);
+void add_serve_flags(CLI::App& command, ServeOptions& options);
 void add_soak_flags(CLI::App& command, SoakOptions& options);
 
 // After parsing, these note what was typed, and refuse flags that do not go together.

@@ -1,4 +1,4 @@
-// The flags of view and soak.
+// The flags of view, serve and soak.
 #include "app/cli/flags.h"
 
 namespace sundog {
@@ -13,20 +13,45 @@ void add_window_flags(CLI::App& command, WindowOptions& window) {
       .add("--ui-scale", "K", window.ui_scale, real_in(0.5, 4), "Scales the interface. Default: the display's scale.");
 }
 
-}  // namespace
-
-void add_view_flags(CLI::App& command, ViewOptions& options) {
+void add_viewer_flags(CLI::App& command, SceneOptions& options, WindowOptions& window, Path& stats) {
   SceneRequest& request = options.request;
   add_input_flags(command, request, false);
   add_device_flags(command, options);
   add_camera_flags(command, request);
-  add_picture_flags(command, request, options.stats);
+  add_picture_flags(command, request, stats);
   remove_flags(command, {"--time", "--aov", "--transparent", "--noise"});
-  command.get_option("--size")->description("Sets the size of the window in pixels.");
   Flags(command, heading::output)
       .add("--frames", "A-B", "Opens a sequence at frame A.",
            [&request](const std::string& text) { request.load.frame = to_frames(text).first; });
-  add_window_flags(command, options.window);
+  add_window_flags(command, window);
+  Flags(command, "Window")
+      .add_switch("--noisy-motion", "Does not denoise the moving picture, which a GPU otherwise does.",
+                  [&window](bool is_on) {
+                    if (is_on) window.denoises_motion = false;
+                  });
+}
+
+}  // namespace
+
+void add_view_flags(CLI::App& command, ViewOptions& options) {
+  add_viewer_flags(command, options, options.window, options.stats);
+  command.get_option("--size")->description("Sets the size of the window in pixels.");
+}
+
+void add_serve_flags(CLI::App& command, ServeOptions& options) {
+  command.footer("It prints its address, with a secret token, and runs until it is stopped.");
+  Path unused;
+  add_viewer_flags(command, options, options.window, unused);
+  remove_flags(command, {"--size", "--stats", "--no-interop"});
+  Flags(command, "Server")
+      .add(
+          "--host", "ADDRESS", options.host, [](const std::string& text) { return to_path(text).string(); },
+          "Listens on this address, such as 0.0.0.0 for all. The link is not encrypted. Default: 127.0.0.1.")
+      .add("--port", "N", options.port, whole_in(0, UINT16_MAX),
+           "Listens on this port, or with 0 on any free one. Default: 8642, or the next that is free.")
+      .add_switch(
+          "--follow", options.follows,
+          "Reads the names of newer versions of the first input from standard input, and stops when that ends.");
 }
 
 void add_soak_flags(CLI::App& command, SoakOptions& options) {

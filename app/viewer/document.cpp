@@ -16,7 +16,9 @@ JsonOutput scene_json(const Document& document, const Path& folder) {
   JsonOutput scene{{"version", 1}, {"objects", JsonOutput::array()}};
   for (const std::string& input : document.inputs) scene["objects"].push_back({{"file", path_from(folder, input)}});
   if (const JsonOutput options = options_json(document.load); !options.empty()) scene["options"] = options;
-  scene["edits"] = edits_json(document.edits, folder);
+  SceneEdits edits = document.edits;
+  edits.camera = document.followed_camera;
+  scene["edits"] = edits_json(edits, folder);
   if (document.up) scene["up"] = {document.up->x + 0.0, document.up->y + 0.0, document.up->z + 0.0};  // no -0
   scene["camera"] = camera_json(document.camera);
   scene["render"] = settings_json(document.settings, folder);
@@ -83,6 +85,7 @@ std::optional<Document> read_saved_document(const Path& path, const LoadOptions&
   const auto saved_options = root.find("options");
   Document document{.load = saved_options ? read_load_options(*saved_options, options) : options,
                     .edits = read_edits(root.get("edits"), path.parent_path())};
+  document.followed_camera = std::exchange(document.edits.camera, {});
   if (const auto up = root.find("up")) document.up = read_up(*up);
   for (const JsonNode& object : root.get("objects").items()) {
     if (object.members().size() != 1 || !object.find("file")) return std::nullopt;
@@ -116,10 +119,12 @@ std::string sampling_key(const Document& document) {
 std::string history_key(const Document& document) {
   JsonOutput scene = scene_json(document, "");
   for (const char* key : {"eye", "target", "up", "orthographic_size"}) scene["camera"].erase(key);
+  scene["edits"].erase("camera");
   scene["render"].erase("size");
   scene["options"] = options_json(document.load);
   for (const char* key : {"frame", "at"}) scene["options"].erase(key);
-  return one_line(JsonOutput::array({scene["options"], scene["edits"], scene["camera"], scene["render"]}));
+  return one_line(
+      JsonOutput::array({scene["objects"], scene["options"], scene["edits"], scene["camera"], scene["render"]}));
 }
 
 }  // namespace sundog

@@ -12,8 +12,13 @@ struct Document {
   SceneEdits edits;
   Camera camera;
   RenderSettings settings;  ///< The size is the viewport's.
-  bool denoises = false;    ///< A way of looking at the image: it is neither saved nor undone.
-  std::optional<Vec3d> up;  ///< The world's. The camera's tilts as it orbits.
+  /// Ways of looking at the image, which are neither saved nor undone. A moving picture that is denoised gives way to
+  /// the true one as its samples come in.
+  bool denoises = false, denoises_motion = false;
+  std::optional<Vec3d> up;      ///< The world's. The camera's tilts as it orbits.
+  std::string followed_camera;  ///< It is saved among the edits, but counts as part of the camera's place.
+
+  Vec3d world_up() const { return normalize(up.value_or(Vec3d{0, 1, 0})); }
 };
 
 /// A scene file with which `sundog render` gives the viewer's image. Paths are relative to `folder`.

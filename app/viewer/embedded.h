@@ -1,13 +1,10 @@
-// Files that are built into the viewer.
+// Builds a file into the program.
 #pragma once
 
 #include <string_view>
 
-namespace sundog {
-
-std::string_view display_vertex_shader();
-std::string_view display_fragment_shader();
-/// DejaVu Sans, from the system that the viewer was built on.
-std::string_view interface_font();
-
-}  // namespace sundog
+/// Defines `std::string_view name()` for this source file, outside any namespace.
+#define SUNDOG_EMBED(name, path)                                                                    \
+  asm(".pushsection .rodata\n" #name "_begin:\n.incbin \"" path "\"\n" #name "_end:\n.popsection"); \
+  extern "C" const char name##_begin[], name##_end[];                                               \
+  static std::string_view name() { return {name##_begin, static_cast<size_t>(name##_end - name##_begin)}; }

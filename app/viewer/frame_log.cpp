@@ -26,11 +26,13 @@ std::string FrameLog::json(const std::string& device, bool uses_interop, int wid
                     {"first_frame_s", first_frame_seconds.value_or(0)},
                     {"moving_frames", moving.size()},
                     {"moving_frames_with_new_sample", std::ranges::count_if(moving, &FrameRecord::has_new_sample)},
+                    {"moving_frames_denoised", std::ranges::count_if(moving, &FrameRecord::is_denoised)},
                     {"frame_ms_median", percentile(&FrameRecord::milliseconds, 50)},
                     {"frame_ms_p95", percentile(&FrameRecord::milliseconds, 95)},
                     {"present_ms_median", percentile(&FrameRecord::present_milliseconds, 50)},
                     {"present_ms_p95", percentile(&FrameRecord::present_milliseconds, 95)},
                     {"scale_median", percentile(&FrameRecord::scale, 50)},
+                    {"scale_p5", percentile(&FrameRecord::scale, 5)},
                     {"scale_least", percentile(&FrameRecord::scale, 0)}});
 }
 

@@ -11,7 +11,7 @@ struct FrameRecord {
   float milliseconds = 0;          ///< From the start of the frame to the end of its swap.
   float present_milliseconds = 0;  ///< Tone mapping and drawing the image, before the swap.
   float scale = 1;                 ///< Of the image's width, against the viewport's.
-  bool is_moving = false, has_new_sample = false;
+  bool is_moving = false, has_new_sample = false, is_denoised = false;
 };
 
 struct FrameLog {

@@ -49,10 +49,11 @@ bool LiveDenoiser::render_guides(RenderSession& session, Camera camera, RenderSe
 }
 
 void LiveDenoiser::start(DeviceFrames image, RenderSession& session, const Camera& camera,
-                         const RenderSettings& settings, const std::function<bool()>& goes_on) {
+                         const RenderSettings& settings, float kept_share, const std::function<bool()>& goes_on) {
   if (!guides_.memory && !render_guides(session, camera, settings, goes_on)) return;
   started_samples_ = image.samples.front();
-  job_ = std::async(std::launch::async, [this, goes_on, image = std::move(image), guides = guides_] {
+  job_ = std::async(std::launch::async, [this, goes_on, kept_share, is_cut_out = settings.is_cut_out(),
+                                         image = std::move(image), guides = guides_] {
     const std::shared_ptr<void> at_end(nullptr, [this](void* /*nothing*/) {
       has_result_ = true;
       on_done_();
@@ -60,7 +61,7 @@ void LiveDenoiser::start(DeviceFrames image, RenderSession& session, const Camer
     if (!denoiser_) denoiser_ = std::make_unique<Denoiser>(device_, print_warning, Denoiser::Use::Preview);
     DeviceFrames with_guides = image;
     with_guides.passes = guides.passes;
-    return denoiser_->denoise(with_guides, false, goes_on) ? std::optional(image) : std::nullopt;
+    return denoiser_->denoise(with_guides, is_cut_out, goes_on, kept_share) ? std::optional(image) : std::nullopt;
   });
 }
 

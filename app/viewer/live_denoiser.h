@@ -21,7 +21,7 @@ class LiveDenoiser {
   bool wants(uint32_t samples, uint32_t target) const;
   /// Renders the guides here if it has none, and denoises elsewhere. Both end soon after `goes_on` returns false.
   void start(DeviceFrames image, RenderSession& session, const Camera& camera, const RenderSettings& settings,
-             const std::function<bool()>& goes_on);
+             float kept_share, const std::function<bool()>& goes_on);
 
   bool has_result() const { return has_result_; }
   /// Nothing unless one of this image is ready. Throws what denoising threw.

@@ -4,7 +4,10 @@
 #include <utility>
 
 #include "app/viewer/navigation.h"
+#include "core/read_log.h"
+#include "scene/lamps.h"
 #include "session/build_goal.h"
+#include "session/framing.h"
 
 namespace sundog {
 namespace {
@@ -23,10 +26,51 @@ std::vector<int64_t> timeline_of(const LoadedScene& loaded) {
   return frames;
 }
 
-void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<LoadStep>& step, Warnings& warnings) {
-  step = LoadStep::Building;
-  Scene edited = loaded.scene;
-  loaded.editor.apply(loaded.document.edits, edited, loaded.document.inputs.front(), warnings);
+void enter(LoadProgress::Step step, LoadProgress& progress) {
+  if (progress.is_cancelled) fail("the load was cancelled");
+  progress.step = step;
+}
+
+/// The lights of --light become lamps that can be moved.
+void make_studio_lights_editable(Scene& scene, SceneEdits& edits) {
+  const size_t count = std::exchange(scene.settings.lights, {}).size();
+  for (size_t i = 0; i < count; ++i) {
+    const Instance& instance = scene.instances[scene.instances.size() - count + i];
+    const Shape& shape = scene.objects[instance.object].shapes.front();
+    std::string name = "studio light";
+    for (int number = 2; edits.parts.contains(name); ++number) name = fmt::format("studio light {}", number);
+    edits.additions.push_back({name, Addition::Kind::Area});
+    edits.parts[name] = {
+        .placement =
+            Placement{{}, instance.to_world.origin, euler_degrees(instance.to_world), splat(shape.to_object.x.x)},
+        .emission = Glow::of(shape.appearance.emission.radiance.value)};
+  }
+  scene.instances.resize(scene.instances.size() - count);
+  scene.objects.resize(scene.objects.size() - count);
+  scene.materials.resize(scene.materials.size() - count);
+}
+
+/// Earlier releases saved numbers, which a change to an input would point at something else.
+void name_targets(const Assembly& assembly, SceneEdits& edits) {
+  const auto rename = [](auto& map, uint32_t index, const std::string& name) {
+    auto entry = map.extract(index);
+    if (entry) map.emplace(name, std::move(entry.mapped()));
+  };
+  for (const Part& part : assembly.parts.all()) {
+    if (part.kind == Part::Kind::Volume) rename(edits.volumes, part.index, part.name);
+    if (const Shape* const shape = only_shape(assembly.scene, part))
+      rename(edits.materials, shape->appearance.material, part.name);
+  }
+}
+
+void assemble(LoadedScene& loaded, LoadProgress& progress, Warnings& warnings) {
+  enter(LoadProgress::Step::Building, progress);
+  loaded.assembly =
+      std::make_shared<const Assembly>(loaded.scene, loaded.document.edits, loaded.document.inputs.front(), warnings);
+}
+
+void finish_loading(LoadedScene& loaded, StartingDevice& device, LoadProgress& progress, Warnings& warnings) {
+  const Scene edited = loaded.edited(*loaded.assembly, loaded.document, warnings);
   const auto flat =
       std::make_shared<const FlatScene>(edited, warnings, FlatRequest{build_goal(device.request(), edited.settings)});
   for (const Medium& medium : loaded.scene.media) {
@@ -34,34 +78,46 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, std::atomic<Loa
       loaded.values[medium.grid.get()] = measure_grid(*medium.grid, false).sample;
   }
   loaded.frames = timeline_of(loaded);
-  step = LoadStep::Uploading;
+  enter(LoadProgress::Step::Uploading, progress);
   loaded.on_device = std::make_shared<const DeviceScene>(flat, device.get());
   loaded.warnings = warnings.list();
 }
 
-/// The viewport's shape changes, and orbiting needs a pivot that is apart from the eye.
+}  // namespace
+
+Scene LoadedScene::edited(const Assembly& assembled, const Document& wanted, Warnings& notes) {
+  Scene whole = assembled.scene;
+  editor.apply(wanted.edits, assembled.parts, whole, wanted.inputs.front(), notes);
+  ground.reset();
+  if (wanted.settings.wants_ground)
+    ground = ground_under(whole, wanted.world_up()).at_level(wanted.settings.ground_level);
+  return whole;
+}
+
 Camera navigable(Camera camera, double scene_size) {
   camera.window.reset();
   if (camera.eye == camera.target) camera.target = camera.eye + camera_basis(camera).forward * scene_size;
   return camera;
 }
 
-}  // namespace
-
-std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevice& device,
-                                        std::atomic<LoadStep>& step) {
-  step = LoadStep::Reading;
+std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, SavedScenes saved_scenes, StartingDevice& device,
+                                        LoadProgress& progress) {
+  const ReadLog cancellable(progress.is_cancelled);
   auto loaded = std::make_shared<LoadedScene>();
   Warnings warnings;
   SceneRequest request = given;
   request.load.sequences = std::make_shared<Sequences>();
-  const std::optional<Document> saved =
-      given.inputs.size() == 1 ? read_saved_document(given.inputs[0], request.load) : std::nullopt;
+  const std::optional<Document> saved = given.inputs.size() == 1 && saved_scenes == SavedScenes::Reopened
+                                            ? read_saved_document(given.inputs[0], request.load)
+                                            : std::nullopt;
   if (saved) {
     request.inputs = saved->inputs;
     request.load = saved->load;
     loaded->saved_as = given.inputs[0];
   }
+  // Each object that a file names can then be arranged by itself.
+  if (ObjectOptions& object = request.load.object; !saved && !object.ids && (object.name + object.class_label).empty())
+    object.ids = IdLevel::Part;
   request.load.keeps_signs |= request.render.values().mode == RenderMode::Slice;
   Scene& scene = loaded->scene = load_inputs(request, warnings);
   if (const std::vector<int64_t> frames = request.load.sequences->all_frames();
@@ -91,7 +147,10 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevic
       document.edits.environment.turn_degrees += before.turn_degrees;
     }
   }
+  make_studio_lights_editable(scene, document.edits);
   RenderSettings& settings = document.settings;
+  settings.lights.clear();
+  settings.ground.reset();
   document.denoises = std::exchange(settings.denoises, false);
   // These are for files, and the viewer has no switch for them.
   settings.slice.is_flat = settings.is_transparent = false;
@@ -116,20 +175,29 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, StartingDevic
   document.up = loaded->axes.y;
   if (document.edits.environment.source == LightSource::Scene && document.edits.environment.turn_degrees == 0)
     document.edits.environment.axes = loaded->axes;
-  loaded->cameras = {{"As opened", document.camera}};
-  for (const auto& [name, camera] : scene.cameras) loaded->cameras.emplace_back(name, navigable(camera, loaded->size));
-  finish_loading(*loaded, device, step, warnings);
+  loaded->first_camera = document.camera;
+  for (const auto& [name, camera] : scene.cameras) {
+    const bool is_in_use = saved ? name == saved->followed_camera
+                                 : camera.eye == document.camera.eye && camera.target == document.camera.target &&
+                                       animation_seconds(scene.models) > 0;
+    if (is_in_use && request.camera.empty() && follow_camera(scene, name, document.camera))
+      document.followed_camera = name;
+  }
+  assemble(*loaded, progress, warnings);
+  name_targets(*loaded->assembly, document.edits);
+  loaded->assembly->pin_ground(document);
+  finish_loading(*loaded, device, progress, warnings);
   return loaded;
 }
 
-std::shared_ptr<LoadedScene> reload_scene(const Document& document, StartingDevice& device,
-                                          std::atomic<LoadStep>& step) {
-  step = LoadStep::Reading;
+std::shared_ptr<LoadedScene> reload_scene(const Document& document, StartingDevice& device, LoadProgress& progress) {
+  const ReadLog cancellable(progress.is_cancelled);
   auto loaded = std::make_shared<LoadedScene>();
   Warnings warnings;
   loaded->document = document;
   loaded->scene = load_inputs({.inputs = document.inputs, .load = document.load}, warnings);
-  finish_loading(*loaded, device, step, warnings);
+  assemble(*loaded, progress, warnings);
+  finish_loading(*loaded, device, progress, warnings);
   return loaded;
 }
 

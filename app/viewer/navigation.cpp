@@ -8,17 +8,17 @@ constexpr double degrees_per_drag = 180, dolly_factor = 0.85;
 double pivot_distance(const Camera& camera) { return length(camera.target - camera.eye); }
 double slope(const Camera& camera) { return std::tan(radians(camera.fov_degrees) / 2); }
 
-/// Across the shorter side, at the pivot.
-double view_size(const Camera& camera) {
-  return camera.orthographic_size > 0 ? camera.orthographic_size : 2 * slope(camera) * pivot_distance(camera);
-}
-
 void slide(Camera& camera, Vec3d offset) {
   camera.eye += offset;
   camera.target += offset;
 }
 
 }  // namespace
+
+double view_size(const Camera& camera, std::optional<Vec3d> point) {
+  const double depth = point ? dot(*point - camera.eye, camera_basis(camera).forward) : pivot_distance(camera);
+  return camera.orthographic_size > 0 ? camera.orthographic_size : 2 * slope(camera) * depth;
+}
 
 void orbit(Camera& camera, Vec3d pole, Vec2 drag) {
   const auto [right, up, forward] = camera_basis(camera);
@@ -59,6 +59,8 @@ void set_pivot(Camera& camera, Vec3d point) {
   camera.eye = point - forward * depth;
 }
 
+void pan_to(Camera& camera, Vec3d point) { slide(camera, point - camera.target); }
+
 void frame(Camera& camera, std::span<const Vec3d> points, double aspect) {
   if (points.empty()) return;
   frame_points(camera, points, aspect);
@@ -77,12 +79,18 @@ void set_orthographic(Camera& camera, bool is_on) {
   if (!is_on) camera.eye = camera.target - camera_basis(camera).forward * (size / (2 * slope(camera)));
 }
 
+Ray3d ray_through(const Camera& camera, Vec2 seen) {
+  const auto [right, up, forward] = camera_basis(camera);
+  const Vec3d across = right * seen.x + up * seen.y;
+  return camera.orthographic_size > 0 ? Ray3d{camera.eye + across * (camera.orthographic_size / 2), forward}
+                                      : Ray3d{camera.eye, forward + across * slope(camera)};
+}
+
 std::optional<Vec2> project(const Camera& camera, Vec3d point) {
   const auto [right, up, forward] = camera_basis(camera);
   const Vec3d offset = point - camera.eye;
   if (!(dot(offset, forward) > 0)) return std::nullopt;
-  const double scale =
-      camera.orthographic_size > 0 ? camera.orthographic_size / 2 : slope(camera) * dot(offset, forward);
+  const double scale = view_size(camera, point) / 2;
   return Vec2{static_cast<float>(dot(offset, right) / scale), static_cast<float>(dot(offset, up) / scale)};
 }
 

@@ -6,6 +6,9 @@
 
 namespace sundog {
 
+/// Across the shorter side, at the depth of a point, or else of the pivot.
+double view_size(const Camera& camera, std::optional<Vec3d> point = std::nullopt);
+
 // Drags are in shares of the viewport's shorter side, with y down.
 
 /// Turns about `pole` and about the camera's own right, so it passes over the poles without a flip.
@@ -18,6 +21,8 @@ void dolly(Camera& camera, double steps, double scene_size);
 void fly(Camera& camera, Vec3d way);
 /// Slides the camera so that it looks at the point.
 void set_pivot(Camera& camera, Vec3d point);
+/// The same for any point, which it keeps as far away as the pivot was.
+void pan_to(Camera& camera, Vec3d point);
 /// Keeps the direction of view.
 void frame(Camera& camera, std::span<const Vec3d> points, double aspect);
 /// Looks at the pivot from this side, in a space whose y is up and whose z is the front.
@@ -27,5 +32,12 @@ void set_orthographic(Camera& camera, bool is_on);
 
 /// Where a point is seen, from -1 to 1 across the shorter side with y up; nothing if it is behind the camera.
 std::optional<Vec2> project(const Camera& camera, Vec3d point);
+
+struct Ray3d {
+  Vec3d origin, direction;
+};
+
+/// The reverse. Its direction reaches a depth of 1.
+Ray3d ray_through(const Camera& camera, Vec2 seen);
 
 }  // namespace sundog

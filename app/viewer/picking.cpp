@@ -5,19 +5,22 @@
 
 namespace sundog {
 
-std::optional<Pick> pick(const DeviceScene& scene, const Camera& camera, const RenderSettings& settings, Vec2 pixel) {
+std::optional<Pick> pick(const DeviceScene& scene, const Assembly& assembly, const Camera& camera,
+                         const RenderSettings& settings, Vec2 pixel) {
   const FlatGeometry& geometry = scene.flat().geometry();
   const RenderView view{.scene = scene.host_view(), .mode = settings.mode};
   Ray ray = scene.camera_view(camera, settings.width, settings.height).generate_ray(pixel, {});
   Hit hit = traverse<Query::Closest>(view.scene.surfaces, ray, {from_camera});
-  Selection selection;
+  const Part* part = nullptr;
   if (hit.found()) {
     const BvhView& bvh = view.scene.surfaces;
     const ShapeOrigin& origin = geometry.shape_origins[bvh.leaves[hit.leaf].owner() + bvh.owner_offset(hit.instance)];
-    selection = {origin.object, origin.shape};
+    part = assembly.parts.find(Part::Kind::Shape,
+                               hit.instance == no_index ? origin.instance : bvh.instances[hit.instance].label,
+                               origin.shape);
   }
   trace_isosurfaces<Query::Closest>(view, ray, hit);
-  if (is_on_isosurface(hit)) selection = {.medium = hit.instance};
+  if (is_on_isosurface(hit)) part = assembly.parts.find(Part::Kind::Volume, hit.instance);
   ray.t_max = hit.t;
   for (uint32_t index = 0; index < view.scene.media.size; ++index) {
     const MediumView& medium = view.scene.media[index];
@@ -26,24 +29,10 @@ std::optional<Pick> pick(const DeviceScene& scene, const Camera& camera, const R
     const float column = std::numbers::ln2_v<float> / max_component(medium.properties.extinction);
     if (!march.reach(medium, column)) continue;
     ray.t_max = march.distance_of(medium, column);
-    selection = {.medium = index};
+    part = assembly.parts.find(Part::Kind::Volume, index);
   }
-  if (selection == Selection{}) return std::nullopt;
-  return Pick{selection, ray.at(ray.t_max).as<double>() + geometry.origin};
-}
-
-std::vector<Vec3d> outline_of(const Scene& scene, const Selection& selection) {
-  Scene part;
-  if (selection.is_volume()) {
-    part.media = {scene.media[selection.medium]};
-    part.media[0].is_free = true;
-  } else if (selection.is_shape()) {
-    part.objects = {{{scene.objects[selection.object].shapes[selection.shape]}}};
-    for (const Instance& instance : scene.instances) {
-      if (instance.object == selection.object) part.instances.push_back({0, instance.to_world});
-    }
-  }
-  return outline_points(selection == Selection{} ? scene : part);
+  if (part == nullptr) return std::nullopt;
+  return Pick{part->name, ray.at(ray.t_max).as<double>() + geometry.origin};
 }
 
 }  // namespace sundog

@@ -1,25 +1,26 @@
 #include "app/viewer/render_thread.h"
 
+#include "formats/image/backdrop.h"
+
 namespace sundog {
 namespace {
 
-// Seconds. A GPU leaves most of a 60th for the display; a CPU aims at 20 frames a second.
-constexpr double gpu_frame_time = 0.0065, cpu_frame_time = 0.04, refining_time = 0.025;
+// Seconds. A CPU aims at 20 frames a second.
+constexpr double cpu_frame_time = 0.04, refining_time = 0.025;
 /// A reduced image waits so long for the next move before the full one starts.
 constexpr double settling_time = 0.1;
 constexpr double showing_time = 0.02;
 /// The camera rests so long before the denoiser starts.
 constexpr double resting_time = 0.2;
-/// Sizes change in these steps, so that the picture does not flicker between two.
-constexpr double scale_step = 1.0 / 16;
 
 std::chrono::duration<double> span_of(double seconds) { return std::chrono::duration<double>(seconds); }
 
 }  // namespace
 
-RenderThread::RenderThread(const Device& device, std::function<void()> wake)
+RenderThread::RenderThread(const Device& device, std::function<void()> wake, double answer_seconds)
     : wake_(std::move(wake)),
       session_(device),
+      motion_scale_(device.is_gpu() ? answer_seconds : cpu_frame_time, device.is_gpu() ? 1 : 0),
       denoiser_(device,
                 [this] {
                   const std::scoped_lock lock(mutex_);
@@ -37,16 +38,20 @@ RenderThread::~RenderThread() {
   thread_.join();
 }
 
-uint64_t RenderThread::submit(const std::shared_ptr<LoadedScene>& scene, const Document& document) {
-  Request next{scene, document, edits_key(document), sampling_key(document)};
+uint64_t RenderThread::submit(const std::shared_ptr<LoadedScene>& scene,
+                              const std::shared_ptr<const Assembly>& assembly, const Document& document) {
+  Request next{scene, assembly, document, edits_key(document), sampling_key(document)};
   next.document.denoises &= !is_flat(document.settings.mode);
+  next.document.denoises_motion &= !is_flat(document.settings.mode);
   const std::scoped_lock lock(mutex_);
-  const bool switches = denoises_.exchange(next.document.denoises) != next.document.denoises;
+  denoises_ = next.may_denoise();
+  const bool switches = next.document.denoises != request_.document.denoises ||
+                        next.document.denoises_motion != request_.document.denoises_motion;
   has_followed_denoiser_ &= !switches;
   // A lower target may be passed already, by the samples that are done or the batch that runs, which at most doubles
   // them.
-  const bool restarts = scene != request_.scene || next.edits != request_.edits || next.sampling != request_.sampling ||
-                        (switches && !error_.empty()) ||
+  const bool restarts = assembly != request_.assembly || next.edits != request_.edits ||
+                        next.sampling != request_.sampling || (switches && !error_.empty()) ||
                         (document.settings.samples < request_.document.settings.samples &&
                          document.settings.samples <= 2 * samples_done_ + 1);
   if (!restarts && !switches && document.settings.samples == request_.document.settings.samples) return request_.number;
@@ -96,7 +101,7 @@ void RenderThread::run() {
     const Request request = request_;
     const bool is_new = answered_ != request.number;
     const bool needs_samples = samples_done_ < request.document.settings.samples;
-    has_followed_denoiser_ = !is_new || !request.document.denoises;
+    has_followed_denoiser_ = !is_new || !request.may_denoise();
     std::string error;
     lock.unlock();
     try {
@@ -128,28 +133,37 @@ void RenderThread::apply_edits(const Request& request) {
   if (request.scene != scene_) {
     applied_edits_ = edits_key(request.scene->document);
     scene_ = request.scene;
+    assembly_ = scene_->assembly;
     session_.commit(scene_->on_device);
   }
-  if (request.edits == applied_edits_) return;
+  if (request.edits == applied_edits_ && request.assembly == assembly_) return;
+  applied_edits_.clear();  // the ground may change even if the rest fails
   Warnings repeated;
-  Scene edited = scene_->scene;
-  scene_->editor.apply(request.document.edits, edited, "", repeated);
-  session_.commit(edited, repeated);
+  session_.commit(scene_->edited(*request.assembly, request.document, repeated), repeated);
   scene_->on_device = session_.scene();
+  assembly_ = request.assembly;
   applied_edits_ = request.edits;
 }
 
 void RenderThread::start_image(const Request& request, double scale) {
   started_ = request.document.settings;
-  Camera camera = request.document.camera;
+  started_.ground = scene_->ground;
+  if (started_.background.file == backdrop_.file && backdrop_.plate) started_.background.plate = backdrop_.plate;
+  load_backdrop(started_);
+  backdrop_ = started_.background;
+  started_camera_ = request.document.camera;
   is_reduced_ = scale < 1;
   if (is_reduced_) {
-    camera.window = camera.window_for(started_.width, started_.height);
+    started_camera_.window = started_camera_.window_for(started_.width, started_.height);
     started_.width = max(static_cast<int>(started_.width * scale), 1);
     started_.height = max(static_cast<int>(started_.height * scale), 1);
   }
   started_.samples = max_samples;  // so that the queues are sized once
-  session_.restart(camera, started_, Learning::Kept);
+  session_.restart(started_camera_, started_, Learning::Kept);
+}
+
+bool RenderThread::denoises_motion(const Request& request) {
+  return request.document.denoises_motion && motion_denoiser_.is_ready(session_.device());
 }
 
 void RenderThread::answer(const Request& request) {
@@ -157,20 +171,20 @@ void RenderThread::answer(const Request& request) {
   since_answer_ = {};
   apply_edits(request);
   const RenderSettings& settings = request.document.settings;
-  const double budget = session_.device().is_gpu() ? gpu_frame_time : cpu_frame_time;
-  const double affordable = first_sample_cost_ > 0
-                                ? std::sqrt(budget / (first_sample_cost_ * settings.width * settings.height))
-                            : session_.device().is_gpu() ? 1
-                                                         : 0;
-  start_image(request, clamp(std::floor(affordable / scale_step) * scale_step, scale_step, 1.0));
+  start_image(request, motion_scale_.choose(static_cast<double>(settings.width) * settings.height));
   session_.refine(1);
-  const RenderFigures& figures = session_.figures();
-  const double cost = figures.sampling_seconds / static_cast<double>(figures.paths);
-  first_sample_cost_ =
-      first_sample_cost_ > 0 && cost > first_sample_cost_ / 2 ? std::lerp(first_sample_cost_, cost, 0.25) : cost;
-  later_sample_cost_ = cost;
+  const RenderFigures figures = session_.figures();
+  const auto pixels = static_cast<double>(figures.paths);
+  sample_cost_ = figures.sampling_seconds / pixels;
   rays_per_second_ = static_cast<double>(figures.rays) / figures.sampling_seconds;
-  publish(request);
+  std::optional<DeviceFrames> denoised;
+  if (denoises_motion(request)) {
+    const Stopwatch stopwatch;
+    motion_denoiser_.denoise(denoised.emplace(session_.develop()), session_, started_camera_, started_);
+    if (std::exchange(denoised_pixels_, figures.paths) == figures.paths) denoising_cost_ = stopwatch.seconds() / pixels;
+  }
+  motion_scale_.note(figures.sampling_seconds + (denoised ? denoising_cost_ * pixels : 0), pixels);
+  publish(request, denoised);
 }
 
 void RenderThread::refine(const Request& request) {
@@ -179,12 +193,12 @@ void RenderThread::refine(const Request& request) {
   const auto pixels = static_cast<double>(film.pixels());
   const uint64_t paths = film.paths(), rays = film.rays(), done = film.samples();
   const auto more =
-      static_cast<uint64_t>(clamp(refining_time / (later_sample_cost_ * pixels), 1.0, static_cast<double>(done + 1)));
+      static_cast<uint64_t>(clamp(refining_time / (sample_cost_ * pixels), 1.0, static_cast<double>(done + 1)));
   const Stopwatch stopwatch;
   session_.refine(static_cast<uint32_t>(min<uint64_t>(done + more, request.document.settings.samples)),
                   [&](double /*share*/) { return latest_ == request.number; });
   if (latest_ != request.number || film.paths() == paths) return;
-  later_sample_cost_ = stopwatch.seconds() / static_cast<double>(film.paths() - paths);
+  sample_cost_ = stopwatch.seconds() / static_cast<double>(film.paths() - paths);
   rays_per_second_ = static_cast<double>(film.rays() - rays) / stopwatch.seconds();
   if (!shows_denoised_) publish(request);
 }
@@ -193,16 +207,16 @@ void RenderThread::refine(const Request& request) {
 void RenderThread::follow_denoiser(const Request& request) {
   const std::optional<DeviceFrames> denoised = denoiser_.take();
   if (latest_ != request.number) return;
-  if (!request.document.denoises) {
+  const uint32_t samples = session_.film().samples(), target = request.document.settings.samples;
+  if (!request.document.denoises && !(samples < target && denoises_motion(request))) {
     denoiser_.restart();
     if (shows_denoised_) publish(request);
     return;
   }
   if (denoised) publish(request, denoised);
-  const uint32_t samples = session_.film().samples();
-  const uint32_t target = request.document.settings.samples;
   if (!denoiser_.wants(samples, target) || (samples < target && since_answer_.seconds() < resting_time)) return;
   denoiser_.start(session_.develop(), session_, request.document.camera, started_,
+                  request.document.denoises ? 0 : static_cast<float>(samples) / static_cast<float>(target),
                   [this, number = request.number] { return latest_ == number && denoises_; });
 }
 
@@ -217,6 +231,8 @@ void RenderThread::publish(const Request& request, const std::optional<DeviceFra
                      .device_bytes = session_.device_bytes() + 2 * image.memory->bytes(),
                      .nonfinite_samples = session_.figures().nonfinite_samples,
                      .scene = session_.scene(),
+                     .assembly = assembly_,
+                     .ground = started_.ground,
                      .is_denoised = shows_denoised_,
                      .shown = image.display(started_, any_glows(session_.scene()->flat().media()))};
   const std::scoped_lock lock(frame_mutex_);

@@ -6,6 +6,8 @@
 
 #include "app/viewer/live_denoiser.h"
 #include "app/viewer/loader.h"
+#include "app/viewer/motion_denoiser.h"
+#include "app/viewer/motion_scale.h"
 #include "core/stopwatch.h"
 #include "shaders/tone_map.h"
 
@@ -22,20 +24,23 @@ struct RenderedFrame {
   size_t device_bytes = 0;
   uint64_t nonfinite_samples = 0;
   std::shared_ptr<const DeviceScene> scene;
+  std::shared_ptr<const Assembly> assembly;  ///< That the scene was made from.
+  std::optional<Ground> ground;
   bool is_denoised = false;
   DisplaySource shown;  ///< Of `image`.
 };
 
 class RenderThread {
  public:
-  /// `wake` is called from the thread after each new frame or error.
-  RenderThread(const Device& device, std::function<void()> wake);
+  /// `wake` is called from the thread after each new frame or error. A GPU has `answer_seconds` for a moving picture.
+  RenderThread(const Device& device, std::function<void()> wake, double answer_seconds);
   RenderThread(const RenderThread&) = delete;
   RenderThread& operator=(const RenderThread&) = delete;
   ~RenderThread();
 
   /// Returns the number of the request, which stays the same unless the image has to start again.
-  uint64_t submit(const std::shared_ptr<LoadedScene>& scene, const Document& document);
+  uint64_t submit(const std::shared_ptr<LoadedScene>& scene, const std::shared_ptr<const Assembly>& assembly,
+                  const Document& document);
   /// Waits, up to so long, for the first frame of the last request.
   void await_answer(double seconds);
   /// Lets the thread go on. It holds back after a first frame, so that the display has the GPU to itself.
@@ -49,9 +54,12 @@ class RenderThread {
  private:
   struct Request {
     std::shared_ptr<LoadedScene> scene;
+    std::shared_ptr<const Assembly> assembly;
     Document document;
     std::string edits, sampling;
     uint64_t number = 0;
+
+    bool may_denoise() const { return document.denoises || document.denoises_motion; }
   };
 
   void run();
@@ -60,6 +68,7 @@ class RenderThread {
   void refine(const Request& request);
   void apply_edits(const Request& request);
   void start_image(const Request& request, double scale);
+  bool denoises_motion(const Request& request);
   void follow_denoiser(const Request& request);
   /// Shows the samples so far, or `denoised` in their place.
   void publish(const Request& request, const std::optional<DeviceFrames>& denoised = std::nullopt);
@@ -83,13 +92,19 @@ class RenderThread {
   // The thread's own.
   RenderSession session_;
   std::shared_ptr<LoadedScene> scene_;
+  std::shared_ptr<const Assembly> assembly_;
   std::string applied_edits_;
+  Camera started_camera_;
   RenderSettings started_;
+  Background backdrop_;  ///< The last, whose file is read again only for another size.
   bool is_reduced_ = false;
-  double first_sample_cost_ = 0, later_sample_cost_ = 0;  ///< Seconds a path.
+  MotionScale motion_scale_;
+  double sample_cost_ = 0, denoising_cost_ = 0;  ///< Seconds a path, and a pixel.
+  size_t denoised_pixels_ = 0;
   double rays_per_second_ = 0;
   Stopwatch since_answer_;
   bool shows_denoised_ = false;
+  MotionDenoiser motion_denoiser_;
   LiveDenoiser denoiser_;
   std::thread thread_;
 };

@@ -6,7 +6,9 @@
 #include "app/messages.h"
 #include "app/viewer/navigation.h"
 #include "core/planned_outputs.h"
+#include "formats/image/backdrop.h"
 #include "formats/scene_file/scene_file_parts.h"
+#include "scene/arrangement.h"
 #include "session/output/files.h"
 #include "session/output/metadata.h"
 
@@ -18,22 +20,63 @@ constexpr double longest_skip_seconds = 0.5;
 
 }  // namespace
 
-ViewerState::ViewerState(const SceneOptions& options, std::function<void()> wake)
-    : options_(options), wake_(std::move(wake)), starting_device_(options_) {
-  start_load([this] { return open_scene(options_.request, starting_device_, load_step_); }, true);
+ViewerState::ViewerState(SceneOptions options, ViewerSetup setup)
+    : options_(std::move(options)), setup_(std::move(setup)), starting_device_(options_) {
+  start_load(
+      [this](LoadProgress& progress) {
+        return open_scene(options_.request, setup_.saved_scenes, starting_device_, progress);
+      },
+      true);
 }
 
-void ViewerState::start_load(std::function<std::shared_ptr<LoadedScene>()> load, bool is_new_scene) {
+void ViewerState::start_load(std::function<std::shared_ptr<LoadedScene>(LoadProgress&)> load, bool is_new_scene) {
   is_new_scene_ = is_new_scene;
   load_watch_ = {};
-  loading_ = std::async(std::launch::async, std::move(load));
+  progress_ = std::make_shared<LoadProgress>();
+  loading_ = std::async(std::launch::async, [load = std::move(load), progress = progress_] { return load(*progress); });
 }
 
 void ViewerState::open(const std::vector<std::string>& inputs) { waiting_inputs_ = inputs; }
 
+void ViewerState::add(const std::vector<std::string>& inputs) {
+  document.inputs.insert(document.inputs.end(), inputs.begin(), inputs.end());
+  selects_last_input_ = true;
+}
+
+void ViewerState::replace_input(const std::string& old, const std::string& replacement) {
+  const bool was_saved = !has_unsaved_edits();
+  for (Document* known : {&document, &committed_, &renderable_}) std::ranges::replace(known->inputs, old, replacement);
+  for (std::vector<Document>* history : {&undo_, &redo_}) {
+    for (Document& step : *history) std::ranges::replace(step.inputs, old, replacement);
+  }
+  if (was_saved) saved_key_ = history_key(document);
+  sequences_ = std::make_shared<Sequences>();
+  files_read_.clear();
+}
+
+void ViewerState::cancel_load() {
+  waiting_inputs_.clear();
+  if (!is_loading()) return;
+  progress_->is_cancelled = true;
+  cancelled_.push_back(std::move(loading_));
+  is_playing = false;
+  notice = "The load was cancelled";
+  if (is_new_scene_) return;
+  sequences_ = std::make_shared<Sequences>();
+  keep_shown_inputs();
+}
+
+/// The document goes back to what is shown, so that it can be saved.
+void ViewerState::keep_shown_inputs() {
+  document.inputs = scene_->document.inputs;
+  document.load = scene_->document.load;
+  tried_key_ = loading_key(document);
+  selects_last_input_ = false;
+}
+
 std::string_view ViewerState::load_step() const {
   constexpr std::string_view names[] = {"Reading", "Building", "Uploading"};
-  return names[static_cast<size_t>(load_step_.load())];
+  return names[static_cast<size_t>(progress_->step.load())];
 }
 
 bool ViewerState::attempt(const std::function<void()>& work) {
@@ -53,13 +96,17 @@ void ViewerState::take_load() {
   std::shared_ptr<LoadedScene> loaded;
   if (!attempt([&] { loaded = loading_.get(); })) {
     if (!scene_ || is_new_scene_) return;
-    // The document goes back to what is shown, so that it can be saved.
     if (loading_frame_ != scene_->document.load.frame && frames_.size() > 1) std::erase(frames_, loading_frame_);
-    document.load = scene_->document.load;
-    tried_key_ = loading_key(document);
-    return;
+    return keep_shown_inputs();
   }
+  if (!device_)
+    render_thread_ =
+        std::make_unique<RenderThread>(device_.emplace(starting_device_.get()), setup_.wake, setup_.answer_seconds);
   if (is_new_scene_) {
+    loaded->document.denoises_motion =
+        scene_ ? document.denoises_motion : setup_.denoises_motion.value_or(device()->is_gpu());
+    sequences_ = loaded->document.load.sequences;
+    selection.clear();
     renderable_ = committed_ = document = loaded->document;
     frames_ = loaded->frames;
     saved_key_ = history_key(document);
@@ -75,20 +122,33 @@ void ViewerState::take_load() {
     if (loaded->frames != scene_->frames) frames_ = loaded->frames;
     loaded->axes = scene_->axes;
     loaded->size = scene_->size;
-    loaded->cameras = scene_->cameras;
+    loaded->first_camera = scene_->first_camera;
+    follow_camera(loaded->scene, document.followed_camera, document.camera);
+    if (const size_t inputs = loaded->document.inputs.size(); inputs > scene_->document.inputs.size()) {
+      print_warnings(loaded->warnings);
+      if (const PartTree& parts = loaded->assembly->parts;
+          std::exchange(selects_last_input_, false) && inputs <= parts.roots().size())
+        selection = parts[parts.roots()[inputs - 1]].name;
+    }
   }
   if (is_new_scene_) files_read_.clear();
   files_read_.insert(loaded->scene.files.begin(), loaded->scene.files.end());
   scene_ = std::move(loaded);
-  select(!is_new_scene_ && exists(selection_) ? selection_ : Selection{});
-  if (!render_thread_) render_thread_ = std::make_unique<RenderThread>(device_.emplace(starting_device_.get()), wake_);
+  assembly_ = scene_->assembly;
+  boxed_part_.reset();
 }
 
-bool ViewerState::exists(const Selection& selection) const {
-  const Scene& scene = scene_->scene;
-  return selection.is_volume() ? selection.medium < scene.media.size() && scene.media[selection.medium].grid
-                               : selection.object < scene.objects.size() &&
-                                     selection.shape < scene.objects[selection.object].shapes.size();
+/// Fills in what a scene file would otherwise leave to be chosen when it is rendered.
+void ViewerState::complete_document() {
+  std::erase_if(document.edits.parts, [](const auto& entry) { return entry.second.empty(); });  // panels leave these
+  if (!assembly_->suits(document.edits)) {
+    Warnings repeated;
+    assembly_ = std::make_shared<const Assembly>(scene_->scene, document.edits, "", repeated);
+  }
+  attempt([this] { assembly_->pin_ground(document); });
+  EnvironmentEdit& light = document.edits.environment;
+  if (light.source == LightSource::Scene && !assembly_->scene.environment && assembly_->scene.needs_environment())
+    light.source = LightSource::Softbox;
 }
 
 /// An edit that cannot be rendered is taken back.
@@ -127,7 +187,17 @@ void ViewerState::play() {
 }
 
 void ViewerState::update(int width, int height, bool is_editing) {
-  if (is_loading() && loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) take_load();
+  if (Camera followed = document.camera;
+      scene_ && follow_camera(scene_->scene, document.followed_camera, followed) &&
+      !(followed.eye == document.camera.eye && followed.target == document.camera.target &&
+        followed.fov_degrees == document.camera.fov_degrees &&
+        followed.orthographic_size == document.camera.orthographic_size))
+    document.followed_camera.clear();
+  const auto has_ended = [](const Load& load) {
+    return load.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  };
+  std::erase_if(cancelled_, has_ended);
+  if (is_loading() && has_ended(loading_)) take_load();
   if (!is_loading() && !waiting_inputs_.empty()) {
     const Overrides<RenderSettings>& first = options_.request.render;
     SceneRequest request{.inputs = std::exchange(waiting_inputs_, {}),
@@ -135,24 +205,37 @@ void ViewerState::update(int width, int height, bool is_editing) {
                          .render = first.only({"spp", "max-depth", "ground", "denoise"})};
     request.render.set("size", fmt::format("{}x{}", max(width, 1), max(height, 1)));
     if (scene_) request.render.set("denoise", fmt::format("{}", document.denoises));
-    start_load([this, request] { return open_scene(request, starting_device_, load_step_); }, true);
+    start_load(
+        [this, request](LoadProgress& progress) {
+          return open_scene(request, SavedScenes::Reopened, starting_device_, progress);
+        },
+        true);
   }
   if (!scene_) return;
   render_thread_->set_paused(width <= 0 || height <= 0);
   if (width <= 0 || height <= 0) return;
   document.settings.width = width;
   document.settings.height = height;
+  complete_document();
   document.load.keeps_signs |= document.settings.mode == RenderMode::Slice && !scene_->scene.grids.empty();
-  request_ = render_thread_->submit(scene_, document);
+  const bool denoises_motion = document.denoises_motion;
+  document.denoises_motion &= !pending_image_;  // a file gets the true image
+  request_ = render_thread_->submit(scene_, assembly_, document);
+  document.denoises_motion = denoises_motion;
   follow_renderer();
   write_pending_image();
   play();
   if (!is_loading() && loading_key(document) != tried_key_) {
     tried_key_ = loading_key(document);
     loading_frame_ = document.load.frame;
-    start_load([this, wanted = document] { return reload_scene(wanted, starting_device_, load_step_); }, false);
+    document.load.sequences = sequences_;
+    start_load(
+        [this, wanted = document](LoadProgress& progress) { return reload_scene(wanted, starting_device_, progress); },
+        false);
   }
-  if (!is_editing && history_key(document) != history_key(committed_)) {
+  // An input that is being added is a step only once it has loaded.
+  if (!is_editing && (document.inputs == committed_.inputs || !is_loading()) &&
+      history_key(document) != history_key(committed_)) {
     if (undo_.size() == max_undo_steps) undo_.erase(undo_.begin());
     undo_.push_back(std::exchange(committed_, document));
     redo_.clear();
@@ -164,7 +247,7 @@ bool ViewerState::shows_document() const {
          frame_.is_denoised == (document.denoises && !is_flat(document.settings.mode));
 }
 
-void ViewerState::switch_denoiser(bool is_on) { document.denoises = is_on && attempt(require_denoiser); }
+void ViewerState::switch_denoiser(bool& which, bool is_on) { which = is_on && attempt(require_denoiser); }
 
 bool ViewerState::is_converged() const {
   return scene_ && !is_loading() && waiting_inputs_.empty() && shows_document() &&
@@ -177,10 +260,13 @@ void ViewerState::restore(const Document& other) {
   document.camera.target = now.camera.target;
   document.camera.up = now.camera.up;
   document.camera.orthographic_size = now.camera.orthographic_size;
+  document.followed_camera = now.followed_camera;
   document.denoises = now.denoises;
+  document.denoises_motion = now.denoises_motion;
   document.load.frame = now.load.frame;
   document.load.model.seconds = now.load.model.seconds;
   committed_ = document;
+  boxed_part_.reset();
 }
 
 void ViewerState::undo() {
@@ -201,6 +287,7 @@ void ViewerState::require_spared_by(const Path& output) const {
   const PlannedOutputs outputs{output};
   outputs.require_all_spared(files_read_);
   outputs.require_spared(document.edits.environment.file);
+  outputs.require_spared(document.settings.background.file);
 }
 
 bool ViewerState::save_scene(const Path& path) {
@@ -211,11 +298,13 @@ bool ViewerState::save_scene(const Path& path) {
     write_file(path, scene_file_text(document, path.parent_path()));
     saved_key_ = history_key(document);
     scene_path_ = path;
+    saved_inputs.insert(document.inputs.begin(), document.inputs.end());
     notice = "Saved " + path.string();
   });
 }
 
-void ViewerState::save_image(const Path& path) {
+void ViewerState::save_image(const Path& path, const std::function<void()>& then) {
+  after_image_ = then;
   pending_image_ = path;
   notice = "Saving " + path.string();
 }
@@ -231,36 +320,56 @@ void ViewerState::write_pending_image() {
     Finishing finishing{.settings = document.settings,
                         .color_bar = color_bar_to_draw(path, saved.scene->flat().media(), document.settings, warnings)};
     finishing.settings.samples = saved.samples;
+    finishing.settings.ground = saved.ground;
+    load_backdrop(finishing.settings);
     finishing.metadata = describe_render(finishing.settings, document.camera, document.inputs);
     if (saved.is_denoised) finishing.metadata.emplace_back("sundog:denoiser", "Open Image Denoise, as a preview");
     finish_image(path, saved.image, finishing, nullptr);
     print_warnings(warnings);
     notice = fmt::format("Saved {}, at {} of {} samples", path.string(), saved.samples, document.settings.samples);
+    if (after_image_) after_image_();
   });
 }
 
 std::optional<Pick> ViewerState::pick_at(Vec2 pixel) const {
-  // The frame may be of the scene before.
-  const auto found = frame_.scene ? pick(*frame_.scene, document.camera, document.settings, pixel) : std::nullopt;
-  return found && exists(found->selection) ? found : std::nullopt;
+  return frame_.scene ? pick(*frame_.scene, *frame_.assembly, document.camera, document.settings, pixel) : std::nullopt;
 }
 
-void ViewerState::select(const Selection& selection) {
-  selection_ = selection;
-  selection_bounds_ = {};
-  if (selection_ == Selection{}) return;
-  for (const Vec3d& point : outline_of(scene_->scene, selection_)) selection_bounds_.grow(point);
+const Boxd& ViewerState::selection_box() const {
+  const Part* const part = selected();
+  if (part != nullptr && boxed_part_ == selection) return selection_box_;
+  boxed_part_ = part != nullptr ? std::optional(selection) : std::nullopt;
+  selection_box_ = {};
+  if (part == nullptr) return selection_box_;
+  for (const Vec3d& point : outline_of(*part, assembly_->parts, assembly_->scene, document.edits))
+    selection_box_.grow(point);
+  return selection_box_;
 }
 
 void ViewerState::frame_selection() {
-  if (scene_)
-    sundog::frame(document.camera, outline_of(scene_->scene, selection_),
-                  static_cast<double>(document.settings.width) / document.settings.height);
+  if (!scene_) return;
+  const PartTree& parts = assembly_->parts;
+  std::vector<Vec3d> points;
+  const auto take = [&](const Part& part) {
+    const Transform to_world = placement_below(nullptr, part, parts, document.edits);
+    for (const Vec3d& point : outline_of(part, parts, assembly_->scene, document.edits))
+      points.push_back(to_world.point(point));
+  };
+  if (const Part* const part = selected() != nullptr ? selected() : parts.find(document.edits.isolated)) {
+    take(*part);
+  } else {
+    for (const uint32_t root : parts.roots()) {
+      if (!assembly_->is_lamp(parts[root]) && !is_removed(parts[root], parts, document.edits)) take(parts[root]);
+    }
+  }
+  if (points.size() == 1) return pan_to(document.camera, points.front());
+  sundog::frame(document.camera, points, static_cast<double>(document.settings.width) / document.settings.height);
 }
 
-void ViewerState::choose_camera(const Camera& camera) {
+void ViewerState::choose_camera(const Camera& camera, const std::string& name) {
+  document.followed_camera = is_animated() ? name : "";
   // A saved scene traces its camera's medium from the last input's, so that one stays.
-  const Camera before = std::exchange(document.camera, camera);
+  const Camera before = std::exchange(document.camera, navigable(camera, scene_->size));
   document.camera.medium = before.medium;
   document.camera.medium_anchor = before.medium_anchor;
 }
@@ -269,9 +378,9 @@ void ViewerState::choose_content(std::string& choice, const std::string& chosen)
   if (std::exchange(choice, chosen) != chosen) document.edits.materials.clear();
 }
 
-Medium ViewerState::edited_medium(uint32_t index) const {
-  Medium medium = scene_->scene.media.at(index);
-  if (const auto edit = document.edits.volumes.find(index); edit != document.edits.volumes.end())
+Medium ViewerState::edited_medium(const Part& volume) const {
+  Medium medium = assembly_->scene.media.at(volume.index);
+  if (const auto edit = document.edits.volumes.find(volume.name); edit != document.edits.volumes.end())
     edit->second.apply(medium);
   return medium;
 }

@@ -11,12 +11,14 @@ struct Runner {
     return !options.asks_for_file && can_open_viewer() ? (*this)(ViewOptions{}) : run_render(options);
   }
   ExitStatus operator()(const ViewOptions& /*options*/) const {
-    hand_over_to_viewer(argv, "`sundog render INPUT -o out.png`");
+    hand_over_to_viewer(argv,
+                        "`sundog serve INPUT`, the same viewer in a browser, or `sundog render INPUT -o out.png`");
   }
   ExitStatus operator()(const SoakOptions& options) const {
     if (options.has_window) hand_over_to_viewer(argv, "A soak without --window");
     return run_soak(options);
   }
+  ExitStatus operator()(const ServeOptions& options) const { return run_serve(options); }
   ExitStatus operator()(const BatchOptions& options) const { return run_batch(options); }
   ExitStatus operator()(const MergeOptions& options) const { return run_merge(options); }
   ExitStatus operator()(const ConvertOptions& options) const { return run_convert(options); }

@@ -7,18 +7,6 @@
 #include "app/viewer/interface/widgets.h"
 
 namespace sundog {
-namespace {
-
-bool edit_name(std::string& name) {
-  std::array<char, 4096> buffer{};
-  name.copy(buffer.data(), buffer.size() - 1);
-  const bool is_entered = ImGui::InputText("##name", buffer.data(), buffer.size(),
-                                           ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
-  name = buffer.data();
-  return is_entered;
-}
-
-}  // namespace
 
 void FileDialog::open(Request request) {
   request_ = std::move(request);
@@ -87,12 +75,12 @@ void FileDialog::draw() {
   if (next_folder) enter(*next_folder);
   if (std::exchange(needs_focus_, false)) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(-FLT_MIN);
-  is_accepted |= edit_name(name_);
+  is_accepted |= ui::edit_text("##name", "", name_);
   const bool replaces = !name_.empty() && (confirmed_path_ == folder_ / name_ ||
                                            confirmed_path_ == folder_ / (name_ + request_.extensions.front()));
   is_accepted |= ImGui::Button(replaces ? "Replace" : request_.action.c_str(), {ui::em(6), 0});
   ImGui::SameLine();
-  if (ImGui::Button("Cancel", {ui::em(6), 0}) || ui::is_pressed(GLFW_KEY_ESCAPE, true)) ImGui::CloseCurrentPopup();
+  if (ImGui::Button("Cancel", {ui::em(6), 0}) || ui::is_pressed(keys::escape, true)) ImGui::CloseCurrentPopup();
   ImGui::SameLine();
   ui::wrapped(replaces              ? "That file exists."
               : request_.overwrites ? ""

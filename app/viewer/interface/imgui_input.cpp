@@ -15,25 +15,25 @@ constexpr ImGuiKey keypad_enter = ImGuiKey_KeypadEnter;
 #endif
 
 /// Those that ImGui's own widgets use.
-constexpr std::pair<ImGuiKey, int> editing_keys[] = {{ImGuiKey_Tab, GLFW_KEY_TAB},
-                                                     {ImGuiKey_LeftArrow, GLFW_KEY_LEFT},
-                                                     {ImGuiKey_RightArrow, GLFW_KEY_RIGHT},
-                                                     {ImGuiKey_UpArrow, GLFW_KEY_UP},
-                                                     {ImGuiKey_DownArrow, GLFW_KEY_DOWN},
-                                                     {ImGuiKey_Home, GLFW_KEY_HOME},
-                                                     {ImGuiKey_End, GLFW_KEY_END},
-                                                     {ImGuiKey_Delete, GLFW_KEY_DELETE},
-                                                     {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
-                                                     {ImGuiKey_Space, GLFW_KEY_SPACE},
-                                                     {ImGuiKey_Enter, GLFW_KEY_ENTER},
-                                                     {keypad_enter, GLFW_KEY_KP_ENTER},
-                                                     {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
-                                                     {ImGuiKey_A, GLFW_KEY_A},
-                                                     {ImGuiKey_C, GLFW_KEY_C},
-                                                     {ImGuiKey_V, GLFW_KEY_V},
-                                                     {ImGuiKey_X, GLFW_KEY_X},
-                                                     {ImGuiKey_Y, GLFW_KEY_Y},
-                                                     {ImGuiKey_Z, GLFW_KEY_Z}};
+constexpr std::pair<ImGuiKey, int> editing_keys[] = {{ImGuiKey_Tab, keys::tab},
+                                                     {ImGuiKey_LeftArrow, keys::left},
+                                                     {ImGuiKey_RightArrow, keys::right},
+                                                     {ImGuiKey_UpArrow, keys::up},
+                                                     {ImGuiKey_DownArrow, keys::down},
+                                                     {ImGuiKey_Home, keys::home},
+                                                     {ImGuiKey_End, keys::end},
+                                                     {ImGuiKey_Delete, keys::erase},
+                                                     {ImGuiKey_Backspace, keys::backspace},
+                                                     {ImGuiKey_Space, ' '},
+                                                     {ImGuiKey_Enter, keys::enter},
+                                                     {keypad_enter, keys::keypad_enter},
+                                                     {ImGuiKey_Escape, keys::escape},
+                                                     {ImGuiKey_A, 'A'},
+                                                     {ImGuiKey_C, 'C'},
+                                                     {ImGuiKey_V, 'V'},
+                                                     {ImGuiKey_X, 'X'},
+                                                     {ImGuiKey_Y, 'Y'},
+                                                     {ImGuiKey_Z, 'Z'}};
 
 }  // namespace
 
@@ -50,9 +50,9 @@ void turn_wheel(float steps) { ImGui::GetIO().MouseWheel += steps; }
 void set_key(int key, bool is_down) {
   ImGuiIO& io = ImGui::GetIO();
   io.KeysDown[key] = is_down;
-  io.KeyCtrl = io.KeysDown[GLFW_KEY_LEFT_CONTROL] || io.KeysDown[GLFW_KEY_RIGHT_CONTROL];
-  io.KeyShift = io.KeysDown[GLFW_KEY_LEFT_SHIFT] || io.KeysDown[GLFW_KEY_RIGHT_SHIFT];
-  io.KeyAlt = io.KeysDown[GLFW_KEY_LEFT_ALT];
+  io.KeyCtrl = io.KeysDown[keys::control] || io.KeysDown[keys::right_control];
+  io.KeyShift = io.KeysDown[keys::shift] || io.KeysDown[keys::right_shift];
+  io.KeyAlt = io.KeysDown[keys::alt];
 }
 
 bool is_pressed(int key, bool repeats) { return ImGui::IsKeyPressed(key, repeats); }
@@ -65,20 +65,20 @@ namespace {
 /// ImGuiKey_None for a key that the viewer has no use for.
 ImGuiKey imgui_key(int key) {
   const auto from = [key](ImGuiKey theirs, int ours) { return static_cast<ImGuiKey>(theirs + (key - ours)); };
-  if (key >= GLFW_KEY_A && key <= GLFW_KEY_Z) return from(ImGuiKey_A, GLFW_KEY_A);
-  if (key >= GLFW_KEY_0 && key <= GLFW_KEY_9) return from(ImGuiKey_0, GLFW_KEY_0);
-  if (key >= GLFW_KEY_KP_0 && key <= GLFW_KEY_KP_9) return from(ImGuiKey_Keypad0, GLFW_KEY_KP_0);
-  if (key >= GLFW_KEY_F1 && key <= GLFW_KEY_F12) return from(ImGuiKey_F1, GLFW_KEY_F1);
-  if (key == GLFW_KEY_LEFT_CONTROL || key == GLFW_KEY_RIGHT_CONTROL) return ImGuiMod_Ctrl;
-  if (key == GLFW_KEY_LEFT_SHIFT || key == GLFW_KEY_RIGHT_SHIFT) return ImGuiMod_Shift;
-  if (key == GLFW_KEY_LEFT_ALT) return ImGuiMod_Alt;
+  if (key >= 'A' && key <= 'Z') return from(ImGuiKey_A, 'A');
+  if (key >= '0' && key <= '9') return from(ImGuiKey_0, '0');
+  if (key >= keys::keypad_0 && key <= keys::keypad_0 + 9) return from(ImGuiKey_Keypad0, keys::keypad_0);
+  if (key == keys::f1) return ImGuiKey_F1;
+  if (key == keys::control || key == keys::right_control) return ImGuiMod_Ctrl;
+  if (key == keys::shift || key == keys::right_shift) return ImGuiMod_Shift;
+  if (key == keys::alt) return ImGuiMod_Alt;
   const auto* const found = std::ranges::find(editing_keys, key, &std::pair<ImGuiKey, int>::second);
   return found != std::end(editing_keys) ? found->first : ImGuiKey_None;
 }
 
 }  // namespace
 
-void start_input() { ImGui::GetIO().ConfigInputTrickleEventQueue = false; }  // WindowInput paces the events
+void start_input() { ImGui::GetIO().ConfigInputTrickleEventQueue = false; }  // EventQueue paces the events
 
 void move_mouse(float x, float y) { ImGui::GetIO().AddMousePosEvent(x, y); }
 void set_button(int button, bool is_down) { ImGui::GetIO().AddMouseButtonEvent(button, is_down); }
@@ -89,9 +89,5 @@ bool is_pressed(int key, bool repeats) { return ImGui::IsKeyPressed(imgui_key(ke
 bool is_down(int key) { return ImGui::IsKeyDown(imgui_key(key)); }
 
 #endif
-
-void release_keys() {
-  for (int key = 0; key <= GLFW_KEY_LAST; ++key) set_key(key, false);
-}
 
 }  // namespace sundog::ui

@@ -4,11 +4,11 @@
 
 namespace sundog {
 
-void draw_info_panel(const ViewerState& session, const Display& display, const FrameLog& log) {
+void draw_info_panel(const ViewerState& session, const std::string& route, const FrameLog& log) {
   const RenderedFrame& frame = session.frame();
   ui::heading("Statistics");
   ui::fact("Device", session.device()->name());
-  ui::fact("Display", display.uses_interop() ? "CUDA-OpenGL interop" : "Host copy, because " + display.copy_reason());
+  ui::fact("Display", route);
   ui::fact("Image",
            fmt::format("{} x {}{}", frame.image.width, frame.image.height, frame.is_reduced ? ", reduced" : ""));
   ui::fact("Samples", fmt::format("{} of {}", frame.samples, session.document.settings.samples));
@@ -45,12 +45,17 @@ void draw_key_help() {
       {"5", "Orthographic or perspective"},
       {"0", "The camera as it was opened"},
       {"W A S D, Q E", "Fly; faster with Shift"},
+      {"G, R, T", "Handles to move, turn, scale; Ctrl snaps"},
+      {"L, Ctrl I", "Add an area light; add a file"},
+      {"Ctrl D, Delete", "Duplicate, delete"},
+      {"H, Shift H, I", "Hide, show all, isolate"},
+      {"Ctrl F", "Search the scene"},
       {"Space; left, right", "Play a sequence; step through it"},
       {"Tab", "Hide or show the panels"},
       {"Ctrl O, Ctrl S", "Open; save the scene, with Shift under a new name"},
       {"Ctrl E, Ctrl C", "Save the image; copy the command line"},
       {"Ctrl Z, Ctrl Y", "Undo, redo"},
-      {"Ctrl click on a number", "Type it"},
+      {"Click on a number", "Type it; a slider needs Ctrl"},
       {"F1, Escape, Ctrl Q", "This help; deselect; quit"}};
   for (const auto& [key, action] : keys) {
     ImGui::TextColored(ImGui::GetStyleColorVec4(ImGuiCol_CheckMark), "%s", key);

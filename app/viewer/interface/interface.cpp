@@ -1,16 +1,17 @@
 #include "app/viewer/interface/interface.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "app/viewer/interface/imgui_input.h"
 #include "app/viewer/interface/widgets.h"
-#include "formats/registry.h"
 
 namespace sundog {
 namespace {
 
-constexpr float panel_ems = 25;
+constexpr float panel_ems = 27, large_editor_ems = 17;
+// Seconds.
+constexpr double answer_wait = 0.014;  ///< For the first sample after a change, so that both show in one frame.
+constexpr double idle_wait = 0.5, busy_wait = 0.02;
+/// ImGui needs a few frames after an event for its layout to settle.
+constexpr int settling_frames = 4;
 constexpr ImGuiWindowFlags fixed_window = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
                                           ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
                                           ImGuiWindowFlags_NoFocusOnAppearing;
@@ -21,99 +22,52 @@ void begin_fixed(const char* name, ImVec2 corner, ImVec2 size, ImGuiWindowFlags 
   ImGui::Begin(name, nullptr, fixed_window | more);
 }
 
-/// A question in the middle of the window, for as long as `is_open`.
-bool begin_prompt(const char* title, bool is_open) {
-  if (is_open && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) ImGui::OpenPopup(title);
-  const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5f, 0.5f});
-  ImGui::SetNextWindowSize({min(ui::em(30), screen.x), 0});
-  return ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+/// Such as "Ctrl Shift S".
+bool is_shortcut_pressed(std::string_view shortcut) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const std::string_view name = shortcut.substr(shortcut.rfind(' ') + 1);
+  constexpr Named<int> named_keys[] = {{"Delete", keys::erase}, {"Tab", keys::tab}, {"F1", keys::f1}};
+  return io.KeyCtrl == shortcut.starts_with("Ctrl") && io.KeyShift == (shortcut.find("Shift") != shortcut.npos) &&
+         !io.KeyAlt && ui::is_pressed(find_named(named_keys, name).value_or(name.front()));
 }
 
-bool answer(const char* name, int key) {
-  const bool is_chosen = ImGui::Button(name, {ui::em(7), 0}) || (ui::is_pressed(key) && !ImGui::IsWindowAppearing());
-  if (is_chosen) ImGui::CloseCurrentPopup();
-  return is_chosen;
+void draw_snapping(Snapping& snapping, const Camera& camera) {
+  ImGui::PushItemWidth(ui::em(6));
+  if (auto step = static_cast<float>(snapping.distance_for(camera));
+      ImGui::DragFloat("Distance", &step, step / 50, 0, 1e30f, "%.4g", ImGuiSliderFlags_AlwaysClamp))
+    snapping.distance = step;
+  ImGui::DragFloat("Angle", &snapping.degrees, 0.2f, 0.1f, 180, "%.4g\u00b0", ImGuiSliderFlags_AlwaysClamp);
+  ImGui::DragFloat("Scale", &snapping.factor, 0.002f, 0.001f, 10, "%.4g", ImGuiSliderFlags_AlwaysClamp);
+  ImGui::PopItemWidth();
 }
 
 }  // namespace
 
-Path Interface::suggested_name(const std::string& extension) const {
-  if (std::optional<Path> saved = session_.scene_path()) return saved->replace_extension(extension);
-  const std::string& input = session_.document.inputs.front();
-  std::string name =
-      input.starts_with("builtin:") ? input.substr(input.find(':') + 1) : Path(input).filename().string();
-  name = name.substr(0, name.find_first_of(".:#%"));
-  return (name.empty() ? "sundog" : name) + (file_extension(input) == extension ? "-edited" : "") + extension;
+Interface::Interface(ViewerState& session, bool shows_panels, std::function<void()> wake, Download download)
+    : theme(std::move(wake)), commands(session, std::move(download)), session_(session), shows_panels_(shows_panels) {
+  ui::start_input();
+  ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().ConfigDragClickToInputText = true;
 }
 
-void Interface::save_scene(bool asks_for_name, const std::function<void()>& then) {
-  const auto save = [this, then](const Path& path) {
-    if (session_.save_scene(path) && then) then();
+Menu Interface::view_menu() {
+  const auto switch_for = [](const char* name, const char* shortcut, bool& flag) {
+    return MenuEntry{name, shortcut, [&flag] { flag = !flag; }, true, flag};
   };
-  if (const std::optional<Path> path = session_.scene_path(); path && !asks_for_name) return save(*path);
-  dialog_.open({"Save the scene", "Save", suggested_name(".json"), {".json"}, true, save});
+  return {switch_for("Panels", "Tab", shows_panels_),
+          switch_for("Floor grid", "Shift G", viewport_.shows_grid),
+          switch_for("Axes", nullptr, viewport_.shows_axes),
+          switch_for("Lamps", nullptr, viewport_.shows_lamps),
+          switch_for("Large transfer editor", "Shift T", transfer_.is_large),
+          {"Search the scene", "Ctrl F", [this] { tree_.focus_search(); }},
+          switch_for("Keys", "F1", shows_help_)};
 }
 
-void Interface::ask_for_map() {
-  dialog_.open({"Choose an environment map",
-                "Choose",
-                "",
-                {".hdr", ".exr", ".pfm", ".png", ".jpg"},
-                false,
-                [this](const Path& path) {
-                  session_.document.edits.environment.source = LightSource::File;
-                  session_.document.edits.environment.file = path;
-                }});
-}
-
-void Interface::unless_edits_are_kept(std::function<void()> work) {
-  if (session_.has_unsaved_edits()) {
-    after_prompt_ = std::move(work);
-  } else {
-    work();
-  }
-}
-
-void Interface::open(const std::vector<std::string>& inputs) {
-  unless_edits_are_kept([this, inputs] { session_.open(inputs); });
-}
-
-void Interface::quit() {
-  unless_edits_are_kept([this] { has_quit_ = true; });
-}
-
-std::vector<Interface::Action> Interface::file_actions() {
-  const bool has_scene = session_.scene() != nullptr;
-  const auto ask_to_open = [this] {
-    dialog_.open({"Open", "Open", "", input_extensions(), false, [this](const Path& path) { open({path.string()}); }});
+Menu Interface::tool_menu() {
+  const auto entry = [&tool = viewport_.handles.tool](const char* name, const char* shortcut, Tool own) {
+    return MenuEntry{name, shortcut, [&tool, own] { tool = own; }, true, tool == own};
   };
-  const auto ask_to_save_image = [this] {
-    dialog_.open({"Save the image, as .png, .exr, .jpg, .pfm or .hdr",
-                  "Save",
-                  suggested_name(".png"),
-                  {".png", ".exr", ".jpg", ".pfm", ".hdr"},
-                  true,
-                  [this](const Path& path) { session_.save_image(path); }});
-  };
-  const auto copy_command = [this] {
-    const std::string line = command_line_of(session_.document, suggested_name(".png").filename());
-    ImGui::SetClipboardText(line.c_str());
-    fmt::print("{}\n", line);
-    std::fflush(stdout);
-    session_.notice = "Copied the command line";
-  };
-  return {{"Open\u2026", "Ctrl O", GLFW_KEY_O, false, true, ask_to_open},
-          {"Save scene", "Ctrl S", GLFW_KEY_S, false, has_scene, [this] { save_scene(false); }},
-          {"Save scene as\u2026", "Ctrl Shift S", GLFW_KEY_S, true, has_scene, [this] { save_scene(true); }},
-          {"Save image\u2026", "Ctrl E", GLFW_KEY_E, false, has_scene, ask_to_save_image},
-          {"Copy command line", "Ctrl C", GLFW_KEY_C, false, has_scene, copy_command},
-          {"Quit", "Ctrl Q", GLFW_KEY_Q, false, true, [this] { quit(); }}};
-}
-
-std::vector<Interface::Action> Interface::edit_actions() {
-  return {{"Undo", "Ctrl Z", GLFW_KEY_Z, false, session_.can_undo(), [this] { session_.undo(); }},
-          {"Redo", "Ctrl Y", GLFW_KEY_Y, false, session_.can_redo(), [this] { session_.redo(); }}};
+  return {entry("Move", "G", Tool::Move), entry("Turn", "R", Tool::Turn), entry("Scale", "T", Tool::Scale)};
 }
 
 void Interface::step_frame(int way) {
@@ -125,35 +79,54 @@ void Interface::step_frame(int way) {
 
 void Interface::follow_shortcuts() {
   const ImGuiIO& io = ImGui::GetIO();
-  if (io.WantCaptureKeyboard || io.WantTextInput) return;
+  if (io.WantCaptureKeyboard || io.WantTextInput || viewport_.handles.is_dragging()) return;
   using ui::is_pressed;
-  for (const auto& actions : {file_actions(), edit_actions()}) {
-    for (const Action& action : actions) {
-      if (action.is_enabled && io.KeyCtrl && io.KeyShift == action.has_shift && is_pressed(action.key)) action.run();
+  for (const Menu& menu : {commands.file_menu(), commands.edit_menu(), commands.add_menu(), view_menu(), tool_menu()}) {
+    for (const MenuEntry& entry : menu) {
+      if (entry.is_enabled && entry.shortcut != nullptr && is_shortcut_pressed(entry.shortcut)) entry.run();
     }
   }
-  if (io.KeyCtrl && io.KeyShift && is_pressed(GLFW_KEY_Z)) session_.redo();
-  shows_panels_ ^= is_pressed(GLFW_KEY_TAB) && !io.KeyAlt;
-  shows_help_ = shows_help_ != is_pressed(GLFW_KEY_F1) && !is_pressed(GLFW_KEY_ESCAPE);
+  if (is_shortcut_pressed("Ctrl Shift Z")) session_.redo();
+  if (is_pressed(keys::escape) && !std::exchange(shows_help_, false)) session_.cancel_load();
   if (session_.scene() == nullptr || session_.frames().empty()) return;
-  session_.is_playing ^= is_pressed(GLFW_KEY_SPACE);
-  if (ui::is_pressed(GLFW_KEY_LEFT, true)) step_frame(-1);
-  if (ui::is_pressed(GLFW_KEY_RIGHT, true)) step_frame(1);
+  session_.is_playing ^= is_pressed(' ');
+  if (ui::is_pressed(keys::left, true)) step_frame(-1);
+  if (ui::is_pressed(keys::right, true)) step_frame(1);
+}
+
+/// Turns to a page about the new selection, unless this one is.
+void Interface::follow_selection() {
+  const Part* const part = session_.selected();
+  if (part == nullptr || std::exchange(last_selection_, part->name) == part->name) return;
+  const bool suits = page_ == Page::Material ? !session_.assembly().is_lamp(*part)
+                                             : page_ == Page::Volume && part->kind == Part::Kind::Volume;
+  if (!suits) page_ = Page::Object;
 }
 
 /// Returns its height.
 float Interface::draw_menu_bar() {
   if (!ImGui::BeginMainMenuBar()) return 0;
-  for (const auto& [name, actions] : {std::pair{"File", file_actions()}, {"Edit", edit_actions()}}) {
+  for (const auto& [name, menu] : {std::pair{"File", commands.file_menu()},
+                                   {"Edit", commands.edit_menu()},
+                                   {"Add", commands.add_menu()},
+                                   {"View", view_menu()}}) {
     if (!ImGui::BeginMenu(name)) continue;
-    for (const Action& action : actions) {
-      if (ImGui::MenuItem(action.name, action.shortcut, false, action.is_enabled)) action.run();
+    for (const MenuEntry& entry : menu) {
+      if (ImGui::MenuItem(entry.name, entry.shortcut, entry.is_checked, entry.is_enabled)) entry.run();
     }
     ImGui::EndMenu();
   }
-  if (ImGui::BeginMenu("View")) {
-    ImGui::MenuItem("Panels", "Tab", &shows_panels_);
-    ImGui::MenuItem("Keys", "F1", &shows_help_);
+  ImGui::Dummy({ui::em(1.5f), 0});
+  ImGui::PushStyleColor(ImGuiCol_Button, 0);
+  for (const MenuEntry& entry : tool_menu()) {
+    if (ui::toggle(entry.name, entry.is_checked)) entry.run();
+  }
+  ImGui::Dummy({ui::em(1.5f), 0});
+  Snapping& snapping = viewport_.handles.snapping;
+  snapping.is_on ^= ui::toggle("Snap", snapping.is_on);
+  ImGui::PopStyleColor();
+  if (snapping.is_on && ImGui::BeginMenu("Steps")) {
+    draw_snapping(snapping, session_.document.camera);
     ImGui::EndMenu();
   }
   const float height = ImGui::GetWindowHeight();
@@ -161,35 +134,36 @@ float Interface::draw_menu_bar() {
   return height;
 }
 
-void Interface::draw_side_panel(ImVec2 corner, ImVec2 size, const Display& display, const FrameLog& log) {
-  constexpr Named<Page> pages[] = {{"Render", Page::Render},   {"Camera", Page::Camera}, {"Light", Page::Light},
-                                   {"Objects", Page::Objects}, {"Volume", Page::Volume}, {"Info", Page::Info}};
+void Interface::draw_side_panel(ImVec2 corner, ImVec2 size, const std::string& route) {
+  constexpr Named<Page> pages[] = {{"Object", Page::Object}, {"Material", Page::Material}, {"Volume", Page::Volume},
+                                   {"World", Page::World},   {"Camera", Page::Camera},     {"Render", Page::Render},
+                                   {"Info", Page::Info}};
   begin_fixed("side", corner, size, ImGuiWindowFlags_NoScrollbar);
   if (session_.scene() != nullptr) {
-    const float gap = ui::em(0.15f), width = (ImGui::GetContentRegionAvail().x + gap) / std::size(pages) - gap;
-    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
+    ImGui::BeginDisabled(session_.is_opening());  // an edit would go with the scene
+    tree_.draw(session_, std::floor(size.y * 0.22f));
+    const float gap = ui::em(0.15f);
+    float spare = ImGui::GetContentRegionAvail().x + gap;
+    for (const auto& [name, page] : pages) spare -= ImGui::CalcTextSize(std::string(name).c_str()).x + gap;
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
+                        {max(spare / (2 * std::size(pages)), 0.0f), ImGui::GetStyle().FramePadding.y});
     for (const auto& [name, page] : pages) {
-      if (page != Page::Render) ImGui::SameLine(0, gap);
-      for (const ImGuiCol part : {ImGuiCol_Button, ImGuiCol_ButtonHovered})
-        ImGui::PushStyleColor(part, ImGui::GetStyleColorVec4(page == page_ ? ImGuiCol_TabActive : part));
-      if (ImGui::Button(std::string(name).c_str(), {width, 0})) page_ = page;
-      ImGui::PopStyleColor(2);
+      if (page != Page::Object) ImGui::SameLine(0, gap);
+      if (ui::toggle(std::string(name).c_str(), page == page_)) page_ = page;
     }
     ImGui::PopStyleVar();
     ImGui::BeginChild(std::string(name_of(pages, page_)).append(" page").c_str());
-    ImGui::BeginDisabled(session_.is_opening());  // an edit would go with the scene
     switch (page_) {
-      case Page::Render: draw_render_panel(session_); break;
+      case Page::Object: draw_object_panel(session_); break;
+      case Page::Material: draw_material_panel(session_, theme, edits_part_alone_); break;
+      case Page::Volume: draw_volume_panel(session_, transfer_); break;
+      case Page::World: commands.ask_for(draw_world_panel(session_, theme)); break;
       case Page::Camera: draw_camera_panel(session_, viewport_.picks_focus); break;
-      case Page::Light:
-        if (draw_light_panel(session_)) ask_for_map();
-        break;
-      case Page::Objects: draw_objects_panel(session_, std::exchange(has_new_selection_, false)); break;
-      case Page::Volume: draw_volume_panel(session_, selected_point_); break;
-      case Page::Info: draw_info_panel(session_, display, log); break;
+      case Page::Render: draw_render_panel(session_); break;
+      case Page::Info: draw_info_panel(session_, route, log); break;
     }
-    ImGui::EndDisabled();
     ImGui::EndChild();
+    ImGui::EndDisabled();
   }
   ImGui::End();
 }
@@ -229,11 +203,15 @@ void Interface::draw_status_bar(ImVec2 corner, ImVec2 size) {
   ImGui::ProgressBar(share, {ui::em(5), 0}, "");
   ImGui::PopStyleVar();
   ImGui::SameLine();
-  if (shows_load) ui::text(fmt::format("{}, {:.0f} s", session_.load_step(), session_.load_seconds()));
-  if (!shows_load)
+  if (shows_load) {
+    if (ImGui::SmallButton("Cancel")) session_.cancel_load();
+    ImGui::SameLine();
+    ui::text(fmt::format("{}, {:.0f} s", session_.load_step(), session_.load_seconds()));
+  } else {
     ui::text(loaded != nullptr
                  ? fmt::format("{} of {} samples{}", samples, target, session_.frame().is_denoised ? ", denoised" : "")
                  : "No scene");
+  }
   if (loaded != nullptr && !loaded->warnings.empty()) {
     ImGui::SameLine(0, ui::em(1.5f));
     if (ImGui::SmallButton(
@@ -256,37 +234,19 @@ void Interface::draw_empty_view() const {
   ImGui::GetBackgroundDrawList()->AddText(place, ImGui::GetColorU32(ImGuiCol_TextDisabled), words.c_str());
 }
 
-void Interface::draw_dialogs() {
-  if (shows_help_) {
-    ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x / 2, ImGui::GetIO().DisplaySize.y / 2}, ImGuiCond_Appearing,
-                            {0.5f, 0.5f});
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
-    if (ImGui::Begin("Keys", &shows_help_, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse))
-      draw_key_help();
-    ImGui::End();
-    ImGui::PopStyleVar();
-  }
-  dialog_.draw();
-  if (begin_prompt("Error", !session_.error.empty())) {
-    ui::wrapped(session_.error);
-    if (answer("OK", GLFW_KEY_ENTER) || ui::is_pressed(GLFW_KEY_ESCAPE, true)) {
-      session_.error.clear();
-      ImGui::CloseCurrentPopup();
-    }
-    ImGui::EndPopup();
-  }
-  if (!begin_prompt("Unsaved edits", static_cast<bool>(after_prompt_))) return;
-  ui::wrapped("Save the scene's edits before they are lost?");
-  if (answer("Save", GLFW_KEY_ENTER)) save_scene(false, std::exchange(after_prompt_, {}));
-  ImGui::SameLine();
-  if (answer("Discard", GLFW_KEY_D) && after_prompt_) std::exchange(after_prompt_, {})();
-  ImGui::SameLine();
-  if (answer("Cancel", GLFW_KEY_ESCAPE)) after_prompt_ = {};
-  ImGui::EndPopup();
+void Interface::draw_help() {
+  ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x / 2, ImGui::GetIO().DisplaySize.y / 2}, ImGuiCond_Appearing,
+                          {0.5f, 0.5f});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
+  if (ImGui::Begin("Keys", &shows_help_, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse))
+    draw_key_help();
+  ImGui::End();
+  ImGui::PopStyleVar();
 }
 
-void Interface::draw(const Display& display, const FrameLog& log) {
+void Interface::draw(const std::string& route) {
   follow_shortcuts();
+  follow_selection();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   viewport_.corner = {};
   viewport_.size = screen;
@@ -297,21 +257,53 @@ void Interface::draw(const Display& display, const FrameLog& log) {
                                    (has_timeline ? ImGui::GetFrameHeightWithSpacing() : 0));
     viewport_.corner = {0, top};
     viewport_.size = {screen.x - side, max(screen.y - top - status, 0.0f)};
-    draw_side_panel({screen.x - side, top}, {side, screen.y - top}, display, log);
+    draw_side_panel({screen.x - side, top}, {side, screen.y - top}, route);
     draw_status_bar({0, top + viewport_.size.y}, {viewport_.size.x, status});
+    if (const Part* const volume =
+            transfer_.is_large && session_.scene() != nullptr ? volume_in_hand(session_) : nullptr) {
+      const float height = std::floor(min(ui::em(large_editor_ems), viewport_.size.y / 2));
+      viewport_.size.y -= height;
+      begin_fixed("transfer", {0, top + viewport_.size.y}, {viewport_.size.x, height}, ImGuiWindowFlags_NoScrollbar);
+      draw_large_transfer_editor(session_, *volume, transfer_);
+      ImGui::End();
+    }
   }
   if (session_.scene() == nullptr) {
     draw_empty_view();
   } else if (min(viewport_.size.x, viewport_.size.y) > 0) {
-    if (viewport_.follow_input(session_)) {
-      page_ = session_.selection().is_volume() && !session_.edited_medium(session_.selection().medium).is_surface
-                  ? Page::Volume
-                  : Page::Objects;
-      has_new_selection_ = true;
-    }
+    viewport_.follow_input(session_, shows_panels_);
     if (shows_panels_) viewport_.draw_overlay(session_);
   }
-  draw_dialogs();
+  if (shows_help_) draw_help();
+  commands.draw_dialogs();
+}
+
+void Interface::run_frame(const std::string& route) {
+  frames_to_settle_ = events.empty() ? max(frames_to_settle_ - 1, 0) : settling_frames;
+  events.feed();
+  ImGui::GetIO().DeltaTime = static_cast<float>(max(std::exchange(since_frame_, {}).seconds(), 1e-4));
+  const Vec3d eye = session_.document.camera.eye;
+  const uint64_t request = session_.request();
+  ImGui::NewFrame();
+  draw(route);
+  const bool is_editing = ImGui::IsAnyItemActive() || viewport_.handles.is_dragging();
+  ImGui::Render();
+  const PictureArea area = picture_area();
+  session_.update(area.width, area.height, is_editing);
+  is_moving_ = request > 0 && request != session_.request() && (is_editing || !(eye == session_.document.camera.eye));
+  if (RenderThread* const renderer = session_.render_thread(); renderer != nullptr && !area.empty() && events.empty())
+    renderer->await_answer(answer_wait);
+}
+
+double Interface::patience() const {
+  return session_.has_loader() || session_.is_playing || ImGui::IsAnyMouseDown() ? busy_wait : idle_wait;
+}
+
+PictureArea Interface::picture_area() const {
+  const auto pixels = [density = ImGui::GetIO().DisplayFramebufferScale.x](float units) {
+    return static_cast<int>(std::lround(units * density));
+  };
+  return {pixels(viewport_.corner.x), pixels(viewport_.corner.y), pixels(viewport_.size.x), pixels(viewport_.size.y)};
 }
 
 std::string Interface::title() const {

@@ -1,59 +1,68 @@
-// The menus, panels and dialogs around the image.
+// The menus, panels and dialogs around the image. A window and a browser show the same one.
 #pragma once
 
-#include "app/viewer/interface/file_dialog.h"
-#include "app/viewer/interface/panels.h"
+#include "app/viewer/interface/commands.h"
+#include "app/viewer/interface/event_queue.h"
+#include "app/viewer/interface/scene_tree.h"
 #include "app/viewer/interface/viewport.h"
 
 namespace sundog {
 
+/// In pixels from the top left.
+struct PictureArea {
+  int x = 0, y = 0, width = 0, height = 0;
+
+  bool empty() const { return width <= 0 || height <= 0; }
+};
+
+/// It needs a current ImGui context for all of its life.
 class Interface {
  public:
-  Interface(ViewerState& session, bool shows_panels) : session_(session), shows_panels_(shows_panels) {}
+  Interface(ViewerState& session, bool shows_panels, std::function<void()> wake, Download download = {});
 
-  /// Lays out one frame, and does what the user asks in it.
-  void draw(const Display& display, const FrameLog& log);
-  const Viewport& viewport() const { return viewport_; }
-
-  // These ask first if edits would be lost.
-  void open(const std::vector<std::string>& inputs);
-  void quit();
-  bool has_quit() const { return has_quit_; }
-
-  /// For the window.
+  /// Lays out one frame from the events that it has room for, does what they ask, and waits briefly for the renderer to
+  /// answer. The caller has set ImGui's display size, and refreshed the theme. `route` says how frames reach the
+  /// screen.
+  void run_frame(const std::string& route);
+  /// Whether the next frame may differ even though nothing happens.
+  bool is_restless() const { return !events.empty() || viewport_.is_flying || frames_to_settle_ > 0; }
+  /// How long to wait otherwise, in seconds.
+  double patience() const;
+  PictureArea picture_area() const;
+  /// Whether the last frame moved the camera or a part.
+  bool is_moving() const { return is_moving_; }
   std::string title() const;
 
- private:
-  enum class Page : uint8_t { Render, Camera, Light, Objects, Volume, Info };
-  struct Action {
-    const char *name, *shortcut;
-    int key;
-    bool has_shift, is_enabled;
-    std::function<void()> run;
-  };
+  EventQueue events;
+  Theme theme;
+  Commands commands;
+  FrameLog log;
 
-  std::vector<Action> file_actions();
-  std::vector<Action> edit_actions();
+ private:
+  enum class Page : uint8_t { Object, Material, Volume, World, Camera, Render, Info };
+
+  Menu view_menu();
+  Menu tool_menu();
+  void draw(const std::string& route);
   void follow_shortcuts();
+  void follow_selection();
   float draw_menu_bar();
-  void draw_side_panel(ImVec2 corner, ImVec2 size, const Display& display, const FrameLog& log);
+  void draw_side_panel(ImVec2 corner, ImVec2 size, const std::string& route);
   void draw_status_bar(ImVec2 corner, ImVec2 size);
   void draw_timeline();
-  void draw_dialogs();
+  void draw_help();
   void draw_empty_view() const;
   void step_frame(int way);
-  void unless_edits_are_kept(std::function<void()> work);
-  void save_scene(bool asks_for_name, const std::function<void()>& then = {});
-  void ask_for_map();
-  Path suggested_name(const std::string& extension) const;
 
   ViewerState& session_;
   Viewport viewport_;
-  FileDialog dialog_;
-  Page page_ = Page::Render;
-  bool shows_panels_, shows_help_ = false, has_quit_ = false, has_new_selection_ = false;
-  int selected_point_ = -1;
-  std::function<void()> after_prompt_;
+  SceneTree tree_;
+  Page page_ = Page::World;
+  TransferEditing transfer_;
+  std::string last_selection_;
+  bool shows_panels_, shows_help_ = false, edits_part_alone_ = false, is_moving_ = false;
+  int frames_to_settle_ = 1;
+  Stopwatch since_frame_;
 };
 
 }  // namespace sundog

@@ -1,25 +1,11 @@
-// The list of shapes and volumes, and the material of the selected one.
+// The page for the selected part's material.
+#include "app/viewer/arranging.h"
 #include "app/viewer/interface/panels.h"
 #include "app/viewer/interface/widgets.h"
+#include "assets/presets.h"
 
 namespace sundog {
 namespace {
-
-std::string shape_name(const Scene& scene, const Selection& selection) {
-  const Shape& shape = scene.objects[selection.object].shapes[selection.shape];
-  const MaterialKind material = scene.materials[shape.appearance.material].kind;
-  const std::string_view kind = material == MaterialKind::Mix ? "mix" : name_of(visible_materials, material);
-  return fmt::format("{}, {}",
-                     shape.source.empty() ? fmt::format("{} {}", shape.mesh ? "mesh" : "sphere", selection.shape + 1)
-                                          : Path(shape.source).filename().string(),
-                     shape.appearance.emits() ? "light"
-                     : kind.empty()           ? "boundary"
-                                              : kind);
-}
-
-std::string entry_name(const Scene& scene, const Selection& entry) {
-  return entry.is_volume() ? fmt::format("volume {}", entry.medium + 1) : shape_name(scene, entry);
-}
 
 void draw_principled_editor(Principled now, MaterialEdit& edit) {
   ui::edit(edit.roughness, now.roughness.value,
@@ -38,33 +24,8 @@ void draw_principled_editor(Principled now, MaterialEdit& edit) {
   ui::edit(edit.is_unlit, now.is_unlit, [](bool& flag) { return ui::checkbox("Unlit", flag); });
 }
 
-void draw_selection(ViewerState& session) {
-  const Scene& scene = session.scene()->scene;
-  const Selection& selection = session.selection();
-  SceneEdits& edits = session.document.edits;
-  ui::heading("Material");
-  if (selection.is_volume()) {
-    const std::optional<Appearance>& look = scene.media[selection.medium].surface.appearance;
-    draw_material_editor(look ? scene.materials[look->material] : clay_material(),
-                         edits.volumes[selection.medium].surface);
-    ui::wrapped("Of the volume's surface.", true);
-  } else if (selection.is_shape()) {
-    const Shape& shape = scene.objects[selection.object].shapes[selection.shape];
-    const Material& material = scene.materials[shape.appearance.material];
-    if (material.kind == MaterialKind::Boundary) return ui::wrapped("An invisible boundary of a medium.", true);
-    draw_material_editor(material, edits.materials[shape.appearance.material]);
-    ui::wrapped(shape.mesh ? fmt::format("{} {}", shape.mesh->primitives(),
-                                         shape.mesh->is_point_cloud() ? "points" : "triangles")
-                           : "A sphere",
-                true);
-  } else {
-    ui::wrapped("Click something in the image or the list.", true);
-  }
-}
-
-}  // namespace
-
-void draw_material_editor(const Material& material, MaterialEdit& edit) {
+void draw_material_editor(const Material& material, MaterialEdit& edit, Theme& theme) {
+  if (const std::optional<size_t> preset = theme.choose_material()) edit = material_presets()[*preset].value;
   const Material now = edit.applied_to(material);
   ui::edit(edit.kind, now.kind, [](MaterialKind& kind) { return ui::choose("Type", kind, visible_materials); });
   if (now.kind != MaterialKind::ThinDielectric && now.kind != MaterialKind::Mix)
@@ -84,35 +45,43 @@ void draw_material_editor(const Material& material, MaterialEdit& edit) {
   ImGui::EndDisabled();
 }
 
-void draw_objects_panel(ViewerState& session, bool scrolls_to_selection) {
-  // Of a fixed height, so that the list does not move under the pointer.
-  ImGui::BeginChild("material", {0, max(ui::em(14), 0.6f * ImGui::GetContentRegionAvail().y)});
-  draw_selection(session);
-  ImGui::EndChild();
+/// Null if the part has no surface.
+const Shape* first_shape(const Assembly& assembly, const Part& part) {
+  if (const Shape* const shape = only_shape(assembly.scene, part)) return shape;
+  for (const Part* inner : assembly.parts.contents(part)) {
+    if (inner->is_instance())
+      return &assembly.scene.objects[assembly.scene.instances[inner->index].object].shapes.front();
+  }
+  return nullptr;
+}
 
-  const Scene& scene = session.scene()->scene;
-  std::vector<Selection> entries;
-  for (uint32_t medium = 0; medium < scene.media.size(); ++medium) {
-    if (scene.media[medium].grid) entries.push_back({.medium = medium});
+}  // namespace
+
+void draw_material_panel(ViewerState& session, Theme& theme, bool& edits_part_alone) {
+  const Assembly& assembly = session.assembly();
+  const Scene& scene = assembly.scene;
+  const Part* const part = session.selected();
+  SceneEdits& edits = session.document.edits;
+  if (part != nullptr && part->kind == Part::Kind::Volume) {
+    const std::optional<Appearance>& look = scene.media[part->index].surface.appearance;
+    ui::wrapped("For the volume as a surface.", true);
+    return draw_material_editor(look ? scene.materials[look->material] : clay_material(),
+                                edits.volumes[part->name].surface, theme);
   }
-  for (uint32_t object = 0; object < scene.objects.size(); ++object) {
-    for (uint32_t shape = 0; shape < scene.objects[object].shapes.size(); ++shape) entries.push_back({object, shape});
+  const Shape* const shape = part == nullptr || assembly.is_lamp(*part) ? nullptr : first_shape(assembly, *part);
+  if (shape == nullptr) return ui::wrapped("Select something that has a surface.", true);
+  const Material& material = scene.materials[shape->appearance.material];
+  MaterialEdit& own = edits.parts[part->name].material;
+  if (only_shape(scene, *part) == nullptr || !part->children.empty()) {
+    ui::wrapped("For every surface in it. Select one to change it alone.", true);
+    return draw_material_editor(material, own, theme);
   }
-  ui::heading("Objects");
-  ImGui::BeginChild("objects", {0, 0});
-  if (const auto found = std::ranges::find(entries, session.selection());
-      scrolls_to_selection && found != entries.end())
-    ImGui::SetScrollY(static_cast<float>(found - entries.begin()) * ImGui::GetTextLineHeightWithSpacing() -
-                      ImGui::GetWindowHeight() / 2);
-  ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(entries.size()));
-  while (clipper.Step()) {
-    for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
-      if (ui::list_row(row, entry_name(scene, entries[row]), entries[row] == session.selection()))
-        session.select(entries[row]);
-    }
-  }
-  ImGui::EndChild();
+  if (material.kind == MaterialKind::Boundary) return ui::wrapped("An invisible boundary of a medium.", true);
+  bool is_alone = edits_part_alone || !own.empty();
+  if (ImGui::Checkbox("Only this part, and not all that share it", &is_alone)) edits_part_alone = is_alone;
+  if (!is_alone) own = {};
+  MaterialEdit& shared = shared_material_edit(session, *part);
+  draw_material_editor(is_alone ? shared.applied_to(material) : material, is_alone ? own : shared, theme);
 }
 
 }  // namespace sundog

@@ -1,7 +1,6 @@
-// The pages for the render settings, the camera and the light.
+// The page for the render settings.
 #include <algorithm>
 
-#include "app/viewer/navigation.h"
 #include "app/viewer/interface/panels.h"
 #include "app/viewer/interface/widgets.h"
 #include "volume/raymarch.h"
@@ -88,74 +87,12 @@ void draw_render_panel(ViewerState& session) {
   ui::slider("Exposure", settings.exposure, -10, 10, "%+.1f stops");
   ImGui::BeginDisabled(is_flat(settings.mode));
   ui::choose("Tone map", settings.tone_map, tone_maps);
-  if (bool is_on = session.document.denoises; ui::checkbox("Denoise", is_on)) session.switch_denoiser(is_on);
+  for (const auto& [name, flag] : {std::pair{"Denoise motion", &session.document.denoises_motion},
+                                   {"Denoise at rest", &session.document.denoises}}) {
+    if (bool is_on = *flag; ui::checkbox(name, is_on)) session.switch_denoiser(*flag, is_on);
+  }
   ImGui::EndDisabled();
   if (!session.scene()->scene.grids.empty()) ui::checkbox("Key in saved PNG", settings.has_color_bar);
-}
-
-void draw_camera_panel(ViewerState& session, bool& picks_focus) {
-  Camera& camera = session.document.camera;
-  const LoadedScene& loaded = *session.scene();
-  ui::heading("View");
-  std::vector<std::string> names;
-  names.reserve(loaded.cameras.size());
-  for (const auto& [name, known] : loaded.cameras) names.push_back(name);
-  if (const auto chosen = ui::choose("Go to", "a camera", names)) session.choose_camera(loaded.cameras[*chosen].second);
-  const double distance = length(camera.target - camera.eye);
-  if (Vec3d eye = camera.eye; ui::vector("Eye", eye, distance) && !(eye == camera.target)) camera.eye = eye;
-  if (Vec3d pivot = camera.target; ui::vector("Pivot", pivot, distance) && !(pivot == camera.eye))
-    camera.target = pivot;
-  ui::label("");
-  if (ImGui::Button("Frame selection")) session.frame_selection();
-
-  ui::heading("Lens");
-  if (bool is_on = camera.orthographic_size > 0; ui::checkbox("Orthographic", is_on)) set_orthographic(camera, is_on);
-  if (camera.orthographic_size == 0) ui::slider("Field of view", camera.fov_degrees, 1, 170, "%.1f\u00b0", true);
-  const double focus = camera.focus_distance > 0 ? camera.focus_distance : distance;
-  if (auto radius = static_cast<float>(camera.lens_radius);
-      ui::number("Lens radius", radius, static_cast<float>(focus / 20), 0))
-    camera.lens_radius = radius;
-  if (auto value = static_cast<float>(focus); ui::number("Focus distance", value, value, 1e-20f))
-    camera.focus_distance = value;
-  ui::label("");
-  if (ImGui::Button(picks_focus ? "Click the image" : "Pick focus")) picks_focus = !picks_focus;
-  ImGui::SameLine();
-  if (ImGui::Button("At pivot")) camera.focus_distance = 0;
-}
-
-bool draw_light_panel(ViewerState& session) {
-  EnvironmentEdit& light = session.document.edits.environment;
-  ui::heading("Environment");
-  LightSource source = light.source;
-  bool asks_for_map = false;
-  if (ui::choose("Source", source, light_sources)) {
-    asks_for_map = source == LightSource::File && light.file.empty();
-    // A scene without light of its own would get the default one when it is rendered.
-    if (!asks_for_map && (source != LightSource::Scene || !session.scene()->scene.needs_environment()))
-      light.source = source;
-  }
-  if (light.source == LightSource::Scene && !session.scene()->scene.environment) {
-    ui::wrapped("The scene has no environment of its own.", true);
-    return asks_for_map;
-  }
-  if (light.source == LightSource::Color) ui::color("Colour", light.color);
-  if (light.source == LightSource::File) {
-    ui::fact("Map", light.file.filename().string());
-    ui::label("");
-    asks_for_map |= ImGui::Button("Choose another");
-  }
-  ui::slider("Intensity", light.intensity, 0, 100, "%.2f", true);
-  if (light.source != LightSource::Color) ui::slider("Turn", light.turn_degrees, -180, 180, "%.0f\u00b0");
-  if (light.source != LightSource::Sky) {
-    ui::wrapped("Choose the source \"sky\" to place a sun.", true);
-    return asks_for_map;
-  }
-  ui::heading("Sun");
-  ui::slider("Elevation", light.sky.elevation_degrees, -10, 90, "%.0f\u00b0");
-  ui::slider("Azimuth", light.sky.azimuth_degrees, -180, 180, "%.0f\u00b0");
-  ui::slider("Diameter", light.sky.sun_diameter_degrees, 0, 45, "%.1f\u00b0", true);
-  ui::slider("Haze", light.sky.haze, 0, 20, "%.1f", true);
-  return asks_for_map;
 }
 
 }  // namespace sundog

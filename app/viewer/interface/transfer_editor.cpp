@@ -24,7 +24,7 @@ struct Plot {
 };
 
 void draw_histogram(const Plot& plot, const ValueSample& values, ImDrawList& list) {
-  std::array<double, 64> bins{};
+  std::vector<double> bins(plot.size.x > ui::em(30) ? 128 : 64);
   for (const auto& [value, voxels] : values.entries()) {
     const float share = (value - plot.values.low) / (plot.values.high - plot.values.low);
     if (share >= 0 && share <= 1) bins[std::min(static_cast<size_t>(share * bins.size()), bins.size() - 1)] += voxels;
@@ -39,7 +39,7 @@ void draw_histogram(const Plot& plot, const ValueSample& values, ImDrawList& lis
 }
 
 void draw_curve(const Plot& plot, const TransferFunction& function, int selected_point, ImDrawList& list) {
-  const int columns = max(static_cast<int>(plot.size.x / 2), 1);
+  const int columns = clamp(static_cast<int>(plot.size.x / 2), 1, 400);
   const float bottom = plot.corner.y + plot.size.y;
   ImVec2 before = plot.place(function.at(plot.values.low));
   for (int i = 1; i <= columns; ++i) {
@@ -102,11 +102,12 @@ bool follow_mouse(const Plot& plot, TransferFunction& function, int& selected_po
 
 }  // namespace
 
-bool draw_transfer_editor(TransferFunction& function, ValueRange range, const ValueSample& values,
-                          int& selected_point) {
+bool draw_transfer_plot(TransferFunction& function, ValueRange range, const ValueSample& values, int& selected_point,
+                        ImVec2 size) {
   if (selected_point >= std::ssize(function.points)) selected_point = -1;
   const float margin = ui::em(0.5f);
-  const ImVec2 corner = ImGui::GetCursorScreenPos(), size{max(ImGui::GetContentRegionAvail().x, 4 * margin), ui::em(8)};
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  size = {max(size.x, 4 * margin), max(size.y, 4 * margin)};
   ImGui::InvisibleButton("transfer", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
   // The scale holds still during a drag.
   float& top = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID("top"), 1);
@@ -116,7 +117,7 @@ bool draw_transfer_editor(TransferFunction& function, ValueRange range, const Va
                   {size.x - 2 * margin, size.y - 2 * margin},
                   {min(range.low, range.high), max(range.low, range.high)},
                   top};
-  bool has_changed = follow_mouse(plot, function, selected_point);
+  const bool has_changed = follow_mouse(plot, function, selected_point);
 
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, ImGui::GetColorU32(ImGuiCol_MenuBarBg),
@@ -125,20 +126,29 @@ bool draw_transfer_editor(TransferFunction& function, ValueRange range, const Va
   draw_curve(plot, function, selected_point, list);
   list.AddText({plot.corner.x + margin, corner.y + margin / 2}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
                fmt::format("opacity {:.3g}", top).c_str());
-  const std::string right_end = fmt::format("{:.4g}", plot.values.high);
-  ImGui::TextDisabled("%.4g", plot.values.low);
-  ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize(right_end.c_str()).x);
-  ImGui::TextDisabled("%s", right_end.c_str());
-  if (selected_point < 0) {
-    ui::wrapped("Click to add, drag to move, right-click to remove.", true);
-    return has_changed;
+  const int marks = clamp(static_cast<int>(plot.size.x / ui::em(9)), 1, 10);
+  for (int mark = 0; mark <= marks; ++mark) {
+    const float share = static_cast<float>(mark) / static_cast<float>(marks), x = plot.corner.x + share * plot.size.x;
+    const std::string value = fmt::format("{:.4g}", plot.values.at(share));
+    const float width = ImGui::CalcTextSize(value.c_str()).x;
+    list.AddLine({x, plot.corner.y}, {x, corner.y + size.y}, ui::packed(gray(1), 0.08f));
+    list.AddText({clamp(x - width / 2, corner.x, corner.x + size.x - width), corner.y + size.y + ui::em(0.2f)},
+                 ImGui::GetColorU32(ImGuiCol_TextDisabled), value.c_str());
+  }
+  ImGui::Dummy({0, ui::em(0.9f)});
+  return has_changed;
+}
+
+bool draw_transfer_point(TransferFunction& function, ValueRange range, int selected_point) {
+  if (selected_point < 0 || selected_point >= std::ssize(function.points)) {
+    ui::wrapped("Click to add a point, drag to move it, and right-click to remove it.", true);
+    return false;
   }
   TransferPoint& point = function.points[selected_point];
-  if (float value = point.value; ui::number("Point value", value, plot.values.high - plot.values.low)) {
-    move_point(function.points, selected_point, value);
-    has_changed = true;
-  }
-  has_changed |= ui::number("Opacity", point.opacity, top / 2, 0, 1e15f);
+  float value = point.value;
+  bool has_changed = ui::number("Point value", value, std::abs(range.high - range.low));
+  if (has_changed) move_point(function.points, selected_point, value);
+  has_changed |= ui::number("Opacity", point.opacity, max(point.opacity, 0.1f), 0, 1e15f);
   return ui::color("Point colour", point.color) || has_changed;
 }
 

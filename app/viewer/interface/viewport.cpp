@@ -1,8 +1,8 @@
 #include "app/viewer/interface/viewport.h"
 
 #include "app/viewer/interface/imgui_input.h"
+#include "app/viewer/interface/overlay.h"
 #include "app/viewer/navigation.h"
-#include "app/viewer/interface/widgets.h"
 
 namespace sundog {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 /// In distances to the pivot, a second.
 constexpr double flying_speed = 0.6, fast_flying_speed = 2.4;
 
-bool is_digit_pressed(int digit) { return ui::is_pressed(GLFW_KEY_0 + digit) || ui::is_pressed(GLFW_KEY_KP_0 + digit); }
+bool is_digit_pressed(int digit) { return ui::is_pressed('0' + digit) || ui::is_pressed(keys::keypad_0 + digit); }
 
 void follow_view_keys(ViewerState& session) {
   Camera& camera = session.document.camera;
@@ -20,9 +20,9 @@ void follow_view_keys(ViewerState& session) {
     if (is_digit_pressed(digit)) view_from(camera, loaded.axes, has_control ? -side : side);
   }
   if (is_digit_pressed(5)) set_orthographic(camera, camera.orthographic_size == 0);
-  if (is_digit_pressed(0)) session.choose_camera(loaded.cameras.front().second);
-  if (ui::is_pressed(GLFW_KEY_F)) session.frame_selection();
-  if (ui::is_pressed(GLFW_KEY_ESCAPE)) session.select({});
+  if (is_digit_pressed(0)) session.choose_camera(loaded.first_camera);
+  if (ui::is_pressed('F') && !has_control) session.frame_selection();
+  if (ui::is_pressed(keys::escape)) session.selection.clear();
 }
 
 /// Returns whether it flew. A key that went down for a shortcut or a dialog is ignored until it is up again.
@@ -31,7 +31,7 @@ bool follow_flying_keys(ViewerState& session, bool has_keys, bool& is_blocked) {
   const auto along = [](int forward, int back) {
     return (ui::is_down(forward) ? 1.0 : 0) - (ui::is_down(back) ? 1 : 0);
   };
-  const Vec3d way{along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S)};
+  const Vec3d way{along('D', 'A'), along('E', 'Q'), along('W', 'S')};
   is_blocked = (is_blocked && !(way == Vec3d{})) || io.KeyCtrl || !has_keys;
   if (is_blocked || way == Vec3d{}) return false;
   Camera& camera = session.document.camera;
@@ -43,17 +43,19 @@ bool follow_flying_keys(ViewerState& session, bool has_keys, bool& is_blocked) {
 
 }  // namespace
 
-bool Viewport::follow_input(ViewerState& session) {
+void Viewport::follow_input(ViewerState& session, bool shows_overlay) {
   const ImGuiIO& io = ImGui::GetIO();
   Document& document = session.document;
   Camera& camera = document.camera;
-  const bool has_keys = !io.WantCaptureKeyboard && !io.WantTextInput;
+  const bool has_keys = !io.WantCaptureKeyboard && !io.WantTextInput && !handles.is_dragging();
   if (has_keys) follow_view_keys(session);
   is_flying = follow_flying_keys(session, has_keys, is_flying_blocked);
 
   const Vec2 pointer{io.MousePos.x - corner.x, io.MousePos.y - corner.y};
   const bool is_over =
       !io.WantCaptureMouse && pointer.x >= 0 && pointer.y >= 0 && pointer.x < size.x && pointer.y < size.y;
+  const Screen screen{camera, corner, size};
+  if (handles.follow_input(session, screen, is_over && shows_overlay && !picks_focus)) return;
   const auto pick_here = [&] {
     return session.pick_at({pointer.x / size.x * static_cast<float>(document.settings.width),
                             pointer.y / size.y * static_cast<float>(document.settings.height)});
@@ -74,33 +76,25 @@ bool Viewport::follow_input(ViewerState& session) {
       pan(camera, drag);
     }
   }
-  if (!io.MouseReleased[0] || !std::exchange(has_left_click, false)) return false;
+  if (!io.MouseReleased[0] || !std::exchange(has_left_click, false)) return;
   const std::optional<Pick> found = pick_here();
   if (std::exchange(picks_focus, false) || io.KeyCtrl) {
     if (found) camera.focus_distance = max(dot(found->point - camera.eye, camera_basis(camera).forward), 0.0);
-    return false;
+    return;
   }
-  session.select(found ? found->selection : Selection{});
-  return found.has_value();
+  const Part* const lamp = shows_overlay && shows_lamps ? lamp_at(session, screen, io.MousePos) : nullptr;
+  session.selection = lamp != nullptr ? lamp->name : found ? found->part : "";
 }
 
 void Viewport::draw_overlay(const ViewerState& session) const {
-  const Boxd& box = session.selection_bounds();
-  if (box.empty()) return;
+  const Screen screen{session.document.camera, corner, size};
   ImDrawList& list = *ImGui::GetBackgroundDrawList();
-  const float half = min(size.x, size.y) / 2;
-  const auto place = [&](Vec2 seen) {
-    return ImVec2{corner.x + size.x / 2 + seen.x * half, corner.y + size.y / 2 - seen.y * half};
-  };
   list.PushClipRect(corner, {corner.x + size.x, corner.y + size.y});
-  // The corners alone, which hide little of the picture.
-  for (int index = 0; index < 8; ++index) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const Vec3d from = box.corner(index), to = from + (box.corner(index ^ 1 << axis) - from) * 0.18;
-      const std::optional<Vec2> a = project(session.document.camera, from), b = project(session.document.camera, to);
-      if (a && b) list.AddLine(place(*a), place(*b), ImGui::GetColorU32(ImGuiCol_CheckMark), ui::em(0.1f));
-    }
-  }
+  if (shows_grid) draw_floor_grid(session, screen);
+  if (shows_lamps) draw_lamps(session, screen);
+  draw_selection_box(session, screen);
+  handles.draw(session, screen);
+  if (shows_axes) draw_axes(screen);
   list.PopClipRect();
 }
 

@@ -3,6 +3,7 @@
 
 #include "app/viewer/interface/panels.h"
 #include "app/viewer/interface/widgets.h"
+#include "scene/arrangement.h"
 
 namespace sundog {
 namespace {
@@ -22,7 +23,7 @@ void draw_roles(ViewerState& session) {
     if (!chosen || (*chosen == 0 ? "" : names[*chosen]) == *name) continue;
     *name = *chosen == 0 ? "" : names[*chosen];
     // The edits were in the units of other grids.
-    for (auto& [index, edit] : session.document.edits.volumes) {
+    for (auto& [target, edit] : session.document.edits.volumes) {
       if (name == &load.grid) edit = {};
       edit.style.flame_range = edit.style.temperature_range = std::nullopt;
     }
@@ -43,7 +44,7 @@ void draw_density(const Medium& medium, VolumeEdit& edit) {
   ui::edit(style.is_tricubic, medium.surface.is_tricubic, [](bool& is_on) { return ui::checkbox("Tricubic", is_on); });
 }
 
-void draw_transfer(const Medium& medium, const ValueSample& values, VolumeStyle& style, int& selected_point) {
+void draw_transfer_choices(const Medium& medium, VolumeStyle& style, int& selected_point) {
   const ValueRange range = medium.value_range();
   if (TransferPreset preset{};
       ui::choose("Preset", preset_name(medium.transfer).value_or("custom"), preset, transfer_presets)) {
@@ -57,13 +58,31 @@ void draw_transfer(const Medium& medium, const ValueSample& values, VolumeStyle&
     style.colormap = *chosen == 0 ? std::nullopt : std::optional(colormaps[*chosen - 1].value);
   ui::edit(style.range, range,
            [&](ValueRange& value) { return ui::range("Range", value, std::abs(range.high - range.low)); });
-  // Without a function, the editor starts from the density as it is.
+}
+
+/// Without a function, the editor starts from the density as it is.
+TransferFunction editable_transfer(const Medium& medium) {
+  const ValueRange range = medium.value_range();
   Medium plain = medium;
   plain.colormap.reset();
   TransferFunction function = medium.transfer.empty() ? plain.density_transfer() : medium.transfer.over(range);
   const float top = max(max(medium.grid->range().high, range.high), 1e-30f);
   if (function.empty()) function.points = {{0, gray(1), 0}, {top, gray(1), top}};
-  if (draw_transfer_editor(function, range, values, selected_point)) style.transfer = function;
+  return function;
+}
+
+void draw_plot(const LoadedScene& loaded, const Medium& medium, VolumeStyle& style, int& selected_point, ImVec2 size) {
+  const auto values = loaded.values.find(medium.grid.get());
+  TransferFunction function = editable_transfer(medium);
+  if (draw_transfer_plot(function, medium.value_range(), values == loaded.values.end() ? ValueSample() : values->second,
+                         selected_point, size))
+    style.transfer = function;
+}
+
+void draw_point(const Medium& medium, VolumeStyle& style, int selected_point) {
+  if (TransferFunction function = editable_transfer(medium);
+      draw_transfer_point(function, medium.value_range(), selected_point))
+    style.transfer = function;
 }
 
 void draw_fire(const Fire& fire, VolumeStyle& style) {
@@ -105,28 +124,55 @@ void draw_clipping(const Medium& medium, VolumeStyle& style) {
 
 }  // namespace
 
-void draw_volume_panel(ViewerState& session, int& selected_point) {
+const Part* volume_in_hand(const ViewerState& session) {
+  const Assembly& assembly = session.assembly();
+  const Part* const selected = session.selected();
+  const Part* first = nullptr;
+  for (const uint32_t index : assembly.volumes) {
+    const Part& part = assembly.parts[index];
+    if (selected != nullptr && is_within(part.name, selected->name)) return &part;
+    if (first == nullptr && !is_removed(part, assembly.parts, session.document.edits)) first = &part;
+  }
+  return first;
+}
+
+void draw_large_transfer_editor(ViewerState& session, const Part& volume, TransferEditing& editing) {
+  VolumeStyle& style = session.document.edits.volumes[volume.name].style;
+  const ImVec2 room = ImGui::GetContentRegionAvail();
+  ImGui::BeginChild("plot", {max(room.x - ui::em(21), ui::em(4)), 0}, false, ImGuiWindowFlags_NoScrollbar);
+  draw_plot(*session.scene(), session.edited_medium(volume), style, editing.selected_point,
+            {ImGui::GetContentRegionAvail().x, room.y - ImGui::GetTextLineHeightWithSpacing()});
+  ImGui::EndChild();
+  ImGui::SameLine();
+  ImGui::BeginChild("numbers");
+  draw_transfer_choices(session.edited_medium(volume), style, editing.selected_point);
+  draw_point(session.edited_medium(volume), style, editing.selected_point);
+  if (ImGui::Button("Back to the panel")) editing.is_large = false;
+  ImGui::EndChild();
+}
+
+void draw_volume_panel(ViewerState& session, TransferEditing& editing) {
   const LoadedScene& loaded = *session.scene();
-  const std::vector<Medium>& media = loaded.scene.media;
-  const auto first = std::ranges::find_if(media, [](const Medium& medium) { return medium.grid != nullptr; });
-  if (first == media.end()) return ui::wrapped("The scene has no volume.", true);
-  const uint32_t index =
-      session.selection().is_volume() ? session.selection().medium : static_cast<uint32_t>(first - media.begin());
-  const Medium medium = session.edited_medium(index);
+  const Part* const volume = volume_in_hand(session);
+  if (volume == nullptr) return ui::wrapped("The scene has no volume.", true);
+  const Medium medium = session.edited_medium(*volume);
   const auto section = [](const char* name, bool is_open) {
     return ImGui::CollapsingHeader(name, is_open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
   };
-  ui::wrapped(fmt::format("Volume {}: {} voxels, from {:.4g} to {:.4g}", index + 1, medium.grid->nonzero_voxels(),
+  ui::wrapped(fmt::format("{}: {} voxels, from {:.4g} to {:.4g}", volume->name, medium.grid->nonzero_voxels(),
                           medium.grid->range().low, medium.grid->range().high),
               true);
   ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetStyleColorVec4(ImGuiCol_MenuBarBg));
   if (section("Grids", loaded.scene.grids.size() > 1)) draw_roles(session);
-  VolumeEdit& edit = session.document.edits.volumes[index];
+  VolumeEdit& edit = session.document.edits.volumes[volume->name];
   if (section("Density and surface", true)) draw_density(medium, edit);
   if (medium.fire.glow().grid && section("Fire", true)) draw_fire(medium.fire, edit.style);
-  const auto values = loaded.values.find(medium.grid.get());
-  if (section("Transfer function", true))
-    draw_transfer(medium, values == loaded.values.end() ? ValueSample() : values->second, edit.style, selected_point);
+  if (!editing.is_large && section("Transfer function", true)) {
+    draw_transfer_choices(medium, edit.style, editing.selected_point);
+    draw_plot(loaded, medium, edit.style, editing.selected_point, {ImGui::GetContentRegionAvail().x, ui::em(8)});
+    draw_point(session.edited_medium(*volume), edit.style, editing.selected_point);
+    if (ImGui::Button("Enlarge under the picture")) editing.is_large = true;
+  }
   if (section("Clipping", true)) draw_clipping(medium, edit.style);
   ImGui::PopStyleColor();
 }

@@ -1,7 +1,5 @@
 #include "app/viewer/interface/widgets.h"
 
-#include "app/viewer/interface/embedded.h"
-
 namespace sundog::ui {
 
 void text(std::string_view words) { ImGui::TextUnformatted(words.data(), words.data() + words.size()); }
@@ -62,7 +60,8 @@ template <class T, size_t N>
 bool drag(const char* name, std::array<T, N>& values, double size, T low, T high) {
   const ImGuiDataType type = std::is_same_v<T, float> ? ImGuiDataType_Float : ImGuiDataType_Double;
   if (!ImGui::DragScalarN(label(name).c_str(), type, values.data(), N, static_cast<float>(size / 200), nullptr, nullptr,
-                          "%.4g", ImGuiSliderFlags_NoRoundToFormat))
+                          "%.4g", ImGuiSliderFlags_NoRoundToFormat) ||
+      !std::ranges::all_of(values, [](T value) { return is_finite(value); }))
     return false;
   for (T& value : values) value = clamp(value, low, high);
   return true;
@@ -101,6 +100,30 @@ bool color(const char* name, Rgb& value) {
 
 bool checkbox(const char* name, bool& value) { return ImGui::Checkbox(label(name).c_str(), &value); }
 
+bool toggle(const char* name, bool is_on, float width) {
+  for (const ImGuiCol part : {ImGuiCol_Button, ImGuiCol_ButtonHovered})
+    ImGui::PushStyleColor(part, ImGui::GetStyleColorVec4(is_on ? ImGuiCol_TabActive : part));
+  const bool is_clicked = ImGui::Button(name, {width, 0});
+  ImGui::PopStyleColor(2);
+  return is_clicked;
+}
+
+bool file_button(const char* name, const std::string& file) {
+  const bool is_clicked = ImGui::Button(("Choose" + label(name)).c_str());
+  ImGui::SameLine();
+  wrapped(file, true);
+  return is_clicked;
+}
+
+bool edit_text(const char* id, const char* hint, std::string& words) {
+  std::array<char, 4096> buffer{};
+  words.copy(buffer.data(), buffer.size() - 1);
+  const bool is_entered = ImGui::InputTextWithHint(
+      id, hint, buffer.data(), buffer.size(), ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+  words = buffer.data();
+  return is_entered;
+}
+
 std::optional<size_t> choose(const char* name, std::string_view shown, const std::vector<std::string>& names) {
   std::optional<size_t> chosen;
   if (!ImGui::BeginCombo(label(name).c_str(), std::string(shown).c_str(), ImGuiComboFlags_HeightLarge)) return chosen;
@@ -112,41 +135,5 @@ std::optional<size_t> choose(const char* name, std::string_view shown, const std
 }
 
 ImU32 packed(Rgb code, float alpha) { return ImGui::ColorConvertFloat4ToU32({code.x, code.y, code.z, alpha}); }
-
-void set_look(float scale, float density) {
-  // Latin, Greek, Cyrillic and punctuation, for the names of users' files.
-  static constexpr ImWchar letters[] = {0x20, 0x24f, 0x370, 0x52f, 0x2010, 0x2027, 0xfffd, 0xfffd, 0};
-  ImGuiIO& io = ImGui::GetIO();
-  ImFontConfig font;
-  font.FontDataOwnedByAtlas = false;
-  io.Fonts->Clear();
-  io.Fonts->AddFontFromMemoryTTF(const_cast<char*>(interface_font().data()), static_cast<int>(interface_font().size()),
-                                 std::round(15 * scale * density), &font, letters);
-  io.FontGlobalScale = 1 / density;
-
-  ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
-  ImGui::StyleColorsDark(&style);
-  style.WindowPadding = {12, 10};
-  style.FramePadding = {7, 4};
-  style.ItemSpacing = {8, 6};
-  style.FrameRounding = style.GrabRounding = style.TabRounding = style.PopupRounding = style.ChildRounding = 3;
-  style.WindowBorderSize = 0;
-  const auto paint = [&style](std::initializer_list<ImGuiCol> parts, ImVec4 shade) {
-    for (const ImGuiCol part : parts) style.Colors[part] = shade;
-  };
-  paint({ImGuiCol_WindowBg}, {0.115f, 0.12f, 0.135f, 1});
-  paint({ImGuiCol_MenuBarBg, ImGuiCol_PopupBg, ImGuiCol_TitleBg}, {0.08f, 0.085f, 0.095f, 1});
-  paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Tab, ImGuiCol_TitleBgActive}, {0.2f, 0.21f, 0.24f, 1});
-  paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered,
-         ImGuiCol_FrameBgActive},
-        {0.29f, 0.3f, 0.34f, 1});
-  paint({ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_ButtonActive, ImGuiCol_TabActive, ImGuiCol_SliderGrab},
-        {0.52f, 0.36f, 0.13f, 1});
-  paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_PlotLines, ImGuiCol_PlotHistogram},
-        {0.96f, 0.69f, 0.28f, 1});
-  paint({ImGuiCol_TextDisabled}, {0.62f, 0.63f, 0.67f, 1});
-  paint({ImGuiCol_ModalWindowDimBg}, {0, 0, 0, 0.5f});
-  style.ScaleAllSizes(scale);
-}
 
 }  // namespace sundog::ui

@@ -31,6 +31,12 @@ bool vector(const char* name, Vec3d& value, double size);
 bool color(const char* name, Rgb& value);
 bool checkbox(const char* name, bool& value);
 
+// Each returns whether it was clicked, or Enter was pressed in it.
+/// A button that stays lit while it is on.
+bool toggle(const char* name, bool is_on, float width = 0);
+bool file_button(const char* name, const std::string& file);
+bool edit_text(const char* id, const char* hint, std::string& words);
+
 template <class T>
 bool slider(const char* name, T& value, double low, double high, const char* format = "%.3g",
             bool is_logarithmic = false) {
@@ -64,8 +70,5 @@ void edit(std::optional<T>& target, std::type_identity_t<T> current, Widget widg
 }
 
 ImU32 packed(Rgb code, float alpha = 1);
-
-/// Loads the font and sets the style, for a display of this scale whose framebuffer has `density` pixels a window unit.
-void set_look(float scale, float density);
 
 }  // namespace sundog::ui

@@ -1,9 +1,12 @@
 #include "app/viewer/window/display.h"
 
 #include "app/messages.h"
-#include "app/viewer/interface/embedded.h"
+#include "app/viewer/embedded.h"
 #include "app/viewer/window/gl.h"
 #include "core/parallel.h"
+
+SUNDOG_EMBED(display_vertex_shader, SUNDOG_SHADERS "/display.vert")
+SUNDOG_EMBED(display_fragment_shader, SUNDOG_SHADERS "/display.frag")
 
 namespace sundog {
 namespace {

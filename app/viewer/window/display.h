@@ -1,8 +1,8 @@
 // Puts the renderer's frames on the screen.
 #pragma once
 
-#include "app/viewer/window/gpu_presenter.h"
 #include "app/viewer/render_thread.h"
+#include "app/viewer/window/gpu_presenter.h"
 
 namespace sundog {
 
@@ -26,8 +26,7 @@ class Display {
   std::vector<uint32_t> read_back() const;
 
   bool uses_interop() const { return gpu_ && copy_reason_.empty(); }
-  /// Why frames go through host memory.
-  const std::string& copy_reason() const { return copy_reason_; }
+  std::string route() const { return uses_interop() ? "CUDA-OpenGL interop" : "Host copy, because " + copy_reason_; }
   uint64_t serial() const { return serial_; }
 
  private:

@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "app/jobs/checkpoint.h"
+#include "app/viewer/window/gl.h"
 #include "app/viewer/window/soak_window.h"
 #include "app/viewer/window/viewer.h"
 #include "core/planned_outputs.h"
@@ -17,15 +18,15 @@ ExitStatus view(const ViewOptions& options, const Stopwatch& launch) {
   PlannedOutputs{options.stats}.require_all_spared(options.request.named_files());
   if (options.request.render.values().denoises) require_denoiser();
   Window window(options.request.size(), true);
-  ViewerState session(options, glfwPostEmptyEvent);
+  ViewerState session(options, {.wake = glfwPostEmptyEvent, .denoises_motion = options.window.denoises_motion});
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int /*signal*/) { is_asked_to_end = 1; });
   Viewer viewer(options, session, window, launch);
   viewer.run([] { return is_asked_to_end != 0; });
   const ExitStatus status = is_asked_to_end != 0  ? ExitStatus::Interrupted
                             : viewer.has_failed() ? ExitStatus::Failed
                                                   : ExitStatus::Done;
-  if (session.is_loading())
-    std::_Exit(static_cast<int>(status));  // a load cannot be cut short, and leaves nothing behind
+  if (session.has_loader())
+    std::_Exit(static_cast<int>(status));  // a load ends only between files, and leaves nothing behind
   return status;
 }
 

@@ -1,5 +1,6 @@
 #include "app/viewer/window/soak_window.h"
 
+#include "app/viewer/window/gl.h"
 #include "app/viewer/window/viewer.h"
 
 namespace sundog {
@@ -21,7 +22,7 @@ class SoakWindow final : public SoakScreen {
   bool load(const std::string& scene) override {
     if (!session_) {
       if (!scene.empty()) options_.request.inputs = {scene};
-      session_ = std::make_unique<ViewerState>(options_, glfwPostEmptyEvent);
+      session_ = std::make_unique<ViewerState>(options_, ViewerSetup{.wake = glfwPostEmptyEvent});
       viewer_ = std::make_unique<Viewer>(options_, *session_, window_, launch_);
       viewer_->after_presenting = [this](const RenderedFrame& frame) { inspect_shown(frame); };
     } else if (scene != scene_) {
@@ -50,6 +51,7 @@ class SoakWindow final : public SoakScreen {
     Document& document = session_->document;
     document.camera = frame.camera;
     document.settings = frame.settings;
+    document.followed_camera.clear();
     document.settings.samples = window_samples;
     document.settings.seed = ++shown_;  // so that even the same pose gets a new image
     reads_pixels_ = dice.one_in(frames_per_reading);
@@ -65,16 +67,12 @@ class SoakWindow final : public SoakScreen {
   }
 
   bool is_closed() const override {
-    return glfwWindowShouldClose(window_.handle()) != 0 || (viewer_ && viewer_->interface().has_quit());
+    return glfwWindowShouldClose(window_.handle()) != 0 || (viewer_ && viewer_->interface().commands.has_quit());
   }
   bool uses_interop() const override { return viewer_ && viewer_->display().uses_interop(); }
 
  private:
-  bool has_room() const {
-    const ImVec2 size = viewer_->interface().viewport().size, window = ImGui::GetIO().DisplaySize;
-    return min(min(size.x, size.y), min(window.x, window.y)) >= 1 &&
-           glfwGetWindowAttrib(window_.handle(), GLFW_ICONIFIED) == 0;
-  }
+  bool has_room() const { return viewer_->is_visible() && !viewer_->interface().picture_area().empty(); }
 
   /// The texture must hold what the host makes of the same image, up to the rounding of a code value.
   void inspect_shown(const RenderedFrame& frame) {

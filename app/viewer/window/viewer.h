@@ -1,8 +1,8 @@
 // The viewer's loop: events in, frames out.
 #pragma once
 
-#include "app/viewer/window/input.h"
 #include "app/viewer/interface/interface.h"
+#include "app/viewer/window/display.h"
 #include "app/viewer/window/window.h"
 
 namespace sundog {
@@ -15,6 +15,7 @@ class Viewer {
   void run(const std::function<bool()>& must_end);
   void draw_frame();
 
+  bool is_visible() const;
   bool has_failed() const { return has_failed_ || (session_.scene() == nullptr && !session_.is_loading()); }
   const Interface& interface() const { return interface_; }
   const Display& display() const { return display_; }
@@ -23,19 +24,14 @@ class Viewer {
   std::function<void(const RenderedFrame&)> after_presenting;
 
  private:
-  void wait_for_events();
-
   const ViewOptions& options_;
   ViewerState& session_;
   Window& window_;
   const Stopwatch& launch_;
-  WindowInput input_;
   Display display_;
   Interface interface_;
-  FrameLog log_;
   std::string title_;
   bool has_failed_ = false;
-  int frames_to_settle_ = 0;
 };
 
 }  // namespace sundog

@@ -2,9 +2,9 @@
 
 #include <backends/imgui_impl_opengl3.h>
 
-#include "app/viewer/window/input.h"
-#include "app/viewer/interface/widgets.h"
+#include "app/viewer/window/gl.h"
 #include "core/error.h"
+#include "core/scalar.h"
 
 namespace sundog {
 namespace {
@@ -51,7 +51,6 @@ Window::Window(std::optional<std::pair<int, int>> size, bool is_visible) {
   // tear.
   glfwSwapInterval(std::getenv("WAYLAND_DISPLAY") != nullptr ? 0 : 1);
   ImGui::CreateContext();
-  ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplOpenGL3_Init("#version 330 core");
   ImGui_ImplOpenGL3_CreateDeviceObjects();
 }
@@ -62,16 +61,23 @@ Window::~Window() {
   glfwTerminate();
 }
 
-void Window::follow_scale(std::optional<float> wanted) {
+float Window::scale() const {
   float scale = 1;
   glfwGetWindowContentScale(handle_, &scale, nullptr);
-  const float density = ImGui::GetIO().DisplayFramebufferScale.x;
-  const std::pair look{wanted.value_or(max(scale / density, 1.0f)), density};
-  if (look == std::exchange(look_, look)) return;
-  ui::set_look(look.first, density);
-  // The font alone: ImGui 1.86 would take new vertex buffers for as large as the old ones.
-  ImGui_ImplOpenGL3_DestroyFontsTexture();
-  ImGui_ImplOpenGL3_CreateFontsTexture();
+  return max(scale / ImGui::GetIO().DisplayFramebufferScale.x, 1.0f);
+}
+
+void Window::measure() const {
+  ImGuiIO& io = ImGui::GetIO();
+  int width = 0, height = 0, pixels_x = 0, pixels_y = 0, earlier_width = 0, earlier_height = 0;
+  glfwGetWindowSize(handle_, &earlier_width, &earlier_height);
+  glfwGetFramebufferSize(handle_, &pixels_x, &pixels_y);
+  glfwGetWindowSize(handle_, &width, &height);
+  io.DisplaySize = {static_cast<float>(width), static_cast<float>(height)};
+  // A resize between the questions would pass for a change of density.
+  if (width > 0 && height > 0 && width == earlier_width && height == earlier_height)
+    io.DisplayFramebufferScale = {static_cast<float>(pixels_x) / io.DisplaySize.x,
+                                  static_cast<float>(pixels_y) / io.DisplaySize.y};
 }
 
 }  // namespace sundog

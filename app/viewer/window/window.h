@@ -16,12 +16,13 @@ class Window {
   ~Window();
 
   GLFWwindow* handle() const { return handle_; }
-  /// Where the framebuffer is denser than the window, that covers part of the display's scale.
-  void follow_scale(std::optional<float> wanted);
+  /// Tells ImGui its size and density.
+  void measure() const;
+  /// For the interface. Where the framebuffer is denser than the window, that covers part of the display's scale.
+  float scale() const;
 
  private:
   GLFWwindow* handle_ = nullptr;
-  std::pair<float, float> look_{};
 };
 
 }  // namespace sundog
