@@ -42,6 +42,11 @@ install(CODE "
   cmake_path(ABSOLUTE_PATH data BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}\")
   file(INSTALL \"${manual}/_sundog\" DESTINATION \"\${data}/zsh/\${folder}\")" COMPONENT program)
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
+# The program has Dear ImGui and a font built in.
+foreach(package libimgui-dev fonts-dejavu-core)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/bundled/${package}
+          COMPONENT program OPTIONAL)
+endforeach()
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
 if(TARGET sundog-view)

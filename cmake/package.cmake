@@ -23,10 +23,10 @@ if(TARGET CUDA::cuda_driver)
 endif()
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME sundog)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "sundog-viewer")
-set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line, which needs no display.")
+set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line and the viewer for a browser, which need no display.")
 set(CPACK_DEBIAN_VIEWER_PACKAGE_NAME sundog-viewer)
 set(CPACK_DEBIAN_VIEWER_PACKAGE_DEPENDS "sundog (= ${PROJECT_VERSION}), libgl1")  # GLFW loads it at run time
-set(CPACK_DEBIAN_VIEWER_DESCRIPTION "The interactive viewer, which needs X11 and OpenGL.")
+set(CPACK_DEBIAN_VIEWER_DESCRIPTION "The viewer's window, which needs X11 and OpenGL.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsundog-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "sundog")  # for its denoiser
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)

@@ -24,3 +24,7 @@ install(TARGETS _core LIBRARY DESTINATION sundog COMPONENT python)
 # A wheel has no links, so the library takes its soname.
 install(PROGRAMS ${built}/libsundog.so.${PROJECT_VERSION} RENAME libsundog.so.0.1 DESTINATION sundog/native COMPONENT python)
 install(PROGRAMS ${built}/sundog ${built}/sundog-read ${built}/libsundog-checked.so DESTINATION sundog/native COMPONENT python)
+# The program has Dear ImGui and a font built in.
+foreach(package libimgui-dev fonts-dejavu-core)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION sundog/native/licences/${package} COMPONENT python OPTIONAL)
+endforeach()

@@ -64,10 +64,10 @@ target_link_libraries(library_tests PRIVATE sundog_interface)
 sundog_add_tests(session_tests session)
 target_link_libraries(session_tests PRIVATE sundog_viewer OpenEXR::OpenEXR PNG::PNG)
 
-sundog_add_tests(app_tests app/cli app/jobs app/soak app/viewer)
+sundog_add_tests(app_tests app/cli app/jobs app/serve app/soak app/viewer)
 target_compile_definitions(app_tests PRIVATE SUNDOG_PROGRAM="$<TARGET_FILE:sundog>"
   SUNDOG_VOLUME_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/volume/fixtures")
-target_link_libraries(app_tests PRIVATE sundog_viewer ZLIB::ZLIB)
+target_link_libraries(app_tests PRIVATE sundog_serve ZLIB::ZLIB)
 add_dependencies(app_tests sundog_checked sundog)
 
 add_library(fake_denoiser MODULE session/fake_denoiser/library.cpp)

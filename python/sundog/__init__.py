@@ -15,6 +15,7 @@ from ._frames import Frame, Frames, ObjectInfo
 from ._objects import Mesh, Object, Volume
 from ._parts import AreaLight, DistantLight, Environment, Light, Material, PointLight, SpotLight
 from ._scene import Scene, render
+from ._viewer import Viewer
 
 offer_denoiser()
 
@@ -37,6 +38,7 @@ __all__ = [
     "RenderWarning",
     "Scene",
     "SpotLight",
+    "Viewer",
     "Volume",
     "render",
 ]

@@ -1,6 +1,7 @@
 """A scene on a device."""
 
 import threading
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from ._cameras import Cameras, as_size
 from ._frames import Frames
 from ._objects import Mesh, Object, Volume, check_object_options
 from ._parts import Environment, Light, Material
+from ._viewer import Viewer
 
 _AnyLight = TypeVar("_AnyLight", bound=Light)
 _AnyObject = TypeVar("_AnyObject", bound=Object)
@@ -89,6 +91,7 @@ class Scene:
         "_mesh_uses",
         "_objects",
         "_session",
+        "_viewers",
         "_warnings",
         "_world",
     )
@@ -102,6 +105,7 @@ class Scene:
         self._warnings: dict[str, None] = {}
         self._environment: Environment | None = None
         self._lighting: dict[str, Any] = {}
+        self._viewers: weakref.WeakSet[Viewer] = weakref.WeakSet()
         self._is_committed = False
         with library_call():
             self._world = _core.World()
@@ -278,6 +282,26 @@ class Scene:
                 raise ValueError(f"camera: a scene file has one, not {len(views)}")
             world.save(as_path(path, "path"), _as_flags(settings), views)
 
+    def view(
+        self,
+        camera: Cameras | None = None,
+        *,
+        host: str = "127.0.0.1",
+        port: int | None = None,
+        height: int = 640,
+        **options: Any,
+    ) -> Viewer:
+        """Starts the viewer for a browser. As the value of a notebook's cell, it shows there, `height` pixels high.
+
+        It follows later changes to the scene. What is changed in the viewer stays there, and can be saved from there.
+        The camera and the options are those of save().
+        """
+        flags = [f"--device={self.device}", f"--host={host}", *([] if port is None else [f"--port={port}"])]
+        with self._lock:
+            viewer = Viewer(lambda file: self.save(file, camera, **options), flags, int(height))
+            self._viewers.add(viewer)
+        return viewer
+
     def __repr__(self) -> str:
         return f"<sundog.Scene: {len(self._objects)} objects and {len(self._lights)} lights on {self.device}>"
 
@@ -293,6 +317,8 @@ class Scene:
     def _editing(self) -> Iterator[_core.World]:
         with self._reading() as world:
             self._is_committed = False
+            for viewer in self._viewers:
+                viewer._has_changed.set()  # it reads the scene once this lock is free
             yield world
 
     def _prepare(self, cameras: Cameras | None, options: dict[str, Any]) -> tuple[list[_core.View], dict[str, Any]]:

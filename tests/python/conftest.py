@@ -35,6 +35,12 @@ def data():
 
 
 @pytest.fixture
+def program():
+    """That of the build, which has the viewer's window beside it, or else the package's own."""
+    return Path(os.environ.get("SUNDOG_BUILD_DIR", Path(sundog.__file__).with_name("native"))) / "sundog"
+
+
+@pytest.fixture
 def command():
     """Runs the sundog command, and returns its messages."""
 

@@ -8,4 +8,5 @@ root=$(realpath "$(dirname "$0")/../..")
 install() { "$build/venv/bin/pip" install --quiet --disable-pip-version-check "$@"; }
 install --requirement "$root/tests/python/requirements.txt"
 install --no-deps --force-reinstall "$root" --config-settings "cmake.define.SUNDOG_PREBUILT=$build"
-SUNDOG_SHARED_DIR=$2 exec "$build/venv/bin/python" -m pytest -q -p no:cacheprovider "$root/tests/python" "${@:3}"
+export SUNDOG_BUILD_DIR=$build SUNDOG_SHARED_DIR=$2
+exec "$build/venv/bin/python" -m pytest -q -p no:cacheprovider "$root/tests/python" "${@:3}"

@@ -95,7 +95,7 @@ TEST_P(Denoising, TheViewersSwitchKeepsTheSamples) {
                        {.inputs = {"builtin:cornell"},
                         .render = {{"max-depth", "2"}},
                         .device = parse_device(GetParam()).value_or(DeviceRequest{})}},
-                      [] {});
+                      {.denoises_motion = false});
   const auto converged = [&session] {
     const Stopwatch stopwatch;
     do {
@@ -108,11 +108,22 @@ TEST_P(Denoising, TheViewersSwitchKeepsTheSamples) {
   };
   const std::vector<Rgb> raw = converged();
   const uint64_t request = session.request();
-  session.switch_denoiser(true);
+  session.switch_denoiser(session.document.denoises, true);
   EXPECT_FALSE(converged() == raw);
-  session.switch_denoiser(false);
+  session.switch_denoiser(session.document.denoises, false);
   EXPECT_TRUE(converged() == raw);
   EXPECT_EQ(session.request(), request);
+
+  // A moving picture is denoised once the library has started, and the one at rest is the true one again.
+  session.switch_denoiser(session.document.denoises_motion, true);
+  for (const Stopwatch stopwatch; !session.frame().is_denoised && stopwatch.seconds() < 60;) {
+    ++session.document.settings.seed;
+    session.update(24, 16, true);
+    session.render_thread()->await_answer(10);
+  }
+  EXPECT_TRUE(session.frame().is_denoised);
+  session.document.settings.seed = RenderSettings{}.seed;
+  EXPECT_TRUE(converged() == raw);
 }
 
 }  // namespace

@@ -82,7 +82,8 @@ class Drawing {
     if (clears || layer.width !== width || layer.height !== height) {
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, width, height, 0, gl.RGBA, gl.UNSIGNED_BYTE, null);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
-      for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, axis, gl.CLAMP_TO_EDGE);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE);
     }
     Object.assign(layer, { width, height, isShown: true });
     for (const [top, bitmap] of strips) {
@@ -137,10 +138,12 @@ class Drawing {
   drawList(words, height, density) {
     const gl = this.gl;
     const [vertices, indices, commands] = words;
-    gl.bufferData(gl.ARRAY_BUFFER, new Uint8Array(words.buffer, 12, vertices * VERTEX_BYTES), gl.STREAM_DRAW);
-    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint16Array(words.buffer, 12 + vertices * VERTEX_BYTES, indices), gl.STREAM_DRAW);
+    const vertexBytes = vertices * VERTEX_BYTES;
+    gl.bufferData(gl.ARRAY_BUFFER, new Uint8Array(words.buffer, 12, vertexBytes), gl.STREAM_DRAW);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint16Array(words.buffer, 12 + vertexBytes, indices), gl.STREAM_DRAW);
     for (let at = words.byteLength - commands * COMMAND_BYTES; at < words.byteLength; at += COMMAND_BYTES) {
-      const [left, top, right, bottom] = new Float32Array(words.buffer, at, 4).map((edge) => Math.round(edge * density));
+      const clip = new Float32Array(words.buffer, at, 4);
+      const [left, top, right, bottom] = clip.map((edge) => Math.round(edge * density));
       const [firstVertex, firstIndex, count] = new Uint32Array(words.buffer, at + 16, 3);
       if (count === 0 || right <= left || bottom <= top) continue;
       gl.scissor(left, height - bottom, right - left, bottom - top);

@@ -9,8 +9,8 @@ function followKeys(view, keyboard) {
   const modifiers = { Shift: false, Control: false, Alt: false };
   const tap = (name) => [true, false].forEach((isDown) => view.send("key", name, isDown));
   const setModifiers = (event) => {
-    const isAltGraph = event.getModifierState("AltGraph");
-    const now = { Shift: event.shiftKey, Control: (event.ctrlKey || event.metaKey) && !isAltGraph, Alt: event.altKey && !isAltGraph };
+    const now = { Shift: event.shiftKey, Control: event.ctrlKey || event.metaKey, Alt: event.altKey };
+    if (event.getModifierState("AltGraph")) now.Control = now.Alt = false;
     for (const [name, isDown] of Object.entries(now)) {
       if (modifiers[name] !== isDown) view.send("key", name, (modifiers[name] = isDown));
     }

@@ -43,9 +43,9 @@ function setState(state) {
 }
 
 function saveDownload(name, bytes) {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(new Blob([bytes])), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  const href = URL.createObjectURL(new Blob([bytes]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
 async function copyText(text) {
@@ -73,7 +73,8 @@ async function takePacket(data, isCurrent) {
     if (header.clipboard) copyText(header.clipboard);
     apply();
     if (!header.limits) redraw();
-    if (header.picture || header.exact) canvas.dataset.picture = header.exact && header.exact.is_last ? "exact" : "lossy";
+    if (header.picture) canvas.dataset.picture = "lossy";
+    if (header.exact) canvas.dataset.picture = header.exact.is_last ? "exact" : "lossy";
     send("shown");
   };
 }
@@ -113,7 +114,9 @@ async function upload(files) {
     send("upload", file.name, file.size);
     for (let start = 0; start < file.size; start += piece) {
       const bytes = await file.slice(start, start + piece).arrayBuffer();
-      while (own.bufferedAmount > piece && own.readyState === WebSocket.OPEN) await new Promise((done) => setTimeout(done, 2));
+      while (own.bufferedAmount > piece && own.readyState === WebSocket.OPEN) {
+        await new Promise((done) => setTimeout(done, 2));
+      }
       if (own.readyState !== WebSocket.OPEN) return;
       own.send(bytes);
       tell(`Sending ${file.name}: ${Math.floor(100 * (sent += bytes.byteLength) / total)}%`);
@@ -129,7 +132,9 @@ function followDrops() {
   addEventListener("drop", (event) => {
     event.preventDefault();
     const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
-    if (entries.some((entry) => entry && entry.isDirectory)) return tell("Drop the files themselves, and not their folder.", 10);
+    if (entries.some((entry) => entry && entry.isDirectory)) {
+      return tell("Drop the files themselves, and not their folder.", 10);
+    }
     const files = [...event.dataTransfer.files];
     if (files.length === 0 || !view.limits) return;
     uploads = uploads.then(() => upload(files)).catch((error) => {

@@ -272,7 +272,7 @@ void Interface::draw(const std::string& route) {
     draw_empty_view();
   } else if (min(viewport_.size.x, viewport_.size.y) > 0) {
     viewport_.follow_input(session_, shows_panels_);
-    if (shows_panels_) viewport_.draw_overlay(session_);
+    viewport_.draw_overlay(session_, shows_panels_);
   }
   if (shows_help_) draw_help();
   commands.draw_dialogs();

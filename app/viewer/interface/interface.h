@@ -57,7 +57,7 @@ class Interface {
   ViewerState& session_;
   Viewport viewport_;
   SceneTree tree_;
-  Page page_ = Page::World;
+  Page page_ = Page::Render;
   TransferEditing transfer_;
   std::string last_selection_;
   bool shows_panels_, shows_help_ = false, edits_part_alone_ = false, is_moving_ = false;

@@ -43,7 +43,7 @@ bool follow_flying_keys(ViewerState& session, bool has_keys, bool& is_blocked) {
 
 }  // namespace
 
-void Viewport::follow_input(ViewerState& session, bool shows_overlay) {
+void Viewport::follow_input(ViewerState& session, bool shows_guides) {
   const ImGuiIO& io = ImGui::GetIO();
   Document& document = session.document;
   Camera& camera = document.camera;
@@ -55,7 +55,7 @@ void Viewport::follow_input(ViewerState& session, bool shows_overlay) {
   const bool is_over =
       !io.WantCaptureMouse && pointer.x >= 0 && pointer.y >= 0 && pointer.x < size.x && pointer.y < size.y;
   const Screen screen{camera, corner, size};
-  if (handles.follow_input(session, screen, is_over && shows_overlay && !picks_focus)) return;
+  if (handles.follow_input(session, screen, is_over && !picks_focus)) return;
   const auto pick_here = [&] {
     return session.pick_at({pointer.x / size.x * static_cast<float>(document.settings.width),
                             pointer.y / size.y * static_cast<float>(document.settings.height)});
@@ -82,19 +82,19 @@ void Viewport::follow_input(ViewerState& session, bool shows_overlay) {
     if (found) camera.focus_distance = max(dot(found->point - camera.eye, camera_basis(camera).forward), 0.0);
     return;
   }
-  const Part* const lamp = shows_overlay && shows_lamps ? lamp_at(session, screen, io.MousePos) : nullptr;
+  const Part* const lamp = shows_guides && shows_lamps ? lamp_at(session, screen, io.MousePos) : nullptr;
   session.selection = lamp != nullptr ? lamp->name : found ? found->part : "";
 }
 
-void Viewport::draw_overlay(const ViewerState& session) const {
+void Viewport::draw_overlay(const ViewerState& session, bool shows_guides) const {
   const Screen screen{session.document.camera, corner, size};
   ImDrawList& list = *ImGui::GetBackgroundDrawList();
   list.PushClipRect(corner, {corner.x + size.x, corner.y + size.y});
-  if (shows_grid) draw_floor_grid(session, screen);
-  if (shows_lamps) draw_lamps(session, screen);
+  if (shows_guides && shows_grid) draw_floor_grid(session, screen);
+  if (shows_guides && shows_lamps) draw_lamps(session, screen);
   draw_selection_box(session, screen);
   handles.draw(session, screen);
-  if (shows_axes) draw_axes(screen);
+  if (shows_guides && shows_axes) draw_axes(screen);
   list.PopClipRect();
 }
 

@@ -6,9 +6,9 @@
 namespace sundog {
 
 struct Viewport {
-  /// Steers the camera, drags handles and picks. Without `shows_overlay`, only the picture takes clicks.
-  void follow_input(ViewerState& session, bool shows_overlay);
-  void draw_overlay(const ViewerState& session) const;
+  /// Steers the camera, drags handles and picks. Without `shows_guides`, only the selection is marked.
+  void follow_input(ViewerState& session, bool shows_guides);
+  void draw_overlay(const ViewerState& session, bool shows_guides) const;
 
   ImVec2 corner, size;  ///< In window units.
   Handles handles;

@@ -109,12 +109,20 @@ xdotool click 4
 save dollied
 holds 'the wheel dollies' '0.8 < distance("dollied") / distance("orbited") < 0.9'
 
-# Select the tall box, and drag its red down.
+drag 100 60 0 200
+save overturned
+holds 'the camera goes over the pole' 'eye("overturned")[2] < 0 and scene("overturned")["camera"]["up"][1] < 0'
+holds "the world's up stays" 'scene("overturned")["up"] == [0, 1, 0]'
+renders_the_same overturned
+
+# Select the tall box, turn to its material, and drag its red down.
 xdotool key 0
 save unedited
 point_at 120 240
 xdotool click 1 key shift shift
-drag 470 140 -60 0
+point_at 370 166
+xdotool click 1 key shift shift
+drag 440 406 -60 0
 save edited
 holds 'a material edit is saved' 'scene("edited")["edits"]["materials"][0]["color"][0] < 0.5'
 same_pixels edited.png unedited.png && failed 'a material edit changes the image'

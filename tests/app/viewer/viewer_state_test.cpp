@@ -5,9 +5,8 @@
 
 #include "app/jobs/turntable.h"
 #include "app/viewer/navigation.h"
-#include "assets/builtin.h"
 #include "formats/image/image_file.h"
-#include "tests/support/files.h"
+#include "tests/app/viewer/viewing.h"
 
 namespace sundog {
 namespace {
@@ -45,51 +44,6 @@ TEST(Navigation, TheSceneFollowsTheHand) {
     ASSERT_TRUE(near_side.x > 0 && near_side.y < 0) << i;
   }
 }
-
-class Viewing : public FileTest {
- protected:
-  ViewerState& start(SceneRequest request) {
-    request.device = {DeviceRequest::Kind::Cpu};
-    request.render = {{"spp", "3"}, {"max-depth", "3"}};
-    session_ = std::make_unique<ViewerState>(SceneOptions{{.is_quiet = true}, request}, [] {});
-    converge();
-    return *session_;
-  }
-
-  void converge() {
-    const Stopwatch stopwatch;
-    for (session_->update(20, 14, false); !session_->is_converged() && stopwatch.seconds() < 60;
-         session_->update(20, 14, false))
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    ASSERT_TRUE(session_->is_converged()) << session_->error;
-  }
-
-  std::vector<Rgb> pixels() {
-    converge();
-    return session_->render_thread()->frame().image.read_film().image.pixels;
-  }
-
-  static std::vector<Rgb> headless(const std::string& input) {
-    Warnings warnings;
-    const Shot shot = prepare_shot({.inputs = {input}}, warnings);
-    EXPECT_THAT(warnings.list(), testing::IsEmpty());
-    RenderSession session(Device({DeviceRequest::Kind::Cpu}));
-    session.commit(shot.scene);
-    return session.render({&shot.camera, 1}, shot.settings).read_film().image.pixels;
-  }
-
-  std::string write_cloud(const std::string& name, int resolution) {
-    std::vector grids{builtin_volume(fmt::format("cloud:{}", resolution))};
-    grids.push_back(grids[0]);
-    grids[1].info.name = "fuel";
-    Warnings ignored;
-    write_volume(path(name), grids, std::nullopt, ignored);
-    return path(name);
-  }
-
- private:
-  std::unique_ptr<ViewerState> session_;
-};
 
 TEST_F(Viewing, ASavedSceneKeepsTheWorldsUpHoweverTheCameraIsTilted) {
   ViewerState& session = start({.inputs = {write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n")}});
@@ -149,10 +103,10 @@ TEST_F(Viewing, PicksWhatIsUnderThePointer) {
   ViewerState& session = start({.inputs = {"builtin:cornell"}});
   const Pick wall = session.pick_at({4, 7}).value_or(Pick{});
   EXPECT_NEAR(wall.point.x, -1, 1e-5);
-  EXPECT_EQ(wall.selection, (Selection{0, 3}));
+  EXPECT_EQ(wall.part, "builtin:cornell/red wall");
   EXPECT_FALSE(session.pick_at({0, 7}));
-  session.select(wall.selection);
-  EXPECT_TRUE(is_near(session.selection_bounds().size(), {0, 2, 2}, 1e-6));
+  session.selection = wall.part;
+  EXPECT_TRUE(is_near(session.selection_box().size(), {0, 2, 2}, 1e-6));
 }
 
 TEST_F(Viewing, ASavedSceneRendersTheSameAndCanBeSavedAgain) {
@@ -160,13 +114,9 @@ TEST_F(Viewing, ASavedSceneRendersTheSameAndCanBeSavedAgain) {
   const std::string floor = write("in put/flo\"or.obj", "v -2 0 2\nv 2 0 2\nv 0 0 -2\nf 1 2 3\n");
   ViewerState& session = start({.inputs = {write_cloud("in put/cloud.nvdb", 10), floor},
                                 .load = {.density_scale = 3, .style = {.anisotropy = -0.2f}}});
-  const auto expect_same_headless = [&](ViewerState& saving) {
-    const std::vector<Rgb> seen = pixels();
-    ASSERT_TRUE(saving.save_scene(path("in put/out/saved.json"))) << saving.error;
-    EXPECT_EQ(headless(path("in put/out/saved.json")), seen);
-  };
-  expect_same_headless(session);
-  EXPECT_THAT(read_file(path("in put/out/saved.json")), mentions("\"../cloud.nvdb\""));
+  const std::string saved = "in put/out/saved.json";
+  expect_same_headless(saved);
+  EXPECT_THAT(read_file(path(saved)), mentions("\"../cloud.nvdb\""));
 
   Document& document = session.document;
   orbit(document.camera, {0, 1, 0}, {0.3f, 0.45f});
@@ -179,7 +129,7 @@ TEST_F(Viewing, ASavedSceneRendersTheSameAndCanBeSavedAgain) {
   document.edits.environment = {.source = LightSource::Studio, .intensity = 0.7f, .turn_degrees = 33};
   for (const auto& [name, mode] : render_modes) {
     document.settings.mode = mode;
-    expect_same_headless(session);
+    expect_same_headless(saved);
   }
 
   document.settings.mode = RenderMode::PathTrace;
@@ -189,13 +139,14 @@ TEST_F(Viewing, ASavedSceneRendersTheSameAndCanBeSavedAgain) {
       .numbers = {{"clearcoat", 0.7f}, {"anisotropy_rotation", 2 * pi}, {"transmission", 0.4f}},
       .sheen_color = gray(0.3f),
       .is_solid = true};
-  expect_same_headless(session);
+  expect_same_headless(saved);
 
-  ViewerState& again = start({.inputs = {path("in put/out/saved.json")}});
+  ViewerState& again = start({.inputs = {path(saved)}});
   again.document.settings.mode = RenderMode::Iso;
-  again.document.edits.volumes[0].surface.color = Rgb{0, 1, 0};
-  expect_same_headless(again);
-  EXPECT_EQ(again.document.edits.volumes[0].density_scale, 7.7f);
+  VolumeEdit& cloud = again.document.edits.volumes.at("cloud/volume");
+  cloud.surface.color = Rgb{0, 1, 0};
+  expect_same_headless(saved);
+  EXPECT_EQ(cloud.density_scale, 7.7f);
 }
 
 TEST_F(Viewing, NeverSavesOverAnInput) {
@@ -215,6 +166,60 @@ TEST_F(Viewing, AFailedLoadLeavesTheSceneAsItWas) {
   EXPECT_EQ(pixels(), before);
   EXPECT_THAT(session.error, mentions("absent"));
   EXPECT_EQ(session.document.load.grid, "");
+}
+
+TEST_F(Viewing, ACancelledLoadLeavesTheSceneAsItWas) {
+  ViewerState& session = start({.inputs = {"builtin:cornell"}});
+  const std::vector<Rgb> before = pixels();
+  for (const auto load : {&ViewerState::open, &ViewerState::add}) {
+    (session.*load)({"builtin:cloud:16"});
+    session.update(20, 14, false);
+    ASSERT_TRUE(session.is_loading());
+    session.cancel_load();
+    while (session.has_loader()) session.update(20, 14, false);
+    EXPECT_EQ(pixels(), before);
+    EXPECT_THAT(session.document.inputs, testing::ElementsAre("builtin:cornell"));
+    EXPECT_FALSE(session.has_unsaved_edits() || session.can_undo() || !session.error.empty());
+  }
+}
+
+TEST_F(Viewing, FollowsAnAnimatedCameraUntilItIsMoved) {
+  // The camera rises by 1 in half a second.
+  write("a.bin", bytes_of<float>(std::vector<float>{0, 0, 3, 0, 1, 3, 0, 0.5, 0, 0, 0, 0, 1, 0, -1, 0, 0}));
+  const std::string model = write("a.gltf", R"({"asset": {"version": "2.0"},
+      "nodes": [{"mesh": 0}, {"camera": 0, "name": "crane", "translation": [0, 0, 3]}],
+      "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}],
+      "buffers": [{"uri": "a.bin", "byteLength": 68}], "bufferViews": [{"buffer": 0, "byteLength": 68}],
+      "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 2},
+                    {"bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 2, "byteOffset": 24},
+                    {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3, "byteOffset": 32}],
+      "meshes": [{"primitives": [{"attributes": {"POSITION": 2}}]}],
+      "animations": [{"samplers": [{"input": 1, "output": 0}],
+                      "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]}]})");
+  ViewerState& session = start({.inputs = {model}, .load = {.model = {.frames_per_second = 10}}});
+  const auto [name, crane] = session.scene()->scene.cameras.at(0);
+  session.choose_camera(crane, name);
+  session.go_to_frame(3);
+  expect_same_headless();
+  EXPECT_NEAR(session.document.camera.eye.y, 0.6, 1e-6);
+  Warnings warnings;
+  EXPECT_NEAR(prepare_shot({.inputs = {path("saved.json")}, .load = {.frame = 4}}, warnings).camera.eye.y, 0.8, 1e-6);
+  fly(session.document.camera, {1, 0, 0});
+  session.go_to_frame(5);
+  expect_same_headless();
+  EXPECT_TRUE(is_near(session.document.camera.eye, {1, 0.6, 3}, 1e-6));
+}
+
+TEST(MotionScale, SettlesWithinItsBudgetAndThenHoldsStill) {
+  Random random;
+  MotionScale chooser(0.008, 1);
+  std::set<double> late_scales;
+  for (int frame = 0; frame < 300; ++frame) {
+    const double scale = chooser.choose(1e6), pixels = 1e6 * scale * scale;
+    chooser.note(2e-8 * pixels * (frame % 50 == 49 ? 2 : random.between(0.95f, 1.05f)), pixels);
+    if (frame > 10) late_scales.insert(scale);
+  }
+  EXPECT_THAT(late_scales, testing::ElementsAre(0.625));  // of 0.632
 }
 
 TEST_F(Viewing, AnEditThatCannotBeRenderedIsTakenBack) {
@@ -252,10 +257,8 @@ TEST_F(Viewing, PlaysAnAnimationAndSavesItsMoment) {
   EXPECT_THAT(session.frames(), testing::ElementsAre(0, 1, 2, 3, 4, 5));
   std::vector<Rgb> before;
   const auto expect_new_and_saved = [&] {
-    const std::vector<Rgb> seen = pixels();
+    const std::vector<Rgb> seen = expect_same_headless();
     EXPECT_NE(seen, std::exchange(before, seen));
-    ASSERT_TRUE(session.save_scene(path("saved.json"))) << session.error;
-    EXPECT_EQ(headless(path("saved.json")), seen);
   };
   expect_new_and_saved();
   session.is_playing = true;

@@ -85,7 +85,7 @@ endforeach()
 # Its own object comes before the libraries, and so takes the place of theirs.
 add_executable(sundog-planted ${PROJECT_SOURCE_DIR}/app/cli/main/main.cpp $<TARGET_OBJECTS:planted_scan>)
 set_target_properties(sundog-planted PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_link_libraries(sundog-planted PRIVATE sundog_app)
+target_link_libraries(sundog-planted PRIVATE sundog_serve)
 add_dependencies(sundog-planted planted_kernels)
 add_dependencies(sundog_tests sundog-planted)
 
