@@ -212,10 +212,10 @@ TEST_F(Viewing, FollowsAnAnimatedCameraUntilItIsMoved) {
 
 TEST(MotionScale, SettlesWithinItsBudgetAndThenHoldsStill) {
   Random random;
-  MotionScale chooser(0.008, 1);
+  MotionScale chooser(0.01, 1);
   std::set<double> late_scales;
   for (int frame = 0; frame < 300; ++frame) {
-    const double scale = chooser.choose(1e6), pixels = 1e6 * scale * scale;
+    const double scale = chooser.choose(1e6, frame == 0 ? 1 : 0.002), pixels = 1e6 * scale * scale;
     chooser.note(2e-8 * pixels * (frame % 50 == 49 ? 2 : random.between(0.95f, 1.05f)), pixels);
     if (frame > 10) late_scales.insert(scale);
   }
