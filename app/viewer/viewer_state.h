@@ -10,7 +10,7 @@ namespace sundog {
 
 struct ViewerSetup {
   std::function<void()> wake = [] {};   ///< Called from other threads when there is something new to show.
-  double answer_seconds = 0.0075;       ///< Of each moving frame, for a GPU to render in. The display takes the rest.
+  double answer_seconds = 0.007;        ///< Of each moving frame, for a GPU to render in. The display takes the rest.
   std::optional<bool> denoises_motion;  ///< Without it, on a GPU.
   SavedScenes saved_scenes = SavedScenes::Reopened;  ///< Of the first inputs.
 };
