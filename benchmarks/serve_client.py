@@ -53,7 +53,7 @@ class Client:
         end = 4 + struct.unpack_from("<I", data)[0]
         packet = Packet(json.loads(data[4:end]), data[end:], time.monotonic())
         self.state = packet.header.get("state", self.state)
-        self.send("shown")
+        self.send("shown", 0)
         return packet
 
     def receive_until(self, is_wanted: Callable[[dict[str, Any]], object]) -> Packet:

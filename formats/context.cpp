@@ -275,7 +275,7 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
     scene.hints = &input == &inputs.front() ? hints_of(input) : scene.hints & hints_of(input);
     if (scene.camera && scene.camera->is_placed &&
         !(before && before->eye == scene.camera->eye && before->target == scene.camera->target))
-      scene.cameras.emplace_back(Path(input).filename().string(), *scene.camera);
+      scene.add_camera(Path(input).filename().string(), *scene.camera);
   }
   if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
     fail("{}", wanted.first_error);

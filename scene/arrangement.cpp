@@ -155,7 +155,7 @@ void isolate_part(const Part& kept, const PartTree& parts, ShapeEditor& shapes, 
     if (part.is_instance() && !shares_instance) others.push_back(&part);
   }
   const auto hide_unless_it_shines = [](Shape& shape) {
-    if (!shape.appearance.emits()) empty_out(shape);
+    if (!is_light_source(shape)) empty_out(shape);
   };
   hide_parts(volumes, shapes, scene);
   shapes.change(others, hide_unless_it_shines);

@@ -14,7 +14,7 @@ bool is_empty_shape(const Shape& shape) { return shape.mesh && shape.mesh->primi
 
 std::string_view shape_label(const Shape& shape) {
   if (!shape.name.empty()) return shape.name;
-  return shape.appearance.emits() ? "light" : shape.mesh ? "mesh" : "sphere";
+  return is_light_source(shape) ? "light" : shape.mesh ? "mesh" : "sphere";
 }
 
 /// Empty if it has only its file's name. A line number is dropped, since any change to the file would move it.

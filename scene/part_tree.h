@@ -63,6 +63,11 @@ class PartTree {
   std::vector<uint32_t> listings_;  ///< Of each object's shapes.
 };
 
+/// Whether it is there to give light. A model whose texture has a few lit windows is not.
+inline bool is_light_source(const Shape& shape) {
+  return shape.appearance.emits() && shape.appearance.emission.radiance.texture == no_index;
+}
+
 /// The shape of a part that has just one; otherwise null.
 const Shape* only_shape(const Scene& scene, const Part& part);
 

@@ -113,6 +113,13 @@ void Scene::add_shapes(std::vector<Shape> shapes) {
   if (!shapes.empty()) instances.push_back({.object = append(objects, {std::move(shapes)})});
 }
 
+void Scene::add_camera(const std::string& name, const Camera& view) {
+  const auto is_taken = [this](const std::string& wanted) {
+    return std::ranges::count(cameras, wanted, &std::pair<std::string, Camera>::first) > 0;
+  };
+  cameras.emplace_back(is_taken(name) ? fmt::format("{} #{}", name, cameras.size() + 1) : name, view);
+}
+
 bool Scene::has_lights() const {
   const auto emits = [this](const Instance& instance) { return has_emitters(objects[instance.object]); };
   return environment || !point_lights.empty() || !distant_lights.empty() || std::ranges::any_of(instances, emits) ||

@@ -154,6 +154,8 @@ struct Scene {
 
   /// Adds an object with one instance.
   void add_shapes(std::vector<Shape> shapes);
+  /// Under that name, with a number if it is taken.
+  void add_camera(const std::string& name, const Camera& view);
   /// Fire does not count: the smoke around it still needs light.
   bool has_lights() const;
   /// Whether it has no lights, or only those of glTF models, which are made to be seen in an environment.

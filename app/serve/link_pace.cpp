@@ -15,11 +15,11 @@ constexpr double overdue_time = 0.1, memory = 0.75;
 
 void LinkPace::note_sent(double now, size_t bytes) { in_flight_.push_back({now, bytes, in_flight_.empty()}); }
 
-bool LinkPace::note_acknowledged(double now) {
+bool LinkPace::note_acknowledged(double now, double held) {
   if (in_flight_.empty()) return false;
   const auto [sent_at, bytes, was_alone] = in_flight_.front();
   in_flight_.pop_front();
-  const double taken = now - sent_at;
+  const double arrived_at = now - held, taken = now - sent_at;  // `held` may be too long, so the delay goes without it
   if (round_trip_ == 0 || taken < round_trip_) {
     round_trip_ = taken;
   } else if (bytes < small_frame_bytes && was_alone) {
@@ -27,16 +27,16 @@ bool LinkPace::note_acknowledged(double now) {
   }
   if (bytes >= small_frame_bytes) {
     bytes_ = memory * bytes_ + static_cast<double>(bytes);
-    seconds_ = memory * seconds_ + std::max(now - std::max(sent_at + round_trip_, last_acknowledged_at_), 1e-4);
+    seconds_ = memory * seconds_ + std::max(arrived_at - std::max(sent_at + round_trip_, last_arrived_at_), 1e-4);
   }
-  last_acknowledged_at_ = now;
+  last_arrived_at_ = arrived_at;
   return true;
 }
 
 double LinkPace::next_send_time(double now) const {
   if (in_flight_.empty()) return now;
   if (round_trip_ == 0 || in_flight_.size() == max_frames_in_flight) return INFINITY;
-  double free_at = last_acknowledged_at_ - round_trip_;
+  double free_at = last_arrived_at_ - round_trip_;
   for (const Frame& frame : in_flight_) {
     free_at = std::max(free_at, frame.sent_at) + static_cast<double>(frame.bytes) / bytes_per_second();
     if (now > free_at + round_trip_ + overdue_time) return INFINITY;

@@ -6,14 +6,15 @@
 
 namespace sundog {
 
-/// The link, with the client's decoding, is taken for a queue of some rate behind a fixed delay, and both are measured
-/// from acknowledgements, as in BBR (Cardwell et al. 2016). A frame goes once that queue should be empty. So frames
-/// fill a long link, but none waits in it.
+/// The link is taken for a queue of some rate behind a fixed delay, and both are measured from acknowledgements, as in
+/// BBR (Cardwell et al. 2016). A frame goes once that queue should be empty. So frames fill a long link, but none waits
+/// in it.
 class LinkPace {
  public:
   void note_sent(double now, size_t bytes);
-  /// Of the oldest frame. False if there is none.
-  bool note_acknowledged(double now);
+  /// Of the oldest frame; false if there is none. The time for which the client `held` it is not the link's, so a slow
+  /// client gets fewer frames, and not worse ones.
+  bool note_acknowledged(double now, double held);
 
   /// Infinite while an acknowledgement is overdue.
   double next_send_time(double now) const;
@@ -28,7 +29,7 @@ class LinkPace {
   };
 
   std::deque<Frame> in_flight_;
-  double round_trip_ = 0, last_acknowledged_at_ = 0;
+  double round_trip_ = 0, last_arrived_at_ = 0;
   double bytes_ = 1e4, seconds_ = 1e-2;  ///< Fading sums, which start from a guess of 8 Mbit/s.
 };
 

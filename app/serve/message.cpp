@@ -95,7 +95,7 @@ ClientMessage decode_fields(MessageFields& fields) {
   if (kind == "blur") return one({Blur});
   if (kind == "text") return letters_of(fields.text());
   if (kind == "paste") return Paste{fields.text()};
-  if (kind == "shown") return Acknowledgement{};
+  if (kind == "shown") return Acknowledgement{fields.number<double>(0, 60)};
   if (kind == "upload")
     return UploadStart{plain_file_name(fields.text()), fields.number<uint64_t>(0, max_upload_bytes)};
   if (kind == "drop") return Drop{};

@@ -20,7 +20,9 @@ struct PageSize {
 };
 
 /// The oldest frame that was not yet acknowledged has been shown.
-struct Acknowledgement {};
+struct Acknowledgement {
+  double held_seconds = 0;  ///< Since it reached the page, at most.
+};
 
 struct Paste {
   std::string text;

@@ -132,7 +132,7 @@ class ServedViewer {
     } else if (std::holds_alternative<Drop>(message)) {
       if (!client.upload) fail("there is a drop without files");
       interface_.commands.drop(std::exchange(client.upload, nullptr)->finish());
-    } else if (!client.pace.note_acknowledged(event.time)) {
+    } else if (!client.pace.note_acknowledged(event.time, std::get<Acknowledgement>(message).held_seconds)) {
       fail("a frame was acknowledged that was not sent");
     }
   }

@@ -18,6 +18,14 @@ std::string unused_name(const ViewerState& session, const std::string& plain) {
   return name;
 }
 
+/// To four or five digits of its size, so that the middle of a centred part reads 0.
+Vec3d round_middle(const Boxd& box) {
+  const double steps = std::pow(10, 4 - std::floor(std::log10(length(box.size()))));
+  Vec3d middle = box.center();
+  for (int axis = 0; axis < 3 && is_finite(steps); ++axis) middle.set(axis, std::round(middle[axis] * steps) / steps + 0.0);
+  return middle;
+}
+
 /// Shapes and lights are right-handed, whatever the camera is.
 Vec3d degrees_to_aim(Vec3d direction, Vec3d up) { return euler_degrees(aimed_pose({}, direction, up)); }
 
@@ -171,7 +179,7 @@ void show_all_parts(SceneEdits& edits) {
 Placement placement_of_selection(const ViewerState& session) {
   const auto& parts = session.document.edits.parts;
   const Boxd& box = session.selection_box();
-  const Placement idle{.pivot = box.empty() ? session.document.camera.target : box.center()};
+  const Placement idle{.pivot = box.empty() ? session.document.camera.target : round_middle(box)};
   return parts.contains(session.selection) ? parts.at(session.selection).placement.value_or(idle) : idle;
 }
 

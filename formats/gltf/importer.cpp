@@ -433,7 +433,7 @@ class Importer {
         continue;
       }
       info_.cameras.emplace_back(source["name"].text(node["name"].text()));
-      scene_.cameras.emplace_back(choice_label(info_.cameras, views.size()), view->camera);
+      scene_.add_camera(info_.cameras.back().empty() ? "camera" : info_.cameras.back(), view->camera);
       views.push_back(*view);
     }
     if (options_.camera == "none") {

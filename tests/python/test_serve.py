@@ -133,7 +133,7 @@ BREACHES = [
     (['["key", "Hyper", true]'], "no key"),
     (['["size", 8192, 8192, 1]'], "at most"),
     ([json.dumps(["text", "a" * 1025])], "1024 letters"),
-    (['["shown"]'] * 99, "not sent"),
+    (['["shown", 0]'] * 99, "not sent"),
     ([b"bytes"], "without an upload"),
     (['["drop"]'], "without files"),
     (['["upload", "../a.obj", 1]'], "no plain name"),

@@ -1,13 +1,17 @@
 // Keeps the WebSocket open, and acts on the server's packets. All state is the server's, so a reload loses nothing.
 /* global Drawing, followInput */
 
+const PULSE_MS = 10;
+
 const canvas = document.querySelector("canvas");
 const keyboard = document.getElementById("keyboard");
 const notice = document.getElementById("notice");
 const view = { state: null, limits: null, send };
+const pause = { start: 0, end: 0, lastAwake: 0 };
 let socket = null;
 let drawing = null;
 let noticeTimer = 0;
+let redrawRequest = 0;
 
 function tell(text, seconds = 0) {
   notice.textContent = text;
@@ -36,6 +40,12 @@ function redraw() {
   drawing.draw(view.state);
 }
 
+// A slow browser then skips the pictures that are stale.
+function redrawSoon() {
+  cancelAnimationFrame(redrawRequest);
+  redrawRequest = requestAnimationFrame(redraw);
+}
+
 function setState(state) {
   view.state = state;
   document.title = state.title;
@@ -56,7 +66,16 @@ async function copyText(text) {
   }
 }
 
+// A browser that draws in software is deaf meanwhile, so an event just after such a pause may be as old as the pause.
+function earliestArrival() {
+  const now = performance.now();
+  if (now - pause.lastAwake > 2 * PULSE_MS) Object.assign(pause, { start: pause.lastAwake, end: now });
+  pause.lastAwake = now;
+  return now - pause.end < PULSE_MS ? pause.start : now;
+}
+
 async function takePacket(data, isCurrent) {
+  const arrival = earliestArrival();
   const start = 4 + new DataView(data).getUint32(0, true);
   const header = JSON.parse(new TextDecoder().decode(new Uint8Array(data, 4, start - 4)));
   const slice = ([offset, length]) => new Uint8Array(data, start + offset, length);
@@ -72,10 +91,10 @@ async function takePacket(data, isCurrent) {
     if (header.download) saveDownload(header.download[0], slice(header.download[1]));
     if (header.clipboard) copyText(header.clipboard);
     apply();
-    if (!header.limits) redraw();
+    redrawSoon();
     if (header.picture) canvas.dataset.picture = "lossy";
     if (header.exact) canvas.dataset.picture = header.exact.is_last ? "exact" : "lossy";
-    send("shown");
+    send("shown", Math.min((performance.now() - arrival) / 1000, 60));
   };
 }
 
@@ -151,6 +170,7 @@ try {
   for (const type of ["resize", "focus"]) addEventListener(type, () => { sendSize(); redraw(); });
   followInput(view, canvas, keyboard);
   followDrops();
+  setInterval(earliestArrival, PULSE_MS);
   connect(1);
 } catch (error) {
   tell(error.message);

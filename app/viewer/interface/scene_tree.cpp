@@ -15,7 +15,7 @@ bool is_deleted(const SceneEdits& edits, const Part& part) {
 /// What it is or, for a shape, its material's name.
 std::string remark_on(const Assembly& assembly, const Part& part) {
   const Shape* const shape = only_shape(assembly.scene, part);
-  if (part.is_light() || (shape != nullptr && shape->appearance.emits())) return "light";
+  if (part.is_light() || (shape != nullptr && is_light_source(*shape))) return "light";
   if (part.kind == Part::Kind::Volume) return assembly.scene.media[part.index].fire.burns() ? "fire" : "volume";
   return shape != nullptr && !part.label().starts_with(shape->name) ? printable(shape->name) : "";
 }

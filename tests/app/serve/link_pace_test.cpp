@@ -15,7 +15,8 @@ class SimulatedLink {
   std::vector<double> run(double seconds) {
     std::vector<double> delays;
     for (const double end = now_ + seconds; now_ < end; now_ += 1e-3) {
-      for (; !arrivals_.empty() && arrivals_.front() <= now_; arrivals_.pop_front()) pace.note_acknowledged(now_);
+      for (; !arrivals_.empty() && arrivals_.front() + held <= now_; arrivals_.pop_front())
+        pace.note_acknowledged(now_, held);
       if (now_ < sent_at_ + 1.0 / 60 || pace.next_send_time(now_) > now_) continue;
       send(static_cast<size_t>(0.026 * pace.bytes_per_second()));
       delays.push_back(arrivals_.back() - now_);
@@ -24,7 +25,7 @@ class SimulatedLink {
   }
 
   LinkPace pace;
-  double bytes_per_second = 1.25e6;
+  double bytes_per_second = 1.25e6, held = 0;
 
  private:
   void send(size_t bytes) {
@@ -49,12 +50,20 @@ TEST(LinkPace, FillsALongLinkAndBuildsNoQueueAsItsRateChanges) {
   }
 }
 
+TEST(LinkPace, ASlowClientIsNotTakenForASlowLink) {
+  SimulatedLink link;
+  link.run(1);
+  link.held = 0.15;
+  link.run(20);
+  EXPECT_NEAR(link.pace.bytes_per_second() / link.bytes_per_second, 1, 0.15);
+}
+
 TEST(LinkPace, AClientThatFallsSilentGetsNoMore) {
   SimulatedLink link;
   link.run(2);
   link.bytes_per_second = 1;
   EXPECT_LT(link.run(60).size(), 16);
-  EXPECT_FALSE(LinkPace().note_acknowledged(0));
+  EXPECT_FALSE(LinkPace().note_acknowledged(0, 0));
 }
 
 }  // namespace
