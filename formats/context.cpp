@@ -65,6 +65,7 @@ void ImportContext::import_input(const std::string& input) {
 
 void ImportContext::as_object(ObjectOptions own, const std::string& input, const std::function<void()>& add) {
   const Mark mark(scene);
+  const std::optional<Camera> before = scene.camera;
   const ObjectOptions outer = std::exchange(options.object, {.ids = own.ids});
   if (own.normalizes) {
     Transform fit;
@@ -77,6 +78,12 @@ void ImportContext::as_object(ObjectOptions own, const std::string& input, const
     add();
   }
   options.object = outer;
+  if (const std::optional<Camera>& now = scene.camera; now && now->is_placed) {
+    const auto is_same = [&](const Camera& other) { return other.eye == now->eye && other.target == now->target; };
+    if (!(before && is_same(*before)) &&
+        std::ranges::none_of(since(scene.cameras, mark.cameras), is_same, &std::pair<std::string, Camera>::second))
+      scene.add_camera(Path(input).filename().string(), *now);
+  }
   if (own.ids == IdLevel::File && is_scene_file(input) && own.name.empty())
     own.ids.reset();  // it went to the files within
   describe_objects(scene, mark, own, stem_of(input), warnings);
@@ -270,12 +277,8 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   ImportContext context(scene, options, warnings);
   if (!options.with.empty()) import_with(options.with, inputs, context);
   for (const std::string& input : options.with.empty() ? inputs : std::span<const std::string>()) {
-    const std::optional<Camera> before = scene.camera;
     context.import_input(input);
     scene.hints = &input == &inputs.front() ? hints_of(input) : scene.hints & hints_of(input);
-    if (scene.camera && scene.camera->is_placed &&
-        !(before && before->eye == scene.camera->eye && before->target == scene.camera->target))
-      scene.add_camera(Path(input).filename().string(), *scene.camera);
   }
   if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
     fail("{}", wanted.first_error);

@@ -113,6 +113,9 @@ void World::save(const std::filesystem::path& path, const Properties& settings, 
     Transform pose = data_->scene.pose(key);
     std::vector<std::string> files = origin.inputs;
     LoadOptions options = origin.options;
+    // A viewer's edits must not pass to the next of that name when one is removed.
+    if (options.object.name.empty() && files.size() <= 1)
+      object["part"] = fmt::format("{} {}", files.empty() ? origin.name : stem_of(files.front()), key);
     if (files.empty() && options.object.name.empty()) options.object.name = origin.name;
     if (origin.mesh != EditableScene::no_key) {
       const Mesh& mesh = data_->scene.mesh(origin.mesh);
@@ -137,7 +140,10 @@ void World::save(const std::filesystem::path& path, const Properties& settings, 
     for (const std::string& file : files)
       json["objects"].emplace_back(JsonOutput{{"file", path_from(folder, file)}}).update(object);
   }
-  for (const auto& [key, light] : data_->lights) json["lights"].push_back(stored(light.description));
+  for (const auto& [key, light] : data_->lights) {
+    JsonOutput& entry = json["lights"].emplace_back(stored(light.description));
+    if (!entry.contains("name")) entry["name"] = fmt::format("{} light {}", entry.value("type", ""), key);
+  }
   if (const auto& environment = data_->environment) json["environment"] = stored(environment->description);
   const bool is_as_loaded =
       lighting.source == LightSource::Scene && !data_->environment && data_->loaded_light.source != LightSource::Scene;

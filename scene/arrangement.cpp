@@ -78,6 +78,21 @@ void add_copy(const Part original, const std::string& name, uint32_t parent, Par
   }
 }
 
+/// The copy's surfaces bound its own volumes, and not the original's.
+void rebind_media(const Part& original, const Part& copy, const PartTree& parts, Scene& scene) {
+  const std::vector<const Part*> from = parts.contents(original), to = parts.contents(copy);
+  std::map<uint32_t, uint32_t> copies;
+  for (size_t i = 0; i < from.size(); ++i) {
+    if (from[i]->kind == PartKind::Volume && !scene.media[from[i]->index].is_free)
+      copies[from[i]->index] = to[i]->index;
+  }
+  if (copies.empty()) return;
+  ShapeEditor(scene).change(to, [&](Shape& shape) {
+    for (uint32_t* medium : {&shape.appearance.media.inside, &shape.appearance.media.outside})
+      *medium = copies.contains(*medium) ? copies[*medium] : *medium;
+  });
+}
+
 /// Each is of unit size at the origin, and a light shines along -z.
 Part add_primitive(Addition::Kind kind, const std::string& name, Scene& scene) {
   using enum Addition::Kind;
@@ -104,6 +119,7 @@ Part add_primitive(Addition::Kind kind, const std::string& name, Scene& scene) {
 }
 
 void restyle_part(const PartEdit& edit, std::span<const Part* const> contents, ShapeEditor& shapes, Scene& scene) {
+  const bool has_light = edit.emission && !is_black(light_of(contents, scene));
   for (const Part* part : contents) {
     if (part->kind == PartKind::PointLight) edit.apply(scene.point_lights[part->index]);
     if (part->kind == PartKind::DistantLight) edit.apply(scene.distant_lights[part->index]);
@@ -115,7 +131,7 @@ void restyle_part(const PartEdit& edit, std::span<const Part* const> contents, S
     if (scene.materials[look.material].kind == MaterialKind::Boundary) return;
     shape.visibility = {edit.is_seen.value_or(shape.visibility.is_seen),
                         edit.casts_shadow.value_or(shape.visibility.casts_shadow)};
-    if (edit.emission) look.emission.radiance.value = edit.emission->product();
+    if (edit.emission && (look.emits() || !has_light)) look.emission.radiance.value = edit.emission->product();
     if (edit.material.empty()) return;
     const auto [own, is_new] = materials.try_emplace(look.material);
     if (is_new) own->second = append(scene.materials, edit.material.applied_to(scene.materials[look.material]));
@@ -179,6 +195,7 @@ PartTree assemble_parts(const SceneEdits& edits, Scene& scene, const Mark& mark,
       parts.add(add_primitive(kind, name, scene));
     } else if (source != nullptr) {
       add_copy(*source, name, source->parent, parts, scene);
+      rebind_media(*parts.find(original), *parts.find(name), parts, scene);
     } else {
       warnings.add(place, "did not copy {}, which the scene does not have", quote(original));
     }
@@ -210,6 +227,7 @@ void arrange_parts(const SceneEdits& edits, const PartTree& parts, Scene& scene,
   for (const auto& [name, edit] : edits.parts) {
     if (const Part* const part = find(name)) targets.emplace_back(&edit, parts.contents(*part));
   }
+  scene.is_arranged |= !targets.empty();
   const bool was_lit = !scene.needs_environment();
   ShapeEditor shapes(scene);
   for (const auto& [edit, contents] : targets) restyle_part(*edit, contents, shapes, scene);
@@ -228,6 +246,19 @@ void arrange_parts(const SceneEdits& edits, const PartTree& parts, Scene& scene,
     isolate_part(*kept, parts, shapes, scene);
   // With its lamps put out, a scene is dark, and does not get the light of one that never had any.
   if (was_lit && scene.needs_environment()) scene.environment.emplace();
+}
+
+Rgb light_of(std::span<const Part* const> contents, const Scene& scene) {
+  for (const Part* part : contents) {
+    if (part->kind == PartKind::PointLight) return scene.point_lights[part->index].intensity;
+    if (part->kind == PartKind::DistantLight) return scene.distant_lights[part->index].irradiance;
+    if (part->kind != PartKind::Shape && !part->is_instance()) continue;
+    const std::span<const Shape> shapes = scene.objects[scene.instances[part->index].object].shapes;
+    for (const Shape& shape : part->kind == PartKind::Shape ? shapes.subspan(part->shape, 1) : shapes) {
+      if (shape.appearance.emits()) return shape.appearance.emission.radiance.value;
+    }
+  }
+  return {};
 }
 
 Transform placement_below(const Part* top, const Part& part, const PartTree& parts, const SceneEdits& edits) {

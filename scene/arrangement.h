@@ -15,6 +15,9 @@ PartTree assemble_parts(const SceneEdits& edits, Scene& scene, const Mark& mark,
 void arrange_parts(const SceneEdits& edits, const PartTree& parts, Scene& scene, const std::string& place,
                    Warnings& warnings);
 
+/// The first light among a part's contents, or black. If there is one, an edit of the emission changes only the lights.
+Rgb light_of(std::span<const Part* const> contents, const Scene& scene);
+
 /// The placements of the part and of those above it, up to `top`, whose own is left out. It may be null.
 Transform placement_below(const Part* top, const Part& part, const PartTree& parts, const SceneEdits& edits);
 

@@ -1,6 +1,7 @@
 #include "scene/part_tree.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/text.h"
 
@@ -17,14 +18,16 @@ std::string_view shape_label(const Shape& shape) {
   return is_light_source(shape) ? "light" : shape.mesh ? "mesh" : "sphere";
 }
 
-/// Empty if it has only its file's name. A line number is dropped, since any change to the file would move it.
-std::string_view own_label(const std::shared_ptr<const Tag>& tag, const std::string& file) {
+/// Empty if it has only its file's name. Any change to the file would move a line number, so a name that ends in one
+/// gives way to `better`, or loses it.
+std::string_view own_label(const std::shared_ptr<const Tag>& tag, const std::string& file,
+                           std::string_view better = {}) {
   std::string_view name = tag && tag->name != file ? std::string_view(tag->name) : "";
   if (name.starts_with(file + "/")) name.remove_prefix(file.size() + 1);
   const size_t colon = name.rfind(':');
   const bool has_line =
       colon != name.npos && name.rfind('.', colon) != name.npos && parse_integer(name.substr(colon + 1));
-  return has_line ? name.substr(0, colon) : name;
+  return !has_line ? name : better.empty() ? name.substr(0, colon) : better;
 }
 
 }  // namespace
@@ -54,11 +57,18 @@ void PartTree::add_range(const Scene& scene, Mark from, const Mark& to, uint32_t
 void PartTree::add_content(const Scene& scene, const Mark& from, const Mark& to, uint32_t parent,
                            const std::string& file) {
   using enum Part::Kind;
+  std::multimap<uint32_t, uint32_t> boundaries;  // by their grids, with which they move
   for (auto index = static_cast<uint32_t>(from.instances); index < to.instances; ++index) {
     const Instance& instance = scene.instances[index];
     const std::vector<sundog::Shape>& shapes = scene.objects[instance.object].shapes;
     if (std::ranges::all_of(shapes, is_empty_shape)) continue;
-    const std::string_view label = own_label(instance.tag, file);
+    if (const Appearance& look = shapes.front().appearance;
+        shapes.size() == 1 && scene.materials[look.material].kind == MaterialKind::Boundary &&
+        look.media.inside >= from.media && look.media.inside < to.media && scene.media[look.media.inside].grid) {
+      boundaries.emplace(look.media.inside, index);
+      continue;
+    }
+    const std::string_view label = own_label(instance.tag, file, shapes.front().name);
     uint32_t holder = parent;
     if (label.empty() && parent != no_index && to.instances - from.instances == 1 && !parts_[parent].is_instance()) {
       parts_[parent].index = index;
@@ -73,7 +83,10 @@ void PartTree::add_content(const Scene& scene, const Mark& from, const Mark& to,
   const auto either = [](std::string_view own, std::string_view plain) { return own.empty() ? plain : own; };
   for (auto index = static_cast<uint32_t>(from.media); index < to.media; ++index) {
     const Medium& medium = scene.media[index];
-    if (medium.grid) add_child(parent, either(own_label(medium.tag, file), "volume"), Volume, index);
+    if (!medium.grid) continue;
+    const uint32_t volume = add_child(parent, either(own_label(medium.tag, file), "volume"), Volume, index);
+    for (auto [next, end] = boundaries.equal_range(index); next != end; ++next)
+      add_child(volume, "boundary", Object, next->second);
   }
   for (auto index = static_cast<uint32_t>(from.point_lights); index < to.point_lights; ++index) {
     const sundog::PointLight& light = scene.point_lights[index];

@@ -61,7 +61,12 @@ void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
 void with_moved_view(Scene& scene, const Transform& transform, const std::function<void()>& add) {
   const std::optional<Camera> camera = std::exchange(scene.camera, std::nullopt);
   std::optional<Environment> environment = std::exchange(scene.environment, std::nullopt);
+  const std::optional<double> outer_level = std::exchange(scene.settings.ground_level, std::nullopt);
   add();
+  std::optional<double>& level = scene.settings.ground_level;
+  const Vec3d up = normalize(scene.up);
+  const bool stays_level = dot(normalize(transform.vector(up)), up) > 1 - 1e-9;
+  level = level && stays_level ? dot(transform.point(up * *level), up) : outer_level;
   if (scene.camera) move_camera(*scene.camera, transform);
   if (scene.environment) scene.environment->transform(transform);
   if (!scene.camera) scene.camera = camera;

@@ -18,7 +18,7 @@ void move_light(PointLight& light, const Transform& transform);
 /// same.
 void move_content(Scene& scene, const Mark& mark, const Transform& transform);
 
-/// Runs `add`, and moves the scene's camera and environment if it sets them. `add` may still change `transform`.
+/// Runs `add`, and moves the scene's camera, environment and ground if it sets them. `add` may change `transform`.
 void with_moved_view(Scene& scene, const Transform& transform, const std::function<void()>& add);
 
 }  // namespace sundog

@@ -151,6 +151,7 @@ struct Scene {
   std::optional<EnvironmentChange> environment_change;
   bool is_environment_from_with = false;  ///< --with has named its source.
   bool is_up_given = false;               ///< `up` is the world's, whatever the camera and the files suggest.
+  bool is_arranged = false;               ///< Edits have changed its parts, as a viewer does.
 
   /// Adds an object with one instance.
   void add_shapes(std::vector<Shape> shapes);

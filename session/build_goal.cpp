@@ -34,6 +34,7 @@ BuildGoal build_goal(const SceneRequest& request, const RenderSettings& settings
 }
 
 void merge_if_worthwhile(Scene& scene, const BuildGoal& goal) {
+  if (scene.is_arranged) return;  // other trees would round differently from the viewer's
   constexpr double instancing_cost = 0.15, merging_seconds = 5e-8;  // a share of the tracing, and for each primitive
   std::array<double, 2> primitives{};
   std::vector<double> of_object(scene.objects.size());

@@ -25,6 +25,10 @@ void catch_stop_signals(bool catches_termination) {
   if (catches_termination) std::signal(SIGTERM, on_stop_signal);
 }
 
+void catch_hangup() {
+  if (std::signal(SIGHUP, [](int /*signal*/) { on_stop_signal(SIGTERM); }) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+}
+
 int stop_signal() { return first_signal; }
 
 ExitStatus stop_status(ExitStatus otherwise) {

@@ -7,6 +7,8 @@ namespace sundog {
 
 /// From now on SIGINT sets stop_signal(), and so does SIGTERM if there is something to save.
 void catch_stop_signals(bool catches_termination);
+/// The loss of the terminal then counts as SIGTERM, except under nohup.
+void catch_hangup();
 /// The first that came, or 0.
 int stop_signal();
 /// 128 plus that signal's number, as shells have it; without one, `otherwise`.

@@ -20,7 +20,7 @@ struct Rung {
 };
 
 /// Each takes about 1 / rung_ratio of the bytes of the one before.
-constexpr Rung ladder[] = {{1, 92}, {1, 82}, {1, 65}, {1, 42}, {2, 72},  {2, 50},
+constexpr Rung ladder[] = {{1, 92}, {1, 82}, {1, 65}, {1, 42}, {2, 72}, {2, 50},
                            {3, 60}, {4, 60}, {5, 55}, {7, 55}, {10, 50}};
 constexpr double rung_ratio = 1.55;
 constexpr int last_rung = std::size(ladder) - 1;

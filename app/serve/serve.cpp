@@ -231,6 +231,7 @@ class ServedViewer {
 ExitStatus run_serve(const ServeOptions& options) {
   if (options.request.render.values().denoises) require_denoiser();
   catch_stop_signals(true);
+  catch_hangup();
   WebServer server(options.host, options.port,
                    fmt::format("{}<script type=\"module\">\n{}{}{}</script>\n", page_markup(), page_drawing(),
                                page_input(), page_link()));

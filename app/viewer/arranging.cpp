@@ -22,7 +22,8 @@ std::string unused_name(const ViewerState& session, const std::string& plain) {
 Vec3d round_middle(const Boxd& box) {
   const double steps = std::pow(10, 4 - std::floor(std::log10(length(box.size()))));
   Vec3d middle = box.center();
-  for (int axis = 0; axis < 3 && is_finite(steps); ++axis) middle.set(axis, std::round(middle[axis] * steps) / steps + 0.0);
+  for (int axis = 0; axis < 3 && is_finite(steps); ++axis)
+    middle.set(axis, std::round(middle[axis] * steps) / steps + 0.0);
   return middle;
 }
 
@@ -79,7 +80,7 @@ void forget_part(SceneEdits& edits, const std::string& name) {
 /// Whether a copy, or the material of another part, is known by a name within it.
 bool is_relied_on(const SceneEdits& edits, const std::string& name, bool shares_materials) {
   const auto is_copied = [&](const Addition& other) {
-    return is_within(other.original, name) && !is_within(other.name, name);
+    return (is_within(other.original, name) || is_within(name, other.original)) && !is_within(other.name, name);
   };
   const auto names_material = [&](const auto& entry) {
     const auto* const target = std::get_if<std::string>(&entry.first);
@@ -100,6 +101,28 @@ void add_part(ViewerState& session, Addition::Kind kind) {
   document.edits.additions.push_back(addition);
   if (!addition.is_light()) document.edits.isolated.clear();
   session.selection = addition.name;
+}
+
+void add_files(ViewerState& session, const std::vector<std::string>& files) {
+  SceneEdits& edits = session.document.edits;
+  for (const std::string& file : files) {
+    const std::string name = stem_of(file);
+    if (std::ranges::count(edits.additions, name, &Addition::name) == 0) continue;
+    const std::string other = unused_name(session, name);
+    const auto rename = [&](std::string& known) {
+      if (is_within(known, name)) known.replace(0, name.size(), other);
+    };
+    for (Addition& addition : edits.additions) {
+      rename(addition.name);
+      rename(addition.original);
+    }
+    rename(edits.isolated);
+    copy_edits(edits.parts, name, other);
+    copy_edits(edits.materials, name, other);
+    copy_edits(edits.volumes, name, other);
+    forget_part(edits, name);
+  }
+  session.add(files);
 }
 
 void duplicate_selection(ViewerState& session) {

@@ -7,6 +7,8 @@ namespace sundog {
 
 /// Adds a shape at the camera's pivot, or a light that shines on it, in a size that suits the view, and selects it.
 void add_part(ViewerState& session, Addition::Kind kind);
+/// Whatever was added under the name of one of them gets another.
+void add_files(ViewerState& session, const std::vector<std::string>& files);
 
 // These do nothing without a selection.
 void duplicate_selection(ViewerState& session);

@@ -14,7 +14,12 @@ namespace {
 
 JsonOutput scene_json(const Document& document, const Path& folder) {
   JsonOutput scene{{"version", 1}, {"objects", JsonOutput::array()}};
-  for (const std::string& input : document.inputs) scene["objects"].push_back({{"file", path_from(folder, input)}});
+  const std::string& with = document.load.with;
+  if (!with.empty()) scene["with"] = {{"keys", with}, {"folder", path_from(folder, std::filesystem::current_path())}};
+  for (const std::string& input : document.inputs) {
+    const std::string file = path_from(folder, input);
+    with.empty() ? scene["objects"].push_back({{"file", file}}) : scene["with"]["inputs"].push_back(file);
+  }
   if (const JsonOutput options = options_json(document.load); !options.empty()) scene["options"] = options;
   SceneEdits edits = document.edits;
   edits.camera = document.followed_camera;
@@ -56,6 +61,7 @@ std::string command_line_of(const Document& document, const Path& output) {
   // What a user is likely to change is spelled out, and the rest follows as a scene file would have it.
   JsonOutput rest = scene_json(document, "");
   for (const char* key : {"version", "objects"}) rest.erase(key);
+  if (rest.contains("with")) rest["with"].erase("inputs");
   const auto spell_out = [&](const char* part, const SettingTable& table, std::initializer_list<const char*> names) {
     for (const char* name : names) {
       const Setting& row = find_setting(table, name);
@@ -70,7 +76,9 @@ std::string command_line_of(const Document& document, const Path& output) {
 }
 
 std::optional<Document> read_saved_document(const Path& path, const LoadOptions& options) {
+  // These apply after a scene file's edits, and would come before a document's.
   if (!is_scene_file(path) || Sequences::pattern_in(path) || options.style.is_given() || options.density_scale ||
+      options.object.normalizes || !(options.object.name + options.object.class_label + options.with).empty() ||
       !options.confine.empty())
     return std::nullopt;
   const JsonNode root = JsonNode::parse(path);
@@ -124,7 +132,7 @@ std::string history_key(const Document& document) {
   scene["options"] = options_json(document.load);
   for (const char* key : {"frame", "at"}) scene["options"].erase(key);
   return one_line(
-      JsonOutput::array({scene["objects"], scene["options"], scene["edits"], scene["camera"], scene["render"]}));
+      JsonOutput::array({document.inputs, scene["options"], scene["edits"], scene["camera"], scene["render"]}));
 }
 
 }  // namespace sundog

@@ -171,7 +171,8 @@ void RenderThread::answer(const Request& request) {
   since_answer_ = {};
   apply_edits(request);
   const RenderSettings& settings = request.document.settings;
-  start_image(request, motion_scale_.choose(static_cast<double>(settings.width) * settings.height, since_answer_.seconds()));
+  start_image(request,
+              motion_scale_.choose(static_cast<double>(settings.width) * settings.height, since_answer_.seconds()));
   session_.refine(1);
   const RenderFigures figures = session_.figures();
   const auto pixels = static_cast<double>(figures.paths);

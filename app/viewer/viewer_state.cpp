@@ -7,6 +7,7 @@
 #include "app/viewer/navigation.h"
 #include "core/planned_outputs.h"
 #include "formats/image/backdrop.h"
+#include "formats/scene_file/scene_file_output.h"
 #include "formats/scene_file/scene_file_parts.h"
 #include "scene/arrangement.h"
 #include "session/output/files.h"
@@ -290,15 +291,25 @@ void ViewerState::require_spared_by(const Path& output) const {
   outputs.require_spared(document.settings.background.file);
 }
 
+std::string ViewerState::scene_to_save(const Path& folder) {
+  saved_inputs.insert(document.inputs.begin(), document.inputs.end());
+  for (const std::string& input : document.inputs) {
+    if (const std::string name = path_from(folder.empty() ? "." : folder, input); as_utf8(name) != name)
+      print_warning(error = fmt::format("{}: a scene file cannot hold a name that is not UTF-8. Rename the file, and "
+                                        "correct its name in the saved scene",
+                                        printable(name)));
+  }
+  return scene_file_text(document, folder);
+}
+
 bool ViewerState::save_scene(const Path& path) {
   return attempt([&] {
     if (!scene_) fail("there is no scene to save");
     if (!is_scene_file(path) || is_gzip_name(path)) fail("{}: a scene's name must end in .json", path.string());
     require_spared_by(path);
-    write_file(path, scene_file_text(document, path.parent_path()));
+    write_file(path, scene_to_save(path.parent_path()));
     saved_key_ = history_key(document);
     scene_path_ = path;
-    saved_inputs.insert(document.inputs.begin(), document.inputs.end());
     notice = "Saved " + path.string();
   });
 }

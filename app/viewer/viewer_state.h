@@ -68,6 +68,8 @@ class ViewerState {
 
   // These report their outcome in `notice` or `error`.
   bool attempt(const std::function<void()>& work);
+  /// The text of a scene file in that folder.
+  std::string scene_to_save(const Path& folder);
   bool save_scene(const Path& path);
   /// In the first update that finds a frame of the full size that shows the document.
   void save_image(const Path& path, const std::function<void()>& then = {});

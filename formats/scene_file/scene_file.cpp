@@ -35,7 +35,11 @@ class SceneFileReader {
     if (std::string& camera = context_.options.model.camera;
         camera.empty() && root["render"]["look"].text() == "product")
       camera = "none";
-    for (const std::string& input : inputs) context_.import_input(input);
+    if (const auto with = root.find("with")) {
+      read_with(*with, {inputs.begin(), inputs.end()});
+    } else {
+      for (const std::string& input : inputs) context_.import_input(input);
+    }
     if (!inputs.empty()) context_.options.object = {.ids = context_.options.object.ids};
     if (const auto render = root.find("render"); render && render->find("mode") && !root.find("edits"))
       context_.keeps_signs |= render->get("mode").choice(render_modes) == RenderMode::Slice;
@@ -74,6 +78,16 @@ class SceneFileReader {
   }
 
  private:
+  /// What a viewer was given as --with, and the folder in which that was.
+  void read_with(const JsonNode& node, std::vector<std::string> inputs) {
+    if (const auto files = node.find("inputs")) {
+      for (const JsonNode& file : files->items()) inputs.push_back(read_input(file, folder_));
+    }
+    const JsonNode keys = node.get("keys");
+    SceneFileReader(folder_ / node.get("folder").string() / "", context_)
+        .read(JsonNode::parse_text(keys.string(), keys.place()), inputs);
+  }
+
   void finish_options(const JsonNode& node, const Mark& mark) {
     apply_volume_options(context_.options, node.place(), scene_, context_.warnings, mark.media);
     apply_visibility_options(read_load_options(node, {}), node.place(), scene_, mark, context_.warnings);
@@ -178,6 +192,7 @@ class SceneFileReader {
       }
     };
     with_moved_view(scene_, transform, [&] { context_.as_object(own, input, add); });
+    if (const auto part = node.find("part")) scene_.placed_files.back().name = part->string();
     if (options && outer) {
       finish_options(*options, mark);
       context_.options = *outer;

@@ -78,13 +78,15 @@ def closing_of(client):
     return closed.value.rcvd
 
 
-def test_it_prints_one_line_and_keeps_unsaved_edits_when_stopped(program):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_it_prints_one_line_and_keeps_unsaved_edits_when_stopped(program, stop):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     with serving(program, *CORNELL, "--no-panels", stderr=subprocess.PIPE) as (server, url):
         port = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/\?token=[0-9a-f]{48}", url)[1]
         taken = subprocess.run([program, "serve", *CORNELL, "--port", port], capture_output=True, text=True)
         assert taken.returncode == 1 and "--port 0" in taken.stderr and not taken.stdout
         client = with_unsaved_lamp(url)
-        server.send_signal(signal.SIGTERM)
+        server.send_signal(stop)
         assert closing_of(client).code == 1001
         rest, messages = server.communicate(timeout=60)
     assert not rest and f"-L {port}:127.0.0.1:{port}" in messages and "encrypted" not in messages
@@ -220,9 +222,23 @@ def test_seeded_input_leaves_memory_flat(program):
                 sent += 1
             client.send("size", 460 + len(megabytes) % 2, 500, 1)
             client.receive_until(lambda header, sent=sent: header.get("heard", [0])[0] >= sent - 1)
-            megabytes.append(int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) / 1024)
+            megabytes.append(
+                int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) / 1024
+            )
     quarter = len(megabytes) // 4
     assert np.median(megabytes[-quarter:]) - np.median(megabytes[quarter : 2 * quarter]) < 2
+
+
+def test_an_object_keeps_its_name_in_the_viewer_when_another_goes(scene):
+    things = [scene.add_mesh(np.eye(3) * size, [[0, 1, 2]]) for size in (1, 2, 3)]
+
+    def names():
+        scene.save("scene.json")
+        return [entry["part"] for entry in json.loads(Path("scene.json").read_text())["objects"]]
+
+    before = names()
+    scene.remove(things[0])
+    assert names() == before[1:] and len(set(before)) == 3
 
 
 def test_a_view_follows_the_live_scene(scene):

@@ -151,7 +151,9 @@ def hands(request, program, device):
         if request.param == "window":
             yield Window(stack, program, device)
         else:
-            yield stack.enter_context(page_of(request.getfixturevalue("browser"), program, *CORNELL, "--device", device))
+            yield stack.enter_context(
+                page_of(request.getfixturevalue("browser"), program, *CORNELL, "--device", device)
+            )
 
 
 def test_a_shot_is_arranged_and_renders_headless_as_it_was_shown(hands, command, device):
@@ -184,7 +186,9 @@ def test_a_shot_is_arranged_and_renders_headless_as_it_was_shown(hands, command,
 
 
 def test_the_page_follows_its_size_density_and_fingers(browser, program):
-    with page_of(browser, program, *CORNELL, "--device=cpu", "--no-panels", device_scale_factor=2, has_touch=True) as hands:
+    with page_of(
+        browser, program, *CORNELL, "--device=cpu", "--no-panels", device_scale_factor=2, has_touch=True
+    ) as hands:
         hands.page.set_viewport_size({"width": 150, "height": 100})
         eventually(lambda: hands.scene()["render"]["size"] == [300, 200])
         eventually(lambda: "rendering" not in hands.title())

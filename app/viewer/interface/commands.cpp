@@ -96,7 +96,7 @@ void Commands::draw_drop_prompt() {
   ImGui::SameLine();
   if (answer("Cancel", keys::escape) || is_first || is_second) dropped_.clear();
   ImGui::EndPopup();
-  if (is_first) is_image ? use(WantedFile::Map, files.front()) : session_.add(files);
+  if (is_first) is_image ? use(WantedFile::Map, files.front()) : add_files(session_, files);
   if (is_second) is_image ? use(WantedFile::Background, files.front()) : open(files);
 }
 
@@ -141,9 +141,7 @@ Menu Commands::file_menu() {
   if (download_) {
     // Its paths are those of the server, wherever the file ends up.
     const auto download_scene = [this] {
-      session_.saved_inputs.insert(session_.document.inputs.begin(), session_.document.inputs.end());
-      session_.attempt(
-          [this] { download_(suggested_name(".json").filename(), scene_file_text(session_.document, "/")); });
+      session_.attempt([this] { download_(suggested_name(".json").filename(), session_.scene_to_save("/")); });
     };
     menu.push_back({"Download image", "Ctrl Shift E", [this] { download_image(); }, has_scene});
     menu.push_back({"Download scene", "Ctrl Shift D", download_scene, has_scene});
@@ -154,7 +152,7 @@ Menu Commands::file_menu() {
 
 Menu Commands::edit_menu() {
   SceneEdits& edits = session_.document.edits;
-  const bool has_part = session_.selected() != nullptr;
+  const bool has_part = session_.selected() != nullptr && !session_.is_opening();
   return {{"Undo", "Ctrl Z", [this] { session_.undo(); }, session_.can_undo()},
           {"Redo", "Ctrl Y", [this] { session_.redo(); }, session_.can_redo()},
           {"Duplicate", "Ctrl D", [this] { duplicate_selection(session_); }, has_part},
@@ -170,7 +168,7 @@ Menu Commands::add_menu() {
   const bool has_scene = session_.scene() != nullptr && !session_.is_opening();
   const auto ask_to_add = [this] {
     dialog_.open({"Add a file", "Add", "", input_extensions(), false,
-                  [this](const Path& path) { session_.add({path.string()}); }});
+                  [this](const Path& path) { add_files(session_, {path.string()}); }});
   };
   Menu menu{{"File\u2026", "Ctrl I", ask_to_add, has_scene}};
   for (const auto& [name, kind] : {std::pair{"Sphere", Sphere},

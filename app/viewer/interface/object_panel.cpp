@@ -3,6 +3,7 @@
 #include "app/viewer/interface/panels.h"
 #include "app/viewer/interface/widgets.h"
 #include "app/viewer/navigation.h"
+#include "scene/arrangement.h"
 
 namespace sundog {
 namespace {
@@ -59,7 +60,7 @@ void draw_light(const Scene& scene, const Part& part, PartEdit& edit) {
 void draw_shapes(const Assembly& assembly, const Part& part, PartEdit& edit) {
   const Shape* const shape = only_shape(assembly.scene, part);
   ui::heading(assembly.is_lamp(part) ? "Light" : "Emission");
-  draw_glow(shape != nullptr ? shape->appearance.emission.radiance.value : gray(0), edit);
+  draw_glow(light_of(assembly.parts.contents(part), assembly.scene), edit);
   ui::heading("Visibility");
   const Visibility own = shape != nullptr ? shape->visibility : Visibility{};
   ui::edit(edit.is_seen, edit.is_seen.value_or(own.is_seen),

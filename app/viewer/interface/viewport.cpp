@@ -55,7 +55,7 @@ void Viewport::follow_input(ViewerState& session, bool shows_guides) {
   const bool is_over =
       !io.WantCaptureMouse && pointer.x >= 0 && pointer.y >= 0 && pointer.x < size.x && pointer.y < size.y;
   const Screen screen{camera, corner, size};
-  if (handles.follow_input(session, screen, is_over && !picks_focus)) return;
+  if (handles.follow_input(session, screen, is_over && !picks_focus && !session.is_opening())) return;
   const auto pick_here = [&] {
     return session.pick_at({pointer.x / size.x * static_cast<float>(document.settings.width),
                             pointer.y / size.y * static_cast<float>(document.settings.height)});

@@ -105,6 +105,47 @@ TEST_F(Arranging, ALookIsSavedAndItsGroundStaysWhileThingsMove) {
   session.document.edits.parts.at("studio light").emission = Glow{{1, 0, 0}, 9};
   EXPECT_FALSE(expect_same_headless() == standing);
   EXPECT_EQ(load(path("saved.json")).settings.ground_level, 0);
+  const std::string raised =
+      R"({"version": 1, "objects": [{"file": "saved.json", "scale": 3, "translate": [0, 2, 0]}]})";
+  EXPECT_EQ(load(write("raised.json", raised)).settings.ground_level, 2);
+}
+
+TEST_F(Arranging, WhatCameWithWithIsSavedToo) {
+  const std::string keys =
+      fmt::format(R"({{"objects": [{{"shape": "sphere", "radius": 0.4, "name": "ball"}}, {{"file": "{}"}}],
+      "lights": [{{"type": "point", "position": [0, 1, 1]}}]}})",
+                  std::filesystem::relative(write_row({""})).string());
+  ViewerState& session = start({.inputs = {"builtin:cornell"}, .load = {.with = keys}});
+  session.document.edits.parts["ball"].placement = Placement{.offset = {0, 1, 0}};
+  expect_same_headless();
+}
+
+TEST_F(Arranging, AFileDoesNotTakeThePlaceOfAShapeOfItsName) {
+  ViewerState& session = start({.inputs = {"builtin:cornell"}});
+  add_part(session, Addition::Kind::Box);
+  converge();
+  duplicate_selection(session);
+  add_files(session, {write("box.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")});
+  expect_same_headless();
+  EXPECT_THAT(session.document.edits.parts, testing::ElementsAre(testing::Key("box 2"), testing::Key("box copy")));
+  EXPECT_EQ(summarize(load(path("saved.json"))).triangles, summarize(load("builtin:cornell")).triangles + 25);
+}
+
+TEST_F(Arranging, ACopyKeepsWhatIsDeletedFromItsOriginal) {
+  ViewerState& session = start({.inputs = {write_row({"a", "bb"})}});
+  for (const auto& [part, change] :
+       {std::pair{"row/a", &duplicate_selection}, {"row", &duplicate_selection}, {"row/a copy", &delete_selection}}) {
+    session.selection = part;
+    change(session);
+    expect_same_headless();
+  }
+  EXPECT_EQ(summarize(load(path("saved.json"))).triangles, 5);
+}
+
+TEST_F(Arranging, AnInputThatASceneFileCannotNameIsReported) {
+  ViewerState& session = start({.inputs = {write("caf\xe9.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")}});
+  session.save_scene(path("saved.json"));
+  EXPECT_THAT(session.error, mentions("caf\\xe9.obj", "UTF-8"));
 }
 
 TEST_F(Arranging, AnAddedFileIsSelectedAndIsOneStep) {

@@ -197,8 +197,7 @@ TEST_F(Viewing, FollowsAnAnimatedCameraUntilItIsMoved) {
       "animations": [{"samplers": [{"input": 1, "output": 0}],
                       "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]}]})");
   ViewerState& session = start({.inputs = {model}, .load = {.model = {.frames_per_second = 10}}});
-  const auto [name, crane] = session.scene()->scene.cameras.at(0);
-  session.choose_camera(crane, name);
+  EXPECT_EQ(session.document.followed_camera, "crane");
   session.go_to_frame(3);
   expect_same_headless();
   EXPECT_NEAR(session.document.camera.eye.y, 0.6, 1e-6);

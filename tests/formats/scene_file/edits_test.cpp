@@ -59,13 +59,40 @@ TEST_F(PartEdits, AddAndAimLights) {
                                      "inner_angle": 10, "color": [1, 0.5, 0], "intensity": 20}])");
 }
 
+TEST_F(PartEdits, TheEmissionOfAGroupIsThatOfItsLights) {
+  const std::string room = R"("objects": [{"file": "builtin:cornell", "name": "room"}], "edits": {"parts": [{"name": )";
+  expect_same(room + R"("room", "emission": {"intensity": 7}}]})",
+              room + R"("room/lamp", "emission": {"intensity": 7}}]})");
+}
+
+TEST_F(PartEdits, AGridGoesWithItsBoundary) {
+  const auto cloud = [](double x) {
+    return fmt::format(R"(AttributeBegin Translate {0} 0 0 Material "interface"
+        MakeNamedMedium "at {0}" "string type" "uniformgrid" "float density" 3 "point3 p0" [-1 -1 -1]
+        MediumInterface "at {0}" "" Shape "sphere" AttributeEnd
+        )",
+                       x);
+  };
+  write("one.pbrt", "WorldBegin " + cloud(0));
+  write("two.pbrt", "WorldBegin " + cloud(-1.5) + cloud(1.5));
+  const std::string one = R"("objects": [{"file": "one.pbrt", "ids": "part"}])";
+  expect_same(one + R"(, "edits": {"isolate": "one/volume"})", one);
+  expect_same(one + R"(, "edits": {"added": [{"name": "one/twin", "type": "copy", "of": "one/volume"}], "parts": [
+      {"name": "one/volume", "translate": [-1.5, 0, 0]}, {"name": "one/twin", "translate": [1.5, 0, 0]}]})",
+              R"("objects": [{"file": "two.pbrt", "ids": "part"}])");
+}
+
 TEST_F(PartEdits, PartsAreNamedAfterWhatTheFilesCallThem) {
   write("set.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\no cup/lid\nf 1 2 3\no plate\nf 1 3 2\n");
-  const Scene scene = load(write_scene(R"("objects": [{"file": "set.obj", "ids": "part"}, {"file": "set.obj"}],
+  write("room.pbrt",
+        R"(WorldBegin MakeNamedMaterial "oak" "string type" "diffuse" Shape "disk" NamedMaterial "oak" Shape "disk")");
+  const Scene scene = load(write_scene(R"("objects": [{"file": "set.obj", "ids": "part"}, {"file": "set.obj"},
+                                                      {"file": "room.pbrt", "ids": "part", "part": "hall"}],
                                           "lights": [{"type": "point", "name": "bulb", "position": [0, 1, 0]},
                                                      {"type": "distant", "direction": [0, -1, 0]}])"));
   const PartTree parts(scene, {});
-  for (const char* name : {"scene/set/cup|lid", "scene/set/plate", "scene/set #2", "scene/bulb", "scene/distant light"})
+  for (const char* name :
+       {"scene/set/cup|lid", "scene/set/plate", "scene/set #2", "scene/hall/oak", "scene/bulb", "scene/distant light"})
     EXPECT_NE(parts.find(name), nullptr) << name;
 }
 
