@@ -8,8 +8,7 @@ target_compile_definitions(sundog_app PRIVATE SUNDOG_VERSION="${PROJECT_VERSION}
 target_link_libraries(sundog_app PUBLIC sundog_session PRIVATE CLI11::CLI11 system::stb ZLIB::ZLIB)
 
 add_executable(sundog cli/main/main.cpp)
-# The linker keeps the first copy of an inline function, and that must be the CPU back end's fully optimised one.
-target_sources(sundog PRIVATE "$<FILTER:$<TARGET_OBJECTS:sundog_renderer>,INCLUDE,(_cpu_cxx.cxx|/cpu_backend.cpp).o$>")
+sundog_link_loops_first(sundog)
 target_link_libraries(sundog PRIVATE sundog_serve)
 
 add_subdirectory(viewer)

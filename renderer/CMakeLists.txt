@@ -10,6 +10,11 @@ function(sundog_checked_module target name)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
 endfunction()
 
+# The linker keeps the first copy of an inline function, and that must be the CPU back end's fully optimised one.
+function(sundog_link_loops_first program)
+  target_sources(${program} PRIVATE "$<FILTER:$<TARGET_OBJECTS:sundog_renderer>,INCLUDE,(_cpu_cxx.cxx|/cpu_backend.cpp).o$>")
+endfunction()
+
 add_library(sundog_renderer STATIC)
 sundog_add_sources(sundog_renderer . cpu checks guiding)
 sundog_checked_module(sundog_checked sundog-checked checks/build/checked_loops.cpp)
