@@ -64,7 +64,8 @@ uint32_t copy_content(const Part& part, Scene& scene) {
                                   .tag = tag_named(std::string(part.label()))});
 }
 
-void add_copy(const Part original, const std::string& name, uint32_t parent, PartTree& parts, Scene& scene) {
+void add_copy(const Part& listed, const std::string& name, uint32_t parent, PartTree& parts, Scene& scene) {
+  const Part original = listed;  // NOLINT(performance-unnecessary-copy-initialization): adding moves the list
   const uint32_t index = copy_content(original, scene);
   const uint32_t copy =
       parts.add({name, original.kind == PartKind::Shape ? PartKind::Object : original.kind, index, 0, parent});

@@ -47,7 +47,8 @@ class MessageFields {
 
  private:
   const nlohmann::json& next(bool (nlohmann::json::*is_right)() const, std::string_view expected) {
-    if (++used_ > fields_.size() || !(fields_[used_ - 1].*is_right)())
+    ++used_;
+    if (used_ > fields_.size() || !(fields_[used_ - 1].*is_right)())
       fail("entry {} of a message must be {}", used_, expected);
     return fields_[used_ - 1];
   }

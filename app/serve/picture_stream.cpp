@@ -105,16 +105,17 @@ void ShownPicture::follow(ViewerState& session) {
 }
 
 const DisplayImage& ShownPicture::image() {
-  if (std::exchange(image_version_, version) == version) return image_;
+  if (std::exchange(image_version_, version) == version || !device_) return image_;
+  Backend& backend = device_->backend();
   if (image_.width != frame_.image.width || image_.height != frame_.image.height)
     image_ = {frame_.image.width, frame_.image.height};
   const size_t bytes = 3 * image_.pixels.size();
   if (codes_.values.size < bytes) {
-    codes_.memory = device_->backend().make_memory();
+    codes_.memory = backend.make_memory();
     codes_.values = codes_.memory->allocate<uint8_t>(bytes);
   }
-  device_->backend().compose({.form = ComposeJob::Form::Codes, .source = frame_.shown, .output = codes_.values.data},
-                             image_.pixels.size());
+  backend.compose({.form = ComposeJob::Form::Codes, .source = frame_.shown, .output = codes_.values.data},
+                  image_.pixels.size());
   codes_.memory->fetch(image_.pixels.data(), codes_.values.data, bytes);
   return image_;
 }

@@ -25,8 +25,8 @@ Upload::~Upload() {
 void Upload::start_file(const UploadStart& file) {
   end_file();
   if (files_.size() == max_upload_files) fail("a drop may have at most {} files", max_upload_files);
-  if ((promised_bytes_ += file.bytes) > max_upload_bytes)
-    fail("a drop may have at most {} GiB", max_upload_bytes >> 30);
+  promised_bytes_ += file.bytes;
+  if (promised_bytes_ > max_upload_bytes) fail("a drop may have at most {} GiB", max_upload_bytes >> 30);
   const Path path = folder_ / file.name;
   if (std::filesystem::exists(path)) fail("two files of a drop have the name {}", quote(file.name));
   out_.open(path, std::ios::binary);
@@ -35,8 +35,8 @@ void Upload::start_file(const UploadStart& file) {
 }
 
 void Upload::append(std::string_view bytes) {
-  if (!out_.is_open() || (received_bytes_ += bytes.size()) > promised_bytes_)
-    fail("an upload is longer than it was said to be");
+  received_bytes_ += bytes.size();
+  if (!out_.is_open() || received_bytes_ > promised_bytes_) fail("an upload is longer than it was said to be");
   if (!(out_ << bytes)) throw WriteError(files_.back(), errno);
 }
 

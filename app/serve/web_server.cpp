@@ -62,7 +62,7 @@ struct WebServer::Hub {
   asio::io_context context;
   Tcp::acceptor acceptor{context};
   Tcp::endpoint endpoint;
-  std::optional<Access> access;
+  std::unique_ptr<Access> access;
   std::string host, page;
   std::thread thread;
 
@@ -112,7 +112,7 @@ class WebServer::Connection : public std::enable_shared_from_this<Connection> {
   void end() {
     const auto self = shared_from_this();
     ErrorCode ignored;
-    stream_.next_layer().close(ignored);
+    std::ignore = stream_.next_layer().close(ignored);
     deadline_.cancel();
     hub_.visitors.erase(number_);
     if (hub_.sockets.erase(number_) > 0) hub_.report(SocketEvent::Kind::Closed, number_);
@@ -149,7 +149,7 @@ class WebServer::Connection : public std::enable_shared_from_this<Connection> {
   /// Closing with a body unread would reset the connection, and the answer might be lost.
   void linger() {
     ErrorCode ignored;
-    stream_.next_layer().shutdown(Tcp::socket::shutdown_send, ignored);
+    std::ignore = stream_.next_layer().shutdown(Tcp::socket::shutdown_send, ignored);
     stream_.next_layer().async_read_some(buffer_.prepare(4096), then(&Connection::linger));
   }
 
@@ -224,7 +224,7 @@ void WebServer::Hub::accept() {
     if (error) return;
     if (visitors.size() == max_visitors) visitors.begin()->second->end();
     ErrorCode ignored;
-    socket.set_option(Tcp::no_delay(true), ignored);
+    std::ignore = socket.set_option(Tcp::no_delay(true), ignored);
     keep_from_children(socket.native_handle());
     const uint64_t number = ++last_number;
     (visitors[number] = std::make_shared<Connection>(*this, std::move(socket), number))->start();
@@ -256,15 +256,16 @@ WebServer::WebServer(const std::string& host, std::optional<uint16_t> port, std:
   for (uint16_t attempt = 0; attempt == 0 || (error == asio::error::address_in_use && !port && attempt < ports_to_try);
        ++attempt) {
     hub.endpoint.port(port.value_or(usual_port + attempt));
-    hub.acceptor.bind(hub.endpoint, error);
+    std::ignore = hub.acceptor.bind(hub.endpoint, error);
   }
-  if (!error) hub.acceptor.listen(Tcp::acceptor::max_listen_connections, error);
+  if (!error) std::ignore = hub.acceptor.listen(Tcp::acceptor::max_listen_connections, error);
   if (error)
     fail("cannot listen on {}:{}: {}. --port 0 picks a free port", bracketed(host), hub.endpoint.port(),
          error.message());
   hub.endpoint = hub.acceptor.local_endpoint();
   hub.host = hub.endpoint.address().is_unspecified() ? asio::ip::host_name() : host;
-  hub.access.emplace(is_loopback() ? std::vector{host} : std::vector{hub.host, asio::ip::host_name()});
+  hub.access =
+      std::make_unique<Access>(is_loopback() ? std::vector{host} : std::vector{hub.host, asio::ip::host_name()});
   hub.page = std::move(page);
   hub.accept();
   hub.thread = std::thread([&hub] { hub.context.run(); });

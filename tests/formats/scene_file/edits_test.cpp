@@ -29,33 +29,33 @@ class PartEdits : public FileTest {
     for (size_t i = 0; i < first.size(); ++i) ASSERT_TRUE(is_near(first[i], second[i], 1e-3)) << edited;
   }
 
-  const std::string floor_ = R"({"shape": "quad", "scale": 9})", box_ = R"({"shape": "box", "name": "crate"})";
-  const std::string both_ = fmt::format(R"("objects": [{}, {}], )", floor_, box_);
+  const std::string floor_quad = R"({"shape": "quad", "scale": 9})", crate = R"({"shape": "box", "name": "crate"})";
+  const std::string both = fmt::format(R"("objects": [{}, {}], )", floor_quad, crate);
 };
 
 TEST_F(PartEdits, MoveAPartAboutItsPivot) {
-  expect_same(both_ + R"("edits": {"parts": [{"name": "crate", "pivot": [0, -0.5, 0], "scale": [1, 3, 2],
+  expect_same(both + R"("edits": {"parts": [{"name": "crate", "pivot": [0, -0.5, 0], "scale": [1, 3, 2],
                                               "rotate": [0, 30, 0], "translate": [1, 0.6, 0]}]})",
               fmt::format(R"("objects": [{}, {{"shape": "box", "scale": [1, 3, 2], "rotate": [0, 30, 0],
                                                "translate": [1, 1.6, 0]}}])",
-                          floor_));
+                          floor_quad));
 }
 
 TEST_F(PartEdits, HideIsolateAndCopy) {
   for (const char* key : {"hidden", "deleted"})
-    expect_same(both_ + fmt::format(R"("edits": {{"parts": [{{"name": "crate", "{}": true}}]}})", key),
-                fmt::format(R"("objects": [{}])", floor_));
-  expect_same(both_ + R"("edits": {"isolate": "crate"})", fmt::format(R"("objects": [{}])", box_));
-  expect_same(both_ + R"("edits": {"added": [{"name": "twin", "type": "copy", "of": "crate"}],
+    expect_same(both + fmt::format(R"("edits": {{"parts": [{{"name": "crate", "{}": true}}]}})", key),
+                fmt::format(R"("objects": [{}])", floor_quad));
+  expect_same(both + R"("edits": {"isolate": "crate"})", fmt::format(R"("objects": [{}])", crate));
+  expect_same(both + R"("edits": {"added": [{"name": "twin", "type": "copy", "of": "crate"}],
                                    "parts": [{"name": "twin", "translate": [2, 0, 0]}]})",
-              fmt::format(R"("objects": [{}, {}, {{"shape": "box", "translate": [2, 0, 0]}}])", floor_, box_));
+              fmt::format(R"("objects": [{}, {}, {{"shape": "box", "translate": [2, 0, 0]}}])", floor_quad, crate));
 }
 
 TEST_F(PartEdits, AddAndAimLights) {
-  expect_same(both_ + R"("edits": {"added": [{"name": "key", "type": "spot"}], "parts": [{"name": "key",
+  expect_same(both + R"("edits": {"added": [{"name": "key", "type": "spot"}], "parts": [{"name": "key",
       "translate": [1, 3, 0], "rotate": [-90, 0, 0], "outer_angle": 40, "inner_angle": 10,
       "emission": {"color": [1, 0.5, 0], "intensity": 20}}]})",
-              both_ + R"("lights": [{"type": "spot", "position": [1, 3, 0], "direction": [0, -1, 0], "outer_angle": 40,
+              both + R"("lights": [{"type": "spot", "position": [1, 3, 0], "direction": [0, -1, 0], "outer_angle": 40,
                                      "inner_angle": 10, "color": [1, 0.5, 0], "intensity": 20}])");
 }
 
@@ -102,11 +102,11 @@ TEST_F(PartEdits, BadOnesNameTheirCause) {
                                      {R"("added": [{"name": "a/b", "type": "box"}])", "slash"},
                                      {R"("added": [{"name": "a", "type": "cone"}])", "sphere"},
                                      {R"("materials": [{"name": "crate", "index": 0}])", "index"}})
-    EXPECT_THAT(load_error(write_scene(both_ + "\"edits\": {" + edits + "}")), mentions("scene.json", cause));
+    EXPECT_THAT(load_error(write_scene(both + "\"edits\": {" + edits + "}")), mentions("scene.json", cause));
   for (const char* edits : {R"("parts": [{"name": "ghost", "hidden": true}])", R"("isolate": "ghost")",
                             R"("added": [{"name": "a", "type": "copy", "of": "ghost"}])", R"("camera": "ghost")",
                             R"("materials": [{"name": "ghost", "color": 1}])", R"("volumes": [{"name": "ghost"}])"}) {
-    load(write_scene(both_ + "\"edits\": {" + edits + "}"));
+    load(write_scene(both + "\"edits\": {" + edits + "}"));
     EXPECT_THAT(warnings(), testing::ElementsAre(mentions("scene.json", "ghost"))) << edits;
   }
 }
