@@ -8,7 +8,7 @@ set_source_files_properties(reader/pipe.cpp PROPERTIES COMPILE_DEFINITIONS SUNDO
 
 # These folders loop over vertices, voxels or pixels.
 set(hot_folders ${folders})
-set(hot "/(image|nanovdb|obj|ply|raw|stl|volume)$")
+set(hot "/(image|nanovdb|obj|ply|scans|stl|volume)$")
 list(FILTER hot_folders INCLUDE REGEX ${hot})
 list(FILTER folders EXCLUDE REGEX ${hot})
 add_library(sundog_format_loops OBJECT)

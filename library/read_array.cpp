@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/volume/sample_type.h"
+#include "formats/scans/sample_type.h"
 #include "library/arrays.h"
 #include "renderer/backend.h"
 

@@ -6,8 +6,8 @@
 #include "app/serve/picture_stream.h"
 #include "app/serve/upload.h"
 #include "app/serve/web_server.h"
-#include "app/viewer/embedded.h"
 #include "app/viewer/interface/interface.h"
+#include "core/embedded.h"
 
 SUNDOG_EMBED(page_markup, SUNDOG_PAGE "/page.html")
 SUNDOG_EMBED(page_drawing, SUNDOG_PAGE "/drawing.js")

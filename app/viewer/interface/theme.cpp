@@ -1,8 +1,8 @@
 #include "app/viewer/interface/theme.h"
 
-#include "app/viewer/embedded.h"
 #include "app/viewer/interface/widgets.h"
 #include "assets/presets.h"
+#include "core/embedded.h"
 #include "session/output/display_image.h"
 #include "session/render_session.h"
 

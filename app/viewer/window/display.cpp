@@ -1,8 +1,8 @@
 #include "app/viewer/window/display.h"
 
 #include "app/messages.h"
-#include "app/viewer/embedded.h"
 #include "app/viewer/window/gl.h"
+#include "core/embedded.h"
 #include "core/parallel.h"
 
 SUNDOG_EMBED(display_vertex_shader, SUNDOG_SHADERS "/display.vert")

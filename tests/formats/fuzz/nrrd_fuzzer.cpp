@@ -1,9 +1,9 @@
 // An input is a whole file, or else three bytes of layout and then a payload. The helper's crashes are errors to its
 // parent, so the decoders also run here, where the sanitizer sees them.
-// Instrumented: formats/nrrd/nrrd_reader.cpp formats/nrrd/helper/payload.cpp formats/volume/scan*.cpp
+// Instrumented: formats/scans/nrrd_reader.cpp formats/scans/helper/payload.cpp formats/volume/scan*.cpp
 // Instrumented: volume/voxel_set.cpp volume/sparse_grid.cpp
 // Seeds: cases/inputs/*.nrrd
-#include "formats/nrrd/helper/payload.h"
+#include "formats/scans/helper/payload.h"
 #include "tests/formats/fuzz/fuzz.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's

@@ -1,7 +1,7 @@
 // Teem trusts a header's sizes and format strings, so it runs in the helper, which sends the samples back.
-#include "formats/nrrd/nrrd_header.h"
 #include "formats/reader/isolation.h"
 #include "formats/registry.h"
+#include "formats/scans/nrrd_header.h"
 #include "formats/volume/readers.h"
 
 namespace sundog {

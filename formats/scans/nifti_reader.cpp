@@ -2,9 +2,9 @@
 // the library would hold every volume of a series, and hide values that are not finite.
 #include <algorithm>
 
-#include "formats/nifti/nifti_header.h"
 #include "formats/reader/isolation.h"
 #include "formats/registry.h"
+#include "formats/scans/nifti_header.h"
 #include "formats/volume/readers.h"
 
 namespace sundog {

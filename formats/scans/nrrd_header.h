@@ -2,7 +2,7 @@
 // come this header, the samples slice by slice, and the count of unused bytes.
 #pragma once
 
-#include "formats/volume/scan.h"
+#include "formats/scans/scan.h"
 
 namespace sundog {
 

@@ -1,7 +1,7 @@
 // Dense boxes of samples, which is what NRRD, NIfTI and raw files hold.
 #pragma once
 
-#include "formats/volume/sample_type.h"
+#include "formats/scans/sample_type.h"
 #include "formats/volume/volume_file.h"
 
 namespace sundog {

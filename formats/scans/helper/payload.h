@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/file.h"
-#include "formats/volume/sample_type.h"
+#include "formats/scans/sample_type.h"
 
 namespace sundog {
 

@@ -6,9 +6,9 @@
 #include <fstream>
 
 #include "core/text.h"
-#include "formats/nrrd/helper/payload.h"
-#include "formats/nrrd/nrrd_header.h"
 #include "formats/reader/helper/job.h"
+#include "formats/scans/helper/payload.h"
+#include "formats/scans/nrrd_header.h"
 
 namespace sundog {
 namespace {

@@ -1,7 +1,7 @@
 // What the helper tells of a NIfTI file.
 #pragma once
 
-#include "formats/volume/scan.h"
+#include "formats/scans/scan.h"
 
 namespace sundog {
 

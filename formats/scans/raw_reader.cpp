@@ -4,8 +4,8 @@
 
 #include "core/text.h"
 #include "formats/registry.h"
+#include "formats/scans/scan.h"
 #include "formats/volume/readers.h"
-#include "formats/volume/scan.h"
 
 namespace sundog {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/volume/scan.h"
+#include "formats/scans/scan.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "formats/nrrd/helper/payload.h"
+#include "formats/scans/helper/payload.h"
 
 #include <bzlib.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "core/text.h"
-#include "formats/volume/helper/packed_data.h"
+#include "formats/scans/helper/packed_data.h"
 
 namespace sundog {
 namespace {

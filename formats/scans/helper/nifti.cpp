@@ -1,9 +1,9 @@
 // Reads a NIfTI header with nifti_clib.
 #include <nifti2_io.h>
 
-#include "formats/nifti/nifti_header.h"
 #include "formats/reader/helper/job.h"
-#include "formats/volume/helper/packed_data.h"
+#include "formats/scans/helper/packed_data.h"
+#include "formats/scans/nifti_header.h"
 
 namespace sundog {
 namespace {
@@ -37,7 +37,7 @@ Transform nifti_transform(const nifti_image& image) {
   return {column(0), column(1), column(2), column(3)};
 }
 
-NiftiHeader describe(const nifti_image& image, const Path& path) {
+NiftiHeader describe_nifti(const nifti_image& image, const Path& path) {
   const auto side = [&](int axis) { return axis <= image.ndim ? static_cast<double>(image.dim[axis]) : 1; };
   ScanLayout layout{.size = checked_scan_size(path, {side(1), side(2), side(3)}),
                     .type = nifti_sample_type(image.datatype, path),
@@ -66,7 +66,7 @@ void serve_nifti(Pipe& pipe) {
     fail("{}: there is no readable NIfTI header (.hdr) beside it", path.string());
   if (image == nullptr || image->nifti_type == NIFTI_FTYPE_ASCII)
     fail("{}: not a NIfTI file, or its header is damaged or cut short", path.string());
-  const NiftiHeader header = describe(*image, path);
+  const NiftiHeader header = describe_nifti(*image, path);
   pipe.send(header);
   // The library's search would take head.nii for head.nii.gz, so it is asked only for the other half of a pair.
   const char* const samples = extension == ".hdr" ? nifti_findimgname(image->iname, image->nifti_type) : path.c_str();
@@ -78,7 +78,7 @@ void serve_nifti(Pipe& pipe) {
   pipe.send(true);
 }
 
-const HelperJob job(nifti_job, serve_nifti);
+const HelperJob nifti_clib(nifti_job, serve_nifti);
 
 }  // namespace
 }  // namespace sundog

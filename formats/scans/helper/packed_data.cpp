@@ -1,4 +1,4 @@
-#include "formats/volume/helper/packed_data.h"
+#include "formats/scans/helper/packed_data.h"
 
 #include <isa-l/igzip_lib.h>
 
