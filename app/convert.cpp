@@ -1,4 +1,4 @@
-// sundog convert: any volume to .vdb or .nvdb.
+// sundog convert: any volume to .vdb or .nvdb, or a scan to .nrrd.
 #include <algorithm>
 
 #include "app/jobs/checkpoint.h"
@@ -39,7 +39,9 @@ VolumeContents volume_to_convert(const ConvertOptions& options, Warnings& warnin
     return grids_to_convert(grids, options.load.grid, input, warnings);
   };
   if (Sequences::pattern_in(input)) fail("{}: convert takes one file, not a sequence", input);
-  if (!input.starts_with(prefix)) return read_volume(input, choose, options.load.raw, warnings);
+  if (!input.starts_with(prefix))
+    return read_volume(input, choose, {options.load.raw, options.load.series, options.load.frame.value_or(0)},
+                       warnings);
   VolumeContents contents;
   contents.grids = {contents.chosen.emplace_back(builtin_volume(input.substr(prefix.size()))).info};
   choose(contents.grids);  // refuses a --grid that names another
@@ -56,6 +58,8 @@ ExitStatus run_convert(const ConvertOptions& options) {
   Warnings warnings;
   const ReadLog log(options.load.confine);
   const VolumeContents contents = volume_to_convert(options, warnings);
+  if (const auto& scan = contents.grids[0].scan; scan && scan->frames > 1 && !options.load.frame)
+    warnings.add(options.input, "using the first of {} volumes; --frame chooses", scan->frames);
   outputs.require_all_spared(log.files());
   write_volume(options.output, contents.chosen, contents.orientation, warnings);
   print_warnings(warnings);

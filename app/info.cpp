@@ -4,6 +4,7 @@
 #include "formats/json_output.h"
 #include "session/output/object_table.h"
 #include "session/setup.h"
+#include "shaders/tone_map.h"
 
 namespace sundog {
 namespace {
@@ -19,10 +20,26 @@ size_t count_lights(const Scene& scene) {
 /// What the automatic settings came to, as a start for setting them by hand.
 JsonOutput describe_volume(const Medium& medium) {
   const auto pair = [](ValueRange range) { return JsonOutput{json_number(range.low), json_number(range.high)}; };
+  if (medium.labels) {
+    JsonOutput labels = JsonOutput::array();
+    for (const auto& [value, name, color] : *medium.labels) {
+      const Vector3<uint8_t> code = to_bytes(color.value_or(Rgb{}));
+      labels.push_back({{"value", std::llround(value)},
+                        {"name", name},
+                        {"color", fmt::format("#{:02x}{:02x}{:02x}", code.x, code.y, code.z)}});
+    }
+    const float top = medium.labels->empty() ? 0 : medium.labels->back().value;
+    return {{"values", pair({0, top})},
+            {"range", pair({0, top})},
+            {"isovalue", 0.5},
+            {"density_scale", 0},
+            {"labels", labels}};
+  }
   JsonOutput facts{{"values", pair(medium.grid->range())},
                    {"range", pair(medium.value_range())},
                    {"isovalue", json_number(medium.surface_level())},
                    {"density_scale", json_number(max_component(medium.properties.extinction))}};
+  if (medium.gloss > 0) facts["gloss"] = json_number(medium.gloss);
   const Fire& fire = medium.fire;
   if (fire.flame.grid) facts["flame_range"] = pair(fire.flame.range);
   if (fire.temperature.grid) facts["temperature_range"] = pair(fire.temperature.range);
@@ -33,6 +50,24 @@ JsonOutput describe_volume(const Medium& medium) {
         {{"value", json_number(point.value)}, {"color", color}, {"opacity", json_number(point.opacity)}});
   }
   return facts;
+}
+
+/// In the file's own space.
+JsonOutput describe_scan(const ScanFacts& scan) {
+  const auto triple = [](auto v) { return JsonOutput{v.x + 0, v.y + 0, v.z + 0}; };
+  const auto& [x, y, z, origin] = scan.index_to_world;
+  const auto [patient, unit] = scan.space;
+  std::string letters;
+  for (const Vec3d axis : {x, y, z})
+    letters += patient_letter(to_ras(patient.value_or(PatientSpace::Ras)).vector(axis));
+  return {{"dimensions", triple(scan.size)},
+          {"spacing", {length(x), length(y), length(z)}},
+          {"units", unit ? JsonOutput(name_of(length_units, *unit)) : JsonOutput()},
+          {"orientation", patient ? JsonOutput(letters) : JsonOutput()},
+          {"space", patient ? JsonOutput(name_of(patient_spaces, *patient)) : JsonOutput()},
+          {"origin", triple(origin)},
+          {"directions", {triple(normalize(x)), triple(normalize(y)), triple(normalize(z))}},
+          {"frames", scan.frames}};
 }
 
 JsonOutput describe_model(const ModelInfo& model) {
@@ -69,6 +104,7 @@ JsonOutput describe(const Scene& scene, Warnings& warnings) {
                      {"type", grid.value_type},
                      {"active_voxels", grid.active_voxels},
                      {"level_set", grid.is_level_set}});
+    if (grid.scan) grids.back().update(describe_scan(*grid.scan));
   }
   JsonOutput volumes = JsonOutput::array();
   for (const Medium& medium : scene.media) {
@@ -105,13 +141,20 @@ void print_table(const JsonOutput& facts) {
     fmt::print("{:<22}{}, {}{}, {} active voxels\n", "grid", quote(grid["name"].get<std::string>()),
                printable(grid["type"].get<std::string>()), grid["level_set"].get<bool>() ? " level set" : "",
                grid["active_voxels"].dump());
+    for (const char* key : {"dimensions", "spacing", "units", "orientation", "frames"}) {
+      if (!grid.value(key, JsonOutput()).is_null()) fmt::print("  {:<20}{}\n", key, grid[key].dump());
+    }
   }
   for (const JsonOutput& volume : facts["volumes"]) {
     std::string line;
     for (const auto& [key, value] : volume.items()) {
-      if (key != "transfer") line += fmt::format("{}{} {}", line.empty() ? "" : ", ", key, value.dump());
+      if (key != "transfer" && key != "labels")
+        line += fmt::format("{}{} {}", line.empty() ? "" : ", ", key, value.dump());
     }
     fmt::print("{:<22}{}\n", "volume", line);
+    for (const JsonOutput& label : volume.value("labels", JsonOutput::array()))
+      fmt::print("{:<22}{} {}, {}\n", "  label", label["value"].dump(), quote(label["name"].get<std::string>()),
+                 label["color"].get<std::string>());
   }
 }
 
@@ -124,8 +167,9 @@ void print_choices(const ModelInfo& model, double frame_rate) {
   print("  camera", model.cameras);
   print("  variant", model.variants);
   for (size_t i = 0; i < model.animations.size(); ++i) {
-    fmt::print("{:<22}{}, {:.4g} s, frames 0-{}\n", "  animation", choice_label(model.animations, i),
-               model.durations[i], last_frame(model.durations[i], frame_rate));
+    fmt::print("{:<22}{}, {:.4g} s, frames {}-{}\n", "  animation", choice_label(model.animations, i),
+               model.durations[i] - model.start, last_frame(model.start, frame_rate),
+               last_frame(model.durations[i], frame_rate));
   }
 }
 

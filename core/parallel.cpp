@@ -4,6 +4,8 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 #include <utility>
 
 #include "core/read_log.h"
@@ -35,6 +37,23 @@ void parallel_ranges(size_t count, size_t grain, const std::function<void(size_t
                       const BorrowedLog borrowed(log);
                       body(range.begin(), range.end());
                     });
+}
+
+void parallel_with_first_error(size_t count, const std::function<void(size_t)>& body) {
+  std::atomic<size_t> first = count;
+  std::exception_ptr error;
+  std::mutex mutex;
+  parallel_for(count, [&](size_t i) {
+    try {
+      if (i < first) body(i);
+    } catch (const Error&) {
+      const std::scoped_lock lock(mutex);
+      if (i > first) return;
+      first = i;
+      error = std::current_exception();
+    }
+  });
+  if (error) std::rethrow_exception(error);
 }
 
 size_t thread_count() { return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism); }

@@ -18,6 +18,9 @@ void parallel_for(size_t count, const Body& body, size_t grain = 1) {
   });
 }
 
+/// As parallel_for(), but of several errors the one with the lowest index is thrown, whichever thread meets it.
+void parallel_with_first_error(size_t count, const std::function<void(size_t)>& body);
+
 /// The two halves of a recursion, side by side only if they are large enough to repay that.
 template <class First, class Second>
 void run_both(bool are_large, const First& first, const Second& second) {

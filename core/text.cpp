@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <limits>
@@ -99,6 +100,27 @@ std::optional<double> parse_exported_number(std::string_view word, bool& has_com
   const auto value = parse_number(with_point);
   has_comma = has_comma || value.has_value();
   return value;
+}
+
+std::optional<std::string> decode_base64(std::string_view text) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::array<int8_t, 256> values{};
+  values.fill(-1);
+  for (size_t i = 0; i < digits.size(); ++i) values[static_cast<uint8_t>(digits[i])] = static_cast<int8_t>(i);
+  values['-'] = 62;
+  values['_'] = 63;
+  std::string bytes;
+  bytes.reserve(text.size() / 4 * 3 + 2);
+  uint32_t held = 0, bits = 0;
+  for (const char c : text) {
+    if (c == '=') bits = 0;
+    if (c == '=' || is_blank(c)) continue;
+    if (values[static_cast<uint8_t>(c)] < 0) return std::nullopt;
+    held = held << 6 | static_cast<uint8_t>(values[static_cast<uint8_t>(c)]);
+    bits += 6;
+    if (bits >= 8) bytes.push_back(static_cast<char>(held >> (bits -= 8)));
+  }
+  return bytes;
 }
 
 std::string printable(std::string_view text) {

@@ -35,6 +35,9 @@ bool is_windows_nonfinite(std::string_view word);
 std::optional<double> parse_exported_number(std::string_view word, bool& has_comma);
 constexpr std::string_view decimal_comma_warning = "commas in numbers are read as decimal points";
 
+/// Either alphabet, with blanks anywhere, and perhaps in several padded runs.
+std::optional<std::string> decode_base64(std::string_view text);
+
 /// Whether a byte of UTF-8 is any but the first of its character.
 inline bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 /// One line of valid UTF-8. Control characters and stray bytes become \xNN, so it can neither steer a terminal nor end

@@ -22,7 +22,7 @@ foreach(target sundog_formats sundog_format_loops)
   target_link_libraries(${target}
     PUBLIC sundog_scene nlohmann_json::nlohmann_json
     PRIVATE OpenEXR::OpenEXR PNG::PNG ZLIB::ZLIB system::blosc system::deflate system::meshoptimizer system::stb system::webp
-            ${CMAKE_DL_LIBS})
+            system::opensubdiv             ${CMAKE_DL_LIBS})
 endforeach()
 add_dependencies(sundog_formats sundog-read)
 
@@ -33,5 +33,10 @@ target_link_libraries(sundog_helper_main PUBLIC sundog_core)
 add_executable(sundog-read)
 sundog_add_sources(sundog-read ${helper_folders})
 sundog_optimise(sundog-read 1)
-target_link_libraries(sundog-read PRIVATE sundog_helper_main BZip2::BZip2 ZLIB::ZLIB
-  system::draco system::isal system::nifti system::openvdb system::teem)
+set(usd_reader ${CMAKE_CURRENT_SOURCE_DIR}/stage/helper/usd)
+file(GLOB usd_modules CONFIGURE_DEPENDS ${usd_reader}/*.py)
+target_compile_definitions(sundog-read PRIVATE SUNDOG_USD_READER="${usd_reader}")
+sundog_embed(sundog-read stage/helper/usd.cpp ${usd_modules})
+target_link_libraries(sundog-read PRIVATE sundog_helper_main sundog_volume nlohmann_json::nlohmann_json BZip2::BZip2
+  LibLZMA::LibLZMA TIFF::TIFF ZLIB::ZLIB pugixml::pugixml system::assimp system::draco system::gdcm system::isal
+  system::lz4 system::minizip system::nifti system::openvdb system::teem)

@@ -47,7 +47,8 @@ Material default_material(bool has_colors) {
   return coated_material(constant(gray(has_colors ? 1 : 0.7f)), ggx_alpha(0.2f));
 }
 
-void ImportContext::import_input(const std::string& input) {
+void ImportContext::import_input(const std::string& input, UpAxis default_up) {
+  volume_up = default_up;
   const ReadLog log(options.confine);
   std::optional<std::string> failure;
   try {
@@ -126,8 +127,7 @@ void ImportContext::import(const std::string& input, const std::string& place) {
   const Path path = named_at(place, [&] { return frame_path(input); });
   while_open(path, place, [&] {
     const Format* const format = find_format(path);
-    if (format == nullptr || format->import == nullptr)
-      fail("{}: unknown file type; sundog reads {}", input, list_extensions(input_extensions()));
+    if (format == nullptr || format->import == nullptr) refuse_unknown_format(input);
     const auto read = [&] {
       if (format->follows_frame || path != input) return format->import(path, *this);
       once(input, [&] { format->kind == FormatKind::Mesh ? import_mesh(*format, path) : format->import(path, *this); });
@@ -271,19 +271,31 @@ void apply_visibility_options(const LoadOptions& options, const std::string& pla
   hide_named(scene, mark, options.shadowless, &Visibility::casts_shadow, place, warnings);
 }
 
+UpAxis default_volume_up(std::span<const std::string> inputs, const LoadOptions& options, Vec3d up) {
+  const auto has_axes = [&](const std::string& input) {
+    const bool is_bare = file_extension(input) == ".stl" || file_extension(input) == ".ply";
+    return is_bare ? options.model.up_axis.has_value() : !is_of_kind(input, FormatKind::Volume);
+  };
+  return std::ranges::any_of(inputs, has_axes) ? up_axis_along(up) : UpAxis::Own;
+}
+
 Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings) {
   Scene scene;
   const ReadLog log;
   ImportContext context(scene, options, warnings);
+  context.listed_volumes =
+      std::ranges::count_if(inputs, [](const std::string& input) { return is_of_kind(input, FormatKind::Volume); });
+  const UpAxis volume_up = default_volume_up(inputs, options, options.up);
   if (!options.with.empty()) import_with(options.with, inputs, context);
   for (const std::string& input : options.with.empty() ? inputs : std::span<const std::string>()) {
-    context.import_input(input);
+    context.import_input(input, volume_up);
     scene.hints = &input == &inputs.front() ? hints_of(input) : scene.hints & hints_of(input);
   }
   if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
     fail("{}", wanted.first_error);
   if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
   if (!inputs.empty()) apply_visibility_options(options, inputs.front(), scene, Mark(), warnings);
+  if (options.scene_version == 1 && !scene.instances.empty()) scene.orientation.reset();
   if (std::ranges::any_of(scene.instances, &Instance::joins_previous)) number_instances(scene.instances, 0);
   if (!context.outside_files.empty())
     warnings.rewrite([&](const std::string& message) { return context.outside_files.censored(message); });

@@ -18,6 +18,7 @@ struct VolumeRequest {
   VolumeStyle style;  ///< Only consulted: the caller applies it, once the volume is in place.
   std::optional<RawLayout> raw;
   bool has_extinction = false, gives_orientation = false;
+  bool is_dressed = false;  ///< It has a medium or a material.
 };
 
 /// A texture as a mesh file names it.
@@ -37,7 +38,7 @@ class ImportContext {
         sequences_(options.sequences ? options.sequences : std::make_shared<Sequences>()) {}
 
   /// Imports what the user has named, and watches which files that reads.
-  void import_input(const std::string& input);
+  void import_input(const std::string& input, UpAxis default_volume_up);
   /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty if the user did.
   void import(const std::string& input, const std::string& place);
 
@@ -78,7 +79,9 @@ class ImportContext {
   LoadOptions options;  ///< A scene file may change them for what it places.
   Warnings& warnings;
   OutsideFiles outside_files;
-  bool keeps_signs = false;  ///< As in the options, but asked for by a scene file.
+  bool keeps_signs = false;        ///< As in the options, but asked for by a scene file.
+  UpAxis volume_up = UpAxis::Own;  ///< Unless the options say.
+  size_t listed_volumes = 0;       ///< Among the inputs, or the objects of the scene file that is being read.
   /// The animation that is asked of all inputs. It is enough that one has it.
   struct {
     std::string name, first_error;
@@ -89,6 +92,7 @@ class ImportContext {
   std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);
 
   void import_mesh(const Format& format, const Path& path);
+  GridRequest grid_request(const VolumeRequest& own) const;
   void read_volume(const Path& input, const VolumeRequest& own);
   /// The input itself, unless it is a pattern.
   Path frame_path(const Path& input);
@@ -103,9 +107,9 @@ class ImportContext {
 
   std::shared_ptr<Sequences> sequences_;
   std::map<std::pair<Path, bool>, MeshFile> mesh_files_;
-  std::set<Path> placed_;
+  std::set<Path> placed_, further_slices_;
   std::map<const TextureImage*, uint32_t> shared_images_;
-  std::map<std::tuple<Path, GridRoles, bool>, VolumeGrids> volumes_;
+  std::map<std::tuple<Path, GridRequest::Identity, int64_t>, VolumeGrids> volumes_;
   /// By grid, isovalue and transfer function.
   std::map<std::tuple<std::shared_ptr<const SparseGrid>, float, std::string>, std::shared_ptr<const Framing>> framings_;
   std::map<std::string, std::string> identities_;  ///< The canonical form of each path that was opened.

@@ -11,6 +11,10 @@
 
 namespace sundog {
 
+/// Version 2 stands volumes upright, brings scans into one space, and gives them label maps, gloss, frames and
+/// channels.
+constexpr uint32_t scene_file_version = 2;
+
 struct LoadOptions {
   std::string grid;  ///< Which grid of a volume file is density; empty picks the likeliest.
   /// Extinction per world unit at grid value 1, for every grid. Without it, scene files decide, and a bare volume file
@@ -32,12 +36,22 @@ struct LoadOptions {
   bool lays_scans_flat = true;                  ///< See FlatScan. It is off for a checkpoint from before that layout.
   ObjectOptions object;                         ///< For each input.
   std::vector<std::string> unseen, shadowless;  ///< Names or labels of objects.
+  std::string series;                           ///< As in ScanOptions.
+  std::string labels, channels;                 ///< See picks.h.
+  ScanSpace scan_space;                         ///< What it leaves open is the first scan's.
+  std::optional<UpAxis> volume_up;              ///< To which a volume that says how it stands is turned.
+  Vec3d up{0, 1, 0};                            ///< Of the world, if no scene file says.
+  uint32_t scene_version = scene_file_version;  ///< Whose rules for volumes hold.
 
   /// Takes the place of reading a texture's file.
   std::function<Bitmap(const Path&)> read_bitmap;
 
   GridRoles roles() const { return {grid, temperature_grid, flame_grid, color_grid}; }
 };
+
+/// What `volume_up` is if it is not given, in a world with that way up. Volumes by themselves keep their coordinates,
+/// as they do beside STL and PLY files, which have no axes of their own and are often cut from them.
+UpAxis default_volume_up(std::span<const std::string> inputs, const LoadOptions& options, Vec3d up);
 
 /// Where several inputs set the camera, the environment or the settings, the last one counts.
 Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options, Warnings& warnings);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "formats/volume/picks.h"
+
 namespace sundog {
 namespace {
 
@@ -18,6 +20,43 @@ Parser<ValueRange> range_in(double low, double high, bool may_be_one_value = fal
             return range;
           },
           [](ValueRange range) { return fmt::format("{},{}", range.low, range.high); }};
+}
+
+/// Or the name of a window for CT.
+Parser<ValueRange> any_window() {
+  Parser<ValueRange> parser = range_in(-1e30, 1e30);
+  for (const auto& [name, window] : ct_windows) parser.syntax.choices.push_back(name);
+  parser.parse = [numbers = parser.parse, names = parser.syntax.choices](const std::string& text) {
+    const bool is_name = !text.empty() && text.find(',') == std::string::npos && !parse_number(text);
+    return is_name ? ct_windows[find_choice(names, text)].value : numbers(text);
+  };
+  return parser;
+}
+
+Binding volume_form(VolumeStyle& style) {
+  enum class Form : uint8_t { Fog, Surface, Labels };
+  static constexpr Named<Form> forms[] = {{"fog", Form::Fog}, {"surface", Form::Surface}, {"labels", Form::Labels}};
+  return {&style.is_surface, one_of(forms).syntax,
+          [&style](const std::string& text) {
+            const Form form = one_of(forms)(text);
+            style.is_surface = form == Form::Labels ? std::nullopt : std::optional(form == Form::Surface);
+            style.is_labels = form == Form::Labels ? std::optional(true) : std::nullopt;
+          },
+          [&style] {
+            return style.is_surface ? (*style.is_surface ? "surface" : "fog") : style.is_labels == true ? "labels" : "";
+          }};
+}
+
+Binding scan_unit(std::optional<double>& unit) {
+  Binding binding = bound(unit, one_of(length_units));
+  binding.text = [&unit] { return std::string(name_of(length_units, unit.value_or(0))); };
+  return binding;
+}
+
+Parser<std::string> any_picks(bool allows_opacity) {
+  Parser<std::string> parser = any_text();
+  parser.parse = [allows_opacity](const std::string& text) { return parse_picks(text, allows_opacity), text; };
+  return parser;
 }
 
 Parser<Rgb> any_albedo() {
@@ -100,7 +139,6 @@ Parser<Vec3i> any_raw_size() {
 // clang-format off
 SettingTable settings_of(VolumeStyle& style) {
   using enum Invalidates;
-  static constexpr Named<bool> forms[] = {{"fog", false}, {"surface", true}};
   VolumeStyle& s = style;
   const Parser<ValueRange> any_range = range_in(-1e30, 1e30);
   return {
@@ -113,12 +151,17 @@ SettingTable settings_of(VolumeStyle& style) {
        heading::volumes, {"Sets the transfer function, as VALUE:OPACITY points in rising order or as a preset."}},
       {"colormap", "NAME", bound(s.colormap, one_of(colormaps)), "colormap", Load,
        heading::volumes, {"Colours the volume by its values."}},
-      {"range", "LOW,HIGH", bound(s.range, any_range), "range", Load,
-       heading::volumes, {"Sets the values that colour maps and transfer presets span.", "automatic"}},
+      {"range", "LOW,HIGH|WINDOW", bound(s.range, any_window()), "range", Load,
+       heading::volumes, {"Sets the values that colour maps and transfer presets span, or names a window for CT.", "automatic"}},
       {"clip", "X,Y,Z,X,Y,Z", bound(s.clip, any_box()), "clip", Load,
        heading::volumes, {"Keeps only the part of the volume inside the box with these two corners."}},
-      {"as", "NAME", bound(s.is_surface, one_of(forms)), "", Load,
-       heading::volumes, {"Chooses how the path and march modes draw a volume.", "automatic"}},
+      {"as", "NAME", volume_form(s), "", Load,
+       heading::volumes, {"Chooses how the path and march modes draw a volume, or takes a scan as labels.", "automatic"}},
+      {"label-map", "", bound(s.is_labels, on_or_off()), "label_map", Load,
+       heading::none, {"Says whether a scan is a label map, as --as labels does."}},
+      {"gloss", "K", bound(s.gloss, real_in(0, 1)), "gloss", Load,
+       heading::volumes,
+       {"Makes a transfer function's opaque parts solid and wet, from 0 to 1.", "1 for a scan, and otherwise 0"}},
       {"surface", "", bound(s.is_surface, on_or_off()), "surface", Load,
        heading::none, {"Draws a volume as an isosurface if true and as fog if false, as --as does."}},
       {"isovalue", "V", bound(s.isovalue, real_in(-1e30, 1e30)), "isovalue", Load,
@@ -181,22 +224,25 @@ SettingTable settings_of(LoadOptions& load) {
   const Parser<std::string> label = any_text(Syntax::Form::Label);
   SettingTable table{
       {"up-axis", "x|y|z", bound(model.up_axis, one_of(up_axes)), "up_axis", Load,
-       heading::models, {"Says which axis is up in mesh and glTF files. They are turned so that it becomes +y.", "y"}},
+       heading::models, 
+       {"Says which axis is up in meshes and models. They are turned so that it becomes +y.", "the file's own, or y"}},
       {"scene", "NAME|N", bound(model.scene, label), "scene", Load,
        heading::models, {"Chooses a scene of a glTF file.", "the file's own choice"}},
       {"camera", "NAME|N|none", bound(model.camera, label), "camera", Load,
-       heading::models, {"Chooses a camera of a glTF file. With none, the model is framed.", "the first"}},
+       heading::models, {"Chooses a camera of a model. With none, the model is framed.", "the first"}},
       {"variant", "NAME|N", bound(model.variant, label), "variant", Load,
-       heading::models, {"Chooses a material variant of a glTF file."}},
+       heading::models, {"Chooses a variant of a glTF file, or of a USD file as SET=NAME,..."}},
       {"animation", "NAME|N", bound(model.animation, label), "animation", Load,
-       heading::models, {"Chooses an animation of a glTF file.", "the first, and any that move other parts"}},
+       heading::models, {"Chooses an animation of a model.", "the first, and any that move other parts"}},
       {"at", "SECONDS", bound(model.seconds, real_in(-max_model_seconds, max_model_seconds)), "at", Load,
        heading::models, {"Poses the animation at this time in seconds.", "the rest pose"}},
       {"fps", "RATE", bound(model.frames_per_second, real_in(min_frame_rate, max_frame_rate)), "fps", Load,
        heading::models, {"Sets the frame rate: frame N of --frames is at N / RATE seconds.", "24"}},
       {"light-scale", "K", bound(model.light_scale, real_in(0, max_light_scale)), "light_scale", Load,
        heading::models,
-       {"Multiplies the intensity of a glTF file's punctual lights.", "1, or less if they would overexpose"}},
+       {"Multiplies the intensity of a model's lights.", "1, or less if they would overexpose"}},
+      {"subdivide", "N", bound(model.subdivisions, whole_in(0, 6)), "subdivide", Load,
+       heading::models, {"Refines USD's subdivision surfaces so many times.", "up to 4, by the number of faces"}},
       {"grid", "NAME", bound(load.grid, any_text()), "grid", Load,
        heading::volume_files, {"Names the grid that holds density.", "automatic"}},
       {"temperature-grid", "NAME", bound(load.temperature_grid, any_text()), "temperature_grid", Load,
@@ -205,6 +251,20 @@ SettingTable settings_of(LoadOptions& load) {
        heading::volume_files, {"Names the grid that holds the brightness of fire, or none.", "automatic"}},
       {"color-grid", "NAME", bound(load.color_grid, any_text()), "color_grid", Load,
        heading::volume_files, {"Names the grid that tints the volume, or none.", "automatic"}},
+      {"series", "NAME|N", bound(load.series, label), "series", Load,
+       heading::volume_files, {"Chooses a series of a DICOM folder or an OME-TIFF file."}},
+      {"channels", "NAME|N[:COLOR],...", bound(load.channels, any_picks(false)), "channels", Load,
+       heading::volume_files, {"Chooses and colours a scan's channels, as in 0:green,2:#ff00ff.", "the first eight"}},
+      {"labels", "NAME|N[:COLOR][:OPACITY],...", bound(load.labels, any_picks(true)), "labels", Load,
+       heading::volume_files, {"Chooses, colours and fades a label map's labels, as in all:0.2,liver:red,7:0.", "all"}},
+      {"scan-space", "NAME", bound(load.scan_space.patient, one_of(patient_spaces)), "scan_space", Load,
+       heading::volume_files, {"Brings scans into this patient space.", "the first scan's"}},
+      {"scan-unit", "NAME", scan_unit(load.scan_space.unit), "scan_unit", Load,
+       heading::volume_files, {"Brings scans into this unit.", "the first scan's"}},
+      {"volume-up", "NAME", bound(load.volume_up, one_of(volume_ups)), "volume_up", Load,
+       heading::volume_files,
+       {"Turns a volume that says which way is up so that it is this axis, or leaves it its own.",
+        "the world's beside a model or in a scene file, and otherwise own"}},
       {"density-scale", "K", bound(load.density_scale, real_in(0, 2e30)), "density_scale", Load,
        heading::volumes,
        {"Sets the extinction per world unit at grid value 1, or at opacity 1 with --transfer.", "automatic"}},

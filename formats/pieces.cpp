@@ -1,7 +1,5 @@
 #include "formats/pieces.h"
 
-#include <atomic>
-
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/text.h"
@@ -19,23 +17,6 @@ std::vector<std::string_view> text_pieces(std::string_view text, bool (*may_end)
     text = rest;
   }
   return pieces;
-}
-
-void parallel_with_first_error(size_t count, const std::function<void(size_t)>& body) {
-  std::atomic<size_t> first = count;
-  std::exception_ptr error;
-  std::mutex mutex;
-  parallel_for(count, [&](size_t i) {
-    try {
-      if (i < first) body(i);
-    } catch (const Error&) {
-      const std::scoped_lock lock(mutex);
-      if (i > first) return;
-      first = i;
-      error = std::current_exception();
-    }
-  });
-  if (error) std::rethrow_exception(error);
 }
 
 }  // namespace sundog

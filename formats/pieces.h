@@ -10,9 +10,6 @@ namespace sundog {
 /// Cuts `text` into pieces of about a megabyte, each after a line that `may_end` accepts. Lines come trimmed.
 std::vector<std::string_view> text_pieces(std::string_view text, bool (*may_end)(std::string_view line));
 
-/// As parallel_for(), but of several errors the one with the lowest index is thrown, whichever thread meets it.
-void parallel_with_first_error(size_t count, const std::function<void(size_t)>& body);
-
 /// Moves the contents of `from` to the end of `to`, and frees them.
 template <class T>
 void move_to_end(std::vector<T>& from, std::vector<T>& to) {

@@ -28,7 +28,7 @@ struct Format {
   std::vector<Extension> extensions;
 
   /// Adds the file to the context's scene. Every kind but a volume has one.
-  void (*import)(const Path&, ImportContext&) = nullptr;
+  std::function<void(const Path&, ImportContext&)> import;
   ImportHints hints;
   /// One file can give another scene in each frame. Any other is imported once for a whole sequence.
   bool follows_frame = false;
@@ -36,10 +36,15 @@ struct Format {
   std::vector<std::string_view> marks;
 
   /// It counts the values that it repairs, and leaves that warning to its caller.
-  VolumeContents (*read_volume)(const Path&, const GridChoice&, const RawLayout&, Warnings&) = nullptr;
+  std::function<VolumeContents(const Path&, const GridChoice&, const ScanOptions&, Warnings&)> read_volume;
   /// Stores floats, or vectors of three, and warns of what it cannot record. The path is the file to blame.
   void (*write_volume)(std::ostream&, const Path&, std::span<const VoxelGrid>, const std::optional<Orientation>&,
                        Warnings&) = nullptr;
+
+  /// Whether a folder, or a file with no known extension, is of this format.
+  bool (*recognises)(const Path&) = nullptr;
+  /// Set if one model has many files: one file of each model that lies directly in the folder.
+  std::vector<Path> (*models_in)(const Path&, Warnings&) = nullptr;
 };
 
 std::span<const Format> all_formats();
@@ -52,9 +57,14 @@ struct FormatMatch {
 
 /// By the name alone, looking through a final .gz.
 FormatMatch match_extension(const Path& path);
-/// Null if there is none. It looks into a file whose extension has a probe.
+/// Null if there is none. It looks into a folder, and into a file whose extension is unknown or has a probe.
 const Format* find_format(const Path& path);
 bool is_of_kind(const Path& path, FormatKind kind);
+
+/// Whether it ends like a model or a scan that no format reads.
+bool has_foreign_extension(const Path& path);
+/// Says how to convert it, if that is known.
+[[noreturn]] void refuse_unknown_format(const Path& path);
 
 /// Those that tell a format without a probe.
 std::vector<std::string> input_extensions();

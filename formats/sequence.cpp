@@ -11,18 +11,18 @@ namespace {
 constexpr size_t surveyed_frames = 5;
 
 /// The largest file first, since it is the likeliest to have every grid; then others from the first to the last.
-std::vector<Path> frames_to_survey(const std::map<int64_t, Path>& frames) {
-  std::vector<Path> all;
+std::vector<int64_t> frames_to_survey(const std::map<int64_t, Path>& frames) {
+  std::vector<int64_t> all;
   all.reserve(frames.size());
-  for (const auto& [number, path] : frames) all.push_back(path);
-  std::vector<Path> chosen{std::ranges::max(all, {}, [](const Path& path) {
+  for (const auto& [number, path] : frames) all.push_back(number);
+  std::vector<int64_t> chosen{std::ranges::max(all, {}, [&](int64_t number) {
     std::error_code error;
-    const std::uintmax_t bytes = std::filesystem::file_size(path, error);
+    const std::uintmax_t bytes = std::filesystem::file_size(frames.at(number), error);
     return error ? 0 : bytes;
   })};
   for (size_t i = 0; i + 1 < surveyed_frames; ++i) {
-    const Path& path = all[i * (all.size() - 1) / (surveyed_frames - 2)];
-    if (std::ranges::count(chosen, path) == 0) chosen.push_back(path);
+    const int64_t number = all[i * (all.size() - 1) / (surveyed_frames - 2)];
+    if (std::ranges::count(chosen, number) == 0) chosen.push_back(number);
   }
   return chosen;
 }
@@ -72,24 +72,33 @@ Path Sequences::frame_path(const Path& input, const FramePattern& pattern, std::
   return middle->second;
 }
 
-const SequenceSurvey& Sequences::survey(const Path& input, const FramePattern& pattern, const GridRequest& request,
-                                        const Dress& dress, Warnings& warnings) {
-  const std::tuple key{input, request.roles, request.keeps_signs};
+void Sequences::note_frames_in(const Path& file, int64_t count) {
+  has_frames_ = has_any_in_one_file_ = true;
+  std::map<int64_t, Path>& frames = frames_[file];
+  while (std::ssize(frames) < count) frames.emplace(frames.size(), file);
+}
+
+const SequenceSurvey& Sequences::survey(const Path& input, GridRequest request, const Dress& dress,
+                                        Warnings& warnings) {
+  const std::pair key{input, request.identity()};
   if (const auto found = surveys_.find(key); found != surveys_.end()) return found->second;
   std::vector<VolumeGrids> volumes;
   std::string first_error;
-  const auto add_frame = [&](const Path& path) {
+  const std::optional<FramePattern> pattern = pattern_in(input);
+  const std::map<int64_t, Path>& all = pattern ? frames(input, *pattern) : frames_.at(input);
+  const auto add_frame = [&](int64_t frame) {
     try {
       Warnings repeated_later;
-      volumes.push_back(load_volume_grids(path, request, volumes.empty() ? warnings : repeated_later));
+      request.scan.frame = pattern ? 0 : frame;
+      volumes.push_back(load_volume_grids(all.at(frame), request, volumes.empty() ? warnings : repeated_later));
+      request.is_labels = volumes[0].labels != nullptr;
     } catch (const Error& error) {  // a broken frame is reported when it is rendered
       if (first_error.empty()) first_error = error.what();
     }
   };
-  const std::map<int64_t, Path>& all = frames(input, pattern);
-  for (const Path& path : frames_to_survey(all)) add_frame(path);
+  for (const int64_t frame : frames_to_survey(all)) add_frame(frame);
   for (auto frame = all.begin(); volumes.empty() && frame != all.end() && all.size() <= 4 * surveyed_frames; ++frame)
-    add_frame(frame->second);
+    add_frame(frame->first);
   if (volumes.empty()) throw Error(first_error);
 
   const auto framing = std::make_shared<Framing>();

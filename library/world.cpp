@@ -1,6 +1,7 @@
 // A world's instances.
 #include <numeric>
 
+#include "formats/registry.h"
 #include "formats/scene_file/scene_file_parts.h"
 #include "library/arguments.h"
 #include "library/arrays.h"
@@ -13,6 +14,13 @@ namespace {
 
 std::shared_ptr<const SparseGrid> grid_of(VoxelSet voxels, Vec3i size, Vec3d spacing) {
   return std::make_shared<SparseGrid>(std::move(voxels), size, scaling(spacing) * translation(splat(0.5)), "density");
+}
+
+/// So that a saved scene, whose default differs, places the volumes as they are now.
+void pin_volume_up(SceneRequest& request) {
+  const auto is_volume = [](const std::string& input) { return is_of_kind(input, FormatKind::Volume); };
+  if (!request.load.volume_up && std::ranges::any_of(request.inputs, is_volume))
+    request.load.volume_up = default_volume_up(request.inputs, request.load, request.up().value_or(request.load.up));
 }
 
 /// What has a name or a label stays one object, since it has only one ID.
@@ -94,6 +102,15 @@ InstanceId World::Data::add_file(const std::string& input, const Pose& pose, con
   SceneRequest asked{.inputs = {input}};
   if (whole == nullptr) asked.load.model.camera = "none";  // or a camera in a closed room would be given a lamp
   set_properties(settings_of(asked.load), options);
+  pin_volume_up(asked);
+  for (const auto& [key, earlier] : origins) {
+    for (const Medium& medium :
+         is_of_kind(input, FormatKind::Volume) ? std::span(scene.content(key).media) : std::span<const Medium>()) {
+      if (medium.scan)
+        asked.load.scan_space =
+            asked.load.scan_space.completed_by(earlier.options.scan_space).completed_by(medium.scan->space);
+    }
+  }
   Origin origin{asked.inputs, stem_of(input), asked.load};
   ObjectOptions& object = asked.load.object;
   object.name = object.class_label = "";
@@ -127,6 +144,7 @@ World World::load(const std::vector<std::string>& inputs, const Properties& opti
   SceneRequest request{.inputs = inputs};
   set_properties(settings_of(request), options);
   on_arguments([&] { check_camera_flags(request.camera); });
+  pin_volume_up(request);
   Scene scene = load_inputs(request, data.warnings);
   const Staging staging = stage_scene(request, scene, data.warnings);
   data.environments.apply({.environment = data.loaded_light = staging.environment}, scene, inputs.front(),

@@ -107,7 +107,7 @@ void World::save(const std::filesystem::path& path, const Properties& settings, 
     });
   };
 
-  JsonOutput json{{"version", 1}, {"objects", JsonOutput::array()}};
+  JsonOutput json{{"version", scene_file_version}, {"objects", JsonOutput::array()}};
   for (const auto& [key, origin] : data_->origins) {
     JsonOutput object = JsonOutput::object();
     Transform pose = data_->scene.pose(key);

@@ -13,7 +13,11 @@ Camera::Window Camera::window_for(int width, int height) const {
   constexpr double half_turn = std::numbers::pi;
   if (window) return *window;
   if (is_panorama) return {-half_turn, half_turn, -half_turn / 2, half_turn / 2};
-  if (!intrinsics) return default_window(static_cast<double>(width) / height);
+  if (!intrinsics) {
+    Window view = default_window((1 - spare_width) * width / height);
+    view.right += (view.right - view.left) * spare_width / (1 - spare_width);
+    return view;
+  }
   const auto [fx, fy, cx, cy] = *intrinsics;
   const double columns = calibrated_width > 0 ? calibrated_width : width,
                rows = calibrated_width > 0 ? calibrated_height : height;

@@ -34,6 +34,7 @@ struct Camera {
   double focus_distance = 0;    ///< Along the view axis; 0 focuses on the target.
   bool is_left_handed = false;  ///< Right is up x forward, as in pbrt, rather than forward x up.
   std::optional<Window> window;
+  double spare_width = 0;  ///< The share of the image's width that lies to the right of the view, for a colour bar.
   /// Where the eye was when `medium` was named. If it has moved since, its medium is traced from there.
   std::optional<Vec3d> medium_anchor;
   uint32_t medium = no_index;

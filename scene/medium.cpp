@@ -52,7 +52,34 @@ TransferFunction Medium::density_transfer() const {
   return colormap ? recolored(function, *colormap, value_range()) : function;
 }
 
-TransferFunction Medium::palette() const { return colormap_palette(colormap.value_or(Colormap::Gray), value_range()); }
+TransferFunction Medium::solid_transfer() const {
+  constexpr double solid_voxel_depth = 8;
+  constexpr int pieces = 16;
+  TransferFunction function = density_transfer();
+  const double voxel_depth = max_component(properties.extinction) * std::cbrt(std::abs(grid_to_world().determinant()));
+  if (gloss == 0 || function.empty() || !(voxel_depth > 1e-9 && voxel_depth < solid_voxel_depth)) return function;
+  const auto gain = static_cast<float>(gloss * (solid_voxel_depth / voxel_depth - 1));
+  TransferFunction solid{{function.points.front()}};
+  for (size_t i = 1; i < function.points.size(); ++i) {
+    const TransferPoint &a = function.points[i - 1], &b = function.points[i];
+    for (int piece = 1; piece < pieces; ++piece) {
+      const float share = static_cast<float>(piece) / pieces;
+      solid.points.push_back({clamp(mix(a.value, b.value, share), solid.points.back().value, b.value),
+                              mix(a.color, b.color, share), mix(a.opacity, b.opacity, share)});
+    }
+    solid.points.push_back(b);
+  }
+  // A thin veil stays as it is.
+  for (TransferPoint& point : solid.points) point.opacity *= 1 + gain * square(min(point.opacity, 1.0f));
+  return solid;
+}
+
+TransferFunction Medium::palette(bool is_for_slices) const {
+  const ValueRange shown = is_for_slices && scan && scan->window ? *scan->window : value_range();
+  TransferFunction function = colormap_palette(colormap.value_or(Colormap::Gray), shown);
+  for (TransferPoint& point : function.points) point.color *= hue && !colormap ? *hue : gray(1);
+  return function;
+}
 
 bool any_glows(std::span<const Medium> media) {
   return std::ranges::any_of(media,

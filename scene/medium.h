@@ -35,6 +35,7 @@ struct Fire {
 struct Tint {
   std::vector<std::shared_ptr<const SparseGrid>> channels;  ///< Red, green and blue, or one that is colour-mapped.
   ValueRange range;                                         ///< Of a single channel.
+  bool is_picture = false;                                  ///< As in TintView.
 };
 
 struct Isosurface {
@@ -71,6 +72,12 @@ struct Medium {
   std::shared_ptr<const Framing> framing;  ///< Without one, the grid's own.
   uint32_t label = no_index;               ///< As an Instance's.
   std::shared_ptr<const Tag> tag;
+  float gloss = 0;  ///< From 0 to 1: how far its opaque parts are solid, with a wet surface.
+  std::optional<ScanFacts> scan;
+  std::optional<Rgb> hue;  ///< Of a channel, in sRGB code values.
+  /// Set for a label map, whose grid holds their numbers from 1. It is neither fog nor a surface: each label has a
+  /// mesh.
+  std::shared_ptr<const std::vector<Caption>> labels;
 
   Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
   /// Around the density and the fire.
@@ -88,8 +95,10 @@ struct Medium {
   float surface_level() const;
   /// In the grid's units; empty if its values are the density as they stand.
   TransferFunction density_transfer() const;
+  /// The same with its gloss, which makes an opacity of 1 stop light within a fraction of a voxel.
+  TransferFunction solid_transfer() const;
   /// The code values that the flat modes show.
-  TransferFunction palette() const;
+  TransferFunction palette(bool is_for_slices = false) const;
 };
 
 /// Also in a frame where the fire is out.

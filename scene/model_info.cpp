@@ -19,9 +19,28 @@ std::string list_choices(std::span<const std::string> names) {
   return names.size() > most ? list + " and more" : list;
 }
 
+std::optional<uint32_t> find_named_choice(std::string_view what, const std::string& wanted,
+                                          std::span<const std::string> names, const std::string& file,
+                                          Warnings& warnings) {
+  if (wanted.empty()) return std::nullopt;
+  if (names.empty()) {
+    warnings.add(file, "there is no {} to choose", what);
+    return std::nullopt;
+  }
+  if (const auto found = std::ranges::find(names, wanted); found != names.end()) return found - names.begin();
+  if (const auto number = parse_integer(wanted); number && *number >= 0 && *number < std::ssize(names)) return *number;
+  fail("{}: there is no {} {}; the choices are {}", file, what, quote(wanted), list_choices(names));
+}
+
 double animation_seconds(std::span<const ModelInfo> models) {
   double seconds = 0;
   for (const ModelInfo& model : models) seconds = std::max(seconds, model.duration);
+  return seconds;
+}
+
+double animation_start(std::span<const ModelInfo> models) {
+  double seconds = animation_seconds(models);
+  for (const ModelInfo& model : models) seconds = std::min(seconds, model.duration > 0 ? model.start : seconds);
   return seconds;
 }
 

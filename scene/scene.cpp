@@ -5,6 +5,7 @@
 
 #include "bvh/layout.h"
 #include "core/parallel.h"
+#include "scene/patient_axes.h"
 
 namespace sundog {
 namespace {
@@ -120,6 +121,13 @@ void Scene::add_camera(const std::string& name, const Camera& view) {
   cameras.emplace_back(is_taken(name) ? fmt::format("{} #{}", name, cameras.size() + 1) : name, view);
 }
 
+bool Scene::has_only_volumes() const {
+  return std::ranges::all_of(instances, [this](const Instance& instance) {
+    return std::ranges::all_of(objects[instance.object].shapes,
+                               [](const Shape& shape) { return shape.segment.map != nullptr; });
+  });
+}
+
 bool Scene::has_lights() const {
   const auto emits = [this](const Instance& instance) { return has_emitters(objects[instance.object]); };
   return environment || !point_lights.empty() || !distant_lights.empty() || std::ranges::any_of(instances, emits) ||
@@ -158,8 +166,11 @@ Plane place_slice(const SlicePlane& slice, std::span<const Medium> media, const 
   }
   const Vec3d back = camera.eye - camera.target;
   const int axis = largest_axis(abs(back));
+  const Transform patient = patient_axes(media).value_or(Transform{});
+  std::optional<Vec3d> normal = slice.normal;
+  if (slice.anatomy && !normal) normal = patient.vector(unit_vector(static_cast<int>(*slice.anatomy)).as<double>());
   return {slice.point.value_or(box.empty() ? Vec3d{} : box.center()),
-          normalize(slice.normal.value_or(unit_vector(axis).as<double>() * std::copysign(1.0, back[axis])))};
+          normalize(normal.value_or(unit_vector(axis).as<double>() * std::copysign(1.0, back[axis])))};
 }
 
 SceneSummary summarize(const Scene& scene) {

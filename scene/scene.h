@@ -28,6 +28,12 @@ struct Visibility {
   auto operator<=>(const Visibility&) const = default;
 };
 
+/// One label of a label map. Its shape's colour and opacity are also those that it has in slices.
+struct Segment {
+  const SparseGrid* map = nullptr;  ///< Only for comparing.
+  uint32_t number = 0;
+};
+
 struct Shape {
   std::shared_ptr<const Mesh> mesh;  ///< Without one, the shape is a sphere around its origin.
   double radius = 1;
@@ -44,6 +50,7 @@ struct Shape {
   bool is_lamp =
       false;         ///< It lights the subject, and is no part of it: not of its bounds, nor of what a turntable spins.
   std::string name;  ///< What its file calls it, or its material. May be empty.
+  Segment segment;
 };
 
 struct Object {
@@ -145,7 +152,7 @@ struct Scene {
   std::vector<std::pair<std::string, Camera>> cameras;  ///< Of each input that places one, by its name.
   std::vector<Path> files;                              ///< All that were read for it.
   std::vector<PlacedFile> placed_files;                 ///< Each after those that it places.
-  std::vector<ModelInfo> models;                        ///< One for each time that a glTF file was placed.
+  std::vector<ModelInfo> models;                        ///< One for each time that a model was placed.
 
   /// It waits for an environment that is chosen later, such as by --env.
   std::optional<EnvironmentChange> environment_change;
@@ -157,6 +164,8 @@ struct Scene {
   void add_shapes(std::vector<Shape> shapes);
   /// Under that name, with a number if it is taken.
   void add_camera(const std::string& name, const Camera& view);
+  /// The surfaces of labels count as volumes.
+  bool has_only_volumes() const;
   /// Fire does not count: the smoke around it still needs light.
   bool has_lights() const;
   /// Whether it has no lights, or only those of glTF models, which are made to be seen in an environment.

@@ -66,10 +66,22 @@ SUNDOG_HD bool is_flat(RenderMode mode) { return mode >= RenderMode::Opacity; }
 enum class BrickView : uint8_t { Nodes, Steps };
 constexpr Named<BrickView> brick_views[] = {{"nodes", BrickView::Nodes}, {"steps", BrickView::Steps}};
 
+/// In the order of the axes of RAS that they lie across.
+enum class AnatomicalPlane : uint8_t { Sagittal, Coronal, Axial };
+constexpr Named<AnatomicalPlane> anatomical_planes[] = {
+    {"sagittal", AnatomicalPlane::Sagittal}, {"coronal", AnatomicalPlane::Coronal}, {"axial", AnatomicalPlane::Axial}};
+
+enum class Convention : uint8_t { Radiological, Neurological };
+constexpr Named<Convention> conventions[] = {{"radiological", Convention::Radiological},
+                                             {"neurological", Convention::Neurological}};
+
 struct SlicePlane {
-  std::optional<Vec3d> normal;  ///< Without one, the axis that is nearest to the direction of view.
-  std::optional<Vec3d> point;   ///< Without one, the middle of the volumes.
-  bool is_flat = false;         ///< Asks for a camera that faces the plane, without perspective.
+  std::optional<Vec3d> normal;             ///< Without one, the axis that is nearest to the direction of view.
+  std::optional<Vec3d> point;              ///< Without one, the middle of the volumes.
+  bool is_flat = false;                    ///< Asks for a camera that faces the plane, without perspective.
+  std::optional<AnatomicalPlane> anatomy;  ///< In place of the normal.
+  Convention convention = Convention::Radiological;
+  bool is_bare = false;  ///< A flat one gets no letters and no scale bar.
 };
 
 /// An endless floor that is seen only by the shadows on it.

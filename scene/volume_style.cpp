@@ -6,7 +6,7 @@ namespace sundog {
 
 bool VolumeStyle::is_given() const {
   return albedo || anisotropy || transfer || colormap || range || clip || isovalue || is_surface || is_tricubic ||
-         sets_fire();
+         gloss || is_labels || sets_fire();
 }
 
 bool VolumeStyle::needs_signs() const {
@@ -15,13 +15,16 @@ bool VolumeStyle::needs_signs() const {
 }
 
 void VolumeStyle::apply(Medium& medium, const Transform& clip_to_file) const {
+  if (clip) medium.clip = clip_to_file * box_transform(*clip);
+  if (medium.labels) return;
+  medium.gloss = gloss.value_or(medium.gloss);
   medium.properties.albedo = albedo.value_or(medium.properties.albedo);
   medium.properties.anisotropy = anisotropy.value_or(medium.properties.anisotropy);
   if (transfer) medium.transfer = *transfer;
   if (colormap) medium.colormap = colormap;
   if (range) medium.range = range;
   if (range && medium.tint.channels.size() == 1) medium.tint.range = *range;
-  if (clip) medium.clip = clip_to_file * box_transform(*clip);
+  if (range && medium.scan) medium.scan->window.reset();
   if (isovalue) medium.surface.level = isovalue;
   if (is_surface) medium.is_fog = !(medium.is_surface = *is_surface);
   medium.surface.is_tricubic = is_tricubic.value_or(medium.surface.is_tricubic);

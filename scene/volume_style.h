@@ -17,9 +17,12 @@ struct VolumeStyle {
   std::optional<bool> is_surface, is_tricubic;
   std::optional<ValueRange> flame_range, temperature_range, kelvin;
   std::optional<float> fire_intensity, fire_gain;
+  std::optional<float> gloss;
+  std::optional<bool> is_labels;  ///< It counts only while the file is read.
 
   bool sets_fire() const { return flame_range || temperature_range || kelvin || fire_intensity || fire_gain; }
   bool is_given() const;
+  bool maps_values() const { return transfer || colormap || range || isovalue || is_surface; }
   /// Whether it speaks of negative values, which fog otherwise loses.
   bool needs_signs() const;
 
@@ -29,6 +32,11 @@ struct VolumeStyle {
 
 /// Nothing for a function that is none of the presets.
 std::optional<std::string_view> preset_name(const TransferFunction& function);
+
+/// In Hounsfield units.
+constexpr Named<ValueRange> ct_windows[] = {{"angio", {0, 600}},    {"bone", {-500, 1300}},
+                                            {"brain", {0, 80}},     {"liver", {-45, 105}},
+                                            {"lung", {-1350, 150}}, {"soft-tissue", {-160, 240}}};
 
 constexpr Named<bool> interpolations[] = {{"trilinear", false}, {"tricubic", true}};
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "scene/patient_axes.h"
 #include "scene/surroundings.h"
+#include "session/output/color_bar.h"
 #include "session/setup.h"
 
 namespace sundog {
@@ -11,10 +13,29 @@ namespace {
 /// A longer lens than the usual one, as product photographs have.
 constexpr double model_fov_degrees = 30, product_margin = 0.05;
 
+double room_for_color_bar(const SceneRequest& request, const Scene& scene) {
+  const RenderSettings& settings = scene.settings;
+  const bool wants_room = settings.has_color_bar && !scene.media.empty() && request.load.scene_version > 1 &&
+                          !request.camera.names_any({"intrinsics", "fisheye", "panorama"});
+  const std::optional<ColorBar> bar = wants_room ? color_bar_for(scene.media, settings) : std::nullopt;
+  return bar ? min(static_cast<double>(color_bar_width(*bar, settings.width, settings.height)) / settings.width, 0.5)
+             : 0;
+}
+
 /// Faces the plane from just before it, so that nothing comes between, and fits the volumes' cross-section.
 Camera flat_slice_camera(const SceneRequest& request, const Scene& scene, Camera camera) {
-  const auto [point, normal] = place_slice(scene.settings.slice, scene.media, camera);
-  if (length(cross(normalize(camera.up), normal)) < 1e-3) {  // seen from above, the subject's front is at the top
+  auto [point, normal] = place_slice(scene.settings.slice, scene.media, camera);
+  const std::optional<Transform> patient = request.up() ? std::nullopt : patient_axes(scene.media);
+  for (const Medium& medium : scene.media) {  // a stack's slices are seen as the pictures that they are
+    if (medium.scan && medium.scan->is_image_stack && dot(normal, normalize(medium.to_world.z)) > 0.999)
+      normal = -normal;
+  }
+  if (patient) {
+    const Transform seen = slice_axes(*patient, normal, scene.settings.slice.convention);
+    camera.up = seen.y;
+    normal = seen.z;
+  } else if (length(cross(normalize(camera.up), normal)) <
+             1e-3) {  // seen from above, the subject's front is at the top
     const std::optional<Orientation> pose = subject_pose(request, scene);
     camera.up = pose ? pose->front : rotation_to(camera.up).vector({0, 0, -1});
   }
@@ -25,7 +46,8 @@ Camera flat_slice_camera(const SceneRequest& request, const Scene& scene, Camera
     if (medium.grid) section.grow(transformed(medium.framing_bounds(), inverse(axes)));
   }
   if (section.empty()) section = {splat(-1.0), splat(1.0)};
-  const Camera::Window window = default_window(static_cast<double>(scene.settings.width) / scene.settings.height);
+  const double spare = room_for_color_bar(request, scene);
+  const Camera::Window window = default_window((1 - spare) * scene.settings.width / scene.settings.height);
   const double size = max(section.size().x / window.right, section.size().y / window.top);
   const std::optional<Vec3d> aim = request.camera.get(&Camera::target);
   const Vec3d target =
@@ -34,7 +56,8 @@ Camera flat_slice_camera(const SceneRequest& request, const Scene& scene, Camera
           .eye = target + normal * (1e-3 * size),
           .target = target,
           .up = axes.y,
-          .orthographic_size = request.camera.get(&Camera::orthographic_size).value_or(size)};
+          .orthographic_size = request.camera.get(&Camera::orthographic_size).value_or(size),
+          .spare_width = spare};
 }
 
 struct FramedSubject {
@@ -59,12 +82,12 @@ FramedSubject subject_of(const Scene& scene) {
 FramedSubject subject_in_motion(SceneRequest request, const Scene& scene) {
   constexpr int steps = 16;
   constexpr size_t points_per_pose = 100'000;
-  const double duration = animation_seconds(scene.models);
+  const double start = animation_start(scene.models), duration = animation_seconds(scene.models);
   if (duration == 0 || !request.load.frame || request.load.model.seconds) return subject_of(scene);
   if (!request.load.sequences) request.load.sequences = std::make_shared<Sequences>();
   FramedSubject whole;
   for (int step = 0; step <= steps; ++step) {
-    request.load.model.seconds = duration * step / steps;
+    request.load.model.seconds = start + (duration - start) * step / steps;
     Warnings repeated;
     const auto [pose, facing] = subject_of(load_inputs(request, repeated));
     whole.facing += facing / (steps + 1.0);
@@ -154,7 +177,7 @@ SurfaceTotals total_surfaces(const Scene& scene) {
 }
 
 std::optional<Orientation> subject_pose(const SceneRequest& request, const Scene& scene) {
-  return request.up() || scene.camera || !scene.instances.empty() ? std::nullopt : scene.orientation;
+  return request.up() || scene.camera ? std::nullopt : scene.orientation;
 }
 
 Ground ground_under(const Scene& scene, Vec3d up) {
@@ -230,7 +253,8 @@ Camera choose_camera(const SceneRequest& request, const Scene& scene) {
       camera.eye = camera.target + axes.vector(is_turned ? turned_view(camera, view) : view);
     }
     add_shadow_outline(subject.outline, ground_up(request, scene), scene.settings);
-    const double aspect = static_cast<double>(scene.settings.width) / scene.settings.height;
+    if (!given.names_any({"eye", "world-to-camera"})) camera.spare_width = room_for_color_bar(request, scene);
+    const double aspect = (1 - camera.spare_width) * scene.settings.width / scene.settings.height;
     if (camera.margin || is_product) {
       frame_points_tightly(camera, subject.outline, aspect, camera.margin.value_or(product_margin));
     } else {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/patient_axes.h"
+
 namespace sundog {
 namespace {
 
@@ -24,12 +26,25 @@ auto idle_warner(RenderMode mode, const std::string& place, Warnings& warnings) 
 void warn_of_idle_options(const SceneRequest& request, const Scene& scene, Warnings& warnings) {
   const RenderMode mode = scene.settings.mode;
   warn_of_idle_settings(request.render, mode, request.inputs.front(), warnings);
+  const SlicePlane& slice = scene.settings.slice;
+  const std::string& place = request.inputs.front();
+  const bool has_patient = patient_axes(scene.media).has_value();
+  if (slice.anatomy && !has_patient)
+    warnings.add(place, "no scan says where the patient lies, so z is taken to be superior and y anterior");
+  if (request.render.names_any({"convention", "no-marks"}) && !slice.is_flat)
+    warnings.add(place, "--convention and --no-marks change nothing without --flat");
+  if (request.render.names_any({"convention"}) && !has_patient)
+    warnings.add(place, "--convention changes nothing, since no scan says where the patient lies");
+  if (!request.load.series.empty() && scene.grids.empty())
+    warnings.add(place, "--series changes nothing without a scan");
   if (scene.grids.empty()) return;
   const VolumeStyle& style = request.load.style;
   const auto any = [&scene](const auto& holds) { return std::ranges::any_of(scene.media, holds); };
   const auto warn_unless = idle_warner(mode, request.inputs.front(), warnings);
   const bool shows_values = mode == RenderMode::Mip || mode == RenderMode::Slice;
   warn_unless(!shows_values, style.transfer.has_value(), "--transfer");
+  warn_unless(!is_flat(mode) && any([](const Medium& medium) { return !medium.transfer.empty(); }),
+              style.gloss.has_value(), "--gloss, without a transfer function and light,");
   warn_unless(shows_values || any([](const Medium& medium) {
                 return medium.colormap || medium.transfer.is_relative || medium.tint.channels.size() == 1;
               }),
@@ -55,7 +70,7 @@ void warn_of_idle_settings(const Overrides<RenderSettings>& given, RenderMode mo
                            Warnings& warnings) {
   const SlicePlane& slice = given.values().slice;
   const auto warn_unless = idle_warner(mode, place, warnings);
-  warn_unless(mode == RenderMode::Slice, slice.normal || slice.point || slice.is_flat, "the slice");
+  warn_unless(mode == RenderMode::Slice, slice.normal || slice.point || slice.is_flat || slice.anatomy, "the slice");
   const RenderSettings& values = given.values();
   warn_unless(!is_flat(mode), values.background.kind == Background::Kind::Blurred, "a blurred background");
   warn_unless(!is_flat(mode), !values.lights.empty(), "--light");
@@ -74,12 +89,14 @@ void check_model_options(const SceneRequest& request, const Scene& scene, Warnin
     if (is_idle) warnings.add(request.inputs.front(), "{} changes nothing here, without {}", flags, lack);
   };
   const bool chooses = !(model.scene + model.camera + model.variant + model.animation).empty();
-  warn_if(chooses && scene.models.empty(), "--scene, --camera, --variant or --animation", "a glTF file");
+  warn_if(chooses && scene.models.empty(), "--scene, --camera, --variant or --animation", "a model that has any");
   const bool is_still =
       std::ranges::all_of(scene.models, [](const ModelInfo& info) { return info.animations.empty(); });
   warn_if(is_still && (model.seconds || model.frames_per_second), "--at or --fps", "an animation");
-  warn_if(model.light_scale && std::ranges::none_of(scene.models, &ModelInfo::punctual_lights), "--light-scale",
-          "punctual lights in a glTF file");
+  warn_if(model.light_scale &&
+              std::ranges::none_of(scene.models,
+                                   [](const ModelInfo& info) { return info.punctual_lights > 0 || info.has_lamps; }),
+          "--light-scale", "lights in a model");
   if (model.seconds && request.load.frame && !is_still)
     warnings.add(request.inputs.front(), "--at holds the animation still in all frames");
 }
@@ -97,7 +114,8 @@ void check_volume_options(const SceneRequest& request, const Scene& scene, const
     is_any_kept |= !Boxd{max(kept.low, bounds.low), min(kept.high, bounds.high)}.empty();
     const auto [low, high] = medium.grid->range();
     const float level = medium.surface_level();
-    if (is_drawn_as_surface(medium, scene.settings.mode) && (medium.is_level_set ? level <= low : level >= high))
+    if (!medium.labels && is_drawn_as_surface(medium, scene.settings.mode) &&
+        (medium.is_level_set ? level <= low : level >= high))
       warnings.add(place, "nothing is inside the isovalue {:g}; the values run from {:g} to {:g}", level, low, high);
     warn_of_fine_transfer(place, medium, warnings);
   }

@@ -38,7 +38,7 @@ Vec3d scene_up(const SceneRequest& request, const Scene& scene) {
 EnvironmentEdit choose_environment(const SceneRequest& request, const Scene& scene, const Camera& camera) {
   // Under a bright sky fire is lost, and a volume by itself has nothing to stand out against.
   const bool suits_studio =
-      has_fire(scene) || (scene.instances.empty() && std::ranges::any_of(scene.media, &Medium::is_free));
+      has_fire(scene) || (scene.has_only_volumes() && std::ranges::any_of(scene.media, &Medium::is_free));
   static const EnvironmentChoice default_studio = Studio{}, default_sky = DefaultSky{};
   const EnvironmentChoice& choice = request.environment ? *request.environment
                                     : suits_studio      ? default_studio
@@ -139,6 +139,7 @@ EnvironmentEdit light_scene(const SceneRequest& request, Scene& scene, const Cam
 Scene load_inputs(const SceneRequest& request, Warnings& warnings) {
   LoadOptions load = request.load;
   load.add_builtin = add_builtin;
+  load.up = request.up().value_or(load.up);
   load.keeps_signs |= request.render.values().mode == RenderMode::Slice;
   // A shop picture is framed afresh.
   if (request.render.values().look == Look::Product && load.model.camera.empty()) load.model.camera = "none";

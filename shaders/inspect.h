@@ -3,6 +3,7 @@
 
 #include "shaders/generate.h"
 #include "shaders/medium.h"
+#include "volume/slice.h"
 
 namespace sundog {
 
@@ -20,8 +21,8 @@ SUNDOG_HD void for_each_grid(const SceneView& scene, const Ray& ray, Visit visit
   }
 }
 
-SUNDOG_HD Rgb transmittance_of(const RenderView& view, const MediumView& medium, const Ray& ray, MarchStep step,
-                               int& work) {
+SUNDOG_HD Rgb transmittance_of(const RenderView& view, MediumView medium, const Ray& ray, MarchStep step, int& work) {
+  medium.transfer = medium.x_ray_transfer;
   const Spectrum extinction =
       to_spectrum(medium.properties.extinction) * (view.mode == RenderMode::Opacity ? medium.x_ray_share : 1);
   ColumnMarch march(medium, ray, step);
@@ -42,11 +43,13 @@ SUNDOG_HD Rgb transmittance_of_all(const RenderView& view, const Ray& ray, March
   return passed;
 }
 
-/// Where volumes overlap, the one that is higher in its own range shows.
+/// Where volumes overlap, the one that is higher in its own range shows. Channels add up.
 SUNDOG_HD Layer maximum_intensity(const SceneView& scene, const Ray& ray, MarchStep step) {
   Layer layer;
   for_each_grid(scene, ray, [&](const MediumView& medium) {
-    if (float value = 0; find_peak(medium, ray, step, layer.coverage, value)) layer.color = medium.palette.color(value);
+    float value = 0, peak = medium.is_channel ? 0 : layer.coverage;
+    if (!medium.labels.empty() || !find_peak(medium, ray, step, peak, value)) return;
+    layer = {medium.palette.color(value) + (medium.is_channel ? layer.color : Rgb{}), max(peak, layer.coverage)};
   });
   return layer;
 }
@@ -54,19 +57,9 @@ SUNDOG_HD Layer maximum_intensity(const SceneView& scene, const Ray& ray, MarchS
 SUNDOG_HD Layer slice_through(const RenderView& view, const Ray& ray) {
   const float t = dot(view.slice.point - ray.origin, view.slice.normal) / dot(ray.direction, view.slice.normal);
   if (!(t > 0 && t < ray.t_max)) return {};
-  const Vec3 point = ray.at(t);
-  Layer layer;
-  float highest = -1;
-  for_each_grid(view.scene, ray, [&](const MediumView& medium) {
-    const Vec3 local = medium.world_to_grid.point(point);
-    const Box& domain = medium.grid.domain;
-    if (min_component(min(local - domain.low, domain.high - local)) < 0 || !medium.clip.contains(point)) return;
-    const float value = grid_value(medium.grid, local);
-    if (medium.palette.opacity(value) <= highest) return;
-    highest = medium.palette.opacity(value);
-    layer = {medium.palette.color(value) * medium.tint.at(point), 1};
-  });
-  return layer;
+  SliceBlend blend;
+  for_each_grid(view.scene, ray, [&](const MediumView& medium) { blend.add(medium, ray.at(t)); });
+  return {blend.color(), blend.is_covered() ? 1.0f : 0.0f};
 }
 
 /// The nearest cell that holds any density, with dark edges: constant cubes are orange, and bricks from
@@ -110,11 +103,16 @@ SUNDOG_HD Layer occupied_cubes(const SceneView& scene, Ray ray) {
 SUNDOG_HD Rgb heat_color(float share) { return saturate(splat(3 * share) - Rgb{0, 1, 2}); }
 
 /// Shortens the ray to the nearest mesh, and gives that its own colour, lit from the eye.
-SUNDOG_HD Rgb plain_surface(const SceneView& scene, Ray& ray) {
-  const Hit hit = traverse<Query::Closest, false>(scene.surfaces, ray, {from_camera}, AlphaFilter{&scene});
-  if (!hit.found()) return {};
-  ray.t_max = hit.t;
-  const Surface surface = surface_at(scene, scene.surfaces, ray, hit);
+SUNDOG_HD Rgb plain_surface(const SceneView& scene, Ray& ray, bool skips_labels) {
+  Surface surface;
+  Ray rest = ray;
+  do {
+    const Hit hit = traverse<Query::Closest, false>(scene.surfaces, rest, {from_camera}, AlphaFilter{&scene});
+    if (!hit.found()) return {};
+    surface = surface_at(scene, scene.surfaces, rest, hit);
+    rest.t_min = madd(hit.t, 1.00001f, 1e-30f);
+    if (!skips_labels || !scene.shapes[surface.shape].is_label) ray.t_max = hit.t;
+  } while (skips_labels && scene.shapes[surface.shape].is_label);
   const Material& material = scene.materials.materials[scene.shapes[surface.shape].appearance.material];
   const Rgb color = saturate(value_at(material.color, scene.materials.textures, surface.uv) * surface.color);
   return linear_to_srgb(color) * (0.6f * headlight(surface.smooth_normal, ray.direction));
@@ -129,7 +127,7 @@ SUNDOG_HD Layer inspect_layer(const RenderView& view, Ray ray, MarchStep step) {
     return {opacity, average(opacity)};
   }
   const float reach = ray.t_max;
-  const Rgb behind = plain_surface(view.scene, ray);
+  const Rgb behind = plain_surface(view.scene, ray, view.mode == RenderMode::Slice);
   const auto with_mesh = [&](float coverage) { return ray.t_max < reach ? 1 : coverage; };
   const bool counts_steps = view.mode == RenderMode::Bricks && view.bricks == BrickView::Steps;
   if (view.mode == RenderMode::Opacity || counts_steps) {

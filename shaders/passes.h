@@ -6,6 +6,7 @@
 #include "shaders/lights.h"
 #include "shaders/medium.h"
 #include "shaders/shading_frame.h"
+#include "volume/gloss.h"
 
 namespace sundog {
 
@@ -25,6 +26,7 @@ SUNDOG_HD Ray centre_ray(const RenderView& view, uint32_t pixel) {
 
 struct FogAlongRay {
   Rgb albedo{};  ///< Times the opacity.
+  Vec3 bend{};   ///< From the way back along the ray to the normals of glossy layers, times the opacity.
   float passed = 1;
   float distance = infinity;   ///< PassGroup::Centre: where half of the light is gone,
   uint32_t medium = no_index;  ///< and in which medium.
@@ -60,6 +62,8 @@ SUNDOG_HD FogAlongRay look_through_fog(const RenderView& view, const Ray& ray, f
       if (is_reached || layer == 1) color = medium.properties.albedo * medium.color(march.value(), ray.at(t));
       const float now = is_reached ? left : expf(-extinction * march.column());
       fog.albedo += color * (fog.passed * (passed - now));
+      if (const GlossyLayer gloss = glossy_layer(medium, ray.at(t), march.value(), ray.direction); is_reached)
+        fog.bend += (gloss.normal + ray.direction) * (gloss.chance * fog.passed * (passed - now));
       passed = now;
     }
     fog.passed *= passed;
@@ -150,6 +154,7 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
       const FogAlongRay fog = look_through_fog(view, {ray.origin, 0, ray.direction, hit.t}, u.y, medium);
       if (fog.medium != no_index) return {{fog.distance, no_index, no_index, fog.medium, no_index}};
       add(fog.albedo, -ray.direction, 1 - fog.passed);
+      seen.normal += fog.bend * share;
       share *= fog.passed;
     }
     if (!hit.found()) {

@@ -182,9 +182,11 @@ struct RenderView {
   }
 
   SUNDOG_HD bool shows_only_surfaces() const { return mode == RenderMode::Iso || mode == RenderMode::Voxels; }
-  SUNDOG_HD bool shows_surface(const MediumView& medium) const { return medium.is_surface || shows_only_surfaces(); }
+  SUNDOG_HD bool shows_surface(const MediumView& medium) const {
+    return medium.labels.empty() && (medium.is_surface || shows_only_surfaces());
+  }
   SUNDOG_HD bool shows_fog(const MediumView& medium) const {
-    return !medium.has_grid || is_flat(mode) || (medium.is_fog && !shows_only_surfaces());
+    return !medium.has_grid || (is_flat(mode) ? medium.labels.empty() : medium.is_fog && !shows_only_surfaces());
   }
   SUNDOG_HD bool traces_isosurfaces() const { return scene.has_isosurfaces || shows_only_surfaces(); }
   /// Otherwise the stages that trace are left out.

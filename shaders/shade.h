@@ -7,6 +7,7 @@
 #include "shaders/light_sampling.h"
 #include "shaders/sampler.h"
 #include "shaders/scatter_point.h"
+#include "volume/gloss.h"
 
 namespace sundog {
 
@@ -73,26 +74,46 @@ SUNDOG_HD Spectrum meet_hit(const RenderView& view, PathState& path, const Hit& 
                             float absorbing_length, Share share = {}) {
   const SceneView& scene = view.scene;
   const Ray ray = path.ray();
+  const auto choice = [&](uint32_t salt) {
+    return hash(pixel_seed(view, path.throughput.pixel, path.history.key, Purpose::Camera),
+                salt ^ path.history.key.sample);
+  };
   Spectrum found{};
+  GlossyLayer layer;
+  MediumProperties medium;
+  if (hit.found() && hit.leaf == medium_collision) {
+    const MediumView& own = scene.media[hit.instance];
+    medium = own.properties;
+    if (Kind == Media::Rich) {
+      const float value = own.transfer.empty() ? 0 : grid_value(own.grid, own.world_to_grid.point(ray.at(hit.t)));
+      medium.albedo *= own.color(value, ray.at(hit.t));
+      layer = glossy_layer(own, ray.at(hit.t), value, ray.direction);
+    }
+    found = to_spectrum(medium.emission) * (Spectrum::flat(1) - to_spectrum(medium.albedo));
+  }
+  const bool is_glossy = Kind == Media::Rich && layer.chance > 0 && to_unit(choice(1U << 30)) < layer.chance;
   if (!hit.found()) {
     found = escaped_light(scene.lights, ray.direction, path.history.scatter_pdf, share);
-  } else if (hit.leaf == medium_collision) {
-    MediumProperties medium = scene.media[hit.instance].properties;
-    if (Kind == Media::Rich) medium.albedo *= scene.media[hit.instance].color(ray.at(hit.t));
-    found = to_spectrum(medium.emission) * (Spectrum::flat(1) - to_spectrum(medium.albedo));
+  } else if (hit.leaf == medium_collision && !is_glossy) {
     point.set_medium(medium, ray.at(hit.t), ray.direction);
   } else {
     constexpr Detail detail = Surfaces == ShadingTier::Classic ? Detail::Attributes : Detail::Extras;
     const bool is_isosurface = Kind == Media::Rich && is_on_isosurface(hit);
-    const Surface surface = is_isosurface ? isosurface_at(scene, ray, hit, view.mode == RenderMode::Voxels)
-                                          : surface_at<detail>(scene, scene.surfaces, ray, hit);
+    const Surface surface = is_glossy       ? Surface{.position = ray.at(hit.t),
+                                                      .normal = layer.normal,
+                                                      .smooth_normal = layer.normal,
+                                                      .du = frame_around(layer.normal).x,
+                                                      .color = medium.albedo,
+                                                      .clearance = layer.thickness,
+                                                      .shape = scene.media[hit.instance].gloss_shape,
+                                                      .number = no_index}
+                            : is_isosurface ? isosurface_at(scene, ray, hit, view.mode == RenderMode::Voxels)
+                                            : surface_at<detail>(scene, scene.surfaces, ray, hit);
     if (scene.shapes[surface.shape].appearance.emits()) {  // isosurfaces are not among the lights
       found = is_isosurface ? to_spectrum(emitted(scene, surface, -ray.direction))
                             : surface_light(scene, ray, surface, path.history.scatter_pdf, share);
     }
-    const Material& material = point.material_at(
-        scene, surface,
-        hash(pixel_seed(view, path.throughput.pixel, path.history.key, Purpose::Camera), ~path.history.key.sample));
+    const Material& material = point.material_at(scene, surface, choice(~0U));
     float nanometres = ShadingPoint{}.nanometres;
     if (Surfaces != ShadingTier::Classic && material.kind == MaterialKind::Principled) {
       if (material.principled.is_unlit)

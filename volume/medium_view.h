@@ -76,6 +76,7 @@ struct ClipBox {
 struct TintView {
   Span<const Field> channels;
   TransferView colors;
+  bool is_picture = false;  ///< It is all that a scan holds, and the density is only its brightness.
 
   SUNDOG_HD Rgb at(Vec3 point) const {
     Rgb values = splat(1.0f);
@@ -145,6 +146,13 @@ struct MediumView {
   FireView fire;
   IsosurfaceView surface;
   float x_ray_share = 1;
+  TransferView x_ray_transfer;  ///< The same without what gloss adds to it.
+  float gloss = 0;
+  uint32_t gloss_shape = 0;  ///< Holds the appearance of its glossy layers.
+  TransferView window;       ///< The palette of slices.
+  bool is_channel = false;
+  /// A display colour and an opacity for each value of a label map. Only slices show one: elsewhere it has meshes.
+  Span<const Rgba> labels;
 
   SUNDOG_HD Ray to_grid(const Ray& ray) const { return transformed(ray, world_to_grid); }
 
@@ -159,10 +167,6 @@ struct MediumView {
   /// What multiplies the albedo, or a surface's colour, at a point where the grid has this value.
   SUNDOG_HD Rgb color(float value, Vec3 point) const {
     return transfer.empty() ? tint.at(point) : tint.at(point) * transfer.color(value);
-  }
-
-  SUNDOG_HD Rgb color(Vec3 point) const {
-    return color(transfer.empty() ? 0 : grid_value(grid, world_to_grid.point(point)), point);
   }
 };
 

@@ -35,6 +35,28 @@ std::optional<FlatScan> as_flat_scan(Vec3i size) {
   return is_large && slices + 2 < brick_corners ? std::optional(FlatScan{axis, slices}) : std::nullopt;
 }
 
+/// Of the values that a scan stores. The background around its border is no part of it.
+ValueRange range_within(const VoxelSet& voxels, Vec3i size) {
+  std::vector<std::pair<Vec3i, VoxelSet::Cube>> cubes;
+  voxels.for_each_cube([&](Vec3i corner, int /*side*/, VoxelSet::Cube cube) {
+    if (min_component(corner) >= 0 && min_component(size - corner) > 0) cubes.emplace_back(corner, cube);
+  });
+  std::vector<ValueRange> ranges(cubes.size());
+  const auto measure = [&](size_t i) {
+    const VoxelSet::Block values = voxels.block(cubes[i].second);
+    ValueRange range{values[0], values[0]};
+    for_each_position({}, min(size - cubes[i].first, splat(8)), 1, [&](Vec3i at) {
+      const float value = values[VoxelSet::offset(at)];
+      range = {std::min(range.low, value), std::max(range.high, value)};
+    });
+    ranges[i] = range;
+  };
+  parallel_for(cubes.size(), measure, 256);
+  ValueRange all{infinity, -infinity};
+  for (const ValueRange& range : ranges) all = {min(all.low, range.low), max(all.high, range.high)};
+  return all;
+}
+
 class GridBuilder {
  public:
   GridBuilder(const VoxelSet& voxels, const std::optional<FlatScan>& flat, std::vector<GridCell>& cells)
@@ -72,7 +94,7 @@ class GridBuilder {
   }
 
   /// Quantises the bricks. Those that turn out constant become uniform cells.
-  std::vector<uint16_t> fill_bricks(size_t stride) {
+  UnfilledVector<uint16_t> fill_bricks(size_t stride) {
     std::vector<std::ranges::minmax_result<float>> ranges(bricks_.size());
     std::vector<uint8_t> varies(bricks_.size());
     const auto measure = [&](size_t brick) {
@@ -83,7 +105,8 @@ class GridBuilder {
     parallel_for(bricks_.size(), measure, 64);
 
     const std::vector<uint64_t> numbers = prefix_sums(varies);
-    std::vector<uint16_t> values(numbers.back() * stride + brick_values - stride);  // a lookup may reach a whole brick
+    UnfilledVector<uint16_t> values(numbers.back() * stride + brick_values - stride);
+    std::ranges::fill(std::span(values).last(brick_values - stride), 0);  // a lookup may reach a whole brick
     const auto quantize = [&](size_t brick) {
       if (varies[brick] == 0) return;
       const double low = ranges[brick].min, scale = 65535 / (ranges[brick].max - low);
@@ -191,16 +214,7 @@ SparseGrid::SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_wo
   build(voxels, name, flat);
   const Vec3 low = (-origin_).as<float>() - splat(0.5f);
   layout_.domain = {low, low + flat.value_or(FlatScan{}).laid_flat(size).as<float>()};
-  range_ = {infinity, -infinity};
-  // The background around the border is no part of the scan.
-  voxels.for_each_cube([&](Vec3i corner, int /*side*/, VoxelSet::Cube cube) {
-    for (int i = 0; i < (cube.is_uniform() ? 1 : 512); ++i) {
-      const Vec3i at = corner + VoxelSet::position(i);
-      if (min_component(at) < 0 || min_component(size - at) <= 0) continue;
-      const float value = voxels.voxel(cube, VoxelSet::position(i));
-      range_ = {min(range_.low, value), max(range_.high, value)};
-    }
-  });
+  range_ = range_within(voxels, size);
   if (voxels.nonzero_count() < static_cast<double>(size.x) * size.y * size.z)
     range_ = {min(range_.low, voxels.background()), max(range_.high, voxels.background())};
 }
@@ -254,7 +268,7 @@ void SparseGrid::build(const VoxelSet& voxels, const std::string& name, const st
 GridView SparseGrid::view(Memory& memory) const {
   GridView view = layout_;
   view.cells = memory.share(cells_);
-  view.values = memory.share(values_);
+  view.values = memory.share(Span<const uint16_t>{values_.data(), values_.size()});
   return view;
 }
 

@@ -6,20 +6,15 @@
 
 #include "core/memory.h"
 #include "core/transform.h"
+#include "core/unfilled_vector.h"
 #include "volume/grid.h"
+#include "volume/grid_info.h"
 #include "volume/voxel_set.h"
 
 namespace sundog {
 
 /// Beyond this many voxels along an axis, a float cannot place a point within an eighth of a voxel.
 constexpr int max_grid_side = 1 << 20;
-
-/// In a grid's own units.
-struct ValueRange {
-  float low = 0, high = 1;
-
-  float at(float share) const { return mix(low, high, share); }
-};
 
 /// A large scan of a few slices, whose bricks would be nearly empty. Its grid is laid flat: z runs across the slices,
 /// which lie in one layer of bricks with a copy of the first below and of the last above.
@@ -71,7 +66,7 @@ class SparseGrid {
 
   GridView layout_;
   std::vector<GridCell> cells_;
-  std::vector<uint16_t> values_;
+  UnfilledVector<uint16_t> values_;
   Vec3i origin_{};
   Transform grid_to_world_;
   uint64_t nonzero_voxels_ = 0;

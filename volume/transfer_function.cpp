@@ -89,13 +89,14 @@ TransferFunction TransferFunction::trimmed() const {
 
 TransferFunction preset_transfer(TransferPreset preset) {
   constexpr Rgb white = gray(1), muscle{0.80f, 0.20f, 0.14f}, cool{0.12f, 0.25f, 0.9f}, warm{0.9f, 0.12f, 0.08f},
-                lung{0.9f, 0.55f, 0.6f};
+                lung{0.9f, 0.55f, 0.6f}, blood{0.55f, 0.035f, 0.025f}, fat{0.9f, 0.68f, 0.36f};
   switch (preset) {
     case TransferPreset::None: break;
     case TransferPreset::Ramp: return {{{0, white, 0}, {1, white, 1}}, true};
     case TransferPreset::Core: return {{{0.4f, white, 0}, {0.6f, white, 1}}, true};
     case TransferPreset::Shells: return shells();
     case TransferPreset::Extremes: return {{{0, cool, 1}, {0.4f, cool, 0}, {0.6f, warm, 0}, {1, warm, 1}}, true};
+    case TransferPreset::Mri: return {{{0.12f, slate_color, 0}, {0.3f, slate_color, 1}, {0.7f, pearl_color, 1}}, true};
     // These are in Hounsfield units: air is -1000, water 0, and bone above about 200.
     case TransferPreset::Ct:
       return {{{-400, flesh_color, 0},
@@ -108,6 +109,11 @@ TransferFunction preset_transfer(TransferPreset preset) {
       return {{{-500, flesh_color, 0}, {-200, flesh_color, 1}, {100, muscle, 1}, {400, ivory_color, 1}}};
     case TransferPreset::CtLung:
       return {{{-900, lung, 0}, {-750, lung, 0.05f}, {-500, muscle, 0.2f}, {-400, muscle, 0}}};
+    case TransferPreset::CtAngio:
+      return {{{120, blood, 0}, {200, blood, 0.5f}, {280, muscle, 1}, {420, fat, 1}, {600, ivory_color, 1}}};
+    case TransferPreset::CtSoftTissue:
+      return {
+          {{-40, fat, 0}, {10, blood, 0.6f}, {60, blood, 1}, {160, muscle, 1}, {260, fat, 1}, {450, ivory_color, 1}}};
   }
   return {};
 }

@@ -41,12 +41,34 @@ struct TransferFunction {
 };
 
 constexpr Rgb flesh_color{0.85f, 0.42f, 0.30f}, ivory_color{0.96f, 0.91f, 0.80f};
+constexpr Rgb slate_color{0.36f, 0.42f, 0.52f}, pearl_color{0.88f, 0.90f, 0.93f};
 
-enum class TransferPreset : uint8_t { None, Ramp, Core, Shells, Extremes, Ct, CtBone, CtSkin, CtLung };
-constexpr Named<TransferPreset> transfer_presets[] = {
-    {"none", TransferPreset::None},      {"ramp", TransferPreset::Ramp},         {"core", TransferPreset::Core},
-    {"shells", TransferPreset::Shells},  {"extremes", TransferPreset::Extremes}, {"ct", TransferPreset::Ct},
-    {"ct-bone", TransferPreset::CtBone}, {"ct-skin", TransferPreset::CtSkin},    {"ct-lung", TransferPreset::CtLung}};
+enum class TransferPreset : uint8_t {
+  None,
+  Ramp,
+  Core,
+  Shells,
+  Extremes,
+  Ct,
+  CtBone,
+  CtSkin,
+  CtLung,
+  CtAngio,
+  CtSoftTissue,
+  Mri
+};
+constexpr Named<TransferPreset> transfer_presets[] = {{"none", TransferPreset::None},
+                                                      {"ramp", TransferPreset::Ramp},
+                                                      {"core", TransferPreset::Core},
+                                                      {"shells", TransferPreset::Shells},
+                                                      {"extremes", TransferPreset::Extremes},
+                                                      {"ct", TransferPreset::Ct},
+                                                      {"ct-bone", TransferPreset::CtBone},
+                                                      {"ct-skin", TransferPreset::CtSkin},
+                                                      {"ct-lung", TransferPreset::CtLung},
+                                                      {"ct-angio", TransferPreset::CtAngio},
+                                                      {"ct-soft-tissue", TransferPreset::CtSoftTissue},
+                                                      {"mri", TransferPreset::Mri}};
 
 TransferFunction preset_transfer(TransferPreset preset);
 

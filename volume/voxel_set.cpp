@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/parallel.h"
+
 namespace sundog {
 namespace {
 
@@ -16,18 +18,34 @@ Vec3i child_position(Vec3i corner, int shift) {
 
 }  // namespace
 
-VoxelSet::CroppedBlock::CroppedBlock(const Block& whole, Vec3i kept) : size(kept), values(offset({0, 0, kept.z})) {
-  for (int z = 0; z < size.z; ++z) {
-    for (int y = 0; y < size.y; ++y)
-      std::copy_n(&whole[VoxelSet::offset({0, y, z})], size.x, &values[offset({0, y, z})]);
+VoxelSet::CroppedBlock::CroppedBlock(const Block& whole, Vec3i kept, bool may_pack) : size(kept), base(whole[0]) {
+  const auto crop = [this](const auto& from, auto& to) {
+    to.resize(offset({0, 0, size.z}));
+    for (int z = 0; z < size.z; ++z) {
+      for (int y = 0; y < size.y; ++y) std::copy_n(&from[VoxelSet::offset({0, y, z})], size.x, &to[offset({0, y, z})]);
+    }
+  };
+  if (!may_pack || base != std::floor(base)) {
+    crop(whole, values);
+    return;
   }
+  base = std::ranges::min(whole);
+  std::array<uint16_t, 512> packed;
+  int lost = 0;
+  for (size_t i = 0; i < packed.size(); ++i) {
+    packed[i] = static_cast<uint16_t>(whole[i] - base < 65535 ? whole[i] - base : 65535);
+    lost += base + static_cast<float>(packed[i]) != whole[i] ? 1 : 0;
+  }
+  lost == 0 ? crop(packed, steps) : crop(whole, values);
 }
 
 void VoxelSet::copy_row(Cube cube, int y, int z, float* values) const {
   std::fill_n(values, 8, cube.is_uniform() ? cube.value : background_);
   if (cube.is_uniform()) return;
   const CroppedBlock& block = blocks_[cube.link];
-  if (y < block.size.y && z < block.size.z) std::copy_n(&block.values[block.offset({0, y, z})], block.size.x, values);
+  if (y >= block.size.y || z >= block.size.z) return;
+  const size_t first = block.offset({0, y, z});
+  for (int x = 0; x < block.size.x; ++x) values[x] = block[first + x];
 }
 
 VoxelSet::Block VoxelSet::block(Cube cube) const {
@@ -55,11 +73,8 @@ VoxelSet::Cube& VoxelSet::make_cube(Vec3i corner, int shift) {
   return *cube;
 }
 
-void VoxelSet::add_block(Vec3i corner, const Block& values) {
-  if (std::ranges::all_of(values, [&](float value) { return value == values[0]; })) {
-    add_tile(corner, 8, values[0]);
-    return;
-  }
+VoxelSet::MeasuredBlock VoxelSet::measure(const Block& values) const {
+  if (std::ranges::all_of(values, [&](float value) { return value == values[0]; })) return {{values, {}, false}};
   // A count and a sum for each place in a slice, so that the compiler can use vectors without reordering additions.
   std::array<int, 64> counts{};
   std::array<double, 64> sums{};
@@ -80,26 +95,46 @@ void VoxelSet::add_block(Vec3i corner, const Block& values) {
     along_y |= counts[i] > 0 ? 1U << (i >> 3) : 0;
   }
   const Vec3i last{highest_bit(along_x), highest_bit(along_y), highest_bit(along_z)};
-  record(corner + Vec3i{std::countr_zero(along_x), std::countr_zero(along_y), std::countr_zero(along_z)}, corner + last,
-         std::reduce(counts.begin(), counts.end()), std::reduce(sums.begin(), sums.end()));
-  make_cube(corner, 3) = {static_cast<uint32_t>(blocks_.size()), 0};
-  blocks_.emplace_back(values, last + splat(1));
+  return {{values, last + splat(1), true},
+          {std::countr_zero(along_x), std::countr_zero(along_y), std::countr_zero(along_z)},
+          static_cast<double>(std::reduce(counts.begin(), counts.end())),
+          std::reduce(sums.begin(), sums.end())};
 }
 
+void VoxelSet::insert(Vec3i corner, MeasuredBlock measured) {
+  if (measured.block.size.x == 0) {
+    add_tile(corner, 8, measured.block.base);
+    return;
+  }
+  record(corner + measured.first, corner + measured.block.size - splat(1), measured.count, measured.total);
+  make_cube(corner, 3) = {static_cast<uint32_t>(blocks_.size()), 0};
+  blocks_.push_back(std::move(measured.block));
+}
+
+void VoxelSet::add_block(Vec3i corner, const Block& values) { insert(corner, measure(values)); }
+
 void VoxelSet::add_slab(const float* slab, Vec3i size, int z, size_t step) {
-  const size_t row = step * size.x, slice = row * size.y;
-  for (int y = 0; y < size.y; y += 8) {
-    for (int x = 0; x < size.x; x += 8) {
-      const Vec3i extent = min(splat(8), size - Vec3i{x, y, z});
+  constexpr size_t batch = 1 << 13;
+  const size_t row = step * size.x, slice = row * size.y, across = (size.x + 7) / 8,
+               count = across * ((size.y + 7) / 8);
+  const auto corner_of = [&](size_t i) {
+    return Vec3i{static_cast<int>(i % across * 8), static_cast<int>(i / across * 8), z};
+  };
+  for (size_t first = 0; first < count; first += batch) {
+    std::vector<MeasuredBlock> measured(std::min(batch, count - first));
+    const auto gather = [&](size_t index) {
+      const Vec3i corner = corner_of(first + index), extent = min(splat(8), size - corner);
       Block block{};
       for (int k = 0; k < extent.z; ++k) {
         for (int j = 0; j < extent.y; ++j) {
-          const float* const from = slab + k * slice + (y + j) * row + x * step;
+          const float* const from = slab + k * slice + (corner.y + j) * row + corner.x * step;
           for (int i = 0; i < extent.x; ++i) block[offset({i, j, k})] = from[i * step];
         }
       }
-      add_block({x, y, z}, block);
-    }
+      measured[index] = measure(block);
+    };
+    parallel_for(measured.size(), gather, 64);
+    for (size_t i = 0; i < measured.size(); ++i) insert(corner_of(first + i), std::move(measured[i]));
   }
 }
 
@@ -118,12 +153,13 @@ void VoxelSet::set_voxel(Vec3i at, float value) {
   if (voxel_at(at) == value) return;
   Cube& cube = make_cube(at, 3);
   if (cube.is_uniform()) {
-    blocks_.emplace_back(block(cube), splat(cube.value == background_ ? 0 : 8));
+    blocks_.emplace_back(block(cube), splat(cube.value == background_ ? 0 : 8), false);
     cube = {static_cast<uint32_t>(blocks_.size() - 1), 0};
   }
   const Vec3i within = child_position(at, 0);
   CroppedBlock& stored = blocks_[cube.link];
-  if (min_component(stored.size - within) <= 0) stored = {block(cube), max(stored.size, within + splat(1))};
+  if (min_component(stored.size - within) <= 0 || !stored.steps.empty())
+    stored = {block(cube), max(stored.size, within + splat(1)), false};
   stored.values[stored.offset(within)] = value;
 }
 

@@ -52,7 +52,7 @@ class VoxelSet {
   float voxel(Cube cube, Vec3i at) const {
     if (cube.is_uniform()) return cube.value;
     const CroppedBlock& block = blocks_[cube.link];
-    return min_component(block.size - at) > 0 ? block.values[block.offset(at)] : background_;
+    return min_component(block.size - at) > 0 ? block[block.offset(at)] : background_;
   }
   /// The eight along x.
   void copy_row(Cube cube, int y, int z, float* values) const;
@@ -77,13 +77,28 @@ class VoxelSet {
  private:
   /// Without the background at its far sides, which is most of each block of a flat scan.
   struct CroppedBlock {
-    CroppedBlock(const Block& whole, Vec3i kept);
+    CroppedBlock() = default;
+    CroppedBlock(const Block& whole, Vec3i kept, bool may_pack);
     size_t offset(Vec3i at) const { return static_cast<uint32_t>((at.z * size.y + at.y) * size.x + at.x); }
+    float operator[](size_t index) const {
+      return steps.empty() ? values[index] : base + static_cast<float>(steps[index]);
+    }
 
-    Vec3i size;
+    Vec3i size{};
+    float base = 0;
     std::vector<float> values;
+    std::vector<uint16_t>
+        steps;  ///< Above the base. They take the values' place if that loses nothing, as in most scans.
+  };
+  /// The work of adding a block that any thread can do.
+  struct MeasuredBlock {
+    CroppedBlock block;  ///< Of no size if all its values are its base.
+    Vec3i first{};
+    double count = 0, total = 0;
   };
 
+  MeasuredBlock measure(const Block& values) const;
+  void insert(Vec3i corner, MeasuredBlock measured);
   Cube& make_cube(Vec3i corner, int shift);
   void set_voxel(Vec3i at, float value);
   void record(Vec3i low, Vec3i high, double count, double total);
@@ -91,7 +106,7 @@ class VoxelSet {
 
   std::map<std::array<int, 3>, Cube> tops_;
   std::deque<std::array<Cube, 512>> tables_;
-  std::vector<CroppedBlock> blocks_;
+  std::deque<CroppedBlock> blocks_;
   Vec3i low_ = splat(max_voxel_index), high_ = splat(-max_voxel_index);
   double nonzero_count_ = 0, total_ = 0;
   float background_ = 0;

@@ -55,6 +55,8 @@ void add_convert_flags(CLI::App& command, ConvertOptions& options) {
   Flags(command, heading::general).add(settings_of(options.load), "confine");
   Flags(command, heading::volume_files)
       .add(settings_of(options.load), "grid", "Converts this grid alone.")
+      .add(settings_of(options.load), "series")
+      .add(settings_of(options.load), "frame", "Converts this frame of a file that has several.")
       .add_all(settings_of(options.load.raw));
 }
 

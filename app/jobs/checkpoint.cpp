@@ -117,6 +117,7 @@ void follow_earlier_film(RenderOptions& options) {
   const std::optional<Film> earlier = options.resumes ? header_if_film(options.checkpoint) : std::nullopt;
   if (!earlier) return;
   if (has_only_whole_bricks(earlier->identity)) options.request.load.lays_scans_flat = false;
+  if (has_first_volume_rules(earlier->identity)) options.request.load.scene_version = 1;
   if (!is_traced_without_guiding(earlier->identity) || options.request.render.has(&RenderSettings::guiding)) return;
   options.request.render.set("guiding", "off");
   tell(options, "The samples so far were taken without guiding, so --guiding is off.");

@@ -34,7 +34,7 @@ std::vector<BarColor> sample_color_bar(const ColorBar& bar, int width, int heigh
   std::vector<BarColor> colors;
   const auto noting = [&](float value) { return colors.emplace_back(BarColor{value, bar.code_at(value)}).code; };
   DisplayImage scratch(width, height);
-  draw_color_bar({bar.title, bar.range, noting}, scratch);
+  draw_color_bar({bar.title, bar.range, noting}, {}, Canvas(scratch));
   std::ranges::sort(colors, {}, &BarColor::value);
   return colors;
 }

@@ -15,7 +15,8 @@ namespace {
 constexpr std::string_view idle_flags[] = {"--output",  "--stats",  "--quiet",      "--shard",
                                            "--timeout", "--resume", "--checkpoint", "--checkpoint-every",
                                            "--strict",  "--poses"};
-constexpr const char *volume_fact = "the volume", *flat_volume_fact = "the flat volume";
+constexpr const char *volume_fact = "the volume", *flat_volume_fact = "the flat volume",
+                     *rules_fact = "the version of the rules for volumes";
 /// Marks a value that is a digest, and no use to a reader.
 constexpr std::string_view digest_mark = "content ";
 
@@ -166,8 +167,11 @@ Identity content_identity(const JobOptions& options, const Shot& shot, std::span
   }
   const bool has_flat_scan = std::ranges::any_of(
       shot.scene->media(), [](const Medium& medium) { return medium.grid && medium.grid->is_laid_flat(); });
-  if (std::ranges::any_of(shot.scene->media(), [](const Medium& medium) { return medium.grid != nullptr; }))
-    identity[has_flat_scan ? flat_volume_fact : volume_fact] = marked_digest(voxel_digest(shot.scene->media()));
+  if (std::ranges::none_of(shot.scene->media(), [](const Medium& medium) { return medium.grid != nullptr; }))
+    return identity;
+  identity[has_flat_scan ? flat_volume_fact : volume_fact] = marked_digest(voxel_digest(shot.scene->media()));
+  if (const uint32_t version = options.request.load.scene_version; version > 1)
+    identity[rules_fact] = std::to_string(version);
   return identity;
 }
 
@@ -185,6 +189,10 @@ Identity sample_identity(const JobOptions& options, const Shot& shot, Identity c
 }
 
 bool has_only_whole_bricks(const Identity& identity) { return identity.contains(volume_fact); }
+
+bool has_first_volume_rules(const Identity& identity) {
+  return (identity.contains(volume_fact) || identity.contains(flat_volume_fact)) && !identity.contains(rules_fact);
+}
 
 bool is_traced_without_guiding(const Identity& identity) {
   const auto mode = identity.find("--mode");

@@ -33,6 +33,8 @@ Identity sample_identity(const JobOptions& options, const Shot& shot, Identity c
 
 /// Whether it has volumes, and none is laid flat.
 bool has_only_whole_bricks(const Identity& identity);
+/// Whether it has volumes, as version 1 of the scene file places and shows them.
+bool has_first_volume_rules(const Identity& identity);
 bool is_traced_without_guiding(const Identity& identity);
 /// Version 0.1.0 left pbrt's shutter out of the sensitivity. That only scales the sums, so they are still of use.
 void migrate_identity(Identity& stored, const Identity& wanted);

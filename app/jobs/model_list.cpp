@@ -22,16 +22,6 @@ bool has_model_extension(const Path& path) {
   return extension != nullptr && extension->is_model == nullptr;
 }
 
-bool has_foreign_extension(const Path& path) {
-  constexpr std::string_view known[] = {
-      ".3dm",    ".3ds",    ".3mf",   ".abc",     ".ac",   ".amf",  ".blend", ".c4d",    ".dae",  ".dcm",  ".drc",
-      ".dwg",    ".dxf",    ".e57",   ".fbx",     ".ifc",  ".iges", ".igs",   ".ksplat", ".las",  ".laz",  ".lwo",
-      ".ma",     ".max",    ".mb",    ".md5mesh", ".mha",  ".mhd",  ".mrc",   ".off",    ".pcd",  ".pmx",  ".skp",
-      ".sldasm", ".sldprt", ".splat", ".spz",     ".step", ".stp",  ".usd",   ".usda",   ".usdc", ".usdz", ".vox",
-      ".vrm",    ".vti",    ".vtk",   ".vtp",     ".vtu",  ".wrl",  ".x",     ".x3d"};
-  return std::ranges::count(known, file_extension(path)) > 0;
-}
-
 bool is_stream(const std::string& list) {
   std::error_code ignored;
   return list == "-" || list == "/dev/stdin" || (fs::is_fifo(list, ignored) && !has_model_extension(list));
@@ -93,6 +83,10 @@ class FolderSearch {
     const Path real = fs::canonical(folder, error);
     if (std::ranges::count(ancestors_, real) > 0) return;  // a link that leads back up
     ancestors_.push_back(real);
+    for (const Format& format : all_formats()) {
+      if (format.models_in != nullptr)
+        std::ranges::copy(format.models_in(folder, warnings_), std::back_inserter(models_));
+    }
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
       const Path& path = entry->path();
       std::error_code ignored;
@@ -231,7 +225,7 @@ std::vector<BatchModel> list_models(const std::string& list, const Path& output,
     std::ifstream pipe(list == "-" ? "/dev/stdin" : list);
     listed = models_of_list({std::istreambuf_iterator<char>(pipe), {}}, list, root);
   } else if (list.starts_with("builtin:") || has_model_extension(list) || has_foreign_extension(list) ||
-             (format != nullptr && format->kind != FormatKind::Scene)) {
+             (format != nullptr && format->kind != FormatKind::Scene) || is_of_kind(list, FormatKind::Volume)) {
     listed = {{list}};
   } else {
     const std::string text = read_text_file(list);

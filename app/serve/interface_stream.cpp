@@ -36,7 +36,8 @@ DrawLists pack_draw_lists() {
     bytes.resize((bytes.size() + 3) / 4 * 4);
     for (const ImDrawCmd& command : list.CmdBuffer)
       bytes.append(bytes_of<ImVec4>({&command.ClipRect, 1}))
-          .append(bytes_of<uint32_t>(std::array{command.VtxOffset, command.IdxOffset, command.ElemCount}));
+          .append(bytes_of<uint32_t>(std::array{command.VtxOffset, command.IdxOffset, command.ElemCount,
+                                                command.TextureId == ImGui::GetIO().Fonts->TexID ? 0U : 1U}));
   }
   return lists;
 }

@@ -6,7 +6,8 @@
 namespace sundog {
 
 /// Of the frame that ImGui has just rendered. Each has three counts, its vertices, its 16-bit indices padded to four
-/// bytes, and its commands: a clipping rectangle, the first vertex, the first index and the number of indices.
+/// bytes, and its commands: a clipping rectangle, the first vertex, the first index, the number of indices, and
+/// 1 if its texture is that of the planes.
 using DrawLists = std::vector<std::string>;
 DrawLists pack_draw_lists();
 

@@ -8,6 +8,7 @@
 #include "app/serve/web_server.h"
 #include "app/viewer/interface/interface.h"
 #include "core/embedded.h"
+#include "formats/image/stb_encoders.h"
 
 SUNDOG_EMBED(page_markup, SUNDOG_PAGE "/page.html")
 SUNDOG_EMBED(page_drawing, SUNDOG_PAGE "/drawing.js")
@@ -27,7 +28,7 @@ struct Client {
   PictureStream picture;
   DrawLists lists;
   JsonOutput state;
-  uint64_t atlas = 0, inputs = 0;
+  uint64_t atlas = 0, planes = 0, inputs = 0;
   std::unique_ptr<Upload> upload;
 };
 
@@ -51,6 +52,7 @@ class ServedViewer {
     io.ClipboardUserData = this;
     io.GetClipboardTextFn = [](void* self) { return static_cast<ServedViewer*>(self)->clipboard_.c_str(); };
     io.SetClipboardTextFn = [](void* self, const char* text) { static_cast<ServedViewer*>(self)->copy(text); };
+    interface_.planes.texture = std::bit_cast<ImTextureID>(uintptr_t{1});
     if (options.follows) followed_.emplace(options.request.inputs.front());
   }
 
@@ -159,7 +161,9 @@ class ServedViewer {
     for (auto& [socket, client] : clients_) {
       if (client.pace.next_send_time(seconds_now()) <= seconds_now()) stream(socket, client, lists);
       const double now = seconds_now(),
-                   due = client.lists != lists || client.state != state() ? 0 : client.picture.next_time(picture_);
+                   due = client.lists != lists || client.state != state() || client.planes != interface_.planes.serial()
+                             ? 0
+                             : client.picture.next_time(picture_);
       wait = clamp(max(client.pace.next_send_time(now), due) - now, 0.0, wait);
     }
     if (session_.render_thread() != nullptr) session_.render_thread()->frame_was_shown();
@@ -183,6 +187,8 @@ class ServedViewer {
       if (atlas_.empty()) atlas_ = encode_atlas();
       packet.header["atlas"] = packet.attach(atlas_);
     }
+    if (const ScanPlanes& planes = interface_.planes; std::exchange(client.planes, planes.serial()) != planes.serial())
+      packet.header["planes"] = packet.attach(encode_png(planes.image(), {}));
     add_draw_lists(lists, client.lists, packet);
     // After a fault of the GPU the last picture stays, and the scene can still be saved.
     has_failed_ = has_failed_ || !session_.attempt([&] {

@@ -13,7 +13,7 @@ namespace sundog {
 namespace {
 
 JsonOutput scene_json(const Document& document, const Path& folder) {
-  JsonOutput scene{{"version", 1}, {"objects", JsonOutput::array()}};
+  JsonOutput scene{{"version", document.load.scene_version}, {"objects", JsonOutput::array()}};
   const std::string& with = document.load.with;
   if (!with.empty()) scene["with"] = {{"keys", with}, {"folder", path_from(folder, std::filesystem::current_path())}};
   for (const std::string& input : document.inputs) {
@@ -60,7 +60,8 @@ std::string command_line_of(const Document& document, const Path& output) {
   line += " -o " + shell_word(output.string());
   // What a user is likely to change is spelled out, and the rest follows as a scene file would have it.
   JsonOutput rest = scene_json(document, "");
-  for (const char* key : {"version", "objects"}) rest.erase(key);
+  rest.erase("objects");
+  if (document.load.scene_version == scene_file_version) rest.erase("version");
   if (rest.contains("with")) rest["with"].erase("inputs");
   const auto spell_out = [&](const char* part, const SettingTable& table, std::initializer_list<const char*> names) {
     for (const char* name : names) {
@@ -83,7 +84,7 @@ std::optional<Document> read_saved_document(const Path& path, const LoadOptions&
     return std::nullopt;
   const JsonNode root = JsonNode::parse(path);
   if (!root.is_object() || !root.find("edits") || !root.find("objects") || !root.find("version") ||
-      root.get("version").integer(1, UINT32_MAX) != 1)
+      root.get("version").integer(1, UINT32_MAX) > scene_file_version)
     return std::nullopt;
   for (const auto& [key, value] : root.members()) {
     if (key != "version" && key != "objects" && key != "options" && key != "edits" && key != "camera" &&
@@ -95,6 +96,8 @@ std::optional<Document> read_saved_document(const Path& path, const LoadOptions&
                     .edits = read_edits(root.get("edits"), path.parent_path())};
   document.followed_camera = std::exchange(document.edits.camera, {});
   if (const auto up = root.find("up")) document.up = read_up(*up);
+  document.load.scene_version = static_cast<uint32_t>(root.get("version").whole());
+  if (!document.load.volume_up) document.load.volume_up = up_axis_along(document.world_up());
   for (const JsonNode& object : root.get("objects").items()) {
     if (object.members().size() != 1 || !object.find("file")) return std::nullopt;
     document.inputs.push_back(read_input(object.get("file"), path.parent_path()));

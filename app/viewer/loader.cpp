@@ -21,8 +21,9 @@ std::vector<int64_t> timeline_of(const LoadedScene& loaded) {
   const double seconds = animation_seconds(loaded.scene.models);
   std::vector<int64_t> frames = load.sequences->all_frames();
   if (!frames.empty() || seconds == 0) return frames;
-  frames.resize(min(last_frame(seconds, load.model.frame_rate()), max_timeline_frame) + 1);
-  std::iota(frames.begin(), frames.end(), 0);
+  const int64_t first = last_frame(animation_start(loaded.scene.models), load.model.frame_rate());
+  frames.resize(min(last_frame(seconds, load.model.frame_rate()) - first, max_timeline_frame) + 1);
+  std::iota(frames.begin(), frames.end(), first);
   return frames;
 }
 
@@ -96,6 +97,7 @@ Scene LoadedScene::edited(const Assembly& assembled, const Document& wanted, War
 
 Camera navigable(Camera camera, double scene_size) {
   camera.window.reset();
+  camera.spare_width = 0;
   if (camera.eye == camera.target) camera.target = camera.eye + camera_basis(camera).forward * scene_size;
   return camera;
 }
@@ -122,8 +124,10 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, SavedScenes s
   Scene& scene = loaded->scene = load_inputs(request, warnings);
   if (const std::vector<int64_t> frames = request.load.sequences->all_frames();
       !request.load.frame && !frames.empty()) {
-    request.load.frame = frames[frames.size() / 2];
-    if (Warnings repeated; animation_seconds(scene.models) > 0) scene = load_inputs(request, repeated);
+    const bool is_in_one_file = request.load.sequences->has_any_in_one_file();
+    request.load.frame = frames[is_in_one_file ? 0 : frames.size() / 2];
+    if (Warnings repeated; is_in_one_file || animation_seconds(scene.models) > 0)
+      scene = load_inputs(request, repeated);
   }
   const std::optional<Camera> own_camera = scene.camera;
   if (saved) apply_saved_view(given.inputs[0], scene.camera.emplace(own_camera.value_or(Camera{})), scene.settings);
@@ -161,18 +165,24 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, SavedScenes s
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
   document.camera = navigable(document.camera, loaded->size);
   const std::optional<Vec3d> given_up = request.up() || !scene.is_up_given ? request.up() : scene.up;
-  const Vec3d up = given_up                                       ? *given_up
-                   : !scene.models.empty()                        ? scene.up
-                   : own_camera                                   ? own_camera->up
-                   : scene.orientation && scene.instances.empty() ? scene.orientation->up
-                   : saved                                        ? scene.up
-                                                                  : document.camera.up;
+  const Vec3d up = given_up                                      ? *given_up
+                   : !scene.models.empty() && !scene.orientation ? scene.up
+                   : own_camera                                  ? own_camera->up
+                   : scene.orientation                           ? scene.orientation->up
+                   : saved                                       ? scene.up
+                                                                 : document.camera.up;
   // A tilted camera does not tilt the world.
   const int axis = largest_axis(abs(up));
   const Vec3d pole = given_up ? up : unit_vector(axis).as<double>() * std::copysign(1.0, up[axis]);
   loaded->axes = scene.orientation && pole == scene.orientation->up ? view_axes(pole, scene.orientation->front)
                                                                     : rotation_to(pole);
   document.up = loaded->axes.y;
+  // What is here stays where it is when files are added, and in a saved scene.
+  if (!document.load.volume_up) {
+    document.load.volume_up =
+        scene.grids.empty() ? up_axis_along(pole)
+                            : default_volume_up(request.inputs, request.load, request.up().value_or(request.load.up));
+  }
   if (document.edits.environment.source == LightSource::Scene && document.edits.environment.turn_degrees == 0)
     document.edits.environment.axes = loaded->axes;
   loaded->first_camera = document.camera;

@@ -2,15 +2,15 @@
 
 namespace sundog::gltf {
 
-std::optional<Viewpoint> read_viewpoint(const JsonNode& source, const Transform& to_world, const Boxd& subject) {
+std::optional<ModelCamera> read_viewpoint(const JsonNode& source, const Transform& to_world, const Boxd& subject) {
   if (!is_invertible(to_world)) return std::nullopt;
   const Vec3d forward = -normalize(to_world.z);
   const double depth =
       subject.empty() ? 0 : max(dot(subject.center() - to_world.origin, forward), length(subject.size()) / 20);
-  Viewpoint view{{.is_placed = true,
-                  .eye = to_world.origin,
-                  .target = to_world.origin + forward * (depth > 0 ? depth : 1),
-                  .up = normalize(to_world.y)}};
+  ModelCamera view{{.is_placed = true,
+                    .eye = to_world.origin,
+                    .target = to_world.origin + forward * (depth > 0 ? depth : 1),
+                    .up = normalize(to_world.y)}};
   // A level camera keeps the world's up, so that it does not roll when it is moved.
   if (view.camera.up.y > 0.01 && std::abs(normalize(cross(forward, view.camera.up)).y) < 1e-5)
     view.camera.up = {0, 1, 0};

@@ -4,14 +4,14 @@
 #include <utility>
 
 #include "core/parallel.h"
-#include "core/random.h"
 #include "core/text.h"
 #include "formats/context.h"
 #include "formats/gltf/animation.h"
 #include "formats/gltf/cameras.h"
 #include "formats/gltf/lights.h"
 #include "formats/gltf/materials.h"
-#include "formats/pieces.h"
+#include "formats/limits.h"
+#include "formats/model_choices.h"
 #include "formats/registry.h"
 #include "scene/surroundings.h"
 #include "scene/twin_faces.h"
@@ -43,9 +43,7 @@ struct Model {
 
 namespace {
 
-constexpr uint64_t max_corners = uint64_t{3} << 28, max_copies = 1 << 24;
-/// Lights that give more than the first are in real units, and meant for a camera that adapts. They get the second.
-constexpr double max_plain_illuminance = 30, adapted_illuminance = 3;
+constexpr uint64_t max_corners = uint64_t{3} << 28;
 /// On the nearer walls of a closed room.
 constexpr double interior_illuminance = 2;
 
@@ -98,35 +96,15 @@ class Importer {
     std::vector<uint32_t> nodes;
   };
 
-  /// By name, or else by number. Nothing if none is asked for, or if the file has no such things.
   std::optional<uint32_t> choose(std::string_view what, const std::string& wanted,
                                  const std::vector<std::string>& names) {
-    if (wanted.empty()) return std::nullopt;
-    if (names.empty()) {
-      context_.warnings.add(asset_.name(), "there is no {} to choose", what);
-      return std::nullopt;
-    }
-    if (const auto found = std::ranges::find(names, wanted); found != names.end()) return found - names.begin();
-    if (const auto number = parse_integer(wanted); number && *number >= 0 && *number < std::ssize(names))
-      return *number;
-    fail("{}: there is no {} {}; the choices are {}", asset_.name(), what, quote(wanted), list_choices(names));
+    return find_named_choice(what, wanted, names, asset_.name(), context_.warnings);
   }
 
-  /// Where the options ask all inputs for it, a file that lacks it stays at rest.
   std::vector<uint32_t> choose_animations() {
-    auto& common = context_.common_animation;
-    const bool is_common = options_.animation == common.name;
-    try {
-      const std::optional<uint32_t> chosen = choose("animation", options_.animation, info_.animations);
-      if (!chosen) return compatible_animations(asset_);
-      common.is_found |= is_common;
-      return {*chosen};
-    } catch (const Error& error) {
-      if (!is_common || common.name.empty()) throw;
-      if (common.first_error.empty()) common.first_error = error.what();
-      context_.warnings.add(asset_.name(), "there is no animation {}, so the model is at rest", quote(common.name));
-      return {};
-    }
+    const std::optional<uint32_t> chosen = choose_animation(info_, context_);
+    if (chosen) return {*chosen};
+    return options_.animation.empty() ? compatible_animations(asset_) : std::vector<uint32_t>();
   }
 
   void choose_nodes() {
@@ -372,22 +350,6 @@ class Importer {
         "the camera is in a closed room without lights, so one was put at the camera; --light-scale multiplies it");
   }
 
-  /// A few hundred vertices, spread over the instances and their shapes.
-  std::vector<Vec3d> sample_places() const {
-    constexpr size_t samples = 509;
-    const auto instances = std::span(scene_.instances).subspan(first_instance_);
-    std::vector<Vec3d> places;
-    for (size_t i = 0; i < samples && !instances.empty(); ++i) {
-      const Instance& instance = instances[i * instances.size() / samples];
-      const std::vector<Shape>& shapes = scene_.objects[instance.object].shapes;
-      const Mesh& mesh = *shapes[hash(static_cast<uint32_t>(i)) % shapes.size()].mesh;
-      const Vec3d place =
-          instance.to_world.point(mesh.position(hash(static_cast<uint32_t>(i + samples)) % mesh.positions.size()));
-      if (is_finite(place)) places.push_back(place);
-    }
-    return places;
-  }
-
   /// Of the file at rest, so that the scale of the lights is the same in every frame.
   double rest_illuminance(const PunctualLights& lights) {
     if (!model_.illuminances.contains(scene_index_)) {
@@ -400,7 +362,7 @@ class Importer {
                               repeated);
         Importer(model_, context).run();
       } else {
-        model_.illuminances[scene_index_] = lights.typical_illuminance(sample_places());
+        model_.illuminances[scene_index_] = lights.typical_illuminance(sample_places(scene_, first_instance_));
       }
     }
     return model_.illuminances[scene_index_];
@@ -408,47 +370,29 @@ class Importer {
 
   void add_lights(const PunctualLights& lights) {
     const double illuminance = rest_illuminance(lights);
-    const double scale =
-        options_.light_scale.value_or(illuminance > max_plain_illuminance ? adapted_illuminance / illuminance : 1);
-    if (scale != 1 && !options_.light_scale)
-      context_.warnings.add(asset_.name(),
-                            "the lights give about {:.3g} lux, and were scaled by {:.3g}; --light-scale 1 keeps them",
-                            illuminance, scale);
+    const double scale = light_scale_for(illuminance, asset_.name(), context_);
     lights.add_to(scene_, static_cast<float>(scale));
     info_.punctual_lights = lights.points.size() + lights.distant.size();
     info_.illuminance = illuminance * scale;
   }
 
-  /// A model that joins a scene does not take over its camera unasked, unless it has no geometry.
   void add_cameras() {
     Boxd subject;
-    for (const Vec3d& place : sample_places()) subject.grow(place);
-    std::vector<Viewpoint> views;
+    for (const Vec3d& place : sample_places(scene_, first_instance_)) subject.grow(place);
+    std::vector<ModelCamera> views;
     for (const uint32_t index : nodes_) {
       const JsonNode node = asset_["nodes"].at(index), source = asset_.entry("cameras", node["camera"]);
       if (!source) continue;
-      const std::optional<Viewpoint> view = read_viewpoint(source, to_world_[index], subject);
+      const std::optional<ModelCamera> view = read_viewpoint(source, to_world_[index], subject);
       if (!view) {
         context_.warnings.add(asset_.name(), "skipped a camera whose transform is singular");
         continue;
       }
       info_.cameras.emplace_back(source["name"].text(node["name"].text()));
-      scene_.add_camera(info_.cameras.back().empty() ? "camera" : info_.cameras.back(), view->camera);
       views.push_back(*view);
     }
-    if (options_.camera == "none") {
-      if (info_.objects == 0 && !views.empty()) context_.warnings.add(asset_.name(), "its cameras are not used");
-      return;
-    }
-    const std::optional<uint32_t> chosen = choose("camera", options_.camera, info_.cameras);
-    if (views.empty() || (!chosen && info_.objects > 0 && (scene_.camera || first_instance_ > 0))) return;
-    const auto& [camera, aspect] = views[chosen.value_or(0)];
-    scene_.camera = camera;
-    light_interior(camera.eye);
-    if (aspect == 0) return;
-    const double side = min(scene_.settings.width, scene_.settings.height);
-    scene_.settings.width = static_cast<int>(std::lround(side * max(aspect, 1.0)));
-    scene_.settings.height = static_cast<int>(std::lround(side / min(aspect, 1.0)));
+    if (const Camera* const camera = offer_cameras(views, info_, first_instance_, context_))
+      light_interior(camera->eye);
   }
 
   Model& model_;

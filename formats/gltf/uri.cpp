@@ -9,8 +9,6 @@
 namespace sundog::gltf {
 namespace {
 
-constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
 /// A percent sign that starts no escape stands for itself.
 std::string percent_decoded(std::string_view text) {
   std::string decoded;
@@ -24,28 +22,6 @@ std::string percent_decoded(std::string_view text) {
     if (is_escape) i += 2;
   }
   return decoded;
-}
-
-std::string base64_decoded(std::string text) {
-  std::array<int8_t, 256> values{};
-  values.fill(-1);
-  for (size_t i = 0; i < base64_digits.size(); ++i)
-    values[static_cast<uint8_t>(base64_digits[i])] = static_cast<int8_t>(i);
-  values['-'] = 62;
-  values['_'] = 63;
-  uint32_t held = 0, bits = 0;
-  size_t size = 0;
-  for (const char c : text) {
-    if (c == '=' || is_blank(c)) continue;
-    if (values[static_cast<uint8_t>(c)] < 0) fail("the data URI is not valid base64");
-    held = held << 6 | static_cast<uint8_t>(values[static_cast<uint8_t>(c)]);
-    bits += 6;
-    if (bits < 8) continue;
-    bits -= 8;
-    text[size++] = static_cast<char>(held >> bits);
-  }
-  text.resize(size);
-  return text;
 }
 
 /// In lower case, or empty. One letter is a Windows drive.
@@ -62,7 +38,10 @@ std::string decode_data_uri(std::string_view uri) {
   const size_t comma = uri.find(',');
   if (comma == std::string::npos) fail("the data URI has no comma");
   std::string payload = percent_decoded(uri.substr(comma + 1));
-  return lowercase(uri.substr(0, comma)).ends_with(";base64") ? base64_decoded(std::move(payload)) : payload;
+  if (!lowercase(uri.substr(0, comma)).ends_with(";base64")) return payload;
+  std::optional<std::string> bytes = decode_base64(payload);
+  if (!bytes) fail("the data URI is not valid base64");
+  return std::move(*bytes);
 }
 
 Path find_uri(const Path& folder, std::string_view uri) {

@@ -9,7 +9,7 @@
 
 namespace sundog {
 
-/// Reads PNG, JPEG, WebP, TGA, BMP, GIF, PNM, Radiance HDR, OpenEXR or PFM.
+/// Reads PNG, JPEG, WebP, TIFF, TGA, BMP, GIF, PNM, Radiance HDR, OpenEXR or PFM.
 Bitmap read_bitmap(const Path& path);
 /// The same from memory, for all but OpenEXR. Errors start with `name`.
 Bitmap decode_bitmap(std::string_view bytes, const std::string& name);

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "formats/image/decoders.h"
 #include "formats/image/exr.h"
+#include "formats/reader/isolation.h"
 
 namespace sundog {
 namespace {
@@ -21,6 +22,26 @@ Bitmap decode_webp(std::string_view bytes, const std::string& name) {
   if (!pixels) fail("{}: the WebP image is damaged, cut short or animated", name);
   bitmap.bytes.resize(static_cast<size_t>(bitmap.width) * static_cast<size_t>(bitmap.height));
   std::memcpy(bitmap.bytes.data(), pixels.get(), bitmap.bytes.size() * sizeof(uint32_t));
+  return bitmap;
+}
+
+bool is_tiff(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, bytes.substr(0, 4)) > 0;
+}
+
+/// libtiff runs in the helper.
+Bitmap decode_tiff(std::string_view bytes, const std::string& name) {
+  const std::shared_ptr<Pipe> pipe = start_helper({"libtiff's image reader", name});
+  pipe->send(name);
+  pipe->send(bytes);
+  Bitmap bitmap{.width = pipe->receive<int>(), .height = pipe->receive<int>(), .is_linear = pipe->receive<bool>()};
+  const auto receive = [&](auto& pixels) {
+    pixels.resize(pipe->receive<size_t>());
+    pipe->receive_bytes(pixels.data(), pixels.size() * sizeof(pixels[0]));
+  };
+  receive(bitmap.bytes);
+  receive(bitmap.floats);
   return bitmap;
 }
 
@@ -39,6 +60,7 @@ Bitmap decode_bitmap(std::string_view bytes, const std::string& name) {
                       : is("PF", "Pf")             ? decode_pfm
                       : is("P2", "P3", "P5", "P6") ? decode_pnm
                       : is("#?")                   ? decode_radiance
+                      : is_tiff(bytes)             ? decode_tiff
                       : is_webp                    ? decode_webp
                                                    : decode_with_stb;
   return with_alpha_noted(decode(bytes, name));

@@ -298,7 +298,8 @@ class Container {
   std::vector<StoredGrid> stored_;
 };
 
-VolumeContents read_nanovdb(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
+VolumeContents read_nanovdb(const Path& path, const GridChoice& choose, const ScanOptions& /*options*/,
+                            Warnings& warnings) {
   Container container(path);
   VolumeContents contents{container.grids()};
   for (const size_t index : checked_choice(path, choose, contents.grids))

@@ -32,7 +32,8 @@ VoxelGrid receive_grid(const Path& path, const GridInfo& info, Pipe& pipe, Warni
   return grid;
 }
 
-VolumeContents read_openvdb(const Path& path, const GridChoice& choose, const RawLayout& /*raw*/, Warnings& warnings) {
+VolumeContents read_openvdb(const Path& path, const GridChoice& choose, const ScanOptions& /*options*/,
+                            Warnings& warnings) {
   require_unpacked(path);
   VolumeContents contents;
   run_in_helper({openvdb_read_job, path}, [&](Pipe& pipe) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "core/parallel.h"
 #include "core/text.h"
 #include "formats/pieces.h"
 

@@ -10,6 +10,7 @@
 
 #include <csignal>
 
+#include "core/read_log.h"
 #include "formats/reader/watchdog.h"
 
 namespace sundog {
@@ -103,19 +104,37 @@ bool greets(Pipe& pipe) try { return pipe.receive_text() == helper_greeting(); }
 
 }  // namespace
 
-void run_in_helper(const HelperTask& task, const std::function<void(Pipe&)>& talk) {
+std::shared_ptr<Pipe> start_helper(const HelperTask& task) {
   const Path program = find_helper(task);
-  const HelperProcess helper(program, task);
-  Watchdog watchdog(helper.id(), task.patience);
+  const auto helper = std::make_shared<const HelperProcess>(program, task);
   const std::string blame = fmt::format("{}: {}: {}", task.file.string(), task.likely_cause, task.job);
-  Pipe pipe(helper.socket(), blame + " crashed or was stopped", [&](uint64_t bytes_crossed) {
-    if (watchdog.has_hung(bytes_crossed))
-      fail("{} made no progress for {:.0f} s, and was stopped", blame, watchdog.stalled_for().count());
-  });
-  if (!greets(pipe))
+  auto pipe = std::make_shared<Pipe>(
+      helper->socket(), blame + " crashed or was stopped",
+      [helper, blame, watchdog = Watchdog(helper->id(), task.patience)](uint64_t bytes_crossed) mutable {
+        if (watchdog.has_hung(bytes_crossed))
+          fail("{} made no progress for {:.0f} s, and was stopped", blame, watchdog.stalled_for().count());
+      });
+  if (!greets(*pipe))
     fail("{}: {} does not start, or is not {}; run it to see which", task.file.string(), program.string(),
          helper_greeting());
-  talk(pipe);
+  return pipe;
+}
+
+void attend_to(Pipe& pipe, const Path& file, Warnings& warnings) {
+  for (auto remark = pipe.receive<Remark>(); remark != Remark::Done; remark = pipe.receive<Remark>()) {
+    const std::string text = pipe.receive_text();
+    if (remark == Remark::Warning) {
+      warnings.add(file.string(), "{}", text);
+      continue;
+    }
+    std::string objection;
+    try {
+      remark == Remark::MayRead ? require_readable(text, Reader::Library) : ReadLog::require_allowed(text);
+    } catch (const Error& error) {
+      objection = error.what();
+    }
+    pipe.send(objection);
+  }
 }
 
 }  // namespace sundog

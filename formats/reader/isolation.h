@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 
 #include "core/file.h"
 #include "formats/reader/pipe.h"
@@ -16,8 +17,12 @@ struct HelperTask {
   std::string program = "sundog-read";  ///< It lies beside this code's own file, or in a folder sundog/ there.
 };
 
-/// Starts the helper, runs `talk` here, and then ends the helper. If that crashes or hangs, the pipe throws an Error.
-/// The helper inherits no locks, threads or GPU state, so any thread may start one at any time.
-void run_in_helper(const HelperTask& task, const std::function<void(Pipe&)>& talk);
+/// The helper's pipe, which ends the helper when it goes. If that crashes or hangs, the pipe throws an Error. The
+/// helper inherits no locks, threads or GPU state, so any thread may start one at any time.
+std::shared_ptr<Pipe> start_helper(const HelperTask& task);
+inline void run_in_helper(const HelperTask& task, const std::function<void(Pipe&)>& talk) { talk(*start_helper(task)); }
+
+/// Takes the job's warnings about `file` and answers its questions, until it says that it is done.
+void attend_to(Pipe& pipe, const Path& file, Warnings& warnings);
 
 }  // namespace sundog

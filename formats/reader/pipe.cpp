@@ -24,10 +24,9 @@ void Pipe::send_bytes(const void* bytes, size_t size) {
   write(bytes, size);
 }
 
-void Pipe::send(const std::string& text) {
-  const auto length = static_cast<uint16_t>(std::min<size_t>(text.size(), UINT16_MAX));
-  send(length);
-  send_bytes(text.data(), length);
+void Pipe::send(std::string_view text) {
+  send(uint64_t{text.size()});
+  send_bytes(text.data(), text.size());
 }
 
 void Pipe::send_error(const std::string& message) {
@@ -91,7 +90,7 @@ void Pipe::receive_bytes(void* bytes, size_t size) {
 }
 
 std::string Pipe::receive_text() {
-  std::string text(receive<uint16_t>(), '\0');
+  std::string text(receive<uint64_t>(), '\0');
   receive_bytes(text.data(), text.size());
   return text;
 }

@@ -12,6 +12,9 @@ namespace sundog {
 /// The helper's first words. Values cross as they lie in memory, so both sides must be of one version.
 std::string helper_greeting();
 
+/// What a job says between its values. A question comes with a path, and its answer is an error message or nothing.
+enum class Remark : uint8_t { Done, Warning, MayRead, MayLookAt };
+
 /// One end of a socket pair, buffered in both directions.
 class Pipe {
  public:
@@ -28,7 +31,8 @@ class Pipe {
   void send(const T& value) {
     send_bytes(&value, sizeof(T));
   }
-  void send(const std::string& text);
+  void send(std::string_view text);
+  void send(const std::string& text) { send(std::string_view(text)); }
   /// To be received in one piece of the same size.
   void send_bytes(const void* bytes, size_t size);
   /// The other side throws it, in place of receiving its next value.
@@ -43,6 +47,7 @@ class Pipe {
     return value;
   }
   std::string receive_text();
+  int socket() const { return socket_; }
   void receive_bytes(void* bytes, size_t size);
 
  private:

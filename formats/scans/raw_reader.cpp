@@ -61,35 +61,38 @@ ScanLayout raw_scan_layout(const Path& path, const RawLayout& raw) {
          raw.type.empty() ? "of a raw file" : quote(raw.type), names, example);
   }
   if (!is_invertible(scaling(raw.spacing))) fail("{}: --raw-spacing must be finite and not zero", path.string());
-  return {.size = checked_scan_size(path, *size),
+  return {.facts = {checked_scan_size(path, *size), scaling(raw.spacing)},
           .type = *type,
-          .is_byte_swapped = raw.is_big_endian != (std::endian::native == std::endian::big),
-          .index_to_world = scaling(raw.spacing)};
+          .is_byte_swapped = raw.is_big_endian != (std::endian::native == std::endian::big)};
 }
 
-/// Whether its name gives its size, and no NRRD header beside it stands for it.
+/// Whether its name gives its size, and no header beside it stands for it.
 bool stands_alone(const Path& path) {
   static const std::regex size("[0-9]x[0-9]+x[0-9]");
   std::error_code ignored;
-  return std::regex_search(path.filename().string(), size) && !exists(Path(path).replace_extension(".nhdr"), ignored);
+  return std::regex_search(path.filename().string(), size) && !exists(Path(path).replace_extension(".nhdr"), ignored) &&
+         !exists(Path(path).replace_extension(".mhd"), ignored);
 }
 
-VolumeContents read_raw(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
-  const ScanLayout layout = raw_scan_layout(path, raw);
+VolumeContents read_raw(const Path& path, const GridChoice& choose, const ScanOptions& options, Warnings& warnings) {
+  const RawLayout& raw = options.raw;
+  const ScanPart part{raw_scan_layout(path, raw)};
+  const ScanLayout& layout = part.layout;
   const auto require_size = [&](uint64_t size) {
     if (size >= raw.offset && size - raw.offset == layout.bytes()) return;
     fail(
         "{}: {} x {} x {} voxels of {} take {} bytes{}, but the file has {}; check --raw-size, --raw-type and "
         "--raw-offset",
-        path.string(), layout.size.x, layout.size.y, layout.size.z, sample_type_names[static_cast<size_t>(layout.type)],
-        layout.bytes(), raw.offset > 0 ? fmt::format(" after an offset of {}", raw.offset) : "", size);
+        path.string(), layout.facts.size.x, layout.facts.size.y, layout.facts.size.z,
+        sample_type_names[static_cast<size_t>(layout.type)], layout.bytes(),
+        raw.offset > 0 ? fmt::format(" after an offset of {}", raw.offset) : "", size);
   };
   InputFile file(path);
   if (!is_gzip_name(path)) require_size(file.size_limit());
   if (layout.bytes() > file.size_limit()) require_size(file.skip(UINT64_MAX));
 
   uint64_t position = file.skip(raw.offset);
-  VolumeContents contents = read_scan(path, layout, choose, [&](std::span<char> slice) {
+  VolumeContents contents = read_scan(path, {&part, 1}, choose, [&](size_t /*part*/, int /*z*/, std::span<char> slice) {
     const size_t got = file.read(slice);
     position += got;
     if (got < slice.size()) require_size(position);

@@ -1,4 +1,4 @@
-// Dense boxes of samples, which is what NRRD, NIfTI and raw files hold.
+// Dense boxes of samples, which is what scanners, microscopes and many simulations write.
 #pragma once
 
 #include "formats/scans/sample_type.h"
@@ -10,18 +10,29 @@ enum class ScanKind : uint8_t { Scalar, Color, Vector };
 
 /// Voxels are stored with x fastest, and each has its samples side by side.
 struct ScanLayout {
-  Vec3i size{1, 1, 1};
+  ScanFacts facts;
   SampleType type = SampleType::Uint8;
   bool is_byte_swapped = false;
   ScanKind kind = ScanKind::Scalar;
-  int samples_per_voxel = 1;        ///< Any beyond the third are passed over.
-  double slope = 1, intercept = 0;  ///< From samples to values.
-  Transform index_to_world;
-  std::optional<Orientation> orientation;
+  int samples_per_voxel = 1;               ///< Any beyond the third are passed over.
+  double slope = 1, intercept = 0;         ///< From samples to values.
+  std::optional<Orientation> orientation;  ///< Where no patient's space tells.
 
-  uint64_t voxel_count() const { return uint64_t{1} * size.x * size.y * size.z; }
-  uint64_t slice_bytes() const { return sample_bytes(type) * samples_per_voxel * size.x * size.y; }
-  uint64_t bytes() const { return slice_bytes() * size.z; }
+  uint64_t slice_bytes() const { return sample_bytes(type) * samples_per_voxel * facts.size.x * facts.size.y; }
+  uint64_t bytes() const { return slice_bytes() * facts.size.z; }
+};
+
+/// One of a file's channels or arrays.
+struct ScanPart {
+  ScanLayout layout;
+  Caption caption;
+  std::vector<Caption> labels;
+};
+
+/// What the helper is asked for, again and again.
+struct ScanRequest {
+  size_t part;
+  int64_t frame;
 };
 
 /// Throws unless a grid can have these sides. Counts of bytes then fit in 64 bits.
@@ -34,15 +45,18 @@ inline Vec3i checked_scan_size(const Path& path, Vec3d size) {
   return size.as<int>();
 }
 
-inline void warn_of_unused_data(const Path& path, uint64_t bytes, Warnings& warnings) {
-  warnings.add(path.string(), "{} bytes of data are unused; the header's sizes or type may be wrong", bytes);
-}
+/// Fills its argument with a part's next slice, or throws.
+using SliceSource = std::function<void(size_t part, int z, std::span<char>)>;
 
-/// Fills its argument with the next slice, or throws.
-using SliceSource = std::function<void(std::span<char>)>;
-
-/// Offers the scan to `choose`, and reads it if it is chosen. Only eight slices are held at a time.
-VolumeContents read_scan(const Path& path, const ScanLayout& layout, const GridChoice& choose,
+/// Offers the parts to `choose`, and reads those that are chosen. Only eight slices are held at a time.
+VolumeContents read_scan(const Path& path, std::span<const ScanPart> parts, const GridChoice& choose,
                          const SliceSource& next_slice);
+
+/// The same through a job of the helper: see helper/open_scan.h.
+VolumeContents read_scan_in_helper(const std::string& job, const Path& path, const GridChoice& choose,
+                                   const ScanOptions& options, Warnings& warnings);
+
+void write_nrrd(std::ostream& out, const Path& path, std::span<const VoxelGrid> grids,
+                const std::optional<Orientation>& orientation, Warnings& warnings);
 
 }  // namespace sundog

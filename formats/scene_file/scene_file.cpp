@@ -11,13 +11,18 @@
 namespace sundog {
 namespace {
 
-constexpr uint64_t scene_file_version = 1;
 constexpr std::string_view scene_file_extension = ".json";
 
 /// A larger JSON file is a table of a data set, and no scene.
 bool is_small_enough(const Path& path) {
   std::error_code ignored;
   return file_size(path, ignored) <= 16 << 20;
+}
+
+uint32_t read_version(const JsonNode& node) {
+  if (node.integer(1, UINT32_MAX) > scene_file_version)
+    node.reject(fmt::format("is newer than this sundog reads, which is up to {}", scene_file_version));
+  return static_cast<uint32_t>(node.whole());
 }
 
 class SceneFileReader {
@@ -31,6 +36,10 @@ class SceneFileReader {
     const LoadOptions outer = context_.options;
     const auto options = root.find("options");
     if (options) context_.options = read_load_options(*options, outer);
+    if (const auto version = root.find("version"))
+      context_.options.scene_version = min(read_version(*version), outer.scene_version);
+    const Vec3d up = root.find("up") ? read_up(root.get("up")) : outer.up;
+    context_.options.up = up;
     // A shop picture is framed afresh.
     if (std::string& camera = context_.options.model.camera;
         camera.empty() && root["render"]["look"].text() == "product")
@@ -38,7 +47,8 @@ class SceneFileReader {
     if (const auto with = root.find("with")) {
       read_with(*with, {inputs.begin(), inputs.end()});
     } else {
-      for (const std::string& input : inputs) context_.import_input(input);
+      const UpAxis volume_up = default_volume_up(inputs, context_.options, up);
+      for (const std::string& input : inputs) context_.import_input(input, volume_up);
     }
     if (!inputs.empty()) context_.options.object = {.ids = context_.options.object.ids};
     if (const auto render = root.find("render"); render && render->find("mode") && !root.find("edits"))
@@ -48,7 +58,16 @@ class SceneFileReader {
       context_.finish();
     }
     if (const auto objects = root.find("objects")) {
-      for (const JsonNode& node : objects->items()) read_object(node);
+      const auto is_volume = [&](const JsonNode& node) {
+        return node["file"].is_string() && is_of_kind(folder_ / node["file"].text(), FormatKind::Volume);
+      };
+      const auto volumes = std::ranges::count_if(objects->items(), is_volume);
+      const size_t outer_volumes = std::exchange(context_.listed_volumes, context_.listed_volumes + volumes);
+      for (const JsonNode& node : objects->items()) {
+        context_.volume_up = up_axis_along(up);
+        read_object(node);
+      }
+      context_.listed_volumes = outer_volumes;
     }
     if (const auto lights = root.find("lights")) {
       for (const JsonNode& node : lights->items())
@@ -81,7 +100,10 @@ class SceneFileReader {
   /// What a viewer was given as --with, and the folder in which that was.
   void read_with(const JsonNode& node, std::vector<std::string> inputs) {
     if (const auto files = node.find("inputs")) {
-      for (const JsonNode& file : files->items()) inputs.push_back(read_input(file, folder_));
+      for (const JsonNode& file : files->items()) {
+        inputs.push_back(read_input(file, folder_));
+        context_.listed_volumes += is_of_kind(inputs.back(), FormatKind::Volume) ? 1 : 0;
+      }
     }
     const JsonNode keys = node.get("keys");
     SceneFileReader(folder_ / node.get("folder").string() / "", context_)
@@ -181,9 +203,11 @@ class SceneFileReader {
     const bool keeps_colors = node["vertex_colors"].boolean();
     const auto add = [&] {
       if (is_volume) {
-        VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction")};
+        VolumeRequest request{read_grid_roles(node), style, {}, medium && medium->find("extinction"), false,
+                              medium || look};
         if (node.find("raw")) request.raw = read_raw_layout(node, context_.options.raw);
         named_at(file.place(), [&] { context_.add_volume(input, request); });
+        restyle(mark, look);
       } else if (is_mesh && !options && !edits && !own.is_seen && !own.casts_shadow && !keeps_colors) {
         add_mesh_file(input, file.place(), look);
       } else {
@@ -206,6 +230,7 @@ class SceneFileReader {
         added.is_surface = look.has_value();
       }
       if (added.grid) style.apply(added, inverse(added.to_world) * transform);
+      if (added.labels) continue;
       if (look && (is_volume || style.is_surface) && added.grid) dress_volume(added, *look, node);
       if (medium) read_medium(*medium, added.properties);
       if (medium && medium->find("extinction")) added.x_ray_share = 1;
@@ -264,9 +289,8 @@ class SceneFileReader {
 };
 
 void import_scene_file(const Path& path, ImportContext& context) {
-  const JsonNode root = JsonNode::parse(path), version = root.get("version");
-  if (version.integer(1, UINT32_MAX) > scene_file_version)
-    version.reject(fmt::format("is newer than this sundog reads, which is up to {}", scene_file_version));
+  const JsonNode root = JsonNode::parse(path);
+  read_version(root.get("version"));
   SceneFileReader(path, context).read(root);
 }
 

@@ -32,7 +32,7 @@ VolumeStyle read_style(const JsonNode& node, std::initializer_list<std::string_v
 
 }  // namespace
 
-VolumeStyle read_whole_style(const JsonNode& node) { return read_style(node, {}); }
+VolumeStyle read_whole_style(const JsonNode& node) { return read_style(node, {"label-map"}); }
 VolumeStyle read_volume_style(const JsonNode& node) { return read_style(node, {"albedo", "anisotropy"}); }
 
 GridRoles read_grid_roles(const JsonNode& node) {

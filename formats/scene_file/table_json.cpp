@@ -69,6 +69,7 @@ std::string typed_value(const JsonNode& node, const Syntax& syntax) {
     for (const JsonNode& item : node.items()) parts.push_back(fmt::to_string(read(item)));
     return fmt::to_string(fmt::join(parts, separator));
   };
+  if (syntax.form == Syntax::Form::Numbers && !syntax.choices.empty() && node.is_string()) return node.string();
   switch (syntax.form) {
     using enum Syntax::Form;
     case Switch: return fmt::to_string(node.boolean());

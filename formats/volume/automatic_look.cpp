@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/volume/scan_look.h"
+#include "scene/volume_style.h"
 
 namespace sundog {
 namespace {
@@ -70,7 +71,8 @@ void choose_fog_look(Medium& medium, const VolumeSurvey& survey) {
   medium.x_ray_share = static_cast<float>(min(x_ray_depth / depth, 1.0));
 }
 
-void choose_density_look(Medium& medium, const VolumeSurvey& survey, const std::optional<TransferFunction>& transfer) {
+void choose_density_look(Medium& medium, const VolumeGrids& volume, const VolumeSurvey& survey,
+                         const std::optional<TransferFunction>& transfer) {
   medium.transfer = transfer.value_or(TransferFunction{});
   if (survey.is_level_set) {
     choose_level_set_look(medium, survey.density);
@@ -78,7 +80,8 @@ void choose_density_look(Medium& medium, const VolumeSurvey& survey, const std::
   }
   choose_fog_look(medium, survey);
   if (!survey.is_scan || survey.is_soot) return;
-  const ScanLook look = choose_scan_look(survey.density);
+  const ScanLook look = volume.has_first_look ? first_scan_look(survey.density)
+                                              : choose_scan_look(survey.density, volume.scan.value_or(ScanFacts{}));
   medium.range = look.range;
   medium.surface.level = look.isovalue;
   medium.transfer = transfer.value_or(look.transfer);
@@ -86,6 +89,9 @@ void choose_density_look(Medium& medium, const VolumeSurvey& survey, const std::
   if (medium.transfer.empty()) return;
   medium.properties.extinction = gray(over(solid_depth, survey.density.diagonal));
   medium.x_ray_share = 0.05f;
+  // Presets that follow the range are for data of any kind, which should not look wet.
+  if (transfer ? !volume.has_first_look && (!transfer->is_relative || preset_name(*transfer) == "mri") : look.is_tissue)
+    medium.gloss = 1;
 }
 
 void add_outline(const SparseGrid& grid, const std::vector<Vec3d>& corners, Framing& framing) {
@@ -102,7 +108,8 @@ VolumeSurvey::VolumeSurvey(const VolumeGrids& volume)
       ambient_temperature(max(volume.temperature.background, 0.0f)),
       is_scan(volume.is_scan),
       is_level_set(volume.is_level_set),
-      is_soot(volume.roles.is_soot) {
+      is_soot(volume.roles.is_soot),
+      is_labels(volume.labels != nullptr) {
   for (const MeasuredGrid& piece : volume.densities) density = merged(density, piece.statistics);
 }
 
@@ -121,7 +128,15 @@ std::vector<Medium> automatic_media(const VolumeGrids& volume, const VolumeSurve
   Medium medium{.properties = {.albedo = gray(0.96f), .anisotropy = 0.3f},
                 .is_free = true,
                 .fire = automatic_fire(volume, survey)};
-  choose_density_look(medium, survey, transfer);
+  if (volume.labels) {
+    medium.labels = volume.labels;
+    medium.is_fog = false;
+  } else {
+    choose_density_look(medium, volume, survey, transfer);
+  }
+  if (!volume.has_first_look) medium.scan = volume.scan;
+  medium.tint.is_picture = volume.is_scan && volume.color.size() == 3 &&
+                           volume.roles.densities == std::vector{volume.roles.color.value_or(0)};
   for (const MeasuredGrid& channel : volume.color) medium.tint.channels.push_back(channel.grid);
   medium.tint.range = survey.color.range;
   std::vector<Medium> media;

@@ -10,7 +10,7 @@ namespace sundog {
 struct VolumeSurvey {
   GridStatistics density, temperature, flame, color;
   float ambient_temperature = 0;
-  bool is_scan = false, is_level_set = false, is_soot = false;
+  bool is_scan = false, is_level_set = false, is_soot = false, is_labels = false;
 
   explicit VolumeSurvey(const VolumeGrids& volume);
   void merge(const VolumeSurvey& other);

@@ -8,7 +8,10 @@
 namespace sundog {
 
 /// Throws for a .gz file, for a reader whose library opens the file itself.
-void require_unpacked(const Path& path);
+inline void require_unpacked(const Path& path) {
+  if (is_gzip_name(path))
+    fail("{}: this format cannot be read from inside a .gz file; unpack it with gunzip", path.string());
+}
 
 /// Calls `choose`, and throws if it names a grid that cannot be read.
 std::vector<size_t> checked_choice(const Path& path, const GridChoice& choose, const std::vector<GridInfo>& grids);

@@ -17,6 +17,20 @@ std::vector<size_t> grids_called(const std::vector<GridInfo>& grids, std::string
   return found;
 }
 
+/// As Blender's Mantaflow and Houdini call the surface of one.
+bool is_liquid(const GridInfo& grid) {
+  constexpr std::string_view names[] = {"phi", "surface", "liquid", "water", "fluid"};
+  return std::ranges::count(names, lowercase(grid.name)) > 0;
+}
+
+/// What a solver keeps beside its result.
+bool is_scaffolding(const GridInfo& grid) {
+  constexpr std::string_view parts[] = {"obs",    "colli",   "solid", "inflow", "outflow",
+                                        "phi_in", "phi_out", "flags", "guid",   "shadow"};
+  return std::ranges::any_of(
+      parts, [name = lowercase(grid.name)](std::string_view part) { return name.find(part) != name.npos; });
+}
+
 class RoleChooser {
  public:
   RoleChooser(const std::vector<GridInfo>& grids, const Path& path, Warnings& warnings)
@@ -27,6 +41,10 @@ class RoleChooser {
     RoleChoice roles{.temperature = named(wanted.temperature, "temperature"),
                      .flame = named(wanted.flame, "flame"),
                      .color = named(wanted.color, "colour")};
+    if (!grids_.empty() && grids_[0].scan && grids_[0].scan->is_channel) {  // whatever their names suggest
+      roles.densities = {density.value_or(0)};
+      return roles;
+    }
     taken_ = roles.all();
     const std::optional<size_t> temperature = usual({"temperature", "temp"}, &GridInfo::is_scalar);
     const std::optional<size_t> flame = usual({"flame", "flames", "fire", "heat"}, &GridInfo::is_scalar);
@@ -118,7 +136,11 @@ class RoleChooser {
   }
 
   size_t guess_density(const RoleChoice& roles) const {
-    std::optional<size_t> index = first([](const GridInfo& grid) { return grid.is_scalar && grid.active_voxels > 0; });
+    const auto is_filled = [](const GridInfo& grid) { return grid.is_scalar && grid.active_voxels > 0; };
+    std::optional<size_t> index = first([&](const GridInfo& grid) { return is_filled(grid) && is_liquid(grid); });
+    if (index) return *index;
+    if (!index) index = first([&](const GridInfo& grid) { return is_filled(grid) && !is_scaffolding(grid); });
+    if (!index) index = first(is_filled);
     if (!index) index = roles.color;
     if (!index) index = first([](const GridInfo& grid) { return grid.is_scalar; });
     if (!index) index = first(is_readable);

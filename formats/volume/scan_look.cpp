@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/volume_style.h"
+
 namespace sundog {
 namespace {
 
@@ -13,6 +15,13 @@ bool is_in_hounsfield_units(const ValueSample& all) {
   };
   return share(-infinity, -1150) < 0.002 && share(-1100, -850) > 0.03 && share(-200, 150) > 0.01 &&
          share(5000, infinity) < 0.01;
+}
+
+/// Hounsfield units plus about 1,000, as scanners store them.
+bool is_ct_above_air(const ValueSample& all) {
+  const auto share = [&](float low, float high) { return all.within(low, high).voxels() / max(all.voxels(), 1.0); };
+  return share(-1, 250) > 0.03 && share(850, 1200) > 0.05 && share(850, 1200) > 2 * share(400, 750) &&
+         share(850, 1200) > 2 * share(1300, 1650);
 }
 
 /// A mask or a label map.
@@ -54,7 +63,7 @@ ValueRange range_without_outliers(const GridStatistics& values) {
   return {low, bulk > 0 && high - low > 8 * bulk ? low + 2 * bulk : high};
 }
 
-ScanLook choose_scan_look(const GridStatistics& values) {
+ScanLook first_scan_look(const GridStatistics& values) {
   const auto [low, high] = values.range;
   if (low == high)
     return {values.range, {{{low, ivory_color, low == 0 ? 0 : 0.02f}}}, low == 0 ? 0 : low - std::abs(low) / 2};
@@ -65,6 +74,29 @@ ScanLook choose_scan_look(const GridStatistics& values) {
   if (-least > 0.2f * reach && std::abs(values.sample.quantile(0.5)) < 0.25f * reach)
     return {{-reach, reach}, preset_transfer(TransferPreset::Extremes), (high > -low ? 0.25f : -0.25f) * reach};
   return three_classes(values);
+}
+
+ScanLook choose_scan_look(const GridStatistics& values, const ScanFacts& facts) {
+  ScanLook look = first_scan_look(values);
+  const auto [low, high] = values.range;
+  const std::optional<std::string_view> preset = preset_name(look.transfer);
+  if (low == high || (preset == "extremes" && facts.modality != Modality::Ct)) return look;
+  const float threshold = values.sample.threshold(values.bright());
+  if (facts.is_channel)
+    return {{low, values.bright()},
+            {{{mix(low, threshold, 0.7f), gray(1), 0}, {max(values.bright(), threshold), gray(1), 0.5f}}},
+            threshold};
+  look.is_tissue = true;
+  if (facts.modality != Modality::Mri && (preset == "ct" || (facts.modality == Modality::Ct && low < -500)))
+    return {{-1000, min(high, 3000.0f)}, preset_transfer(TransferPreset::Ct), -300, true};
+  if (facts.modality == Modality::Ct || (facts.modality != Modality::Mri && is_ct_above_air(values.sample)) ||
+      has_few_whole_values(values.sample))
+    return look;
+  // An MRI's brightest tissue is no bone, and its values have no scale. It is shown whole, in neutral colours.
+  look.transfer = {{{mix(low, threshold, 0.6f), slate_color, 0},
+                    {threshold, slate_color, 1},
+                    {max(values.bright(), threshold), pearl_color, 1}}};
+  return look;
 }
 
 }  // namespace sundog

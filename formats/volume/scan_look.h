@@ -10,9 +10,12 @@ struct ScanLook {
   ValueRange range;
   TransferFunction transfer;
   float isovalue = 0;
+  bool is_tissue = false;
 };
 
-ScanLook choose_scan_look(const GridStatistics& values);
+ScanLook choose_scan_look(const GridStatistics& values, const ScanFacts& facts);
+/// Under version 1 of the scene file.
+ScanLook first_scan_look(const GridStatistics& values);
 
 /// All values, unless a few lie so far above the rest that nothing else would show.
 ValueRange range_without_outliers(const GridStatistics& values);

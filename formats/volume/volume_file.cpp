@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/read_log.h"
 #include "core/text.h"
 #include "formats/registry.h"
 #include "formats/volume/readers.h"
@@ -34,19 +35,17 @@ std::vector<size_t> checked_choice(const Path& path, const GridChoice& choose, c
   return choice;
 }
 
-void require_unpacked(const Path& path) {
-  if (is_gzip_name(path))
-    fail("{}: this format cannot be read from inside a .gz file; unpack it with gunzip", path.string());
-}
-
-VolumeContents read_volume(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings) {
-  const Format* const format = match_extension(path).format;
+VolumeContents read_volume(const Path& path, const GridChoice& choose, const ScanOptions& options, Warnings& warnings) {
+  const Format* format = find_format(path);
+  if (format == nullptr) format = match_extension(path).format;  // its reader says why it fails the probe
   if (format == nullptr || format->read_volume == nullptr)
     fail("{}: not a volume file: expected {}", path.string(), list_extensions(volume_extensions()));
-  require_readable(path);
+  std::error_code ignored;
+  is_directory(path, ignored) && format->recognises != nullptr ? ReadLog::require_allowed(path)
+                                                               : require_readable(path);
   VolumeContents contents;
   try {
-    contents = format->read_volume(path, choose, raw, warnings);
+    contents = format->read_volume(path, choose, options, warnings);
   } catch (const std::bad_alloc&) {
     fail("{}: the volume is too large for this machine's memory", path.string());
   }
@@ -60,7 +59,7 @@ VolumeContents read_volume(const Path& path, const GridChoice& choose, const Raw
 
 bool has_volume_writer(const Path& path) {
   const Format* const format = match_extension(path).format;
-  return format != nullptr && format->write_volume != nullptr;
+  return format != nullptr && format->write_volume != nullptr && format->extensions[0].name == file_extension(path);
 }
 
 void require_writable_volume(const Path& path) {

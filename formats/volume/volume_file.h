@@ -28,6 +28,13 @@ struct RawLayout {
 /// For RawLayout::is_big_endian.
 constexpr Named<bool> byte_orders[] = {{"little", false}, {"big", true}};
 
+/// What only some formats have a use for.
+struct ScanOptions {
+  RawLayout raw;
+  std::string series;  ///< Of several in a folder or a file: a name, or a number from 0.
+  int64_t frame = 0;   ///< A file with a single one ignores it.
+};
+
 struct VolumeContents {
   std::vector<GridInfo> grids;             ///< All that the file holds.
   std::vector<VoxelGrid> chosen;           ///< In the order of the choice.
@@ -38,15 +45,14 @@ struct VolumeContents {
 using GridChoice = std::function<std::vector<size_t>(const std::vector<GridInfo>&)>;
 
 /// Safe to call while other threads render.
-VolumeContents read_volume(const Path& path, const GridChoice& choose, const RawLayout& raw, Warnings& warnings);
+VolumeContents read_volume(const Path& path, const GridChoice& choose, const ScanOptions& options, Warnings& warnings);
 
 /// Whether the format that the name stands for can be written.
 bool has_volume_writer(const Path& path);
 /// Throws unless write_volume() may be expected to succeed.
 void require_writable_volume(const Path& path);
 
-/// Stores the grids as floats, all or nothing, as write_file() does. Only .vdb can record an orientation, or that a
-/// grid is a scan; what is lost is a warning.
+/// Stores the grids as floats, all or nothing, as write_file() does. What the format cannot record is a warning.
 void write_volume(const Path& path, std::span<const VoxelGrid> grids, const std::optional<Orientation>& orientation,
                   Warnings& warnings);
 

@@ -4,6 +4,7 @@
 
 #include "core/color.h"
 #include "core/text.h"
+#include "formats/volume/label_map.h"
 
 namespace sundog {
 namespace {
@@ -93,11 +94,14 @@ class GridLoader {
       if (request.like != nullptr) check_frame(grids, path);
       return roles_.all();
     };
-    contents_ = read_volume(path, choose, request.raw, warnings);
+    contents_ = read_volume(path, choose, request.scan, warnings);
   }
 
   VolumeGrids load() {
-    VolumeGrids volume{.infos = contents_.grids, .roles = roles_, .orientation = contents_.orientation};
+    VolumeGrids volume{.infos = contents_.grids,
+                       .roles = roles_,
+                       .orientation = contents_.orientation,
+                       .has_first_look = request_.has_first_look};
     if (roles_.color) normalize_color(source(*roles_.color));
     if (roles_.temperature) volume.temperature = scalar(*roles_.temperature);
     if (roles_.flame) volume.flame = scalar(*roles_.flame);
@@ -108,6 +112,8 @@ class GridLoader {
     for (const size_t index : roles_.densities) {
       volume.is_scan = source(index).dense_size.x > 0;
       volume.is_level_set = source(index).info.is_level_set;
+      volume.scan = source(index).info.scan;
+      if (volume.is_scan && roles_.all().size() == 1 && !roles_.is_soot) volume.labels = as_labels(source(index));
       const MeasuredGrid& fire = roles_.temperature ? volume.temperature : volume.flame;
       volume.densities.push_back(roles_.is_soot && fire.grid && fire.grid->range().low >= 0 ? fire : density(index));
     }
@@ -131,6 +137,25 @@ class GridLoader {
     const RoleChoice own = choose_roles(grids, {}, path, ignored), &sequence = request_.like->roles;
     if ((own.flame || own.temperature) && !sequence.flame && !sequence.temperature && request_.roles == GridRoles{})
       warnings_.add(place_, "left out the fire, which the frames that set the sequence's look do not have");
+  }
+
+  /// Null if it is none.
+  std::shared_ptr<const std::vector<Caption>> as_labels(VoxelGrid& scan) const {
+    const ScanFacts facts = scan.info.scan.value_or(ScanFacts{});
+    const bool is_stated = request_.is_labels.value_or(facts.modality == Modality::Labels);
+    const bool may_guess = !request_.is_labels && facts.modality == Modality::Unstated && !facts.is_channel;
+    if (!scan.info.is_scalar || !(is_stated || (may_guess && looks_like_labels(scan)))) return nullptr;
+    std::optional<std::vector<Caption>> labels = number_labels(scan);
+    if (!labels && is_stated)
+      warnings_.add(place_,
+                    "it is shown as a scan, since a label map has at most {} values, all whole and none negative",
+                    max_labels);
+    if (!labels) return nullptr;
+    if (!is_stated)
+      warnings_.add(place_, "its values are taken to be labels; --as labels says so, and --as fog shows it as a scan");
+    if (!labels->empty() && labels->back().value > 0x1p24f)
+      warnings_.add(place_, "labels above 16,777,216 are rounded, and may be joined");
+    return std::make_shared<std::vector<Caption>>(std::move(*labels));
   }
 
   VoxelGrid& source(size_t index) {

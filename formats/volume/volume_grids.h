@@ -20,16 +20,25 @@ struct VolumeGrids {
   std::vector<MeasuredGrid> color;  ///< Three channels, one, or none.
   bool is_scan = false, is_level_set = false;
   std::optional<Orientation> orientation;
+  std::optional<ScanFacts> scan;
+  std::shared_ptr<const std::vector<Caption>> labels;  ///< As in Medium.
+  bool has_first_look = false;
 };
 
 struct GridRequest {
   GridRoles roles;
-  RawLayout raw;
+  ScanOptions scan;
   /// Whether negative values in fog mean something. If not they become 0, with a warning. Scans always keep theirs.
   bool keeps_signs = false;
   /// Another frame of the same sequence, whose roles to follow. A grid that this frame lacks is then empty.
   const VolumeGrids* like = nullptr;
   bool lays_scans_flat = true;
+  std::optional<bool> is_labels;  ///< Without it, a scan's header and values decide.
+  bool has_first_look = false;    ///< That of version 1 of the scene file.
+
+  /// What makes the same file give other grids.
+  using Identity = std::tuple<GridRoles, bool, std::string, std::optional<bool>, bool>;
+  Identity identity() const { return {roles, keeps_signs, scan.series, is_labels, has_first_look}; }
 };
 
 /// A vector grid in any role but colour gives its length.

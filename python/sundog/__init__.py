@@ -10,14 +10,14 @@ from ._arrays import Array
 from ._calls import RenderWarning
 from ._cameras import Cameras
 from ._core import Error
-from ._denoiser import offer_denoiser
+from ._extras import offer_extras
 from ._frames import Frame, Frames, ObjectInfo
 from ._objects import Mesh, Object, Volume
 from ._parts import AreaLight, DistantLight, Environment, Light, Material, PointLight, SpotLight
 from ._scene import Scene, render
 from ._viewer import Viewer
 
-offer_denoiser()
+offer_extras()
 
 __version__: str = _core.version()
 __all__ = [

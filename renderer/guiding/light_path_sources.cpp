@@ -62,8 +62,10 @@ LightPathView make_light_path_view(const FlatScene& scene, const RenderView& vie
                                    std::span<const VertexRecord> records, Memory& memory) {
   const FlatLights& lights = scene.lights();
   const auto is_fire = [](const Light& light) { return light.kind == Light::Kind::Fire; };
+  const auto is_glossy = [](const Medium& medium) { return medium.gloss > 0; };  // which is not reciprocal
   if (!can_project(view.camera) || view.scene.has_shadowless || lights.sources.has_invisible_emitter ||
-      std::ranges::any_of(lights.lights, is_fire) || !knows_media(scene, view))
+      std::ranges::any_of(lights.lights, is_fire) || std::ranges::any_of(scene.media(), is_glossy) ||
+      !knows_media(scene, view))
     return {};
   if (!may_focus_light(scene) && !view.scene.has_media()) return {};  // shadow rays will do
   LightPathView paths;

@@ -7,6 +7,7 @@ namespace {
 
 /// A transfer function's extinction is capped at this optical depth a voxel, which bounds the work of tracking it.
 constexpr double max_voxel_depth = 64;
+constexpr float wet_roughness = 0.09f;
 
 bool has_fire(const Medium& medium) { return medium.grid && medium.is_free && medium.fire.burns(); }
 
@@ -58,10 +59,18 @@ FlatMedia::FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& f
     derive(medium, derived_[index], earlier);
     if (!medium.surface.appearance && clay == no_index) clay = append(materials, clay_material());
     derived_[index].shape = append(shapes, {medium.surface.appearance.value_or(Appearance{.material = clay})});
+    if (medium.labels) labels_[medium.grid.get()].resize(medium.labels->size() + 1);
     items.push_back({transformed(medium.grid_bounds(), translation(-origin)), index});
   }
+  if (std::ranges::any_of(media_, [](const Medium& medium) { return medium.gloss > 0; }))
+    gloss_shape_ =
+        append(shapes, {{.material = append(materials, coated_material(constant(gray(1)), ggx_alpha(wet_roughness)))}});
   for (uint32_t index = 0; index < fills.size(); ++index) items.push_back({fills[index], fill_item | index});
   tree_ = build_volume_tree(std::move(items));
+}
+
+void FlatMedia::show_label(const Segment& segment, Rgba look) {
+  if (const auto found = labels_.find(segment.map); found != labels_.end()) found->second.at(segment.number) = look;
 }
 
 uint32_t FlatMedia::table(const TransferFunction& function, const FlatMedia* earlier) {
@@ -76,15 +85,17 @@ uint32_t FlatMedia::table(const TransferFunction& function, const FlatMedia* ear
 
 void FlatMedia::derive(const Medium& medium, Derived& derived, const FlatMedia* earlier) {
   const auto table = [&](const TransferFunction& function) { return this->table(function, earlier); };
-  derived.transfer = table(medium.density_transfer());
+  derived.transfer = table(medium.solid_transfer());
+  derived.x_ray = table(medium.density_transfer());
   derived.palette = table(medium.palette());
+  derived.window = table(medium.palette(true));
   if (medium.tint.channels.size() == 1) {
     const TransferFunction white{{{medium.tint.range.low}}};
     derived.tint = table(recolored(white, medium.colormap.value_or(Colormap::Viridis), medium.tint.range));
     if (medium.transfer.empty() && medium.colormap) {  // the map belongs to the tint alone
       Medium uncolored = medium;
       uncolored.colormap.reset();
-      derived.transfer = table(uncolored.density_transfer());
+      derived.transfer = derived.x_ray = table(uncolored.density_transfer());
     }
   }
   if (medium.surface.is_tricubic) {
@@ -140,7 +151,13 @@ MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
       .is_surface = medium.is_surface,
       .palette = uploader.table(derived.palette),
       .surface = {.level = medium.surface_level(), .sign = medium.is_level_set ? -1.0f : 1.0f, .shape = derived.shape},
-      .x_ray_share = medium.x_ray_share};
+      .x_ray_share = medium.x_ray_share,
+      .x_ray_transfer = uploader.table(derived.x_ray),
+      .gloss = derived.transfer == no_index ? 0 : medium.gloss,
+      .gloss_shape = gloss_shape_,
+      .window = uploader.table(derived.window),
+      .is_channel = medium.hue.has_value()};
+  if (medium.labels) view.labels = uploader.memory.copy(labels_.at(medium.grid.get()));
   const double voxel_size = std::cbrt(std::abs(medium.grid_to_world().determinant()));
   view.max_density =
       static_cast<float>(min(max_voxel_depth / (voxel_size * max_component(medium.properties.extinction)), 1e30));
@@ -152,7 +169,7 @@ MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
   std::vector<Field> channels;
   channels.reserve(medium.tint.channels.size());
   for (const auto& channel : medium.tint.channels) channels.push_back(field(*channel));
-  view.tint = {uploader.memory.copy(channels), uploader.table(derived.tint)};
+  view.tint = {uploader.memory.copy(channels), uploader.table(derived.tint), medium.tint.is_picture};
   if (!derived.fire) return view;
 
   const SparseGrid& glow = *medium.fire.glow().grid;
@@ -166,12 +183,17 @@ MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
   return view;
 }
 
-void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span<const float> light_cdf,
-                       Memory& memory) const {
+std::vector<MediumView> FlatMedia::views(Memory& memory) const {
   Uploader uploader(*this, memory);
   std::vector<MediumView> views;
   views.reserve(media_.size());
   for (size_t index = 0; index < media_.size(); ++index) views.push_back(medium_view(index, uploader));
+  return views;
+}
+
+void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span<const float> light_cdf,
+                       Memory& memory) const {
+  std::vector<MediumView> views = this->views(memory);
   for (size_t index = 0; index + 1 < light_cdf.size(); ++index) {
     if (lights[index].kind != Light::Kind::Fire) continue;
     FireView& fire = views[lights[index].medium].fire;
@@ -184,7 +206,8 @@ void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span
   view.volumes = memory.share(tree_);
   view.has_rich_media = !std::ranges::all_of(views, is_plain);
   view.has_isosurfaces = std::ranges::any_of(views, &MediumView::is_surface);
-  view.has_lone_medium = views.size() == 1 && views[0].is_free && view.boundaries.leaves.empty();
+  view.has_lone_medium =
+      views.size() == 1 && views[0].is_free && views[0].labels.empty() && view.boundaries.leaves.empty();
   const auto is_like_first = [&](const MediumView& own) {
     return own.is_free && own.is_fog && is_gray(own.properties.extinction) && !own.fire.burns() &&
            own.transfer.empty() == views[0].transfer.empty();

@@ -25,10 +25,14 @@ class FlatMedia {
   FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
             std::vector<ShapeRecord>& shapes, const FlatMedia* earlier = nullptr);
 
+  /// Gives a label its look in slices, where it is hidden otherwise.
+  void show_label(const Segment& segment, Rgba look);
+
   const std::vector<Medium>& media() const { return media_; }
   /// What each medium's fire gives off in all, as a luminance times an area; 0 without one.
   std::vector<double> fire_powers() const;
 
+  std::vector<MediumView> views(Memory& memory) const;
   /// Fills in the media's part of `view`, whose lights are those of `lights`; each fire has its own bin in `light_cdf`.
   /// Grids and tables that several media have in common are stored once.
   void add_to(SceneView& view, std::span<const Light> lights, std::span<const float> light_cdf, Memory& memory) const;
@@ -37,7 +41,7 @@ class FlatMedia {
   /// What was derived from a medium. Tables are indices into `tables_`.
   struct Derived {
     uint32_t transfer = no_index, palette = no_index, tint = no_index, brightness = no_index, fire_colors = no_index;
-    uint32_t shape = 0;
+    uint32_t x_ray = no_index, window = no_index, shape = 0;
     std::shared_ptr<const FireCells> fire;
     std::shared_ptr<const SparseGrid> near_surface;
   };
@@ -53,6 +57,8 @@ class FlatMedia {
   std::vector<Derived> derived_;
   std::vector<std::shared_ptr<const TransferTable>> tables_;
   std::vector<VolumeNode> tree_;
+  uint32_t gloss_shape_ = 0;
+  std::map<const SparseGrid*, std::vector<Rgba>> labels_;
 
   // So that instances of one volume are derived once.
   std::map<std::string, uint32_t> table_by_points_;

@@ -42,6 +42,13 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
     }
   }
   for (const ShapeOrigin& origin : geometry_.shape_origins) shape_instances_.push_back(origin.instance);
+  for (size_t i = 0; i < geometry_.shape_origins.size(); ++i) {
+    const Shape& shape = geometry_.shape_origins[i].in(scene);
+    shapes_[i].is_label = shape.segment.map != nullptr;
+    if (shapes_[i].is_label && shape.visibility.is_seen)
+      media_.show_label(shape.segment, {linear_to_srgb(saturate(materials_[shape.appearance.material].color.value)),
+                                        shape.appearance.alpha.value});
+  }
   has_shadowless_ = std::ranges::any_of(
       geometry_.shape_origins, [&](const ShapeOrigin& origin) { return !origin.in(scene).visibility.casts_shadow; });
   medium_labels_ = label_media(media(), geometry_.instance_count);

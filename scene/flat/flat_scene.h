@@ -26,6 +26,7 @@ class FlatScene {
 
   const FlatGeometry& geometry() const { return geometry_; }
   const std::vector<Medium>& media() const { return media_.media(); }
+  std::vector<MediumView> medium_views(Memory& memory) const { return media_.views(memory); }
   /// Around all surfaces and grids, before recentring.
   const Boxd& bounds() const { return bounds_; }
   /// What a camera or a path in that medium carries: none, if it has become a free volume.

@@ -21,6 +21,7 @@ struct ShapeRecord {
   bool has_normals = false, has_uvs = false, has_colors = false;
   Frame sphere_axes{};  ///< Orient a sphere's texture; z is the pole.
   bool has_extras = false, has_second_uvs = false;
+  bool is_label = false;      ///< A slice shows the label map's voxels in its place.
   uint32_t extra_offset = 0;  ///< Vertex n's extra is n + extra_offset, modulo 2^32.
 };
 

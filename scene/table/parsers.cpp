@@ -27,6 +27,13 @@ std::vector<double> split_numbers(const std::string& text) {
   return values;
 }
 
+std::optional<Vec3> parse_hex_color(const std::string& text) {
+  uint32_t code = 0;
+  if (text.size() != 7 || text[0] != '#' || std::from_chars(&text[1], &text[7], code, 16).ptr != &text[7])
+    return std::nullopt;
+  return Vector3<uint32_t>{code >> 16, code >> 8 & 255, code & 255}.as<float>() / 255;
+}
+
 Parser<bool> on_or_off() {
   return {{Syntax::Form::Switch},
           [](const std::string& text) { return find_choice({"false", "true"}, text) == 1; },

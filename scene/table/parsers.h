@@ -54,6 +54,9 @@ std::vector<std::string> split_list(std::string_view text, char separator = ',')
 /// The numbers between commas, or none if any part is something else.
 std::vector<double> split_numbers(const std::string& text);
 
+/// The code values of #RRGGBB.
+std::optional<Vec3> parse_hex_color(const std::string& text);
+
 template <class T>
 std::string print_triple(const Vector3<T>& v) {
   return fmt::format("{},{},{}", v.x, v.y, v.z);

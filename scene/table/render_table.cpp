@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "core/image.h"
 #include "volume/raymarch.h"
 
@@ -38,10 +36,17 @@ Parser<PixelFilter> any_filter() {
   return parser;
 }
 
-/// x, y or z, perhaps with =COORDINATE; or a normal.
+/// x, y or z, perhaps with =COORDINATE; a plane of the patient; or a normal.
 Binding slice_plane(SlicePlane& plane) {
   Binding binding = bound(plane.normal, any_direction());
   binding.set = [&plane](const std::string& text) {
+    if (const std::optional<AnatomicalPlane> anatomy = find_named(anatomical_planes, text)) {
+      plane.anatomy = anatomy;
+      plane.normal.reset();
+      return;
+    }
+    if (text.find_first_of("acs") == 0)
+      fail("expected {}, an axis such as z or z=12.5, or a normal X,Y,Z", list_names(anatomical_planes));
     const size_t axis = std::string_view("xyz").find(text.empty() ? ' ' : text[0]);
     const Vec3d normal =
         axis == std::string::npos ? any_direction()(text) : unit_vector(static_cast<int>(axis)).as<double>();
@@ -61,10 +66,7 @@ Background to_background(const std::string& text) {
   if (text == "blur") return {Blurred};
   if (text.starts_with("blur:")) return {Blurred, real_in(2, 90)(text.substr(5))};
   if (text == "white" || text == "black") return {.kind = Color, .color = gray(text == "white" ? 1 : 0)};
-  if (uint32_t code = 0;
-      text.size() == 7 && text[0] == '#' && std::from_chars(&text[1], &text[7], code, 16).ptr == &text[7])
-    return {.kind = Color,
-            .color = srgb_to_linear(Vector3<uint32_t>{code >> 16, code >> 8 & 255, code & 255}.as<float>() / 255)};
+  if (const std::optional<Rgb> code = parse_hex_color(text)) return {.kind = Color, .color = srgb_to_linear(*code)};
   if (split_numbers(text).empty()) return {.kind = File, .file = text};
   return {.kind = Color, .color = triple_in(0, 1)(text).as<float>()};
 }
@@ -206,12 +208,18 @@ SettingTable settings_of(RenderSettings& settings) {
        {.when = s.mode == RenderMode::Bricks, .as_typed = true}},
       {"slice", "AXIS[=AT]|X,Y,Z", slice_plane(s.slice), "slice.normal", Samples,
        heading::modes,
-       {"Sets the plane of the slice mode by an axis or a normal, such as z, z=12.5 or 1,1,0.",
+       {"Sets the plane of the slice mode by an axis or a normal, such as z, z=12.5 or 1,1,0, or as axial, coronal or sagittal.",
         "the axis nearest to the view"}, {.as = "slice-normal", .as_typed = true}},
       {"slice-point", "X,Y,Z", bound(s.slice.point, any_vector()), "slice.point", Samples,
        heading::modes, {"Makes the slice pass through this point.", "the centre of the volumes"}},
       {"flat", "", bound(s.slice.is_flat, on_or_off()), "slice.flat", Scene,
        heading::modes, {"Shows the slice face on, with an orthographic camera."}, {.when = false, .as_typed = true}},
+      {"slice-anatomy", "NAME", bound(s.slice.anatomy, one_of(anatomical_planes)), "slice.anatomy", Samples,
+       heading::none, {"Chooses a plane of the patient, if the slice has no normal."}},
+      {"convention", "NAME", bound(s.slice.convention, one_of(conventions)), "slice.convention", Scene,
+       heading::modes, {"Shows the patient's left at the right of a flat slice, or at its left."}},
+      {"no-marks", "", bound(s.slice.is_bare, on_or_off()), "slice.no_marks", Display,
+       heading::modes, {"Leaves the letters and the scale bar out of a scan's flat slice."}, never},
       {"color-bar", "", bound(s.has_color_bar, on_or_off()), "color_bar", Display,
        heading::output, {"Draws a legend of the colour map into .png and .jpg images."}, never},
       {"aov", "NAME,...", bound(s.passes, some_of(pass_names)), "aov", Display,
@@ -264,6 +272,8 @@ SettingTable settings_of(Camera& camera) {
       {"left-handed", "", bound(c.is_left_handed, on_or_off()), "left_handed", Samples,
        heading::none, {"Mirrors the image, as pbrt's cameras do."}},
       recorded_fact("window", w ? fmt::format("{},{},{},{}", w->left, w->right, w->bottom, w->top) : ""),
+      {"spare-width", "SHARE", bound(c.spare_width, real_in(0, 0.5)), "spare_width", Samples,
+       heading::none, {"Fits the view into the image less this share of its width, at the right."}},
       {"azimuth", "DEG", bound(c.azimuth_degrees, real_in(-360, 360)), "azimuth", Samples,
        heading::camera, {"Views the scene from this angle about the up axis, from +z towards +x.", "automatic"}},
       {"elevation", "DEG", bound(c.elevation_degrees, real_in(-90, 90)), "elevation", Samples,

@@ -22,12 +22,12 @@ enum class Invalidates : uint8_t {
 
 /// Where `--help` lists a flag. A command takes the flags of a heading together.
 namespace heading {
-constexpr std::string_view none, general = "Options", output = "Output", passes = "Passes", modes = "Modes",
-                                 models = "Models (info lists the names and numbers in a glTF file)",
-                                 objects = "Objects", volume_files = "Volume files",
-                                 volumes = "Volumes (each replaces an automatic value, which info prints)",
-                                 fire = "Fire", camera = "Camera (without one, the scene is framed)",
-                                 rendering = "Rendering (each overrides the scene's own value)";
+constexpr std::string_view none,
+    general = "Options", output = "Output", passes = "Passes", modes = "Modes",
+    models = "Models (info lists the names and numbers in a model)", objects = "Objects", volume_files = "Volume files",
+    volumes = "Volumes (each replaces an automatic value, which info prints)", fire = "Fire",
+    camera = "Camera (without one, the scene is framed)",
+    rendering = "Rendering (each overrides the scene's own value)";
 }  // namespace heading
 
 /// A member, as text.

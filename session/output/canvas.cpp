@@ -2,6 +2,8 @@
 
 #include <stb_easy_font.h>
 
+#include <utility>
+
 #include "shaders/tone_map.h"
 
 namespace sundog {
@@ -10,8 +12,10 @@ int text_width(std::string text) { return stb_easy_font_width(text.data()); }
 
 void Canvas::fill(int left, int top, int right, int bottom, Rgb code, float coverage) {
   for (int y = max(top, 0); y < min(bottom, image_.height); ++y) {
-    for (int x = max(left, 0); x < min(right, image_.width); ++x)
-      image_.at(x, y) = to_bytes(mix(image_.at(x, y).as<float>() / 255, saturate(code), coverage));
+    for (int x = max(left, 0); x < min(right, image_.width); ++x) {
+      const float opacity = alpha_.empty() ? 1 : std::exchange(alpha_[image_.index(x, y)], 255) / 255.0f;
+      image_.at(x, y) = to_bytes(mix(image_.at(x, y).as<float>() / 255 * opacity, saturate(code), coverage));
+    }
   }
 }
 

@@ -1,6 +1,8 @@
 // Draws boxes and small white text into a picture.
 #pragma once
 
+#include <span>
+
 #include "core/image.h"
 
 namespace sundog {
@@ -8,10 +10,16 @@ namespace sundog {
 /// Of the font, in its own pixels.
 constexpr int text_height = 8;
 int text_width(std::string text);
+/// What suits an image of that size.
+inline int text_scale(int width, int height) { return max(min(width, height) / 340, 1); }
 
 class Canvas {
  public:
-  explicit Canvas(DisplayImage& image) : image_(image) {}
+  /// `alpha` is straight, or empty. What is drawn on becomes opaque.
+  explicit Canvas(DisplayImage& image, std::span<uint8_t> alpha = {}) : image_(image), alpha_(alpha) {}
+
+  int width() const { return image_.width; }
+  int height() const { return image_.height; }
 
   void fill(int left, int top, int right, int bottom, Rgb code, float coverage = 1);
   /// The text is printable ASCII.
@@ -19,6 +27,7 @@ class Canvas {
 
  private:
   DisplayImage& image_;
+  std::span<uint8_t> alpha_;
 };
 
 }  // namespace sundog

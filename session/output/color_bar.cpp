@@ -2,7 +2,6 @@
 
 #include "core/spectral_curve.h"
 #include "formats/image/image_file.h"
-#include "session/output/canvas.h"
 #include "shaders/inspect.h"
 #include "shaders/tone_map.h"
 
@@ -27,14 +26,10 @@ ColorBar bar_of(std::string title, const TransferFunction& function, bool is_lin
           }};
 }
 
-void put_over_black(DisplayImage& image, std::span<uint8_t> alpha, int left, int top, int right, int bottom) {
-  for (int y = max(top, 0); y < min(bottom, image.height); ++y) {
-    for (int x = max(left, 0); x < min(right, image.width); ++x) {
-      const float coverage = std::exchange(alpha[image.index(x, y)], 255) / 255.0f;
-      image.at(x, y) = to_bytes(image.at(x, y).as<float>() * (coverage / 255));
-    }
-  }
-}
+std::string tick_label(double value) { return fmt::format("{:.6g}", value); }
+
+// In the font's pixels.
+constexpr int legend_margin = 6, legend_bar_width = 10;
 
 }  // namespace
 
@@ -45,8 +40,8 @@ std::optional<ColorBar> color_bar_for(std::span<const Medium> media, const Rende
     return ColorBar{"steps", {0, max_shown_steps}, [](float steps) { return heat_color(steps / max_shown_steps); }};
   }
   for (const Medium& medium : media) {
-    if (!medium.grid) continue;
-    if (is_flat(settings.mode)) return bar_of("value", medium.palette(), false);
+    if (!medium.grid || medium.labels) continue;
+    if (is_flat(settings.mode)) return bar_of("value", medium.palette(settings.mode == RenderMode::Slice), false);
     if (medium.tint.channels.size() == 1)
       return bar_of("value", colormap_palette(medium.colormap.value_or(Colormap::Viridis), medium.tint.range), false);
     if (medium.colormap) return bar_of("value", medium.palette(), false);
@@ -60,36 +55,36 @@ std::optional<ColorBar> color_bar_for(std::span<const Medium> media, const Rende
   return std::nullopt;
 }
 
-void draw_color_bar(const ColorBar& bar, DisplayImage& image) { draw_color_bar(bar, image, {}); }
+int color_bar_width(const ColorBar& bar, int width, int height) {
+  int widest = text_width(bar.title);
+  for (const double value : tick_values(bar.range))
+    widest = max(widest, legend_bar_width + legend_margin + text_width(tick_label(value)));
+  return (widest + 3 * legend_margin) * text_scale(width, height);
+}
 
-void draw_color_bar(const ColorBar& bar, DisplayImage& image, std::span<uint8_t> alpha) {
-  const int scale = max(min(image.width, image.height) / 340, 1), margin = 6 * scale, bar_width = 10 * scale;
-  std::vector<std::pair<double, std::string>> ticks;
-  int label_width = 0;
-  for (const double value : tick_values(bar.range)) {
-    ticks.emplace_back(value, fmt::format("{:.6g}", value));
-    label_width = max(label_width, text_width(ticks.back().second) * scale);
-  }
-  const int width = max(bar_width + margin + label_width, text_width(bar.title) * scale);
-  const int left = image.width - width - 2 * margin, top = image.height / 5, bottom = max(image.height - top, top + 2);
-  const int title_top = top - 2 * text_height * scale;
-
-  if (!alpha.empty())
-    put_over_black(image, alpha, left - margin, title_top - margin, left + width + margin, bottom + 2 * margin);
-  Canvas canvas(image);
-  canvas.fill(left - margin, title_top - margin, left + width + margin, bottom + 2 * margin, gray(0.1f), 0.75f);
+void draw_color_bar(const ColorBar& bar, const RenderSettings& settings, Canvas canvas) {
+  const int scale = text_scale(canvas.width(), canvas.height()), margin = legend_margin * scale,
+            bar_width = legend_bar_width * scale;
+  const int left = canvas.width() - color_bar_width(bar, canvas.width(), canvas.height()) + margin,
+            top = canvas.height() / 5, bottom = max(canvas.height() - top, top + 2),
+            title_top = top - 2 * text_height * scale;
+  const auto shown = [&](float value) {
+    const Rgb code = bar.code_at(value);
+    return tone_map(is_flat(settings.mode) ? code : srgb_to_linear(code), settings.exposure, settings.display_curve());
+  };
+  canvas.fill(left - margin, title_top - margin, canvas.width() - margin, bottom + 2 * margin, gray(0.1f), 0.75f);
   canvas.write(left, title_top, scale, bar.title);
   canvas.fill(left - 1, top - 1, left + bar_width + 1, bottom + 1, gray(0.7f));
   const auto rows = static_cast<float>(bottom - 1 - top);
   for (int y = top; y < bottom; ++y)
-    canvas.fill(left, y, left + bar_width, y + 1, bar.code_at(bar.range.at(static_cast<float>(bottom - 1 - y) / rows)));
-  for (const auto& [value, label] : ticks) {
+    canvas.fill(left, y, left + bar_width, y + 1, shown(bar.range.at(static_cast<float>(bottom - 1 - y) / rows)));
+  for (const double value : tick_values(bar.range)) {
     const double share = bar.range.high == bar.range.low
                              ? 0.5
                              : (value - bar.range.low) / (static_cast<double>(bar.range.high) - bar.range.low);
     const int y = bottom - 1 - static_cast<int>(std::lround(share * rows));
     canvas.fill(left + bar_width, y, left + bar_width + margin / 2, y + 1, gray(1));
-    canvas.write(left + bar_width + margin, y - text_height * scale / 2, scale, label);
+    canvas.write(left + bar_width + margin, y - text_height * scale / 2, scale, tick_label(value));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "formats/image/plane_files.h"
 #include "session/output/display_image.h"
 #include "session/output/object_table.h"
+#include "session/output/slice_marks.h"
 
 namespace sundog {
 namespace {
@@ -86,7 +87,11 @@ void write_exr_layers(const Path& path, const Image& image, const Rendering& ren
 
 void write_display(const Path& path, const Rendering& rendering, const std::optional<ColorBar>& bar) {
   StraightImage shown = tone_map(rendering, output_format(path) == ImageFormat::Png);
-  if (bar) draw_color_bar(*bar, shown.colors, shown.alpha);
+  const Canvas canvas(shown.colors, shown.alpha);
+  if (bar) draw_color_bar(*bar, rendering.settings, canvas);
+  if (!rendering.settings.slice.is_bare)
+    draw_slice_marks(rendering.metadata,
+                     canvas.width() - (bar ? color_bar_width(*bar, canvas.width(), canvas.height()) : 0), canvas);
   write_image(path, shown.colors, shown.alpha, rendering.metadata);
 }
 

@@ -4,7 +4,9 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "formats/scans/signatures.h"
 #include "scene/table/render_table.h"
+#include "session/output/slice_marks.h"
 
 namespace sundog {
 
@@ -14,8 +16,12 @@ Metadata describe_render(const RenderSettings& settings, const Camera& camera, s
                          std::span<const Medium> media) {
   Metadata metadata{{"Software", software_name()}};
   std::string names;
-  for (const std::string& input : inputs)
-    names.append(names.empty() ? "" : " ").append(shell_word(Path(input).filename().string()));
+  for (const std::string& input : inputs) {
+    std::error_code ignored;
+    const bool may_name_patient = std::filesystem::is_directory(input, ignored) || looks_like_dicom(input);
+    names.append(names.empty() ? "" : " ")
+        .append(may_name_patient ? "scan" : shell_word(Path(input).filename().string()));
+  }
   if (!names.empty()) metadata.emplace_back("sundog:inputs", names);
   RenderSettings shown = settings;
   shown.background.file = Path(shown.background.file).filename();
@@ -23,6 +29,7 @@ Metadata describe_render(const RenderSettings& settings, const Camera& camera, s
     metadata.emplace_back(fmt::format("sundog:{}", name), text);
   if (settings.is_cut_out() && !is_flat(settings.mode) && any_glows(media))
     metadata.emplace_back("sundog:fire", "true");
+  describe_slice(settings, camera, media, metadata);
   return metadata;
 }
 

@@ -20,7 +20,11 @@ class Dlopen : public FileTest {
                                .vox_offset = 352,
                                .magic = "n+1"};
     const auto fixture = [](const std::string& name) { return read_file(SUNDOG_VOLUME_FIXTURES "/" + name + ".gz"); };
-    return {write("a.glb", read_file(SUNDOG_GLTF_FIXTURES "/meshopt.glb")),
+    const auto copy = [&](const std::string& name) { return write(name, read_file(SUNDOG_VOLUME_FIXTURES "/" + name)); };
+    return {copy("cube.dcm"), copy("cube.tif"), copy("cube.mrc"), copy("cube.npy"), copy("vtk_zlib.vti"), copy("triangle.3mf"),
+            write("a.mha", "NDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n" + voxels),
+            write("a.off", "OFF\n3 1 0\n" + corners + "3 0 1 2\n"),
+            write("a.glb", read_file(SUNDOG_GLTF_FIXTURES "/meshopt.glb")),
             write("a.pbrt", "WorldBegin\nShape \"sphere\"\n"),
             write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
             write("a.ply",
@@ -54,6 +58,7 @@ class Dlopen : public FileTest {
 TEST_F(Dlopen, LoadsEveryFormatWhileADamagedFileFailsAlone) {
   std::vector<std::string> files = write_samples();
   for (const Format& format : all_formats()) {
+    if (&format == find_format("a.usd")) continue;  // it is optional, and the Python tests load it through the library
     EXPECT_TRUE(std::ranges::any_of(files, [&](const std::string& file) { return find_format(file) == &format; }))
         << "there is no sample of " << format.extensions.front().name;
   }

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -52,3 +53,20 @@ def command():
         return done.stderr
 
     return run
+
+
+@pytest.fixture
+def run(program):
+    """The same, more quickly, and with its output too."""
+
+    def run(*words, status=0):
+        done = subprocess.run([program, *map(str, words)], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def info(run):
+    return lambda *words: json.loads(run("info", "--json", *words))

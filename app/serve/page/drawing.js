@@ -2,7 +2,7 @@
 /* exported Drawing */
 
 const VERTEX_BYTES = 20;
-const COMMAND_BYTES = 28;
+const COMMAND_BYTES = 32;
 
 const VERTEX_SHADER = `#version 300 es
 uniform vec2 size;
@@ -55,18 +55,20 @@ class Drawing {
     this.gl = gl;
     this.sizeUniform = gl.getUniformLocation(program, "size");
     // The exact picture arrives in strips, and is clear where the lossy one under it still has to show.
-    [this.atlas, this.lossy, this.exact] = [0, 1, 2].map(() => ({ texture: gl.createTexture(), isShown: false }));
+    for (const layer of ["atlas", "planes", "lossy", "exact"]) this[layer] = { texture: gl.createTexture() };
     this.lists = [];
   }
 
   // Decodes all that a packet holds at once, and returns the function that puts it in place.
-  async decode({ atlas, lists, picture, exact }, slice) {
+  async decode({ atlas, planes, lists, picture, exact }, slice) {
     const strips = (image) => Promise.all((image ? image.strips : []).map(
       async ([top, bytes]) => [top, await decodeImage(slice(bytes))]));
-    const [font, changes, lossyStrips, exactStrips] = await Promise.all(
-      [atlas && decodeImage(slice(atlas)), lists && inflate(slice(lists.changes)), strips(picture), strips(exact)]);
+    const [font, slices, changes, lossyStrips, exactStrips] = await Promise.all([
+      atlas && decodeImage(slice(atlas)), planes && decodeImage(slice(planes)), lists && inflate(slice(lists.changes)),
+      strips(picture), strips(exact)]);
     return () => {
       if (font) this.fill(this.atlas, font, true, [[0, font]]);
+      if (slices) this.fill(this.planes, slices, false, [[0, slices]]);
       if (lists) this.patchLists(lists.lengths, changes);
       if (picture) {
         this.fill(this.lossy, picture, false, lossyStrips);
@@ -115,7 +117,6 @@ class Drawing {
     gl.uniform2f(this.sizeUniform, width / density, height / density);
     gl.enable(gl.SCISSOR_TEST);
     gl.enableVertexAttribArray(1);
-    gl.bindTexture(gl.TEXTURE_2D, this.atlas.texture);
     for (const list of this.lists) this.drawList(list, height, density);
   }
 
@@ -144,8 +145,9 @@ class Drawing {
     for (let at = words.byteLength - commands * COMMAND_BYTES; at < words.byteLength; at += COMMAND_BYTES) {
       const clip = new Float32Array(words.buffer, at, 4);
       const [left, top, right, bottom] = clip.map((edge) => Math.round(edge * density));
-      const [firstVertex, firstIndex, count] = new Uint32Array(words.buffer, at + 16, 3);
+      const [firstVertex, firstIndex, count, isPlanes] = new Uint32Array(words.buffer, at + 16, 4);
       if (count === 0 || right <= left || bottom <= top) continue;
+      gl.bindTexture(gl.TEXTURE_2D, (isPlanes ? this.planes : this.atlas).texture);
       gl.scissor(left, height - bottom, right - left, bottom - top);
       gl.vertexAttribPointer(0, 4, gl.FLOAT, false, VERTEX_BYTES, firstVertex * VERTEX_BYTES);
       gl.vertexAttribPointer(1, 4, gl.UNSIGNED_BYTE, true, VERTEX_BYTES, firstVertex * VERTEX_BYTES + 16);

@@ -5,6 +5,7 @@
 #include "app/viewer/interface/widgets.h"
 #include "core/scratch_folder.h"
 #include "formats/registry.h"
+#include "formats/scans/signatures.h"
 
 namespace sundog {
 namespace {
@@ -76,12 +77,14 @@ void Commands::quit() {
 
 /// Textures and buffers may come along with a model, and are no inputs themselves.
 void Commands::drop(const std::vector<std::string>& files) {
-  const auto has_extension = [](const std::string& file, const std::vector<std::string>& known) {
-    return std::ranges::count(known, file_extension(file)) > 0;
-  };
+  // One slice stands for its series.
+  bool has_slice = false;
   dropped_ = files;
-  if (std::ranges::any_of(files, [&](const std::string& file) { return has_extension(file, input_extensions()); }))
-    std::erase_if(dropped_, [&](const std::string& file) { return !has_extension(file, input_extensions()); });
+  std::erase_if(dropped_, [&](const std::string& file) {
+    return looks_like_dicom(file) ? std::exchange(has_slice, true)
+                                  : std::ranges::count(input_extensions(), file_extension(file)) == 0;
+  });
+  if (dropped_.empty()) dropped_ = files;
   if (session_.scene() == nullptr) session_.open(std::exchange(dropped_, {}));
 }
 

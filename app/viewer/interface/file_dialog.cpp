@@ -5,6 +5,7 @@
 
 #include "app/viewer/interface/imgui_input.h"
 #include "app/viewer/interface/widgets.h"
+#include "formats/scans/signatures.h"
 
 namespace sundog {
 
@@ -23,7 +24,11 @@ void FileDialog::enter(const Path& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder_, error)) {
     const std::string name = entry.path().filename().string();
     const bool is_file = !entry.is_directory(error);
-    if (!name.starts_with('.') && (!is_file || std::ranges::count(request_.extensions, file_extension(name)) > 0))
+    const auto takes = [&](std::string_view extension) {
+      return std::ranges::count(request_.extensions, extension) > 0;
+    };
+    if (!name.starts_with('.') &&
+        (!is_file || takes(file_extension(name)) || (takes(".dcm") && looks_like_dicom(entry.path()))))
       entries_.emplace_back(is_file, name);
   }
   entries_.emplace_back(false, "..");

@@ -58,6 +58,7 @@ Menu Interface::view_menu() {
           switch_for("Floor grid", "Shift G", viewport_.shows_grid),
           switch_for("Axes", nullptr, viewport_.shows_axes),
           switch_for("Lamps", nullptr, viewport_.shows_lamps),
+          switch_for("A scan's planes", "P", planes.are_wanted),
           switch_for("Large transfer editor", "Shift T", transfer_.is_large),
           {"Search the scene", "Ctrl F", [this] { tree_.focus_search(); }},
           switch_for("Keys", "F1", shows_help_)};
@@ -250,6 +251,7 @@ void Interface::draw(const std::string& route) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   viewport_.corner = {};
   viewport_.size = screen;
+  const bool shows_planes = shows_panels_ && planes.are_wanted && ScanPlanes::suit(session_);
   if (shows_panels_) {
     const bool has_timeline = session_.scene() != nullptr && !session_.frames().empty();
     const float top = draw_menu_bar(), side = std::floor(min(ui::em(panel_ems), screen.x));
@@ -267,12 +269,24 @@ void Interface::draw(const std::string& route) {
       draw_large_transfer_editor(session_, *volume, transfer_);
       ImGui::End();
     }
+    if (shows_planes) {
+      const float plane = std::floor(min(viewport_.size.x, viewport_.size.y) / 3);
+      begin_fixed("planes", viewport_.corner, {plane, viewport_.size.y},
+                  ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+      ImGui::PushClipRect(viewport_.corner, {plane, top + viewport_.size.y}, false);
+      planes.draw(session_, plane);
+      ImGui::PopClipRect();
+      ImGui::End();
+      viewport_.corner.x += plane;
+      viewport_.size.x -= plane;
+    }
   }
   if (session_.scene() == nullptr) {
     draw_empty_view();
   } else if (min(viewport_.size.x, viewport_.size.y) > 0) {
     viewport_.follow_input(session_, shows_panels_);
     viewport_.draw_overlay(session_, shows_panels_);
+    if (shows_planes) planes.mark_point({session_.document.camera, viewport_.corner, viewport_.size});
   }
   if (shows_help_) draw_help();
   commands.draw_dialogs();

@@ -3,6 +3,7 @@
 
 #include "app/viewer/interface/commands.h"
 #include "app/viewer/interface/event_queue.h"
+#include "app/viewer/interface/scan_planes.h"
 #include "app/viewer/interface/scene_tree.h"
 #include "app/viewer/interface/viewport.h"
 
@@ -35,6 +36,7 @@ class Interface {
 
   EventQueue events;
   Theme theme;
+  ScanPlanes planes;
   Commands commands;
   FrameLog log;
 

@@ -3,6 +3,7 @@
 
 #include "app/viewer/interface/panels.h"
 #include "app/viewer/interface/widgets.h"
+#include "scene/patient_axes.h"
 #include "volume/raymarch.h"
 
 namespace sundog {
@@ -20,6 +21,7 @@ void draw_slice_controls(ViewerState& session) {
                                                   : axes[0],
                                    axes))
     slice.normal = *axis == 0 ? std::nullopt : std::optional(unit_vector(static_cast<int>(*axis) - 1).as<double>());
+  if (slice.normal) slice.anatomy.reset();
   if (ui::vector("Normal", normal, 2) && length(normal) > 0) slice.normal = normal;
   if (ui::vector("Through", point, session.scene()->size / 2)) slice.point = point;
 }
@@ -92,6 +94,7 @@ void draw_render_panel(ViewerState& session) {
     if (bool is_on = *flag; ui::checkbox(name, is_on)) session.switch_denoiser(*flag, is_on);
   }
   ImGui::EndDisabled();
+  if (patient_axes(session.scene()->scene.media)) ui::choose("Slices", settings.slice.convention, conventions);
   if (!session.scene()->scene.grids.empty()) ui::checkbox("Key in saved PNG", settings.has_color_bar);
 }
 

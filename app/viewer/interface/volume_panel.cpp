@@ -38,6 +38,7 @@ void draw_density(const Medium& medium, VolumeEdit& edit) {
   ui::edit(style.albedo, medium.properties.albedo, [](Rgb& albedo) { return ui::color("Albedo", albedo); });
   ui::edit(style.anisotropy, medium.properties.anisotropy,
            [](float& g) { return ui::slider("Anisotropy", g, -0.99, 0.99, "%+.2f"); });
+  ui::edit(style.gloss, medium.gloss, [](float& gloss) { return ui::slider("Gloss", gloss, 0, 1, "%.2f"); });
   ui::edit(style.is_surface, medium.is_surface, [](bool& is_on) { return ui::checkbox("As a surface", is_on); });
   ui::edit(style.isovalue, medium.surface_level(),
            [&](float& level) { return ui::number("Isovalue", level, std::abs(range.high - range.low) / 2); });
@@ -58,6 +59,9 @@ void draw_transfer_choices(const Medium& medium, VolumeStyle& style, int& select
     style.colormap = *chosen == 0 ? std::nullopt : std::optional(colormaps[*chosen - 1].value);
   ui::edit(style.range, range,
            [&](ValueRange& value) { return ui::range("Range", value, std::abs(range.high - range.low)); });
+  if (ValueRange window;
+      medium.scan && medium.grid->range().low < -500 && ui::choose("Window", "for CT", window, ct_windows))
+    style.range = window;
 }
 
 /// Without a function, the editor starts from the density as it is.
@@ -131,7 +135,9 @@ const Part* volume_in_hand(const ViewerState& session) {
   for (const uint32_t index : assembly.volumes) {
     const Part& part = assembly.parts[index];
     if (selected != nullptr && is_within(part.name, selected->name)) return &part;
-    if (first == nullptr && !is_removed(part, assembly.parts, session.document.edits)) first = &part;
+    const bool is_better =
+        first == nullptr || (assembly.scene.media[first->index].labels && !assembly.scene.media[part.index].labels);
+    if (is_better && !is_removed(part, assembly.parts, session.document.edits)) first = &part;
   }
   return first;
 }
@@ -156,6 +162,12 @@ void draw_volume_panel(ViewerState& session, TransferEditing& editing) {
   const Part* const volume = volume_in_hand(session);
   if (volume == nullptr) return ui::wrapped("The scene has no volume.", true);
   const Medium medium = session.edited_medium(*volume);
+  if (medium.labels) {
+    return ui::wrapped(
+        fmt::format("{} has {} labels. Each is a part of the tree, with a material of its own, and can be hidden.",
+                    volume->name, medium.labels->size()),
+        true);
+  }
   const auto section = [](const char* name, bool is_open) {
     return ImGui::CollapsingHeader(name, is_open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
   };

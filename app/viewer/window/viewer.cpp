@@ -14,6 +14,8 @@ Viewer::Viewer(const ViewOptions& options, ViewerState& session, Window& window,
       display_(options.window.allows_interop),
       interface_(session, options.window.shows_panels, glfwPostEmptyEvent) {
   connect_input(window.handle(), interface_);
+  glGenTextures(1, &planes_texture_);
+  interface_.planes.texture = std::bit_cast<ImTextureID>(uintptr_t{planes_texture_});
 }
 
 void Viewer::run(const std::function<bool()>& must_end) {
@@ -39,6 +41,16 @@ bool Viewer::is_visible() const {
   return size.x > 0 && size.y > 0 && glfwGetWindowAttrib(window_.handle(), GLFW_ICONIFIED) == 0;
 }
 
+void Viewer::upload_planes() {
+  const ScanPlanes& planes = interface_.planes;
+  if (std::exchange(planes_serial_, planes.serial()) == planes.serial()) return;
+  glBindTexture(GL_TEXTURE_2D, planes_texture_);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB8, planes.image().width, planes.image().height, 0, GL_RGB, GL_UNSIGNED_BYTE,
+               planes.image().pixels.data());
+}
+
 void Viewer::draw_frame() {
   const Stopwatch frame_watch;
   window_.measure();
@@ -51,6 +63,7 @@ void Viewer::draw_frame() {
   }
   ImGui_ImplOpenGL3_NewFrame();
   interface_.run_frame(display_.route());
+  upload_planes();
   const PictureArea area = interface_.picture_area();
   FrameRecord record{.is_moving = interface_.is_moving()};
   RenderThread* const renderer = session_.render_thread();

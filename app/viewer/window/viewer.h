@@ -16,6 +16,7 @@ class Viewer {
   void draw_frame();
 
   bool is_visible() const;
+  void upload_planes();
   bool has_failed() const { return has_failed_ || (session_.scene() == nullptr && !session_.is_loading()); }
   const Interface& interface() const { return interface_; }
   const Display& display() const { return display_; }
@@ -30,6 +31,8 @@ class Viewer {
   const Stopwatch& launch_;
   Display display_;
   Interface interface_;
+  GLuint planes_texture_ = 0;  ///< It goes with the window's context.
+  uint64_t planes_serial_ = 0;
   std::string title_;
   bool has_failed_ = false;
 };

@@ -47,6 +47,8 @@ void serve_parent(Serve serve) {
 
 }  // namespace
 
+void outlive_thread() { prctl(PR_SET_PDEATHSIG, 0); }
+
 HelperJob::HelperJob(const char* name, Serve serve) { jobs()[name] = serve; }
 
 }  // namespace sundog

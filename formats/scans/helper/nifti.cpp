@@ -1,9 +1,10 @@
-// Reads a NIfTI header with nifti_clib.
+// Reads a NIfTI header with nifti_clib. The library would hold every volume of a series, and hide values that are not
+// finite, so it does not read the samples.
 #include <nifti2_io.h>
 
-#include "formats/reader/helper/job.h"
-#include "formats/scans/helper/packed_data.h"
-#include "formats/scans/nifti_header.h"
+#include <pugixml.hpp>
+
+#include "formats/scans/helper/stored_array.h"
 
 namespace sundog {
 namespace {
@@ -37,48 +38,75 @@ Transform nifti_transform(const nifti_image& image) {
   return {column(0), column(1), column(2), column(3)};
 }
 
-NiftiHeader describe_nifti(const nifti_image& image, const Path& path) {
-  const auto side = [&](int axis) { return axis <= image.ndim ? static_cast<double>(image.dim[axis]) : 1; };
-  ScanLayout layout{.size = checked_scan_size(path, {side(1), side(2), side(3)}),
+ScanLayout nifti_layout(const nifti_image& image, const Path& path) {
+  ScanLayout layout{.facts = {.index_to_world = nifti_transform(image),
+                              .space = {PatientSpace::Ras, length_unit(nifti_units_string(image.xyz_units))}},
                     .type = nifti_sample_type(image.datatype, path),
-                    .is_byte_swapped = image.byteorder != nifti_short_order(),
-                    .index_to_world = nifti_transform(image),
-                    .orientation = Orientation{{0, 0, 1}, {0, 1, 0}}};
+                    .is_byte_swapped = image.byteorder != nifti_short_order()};
+  // Without either matrix, nothing says which side is the patient's left.
+  if (image.sform_code <= 0 && image.qform_code <= 0) {
+    layout.orientation = orientation_of(PatientSpace::Ras);
+    layout.facts.space.patient.reset();
+  }
+  if (image.intent_code == NIFTI_INTENT_LABEL || image.intent_code == NIFTI_INTENT_NEURONAME)
+    layout.facts.modality = Modality::Labels;
   if (image.datatype == NIFTI_TYPE_RGB24 || image.datatype == NIFTI_TYPE_RGBA32) {
     layout.kind = ScanKind::Color;
-    layout.samples_per_voxel = image.nbyper;
   } else if (image.scl_slope != 0) {
     layout.slope = image.scl_slope;
     layout.intercept = image.scl_inter;
   }
-  if (image.iname_offset < 0) fail("{}: the offset of the voxels is negative", path.string());
-  // In a single file, four bytes about extensions follow the header, whatever the offset says.
-  const int64_t least_offset = file_extension(path) != ".nii" ? 0 : image.iname_offset == 540 ? 544 : 352;
-  return {layout, static_cast<uint64_t>(max(image.iname_offset, least_offset)), side(4) * side(5) * side(6) * side(7)};
+  return layout;
 }
 
-/// Sends the header, then the names of the files that hold it and the samples.
-void serve_nifti(Pipe& pipe) {
-  const Path path = pipe.receive_text();
+/// The table of Connectome Workbench's extension, which TotalSegmentator writes too.
+std::vector<Caption> nifti_labels(const nifti_image& image) {
+  std::vector<Caption> labels;
+  for (const nifti1_extension& extension : std::span(image.ext_list, image.num_ext)) {
+    pugi::xml_document xml;
+    xml.load_buffer(extension.edata, extension.esize - 8);
+    for (const pugi::xml_node label : xml.child("CaretExtension").child("VolumeInformation").child("LabelTable")) {
+      const auto number = [&](const char* name) { return label.attribute(name).as_float(); };
+      labels.push_back({number("Key"), label.text().get(), saturate({number("Red"), number("Green"), number("Blue")})});
+    }
+  }
+  return labels;
+}
+
+OpenScan open_nifti(const ScanFile& file) {
+  const Path& path = file.path;
   const nifti_image* const image = nifti_image_read(path.c_str(), /*read_data=*/0);
   const std::string extension = file_extension(path);
   if (image == nullptr && extension == ".img")
     fail("{}: there is no readable NIfTI header (.hdr) beside it", path.string());
   if (image == nullptr || image->nifti_type == NIFTI_FTYPE_ASCII)
     fail("{}: not a NIfTI file, or its header is damaged or cut short", path.string());
-  const NiftiHeader header = describe_nifti(*image, path);
-  pipe.send(header);
+  if (extension == ".img") file.parent.require_readable(image->fname);
   // The library's search would take head.nii for head.nii.gz, so it is asked only for the other half of a pair.
   const char* const samples = extension == ".hdr" ? nifti_findimgname(image->iname, image->nifti_type) : path.c_str();
   if (samples == nullptr) fail("{}: the file of voxels (.img) is missing", path.string());
-  pipe.send(std::string(extension == ".img" ? image->fname : path.c_str()));
-  pipe.send(std::string(samples));
-  pipe.receive<bool>();  // once both may be read
-  if (is_gzip_name(samples)) require_whole_gzip(samples, 0, header.data_offset + header.layout.bytes());
-  pipe.send(true);
+  if (image->iname_offset < 0) fail("{}: the offset of the voxels is negative", path.string());
+  // In a single file, four bytes about extensions follow the header, whatever the offset says.
+  const int64_t least_offset = extension != ".nii" ? 0 : image->iname_offset == 540 ? 544 : 352;
+
+  StoredArray array{nifti_layout(*image, path)};
+  const std::vector<Caption> labels = nifti_labels(*image);
+  if (!labels.empty()) array.layout.facts.modality = Modality::Labels;
+  if (array.layout.kind == ScanKind::Color) array.axes.push_back({Axis::Component, static_cast<double>(image->nbyper)});
+  for (int i = 0; i < image->ndim; ++i)
+    array.axes.push_back({i < 3    ? spatial_axes[i]
+                          : i == 3 ? Axis::Time
+                                   : Axis::Channel,
+                          static_cast<double>(image->dim[i + 1])});
+  OpenScan scan = open_array(file, array,
+                             {.files = {samples},
+                              .skipped_bytes = max(image->iname_offset, least_offset),
+                              .encoding = encoding_by_name(samples)});
+  scan.parts.front().labels = labels;
+  return scan;
 }
 
-const HelperJob nifti_clib(nifti_job, serve_nifti);
+const HelperJob nifti_job("nifti_clib", serve_scan<open_nifti>);
 
 }  // namespace
 }  // namespace sundog

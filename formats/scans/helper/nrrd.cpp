@@ -1,4 +1,4 @@
-// Reads a NRRD header with Teem, and sends the samples.
+// Reads a NRRD header with Teem, which trusts its sizes and format strings.
 #include <fmt/printf.h>
 #include <teem/nrrd.h>
 
@@ -6,9 +6,7 @@
 #include <fstream>
 
 #include "core/text.h"
-#include "formats/reader/helper/job.h"
-#include "formats/scans/helper/payload.h"
-#include "formats/scans/nrrd_header.h"
+#include "formats/scans/helper/stored_array.h"
 
 namespace sundog {
 namespace {
@@ -100,18 +98,6 @@ PayloadEncoding encoding_of(const NrrdIoState& state) {
   return static_cast<PayloadEncoding>(std::ranges::find(known, state.encoding) - known);
 }
 
-/// The bytes of all samples. It refuses early what the files cannot hold.
-uint64_t checked_bytes(const Nrrd& nrrd, const PayloadLayout& payload, const Path& path) {
-  double stored = 0, needed = static_cast<double>(nrrdElementSize(&nrrd));
-  for (const Path& file : payload.files) stored += static_cast<double>(file_size(file));
-  for (unsigned axis = 0; axis < nrrd.dim; ++axis) needed *= static_cast<double>(nrrd.axis[axis].size);
-  constexpr double best_ratios[] = {1, sizeof(double), 1, best_deflate_ratio, 1 << 21, 1 << 14};
-  if (needed > stored * best_ratios[static_cast<size_t>(payload.encoding)])
-    fail("{}: the data is cut short: {:.0f} bytes cannot hold the {:.0f} that the header describes", path.string(),
-         stored, needed);
-  return static_cast<uint64_t>(needed);
-}
-
 ScanKind component_kind(const NrrdAxisInfo& axis) {
   switch (axis.kind) {
     case nrrdKind3Color:
@@ -180,100 +166,88 @@ Transform nrrd_transform(const Nrrd& nrrd, const std::vector<unsigned>& spatial)
   return {steps[0], steps[1], steps[2], origin};
 }
 
-std::optional<Orientation> nrrd_orientation(int space) {
+std::optional<PatientSpace> nrrd_space(int space) {
   switch (space) {
     case nrrdSpaceRightAnteriorSuperior:
-    case nrrdSpaceRightAnteriorSuperiorTime:
+    case nrrdSpaceRightAnteriorSuperiorTime: return PatientSpace::Ras;
     case nrrdSpaceLeftAnteriorSuperior:
-    case nrrdSpaceLeftAnteriorSuperiorTime: return Orientation{{0, 0, 1}, {0, 1, 0}};
+    case nrrdSpaceLeftAnteriorSuperiorTime: return PatientSpace::Las;
     case nrrdSpaceLeftPosteriorSuperior:
-    case nrrdSpaceLeftPosteriorSuperiorTime: return Orientation{{0, 0, 1}, {0, -1, 0}};
-    // A stack of images from the top down.
-    case nrrdSpace3DLeftHanded:
-    case nrrdSpace3DLeftHandedTime: return Orientation{{0, 0, -1}, {0, -1, 0}};
+    case nrrdSpaceLeftPosteriorSuperiorTime: return PatientSpace::Lps;
     default: return std::nullopt;
   }
 }
 
-NrrdHeader describe(const Nrrd& nrrd, const NrrdAxes& axes, const Path& path) {
+/// Empty if the header has no such key.
+std::string nrrd_value(const Nrrd& nrrd, const std::string& key) {
+  const char* const value = nrrdKeyValueGet(&nrrd, key.c_str());
+  return value != nullptr ? value : "";
+}
+
+ScanLayout nrrd_layout(const Nrrd& nrrd, const NrrdAxes& axes, const Path& path) {
   using enum SampleType;
   constexpr SampleType types[] = {Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Float32, Float64};
   if (nrrd.type < nrrdTypeChar || nrrd.type > nrrdTypeDouble)
     fail("{}: the type \"block\" holds no numbers", path.string());
   if (axes.spatial.size() < 2)
     fail("{}: a volume needs 2 or 3 spatial axes, and the file has {}", path.string(), axes.spatial.size());
-  double size[] = {1, 1, 1};
-  for (int i = 0; i < std::ssize(axes.spatial); ++i) size[i] = static_cast<double>(nrrd.axis[axes.spatial[i]].size);
-  NrrdHeader header{{.size = checked_scan_size(path, {size[0], size[1], size[2]}),
-                     .type = types[nrrd.type - nrrdTypeChar],
-                     .index_to_world = nrrd_transform(nrrd, axes.spatial),
-                     .orientation = nrrd_orientation(nrrd.space)}};
-  if (axes.components) {
-    const NrrdAxisInfo& axis = nrrd.axis[*axes.components];
-    header.layout.kind = component_kind(axis) == ScanKind::Color ? ScanKind::Color : ScanKind::Vector;
-    header.layout.samples_per_voxel = static_cast<int>(axis.size);
+  const char* const unit = nrrd.spaceUnits[0] != nullptr ? nrrd.spaceUnits[0] : nrrd.axis[axes.spatial[0]].units;
+  ScanLayout layout{.facts = {.index_to_world = nrrd_transform(nrrd, axes.spatial),
+                              .space = {nrrd_space(nrrd.space), length_unit(unit != nullptr ? unit : "")}},
+                    .type = types[nrrd.type - nrrdTypeChar]};
+  if (nrrd.space == nrrdSpace3DLeftHanded || nrrd.space == nrrdSpace3DLeftHandedTime)
+    layout.orientation = {{0, 0, -1}, {0, -1, 0}};  // a stack of images from the top down
+  if (axes.components)
+    layout.kind = component_kind(nrrd.axis[*axes.components]) == ScanKind::Color ? ScanKind::Color : ScanKind::Vector;
+  if (!nrrd_value(nrrd, "Segment0_ID").empty()) layout.facts.modality = Modality::Labels;
+  return layout;
+}
+
+/// Of 3D Slicer's .seg.nrrd, where segments that overlap lie in layers of their own.
+void add_segments(const Nrrd& nrrd, std::vector<ScanPart>& layers) {
+  for (size_t index = 0;; ++index) {
+    const auto value = [&](std::string_view key) { return nrrd_value(nrrd, fmt::format("Segment{}_{}", index, key)); };
+    if (value("ID").empty()) return;
+    const auto layer = static_cast<size_t>(parse_integer(value("Layer")).value_or(layers.size() > 1 ? index : 0));
+    const std::vector<double> color = numbers_in(value("Color"));
+    if (layer >= layers.size()) continue;
+    Caption& label = layers[layer].labels.emplace_back(
+        Caption{static_cast<float>(parse_integer(value("LabelValue")).value_or(1)), value("Name")});
+    if (color.size() == 3) label.color = saturate(Vec3d{color[0], color[1], color[2]}.as<float>());
   }
-  for (const unsigned axis : axes.others) header.volumes *= nrrd.axis[axis].size;
-  return header;
 }
 
-/// Sends the first volume, with the components fastest. Returns how many bytes of the files were unused.
-uint64_t send_samples(Nrrd* nrrd, const NrrdAxes& axes, const PayloadLayout& payload, const ScanLayout& layout,
-                      const Path& path, Pipe& pipe) {
-  std::vector<unsigned> order = axes.spatial;
-  if (axes.components) order.insert(order.begin(), *axes.components);
-  order.insert(order.end(), axes.others.begin(), axes.others.end());
-
-  std::string pending;
-  int slices = 0;
-  const auto send_slices = [&](std::string_view samples) {
-    for (; slices < layout.size.z && samples.size() >= layout.slice_bytes(); ++slices) {
-      pipe.send_bytes(samples.data(), layout.slice_bytes());
-      samples.remove_prefix(layout.slice_bytes());
-    }
-    return slices < layout.size.z ? samples.size() : 0;
-  };
-  const bool is_in_order = std::ranges::is_sorted(order);
-  const uint64_t unused = read_payload(payload, [&](std::span<const char> piece) {
-    pending.append(piece.data(), piece.size());
-    if (is_in_order) pending.erase(0, pending.size() - send_slices(pending));
-  });
-  if (is_in_order) return unused;
-
-  nrrd->data = pending.data();
-  Nrrd* const permuted = nrrdNew();
-  if (nrrdAxesPermute(permuted, nrrd, order.data()) != 0) fail_with_teem_error(path);
-  send_slices({static_cast<const char*>(permuted->data), pending.size()});
-  return unused;
-}
-
-void serve_nrrd(Pipe& pipe) {
-  const Path path = pipe.receive_text();
+OpenScan open_nrrd(const ScanFile& file) {
+  const Path& path = file.path;
+  require_unpacked(path);
   const std::string text = file_extension(path) == ".nhdr" ? tidied_header(path) : attached_header(path);
   NrrdIoState* const state = nrrdIoStateNew();
-  Nrrd* const nrrd = read_header(text, path, state);
+  const Nrrd& nrrd = *read_header(text, path, state);
   const bool is_attached = state->dataFNFormat == nullptr && state->dataFNArr->len == 0;
-  PayloadLayout payload{.files = data_files(*state, path),
-                        .start = is_attached ? text.size() : 0,
-                        .skipped_lines = state->lineSkip,
-                        .skipped_bytes = state->byteSkip,
-                        .encoding = encoding_of(*state)};
-  pipe.send(payload.files.size());
-  for (const Path& file : payload.files) pipe.send(file.string());
-  pipe.receive<bool>();
-
-  payload.bytes = checked_bytes(*nrrd, payload, path);
-  const NrrdAxes axes = classify_axes(*nrrd);
-  NrrdHeader header = describe(*nrrd, axes, path);
-  payload.type = header.layout.type;
-  header.layout.is_byte_swapped =
-      payload.encoding != PayloadEncoding::Text && state->endian != airEndianUnknown && state->endian != airMyEndian();
-  pipe.send(header);
-  pipe.flush();
-  pipe.send(send_samples(nrrd, axes, payload, header.layout, path, pipe));
+  const PayloadLayout payload{.files = data_files(*state, path),
+                              .start = is_attached ? text.size() : 0,
+                              .skipped_lines = state->lineSkip,
+                              .skipped_bytes = state->byteSkip,
+                              .encoding = encoding_of(*state)};
+  const NrrdAxes axes = classify_axes(nrrd);
+  StoredArray array{nrrd_layout(nrrd, axes, path)};
+  array.layout.is_byte_swapped = state->endian != airEndianUnknown && state->endian != airMyEndian();
+  for (unsigned i = 0; i < nrrd.dim; ++i) {
+    const int kind = nrrd.axis[i].kind;
+    const bool is_time = kind == nrrdKindTime || kind <= nrrdKindSpace ||
+                         (kind == nrrdKindList && array.layout.facts.modality != Modality::Labels);
+    array.axes.push_back({i == axes.components ? Axis::Component
+                          : is_time            ? Axis::Time
+                                               : Axis::Channel,
+                          static_cast<double>(nrrd.axis[i].size)});
+  }
+  for (size_t i = 0; i < axes.spatial.size(); ++i) array.axes[axes.spatial[i]].role = spatial_axes[i];
+  OpenScan scan = open_array(file, array, payload);
+  add_segments(nrrd, scan.parts);
+  return scan;
 }
 
-const HelperJob job(nrrd_job, serve_nrrd);
+const HelperJob nrrd_job("Teem", serve_scan<open_nrrd>);
 
 }  // namespace
 }  // namespace sundog

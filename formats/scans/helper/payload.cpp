@@ -5,8 +5,10 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <limits>
 #include <tuple>
 #include <utility>
@@ -30,6 +32,7 @@ class DataFile {
     fseeko(file_, static_cast<off_t>(layout.start), SEEK_SET);
     for (uint64_t lines = 0; lines < layout.skipped_lines && std::feof(file_) == 0;)
       lines += std::getc(file_) == '\n' ? 1 : 0;
+    if (layout.encoding == PayloadEncoding::Zlib) inflateInit2(&zlib_, MAX_WBITS + 32);  // or with gzip's header
     if (layout.encoding != PayloadEncoding::Gzip) return;
     lseek(fileno(file_), ftello(file_), SEEK_SET);
     gzip_ = gzdopen(dup(fileno(file_)), "rb");
@@ -40,6 +43,7 @@ class DataFile {
     int status = 0;
     BZ2_bzReadClose(&status, bzip2_);
     gzclose(gzip_);
+    inflateEnd(&zlib_);
     std::fclose(file_);
   }
 
@@ -50,13 +54,18 @@ class DataFile {
   }
 
   void require_whole(uint64_t bytes) const {
-    if (layout_.encoding == PayloadEncoding::Gzip) require_whole_gzip(path_, ftello(file_), bytes);
+    if (layout_.encoding == PayloadEncoding::Gzip)
+      require_whole_gzip(path_, ftello(file_), bytes + std::max<int64_t>(layout_.skipped_bytes, 0));
     if (layout_.encoding == PayloadEncoding::Bzip2) require_whole_bzip2(path_);
   }
 
   /// Returns how many bytes it passed, which is fewer than `count` only at the end.
-  uint64_t pass(uint64_t count, const std::function<void(std::span<const char>)>& take = {}) {
+  uint64_t pass(uint64_t count, const TakeBytes& take = {}) {
     uint64_t passed = 0;
+    if (!take && layout_.encoding == PayloadEncoding::Raw) {
+      passed = std::min(count, stored_ - std::min<uint64_t>(ftello(file_), stored_));
+      fseeko(file_, static_cast<off_t>(passed), SEEK_CUR);
+    }
     while (passed < count) {
       const size_t got = decode(std::span(piece_).first(std::min<uint64_t>(piece_.size(), count - passed)));
       if (got == 0) break;
@@ -86,29 +95,22 @@ class DataFile {
       case PayloadEncoding::Hex: return decode_hex(bytes);
       case PayloadEncoding::Gzip: return decode_gzip(bytes);
       case PayloadEncoding::Bzip2: return decode_bzip2(bytes);
+      case PayloadEncoding::Zlib: return decode_zlib(bytes);
       case PayloadEncoding::ZeroRuns: break;
     }
     return decode_zero_runs(bytes);
   }
 
   size_t decode_text(std::span<char> bytes) {
-    return with_sample_type(layout_.type, [&]<class Sample>(Sample) {
-      size_t size = 0;
-      for (char text[128]; size + sizeof(Sample) <= bytes.size() && std::fscanf(file_, "%127s", text) == 1;) {
-        const std::string_view word(text, std::string_view(text).find_last_not_of(',') + 1);
-        if (word.starts_with('#')) std::ignore = std::fscanf(file_, "%*[^\r\n]");
-        if (word.empty() || word.starts_with('#')) continue;
-        const std::optional<double> value = parse_number(word);
-        using Limits = std::numeric_limits<Sample>;
-        if (!value ||
-            (Limits::is_integer && !(*value == std::floor(*value) && *value >= static_cast<double>(Limits::lowest()) &&
-                                     *value < static_cast<double>(Limits::max()) + 1)))
-          reject("a word in it is not a number of the header's type");
-        const auto sample = static_cast<Sample>(*value);
-        std::memcpy(&bytes[std::exchange(size, size + sizeof(sample))], &sample, sizeof(sample));
-      }
-      return size;
-    });
+    std::string samples;
+    for (char text[128];
+         samples.size() + sample_bytes(layout_.type) <= bytes.size() && std::fscanf(file_, "%127s", text) == 1;) {
+      const std::string_view word(text, std::string_view(text).find_last_not_of(',') + 1);
+      if (word.starts_with('#')) std::ignore = std::fscanf(file_, "%*[^\r\n]");
+      if (!word.empty() && !word.starts_with('#') && !append_sample(word, layout_.type, samples))
+        reject("a word in it is not a number of the header's type");
+    }
+    return samples.copy(bytes.data(), bytes.size());
   }
 
   size_t decode_hex(std::span<char> bytes) {
@@ -129,6 +131,22 @@ class DataFile {
     if (status != Z_OK || got < 0) reject("its gzip checksum or coding is wrong");
     if (got > 0 && gzdirect(gzip_) != 0) reject("it is not gzip");
     return static_cast<size_t>(got);
+  }
+
+  size_t decode_zlib(std::span<char> bytes) {
+    zlib_.next_out = reinterpret_cast<Bytef*>(bytes.data());
+    zlib_.avail_out = bytes.size();
+    while (zlib_.avail_out > 0 && !is_at_end_) {
+      if (zlib_.avail_in == 0) {
+        zlib_.next_in = packed_.data();
+        zlib_.avail_in = std::fread(packed_.data(), 1, packed_.size(), file_);
+      }
+      const int status = inflate(&zlib_, Z_NO_FLUSH);
+      if (status == Z_BUF_ERROR) fail("{}: the data is cut short", path_.string());
+      if (status != Z_OK && status != Z_STREAM_END) reject("its zlib checksum or coding is wrong");
+      is_at_end_ = status == Z_STREAM_END;
+    }
+    return bytes.size() - zlib_.avail_out;
   }
 
   /// Parallel compressors write several streams, one after another.
@@ -172,6 +190,8 @@ class DataFile {
   std::FILE* file_;
   gzFile gzip_ = nullptr;
   BZFILE* bzip2_ = nullptr;
+  z_stream zlib_{};
+  std::array<Bytef, 1 << 16> packed_{};
   bool is_at_end_ = false;
   int zeros_ = 0;
   std::vector<char> piece_ = std::vector<char>(piece_bytes);
@@ -179,13 +199,20 @@ class DataFile {
 
 }  // namespace
 
-uint64_t read_payload(const PayloadLayout& layout, const std::function<void(std::span<const char>)>& take) {
-  const uint64_t share = layout.bytes / layout.files.size();
+uint64_t read_payload(const PayloadLayout& layout, const TakeBytes& take, uint64_t first, uint64_t count) {
+  const uint64_t share = layout.bytes / layout.files.size(), end = first + std::min(count, layout.bytes - first);
+  // Whoever reads the start also checks all the rest, so that a sequence does not do so in every frame.
+  const bool checks_all = first == 0;
   uint64_t unused = 0;
-  for (const Path& path : layout.files) {
+  for (size_t index = 0; index < layout.files.size(); ++index) {
+    const Path& path = layout.files[index];
+    const auto within = [&](uint64_t place) {
+      return std::clamp(place, index * share, (index + 1) * share) - index * share;
+    };
+    if (within(first) == within(end) && !checks_all) continue;
     DataFile file(layout, path);
     file.require_plausible(share);
-    file.require_whole(share);
+    if (checks_all) file.require_whole(share);
     if (layout.skipped_bytes >= 0) {
       file.skip(static_cast<uint64_t>(layout.skipped_bytes));
     } else {
@@ -193,8 +220,12 @@ uint64_t read_payload(const PayloadLayout& layout, const std::function<void(std:
                      tail = share + ~static_cast<uint64_t>(layout.skipped_bytes);
       file.pass(all - std::min(all, tail));
     }
-    if (const uint64_t got = file.pass(share, take); got < share)
+    uint64_t got = file.pass(within(first));
+    got += file.pass(within(end) - within(first), take);
+    if (got == within(end) && !checks_all) continue;
+    if (got += file.pass(share - got); got < share)
       fail("{}: the data is cut short: it has {} of the {} bytes that the header describes", path.string(), got, share);
+    if (layout.has_tail) continue;
     // An editor may have ended the file with a line break.
     bool is_blank_end = true;
     const uint64_t rest = file.pass(UINT64_MAX, [&](std::span<const char> piece) {
@@ -203,6 +234,24 @@ uint64_t read_payload(const PayloadLayout& layout, const std::function<void(std:
     if (!is_blank_end && layout.skipped_bytes >= 0) unused += rest;
   }
   return unused;
+}
+
+bool append_sample(std::string_view word, SampleType type, std::string& samples) {
+  return with_sample_type(type, [&]<class Sample>(Sample) {
+    using Limits = std::numeric_limits<Sample>;
+    const std::optional<double> value = parse_number(word);
+    if (!value ||
+        (Limits::is_integer && !(*value == std::floor(*value) && *value >= static_cast<double>(Limits::lowest()) &&
+                                 *value < static_cast<double>(Limits::max()) + 1)))
+      return false;
+    const auto sample = static_cast<Sample>(*value);
+    samples.append(bytes_of<Sample>({&sample, 1}));
+    return true;
+  });
+}
+
+PayloadEncoding encoding_by_name(const Path& path) {
+  return is_gzip_name(path) && std::ifstream(path).get() == 0x1f ? PayloadEncoding::Gzip : PayloadEncoding::Raw;
 }
 
 }  // namespace sundog

@@ -1,4 +1,4 @@
-// Instrumented: formats/scans/nifti_reader.cpp formats/volume/scan*.cpp volume/voxel_set.cpp volume/sparse_grid.cpp
+// Instrumented: formats/scans/scan*.cpp formats/volume/scan_look.cpp volume/voxel_set.cpp volume/sparse_grid.cpp
 // Seeds: cases/files/nifti-zero-offset/*.nii
 #include "tests/formats/fuzz/fuzz.h"
 

@@ -1,6 +1,6 @@
 // An input is a whole file, or else three bytes of layout and then a payload. The helper's crashes are errors to its
 // parent, so the decoders also run here, where the sanitizer sees them.
-// Instrumented: formats/scans/nrrd_reader.cpp formats/scans/helper/payload.cpp formats/volume/scan*.cpp
+// Instrumented: formats/scans/scan*.cpp formats/scans/helper/payload.cpp formats/volume/scan_look.cpp
 // Instrumented: volume/voxel_set.cpp volume/sparse_grid.cpp
 // Seeds: cases/inputs/*.nrrd
 #include "formats/scans/helper/payload.h"

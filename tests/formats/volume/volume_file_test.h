@@ -19,7 +19,7 @@ class VolumeReading : public Base {
       return chosen;
     };
     Warnings found;
-    VolumeContents contents = read_volume(file, choose, raw, found);
+    VolumeContents contents = read_volume(file, choose, {.raw = raw}, found);
     warned = found.list();
     return contents;
   }
