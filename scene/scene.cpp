@@ -161,8 +161,9 @@ Shape sphere_shape(Vec3d center, double radius, uint32_t material) {
 
 Plane place_slice(const SlicePlane& slice, std::span<const Medium> media, const Camera& camera) {
   Boxd box;
+  const bool has_labels = std::ranges::any_of(media, [](const Medium& medium) { return medium.labels != nullptr; });
   for (const Medium& medium : slice.point ? std::span<const Medium>() : media) {
-    if (medium.grid) box.grow(medium.framing_bounds());
+    if (medium.grid && (medium.labels || !has_labels)) box.grow(medium.framing_bounds());
   }
   const Vec3d back = camera.eye - camera.target;
   const int axis = largest_axis(abs(back));

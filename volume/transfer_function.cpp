@@ -89,7 +89,8 @@ TransferFunction TransferFunction::trimmed() const {
 
 TransferFunction preset_transfer(TransferPreset preset) {
   constexpr Rgb white = gray(1), muscle{0.80f, 0.20f, 0.14f}, cool{0.12f, 0.25f, 0.9f}, warm{0.9f, 0.12f, 0.08f},
-                lung{0.9f, 0.55f, 0.6f}, blood{0.55f, 0.035f, 0.025f}, fat{0.9f, 0.68f, 0.36f};
+                lung{0.9f, 0.55f, 0.6f}, blood{0.55f, 0.035f, 0.025f}, artery{0.72f, 0.07f, 0.05f},
+                fat{0.9f, 0.68f, 0.36f};
   switch (preset) {
     case TransferPreset::None: break;
     case TransferPreset::Ramp: return {{{0, white, 0}, {1, white, 1}}, true};
@@ -109,8 +110,8 @@ TransferFunction preset_transfer(TransferPreset preset) {
       return {{{-500, flesh_color, 0}, {-200, flesh_color, 1}, {100, muscle, 1}, {400, ivory_color, 1}}};
     case TransferPreset::CtLung:
       return {{{-900, lung, 0}, {-750, lung, 0.05f}, {-500, muscle, 0.2f}, {-400, muscle, 0}}};
-    case TransferPreset::CtAngio:
-      return {{{120, blood, 0}, {200, blood, 0.5f}, {280, muscle, 1}, {420, fat, 1}, {600, ivory_color, 1}}};
+    case TransferPreset::CtAngio:  // it rises slowly, so that rays pass a bone's blurred edge and find it white
+      return {{{130, blood, 0}, {220, blood, 0.25f}, {330, artery, 0.5f}, {440, fat, 0.7f}, {540, ivory_color, 1}}};
     case TransferPreset::CtSoftTissue:
       return {
           {{-40, fat, 0}, {10, blood, 0.6f}, {60, blood, 1}, {160, muscle, 1}, {260, fat, 1}, {450, ivory_color, 1}}};

@@ -139,7 +139,7 @@ class RoleChooser {
     const auto is_filled = [](const GridInfo& grid) { return grid.is_scalar && grid.active_voxels > 0; };
     std::optional<size_t> index = first([&](const GridInfo& grid) { return is_filled(grid) && is_liquid(grid); });
     if (index) return *index;
-    if (!index) index = first([&](const GridInfo& grid) { return is_filled(grid) && !is_scaffolding(grid); });
+    index = first([&](const GridInfo& grid) { return is_filled(grid) && !is_scaffolding(grid); });
     if (!index) index = first(is_filled);
     if (!index) index = roles.color;
     if (!index) index = first([](const GridInfo& grid) { return grid.is_scalar; });

@@ -211,7 +211,7 @@ SettingTable settings_of(RenderSettings& settings) {
        {"Sets the plane of the slice mode by an axis or a normal, such as z, z=12.5 or 1,1,0, or as axial, coronal or sagittal.",
         "the axis nearest to the view"}, {.as = "slice-normal", .as_typed = true}},
       {"slice-point", "X,Y,Z", bound(s.slice.point, any_vector()), "slice.point", Samples,
-       heading::modes, {"Makes the slice pass through this point.", "the centre of the volumes"}},
+       heading::modes, {"Makes the slice pass through this point.", "the centre of the labels, or of the volumes"}},
       {"flat", "", bound(s.slice.is_flat, on_or_off()), "slice.flat", Scene,
        heading::modes, {"Shows the slice face on, with an orthographic camera."}, {.when = false, .as_typed = true}},
       {"slice-anatomy", "NAME", bound(s.slice.anatomy, one_of(anatomical_planes)), "slice.anatomy", Samples,

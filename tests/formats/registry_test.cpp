@@ -21,7 +21,7 @@ TEST_F(Registry, GivesEachExtensionOneReaderAndNamesThemAllForAnUnknownFile) {
     EXPECT_EQ(format->import != nullptr, format->kind != FormatKind::Volume) << extension;
     EXPECT_THAT(error, mentions("a.txt", extension));
   }
-  EXPECT_EQ(list_extensions(writable_volume_extensions()), ".vdb or .nvdb");
+  EXPECT_EQ(list_extensions(writable_volume_extensions()), ".vdb, .nvdb or .nrrd");
 }
 
 TEST_F(Registry, LeavesOnlyTheHintsThatAllInputsAgreeOn) {

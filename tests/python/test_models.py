@@ -97,7 +97,7 @@ def test_each_fbx_matches_its_obj(render, info, data):
 @pytest.mark.parametrize("name", ["RiggedSimple", "InterpolationTest"])
 def test_usd_matches_its_gltf_in_motion(render, data, name):
     [usd], [gltf] = data.glob(f"usd/test_assets/USDZ/{name}/*.usdz"), data.glob(f"gltf/{name}/glTF-Binary/*.glb")
-    for seconds in [0.25, 1.125]:
+    for seconds in [0.417, 1.2501]:  # at keys, between which the USD file's cubic rotation was baked wrongly
         assert_same_shape(render, [usd, f"--at={seconds}"], [gltf, f"--at={seconds}"])
 
 

@@ -304,6 +304,21 @@ TEST_P(Volumes, EveryModeIsCompositedByDepth) {
   }
 }
 
+TEST_P(Volumes, ASteepTransferFunctionWithGlossLooksLikeACoatedSurface) {
+  for (const float albedo : {0.0f, 0.5f}) {
+    Scene solid = probe(PathTrace, 2048), scan = solid;
+    solid.environment = scan.environment = {.scale = gray(1)};
+    solid.add_shapes(
+        {sphere_shape({}, 1, append(solid.materials, coated_material(constant(gray(albedo)), ggx_alpha(0.09f))))});
+    Medium& ball = scan.media.emplace_back(free_volume(grid_of(sphere_distances({}, 20), 0.05), {gray(20), gray(1)}));
+    ball.transfer = {{{-0.2f, gray(albedo), 1}, {0.2f, gray(albedo), 0}}};
+    const double as_fog = mean(render(scan)).x, wanted = mean(render(solid)).x;
+    ball.gloss = 1;
+    EXPECT_NEAR(mean(render(scan)).x, wanted, 0.1 * wanted);
+    EXPECT_LT(as_fog, 0.5 * wanted);
+  }
+}
+
 TEST_P(Volumes, ATransferFunctionChangesInACommit) {
   Scene scene = smoke_scene();
   scene.settings.samples = 4;

@@ -97,8 +97,8 @@ OpenScan open_array(const ScanFile& file, StoredArray array, PayloadLayout paylo
   for (const Path& path : payload.files) stored += static_cast<double>(file_size(path));
   constexpr double best_ratios[] = {1, sizeof(double), 1, best_deflate_ratio, 1 << 21, 1 << 14, best_deflate_ratio};
   if (static_cast<double>(payload.bytes) > stored * best_ratios[static_cast<size_t>(payload.encoding)])
-    fail("{}: the data is cut short: {:.0f} bytes cannot hold the {} that the header describes", file.path.string(),
-         stored, payload.bytes);
+    fail("{}: the data is cut short: {:.0f} bytes cannot hold the {} bytes that the header describes",
+         file.path.string(), stored, payload.bytes);
   return {channel_parts(file.path, array.layout, extent_of(array, Axis::Channel)),
           [&file, array, payload](const ScanRequest& request, const TakeSlice& take) {
             uint64_t unused = 0;

@@ -115,7 +115,8 @@ TEST_F(EverySetting, ComesBackFromASceneFile) {
   for (const Change& change : all_changes()) {
     if (change.row.key.empty()) continue;
     SCOPED_TRACE(change.flag());
-    const Document saved = changed_document(change);
+    Document saved = changed_document(change);
+    saved.load.volume_up = saved.load.volume_up.value_or(UpAxis::Own);  // the viewer always states it
     const std::string file = write("saved.json", scene_file_text(saved, path("")));
     Document read = read_saved_document(file, {}).value_or(Document{});
     apply_saved_view(file, read.camera, read.settings);
@@ -191,8 +192,9 @@ TEST_F(SavedOptions, YieldToFlagsButForTheRawLayout) {
   const std::string file = write("saved.json", R"({"version": 1, "objects": [{"file": "a.glb"}], "edits": {},
       "options": {"grid": "a", "flame_grid": "b", "variant": 2, "at": 1.5, "raw": {"offset": 8}}})");
   const LoadOptions flags{.grid = "c", .raw = {.type = "int16", .offset = 4}, .frame = 3};
-  const LoadOptions expected{
+  LoadOptions expected{
       .grid = "c", .flame_grid = "b", .raw = {.type = "int16", .offset = 8}, .frame = 3, .model = {.variant = "2"}};
+  expected.volume_up = UpAxis::Y;
   EXPECT_EQ(values_in(read_saved_document(file, flags).value_or(Document{})), values_in({.load = expected}));
 }
 

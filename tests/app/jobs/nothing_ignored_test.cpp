@@ -20,18 +20,18 @@ class NothingIgnored : public ProgramTest {
 };
 
 TEST_F(NothingIgnored, ABatchListsWhatItCannotReadAndRecordsWarnings) {
-  write("in/chair.fbx", "");
+  write("in/chair.abc", "");
   write("in/notes.txt", "");
   write("in/sub/warned.obj", std::string("mtllib lost.mtl\n") + triangle);
   ASSERT_EQ(run("batch \"$PWD/in\" -o out --views 1 --stats s.json"), 0) << errors;
-  EXPECT_THAT(errors, mentions("chair.fbx", "1 model file that", "Rendered 2 of 2"));
-  EXPECT_EQ(JsonOutput::parse(read_file(path("s.json"))).at("unreadable_files").dump(), R"(["chair.fbx"])");
+  EXPECT_THAT(errors, mentions("chair.abc", "1 model file that", "Rendered 2 of 2"));
+  EXPECT_EQ(JsonOutput::parse(read_file(path("s.json"))).at("unreadable_files").dump(), R"(["chair.abc"])");
   EXPECT_EQ(transforms("good").at("warnings").dump(), "[]");
   EXPECT_THAT(transforms("warned").at("warnings").at(0), testing::StartsWith("sub/warned.obj:1: the material library"));
 
   EXPECT_EQ(run("batch in -o out --views 1 --strict"), 1);
   EXPECT_THAT(errors, mentions("1 skipped", "2 failed"));
-  EXPECT_THAT(read_file(path("out/errors.jsonl")), mentions("chair.fbx", "lost.mtl"));
+  EXPECT_THAT(read_file(path("out/errors.jsonl")), mentions("chair.abc", "lost.mtl"));
 }
 
 TEST_F(NothingIgnored, ABatchSaysThatItPlacesItsOwnCameras) {

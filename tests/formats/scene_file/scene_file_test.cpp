@@ -101,7 +101,7 @@ TEST_F(SceneFile, ErrorsNameTheLineAndTheKey) {
                                                        {fmt::format(R"("x": {:[<100})", ""), "nested"}};
   for (const auto& [text, cause] : cases)
     EXPECT_THAT(load_error(write("a.json", "{\"version\": 1,\n" + text + "}")), mentions("a.json:2", cause));
-  EXPECT_THAT(load_error(write("a.json", R"({"version": 2})")), mentions("a.json", "newer"));
+  EXPECT_THAT(load_error(write("a.json", R"({"version": 3})")), mentions("a.json", "newer"));
   EXPECT_THAT(load_error(write("a.json", "{}")), mentions("a.json", "version"));
   EXPECT_THAT(load_error(write("a.json", "{\n\"version\": ")), mentions("a.json", "line 2"));
 }

@@ -136,7 +136,8 @@ TEST_F(ScanFiles, InNrrdMayHaveOtherAxes) {
   EXPECT_TRUE(places(image, {1, 1, 1}, {2, 8, 4}));
 
   expect_counting(read_grid(nrrd("dimension: 4\nsizes: 10 3 4 2", counting_bytes<uint8_t>(false, 240))));
-  EXPECT_THAT(warned, ElementsAre(mentions("typed.nrrd", "first of 2 volumes")));
+  load(path("typed.nrrd"));
+  EXPECT_THAT(warnings(), ElementsAre(mentions("typed.nrrd", "first of 2 volumes")));
   EXPECT_EQ(value_at(read_grid(nrrd("dimension: 4\nsizes: 2 10 3 2\nkinds: list space space space")), {1, 1, 1}),
             2 * 41 + 1);
   EXPECT_THAT(refusal(nrrd("dimension: 1\nsizes: 120")), mentions("typed.nrrd", "spatial axes"));
@@ -159,7 +160,8 @@ TEST_F(ScanFiles, InNiftiHaveEveryForm) {
   expect_counting(read_grid(path("b.nii.gz")));
   expect_counting(read_grid(save(nifti(NIFTI_TYPE_FLOAT64, counting_bytes<double>()), "f.nii")));
   expect_counting(read_grid(save(nifti(NIFTI_TYPE_UINT8, counting_bytes<uint8_t>(false, 240), 2), "g.nii")));
-  EXPECT_THAT(warned, ElementsAre(mentions("g.nii", "first of 2 volumes")));
+  load(path("g.nii"));
+  EXPECT_THAT(warnings(), ElementsAre(mentions("g.nii", "first of 2 volumes")));
   const VoxelGrid color =
       read_grid(save(nifti(NIFTI_TYPE_RGB24, counting_bytes<uint8_t>(false, 360)), "h.nii"), "color");
   EXPECT_EQ(value_at(color, {9, 0, 1}, 1), 3 * 39 + 2);

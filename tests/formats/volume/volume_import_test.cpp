@@ -45,6 +45,13 @@ TEST_F(VolumeImport, FindsRolesByTheirUsualNames) {
   EXPECT_TRUE(medium.fire.burns());
 }
 
+TEST_F(VolumeImport, ShowsALiquidAndNotItsObstacle) {
+  for (const char* liquid : {"phi", "particles_level"}) {
+    const std::string file = write_grids("a.nvdb", {tile_grid("phi_obstacle", {1}), tile_grid(liquid, {2})});
+    EXPECT_EQ(top(load(file).media.at(0).grid), 2) << liquid;
+  }
+}
+
 TEST_F(VolumeImport, GivesAnyGridAnyRole) {
   const Medium medium =
       load(write_pyro(), {.grid = "vel", .temperature_grid = "fuel", .flame_grid = "none", .color_grid = "density"})
@@ -108,7 +115,8 @@ TEST_F(VolumeImport, ShowsTheSubjectOfEachKindOfScan) {
       const bool is_noisy = radius <= 14 && std::string_view(scan.kind) != "labels";
       values.push_back(i == 6900 + 6 ? scan.one_voxel : value * (is_noisy ? mix(0.97f, 1.03f, to_unit(hash(i))) : 1));
     }
-    const Scene scene = load(write("scan_24x24x24_float32.raw", bytes_of<float>(values)));
+    const Scene scene =
+        load(write("scan_24x24x24_float32.raw", bytes_of<float>(values)), {.style = {.is_labels = false}});
     const TransferFunction function = scene.media.at(0).density_transfer();
     EXPECT_EQ(function.at(scan.corners).opacity + function.at(scan.around).opacity, 0) << scan.kind;
     EXPECT_GT(min(function.at(scan.subject).opacity, function.at(scan.core).opacity), 0.01) << scan.kind;

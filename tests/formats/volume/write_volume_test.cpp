@@ -153,7 +153,8 @@ TEST_F(WrittenVolumes, ThatFailLeaveTheOldFile) {
   EXPECT_THAT(error_of([&] { save("old/a.vdb", grids); }), mentions("a.vdb", "too small"));
   EXPECT_EQ(read_file(path("old/a.vdb")), "old");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path("old")), {}), 1);
-  EXPECT_THAT(error_of([&] { save("a.nrrd", grids); }), mentions("a.nrrd", ".vdb or .nvdb"));
+  EXPECT_THAT(error_of([&] { save("a.nii", grids); }), mentions("a.nii", ".vdb, .nvdb or .nrrd"));
+  EXPECT_THAT(error_of([&] { save("a.nrrd", grids); }), mentions("a.nrrd", "only a scan"));
   for (const char* name : {"full.vdb", "full.nvdb"}) {
     std::filesystem::create_symlink("/dev/full", path(name));
     EXPECT_THAT(error_of([&] { save(name, {{.channels = {VoxelSet()}}}); }), mentions(name, "No space"));

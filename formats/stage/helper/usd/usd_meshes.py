@@ -129,7 +129,8 @@ class Meshes:
         }
 
     def points_of(self, prim: Any, time: Any) -> Any:
-        points = Vt.Vec3fArray(prim.GetAttribute("points").Get(time) or [])
+        stated = prim.GetAttribute("points").Get(time)
+        points = Vt.Vec3fArray(stated if isinstance(stated, Vt.Vec3fArray | Vt.Vec3dArray | Vt.Vec3hArray) else [])
         skeleton, skin = self.skins.get(prim.GetPath(), (None, None))
         if not skeleton:
             return points
