@@ -39,7 +39,7 @@ std::vector<uint16_t> layer_of_labels(const GridView& grid, Vec3i first, Vec3i s
 /// By label.
 std::vector<std::vector<VoxelFace>> find_faces(const GridView& grid, size_t labels,
                                                const std::optional<Transform>& clip, const std::string& place) {
-  const Vec3i first = floor_to_int(grid.domain.low) + splat(1), size = grid.domain.size().as<int>();
+  const Vec3i first = floor_to_int(grid.domain.low) + splat(1), size = -floor_to_int(-grid.domain.high) - first;
   std::vector<std::vector<VoxelFace>> by_layer(size.z + 1), by_label(labels);
   std::atomic<size_t> total = 0;
   parallel_ranges(by_layer.size(), 8, [&](size_t begin, size_t end) {

@@ -132,10 +132,10 @@ def test_variants_purpose_visibility_and_time(run, info):
         """def "a" (variants = {string size = "small"}; prepend variantSets = "size") {
 variantSet "size" = {
 "small" {\ndef Cube "c" {}\n}
-"big" {\ndef Cube "c" { double size = 10 }\n}
+"big" {\ndef Cube "c" {\ndouble size = 10\n}\n}
 }
-def Cube "proxy" { uniform token purpose = "proxy"; double size = 99 }
-def Cube "late" { token visibility.timeSamples = {0: "invisible", 24: "inherited"}; double size = 4 }
+def Cube "proxy" {\nuniform token purpose = "proxy"\ndouble size = 99\n}
+def Cube "late" {\ntoken visibility.timeSamples = {0: "invisible", 24: "inherited"}\ndouble size = 4\n}
 }""",
         facts="metersPerUnit = 1\nendTimeCode = 48",
     )

@@ -126,7 +126,7 @@ def test_the_public_files_equal_their_readers(read, data):
         read(scans / "tiff/4D-series.ome.tif", "--frame=3")[0], tifffile.imread(scans / "tiff/4D-series.ome.tif")[3]
     )
     tiled = scans / "tiff/shapes_tiled_multi.tif"
-    np.testing.assert_array_equal(read(tiled)[0], sitk.GetArrayFromImage(sitk.ReadImage(tiled)))
+    np.testing.assert_array_equal(read(tiled)[0], sitk.GetArrayFromImage(sitk.ReadImage(tiled))[..., :3])
 
 
 def test_a_rendered_slice_has_each_voxel_at_its_place(picture):

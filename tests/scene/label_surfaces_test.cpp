@@ -29,9 +29,9 @@ TEST(LabelSurfaces, OfABallAreSmoothAndFaceOutwardsInAMirroredGrid) {
   const auto ball = [](Vec3i at) { return length(at.as<float>()) < 12 ? 1.0f : 0.0f; };
   const Mesh mesh = label_surfaces(SparseGrid(voxels_from(16, ball), scaling({-2, 2, 2}), ""), 1, {}, "").at(0);
   EXPECT_NEAR(enclosed_volume(mesh) / (4 * std::numbers::pi / 3 * 24 * 24 * 24), 1, 0.04);
-  for (size_t i = 0; i < mesh.positions.size(); ++i) {
-    EXPECT_NEAR(length(mesh.positions[i]), 24, 1);
-    EXPECT_GT(dot(mesh.normals.at(i), normalize(mesh.positions[i])), 0.97);
+  for (uint32_t i = 0; i < mesh.positions.size(); ++i) {
+    ASSERT_NEAR(length(mesh.position(i)), 24, 1);
+    ASSERT_GT(dot(mesh.normals.at(i).as<double>(), normalize(mesh.position(i))), 0.97);
   }
 }
 
