@@ -6,6 +6,7 @@
 #include "core/planned_outputs.h"
 #include "core/read_log.h"
 #include "core/text.h"
+#include "formats/scans/signatures.h"
 #include "formats/volume/roles.h"
 
 namespace sundog {
@@ -58,8 +59,12 @@ ExitStatus run_convert(const ConvertOptions& options) {
   Warnings warnings;
   const ReadLog log(options.load.confine);
   const VolumeContents contents = volume_to_convert(options, warnings);
-  if (const auto& scan = contents.grids[0].scan; scan && scan->frames > 1 && !options.load.frame)
-    warnings.add(options.input, "using the first of {} volumes; --frame chooses", scan->frames);
+  const int64_t frames = contents.grids[0].scan.value_or(ScanFacts{}).frames;
+  if (frames > 1 && !options.load.frame)
+    warnings.add(options.input, "using the first of {} volumes; --frame chooses", frames);
+  if (frames == 1 && options.load.frame) warnings.add(options.input, "ignored --frame: it holds one volume");
+  if (!options.load.series.empty() && !may_hold_series(options.input))
+    warnings.add(options.input, "{}", idle_series_warning);
   outputs.require_all_spared(log.files());
   write_volume(options.output, contents.chosen, contents.orientation, warnings);
   print_warnings(warnings);

@@ -1,8 +1,11 @@
 # Most of the time to compile a small file goes into the standard library's headers. One precompiled copy serves every
-# level of optimisation but -O0, though only with GCC.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT SUNDOG_SANITIZE)
-  # From GCC 13, -O2 turns these on and -O1 does not, which would keep them from sharing the header.
-  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13 AND CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
+# level of optimisation, though with GCC not -O0.
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT SUNDOG_SANITIZE) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND SUNDOG_SANITIZE))
+  if(SUNDOG_SANITIZE)  # or clang would refuse the header at another level, for the sake of __OPTIMIZE__
+    target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -fno-validate-pch>")
+  elseif(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13 AND CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
+    # From GCC 13, -O2 turns these on and -O1 does not, which would keep them from sharing the header.
     target_compile_options(sundog_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-munroll-only-small-loops;-mvzeroupper>")
   endif()
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")

@@ -9,6 +9,7 @@
 #include "formats/limits.h"
 #include "formats/pieces.h"
 #include "formats/registry.h"
+#include "formats/scans/signatures.h"
 #include "formats/scene_file/scene_file_parts.h"
 #include "formats/volume/volume_grids.h"
 #include "scene/placement.h"
@@ -87,8 +88,9 @@ void ImportContext::as_object(ObjectOptions own, const std::string& input, const
   }
   if (own.ids == IdLevel::File && is_scene_file(input) && own.name.empty())
     own.ids.reset();  // it went to the files within
-  describe_objects(scene, mark, own, stem_of(input), warnings);
-  scene.placed_files.push_back({own.name.empty() ? stem_of(input) : own.name, mark, Mark(scene)});
+  const std::string name = may_name_patient(input) ? "scan" : stem_of(input);
+  describe_objects(scene, mark, own, name, warnings);
+  scene.placed_files.push_back({own.name.empty() ? name : own.name, mark, Mark(scene)});
 }
 
 /// A file that is placed again gets materials of its own, since edits count them, but is not read again.
@@ -293,6 +295,10 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   }
   if (const auto& wanted = context.common_animation; !wanted.is_found && !wanted.first_error.empty())
     fail("{}", wanted.first_error);
+  if (!options.series.empty() && !inputs.empty() && std::ranges::none_of(inputs, [](const std::string& input) {
+        return may_hold_series(input) || is_of_kind(input, FormatKind::Scene);
+      }))
+    warnings.add(inputs.front(), "{}", idle_series_warning);
   if (!inputs.empty()) apply_volume_options(options, inputs.front(), scene, warnings);
   if (!inputs.empty()) apply_visibility_options(options, inputs.front(), scene, Mark(), warnings);
   if (options.scene_version == 1 && !scene.instances.empty()) scene.orientation.reset();

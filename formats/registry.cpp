@@ -22,6 +22,7 @@ std::span<const Format> all_formats() {
       SUNDOG_FORMAT(usd_format),
       SUNDOG_FORMAT(assimp_format),
       SUNDOG_FORMAT(three_mf_format),
+      SUNDOG_FORMAT(off_format),
       SUNDOG_FORMAT(openvdb_format),
       SUNDOG_FORMAT(nanovdb_format),
       SUNDOG_FORMAT(nrrd_format),

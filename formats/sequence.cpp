@@ -82,7 +82,7 @@ const SequenceSurvey& Sequences::survey(const Path& input, GridRequest request, 
                                         Warnings& warnings) {
   const std::pair key{input, request.identity()};
   if (const auto found = surveys_.find(key); found != surveys_.end()) return found->second;
-  std::vector<VolumeGrids> volumes;
+  std::vector<VolumeGrids> volumes, blank;
   std::string first_error;
   const std::optional<FramePattern> pattern = pattern_in(input);
   const std::map<int64_t, Path>& all = pattern ? frames(input, *pattern) : frames_.at(input);
@@ -91,6 +91,12 @@ const SequenceSurvey& Sequences::survey(const Path& input, GridRequest request, 
       Warnings repeated_later;
       request.scan.frame = pattern ? 0 : frame;
       volumes.push_back(load_volume_grids(all.at(frame), request, volumes.empty() ? warnings : repeated_later));
+      const ValueRange values = volumes.back().densities[0].statistics.range;
+      if (!request.is_labels && volumes.back().is_scan &&
+          values.low == values.high) {  // which says nothing of its kind
+        blank = {std::move(volumes.back())};
+        return volumes.pop_back();
+      }
       request.is_labels = volumes[0].labels != nullptr;
     } catch (const Error& error) {  // a broken frame is reported when it is rendered
       if (first_error.empty()) first_error = error.what();
@@ -99,6 +105,7 @@ const SequenceSurvey& Sequences::survey(const Path& input, GridRequest request, 
   for (const int64_t frame : frames_to_survey(all)) add_frame(frame);
   for (auto frame = all.begin(); volumes.empty() && frame != all.end() && all.size() <= 4 * surveyed_frames; ++frame)
     add_frame(frame->first);
+  if (volumes.empty()) volumes = blank;
   if (volumes.empty()) throw Error(first_error);
 
   const auto framing = std::make_shared<Framing>();

@@ -182,6 +182,13 @@ SUNDOG_HD Vec3 filtered_gradient(const GridView& grid, Vec3 point, SurfaceFilter
   return gradient;
 }
 
+/// Of a face of the grid's box or of the clipping box, on the side of `outward`.
+SUNDOG_HD Vec3 face_normal(const MediumView& medium, int face, Vec3 outward) {
+  const Affine& map = face < first_clip_face ? medium.world_to_grid : medium.clip.world_to_unit;
+  const Vec3 axis = normalize_or(map.transposed(unit_vector(face % 3)), outward);
+  return dot(axis, outward) < 0 ? -axis : axis;
+}
+
 struct IsosurfaceNormals {
   Vec3 geometric, smooth;  ///< Pointing outside, in world space.
 };
@@ -191,9 +198,7 @@ SUNDOG_HD IsosurfaceNormals isosurface_normals(const MediumView& medium, const R
                                                const SurfaceCrossing& crossing) {
   const Vec3 outward = crossing.enters ? -ray.direction : ray.direction;
   if (crossing.face != curved_face) {
-    const Affine& map = crossing.face < first_clip_face ? medium.world_to_grid : medium.clip.world_to_unit;
-    const Vec3 axis = normalize_or(map.transposed(unit_vector(crossing.face % 3)), outward);
-    const Vec3 normal = dot(axis, outward) < 0 ? -axis : axis;
+    const Vec3 normal = face_normal(medium, crossing.face, outward);
     return {normal, normal};
   }
   const SurfaceFilter filter = medium.surface.filter;

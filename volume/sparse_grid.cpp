@@ -1,5 +1,7 @@
 #include "volume/sparse_grid.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <span>
 
@@ -93,8 +95,9 @@ class GridBuilder {
     }
   }
 
-  /// Quantises the bricks. Those that turn out constant become uniform cells.
-  UnfilledVector<uint16_t> fill_bricks(size_t stride) {
+  /// Quantises the bricks. Those that turn out constant become uniform cells. If `spent` is the set that they come
+  /// from, its blocks are freed along the way, so that a large scan is never held twice.
+  UnfilledVector<uint16_t> fill_bricks(size_t stride, VoxelSet* spent) {
     std::vector<std::ranges::minmax_result<float>> ranges(bricks_.size());
     std::vector<uint8_t> varies(bricks_.size());
     const auto measure = [&](size_t brick) {
@@ -114,7 +117,14 @@ class GridBuilder {
       std::ranges::transform(std::span(corners).first(stride), &values[numbers[brick] * stride],
                              [&](float value) { return static_cast<uint16_t>(std::lrint((value - low) * scale)); });
     };
-    parallel_for(bricks_.size(), quantize, 64);
+    constexpr size_t batch = 1 << 15;
+    const std::vector<std::vector<uint32_t>> last_used = blocks_by_last_use(batch);
+    for (size_t first = 0; first < bricks_.size(); first += batch) {
+      parallel_for(std::min(batch, bricks_.size() - first), [&](size_t i) { quantize(first + i); }, 64);
+      if (spent == nullptr || bricks_.size() <= batch) continue;
+      for (const uint32_t block : last_used[first / batch]) spent->discard_block(block);
+      malloc_trim(0);
+    }
 
     for (GridCell& cell : cells_) {
       if (cell.kind != Kind::Brick) continue;
@@ -155,6 +165,19 @@ class GridBuilder {
  private:
   /// Where the voxel set has a cube of the grid.
   Vec3i stored(Vec3i at) const { return flat_ ? flat_->as_stored({at.x, at.y, 0}) : at; }
+
+  /// For each batch of so many bricks, the blocks that no later one needs.
+  std::vector<std::vector<uint32_t>> blocks_by_last_use(size_t batch) const {
+    std::vector<size_t> last(voxels_.block_count());
+    for (size_t brick = 0; brick < bricks_.size(); ++brick) {
+      for (const VoxelSet::Cube cube : bricks_[brick]) {
+        if (!cube.is_uniform()) last[cube.link] = brick / batch;
+      }
+    }
+    std::vector<std::vector<uint32_t>> blocks(bricks_.size() / batch + 1);
+    for (uint32_t block = 0; block < last.size(); ++block) blocks[last[block]].push_back(block);
+    return blocks;
+  }
 
   uint32_t new_brick(const Neighborhood& around) {
     bricks_.push_back(around);
@@ -211,15 +234,17 @@ SparseGrid::SparseGrid(VoxelSet voxels, Vec3i size, const Transform& index_to_wo
     const auto axis = [&](int i) { return flat->as_stored(unit_vector(i).as<int>()).as<double>(); };
     grid_to_world_ = grid_to_world_ * Transform{axis(0), axis(1), axis(2), {}};
   }
-  build(voxels, name, flat);
+  const ValueRange stored = range_within(voxels, size);
+  build(voxels, name, flat, &voxels);
   const Vec3 low = (-origin_).as<float>() - splat(0.5f);
   layout_.domain = {low, low + flat.value_or(FlatScan{}).laid_flat(size).as<float>()};
-  range_ = range_within(voxels, size);
+  range_ = stored;
   if (voxels.nonzero_count() < static_cast<double>(size.x) * size.y * size.z)
     range_ = {min(range_.low, voxels.background()), max(range_.high, voxels.background())};
 }
 
-void SparseGrid::build(const VoxelSet& voxels, const std::string& name, const std::optional<FlatScan>& flat) {
+void SparseGrid::build(const VoxelSet& voxels, const std::string& name, const std::optional<FlatScan>& flat,
+                       VoxelSet* spent) {
   nonzero_voxels_ = static_cast<uint64_t>(voxels.nonzero_count());
   layout_.background = voxels.background();
   range_ = {voxels.background(), voxels.background()};
@@ -255,7 +280,7 @@ void SparseGrid::build(const VoxelSet& voxels, const std::string& name, const st
   for_each_position({}, size, 1, [&](Vec3i at) {
     builder.lay_out(index++, shift, builder.root_neighborhood(origin_ + at * (1 << shift), shift));
   });
-  values_ = builder.fill_bricks(layout_.brick_stride);
+  values_ = builder.fill_bricks(layout_.brick_stride, spent);
   builder.summarize(0, size, shift);
 
   for (const GridCell& cell : std::span(cells_).first(index))

@@ -62,7 +62,8 @@ class SparseGrid {
   double typical_column() const { return typical_column_; }
 
  private:
-  void build(const VoxelSet& voxels, const std::string& name, const std::optional<FlatScan>& flat = std::nullopt);
+  void build(const VoxelSet& voxels, const std::string& name, const std::optional<FlatScan>& flat = std::nullopt,
+             VoxelSet* spent = nullptr);
 
   GridView layout_;
   std::vector<GridCell> cells_;

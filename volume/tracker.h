@@ -56,6 +56,8 @@ SUNDOG_HD float stochastic_tap(const GridView& grid, const GridCell& brick, Vec3
 /// A brick whose bound predicts more tentative collisions than this across its side is taken voxel by voxel. That caps
 /// the work for a ray at a constant per voxel crossed, at any density.
 constexpr float max_brick_collisions = 64;
+/// Glossy tissue is solid or empty, so in it nearly all of a brick's tentative collisions would come to nothing.
+constexpr float max_glossy_brick_collisions = 12;
 /// Far more than the longest grid can have, at that rate.
 constexpr uint32_t max_collisions = 1 << 26;
 
@@ -64,6 +66,7 @@ struct LinearDensity {
   static constexpr bool is_linear = true;
   const MediumView* medium = nullptr;  ///< Not needed.
 
+  SUNDOG_HD static float brick_collisions() { return max_brick_collisions; }
   SUNDOG_HD static float bound(const GridCell& cell) { return cell.high; }
   SUNDOG_HD static bool can_skip(const GridCell& /*table*/) { return false; }  // empty cubes are uniform cells already
   SUNDOG_HD static float sample(const GridView& grid, const GridCell& brick, Vec3 point, const RandomBits& bits) {
@@ -76,6 +79,9 @@ struct MappedDensity {
   static constexpr bool is_linear = false;
   const MediumView* medium;
 
+  SUNDOG_HD float brick_collisions() const {
+    return medium->gloss > 0 ? max_glossy_brick_collisions : max_brick_collisions;
+  }
   SUNDOG_HD float bound(const GridCell& cell) const { return medium->density_bound(cell); }
   SUNDOG_HD bool can_skip(const GridCell& table) const { return bound(table) == 0; }
   SUNDOG_HD float sample(const GridView& grid, const GridCell& brick, Vec3 point, const RandomBits& /*bits*/) const {
@@ -93,7 +99,7 @@ class Tracker {
     state_ = State::Left;
     flight_ = {};
     if (!walk_.begin(grid, ray)) return;
-    dense_bound_ = max_brick_collisions / brick_side * length(ray.direction) / peak_extinction;
+    dense_bound_ = density.brick_collisions() / brick_side * length(ray.direction) / peak_extinction;
     enter_cell(grid, density);
     draw(extinction, random);
   }

@@ -46,6 +46,9 @@ class VoxelSet {
   /// makes that the bounds. The copies are not counted as voxels. The two faces across `open_axis` get none.
   void repeat_border(Vec3i size, std::optional<int> open_axis = std::nullopt);
 
+  /// Frees the block with that link. Its voxels then read as the background, and the counts stay as they were.
+  void discard_block(uint32_t link) { blocks_[link] = {}; }
+
   Cube cube_at(Vec3i corner, int shift) const;
   /// `at` runs from 0 to 7 along each axis.
   Cube child(Cube cube, Vec3i at) const { return cube.is_uniform() ? cube : tables_[cube.link][offset(at)]; }

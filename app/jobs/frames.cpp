@@ -294,7 +294,7 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
       if (loaded.error) throw Error(*loaded.error);
       fail(
           "{}: --frames needs an input with a place for the number, such as smoke.####.vdb or fire_%d.vdb, "
-          "or an animated glTF file",
+          "or an animated model",
           options.request.inputs.front());
     }
     job.renderer().device();

@@ -28,4 +28,16 @@ inline bool looks_like_dicom(const Path& path) {
          (start.size() == 132 && start.ends_with("DICM"));
 }
 
+/// DICOM files and their folders often do.
+inline bool may_name_patient(const Path& path) {
+  std::error_code ignored;
+  return is_directory(path, ignored) || looks_like_dicom(path);
+}
+
+inline bool may_hold_series(const Path& path) {
+  std::error_code ignored;
+  return is_directory(path, ignored) || is_tiff_name(path);
+}
+constexpr std::string_view idle_series_warning = "ignored --series, which chooses in a folder or an OME-TIFF file";
+
 }  // namespace sundog

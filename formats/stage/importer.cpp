@@ -237,7 +237,8 @@ Format stage_format(const char* job, std::vector<Extension> extensions) {
 }  // namespace stage
 
 Format usd_format() { return stage::stage_format("OpenUSD", {{".usd"}, {".usda"}, {".usdc"}, {".usdz"}}); }
-Format assimp_format() { return stage::stage_format("assimp", {{".fbx"}, {".dae"}, {".off"}}); }
+Format assimp_format() { return stage::stage_format("assimp", {{".fbx"}, {".dae"}}); }
+Format off_format() { return stage::stage_format("the OFF reader", {{".off"}}); }
 Format three_mf_format() { return stage::stage_format("the 3MF reader", {{".3mf"}}); }
 
 }  // namespace sundog

@@ -12,6 +12,10 @@ namespace {
 
 bool can_be_label(float value) { return value >= 0 && value == std::floor(value); }
 
+bool is_picked(const CaptionPick& pick, const Caption& label) {
+  return pick.name == "all" || pick.name == label.name || parse_number(pick.name) == label.value;
+}
+
 /// By the value alone, so that a label has one colour in every file. Each next one turns by the golden angle.
 Rgb label_color(double value) {
   const auto cycle = [value](double step) { return static_cast<float>(std::fmod((value - 1) * step, 1.0)); };
@@ -85,23 +89,26 @@ std::optional<std::vector<Caption>> number_labels(VoxelGrid& scan) {
   return captions_for(values, scan.info.labels);
 }
 
-void add_label_surfaces(const Medium& map, std::span<const CaptionPick> picks, const std::string& place, Scene& scene,
-                        Warnings& warnings) {
-  const std::vector<Caption>& labels = *map.labels;
-  const auto names = [](const CaptionPick& pick, const Caption& label) {
-    return pick.name == "all" || pick.name == label.name || parse_number(pick.name) == label.value;
-  };
+void warn_of_absent_labels(std::span<const CaptionPick> picks, std::span<const Medium> media, const std::string& place,
+                           Warnings& warnings) {
   for (const CaptionPick& pick : picks) {
-    if (std::ranges::none_of(labels, std::bind_front(names, pick)))
+    const auto has_it = [&](const Medium& map) {
+      return map.labels && std::ranges::any_of(*map.labels, std::bind_front(is_picked, pick));
+    };
+    if (std::ranges::none_of(media, has_it))
       warnings.add(place, "there is no label {}; sundog info lists them", quote(pick.name));
   }
+}
+
+void add_label_surfaces(const Medium& map, std::span<const CaptionPick> picks, const std::string& place, Scene& scene) {
+  const std::vector<Caption>& labels = *map.labels;
   std::vector<Mesh> meshes =
       label_surfaces(*map.grid, labels.size(), map.clip ? std::optional(inverse(*map.clip)) : std::nullopt, place);
   for (uint32_t i = 0; i < labels.size(); ++i) {
     Rgb color = labels[i].color.value_or(gray(1));
     std::optional<float> opacity = picks.empty() ? std::optional(1.0f) : std::nullopt;
     for (const CaptionPick& pick : picks) {
-      if (!names(pick, labels[i])) continue;
+      if (!is_picked(pick, labels[i])) continue;
       color = pick.color.value_or(color);
       opacity = pick.opacity.value_or(1);
     }

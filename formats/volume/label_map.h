@@ -18,7 +18,8 @@ bool looks_like_labels(const VoxelGrid& scan);
 std::optional<std::vector<Caption>> number_labels(VoxelGrid& scan);
 
 /// Adds a surface for each of the medium's labels that the picks leave visible.
-void add_label_surfaces(const Medium& map, std::span<const CaptionPick> picks, const std::string& place, Scene& scene,
-                        Warnings& warnings);
+void add_label_surfaces(const Medium& map, std::span<const CaptionPick> picks, const std::string& place, Scene& scene);
+void warn_of_absent_labels(std::span<const CaptionPick> picks, std::span<const Medium> media, const std::string& place,
+                           Warnings& warnings);
 
 }  // namespace sundog

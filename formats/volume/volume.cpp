@@ -152,7 +152,7 @@ void ImportContext::read_volume(const Path& input, const VolumeRequest& own) {
         Medium clipped = medium;
         for (const VolumeStyle* style : {&own.style, &std::as_const(options.style)})
           style->apply(clipped, inverse(placement));
-        add_label_surfaces(clipped, parse_picks(options.labels, true), place, scene, warnings);
+        add_label_surfaces(clipped, parse_picks(options.labels, true), place, scene);
       }
       scene.media.push_back(std::move(medium));
     }
@@ -183,8 +183,11 @@ void apply_volume_options(const LoadOptions& options, const std::string& place, 
     warnings.add(place, "ignored the options for fire: there is no temperature or flame grid");
   }
   if (!options.labels.empty() &&
-      std::ranges::none_of(scene.media, [](const Medium& medium) { return medium.labels != nullptr; }))
+      std::ranges::none_of(scene.media, [](const Medium& medium) { return medium.labels != nullptr; })) {
     warnings.add(place, "ignored --labels: there is no label map; --as labels makes a scan one");
+  } else {
+    warn_of_absent_labels(parse_picks(options.labels, true), scene.media, place, warnings);
+  }
   if (!options.channels.empty() &&
       std::ranges::none_of(scene.media, [](const Medium& medium) { return medium.hue.has_value(); }))
     warnings.add(place, "ignored --channels: no scan has several, or --grid has chosen one");

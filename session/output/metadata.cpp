@@ -17,10 +17,8 @@ Metadata describe_render(const RenderSettings& settings, const Camera& camera, s
   Metadata metadata{{"Software", software_name()}};
   std::string names;
   for (const std::string& input : inputs) {
-    std::error_code ignored;
-    const bool may_name_patient = std::filesystem::is_directory(input, ignored) || looks_like_dicom(input);
     names.append(names.empty() ? "" : " ")
-        .append(may_name_patient ? "scan" : shell_word(Path(input).filename().string()));
+        .append(may_name_patient(input) ? "scan" : shell_word(Path(input).filename().string()));
   }
   if (!names.empty()) metadata.emplace_back("sundog:inputs", names);
   RenderSettings shown = settings;

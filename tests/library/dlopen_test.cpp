@@ -20,26 +20,37 @@ class Dlopen : public FileTest {
                                .vox_offset = 352,
                                .magic = "n+1"};
     const auto fixture = [](const std::string& name) { return read_file(SUNDOG_VOLUME_FIXTURES "/" + name + ".gz"); };
-    const auto copy = [&](const std::string& name) { return write(name, read_file(SUNDOG_VOLUME_FIXTURES "/" + name)); };
-    return {copy("cube.dcm"), copy("cube.tif"), copy("cube.mrc"), copy("cube.npy"), copy("vtk_zlib.vti"), copy("triangle.3mf"),
-            write("a.mha", "NDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n" + voxels),
-            write("a.off", "OFF\n3 1 0\n" + corners + "3 0 1 2\n"),
-            write("a.glb", read_file(SUNDOG_GLTF_FIXTURES "/meshopt.glb")),
-            write("a.pbrt", "WorldBegin\nShape \"sphere\"\n"),
-            write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
-            write("a.ply",
-                  "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float "
-                  "z\nend_header\n" +
-                      corners),
-            write("a.stl",
-                  "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 "
-                  "0\nendloop\nendfacet\nendsolid\n"),
-            write("a.vdb", fixture("zip.vdb")),
-            write("a.nvdb", fixture("blosc.nvdb")),
-            write("a.nrrd", "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\n\n" + voxels),
-            write("a.nii", std::string(bytes_of(std::span(&nifti, 1))) + std::string(4, '\0') + voxels),
-            write("a_2x2x2_uint8.raw", voxels),
-            write("a.json", R"({"version": 1, "objects": [{"file": "a.obj"}, {"file": "a.vdb"}]})")};
+    const auto copy = [&](const std::string& name) {
+      return write(name, read_file(SUNDOG_VOLUME_FIXTURES "/" + name));
+    };
+    return {
+        copy("cube.dcm"),
+        copy("cube.tif"),
+        copy("cube.mrc"),
+        copy("cube.npy"),
+        copy("vtk_zlib.vti"),
+        copy("triangle.3mf"),
+        write("a.mha", "NDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n" + voxels),
+        write("a.dae",
+              R"(<COLLADA><library_visual_scenes><visual_scene id="s"><node/></visual_scene></library_visual_scenes>)"
+              R"(<scene><instance_visual_scene url="#s"/></scene></COLLADA>)"),
+        write("a.off", "OFF\n3 1 0\n" + corners + "3 0 1 2\n"),
+        write("a.glb", read_file(SUNDOG_GLTF_FIXTURES "/meshopt.glb")),
+        write("a.pbrt", "WorldBegin\nShape \"sphere\"\n"),
+        write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+        write("a.ply",
+              "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float "
+              "z\nend_header\n" +
+                  corners),
+        write("a.stl",
+              "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 "
+              "0\nendloop\nendfacet\nendsolid\n"),
+        write("a.vdb", fixture("zip.vdb")),
+        write("a.nvdb", fixture("blosc.nvdb")),
+        write("a.nrrd", "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\n\n" + voxels),
+        write("a.nii", std::string(bytes_of(std::span(&nifti, 1))) + std::string(4, '\0') + voxels),
+        write("a_2x2x2_uint8.raw", voxels),
+        write("a.json", R"({"version": 1, "objects": [{"file": "a.obj"}, {"file": "a.vdb"}]})")};
   }
 
   /// The host's line for each file. It is given the library by a relative name.

@@ -141,9 +141,9 @@ def Cube "late" {\ntoken visibility.timeSamples = {0: "invisible", 24: "inherite
     )
     assert [info(file, *flags)["bounds"][1][0] for flags in [[], ["--variant=size=big"], ["--at=1"]]] == [1, 5, 2]
     assert "size=big, size=small" in run("info", file, "--variant=huge", status=1)
-    run("render", file, "--frames=23-24", "--size=8x8", "--spp=1", "--aov=depth", "-o", "f.##.pfm")
-    near = [cv2.imread(f"f.{frame}.depth.pfm", cv2.IMREAD_UNCHANGED).min() for frame in (23, 24)]
-    assert near[0] > near[1] + 0.5
+    run("render", file, "--frames=23-24", *FACING, "--size=8x8", "--spp=1", "--aov=depth", "-o", "f.##.pfm")
+    near = [cv2.imread(f"f.{frame}.depth.pfm", cv2.IMREAD_UNCHANGED)[4, 4] for frame in (23, 24)]
+    assert near[0] == pytest.approx(near[1] + 1)
 
 
 def test_textures_keep_their_place_scale_and_bias_in_any_container(render):
@@ -266,3 +266,46 @@ def test_python_and_batch_read_them_too(run):
         scene.add(file)
     run("batch", "models", "-o", "set", "--views=1", "--size=8x8", "--spp=1")
     assert len(list(Path("set").glob("*/transforms.json"))) == 2
+
+
+def test_off_has_its_colours_and_large_faces(render, info, run):
+    ring = "".join(f"{2 * np.cos(i * np.pi / 6)} {2 * np.sin(i * np.pi / 6)} 0 COLOR\n" for i in range(12))
+    face = "# the face\n12 " + " ".join(map(str, range(12)))
+    for text in [
+        f"COFF\n12 1 0\n{ring.replace('COLOR', '255 0 0 255')}{face}",
+        f"OFF12 1 0\n{ring.replace('COLOR', '')}{face} 1.0 0 0",
+    ]:
+        Path("a.off").write_text(text)
+        assert info("a.off")["triangles"] == 10 and render("a.off", *FACING, aov="albedo")[8, 8].round(3).tolist() == [
+            1,
+            0,
+            0,
+        ]
+    for end, cause in [("3 0 1 9", "9 is no count or index"), ("3 0 1", "expected 4 numbers"), ("", "cut short")]:
+        Path("a.off").write_text("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n" + end)
+        assert cause in run("info", "a.off", status=1)
+
+
+@pytest.mark.parametrize(
+    "lens",
+    [
+        "<perspective><yfov>90</yfov></perspective>",
+        "<perspective><xfov>90</xfov><aspect_ratio>1</aspect_ratio></perspective>",
+        "<orthographic><xmag>200</xmag><ymag>200</ymag></orthographic>",
+    ],
+)
+def test_collada_cameras_see_what_they_state(render, lens):
+    Path("a.dae").write_text(f"""<COLLADA><asset><unit meter="0.01"/></asset><library_cameras><camera id="c"><optics>
+    <technique_common>{lens}</technique_common></optics></camera></library_cameras><library_visual_scenes>
+    <visual_scene id="s"><node><translate> 0 0 200</translate><instance_camera url="#c"/></node></visual_scene>
+    </library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>""")
+    assert np.count_nonzero(render(stage(f'def Mesh "a" {{\n{QUAD}}}'), "a.dae", aov="depth")) == 8 * 8
+
+
+def test_a_variant_is_chosen_inside_an_instance(info):
+    stage(
+        'def "r" {\ndef Cube "c" (prepend variantSets = "s") {\nvariantSet "s" = {\n"b" {\ndouble size = 8\n}\n}\n}\n}',
+        "b.usda",
+    )
+    file = stage('def "i" (instanceable = true; references = @b.usda@</r>) {}')
+    assert [info(file, *flags)["bounds"][1][0] for flags in [[], ["--variant=s=b"]]] == [1, 4]

@@ -183,10 +183,11 @@ def test_several_series_are_listed_and_no_patient_is_named(run, read, info):
     write_series("Quixote/a", series="1.2.3", SeriesNumber=2, SeriesDescription="arterial")
     write_series("Quixote/b", VOXELS[:4], series="1.2.4", SeriesNumber=5, SeriesDescription="for Zebedee")
     message = run("info", "Quixote", status=1)
-    assert '--series from 0 "arterial" (CT series 2, 9 x 7 x 6), 1 (CT series 5, 9 x 7 x 4)' in message
+    assert '--series from 0 "arterial" (CT, 9 x 7 x 6), 1 (CT, 9 x 7 x 4)' in message
     assert len(read("Quixote", "--series=1")[0]) == 4 and len(read("Quixote", "--series=arterial")[0]) == 6
-    run("render", "Quixote", "--series=1", "--size=8x8", "--spp=1", "-o", "a.exr")
-    assert not any(word in Path("a.exr").read_bytes() for word in [b"Quixote", b"Zebedee", b"X4711"])
+    run("render", "Quixote", "--series=1", "--size=8x8", "--spp=1", "--aov=object-id", "-o", "a.exr")
+    written = b"".join(file.read_bytes() for file in Path().glob("a.*"))
+    assert b'"objects"' in written and not any(word in written for word in [b"Quixote", b"Zebedee", b"X4711"])
     assert info(*Path("Quixote/a").iterdir())["media"] == 1
     run("batch", "Quixote", "-o", "set", "--views=1", "--size=8x8", "--spp=1")
     assert len(list(Path("set").glob("*/transforms.json"))) == 2
@@ -391,3 +392,47 @@ def test_scans_share_a_space_and_stand_upright_beside_a_model(info, picture):
         "mm",
         "LPS",
     ]
+
+
+def test_a_damaged_header_costs_only_its_own_slice(read):
+    write_series("series")
+    whole = next(Path("series").iterdir()).read_bytes()
+    for length in range(140, len(whole) - VOXELS[0].nbytes - 12, 17):
+        Path("series/cut").write_bytes(whole[:length])
+        voxels, _, warnings = read("series")
+        assert len(voxels) == 6 and '"cut" is not a DICOM file, or its header is damaged' in warnings, length
+
+
+def test_a_missing_slice_does_not_mix_moments(read):
+    for moment in range(3):
+        heights = [0, 1, 2, 3, 4, 5] if moment else [0, 1, 3, 4, 5]
+        write_series(
+            "beats", np.full((len(heights), 2, 2), 100 * moment, np.int16), heights=heights, TriggerTime=moment
+        )
+    for moment in range(3):
+        voxels, _, warnings = read("beats", f"--frame={moment}")
+        assert "missing" in warnings and len(voxels) == 6 and np.allclose(voxels, 200 * moment - 24)
+
+
+def test_tiff_axes_and_folders_are_what_their_writers_mean(read, run):
+    cube = RANDOM.integers(0, 60000, (2, 5, 6, 7)).astype(np.uint16)
+    tifffile.imwrite("cz.tif", cube, photometric="minisblack", metadata={"axes": "CZYX"})
+    tifffile.imwrite("zc.tif", cube.swapaxes(0, 1), photometric="minisblack", metadata={"axes": "ZCYX"})
+    Path("slices").mkdir()
+    for z in range(5):
+        tifffile.imwrite(f"slices/s_z{z}_ch00.ome.tif", cube[1, z])
+    for words in [["cz.tif", "--grid=channel1"], ["zc.tif", "--grid=channel1"], ["slices"]]:
+        np.testing.assert_array_equal(read(*words)[0], cube[1])
+    Path("slices/s_z3_ch00.ome.tif").unlink()
+    assert "may be missing" in read("slices")[2]
+    tifffile.imwrite("slices/s_z0_ch01.ome.tif", cube[0, 0])
+    assert "two numbers vary" in run("info", "slices", status=1)
+
+
+def test_a_label_map_may_start_empty(run):
+    voxels = np.zeros((8, 8, 8, 2), np.uint8)
+    voxels[1:7, 1:7, 1:7, 1] = 3
+    nibabel.save(nibabel.Nifti1Image(voxels, np.eye(4)), "a.nii")
+    flags = ["--mode=slice", "--flat", "--no-marks", "--labels=3:red", "--size=8x8"]
+    run("render", "a.nii", "--frames=0-1", *flags, "-o", "f#.png")
+    assert [cv2.imread(f"f{frame}.png")[4, 4].tolist() for frame in range(2)] == [[0, 0, 0], [0, 0, 255]]

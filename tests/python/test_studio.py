@@ -241,7 +241,6 @@ def test_drops_and_the_clipboard_pass_and_names_stay_text(browser, program):
 def test_the_wheel_steps_through_a_scans_planes(browser, program):
     np.save("a.npy", np.broadcast_to(np.float32([0.5, 1.5, 2.5, 3.5, 4.5])[:, None, None], (5, 8, 8)))
     with page_of(browser, program, "a.npy", "--device=cpu", "--spp=1", "--range=0.5,4.5") as hands:
-        hands.press("p")
         hands.move(80, 55)
         eventually(lambda: 127 <= hands.screen()[60, 85, 0] <= 128)
         hands.page.mouse.wheel(0, 100)

@@ -316,6 +316,8 @@ TEST_P(Volumes, ASteepTransferFunctionWithGlossLooksLikeACoatedSurface) {
     ball.gloss = 1;
     EXPECT_NEAR(mean(render(scan)).x, wanted, 0.1 * wanted);
     EXPECT_LT(as_fog, 0.5 * wanted);
+    ball.clip = box_transform({{-2, -2, -2}, {2, 2, 0.5}});
+    EXPECT_NEAR(mean(render(scan)).x, wanted, 0.1 * wanted);
   }
 }
 

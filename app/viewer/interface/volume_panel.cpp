@@ -164,9 +164,7 @@ void draw_volume_panel(ViewerState& session, TransferEditing& editing) {
   const Medium medium = session.edited_medium(*volume);
   if (medium.labels) {
     return ui::wrapped(
-        fmt::format("{} has {} labels. Each is a part of the tree, with a material of its own, and can be hidden.",
-                    volume->name, medium.labels->size()),
-        true);
+        fmt::format("{} is a label map. Each label is a part of the tree, with its own material.", volume->name), true);
   }
   const auto section = [](const char* name, bool is_open) {
     return ImGui::CollapsingHeader(name, is_open ? ImGuiTreeNodeFlags_DefaultOpen : 0);

@@ -4,6 +4,8 @@
 #include <gdcmSequenceOfItems.h>
 
 #include <algorithm>
+#include <csetjmp>
+#include <csignal>
 #include <fstream>
 
 #include "core/text.h"
@@ -44,6 +46,7 @@ enum class DicomTag : uint32_t {
   Columns = 0x00280011,
   PixelSpacing = 0x00280030,
   BitsAllocated = 0x00280100,
+  BitsStored = 0x00280101,
   PixelRepresentation = 0x00280103,
   WindowCenter = 0x00281050,
   WindowWidth = 0x00281051,
@@ -59,6 +62,19 @@ enum class DicomTag : uint32_t {
   FrameGroups = 0x52009230,
   PixelData = 0x7fe00010,
 };
+
+/// Debian's GDCM aborts on many a damaged file, which must not cost the others in its folder. What it held leaks.
+bool succeeds_without_abort(const std::function<bool()>& read) {
+  thread_local sigjmp_buf* escape = nullptr;
+  std::signal(SIGABRT, [](int) {
+    if (escape != nullptr) siglongjmp(*escape, 1);
+  });
+  sigjmp_buf here;
+  escape = &here;
+  const bool succeeds = sigsetjmp(here, 1) == 0 && read();
+  escape = nullptr;
+  return succeeds;
+}
 
 /// A data set, which may be absent.
 class Attributes {
@@ -201,8 +217,12 @@ DicomHeader read_dicom_header(const Path& path) {
   std::ifstream stream(path, std::ios::binary);
   reader.SetStream(stream);
   const gdcm::Tag pixels(static_cast<uint32_t>(PixelData));
-  if (!reader.ReadUpToTag(pixels, {pixels}))
-    fail("{}: not a DICOM file, or its header is damaged or cut short", path.string());
+  const bool is_whole = succeeds_without_abort([&] { return reader.ReadUpToTag(pixels, {pixels}); }) && !stream.eof();
+  if (gdcm::MediaStorage kind; !is_whole) {  // a report or an index has no pixels to come to
+    succeeds_without_abort([&] { return kind.SetFromHeader(reader.GetFile().GetHeader()); });
+    if (!kind.IsUndefined() && !gdcm::MediaStorage::IsImage(kind)) return {.path = path};
+    fail("{} is not a DICOM file, or its header is damaged or cut short", quote(path.filename().native()));
+  }
   const Attributes top(reader.GetFile().GetDataSet());
   const std::string photometric = top.text(Photometric), modality = top.text(Modality);
   const int bits = top.word(BitsAllocated);
@@ -226,7 +246,7 @@ DicomHeader read_dicom_header(const Path& path) {
 
   const double frames = max(top.number(Frames, 1), 1.0);
   if (frames > static_cast<double>(std::min<uint64_t>(max_series_files, file_size(path))))
-    fail("{}: it is too small for its {:.0f} frames", path.string(), frames);
+    fail("{} is too small for its {:.0f} frames", quote(path.filename().native()), frames);
   const std::vector<Attributes> own = top.items(FrameGroups);
   const std::vector<double> offsets = top.numbers(FrameOffsets);
   FrameAttributes frame{top, top.first_item(SharedGroups)};
@@ -242,29 +262,35 @@ DicomHeader read_dicom_header(const Path& path) {
              half = static_cast<float>(frame.number(WindowMacro, WindowWidth, 0) /
                                        (photometric == "MONOCHROME1" ? -2 : 2));
   if (center - half != center + half) header.window = {center - half, center + half};
+  if (const DicomSlice& slice = header.slices[0]; !header.window && photometric == "MONOCHROME1") {  // white at 0
+    const double top_value = std::exp2(min(top.word(BitsStored), 32)) - 1;
+    header.window = {static_cast<float>(top_value * slice.slope + slice.intercept),
+                     static_cast<float>(slice.intercept)};
+  }
   return header;
 }
 
-std::string read_dicom_pixels(const DicomHeader& header) {
+std::string read_dicom_pixels(const DicomHeader& header, const std::string& place) {
   const size_t each = sample_bytes(header.type),
                bytes = each * (header.is_color ? 3 : 1) * header.columns * header.rows * header.slices.size();
   const auto reject = [&] {
     fail(
-        "{}: its pixels are damaged, cut short, or compressed in a way that GDCM does not read; dcm2niix may convert "
+        "{}: the pixels of {} are damaged, cut short, or compressed in a way that GDCM does not read; dcm2niix may "
+        "convert "
         "it",
-        header.path.string());
+        place, quote(header.path.filename().native()));
   };
   gdcm::ImageReader reader;
   std::ifstream stream(header.path, std::ios::binary);
   reader.SetStream(stream);
-  if (!reader.Read()) reject();
+  if (!succeeds_without_abort([&] { return reader.Read(); })) reject();
   const gdcm::Image& image = reader.GetImage();
   const gdcm::ByteValue* const plain = image.GetDataElement().GetByteValue();
   const bool is_deflated = reader.GetFile().GetHeader().GetDataSetTransferSyntax().IsEncoded();
   // GDCM would fill in what is missing.
   if (plain != nullptr && !is_deflated && header.pixels_start + plain->GetLength() > file_size(header.path)) reject();
   std::string pixels(image.GetBufferLength(), '\0');
-  if (!image.GetBuffer(pixels.data())) reject();
+  if (!succeeds_without_abort([&] { return image.GetBuffer(pixels.data()); })) reject();
   if (header.is_color) pixels = plain_colors(image, pixels, each);
   if (pixels.size() != bytes) reject();
   return pixels;

@@ -31,9 +31,9 @@ struct DicomHeader {
   std::vector<DicomSlice> slices;  ///< None if it holds no image.
 };
 
-/// Throws if it is damaged.
+/// Both throw if the file is damaged, and leave its folders out of the message, since those often name the patient.
 DicomHeader read_dicom_header(const Path& path);
 /// Frame after frame, and colours as RGB side by side.
-std::string read_dicom_pixels(const DicomHeader& header);
+std::string read_dicom_pixels(const DicomHeader& header, const std::string& place);
 
 }  // namespace sundog

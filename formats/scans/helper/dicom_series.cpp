@@ -86,6 +86,15 @@ size_t count_slices(const Series& series) {
   return count;
 }
 
+/// Of a series that cannot be stacked as a whole.
+Series first_part(const std::vector<Series>& parts, Parent& parent) {
+  size_t others = 0;
+  for (const Series& part : std::span(parts).subspan(1)) others += count_slices(part);
+  if (others > 0)
+    parent.warn("left out {} of the series' images, which lie in other planes or have other sizes", others);
+  return parts[0];
+}
+
 Series choose_from_folder(const ScanFile& file) {
   std::vector<Series> all = sort_into_series(read_headers(dicom_files_in(file.path, true, file.parent), file.parent));
   if (all.empty())
@@ -95,17 +104,13 @@ Series choose_from_folder(const ScanFile& file) {
   const auto is_localizer = [&](const Series& other) {
     return other[0].series_id == all[0][0].series_id && count_slices(other) == 1;
   };
-  if (file.series.empty() && all.size() > 1 && count_slices(all[0]) > 1 &&
-      std::all_of(all.begin() + 1, all.end(), is_localizer)) {
-    file.parent.warn("left out {} of the series' images, which lie in other planes or have other sizes",
-                     all.size() - 1);
-    return all[0];
-  }
+  if (file.series.empty() && count_slices(all[0]) > 1 && std::all_of(all.begin() + 1, all.end(), is_localizer))
+    return first_part(all, file.parent);
   std::vector<std::string> names, sizes;
   for (const Series& series : all) {
     names.push_back(series[0].description);
-    sizes.push_back(fmt::format("{} series {}, {} x {} x {}", series[0].modality, series[0].series_number,
-                                series[0].columns, series[0].rows, count_slices(series)));
+    sizes.push_back(
+        fmt::format("{}, {} x {} x {}", series[0].modality, series[0].columns, series[0].rows, count_slices(series)));
   }
   return all[file.choose_series(names, sizes)];
 }
@@ -122,12 +127,12 @@ Series series_around(const ScanFile& file) {
   std::erase_if(headers,
                 [&](const DicomHeader& other) { return other.series_id != own.series_id || own.series_id.empty(); });
   headers.insert(headers.begin(), own);
-  return sort_into_series(std::move(headers))[0];
+  return first_part(sort_into_series(std::move(headers)), file.parent);
 }
 
 class DicomVolume {
  public:
-  DicomVolume(const ScanFile& file, Series series) : series_(std::move(series)) {
+  DicomVolume(const ScanFile& file, Series series) : place_(file.path.string()), series_(std::move(series)) {
     const DicomHeader& first = series_[0];
     if (!first.problem.empty()) fail("{}: {}", file.path.string(), first.problem);
     for (const DicomHeader& header : series_) file.parent.require_readable(header.path);
@@ -176,7 +181,7 @@ class DicomVolume {
       std::vector<size_t> files;
       for (const auto& [place, share] : blends)
         files.insert(files.end(), {places_[place][frame].file, places_[place + (share > 0 ? 1 : 0)][frame].file});
-      pixels = kept_or_made(pixels, files, [this](size_t file) { return read_dicom_pixels(series_[file]); });
+      pixels = kept_or_made(pixels, files, [this](size_t file) { return read_dicom_pixels(series_[file], place_); });
       for (const auto& [place, share] : blends) {
         const DicomSlice &below = places_[place][frame], &above = places_[place + (share > 0 ? 1 : 0)][frame];
         is_as_stored_ ? take(samples_of(below, pixels)) : take(blended(below, above, share, pixels));
@@ -218,14 +223,18 @@ class DicomVolume {
         places_.emplace_back();
       places_.back().push_back(slice);
     }
-    const auto [fewest, most] = std::ranges::minmax(places_, {}, &std::vector<DicomSlice>::size);
-    if (fewest.size() < most.size())
-      file.parent.warn(
-          "its positions have from {} to {} images each, so some are missing or repeated; using the first {} of each",
-          fewest.size(), most.size(), fewest.size());
+    std::vector<size_t> counts;
+    for (const auto& place : places_) counts.push_back(place.size());
+    std::ranges::sort(counts);
+    const size_t usual = counts[(counts.size() - 1) / 2];
+    // Which moment a position lacks is not known, so it counts as missing in all.
+    if (std::erase_if(places_, [usual](const auto& place) { return place.size() < usual; }) > 0)
+      file.parent.warn("left out the positions that have fewer than the usual {} images", usual);
+    if (counts.back() > usual)
+      file.parent.warn("some positions have more images than the usual {}; using the first", usual);
     for (std::vector<DicomSlice>& place : places_) {
       std::ranges::stable_sort(place, {}, [](const DicomSlice& slice) { return std::pair(slice.moment, slice.frame); });
-      place.resize(fewest.size());
+      place.resize(usual);
     }
   }
 
@@ -236,6 +245,13 @@ class DicomVolume {
     std::vector<double> heights, gaps;
     for (const auto& place : places_) heights.push_back(height_of(place[0], normal) - height_of(places_[0][0], normal));
     const auto stored_steps = static_cast<double>(heights.size() - 1), span = heights.back();
+    const Vec3d start = places_.front()[0].position.value_or(Vec3d{}),
+                way = places_.back()[0].position.value_or(start) - start;
+    double stray = 0;
+    for (size_t i = 0; i < heights.size(); ++i)
+      stray = max(stray, length(places_[i][0].position.value_or(start) - start - way * (heights[i] / span)));
+    if (stray > places_[0][0].spacing.x / 2 + 0.01)
+      file.parent.warn("slices that lie up to {:.3g} mm to the side of the others were put in line", stray);
     bool is_even = true;
     for (size_t i = 1; i < heights.size(); ++i) {
       gaps.push_back(heights[i] - heights[i - 1]);
@@ -282,6 +298,7 @@ class DicomVolume {
     });
   }
 
+  std::string place_;
   Series series_;
   std::vector<std::vector<DicomSlice>> places_;  ///< From the bottom up, and each in the order of time.
   std::vector<Blend> blends_;

@@ -29,8 +29,8 @@ size_t ScanFile::choose_series(const std::vector<std::string>& names,
     list += fmt::format("{}{}{} ({})", i > 0 ? ", " : "", i, names[i].empty() ? "" : " " + quote(names[i]),
                         descriptions[i]);
   fail("{}: {}; choose with --series from {}{}", path.string(),
-       series.empty() ? fmt::format("it holds {} series", names.size()) : "there is no series " + quote(series), list,
-       names.size() > most_listed ? " and more" : "");
+       series.empty() ? fmt::format("it holds {} series", names.size()) : quote(series) + " names no single series",
+       list, names.size() > most_listed ? " and more" : "");
 }
 
 std::vector<ScanPart> channel_parts(const Path& path, ScanLayout layout, double channels) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
 #include "core/parallel.h"
@@ -29,7 +30,13 @@ class TiffStack {
     const std::string description = tiff.description();
     pugi::xml_document xml;
     if (xml.load_string(description.c_str()) && xml.child("OME").child("Image")) {
+      const std::vector<Plane> files = planes_;
       read_ome(xml.child("OME"), first);
+      if (is_folder && planes_.size() == 1) {  // each describes only itself
+        planes_ = files;
+        extent('Z') = static_cast<double>(files.size());
+        check_file_numbers();
+      }
     } else {
       read_plain(tiff, description, is_folder);
     }
@@ -75,17 +82,43 @@ class TiffStack {
     if (planes_.empty()) fail("{}: it holds no TIFF file", file_.path.string());
   }
 
-  /// The last number in each name must rise by the same step.
-  void warn_of_missing_files() const {
-    const auto number_of = [](const Plane& plane) {
-      const std::string stem = plane.file.stem(), head = stem.substr(0, stem.find_last_of("0123456789") + 1);
-      return parse_integer(head.substr(head.find_last_not_of("0123456789") + 1)).value_or(0);
-    };
+  /// One number in the names must vary, and rise in even steps.
+  void check_file_numbers() const {
+    std::vector<std::vector<double>> numbers;
+    for (const Plane& plane : planes_) {
+      std::string stem = plane.file.stem();
+      std::ranges::replace_if(stem, [](char c) { return c < '0' || c > '9'; }, ' ');
+      numbers.push_back(numbers_in(stem));
+    }
+    std::optional<size_t> counter;
+    for (size_t k = 0; k < std::ranges::min(numbers, {}, &std::vector<double>::size).size(); ++k) {
+      if (std::ranges::all_of(numbers, [&](const auto& own) { return own[k] == numbers[0][k]; })) continue;
+      if (std::exchange(counter, k))
+        fail(
+            "{}: two numbers vary in its files' names, as for channels or times; put each stack in a folder of its own",
+            file_.path.string());
+    }
+    const auto step = [&](size_t i) { return counter ? numbers[i][*counter] - numbers[i - 1][*counter] : 0; };
     for (size_t i = 2; i < planes_.size(); ++i) {
-      if (number_of(planes_[i]) - number_of(planes_[i - 1]) == number_of(planes_[1]) - number_of(planes_[0])) continue;
-      file_.parent.warn("the files' numbers do not rise evenly up to {}, so slices may be missing",
-                        quote(planes_[i].file.filename().native()));
-      return;
+      if (step(i) == step(1)) continue;
+      return file_.parent.warn("the files' numbers do not rise evenly up to {}, so slices may be missing",
+                               quote(planes_[i].file.filename().native()));
+    }
+  }
+
+  /// tifffile notes an array's shape, and perhaps its axes.
+  void read_array_shape(std::string_view description) {
+    const auto notes = nlohmann::json::parse(description, nullptr, false);
+    if (!notes.is_object() || !notes.contains("shape") || !notes["shape"].is_array()) return;
+    const size_t count = notes["shape"].size() - (page_.samples > 1 ? 3 : 2);
+    std::string axes = count == 2 ? "TZ" : count == 3 ? "TZC" : "";
+    if (const auto stated = notes.find("axes"); stated != notes.end() && stated->is_string()) {
+      const std::string own = stated->get<std::string>().substr(0, count);
+      if (own.size() == count && own.find_first_not_of("ZCT") == std::string::npos) axes = own;
+    }
+    for (size_t i = 0; i < axes.size() && notes["shape"][i].is_number(); ++i) {
+      extent(axes[i]) = notes["shape"][i].get<double>();
+      order_.erase(order_.find(axes[i]), 1).insert(0, 1, axes[i]);
     }
   }
 
@@ -109,21 +142,15 @@ class TiffStack {
     if (const Vec2 size = tiff.pixel_size(); size.x > 0 && (!imagej.empty() || tiff.is_in_centimetres())) {
       unit_ = tiff.is_in_centimetres() ? millimetre : length_unit(imagej["unit"]);
       spacing_ = Vec3d{size.x, size.y, number("spacing", 0)} * (tiff.is_in_centimetres() ? 10.0 : 1.0);
+      spacing_.z *= ScanSpace{.unit = length_unit(imagej["zunit"])}.to({.unit = unit_}).x.x;
     }
     const std::optional<uint64_t> offset = tiff.plain_offset();
     if (is_folder && tiff.list_pages().size() > 1)
       fail("{}: it is a folder of TIFF stacks, and not of slices; name one of them", file_.path.string());
-    is_folder ? warn_of_missing_files() : list_pages(tiff);
+    is_folder ? check_file_numbers() : list_pages(tiff);
     const auto pages = static_cast<double>(planes_.size()), images = is_folder ? pages : number("images", pages);
     if (!is_folder) extents_ = {1, number("channels", 1), number("frames", 1)};
-    // tifffile notes an array's shape, in which time comes before z.
-    if (constexpr std::string_view start = "{\"shape\": ["; description.starts_with(start) && !is_folder) {
-      std::string sides(description.substr(start.size(), description.find(']') - start.size()));
-      std::ranges::replace(sides, ',', ' ');
-      const std::vector<double> shape = numbers_in(sides);
-      if (const size_t axes = shape.size() - (page_.samples > 1 ? 1 : 0); axes == 4 || axes == 5)
-        extents_ = {1, axes == 5 ? shape[2] : 1, shape[0]};
-    }
+    if (!is_folder) read_array_shape(description);
     extent('Z') = images / extent('C') / extent('T');
     // Beyond 4 GB, ImageJ describes only the first page, and the others' samples follow it.
     if (plane_count() > planes_.size() && planes_.size() == 1 && offset) run_offset_ = offset;

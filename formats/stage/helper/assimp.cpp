@@ -1,14 +1,13 @@
-// FBX, COLLADA and OFF, through assimp, whose animations are evaluated here.
+// FBX and COLLADA, through assimp, whose animations are evaluated here.
 #include <assimp/DefaultIOSystem.h>
 #include <assimp/config.h>
 
 #include <assimp/Importer.hpp>
 #include <map>
-#include <pugixml.hpp>
-#include <sstream>
 
 #include "core/color.h"
 #include "formats/stage/helper/assimp_materials.h"
+#include "formats/stage/helper/collada.h"
 #include "formats/stage/moment.h"
 
 namespace sundog::stage {
@@ -81,16 +80,6 @@ Transform fbx_to_world(const aiMetadata& facts, bool keeps_axes) {
          (keeps_axes || !is_invertible(axes) ? Transform{} : inverse(axes));
 }
 
-/// assimp refuses numbers that follow a space.
-std::string trimmed_xml(const Path& path) {
-  pugi::xml_document document;
-  if (const auto result = document.load_file(path.c_str(), pugi::parse_default | pugi::parse_trim_pcdata); !result)
-    fail("{}: not COLLADA, or damaged or cut short at byte {}: {}", path.string(), result.offset, result.description());
-  std::ostringstream text;
-  document.save(text, "", pugi::format_raw);
-  return std::move(text).str();
-}
-
 class AssimpModel {
  public:
   AssimpModel(const Path& path, bool keeps_axes, Parent& parent)
@@ -98,11 +87,12 @@ class AssimpModel {
     importer_.SetIOHandler(new AskingFileSystem(parent));
     importer_.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     importer_.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, keeps_axes);
-    if (file_extension(path) == ".dae") {
-      const std::string text = trimmed_xml(path);
-      scene_ = importer_.ReadFileFromMemory(text.data(), text.size(), 0, "dae");
-    } else {
+    if (is_fbx_) {
       scene_ = importer_.ReadFile(path.native(), 0);
+    } else {
+      Collada collada(path, parent);
+      scene_ = importer_.ReadFileFromMemory(collada.text.data(), collada.text.size(), 0, "dae");
+      lenses_ = std::move(collada.lenses);
     }
     if (scene_ == nullptr || scene_->mRootNode == nullptr) {
       fail("{}: assimp cannot read it: {}{}", path.string(), std::string(importer_.GetErrorString()).substr(0, 200),
@@ -122,6 +112,9 @@ class AssimpModel {
     for (const aiAnimation* animation : animations)
       json["animations"].push_back(
           {{"name", animation->mName.C_Str()}, {"end", max(animation->mDuration / rate(*animation), 0.0)}});
+    if (std::ranges::any_of(animations, &aiAnimation::mNumMorphMeshChannels) &&
+        std::ranges::none_of(std::span(scene_->mMeshes, scene_->mNumMeshes), &aiMesh::mNumAnimMeshes))
+      parent_.warn("left out its blend shapes, which assimp cannot read; export it as .glb or .usd");
     animation_ = moment.animation >= 0 ? animations[moment.animation] : nullptr;
     ticks_ = animation_ != nullptr ? moment.seconds * rate(*animation_) : 0;
     for (unsigned i = 0; i < scene_->mNumMaterials && is_first_; ++i)
@@ -287,12 +280,15 @@ class AssimpModel {
   }
 
   void add_camera(const aiCamera& camera, nlohmann::json& group) {
-    const double aspect = camera.mAspect > 0 ? camera.mAspect : 1,
-                 half_angle = camera.mHorizontalFOV / (is_fbx_ ? 1 : 2);
-    group["cameras"].push_back(
-        {{"name", camera.mName.C_Str()},
-         {"matrix", is_fbx_ ? aimed(camera.mName, {1, 0, 0}, {0, 1, 0}) : aimed(camera.mName, {0, 0, -1}, {0, 1, 0})},
-         {"perspective", {{"yfov", 2 * std::atan(std::tan(half_angle) / aspect)}, {"aspectRatio", camera.mAspect}}}});
+    const double height = std::tan(camera.mHorizontalFOV) / (camera.mAspect > 0 ? camera.mAspect : 1);
+    nlohmann::json& json = group["cameras"].emplace_back(
+        nlohmann::json{{"name", camera.mName.C_Str()},
+                       {"matrix", aimed(camera.mName, is_fbx_ ? Vec3d{1, 0, 0} : Vec3d{0, 0, -1}, {0, 1, 0})}});
+    const auto lens = lenses_.find(camera.mName.C_Str());
+    json.update(
+        lens != lenses_.end()
+            ? lens->second
+            : nlohmann::json{{"perspective", {{"yfov", 2 * std::atan(height)}, {"aspectRatio", camera.mAspect}}}});
   }
 
   Parent& parent_;
@@ -304,6 +300,7 @@ class AssimpModel {
   double ticks_ = 0;
   std::vector<PosedNode> nodes_;  ///< Each after its parent.
   std::map<std::string_view, size_t> by_name_;
+  std::map<std::string, nlohmann::json> lenses_;
   Description description_;
 };
 

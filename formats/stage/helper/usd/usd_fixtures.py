@@ -52,9 +52,11 @@ def dome_turn(prim: Any) -> Any:
     return Gf.Matrix4d().SetRotate(Gf.Rotation((1, 0, 0), 90 if pole == "Z" else 0))
 
 
-def describe_camera(prim: Any, time: Any, metres: float) -> Json:
+def describe_camera(prim: Any, time: Any, metres: float, link: Link) -> Json:
     """As glTF would."""
     camera = UsdGeom.Camera(prim).GetCamera(time)
+    if camera.horizontalApertureOffset or camera.verticalApertureOffset or camera.clippingRange.min * metres > 1:
+        link.warn("ignored a camera's aperture offset or near plane")
     if camera.projection == Gf.Camera.Orthographic:
         half = Gf.Camera.APERTURE_UNIT * metres / 2
         return {"orthographic": {"xmag": camera.horizontalAperture * half, "ymag": camera.verticalAperture * half}}

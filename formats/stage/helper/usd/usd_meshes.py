@@ -97,7 +97,8 @@ class Meshes:
             if name and constant_primvar(prim, name, time) is None:
                 mesh[key] = self.primvar(primvars.GetPrimvar(name), time)
         if prim.IsA(UsdGeom.Points):
-            widths = prim.GetAttribute("widths").Get(time) or [1]
+            widths = primvars.GetPrimvar("widths") or prim.GetAttribute("widths")
+            widths = widths.Get(time) or [1]
             if min(widths) < max(widths):
                 self.link.warn("points of several widths all get the median one")
             return mesh | {"point_radius": statistics.median(widths) / 2}

@@ -85,7 +85,8 @@ class Walk:
         imageable = UsdGeom.Imageable(prim)
         if not imageable:
             return prim.GetTypeName() not in ("Material", "Shader", "NodeGraph")
-        self.has_motion |= imageable.GetVisibilityAttr().ValueMightBeTimeVarying()
+        inherited = imageable.GetVisibilityAttr(), prim.GetAttribute("primvars:displayColor")
+        self.has_motion |= any(attribute and attribute.ValueMightBeTimeVarying() for attribute in inherited)
         is_stand_in = imageable.GetPurposeAttr().Get() in (UsdGeom.Tokens.guide, UsdGeom.Tokens.proxy)
         return not is_stand_in and imageable.GetVisibilityAttr().Get(self.time) != UsdGeom.Tokens.invisible
 
@@ -104,7 +105,8 @@ class Walk:
             group.has_moving_instances |= moves
         else:
             for child in prim.GetFilteredChildren(group.predicate):
-                self.visit(child, matrix, group, moves)
+                if child.GetSpecifier() != Sdf.SpecifierClass:
+                    self.visit(child, matrix, group, moves)
         self.skeletons -= is_skeleton
 
     def prototype_of(self, instance: Any, outer: Group) -> int:
@@ -120,6 +122,8 @@ class Walk:
 
     def add_leaf(self, prim: Any, matrix: Any, group: Group, moves: bool) -> None:
         if prim.IsA(UsdGeom.Mesh) or prim.IsA(UsdGeom.Points) or is_basic_shape(prim):
+            if prim.HasAPI(UsdLux.LightAPI):
+                self.link.warn("a mesh light gives only the light of its material's emissiveColor")
             shape, matrix = self.meshes.describe_shape(prim, self.time, matrix)
             self.has_motion |= shape["moves"]
             shape |= {"moves": moves or shape["moves"], "color": shape["color"] or group.color}
@@ -127,7 +131,7 @@ class Walk:
             return
         self.has_motion |= any(attribute.ValueMightBeTimeVarying() for attribute in prim.GetAuthoredAttributes())
         if prim.IsA(UsdGeom.Camera):
-            group.add("cameras", describe_camera(prim, self.time, self.metres) | placed(prim, matrix))
+            group.add("cameras", describe_camera(prim, self.time, self.metres, self.link) | placed(prim, matrix))
         elif prim.IsA(UsdVol.Volume):
             if found := describe_volume(prim, self.time, self.link):
                 volume, grid = found
@@ -195,17 +199,22 @@ def choose_variants(stage: Any, wanted: str) -> None:
     """In every prim that has the set. One choice may bring the next one's set."""
     stage.SetEditTarget(stage.GetSessionLayer())
     for choice in filter(None, map(str.strip, wanted.split(","))):
-        sets = [prim.GetVariantSet(name) for prim in stage.Traverse() for name in prim.GetVariantSets().GetNames()]
+        sets = [prim.GetVariantSet(name) for prim in stage.Traverse(SHOWN) for name in prim.GetVariantSets().GetNames()]
         names = list(dict.fromkeys(f"{own.GetName()}={name}" for own in sets for name in own.GetVariantNames()))
         choice = names[int(choice)] if choice.isdecimal() and int(choice) < len(names) else choice
         group, _, name = choice.rpartition("=")
         matches = [own for own in sets if group in ("", own.GetName()) and name in own.GetVariantNames()]
         if names and not matches:
             raise Refusal(f'there is no variant "{choice}"; the choices are {", ".join(names[:32])}')
+        # What lies in an instance cannot be changed while it is one.
+        chosen = [(own.GetPrim().GetPath(), own.GetName()) for own in matches if own.GetVariantSelection() != name]
+        outer = {above for path, _ in chosen for above in path.GetPrefixes()[:-1]}
+        instances = [path for path in outer if stage.GetPrimAtPath(path).IsInstance()]
         with Sdf.ChangeBlock():
-            for own in matches:
-                spec = Sdf.CreatePrimInLayer(stage.GetSessionLayer(), own.GetPrim().GetPath())
-                spec.variantSelections[own.GetName()] = name
+            for path in instances:
+                Sdf.CreatePrimInLayer(stage.GetSessionLayer(), path).instanceable = False
+            for path, owner in chosen:
+                Sdf.CreatePrimInLayer(stage.GetSessionLayer(), path).variantSelections[owner] = name
 
 
 def vouch_for_layers(stage: Any, link: Link) -> None:
