@@ -38,7 +38,7 @@ class ImportContext {
         sequences_(options.sequences ? options.sequences : std::make_shared<Sequences>()) {}
 
   /// Imports what the user has named, and watches which files that reads.
-  void import_input(const std::string& input, UpAxis default_volume_up);
+  void import_input(const std::string& input, UpAxis default_up);
   /// Imports a file of any type, or a built-in scene. `place` is what named it, or empty if the user did.
   void import(const std::string& input, const std::string& place);
 

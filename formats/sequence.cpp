@@ -92,8 +92,8 @@ const SequenceSurvey& Sequences::survey(const Path& input, GridRequest request, 
       request.scan.frame = pattern ? 0 : frame;
       volumes.push_back(load_volume_grids(all.at(frame), request, volumes.empty() ? warnings : repeated_later));
       const ValueRange values = volumes.back().densities[0].statistics.range;
-      if (!request.is_labels && volumes.back().is_scan &&
-          values.low == values.high) {  // which says nothing of its kind
+      // A frame of zeros does not say whether they are labels.
+      if (!request.is_labels && volumes.back().is_scan && values.low == 0 && values.high == 0) {
         blank = {std::move(volumes.back())};
         return volumes.pop_back();
       }

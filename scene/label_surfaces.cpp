@@ -56,7 +56,8 @@ std::vector<std::vector<VoxelFace>> find_faces(const GridView& grid, size_t labe
           if (lower[axis] != 0) by_layer[z].push_back({corner, lower[axis], axis, true});
         }
       }
-      if ((total += by_layer[z].size()) > max_label_faces)
+      total += by_layer[z].size();
+      if (total > max_label_faces)
         fail("{}: its labels' surfaces have more than {} faces; --as fog shows it as a scan", place, max_label_faces);
       below = layer;
     }

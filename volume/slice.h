@@ -22,7 +22,7 @@ class SliceBlend {
     if (!value_in_slice(medium, point, value)) return;
     is_covered_ = true;
     if (!medium.labels.empty()) {
-      if (const Rgba label = medium.labels[static_cast<size_t>(value + 0.5f)]; label.alpha > 0) label_ = label;
+      if (const Rgba label = medium.labels[static_cast<size_t>(rintf(value))]; label.alpha > 0) label_ = label;
     } else if (medium.is_channel) {
       color_ += medium.window.color(value);
       highest_ = infinity;

@@ -18,7 +18,7 @@ class Looks {
   uint32_t texture(const JsonNode& input, bool is_color);
   Textured<Rgb> color(const JsonNode& input, Rgb absent);
   Textured<float> amount(const JsonNode& input, float absent);
-  Appearance add(const JsonNode& material, Rgb tint, float opacity);
+  Appearance add(const JsonNode& description, Rgb tint, float opacity);
 
   Model& model_;
   ImportContext& context_;

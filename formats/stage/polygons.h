@@ -35,7 +35,7 @@ struct Polygons {
 };
 
 /// All its indices are in range. A mesh or an attribute of which that is not true is left out, with a warning.
-Polygons read_polygons(const JsonNode& mesh, std::span<const std::string> arrays, const std::string& place,
+Polygons read_polygons(const JsonNode& node, std::span<const std::string> arrays, const std::string& place,
                        Warnings& warnings);
 /// By OpenSubdiv, with the points on the limit surface. Any other mesh stays as it is.
 Polygons subdivided(Polygons cage, int levels, const std::string& place);

@@ -41,7 +41,7 @@ class RoleChooser {
     RoleChoice roles{.temperature = named(wanted.temperature, "temperature"),
                      .flame = named(wanted.flame, "flame"),
                      .color = named(wanted.color, "colour")};
-    if (!grids_.empty() && grids_[0].scan && grids_[0].scan->is_channel) {  // whatever their names suggest
+    if (!grids_.empty() && grids_[0].scan.value_or(ScanFacts{}).is_channel) {  // whatever their names suggest
       roles.densities = {density.value_or(0)};
       return roles;
     }

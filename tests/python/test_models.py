@@ -218,13 +218,8 @@ def test_bad_stages_say_what_is_wrong(run, info, monkeypatch):
     )
     warnings = " ".join(info(stage(body))["warnings"])
     assert all(words in warnings for words in ["do not fit its points", "b.usd", "BasisCurves"])
-    assert "copies itself" in run(
-        "info",
-        stage(
-            'def PointInstancer "a" {\nint[] protoIndices = [0]\npoint3f[] positions = [(0,0,0)]\nrel prototypes = </a>\n}'
-        ),
-        status=1,
-    )
+    points = "int[] protoIndices = [0]\npoint3f[] positions = [(0,0,0)]\nrel prototypes = </a>"
+    assert "copies itself" in run("info", stage(f'def PointInstancer "a" {{\n{points}\n}}'), status=1)
     Path("home").mkdir()
     stage('def Cube "secret" {}', "outside.usda")
     assert "outside --confine" in run(
@@ -236,9 +231,11 @@ def test_bad_stages_say_what_is_wrong(run, info, monkeypatch):
 
 def test_3mf_has_its_units_colours_and_parts(render, info):
     corners = "".join(f'<vertex x="{x}" y="0" z="{z}"/>' for x, z in [(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    part = f"""<model><resources><m:colorgroup id="1"><m:color color="#FF0000"/><m:color color="#0000FFFF"/></m:colorgroup>
+    part = f"""<model><resources><m:colorgroup id="1">
+    <m:color color="#FF0000"/><m:color color="#0000FFFF"/></m:colorgroup>
     <object id="2" pid="1" pindex="0"><mesh><vertices>{corners}</vertices><triangles>
-    <triangle v1="0" v2="1" v3="2"/><triangle v1="0" v2="2" v3="3" p1="1"/></triangles></mesh></object></resources></model>"""
+    <triangle v1="0" v2="1" v3="2"/><triangle v1="0" v2="2" v3="3" p1="1"/></triangles>
+    </mesh></object></resources></model>"""
     root = """<model unit="centimeter"><resources><object id="1"><components>
     <component objectid="2" p:path="/3D/part.model" transform="100 0 0 0 100 0 0 0 100 0 0 0"/></components></object>
     </resources><build><item objectid="1"/></build></model>"""

@@ -51,7 +51,7 @@ void draw_key_help() {
       {"H, Shift H, I", "Hide, show all, isolate"},
       {"Ctrl F", "Search the scene"},
       {"Space; left, right", "Play a sequence; step through it"},
-      {"Tab", "Hide or show the panels"},
+      {"Tab, P", "Hide or show the panels; a scan's planes"},
       {"Ctrl O, Ctrl S", "Open; save the scene, with Shift under a new name"},
       {"Ctrl E, Ctrl C", "Save the image; copy the command line"},
       {"Ctrl Z, Ctrl Y", "Undo, redo"},

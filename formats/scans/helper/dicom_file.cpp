@@ -163,7 +163,7 @@ DicomSlice describe_slice(const FrameAttributes& frame) {
 std::string anonymous_description(const Attributes& top) {
   std::string identity = lowercase(top.text(DicomTag::PatientName) + " " + top.text(DicomTag::PatientId));
   std::ranges::replace_if(identity, [](char c) { return c == '^' || c == '=' || c == ','; }, ' ');
-  const std::string description = top.text(DicomTag::SeriesDescription);
+  std::string description = top.text(DicomTag::SeriesDescription);
   for (std::string_view rest = identity, word = take_word(rest); !word.empty(); word = take_word(rest)) {
     if (word.size() > 1 && lowercase(description).find(word) != std::string::npos) return {};
   }

@@ -99,8 +99,9 @@ Series choose_from_folder(const ScanFile& file) {
   std::vector<Series> all = sort_into_series(read_headers(dicom_files_in(file.path, true, file.parent), file.parent));
   if (all.empty())
     fail("{}: cannot read: it is a folder, and holds no DICOM images or TIFF slices", file.path.string());
-  std::ranges::stable_sort(
-      all, {}, [](const Series& series) { return std::pair(series[0].series_number, ~count_slices(series)); });
+  std::ranges::sort(all, {}, [](const Series& series) {
+    return std::tuple(series[0].series_number, ~count_slices(series), series[0].path);
+  });
   const auto is_localizer = [&](const Series& other) {
     return other[0].series_id == all[0][0].series_id && count_slices(other) == 1;
   };
@@ -214,8 +215,8 @@ class DicomVolume {
       fail("{}: its frames are not parallel, so they make no volume", file.path.string());
     if (!is_placed && slices.size() > 1 && !series_[0].is_cine)
       file.parent.warn("the slices have no positions, and are stacked by their numbers");
-    std::ranges::stable_sort(slices, {}, [&](const DicomSlice& slice) {
-      return is_placed ? height_of(slice, normal) : slice.moment.back();
+    std::ranges::sort(slices, {}, [&](const DicomSlice& slice) {
+      return std::tuple(is_placed ? height_of(slice, normal) : slice.moment.back(), slice.file, slice.frame);
     });
     for (const DicomSlice& slice : slices) {
       if (places_.empty() || (is_placed ? height_of(slice, normal) - height_of(places_.back()[0], normal) > same_place
@@ -223,8 +224,8 @@ class DicomVolume {
         places_.emplace_back();
       places_.back().push_back(slice);
     }
-    std::vector<size_t> counts;
-    for (const auto& place : places_) counts.push_back(place.size());
+    std::vector<size_t> counts(places_.size());
+    std::ranges::transform(places_, counts.begin(), &std::vector<DicomSlice>::size);
     std::ranges::sort(counts);
     const size_t usual = counts[(counts.size() - 1) / 2];
     // Which moment a position lacks is not known, so it counts as missing in all.
@@ -233,7 +234,8 @@ class DicomVolume {
     if (counts.back() > usual)
       file.parent.warn("some positions have more images than the usual {}; using the first", usual);
     for (std::vector<DicomSlice>& place : places_) {
-      std::ranges::stable_sort(place, {}, [](const DicomSlice& slice) { return std::pair(slice.moment, slice.frame); });
+      std::ranges::sort(place, {},
+                        [](const DicomSlice& slice) { return std::tuple(slice.moment, slice.frame, slice.file); });
       place.resize(usual);
     }
   }

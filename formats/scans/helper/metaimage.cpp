@@ -36,7 +36,7 @@ class MetaHeader {
   bool flag(std::initializer_list<std::string_view> keys) const { return text(keys).find_first_of("Tt1") == 0; }
 
   /// As many as `absent` has.
-  std::vector<double> numbers(std::initializer_list<std::string_view> keys, std::vector<double> absent) const {
+  std::vector<double> numbers(std::initializer_list<std::string_view> keys, const std::vector<double>& absent) const {
     const std::string given = text(keys);
     std::vector<double> values = given.empty() ? absent : numbers_in(given);
     if (values.size() < absent.size())

@@ -152,7 +152,7 @@ std::string TiffFile::read_samples() {
   const size_t together = is_planar ? 1 : samples, row_bytes = (across * together * bits + 7) / 8;
   const auto piece = std::make_unique_for_overwrite<uint8_t[]>(row_bytes * down);
   for (uint32_t top = 0; top < height; top += down) {
-    for (uint16_t plane = 0; plane < (is_planar ? samples : 1); ++plane) {
+    for (int plane = 0; plane < (is_planar ? samples : 1); ++plane) {
       for (uint32_t left = 0; left < width; left += across) {
         const size_t rows = std::min(down, height - top), count = std::min(across, width - left) * together;
         const auto wanted = static_cast<tmsize_t>(row_bytes * rows);
@@ -212,9 +212,7 @@ Bitmap TiffFile::read_bitmap() {
       };
       Rgba pixel{{value(0), value(1 % colors), value(2 % colors)}, has_alpha ? value(colors) : 1};
       if (is_premultiplied && pixel.alpha > 0) pixel.color = pixel.color / pixel.alpha;
-      const auto byte = [](float share) {
-        return static_cast<uint32_t>(clamp(share, 0.0f, 1.0f) * 255 + 0.5f);
-      };  // NOLINT(bugprone-incorrect-roundings)
+      const auto byte = [](float share) { return static_cast<uint32_t>(std::lrint(clamp(share, 0.0f, 1.0f) * 255)); };
       if (sizeof(Sample) > 1) {
         bitmap.floats.push_back(pixel);
       } else {

@@ -65,8 +65,8 @@ class TiffStack {
 
   size_t plane_index(size_t z, size_t channel, size_t frame) const {
     size_t index = 0;
-    for (auto axis = order_.rbegin(); axis != order_.rend(); ++axis) {
-      const size_t place = std::string_view("ZCT").find(*axis);
+    for (const char axis : std::string(order_.rbegin(), order_.rend())) {
+      const size_t place = std::string_view("ZCT").find(axis);
       index = index * static_cast<size_t>(extents_[place]) + std::array{z, channel, frame}[place];
     }
     return index;
@@ -258,8 +258,8 @@ class TiffStack {
 
   std::string read_slice(const ScanRequest& request, size_t z) const {
     const Plane& plane = planes_[plane_index(z, request.part / channels_in_page(), request.frame)];
-    thread_local std::pair<Path, std::optional<TiffFile>> last;
-    if (!last.second || last.first != plane.file) last = {plane.file, TiffFile(plane.file)};
+    thread_local std::pair<Path, std::unique_ptr<TiffFile>> last;
+    if (!last.second || last.first != plane.file) last = {plane.file, std::make_unique<TiffFile>(plane.file)};
     TiffFile& tiff = *last.second;
     if (plane.page != 0) tiff.turn_to(plane.page);
     if (tiff.page() != page_) fail("{}: a slice differs from the first in size or type", plane.file.string());

@@ -13,7 +13,7 @@ from usd_shapes import describe_basic_shape, is_basic_shape
 
 def constant_primvar(prim: Any, name: str, time: Any) -> Any:
     """Its own or an ancestor's, or None."""
-    primvar = UsdGeom.PrimvarsAPI(prim).FindPrimvarWithInheritance(name) if name else None
+    primvar: Any = UsdGeom.PrimvarsAPI(prim).FindPrimvarWithInheritance(name) if name else None
     value = primvar.ComputeFlattened(time) if primvar and primvar.HasAuthoredValue() else None
     if value is None or not primvar.GetTypeName().isArray:
         return value

@@ -152,7 +152,8 @@ class Shading:
         """One in a .usdz is sent along. Any other is for sundog to find."""
         if path not in self.images:
             self.images.add(path)
-            image = self.link.json.setdefault("images", {})[path] = {"name": path}
+            image: Json = {"name": path}
+            self.link.json.setdefault("images", {})[path] = image
             package, member = Ar.SplitPackageRelativePathOuter(path)
             if member and Ar.GetResolver().Resolve(path) and not self.link.objection(package):
                 image |= {"name": member, "bytes": self.link.attach(unpacked(package, member))}

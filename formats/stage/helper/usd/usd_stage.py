@@ -250,7 +250,8 @@ def serve(link: Link) -> None:
         *(round(number) for row in Gf.Matrix4d().SetRotate(turn) for number in row)
     ) * Gf.Matrix4d().SetScale(metres)
     start, end = sorted((stage.GetStartTimeCode(), stage.GetEndTimeCode()))
-    meshes, offers = Meshes(link), {}
+    meshes = Meshes(link)
+    offers: Json = {}
     while True:
         walk, root = (
             Walk(link, meshes, Usd.TimeCode(start if moment[0] < 0 else moment[1] * rate), metres),
