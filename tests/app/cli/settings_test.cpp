@@ -141,15 +141,16 @@ TEST_F(EverySetting, ComesBackFromTheViewersCommandLine) {
 }
 
 TEST_F(EverySetting, ChangesTheIdentityIfItInvalidatesSamples) {
+  const Identity of_path = identity_of({"--mode=path"}), of_march = identity_of({"--mode=march"});
   for (const Change& change : all_changes()) {
     if (change.row.heading.empty()) continue;
-    const std::string mode = change.name == "guiding" ? "--mode=path" : "--mode=march";  // the path tracer has no step
-    EXPECT_EQ(identity_of({mode, change.flag()}) != identity_of({mode}), change.row.invalidates >= Invalidates::Samples)
-        << change.flag();
-    EXPECT_EQ(display_flags(render_options({change.flag()})).size(), change.row.invalidates == Invalidates::Display)
-        << change.flag();
-    EXPECT_EQ(typed_flags(render_options({change.flag()}), {}).empty(), change.row.invalidates == Invalidates::Nothing)
-        << change.flag();
+    SCOPED_TRACE(change.flag());
+    const bool is_path = change.name == "guiding";  // the path tracer has no step
+    EXPECT_EQ(identity_of({is_path ? "--mode=path" : "--mode=march", change.flag()}) != (is_path ? of_path : of_march),
+              change.row.invalidates >= Invalidates::Samples);
+    const RenderOptions options = render_options({change.flag()});
+    EXPECT_EQ(display_flags(options).size(), change.row.invalidates == Invalidates::Display);
+    EXPECT_EQ(typed_flags(options, {}).empty(), change.row.invalidates == Invalidates::Nothing);
   }
 }
 

@@ -94,6 +94,7 @@ TEST_F(NothingLost, CheckpointsFromBeforeFlatScansAndShuttersGoOn) {
                                  "8x8",    "--spp",  "1",           "-q",       "-o",  film.c_str()};
     auto options = std::get<RenderOptions>(parse_command_line(std::size(words), words));
     options.request.load.lays_scans_flat = false;
+    options.request.load.scene_version = 1;
     std::filesystem::remove(film);
     ASSERT_EQ(run_render(options), ExitStatus::Done);
     Film stored = read_film(film);
