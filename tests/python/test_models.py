@@ -299,6 +299,14 @@ def test_collada_cameras_see_what_they_state(render, lens):
     assert np.count_nonzero(render(stage(f'def Mesh "a" {{\n{QUAD}}}'), "a.dae", aov="depth")) == 8 * 8
 
 
+def test_points_of_other_types_are_converted_or_left_out(info):
+    assert info(stage(f'def Mesh "a" {{\n{QUAD.replace("point3f", "point3d")}}}'))["triangles"] == 2
+    facts = info(
+        stage('def Mesh "a" {\nint[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\nint points = 7\n}')
+    )
+    assert facts["triangles"] == 0 and "do not fit its points" in facts["warnings"][0]
+
+
 def test_a_variant_is_chosen_inside_an_instance(info):
     stage(
         'def "r" {\ndef Cube "c" (prepend variantSets = "s") {\nvariantSet "s" = {\n"b" {\ndouble size = 8\n}\n}\n}\n}',

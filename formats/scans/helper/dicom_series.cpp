@@ -46,7 +46,7 @@ std::vector<DicomHeader> read_headers(const std::vector<Path>& files, Parent& pa
     }
   });
   for (const DicomHeader& header : headers) {
-    if (header.path.empty()) parent.warn("left out {}", header.problem);
+    if (header.path.empty()) parent.warn("{}; it is left out", header.problem);
   }
   return headers;
 }

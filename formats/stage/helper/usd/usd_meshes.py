@@ -131,7 +131,9 @@ class Meshes:
 
     def points_of(self, prim: Any, time: Any) -> Any:
         stated = prim.GetAttribute("points").Get(time)
-        points = Vt.Vec3fArray(stated if isinstance(stated, Vt.Vec3fArray | Vt.Vec3dArray | Vt.Vec3hArray) else [])
+        if isinstance(stated, Vt.Vec3dArray | Vt.Vec3hArray):
+            stated = Vt.Vec3fArray([tuple(point) for point in stated])
+        points = stated if isinstance(stated, Vt.Vec3fArray) else Vt.Vec3fArray()
         skeleton, skin = self.skins.get(prim.GetPath(), (None, None))
         if not skeleton:
             return points
