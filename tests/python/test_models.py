@@ -307,6 +307,13 @@ def test_points_of_other_types_are_converted_or_left_out(info):
     assert facts["triangles"] == 0 and "do not fit its points" in facts["warnings"][0]
 
 
+def test_instances_keep_the_strength_of_their_bindings(render, data):
+    [file] = data.glob("usd/pixar/*/ni_ni_material_binding_resolution.usda")
+    shown = render(file, "--azimuth=0", "--elevation=0", aov="albedo", size=64)
+    red, green, cyan = (np.all((shown > 0.3) == color, axis=2).sum() for color in [(1, 0, 0), (0, 1, 0), (0, 1, 1)])
+    assert np.round(9 * np.array([red, green, cyan]) / (red + green + cyan)).tolist() == [2, 4, 3]  # as OpenUSD binds
+
+
 def test_a_variant_is_chosen_inside_an_instance(info):
     stage(
         'def "r" {\ndef Cube "c" (prepend variantSets = "s") {\nvariantSet "s" = {\n"b" {\ndouble size = 8\n}\n}\n}\n}',

@@ -81,6 +81,12 @@ class Shading:
             self.materials[key] = self.describe(bound, key)
         return self.materials[key]
 
+    def handed_down(self, prim: Any) -> tuple[str, str]:
+        """Its material, and whether that overrides those of its descendants."""
+        binding = UsdShade.MaterialBindingAPI(prim)
+        relation = binding.ComputeBoundMaterial(UsdShade.Tokens.preview)[1] or binding.ComputeBoundMaterial("full")[1]
+        return self.bound_to(prim).key, binding.GetMaterialBindingStrength(relation) if relation else ""
+
     def describe(self, bound: Any, key: str) -> Material:
         shader = bound.ComputeSurfaceSource()[0] or bound.ComputeSurfaceSource("mtlx")[0]
         if not shader or kind_of(shader) != "UsdPreviewSurface":

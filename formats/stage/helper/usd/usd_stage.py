@@ -112,7 +112,7 @@ class Walk:
     def prototype_of(self, instance: Any, outer: Group) -> int:
         """Instances share a group unless they hand down other materials or colours."""
         inherited = [constant_primvar(instance, name, self.time) for name in ("displayColor", "displayOpacity")]
-        key = (instance.GetPrototype().GetPath(), self.meshes.shading.bound_to(instance).key, outer.color, *inherited)
+        key = (instance.GetPrototype().GetPath(), self.meshes.shading.handed_down(instance), outer.color, *inherited)
         if key not in self.numbers:
             group = Group(outer.predicate, outer.color)
             for child in instance.GetFilteredChildren(group.predicate):
