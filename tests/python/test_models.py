@@ -314,6 +314,16 @@ def test_instances_keep_the_strength_of_their_bindings(render, data):
     assert np.round(9 * np.array([red, green, cyan]) / (red + green + cyan)).tolist() == [2, 4, 3]  # as OpenUSD binds
 
 
+def test_a_field_is_placed_by_each_volume_that_names_it(run, info):
+    np.save("a.npy", np.ones((2, 2, 2)))
+    run("convert", "a.npy", "a.vdb")
+    moved = 'double3 xformOp:translate = (10, 0, 0)\nuniform token[] xformOpOrder = ["xformOp:translate"]'
+    field = 'def OpenVDBAsset "f" {\nasset filePath = @a.vdb@\ntoken fieldName = "density"\n'
+    beside = f'{field}}}\ndef Volume "v" {{\nrel field:density = </f>\n{moved}\n}}'
+    within = f'def Volume "v" {{\nrel field:density = </v/f>\n{moved}\n{field}{moved}\n}}\n}}'
+    assert [info(stage(body))["bounds"][0][0] for body in (beside, within)] == [9.5, 19.5]
+
+
 def test_a_variant_is_chosen_inside_an_instance(info):
     stage(
         'def "r" {\ndef Cube "c" (prepend variantSets = "s") {\nvariantSet "s" = {\n"b" {\ndouble size = 8\n}\n}\n}\n}',

@@ -136,8 +136,9 @@ class Walk:
             if found := describe_volume(prim, self.time, self.link):
                 volume, grid = found
                 self.has_motion |= grid.GetAttribute("filePath").ValueMightBeTimeVarying()
-                to_world = UsdGeom.XformCache(self.time).GetLocalToWorldTransform
-                group.add("volumes", volume | placed(prim, to_world(grid) * to_world(prim).GetInverse() * matrix))
+                if grid.GetPath().HasPrefix(prim.GetPath()):  # a field elsewhere goes where each volume puts it
+                    matrix = UsdGeom.XformCache(self.time).ComputeRelativeTransform(grid, prim)[0] * matrix
+                group.add("volumes", volume | placed(prim, matrix))
         elif prim.IsA(UsdGeom.Gprim):
             self.link.warn(f"left out its {prim.GetTypeName()} prims; convert them to meshes")
         elif light := describe_light(prim, self.time, self.link):
