@@ -118,10 +118,11 @@ class GridBuilder {
                              [&](float value) { return static_cast<uint16_t>(std::lrint((value - low) * scale)); });
     };
     constexpr size_t batch = 1 << 15;
-    const std::vector<std::vector<uint32_t>> last_used = blocks_by_last_use(batch);
+    const bool frees = spent != nullptr && bricks_.size() > batch;
+    const auto last_used = frees ? blocks_by_last_use(batch) : std::vector<std::vector<uint32_t>>();
     for (size_t first = 0; first < bricks_.size(); first += batch) {
       parallel_for(std::min(batch, bricks_.size() - first), [&](size_t i) { quantize(first + i); }, 64);
-      if (spent == nullptr || bricks_.size() <= batch) continue;
+      if (!frees) continue;
       for (const uint32_t block : last_used[first / batch]) spent->discard_block(block);
       malloc_trim(0);
     }

@@ -28,7 +28,6 @@ TextureMapping mapping_of(const JsonNode& input) {
           .scale = input["scale"].vector_or(splat(1.0)).as<float>(),
           .wrap = wrap,
           .channel = find_named(channels, input["channel"].text()).value_or(Channel::Average),
-          .invert = input["invert"].boolean(),
           .wrap_v = wrap_v == wrap ? Wrap::AsU : wrap_v,
           .uv_shear = pair(2, 1),
           .uses_second_uv = input["set"].whole() == 1};
@@ -120,7 +119,6 @@ Appearance Looks::add(const JsonNode& description, Rgb tint, float opacity) {
     layers.specular_color = color(inputs["specularColor"], gray(0));
   }
   layers.specular = amount(inputs["specular"], 1);
-  layers.transmission = amount(inputs["transmission"], 0);
   layers.clearcoat = amount(inputs["clearcoat"], 0);
   layers.clearcoat_roughness = amount(inputs["clearcoatRoughness"], 0.01f);
   material.normal_map = texture(inputs["normal"], true);

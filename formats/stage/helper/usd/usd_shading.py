@@ -61,6 +61,13 @@ def node_of(shader: Any, name: str) -> Any:
     return UsdShade.Shader(source.GetPrim()) if source and UsdShade.Output.IsOutput(source) else None
 
 
+def binding_of(prim: Any) -> Any:
+    """Its material, and the relationship that binds it."""
+    binding = UsdShade.MaterialBindingAPI(prim)
+    preview = binding.ComputeBoundMaterial(UsdShade.Tokens.preview)
+    return preview if preview[0] else binding.ComputeBoundMaterial("full")
+
+
 def plain(value: Any) -> Any:
     return list(value)[:3] if hasattr(value, "__len__") else value
 
@@ -72,8 +79,9 @@ class Shading:
         self.images: set[str] = set()
 
     def bound_to(self, prim: Any) -> Material:
-        binding = UsdShade.MaterialBindingAPI(prim)
-        bound = binding.ComputeBoundMaterial(UsdShade.Tokens.preview)[0] or binding.ComputeBoundMaterial("full")[0]
+        return self.material_of(binding_of(prim)[0])
+
+    def material_of(self, bound: Any) -> Material:
         if not bound:
             return Material()
         key = shared_path(bound.GetPrim())
@@ -83,9 +91,9 @@ class Shading:
 
     def handed_down(self, prim: Any) -> tuple[str, str]:
         """Its material, and whether that overrides those of its descendants."""
-        binding = UsdShade.MaterialBindingAPI(prim)
-        relation = binding.ComputeBoundMaterial(UsdShade.Tokens.preview)[1] or binding.ComputeBoundMaterial("full")[1]
-        return self.bound_to(prim).key, binding.GetMaterialBindingStrength(relation) if relation else ""
+        bound, relation = binding_of(prim)
+        strength = UsdShade.MaterialBindingAPI.GetMaterialBindingStrength(relation) if relation else ""
+        return self.material_of(bound).key, strength
 
     def describe(self, bound: Any, key: str) -> Material:
         shader = bound.ComputeSurfaceSource()[0] or bound.ComputeSurfaceSource("mtlx")[0]
