@@ -21,7 +21,9 @@ struct SceneOptions : CommandOptions {
 
 /// Both ends count.
 struct FrameRange {
-  int64_t first = 0, last = 0;
+  int64_t first = 0, last = 0, step = 1;
+
+  int64_t index_of(int64_t frame) const { return (frame - first) / step; }
 };
 
 /// One of `count` shares of a job.

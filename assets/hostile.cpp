@@ -1,5 +1,7 @@
 #include "assets/hostile.h"
 
+#include "scene/motion.h"
+
 namespace sundog {
 namespace {
 
@@ -162,6 +164,69 @@ void add_media(Scene& scene) {
   scene.point_lights.push_back({.intensity = gray(2), .position = {0, 0.5, 0}});
 }
 
+/// More solids within each other than a path keeps track of, panes, a decal, a holdout, and walks under closed and
+/// open surfaces, for all the layers of light.
+void add_solids(Scene& scene) {
+  Object object = still_life(scene, 1);
+  for (int i = 0; i < 6; ++i) {
+    Material glass = dielectric_material(1.2f + 0.1f * static_cast<float>(i % 3), ggx_alpha(i == 2 ? 0.2f : 0));
+    glass.priority = static_cast<int8_t>(i % 2);
+    object.shapes.push_back(sphere_shape({0.05 * i, 0.7, 0}, 0.7 - 0.1 * i, append(scene.materials, glass)));
+  }
+  Material wax = principled_material(constant(Rgb{1, 0.7f, 0.3f}), constant(0.0f), constant(0.3f)), pane = wax;
+  wax.principled.subsurface.value = 0.9f;
+  wax.principled.subsurface_radius = {0.2f, 0.02f, 1e-6f};
+  wax.principled.diffuse_transmission.value = pane.principled.transmission.value = 0.5f;
+  for (const Material& material : {wax, pane}) {
+    const uint32_t index = append(scene.materials, material);
+    const double side = material.has_subsurface() ? 1 : -1;
+    object.shapes.push_back(mesh_shape(box_mesh(splat(0.8)), index, translation({1.3 * side, 0.4, 1})));
+    object.shapes.push_back(mesh_shape(quad_mesh({side - 0.5, 1.5, -1}, {0, 0, 1}, {1, 0, 0}), index));
+  }
+  object.shapes.push_back(mesh_shape(quad_mesh({0, 0, 0}, {0, 0, 2}, {2, 0, 0}), matte(scene, {1, 0, 0})));
+  object.shapes.back().appearance.is_blended = true;
+  object.shapes.push_back(sphere_shape({1.3, 0.4, -1.3}, 0.4, matte(scene, gray(0.5f))));
+  object.shapes.back().visibility.is_holdout = true;
+  scene.instances.push_back({append(scene.objects, std::move(object))});
+  scene.point_lights.push_back({.intensity = gray(2), .position = {-1, 3, 0}});
+  RenderSettings& settings = scene.settings;
+  settings.is_transparent = settings.wants_ground = true;
+  settings.light_groups = {{"lamps", {"lamps"}}};
+  for (const auto& [name, pass] : pass_names) {
+    if (pass >= Pass::Cryptomatte) settings.passes.push_back(pass);
+  }
+}
+
+/// A lamp among things that spin, a mesh that turns inside out, a fire that swirls, and a moving camera.
+void add_motions(Scene& scene) {
+  scene.instances.push_back({append(scene.objects, still_life(scene, 3))});
+  const auto mesh = std::make_shared<Mesh>(box_mesh(splat(1.0))), later = std::make_shared<Mesh>(*mesh);
+  for (Vec3& position : later->positions) position.y *= -3;
+  Medium& fire = add_fog(scene, speckled_ball(), gray(2), translation({0, 0.5, 0}) * scaling(splat(0.1)));
+  fire.fire = {.flame = {fire.grid, {0, 1}}, .intensity = 2};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto swirl = [axis](Vec3i at) { return cross(Vec3{0, 1, 0.3f}, at.as<float>() - splat(7.5f))[axis]; };
+    fire.velocity.axes.push_back(
+        std::make_shared<SparseGrid>(cube_of_voxels(16, swirl), Transform{}, "a hostile scene"));
+  }
+  scene.point_lights.push_back({.intensity = gray(2), .position = {1, 1, 1}});
+  add_drift(scene, Mark(), {}, {{0.5, 0, 0}, {0, 60, 10}});
+  scene.add_shapes({{.mesh = mesh,
+                     .to_object = translation({-1, 2, 1}),
+                     .appearance = {.material = matte(scene, gray(0.7f))},
+                     .deformation = std::make_shared<Deformation>(Deformation{{{0, mesh}, {1, later}}})}});
+  scene.add_shapes({mesh_shape(one_triangle(), matte(scene, gray(0.5f)))});
+  scene.camera = {.eye_velocity = {0.1, 0.2, 0}};
+  scene.settings.shutter = {-0.25, 0.5};
+  scene.settings.passes = {Pass::Motion, Pass::Cryptomatte};
+}
+
+void add_spectral(Scene& scene) {
+  add_media(scene);
+  scene.instances.push_back({append(scene.objects, still_life(scene, SIZE_MAX)), translation({0, 0, -4})});
+  scene.settings.is_spectral = true;
+}
+
 constexpr Named<void (*)(Scene&)> hostile_scenes[] = {
     {"empty", [](Scene& /*scene*/) {}},
     {"triangle", [](Scene& scene) { scene.add_shapes({mesh_shape(one_triangle(), matte(scene, gray(0.5f)))}); }},
@@ -178,7 +243,10 @@ constexpr Named<void (*)(Scene&)> hostile_scenes[] = {
     {"mirrored", add_mirrored},
     {"tiles", add_tiles},
     {"sparse", add_sparse},
-    {"media", add_media}};
+    {"media", add_media},
+    {"solids", add_solids},
+    {"motion", add_motions},
+    {"spectral", add_spectral}};
 
 constexpr std::string_view hostile_prefix = "hostile:";
 

@@ -37,17 +37,23 @@ std::vector<TreeInstance> make_instances(std::span<const BvhInput::Placement> pl
                                          const std::function<Box(uint32_t)>& prototype_bounds, Leaves& leaves,
                                          size_t& dropped) {
   std::vector<TreeInstance> instances;
-  for (const auto& [prototype, to_world, number_offset, label, owner_offset] : placements) {
+  for (const auto& [prototype, to_world, number_offset, label, owner_offset, end, corners_offset, corners_step] :
+       placements) {
     if (prototype_bounds(prototype).empty()) continue;
-    const Box box = instance_box(prototype_bounds(prototype), to_world);
+    Box box = instance_box(prototype_bounds(prototype), to_world);
+    if (end) {  // each point moves in a straight line, and the inverse is made in floats
+      box.grow(instance_box(prototype_bounds(prototype), *end));
+      box = widened(box, rounding_margin(box, 64));
+    }
     if (!is_in_range(box)) {
       ++dropped;
       continue;
     }
     leaves.push_back(
         triangle_leaf(box.low, box.high, box.low, 0, static_cast<uint32_t>(instances.size()), LeafFlag::instance));
-    instances.push_back(
-        {inverse(to_world).as<float>(), prototype, number_offset, owner_offset, label, to_world.as<float>()});
+    instances.push_back({inverse(to_world).as<float>(), prototype, number_offset, owner_offset, label, end ? 1U : 0U,
+                         to_world.as<float>()});
+    if (end) instances.push_back({{}, prototype, corners_offset, corners_step, label, 0, end->as<float>()});
   }
   return instances;
 }
@@ -109,7 +115,7 @@ std::vector<LeafRun> Bvh::leaf_runs() const {
 
 BvhView Bvh::view(Memory& memory) const {
   return {memory.borrow(store->nodes.block()), memory.borrow(empty() ? Block<Leaf>() : store->leaves.block()),
-          memory.borrow(store->instances.block()), is_plain, joint.count > 0 ? joint.first : trees.front().nodes.first};
+          memory.borrow(store->instances.block()), is_plain, root()};
 }
 
 Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier) {

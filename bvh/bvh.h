@@ -11,6 +11,8 @@ struct BvhInput {
     uint32_t prototype = 0;
     Transform to_world;                                       ///< Invertible.
     uint32_t number_offset = 0, label = 0, owner_offset = 0;  ///< As in TreeInstance.
+    std::optional<Transform> end;  ///< For one that moves within a segment, as in TreeInstance::moves.
+    uint32_t corners_offset = 0, corners_step = 0;
   };
 
   Leaves world;
@@ -36,6 +38,7 @@ struct Bvh {
   double build_seconds = 0;
 
   bool empty() const { return trees.front().leaves.count == 0 && (!still || still->empty()); }
+  uint32_t root() const { return joint.count > 0 ? joint.first : trees.front().nodes.first; }
   /// Of the nodes, leaves and instances.
   size_t bytes() const;
   /// Every leaf, once for each time that it is placed.

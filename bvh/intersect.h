@@ -31,9 +31,9 @@ struct TriangleHit {
 };
 
 /// Whether the ray's line passes through the triangle. A line through a shared edge or corner hits all who share it.
-SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const Leaf& leaf, TriangleHit& hit) {
-  const Vec3 xs = load_constant(leaf.rows[ray.axis_x]).values, ys = load_constant(leaf.rows[ray.axis_y]).values;
-  const Vec3 zs = load_constant(leaf.rows[ray.axis_z]).values, z = zs - splat(ray.origin.z);
+/// Each of the three vectors holds one coordinate of all corners, in the ray's order of the axes.
+SUNDOG_HD bool intersect_corners(const ShearedRay& ray, Vec3 xs, Vec3 ys, Vec3 zs, TriangleHit& hit) {
+  const Vec3 z = zs - splat(ray.origin.z);
   const Vec3 x = madd(z, ray.shear.x, xs - splat(ray.origin.x)), y = madd(z, ray.shear.y, ys - splat(ray.origin.y));
 
   // Unfused products: an edge's function must be exactly the negative of its neighbour's.
@@ -57,6 +57,25 @@ SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const Leaf& leaf, Trian
   hit = {clamp(depth, min_component(z), max_component(z)) * ray.shear.z, edges * (1 / sum(edges)),
          (slope > 0) == (ray.shear.z > 0)};
   return true;
+}
+
+SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const Leaf& leaf, TriangleHit& hit) {
+  return intersect_corners(ray, load_constant(leaf.rows[ray.axis_x]).values,
+                           load_constant(leaf.rows[ray.axis_y]).values, load_constant(leaf.rows[ray.axis_z]).values,
+                           hit);
+}
+
+/// The same for a leaf that may be swept, so far into its segment.
+SUNDOG_HD bool intersect_triangle(const ShearedRay& ray, const BvhView& bvh, const Leaf& leaf, uint32_t instance,
+                                  float blend, TriangleHit& hit) {
+  if (!bvh.moves()) return intersect_triangle(ray, leaf, hit);
+  const bool is_swept = (leaf.flags() & LeafFlag::swept) != 0;
+  const Leaf &start = is_swept ? bvh.swept_corners(leaf, instance, false) : leaf,
+             &end = is_swept ? bvh.swept_corners(leaf, instance, true) : leaf;
+  const auto row = [&](int axis) {
+    return mix(load_constant(start.rows[axis]).values, load_constant(end.rows[axis]).values, blend);
+  };
+  return intersect_corners(ray, row(ray.axis_x), row(ray.axis_y), row(ray.axis_z), hit);
 }
 
 /// Where the ray's line enters (x) and leaves (y) the sphere. Haines et al. 2019, "Precision Improvements for

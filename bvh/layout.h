@@ -44,6 +44,8 @@ struct LeafFlag {
   static constexpr uint32_t unseen = 128;      ///< Camera rays pass through it.
   static constexpr uint32_t shadowless = 256;  ///< Rays that look for light pass through it.
   static constexpr uint32_t lamp = 512;        ///< A twin without a partner, so it stops light from one side only.
+  static constexpr uint32_t decal = 1024;      ///< It is met before any other that lies in the same place.
+  static constexpr uint32_t swept = 2048;  ///< It deforms, and holds the box around its way in place of its corners.
 };
 
 /// One triangle, sphere or instance. Each row holds one coordinate of all three corners, so the triangle test gets
@@ -81,9 +83,15 @@ struct alignas(16) TreeInstance {
   /// Added to the numbers of the instanced leaves, modulo 2^32, to tell the copies apart.
   uint32_t number_offset = 0;
   uint32_t owner_offset = 0;  ///< Added to their owners, so that each copy can have its own materials.
-  uint32_t label = 0;         ///< The caller's name for it.
+  uint32_t label : 31 = 0;    ///< The caller's name for it.
+  /// It is followed by a record whose `to_world` is its pose at the end of the segment. For a swept leaf, that record's
+  /// two offsets lead from the leaf's number to its SweptCorners at the start, and from those to the ones at the end.
+  uint32_t moves : 1 = 0;
   alignas(16) Affine to_world;
 };
+
+/// A leaf whose tags are the packed normals of its corners.
+using SweptCorners = Leaf;
 
 struct BvhView {
   Span<const WideNode> nodes;
@@ -93,6 +101,44 @@ struct BvhView {
   bool is_plain = true;
   uint32_t root = 0;
   bool runs_from_lights = false;  ///< Closest hits are sought the way that light goes, and not from the camera.
+  /// The time that the shutter is open is cut into segments. Each has a tree, in which all motion is straight.
+  Span<const uint32_t> segment_roots;
+  float blend = 0;  ///< How far into the segment of `root` the rays are.
+
+  SUNDOG_HD bool moves() const { return !segment_roots.empty(); }
+
+  /// `time` runs from 0 to 1. Returns the segment.
+  SUNDOG_HD uint32_t set_time(float time) {
+    const float place = time * static_cast<float>(segment_roots.size);
+    const uint32_t segment = min(static_cast<uint32_t>(place), static_cast<uint32_t>(segment_roots.size) - 1);
+    root = segment_roots[segment];
+    blend = place - static_cast<float>(segment);
+    return segment;
+  }
+
+  SUNDOG_HD TreeInstance instance_at(uint32_t index, float within) const {
+    TreeInstance instance = instances[index];
+    if (moves() && instance.moves) {
+      instance.to_world = mix(instance.to_world, instances[index + 1].to_world, within);
+      instance.to_object = inverted(instance.to_world);
+    }
+    return instance;
+  }
+
+  SUNDOG_HD const SweptCorners& swept_corners(const Leaf& leaf, uint32_t instance, bool at_end) const {
+    const TreeInstance& end = instances[instance + 1];
+    return leaves[leaf.number() + end.number_offset + (at_end ? end.owner_offset : 0)];
+  }
+
+  /// A swept leaf as it is at that time.
+  SUNDOG_HD Leaf leaf_at(Leaf leaf, uint32_t instance, float within) const {
+    if (!moves() || !(leaf.flags() & LeafFlag::swept)) return leaf;
+    const Leaf start = load_constant(swept_corners(leaf, instance, false)),
+               end = load_constant(swept_corners(leaf, instance, true));
+    SUNDOG_UNROLL
+    for (int row = 0; row < 3; ++row) leaf.rows[row].values = mix(start.rows[row].values, end.rows[row].values, within);
+    return leaf;
+  }
 
   SUNDOG_HD uint32_t owner_offset(uint32_t instance) const {
     return instance == no_index ? 0 : instances[instance].owner_offset;

@@ -16,11 +16,13 @@ SUNDOG_HD Box widened(const Box& box, float margin) { return {box.low - splat(ma
 SUNDOG_HD Box joined(const Box& a, const Box& b) { return {min(a.low, b.low), max(a.high, b.high)}; }
 SUNDOG_HD Box overlap_of(const Box& a, const Box& b) { return {max(a.low, b.low), min(a.high, b.high)}; }
 
-SUNDOG_HD bool is_triangle(const Leaf& leaf) { return (leaf.flags() & (LeafFlag::sphere | LeafFlag::instance)) == 0; }
+SUNDOG_HD bool is_triangle(const Leaf& leaf) {
+  return (leaf.flags() & (LeafFlag::sphere | LeafFlag::instance | LeafFlag::swept)) == 0;
+}
 
-/// The leaf of an instance holds its box as corners.
+/// A swept leaf, or that of an instance, holds its box as corners.
 SUNDOG_HD Box leaf_box(const Leaf& leaf) {
-  if (leaf.flags() & LeafFlag::sphere) {
+  if ((leaf.flags() & (LeafFlag::sphere | LeafFlag::swept)) == LeafFlag::sphere) {
     const Box box = widened({leaf.center(), leaf.center()}, leaf.radius());
     return widened(box, rounding_margin(box, 4));
   }

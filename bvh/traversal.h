@@ -50,6 +50,9 @@ struct AcceptAll {
   SUNDOG_HD bool operator()(const Leaf& /*leaf*/, const Ray& /*ray*/, const Candidate& /*hit*/) const { return true; }
 };
 
+/// A decal's hits count as nearer by this share, which is more than coplanar triangles differ by rounding.
+constexpr float decal_lead = 0x1p-17f;
+
 enum class Query : uint8_t { Closest, Any };
 
 /// Repeat visit_node(), test_leaf() and advance(), as traverse() does, until advance() returns false.
@@ -65,6 +68,7 @@ class Traversal {
     number_offset_ = 0;
     depth_ = 0;
     visits_ = {};
+    blend_ = bvh.blend;
     enter(ray.origin, ray.direction, bvh.root);
     if (!ray.is_usable()) nodes_.bits = 0;
   }
@@ -83,7 +87,8 @@ class Traversal {
     const WideNode& node = load_constant(bvh.nodes[index]);
     if (has_nodes()) push(stack, nodes_);
 
-    const uint32_t slots = intersect_children(node, origin_, reciprocal_, hit_.t);
+    const uint32_t slots =
+        intersect_children(node, origin_, reciprocal_, leads_decals ? hit_.t * (1 + 2 * decal_lead) : hit_.t);
     nodes_ = {node.first_child, nearest_highest(slots & node.node_mask) << 8 | node.node_mask};
     leaves_ = {node.first_leaf, (slots * 0x0101 & node.leaf_mask) << 16 | node.leaf_mask};
   }
@@ -100,9 +105,11 @@ class Traversal {
       enter_instance(bvh, stack, leaf.owner());
     } else if (flags & LeafFlag::sphere) {
       Vec2 t;
-      if (!intersect_sphere(origin_, direction_, leaf.center(), leaf.radius(), t)) return;
+      const Leaf sphere = bvh.leaf_at(leaf, instance_, blend_);
+      if (!intersect_sphere(origin_, direction_, sphere.center(), sphere.radius(), t)) return;
       if (!offer(bvh, filter, index, flags, {t.x, {}})) offer(bvh, filter, index, flags, {t.y, {}});
-    } else if (TriangleHit candidate; intersect_triangle(sheared_, leaf, candidate)) {
+    } else if (TriangleHit candidate; intersect_triangle(sheared_, bvh, leaf, instance_, blend_, candidate)) {
+      if (leads_decals && (flags & LeafFlag::decal)) candidate.t *= 1 - decal_lead;
       offer(bvh, filter, index, flags, candidate);
     }
   }
@@ -129,6 +136,7 @@ class Traversal {
 
  private:
   static constexpr uint32_t leaf_mark = 0x80000000, instance_mark = 0xffffffff;
+  static constexpr bool leads_decals = !Plain && Wanted == Query::Closest;
 
   SUNDOG_HD void set_ray(Vec3 origin, Vec3 direction) {
     origin_ = origin;
@@ -148,7 +156,7 @@ class Traversal {
     if (has_nodes()) push(stack, nodes_);
     if (has_leaves()) push(stack, {leaves_.first | leaf_mark, leaves_.bits});
     push(stack, {instance_mark, 0});
-    const TreeInstance& instance = bvh.instances[index];
+    const TreeInstance instance = bvh.instance_at(index, blend_);
     instance_ = index;
     number_offset_ = instance.number_offset;
     enter(instance.to_object.point(world_ray_.origin), instance.to_object.vector(world_ray_.direction), instance.root);
@@ -193,7 +201,8 @@ class Traversal {
     }
     if ((flags & LeafFlag::unseen) && ignored_.source == from_camera) return false;
     if ((flags & LeafFlag::shadowless) && (Wanted == Query::Any || ignored_.target == to_any_light)) return false;
-    if ((flags & LeafFlag::filtered) && !accepts(filter, leaf, candidate, number)) return false;
+    if ((flags & LeafFlag::filtered) && !accepts(filter, bvh.leaf_at(leaf, instance_, blend_), candidate, number))
+      return false;
     hit_ = {candidate.t, index, Plain ? no_index : instance_};
     if (Wanted == Query::Any) {
       nodes_.bits = leaves_.bits = 0;
@@ -212,6 +221,7 @@ class Traversal {
   uint32_t instance_ = no_index, number_offset_ = 0;
   Group nodes_{}, leaves_{};
   int depth_ = 0;
+  float blend_ = 0;
   StepCount visits_;
 };
 

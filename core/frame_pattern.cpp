@@ -18,6 +18,10 @@ std::optional<FramePattern> FramePattern::parse(const Path& path) {
       start = name.find_last_not_of("0123456789", start - 1);
       if (start == std::string::npos || name[start] != '%') continue;
       digits = static_cast<size_t>(parse_integer(name.substr(start + 1, end - start - 2)).value_or(1));
+    } else if (const size_t letter = name.find_last_not_of("0123456789", start);
+               letter != std::string::npos && letter > 0 && name.compare(letter - 1, 2, "$F") == 0) {
+      start = letter - 1;
+      digits = static_cast<size_t>(parse_integer(name.substr(letter + 1, end - letter - 1)).value_or(1));
     } else {
       continue;
     }

@@ -1,4 +1,4 @@
-// File names with a frame number in them: smoke.####.vdb, fire_%d.vdb or shot_%04d.png.
+// File names with a frame number in them: smoke.####.vdb, fire_%d.vdb, shot_%04d.png or pyro.$F4.vdb.
 #pragma once
 
 #include <cstdint>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/color.h"
+#include "core/names.h"
 #include "core/transform.h"
 
 namespace sundog {
@@ -52,5 +53,14 @@ struct Bitmap {
   Projection projection = Projection::Unstated;
   std::string substitution;  ///< What the reader had to guess, for a warning.
 };
+
+/// In OpenEXR's order.
+enum class ExrCompression : uint8_t { None, Rle, Zips, Zip, Piz, Pxr24, B44, B44a, Dwaa, Dwab };
+
+constexpr Named<ExrCompression> exr_compressions[] = {{"none", ExrCompression::None}, {"rle", ExrCompression::Rle},
+                                                      {"zips", ExrCompression::Zips}, {"zip", ExrCompression::Zip},
+                                                      {"piz", ExrCompression::Piz},   {"pxr24", ExrCompression::Pxr24},
+                                                      {"b44", ExrCompression::B44},   {"b44a", ExrCompression::B44a},
+                                                      {"dwaa", ExrCompression::Dwaa}, {"dwab", ExrCompression::Dwab}};
 
 }  // namespace sundog

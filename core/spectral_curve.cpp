@@ -31,9 +31,9 @@ Vec3d integrate_xyz(const Function& power) {
   return xyz;
 }
 
-Vec3d xyz_to_rgb(Vec3d xyz) {
-  return {dot(xyz, Vec3d{3.2404542, -1.5371385, -0.4985314}), dot(xyz, Vec3d{-0.9692660, 1.8760108, 0.0415560}),
-          dot(xyz, Vec3d{0.0556434, -0.2040259, 1.0572252})};
+double planck(double nanometers, double kelvin) {
+  constexpr double second_radiation_constant = 1.438777e7;  // nm K
+  return std::pow(nanometers, -5) / std::expm1(second_radiation_constant / (nanometers * kelvin));
 }
 
 Rgb unit_luminance(Vec3d xyz) { return xyz.y > 0 ? max(xyz_to_rgb(xyz / xyz.y).as<float>(), gray(0)) : gray(0); }
@@ -48,6 +48,22 @@ double spectrum_at(const SpectralCurve& spectrum, double nanometers) {
   return std::lerp(below.value, above->value, (nanometers - below.nanometers) / (above->nanometers - below.nanometers));
 }
 
+Vec3d xyz_to_rgb(Vec3d xyz) {
+  return {dot(xyz, Vec3d{3.2404542, -1.5371385, -0.4985314}), dot(xyz, Vec3d{-0.9692660, 1.8760108, 0.0415560}),
+          dot(xyz, Vec3d{0.0556434, -0.2040259, 1.0572252})};
+}
+
+SpectralCurve sampled_curve(const std::function<double(double)>& value) {
+  SpectralCurve curve;
+  for (auto at = static_cast<int>(shortest_nanometres); at <= longest_nanometres; at += 2)
+    curve.push_back({static_cast<double>(at), value(at)});
+  return curve;
+}
+
+SpectralCurve blackbody_curve(double kelvin) {
+  return sampled_curve([kelvin](double at) { return planck(at, kelvin); });
+}
+
 Rgb reflectance_to_rgb(const SpectralCurve& spectrum) {
   const Vec3d lit = integrate_xyz([&](double at) { return spectrum_at(spectrum, at) * daylight(at); });
   return max((xyz_to_rgb(lit) / xyz_to_rgb(integrate_xyz(daylight))).as<float>(), gray(0));
@@ -58,10 +74,7 @@ Rgb emission_to_rgb(const SpectralCurve& spectrum) {
 }
 
 Rgb blackbody_to_rgb(double kelvin) {
-  constexpr double second_radiation_constant = 1.438777e7;  // nm K
-  if (!(kelvin > 0)) return gray(0);
-  return unit_luminance(integrate_xyz(
-      [kelvin](double at) { return std::pow(at, -5) / std::expm1(second_radiation_constant / (at * kelvin)); }));
+  return kelvin > 0 ? unit_luminance(integrate_xyz([kelvin](double at) { return planck(at, kelvin); })) : gray(0);
 }
 
 Rgb chromaticity_to_rgb(double x, double y) { return unit_luminance({x, y, 1 - x - y}); }

@@ -1,7 +1,7 @@
 // What a path carries: throughput, BSDF values, radiance and transmittance.
 //
-// For now its channels are red, green and blue. It is a type of its own so that they can become wavelengths: authored
-// colours enter through to_spectrum(), and leave for the film through to_rgb().
+// Its channels are red, green and blue, or in a spectral render three wavelengths. core/wavelengths.h converts for
+// both; to_spectrum() and to_rgb() take the channels as they stand.
 #pragma once
 
 #include "core/color.h"
@@ -29,6 +29,7 @@ class Spectrum {
   friend SUNDOG_HD Spectrum operator+(Spectrum a, Spectrum b) { return Spectrum(a.values_ + b.values_); }
   friend SUNDOG_HD Spectrum operator-(Spectrum a, Spectrum b) { return Spectrum(a.values_ - b.values_); }
   friend SUNDOG_HD Spectrum operator*(Spectrum a, Spectrum b) { return Spectrum(a.values_ * b.values_); }
+  friend SUNDOG_HD Spectrum operator/(Spectrum a, Spectrum b) { return Spectrum(a.values_ / b.values_); }
   friend SUNDOG_HD Spectrum operator*(Spectrum a, float s) { return Spectrum(a.values_ * s); }
   friend SUNDOG_HD Spectrum operator/(Spectrum a, float s) { return Spectrum(a.values_ / s); }
   friend SUNDOG_HD Spectrum& operator+=(Spectrum& a, Spectrum b) { return a = a + b; }
@@ -37,6 +38,8 @@ class Spectrum {
 
   friend SUNDOG_HD Spectrum madd(Spectrum a, float s, Spectrum b) { return Spectrum(madd(a.values_, s, b.values_)); }
   friend SUNDOG_HD Spectrum mix(Spectrum a, Spectrum b, float t) { return Spectrum(mix(a.values_, b.values_, t)); }
+  friend SUNDOG_HD Spectrum max(Spectrum a, float s) { return Spectrum(max(a.values_, splat(s))); }
+  friend SUNDOG_HD Spectrum saturate(Spectrum a) { return Spectrum(saturate(a.values_)); }
   friend SUNDOG_HD Spectrum abs(Spectrum a) { return Spectrum(abs(a.values_)); }
   friend SUNDOG_HD Spectrum exp(Spectrum a) { return Spectrum(exp(a.values_)); }
 
@@ -61,5 +64,12 @@ static_assert(std::is_trivial_v<Spectrum>);
 
 SUNDOG_HD Spectrum to_spectrum(Rgb color) { return Spectrum(color); }
 SUNDOG_HD Rgb to_rgb(Spectrum spectrum) { return spectrum.values_; }
+
+/// Cauchy's law through `ior` at 587.6 nm, with the given spread between 486.1 and 656.3 nm.
+SUNDOG_HD float dispersed_ior(float ior, float dispersion, float nanometres) {
+  constexpr float blue_to_red = 1 / (486.1f * 486.1f) - 1 / (656.3f * 656.3f);
+  const float shift = (1 / square(nanometres) - 1 / (587.6f * 587.6f)) / blue_to_red;
+  return max(madd((ior - 1) * dispersion / 20, shift, ior), 0.1f);
+}
 
 }  // namespace sundog

@@ -30,15 +30,7 @@ Transform rotation_to(Vec3d up) {
   return rotation(std::atan2(length(axis), up.y) * 180 / std::numbers::pi, length(axis) > 0 ? axis : Vec3d{0, 0, 1});
 }
 
-Transform inverse(const Transform& transform) {
-  const double scale = 1 / transform.determinant();
-  const Vec3d a = cross(transform.y, transform.z) * scale;
-  const Vec3d b = cross(transform.z, transform.x) * scale;
-  const Vec3d c = cross(transform.x, transform.y) * scale;
-  Transform result{.x = {a.x, b.x, c.x}, .y = {a.y, b.y, c.y}, .z = {a.z, b.z, c.z}};
-  result.origin = -result.vector(transform.origin);
-  return result;
-}
+Transform inverse(const Transform& transform) { return inverted(transform); }
 
 bool is_invertible(const Transform& transform) {
   const double volume = length(transform.x) * length(transform.y) * length(transform.z);

@@ -34,6 +34,19 @@ struct Affine3 {
 using Affine = Affine3<float>;
 using Transform = Affine3<double>;
 
+SUNDOG_HD Affine mix(const Affine& a, const Affine& b, float t) {
+  return {mix(a.x, b.x, t), mix(a.y, b.y, t), mix(a.z, b.z, t), mix(a.origin, b.origin, t)};
+}
+
+template <class T>
+SUNDOG_HD Affine3<T> inverted(const Affine3<T>& map) {
+  const T scale = 1 / map.determinant();
+  const Vector3<T> a = cross(map.y, map.z) * scale, b = cross(map.z, map.x) * scale, c = cross(map.x, map.y) * scale;
+  Affine3<T> result{.x = {a.x, b.x, c.x}, .y = {a.y, b.y, c.y}, .z = {a.z, b.z, c.z}};
+  result.origin = -result.vector(map.origin);
+  return result;
+}
+
 Transform translation(Vec3d offset);
 Transform scaling(Vec3d factors);
 /// Counter-clockwise about `axis`, which must not be zero.

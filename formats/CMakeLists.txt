@@ -39,4 +39,4 @@ target_compile_definitions(sundog-read PRIVATE SUNDOG_USD_READER="${usd_reader}"
 sundog_embed(sundog-read stage/helper/usd.cpp ${usd_modules})
 target_link_libraries(sundog-read PRIVATE sundog_helper_main sundog_volume nlohmann_json::nlohmann_json BZip2::BZip2
   LibLZMA::LibLZMA TIFF::TIFF ZLIB::ZLIB pugixml::pugixml system::assimp system::draco system::gdcm system::isal
-  system::lz4 system::minizip system::nifti system::openvdb system::teem)
+  system::lz4 system::minizip system::nifti system::ocio system::openvdb system::teem)

@@ -53,7 +53,9 @@ void ImportContext::import_input(const std::string& input, UpAxis default_up) {
   const ReadLog log(options.confine);
   std::optional<std::string> failure;
   try {
+    const Mark mark(scene);
     as_object(options.object, input, [&] { import(input, ""); });
+    add_drift(scene, mark, {}, options.object.drift);
   } catch (const Error& error) {
     failure = error.what();
   }
@@ -130,11 +132,14 @@ void ImportContext::import(const std::string& input, const std::string& place) {
   while_open(path, place, [&] {
     const Format* const format = find_format(path);
     if (format == nullptr || format->import == nullptr) refuse_unknown_format(input);
+    const Mark mark(scene);
     const auto read = [&] {
-      if (format->follows_frame || path != input) return format->import(path, *this);
+      if (format->follows_frame || path != input) {
+        format->import(path, *this);
+        return add_file_motion(*format, input, path, mark);
+      }
       once(input, [&] { format->kind == FormatKind::Mesh ? import_mesh(*format, path) : format->import(path, *this); });
     };
-    const Mark mark(scene);
     if (const std::optional<Transform> turn = turn_upright(*format, options.model.up_axis.value_or(UpAxis::Y))) {
       with_moved_view(scene, *turn, read);
       move_content(scene, mark, *turn);
@@ -145,8 +150,9 @@ void ImportContext::import(const std::string& input, const std::string& place) {
 }
 
 void ImportContext::once(const std::string& name, const std::function<void()>& step) {
-  if (!sequences_->still_inputs) return step();
-  sequences_->still_inputs->run({name, steps_[name]++}, scene, step);
+  if (!sequences_->still_inputs || is_moment_) return step();
+  sequences_->still_inputs->run({name + (options.motion_frames.size() > 1 ? " in motion" : ""), steps_[name]++}, scene,
+                                step);
 }
 
 Path ImportContext::frame_path(const Path& input) {
@@ -269,8 +275,9 @@ void ImportContext::finish() {
 
 void apply_visibility_options(const LoadOptions& options, const std::string& place, Scene& scene, const Mark& mark,
                               Warnings& warnings) {
-  hide_named(scene, mark, options.unseen, &Visibility::is_seen, place, warnings);
-  hide_named(scene, mark, options.shadowless, &Visibility::casts_shadow, place, warnings);
+  change_named(scene, mark, options.unseen, {.is_seen = false}, place, warnings);
+  change_named(scene, mark, options.shadowless, {.casts_shadow = false}, place, warnings);
+  change_named(scene, mark, options.holdouts, {.is_holdout = true}, place, warnings);
 }
 
 UpAxis default_volume_up(std::span<const std::string> inputs, const LoadOptions& options, Vec3d up) {
@@ -285,6 +292,7 @@ Scene load_scene(std::span<const std::string> inputs, const LoadOptions& options
   Scene scene;
   const ReadLog log;
   ImportContext context(scene, options, warnings);
+  context.options.prepare_for({});
   context.listed_volumes =
       std::ranges::count_if(inputs, [](const std::string& input) { return is_of_kind(input, FormatKind::Volume); });
   const UpAxis volume_up = default_volume_up(inputs, options, options.up);

@@ -91,6 +91,8 @@ class ImportContext {
  private:
   std::shared_ptr<const TextureImage> decode(const Path& path, float encoding);
 
+  /// Finds how a file moves that has been added since the mark, by reading it at other times.
+  void add_file_motion(const Format& format, const Path& input, const Path& path, const Mark& mark);
   void import_mesh(const Format& format, const Path& path);
   GridRequest grid_request(const VolumeRequest& own) const;
   void read_volume(const Path& input, const VolumeRequest& own);
@@ -115,6 +117,7 @@ class ImportContext {
   std::map<std::string, std::string> identities_;  ///< The canonical form of each path that was opened.
   std::vector<std::string_view> open_files_;
   std::map<std::string, size_t> steps_;
+  bool is_moment_ = false;  ///< It reads one file for add_file_motion().
   size_t opened_ = 0, open_repeats_ = 0, deep_repeats_ = 0;
   std::map<std::pair<Path, float>, uint32_t> images_;
   std::map<std::pair<Path, std::string>, std::shared_ptr<const SparseGrid>> grids_;
@@ -141,7 +144,7 @@ std::string why_not_found(std::string_view name);
 void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
                           size_t first_medium = 0);
 
-/// Hides the objects since the mark that the options name.
+/// Changes the visibility of the objects since the mark that the options name.
 void apply_visibility_options(const LoadOptions& options, const std::string& place, Scene& scene, const Mark& mark,
                               Warnings& warnings);
 

@@ -168,6 +168,8 @@ SettingTable settings_of(VolumeStyle& style) {
        heading::volumes, {"Sets the value at which the isosurface lies.", "automatic"}},
       {"interpolation", "NAME", bound(s.is_tricubic, one_of(interpolations)), "interpolation", Load,
        heading::volumes, {"Chooses how an isosurface interpolates the voxels.", "trilinear"}},
+      {"velocity-scale", "K", bound(s.velocity_scale, real_in(-1e15, 1e15)), "velocity_scale", Load,
+       heading::volumes, {"Multiplies the velocity grid, whose unit is otherwise the file's length in a second.", "1"}},
       {"fire-gain", "K", bound(s.fire_gain, real_in(0, 1e15)), "fire.gain", Load,
        heading::fire, {"Multiplies the brightness of fire. 0 puts it out.", "1"}},
       {"fire-intensity", "L", bound(s.fire_intensity, real_in(0, 1e30)), "fire.intensity", Load,
@@ -211,10 +213,16 @@ SettingTable settings_of(ObjectOptions& object) {
        {"Says what gets an object ID. Parts are also an OBJ's objects and a pbrt file's shapes.", "instance"}},
       {"normalize", "", bound(object.normalizes, on_or_off()), "normalize", Load,
        heading::objects, {"Centres each input on the origin, and scales its longest side to 1."}},
-      {"visible", "", bound(object.is_seen, on_or_off()), "visible", Load,
+      {"visible", "", bound(object.visibility.is_seen, on_or_off()), "visible", Load,
        heading::none, {"If false, the camera does not see the object. Mirrors still do."}},
-      {"casts-shadow", "", bound(object.casts_shadow, on_or_off()), "casts_shadow", Load,
+      {"casts-shadow", "", bound(object.visibility.casts_shadow, on_or_off()), "casts_shadow", Load,
        heading::none, {"If false, light passes through the object."}},
+      {"is-holdout", "", bound(object.visibility.is_holdout, on_or_off()), "is_holdout", Load,
+       heading::none, {"If true, the camera sees a hole in the image in the object's place."}},
+      {"velocity", "X,Y,Z", bound(object.drift.velocity, triple_in(-1e12, 1e12)), "velocity", Load,
+       heading::objects, {"Says how far each input moves in a frame, for --shutter and the motion pass."}},
+      {"angular-velocity", "X,Y,Z", bound(object.drift.spin, triple_in(-720, 720)), "angular_velocity", Load,
+       heading::objects, {"Says about which axis each input turns. The length is the degrees in a frame."}},
   };
 }
 
@@ -251,6 +259,10 @@ SettingTable settings_of(LoadOptions& load) {
        heading::volume_files, {"Names the grid that holds the brightness of fire, or none.", "automatic"}},
       {"color-grid", "NAME", bound(load.color_grid, any_text()), "color_grid", Load,
        heading::volume_files, {"Names the grid that tints the volume, or none.", "automatic"}},
+      {"velocity-grid", "NAME", bound(load.velocity_grid, any_text()), "velocity_grid", Load,
+       heading::volume_files, {"Names the grid that blurs the volume under --shutter, or none.", "automatic"}},
+      {"keep-motion", "", bound(load.keeps_motion, on_or_off()), "keep_motion", Load,
+       heading::none, {"Reads how inputs move within a frame either way, for a shutter that is chosen later."}},
       {"series", "NAME|N", bound(load.series, label), "series", Load,
        heading::volume_files, {"Chooses a series of a DICOM folder or an OME-TIFF file."}},
       {"channels", "NAME|N[:COLOR],...", bound(load.channels, any_picks(false)), "channels", Load,
@@ -280,6 +292,8 @@ SettingTable settings_of(LoadOptions& load) {
        heading::objects, {"Hides the objects with these names or labels from the camera. Their shadows stay."}},
       {"no-shadow", "NAME,...", bound(load.shadowless, any_names()), "no_shadow", Load,
        heading::objects, {"Lets light pass through the objects with these names or labels."}},
+      {"holdout", "NAME,...", bound(load.holdouts, any_names()), "holdout", Load,
+       heading::objects, {"Cuts the objects with these names or labels out of the image. Their light and shadows stay."}},
   };
   add_rows(table, settings_of(load.object));
   add_rows(table, settings_of(load.raw));

@@ -35,6 +35,8 @@ struct ModelOptions {
   std::optional<int> subdivisions;    ///< Without it, as many as the number of faces allows.
   std::optional<double> light_scale;  ///< Of punctual lights; without it, very bright ones are dimmed.
 
+  double later_frames = 0;  ///< Added to the moment, to see how the model moves.
+
   double frame_rate() const { return frames_per_second.value_or(24); }
 };
 

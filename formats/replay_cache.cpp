@@ -8,14 +8,15 @@ namespace {
 void for_each_list(const auto& visit) {
   std::apply([&](auto... list) { (visit(list), ...); },
              std::tuple(&Scene::objects, &Scene::instances, &Scene::materials, &Scene::textures, &Scene::images,
-                        &Scene::media, &Scene::point_lights, &Scene::distant_lights, &Scene::grids, &Scene::cameras));
+                        &Scene::spectra, &Scene::media, &Scene::point_lights, &Scene::distant_lights, &Scene::grids,
+                        &Scene::cameras));
 }
 
 }  // namespace
 
 void ReplayCache::run(const Step& step, Scene& scene, const std::function<void()>& work) {
-  const std::array lengths{scene.objects.size(), scene.materials.size(), scene.textures.size(), scene.images.size(),
-                           scene.media.size()};
+  const std::array lengths{scene.objects.size(), scene.materials.size(), scene.textures.size(),
+                           scene.images.size(),  scene.media.size(),     scene.spectra.size()};
   if (const auto found = records_.find(step); found != records_.end() && found->second.lengths == lengths) {
     const Scene& added = found->second.added;
     for_each_list([&](auto list) { std::ranges::copy(added.*list, std::back_inserter(scene.*list)); });

@@ -22,7 +22,7 @@ class ReplayCache {
 
  private:
   struct Record {
-    std::array<size_t, 5> lengths;
+    std::array<size_t, 6> lengths;
     Scene added;
   };
 

@@ -72,6 +72,20 @@ Path Sequences::frame_path(const Path& input, const FramePattern& pattern, std::
   return middle->second;
 }
 
+std::map<double, Path> Sequences::files_around(const Path& input, const Path& own, double first, double last) const {
+  const std::map<int64_t, Path>& all = frames_.at(input);
+  const auto now = std::ranges::find(all, own, &std::pair<const int64_t, Path>::second);
+  if (now == all.end()) return {};
+  const auto since_now = [now](auto frame) { return static_cast<double>(frame->first - now->first); };
+  // The frame before stands in for a next one that is missing, and the other way round.
+  auto low = now, high = now;
+  while (low != all.begin() && (since_now(low) > first || (low == now && std::next(now) == all.end()))) --low;
+  while (std::next(high) != all.end() && (since_now(high) < last || high == low)) ++high;
+  std::map<double, Path> files;
+  for (; low != std::next(high); ++low) files[since_now(low)] = low->second;
+  return files;
+}
+
 void Sequences::note_frames_in(const Path& file, int64_t count) {
   has_frames_ = has_any_in_one_file_ = true;
   std::map<int64_t, Path>& frames = frames_[file];
@@ -80,6 +94,7 @@ void Sequences::note_frames_in(const Path& file, int64_t count) {
 
 const SequenceSurvey& Sequences::survey(const Path& input, GridRequest request, const Dress& dress,
                                         Warnings& warnings) {
+  request.wants_velocity = false;
   const std::pair key{input, request.identity()};
   if (const auto found = surveys_.find(key); found != surveys_.end()) return found->second;
   std::vector<VolumeGrids> volumes, blank;

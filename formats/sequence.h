@@ -36,6 +36,9 @@ class Sequences {
 
   /// Throws if the frame, or the whole sequence, is missing. Without a frame, takes the middle one and says so.
   Path frame_path(const Path& input, const FramePattern& pattern, std::optional<int64_t> frame, Warnings& warnings);
+  /// The files of a pattern that cover the times from `first` to `last`. All count from the frame of `own`.
+  std::map<double, Path> files_around(const Path& input, const Path& own, double first, double last) const;
+
   /// Throws if no frame can be read. `dress` gives a frame the look that it is framed with.
   const SequenceSurvey& survey(const Path& input, GridRequest request, const Dress& dress, Warnings& warnings);
 

@@ -5,6 +5,7 @@
 #include "library/viewpoint.h"
 #include "renderer/backend.h"
 #include "session/output/finishing.h"
+#include "session/output/linear_file.h"
 #include "session/output/metadata.h"
 #include "session/output/object_table.h"
 #include "session/output/video.h"
@@ -26,7 +27,8 @@ ArrayView Frames::Data::composed(ComposeJob job) const {
                            : job.form == ComposeJob::Form::Linear ? ElementType::Float32
                                                                   : ElementType::Int32;
   const std::shared_ptr<Memory> memory = device.backend().make_memory();
-  job.source = frames.display(settings, !is_flat(settings.mode) && any_glows(media));
+  if (job.source.means.empty()) job.source = frames.display(settings, !is_flat(settings.mode) && any_glows(media));
+  job.to_output = conversion_from_rec709(primaries_of(settings.color_space));
   job.output =
       memory->allocate<std::byte>(frames.color.size * job.channels * (type == ElementType::Uint8 ? 1 : 4)).data;
   device.backend().compose(job, frames.color.size);
@@ -34,6 +36,12 @@ ArrayView Frames::Data::composed(ComposeJob job) const {
 }
 
 Span<float> Frames::Data::plane(const std::string& name) const {
+  const auto hyphenated = [](char letter) { return letter == '_' ? '-' : letter; };
+  const std::vector<PassImage> layers = settings.light_layers();
+  for (size_t i = 0; i < layers.size(); ++i) {
+    if (std::ranges::equal(layers[i].name(), name, {}, hyphenated, hyphenated))
+      return {reinterpret_cast<float*>(frames.layers[i].data), 3 * frames.layers[i].size};
+  }
   const std::optional<Pass> pass = find_named(pass_names, name);
   if (!pass) refuse("name: expected one of {}, not {}", list_names(pass_names), quote(name));
   if (!(pass == Pass::Alpha ? settings.has_alpha() : settings.renders(*pass)))
@@ -51,7 +59,7 @@ uint32_t Frames::samples(size_t index) const {
 }
 
 ArrayView Frames::rgb() const {
-  if (data_->settings.has_backdrop()) return data_->composed({});
+  if (data_->settings.has_backdrop() || data_->settings.color_space != OutputSpace::Rec709) return data_->composed({});
   return data_->view(data_->frames.color.data, 3, ElementType::Float32, data_->frames.memory);
 }
 
@@ -62,8 +70,10 @@ ArrayView Frames::srgb() const {
 
 ArrayView Frames::pass(const std::string& name) const {
   const Span<float> plane = data_->plane(name);
-  return data_->view(plane.data, channel_count(find_named(pass_names, name).value_or(Pass::Alpha)),
-                     ElementType::Float32, data_->frames.memory);
+  const Pass pass = find_named(pass_names, name).value_or(Pass::LightGroup);
+  if (holds_colors(pass) && data_->settings.color_space != OutputSpace::Rec709)
+    return data_->composed({.source = {{reinterpret_cast<const Rgb*>(plane.data), plane.size / 3}}});
+  return data_->view(plane.data, channel_count(pass), ElementType::Float32, data_->frames.memory);
 }
 
 ArrayView Frames::ids(const std::string& name) const {
@@ -72,7 +82,7 @@ ArrayView Frames::ids(const std::string& name) const {
 }
 
 std::vector<ObjectInfo> Frames::objects() const {
-  data_->plane("object-id");
+  if (!data_->settings.needs_objects()) data_->plane("object-id");
   std::vector<ObjectInfo> all;
   all.reserve(data_->objects->size());
   for (const auto& [id, tag, pose] : *data_->objects) all.push_back({id, tag->name, tag->class_label, pose_of(pose)});

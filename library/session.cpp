@@ -46,7 +46,11 @@ struct Session::Data {
     Overrides<RenderSettings> own;
     Overrides<RenderSettings>& given = request != nullptr ? request->render : own;
     SettingTable table = settings_of(given);
-    if (request != nullptr) add_rows(table, settings_of(request->camera));
+    camera_motion = {};
+    SettingTable of_camera = settings_of(request != nullptr ? request->camera : camera_motion);
+    std::erase_if(of_camera,
+                  [&](const Setting& row) { return request == nullptr && !row.name.ends_with("-velocity"); });
+    add_rows(table, of_camera);
     set_properties(table, flags);
     apply_settings(given, settings);
     if (picture) {
@@ -58,7 +62,7 @@ struct Session::Data {
       const auto time = std::filesystem::last_write_time(settings.background.file, ignored);
       if (settings.background.file == backdrop.file && time == backdrop_time)
         settings.background.plate = backdrop.plate;
-      load_backdrop(settings);
+      load_display_files(settings);
       backdrop = settings.background;
       backdrop_time = time;
     }
@@ -71,14 +75,18 @@ struct Session::Data {
     if (settings.denoises && !denoiser)
       denoiser = std::make_unique<Denoiser>(
           session.device(), [this](const std::string& text) { world->warnings.add("denoise", "{}", text); });
+    if (settings.needs_motion() && committed.sampled_frames.size() == 1)
+      world->warnings.add("settings", "an input was read without its motion; the option keep-motion reads that too");
     return settings;
   }
 
-  /// `wanted` differs from the committed lighting in its axes at most.
-  void light_with(const EnvironmentEdit& wanted) {
-    if (wanted.axes == light_axes) return;
+  /// Commits again if the light or the shutter is another. `wanted` differs from the committed lighting in its axes at
+  /// most.
+  void prepare(const EnvironmentEdit& wanted, const RenderSettings& settings) {
+    if (wanted.axes == light_axes && session.scene()->flat().suits(settings)) return;
     Scene scene = committed;
-    world->environments.apply({.environment = wanted}, scene, "", world->warnings);
+    scene.settings = settings;
+    if (!(wanted.axes == lighting.axes)) world->environments.apply({.environment = wanted}, scene, "", world->warnings);
     session.commit(scene, world->warnings, {trees});
     light_axes = wanted.axes;
   }
@@ -93,7 +101,8 @@ struct Session::Data {
     } catch (const Error& error) {
       refuse("cameras[{}].{}", views.size(), error.what());
     }
-    light_with(lighting);
+    for (Camera& view : views) camera_motion.apply(view);
+    prepare(lighting, own);
     DeviceFrames frames = session.render(views, own, on_progress);
     return finish_frames(std::move(frames), std::move(own), std::move(views));
   }
@@ -105,7 +114,7 @@ struct Session::Data {
       for (size_t i = 0; i < frames.count; ++i) denoiser->denoise(frames.part(i, 1), settings.is_cut_out());
       of_denoiser.push_back(denoiser_record(*denoiser));
     }
-    if (settings.renders(Pass::ObjectId) && !objects)
+    if (settings.needs_objects() && !objects)
       objects = list_objects(committed, session.scene()->flat().medium_labels());
     return Frames(std::make_shared<Frames::Data>(Frames::Data{session.device(), std::move(frames), std::move(settings),
                                                               std::move(cameras), world->request.inputs,
@@ -124,6 +133,7 @@ struct Session::Data {
   EnvironmentEdit lighting;  ///< What the commit added.
   Transform light_axes;      ///< Those that the device has.
   std::unique_ptr<Denoiser> denoiser;
+  Overrides<Camera> camera_motion;  ///< From the last settings.
 
   // Of the image that is being refined.
   Camera refined_camera;
@@ -171,15 +181,16 @@ Frames Session::render_framed(const Properties& settings, const OnProgress& on_p
   SceneRequest request;
   RenderSettings own = data_->settings_with(settings, &request);
   std::vector cameras{data_->world->framed_camera(request, data_->committed, own)};
-  data_->light_with(seen_from(cameras.front(), data_->lighting));
+  data_->prepare(seen_from(cameras.front(), data_->lighting), own);
   DeviceFrames frames = data_->session.render(cameras, own, on_progress);
   return data_->finish_frames(std::move(frames), std::move(own), std::move(cameras));
 }
 
 void Session::restart(const Viewpoint& camera, const Properties& settings) {
-  const Camera view = on_arguments([&] { return with_viewpoint(data_->committed.camera.value_or(Camera{}), camera); });
+  Camera view = on_arguments([&] { return with_viewpoint(data_->committed.camera.value_or(Camera{}), camera); });
   RenderSettings own = data_->settings_with(settings);
-  data_->light_with(data_->lighting);
+  data_->camera_motion.apply(view);
+  data_->prepare(data_->lighting, own);
   data_->session.restart(view, own);
   data_->refined_camera = view;
   data_->refined_settings = std::move(own);

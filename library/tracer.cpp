@@ -69,6 +69,7 @@ const std::vector<float>& Photo::alpha() const { return data_->rendering.alpha; 
 
 const std::vector<float>& Photo::pass(const std::string& name) const {
   const std::vector<PassImage>& passes = data_->rendering.passes;
+  if (const auto group = std::ranges::find(passes, name, &PassImage::name); group != passes.end()) return group->values;
   const auto found = std::ranges::find(passes, checked_name("pass", pass_names, name), &PassImage::pass);
   if (found == passes.end()) fail("pass: {} was not among the settings' passes", name);
   return found->values;

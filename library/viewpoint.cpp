@@ -24,7 +24,11 @@ Viewpoint viewpoint_of(const Camera& camera) {
 }
 
 Camera with_viewpoint(Camera camera, const Viewpoint& viewpoint) {
-  camera.eye = checked_vector("eye", viewpoint.eye);
+  const Vec3d eye = checked_vector("eye", viewpoint.eye);
+  if (!(std::exchange(camera.eye, eye) == eye)) {
+    camera.motion = nullptr;
+    camera.eye_velocity = camera.target_velocity = {};
+  }
   camera.target = checked_vector("target", viewpoint.target);
   camera.up = checked_vector("up", viewpoint.up);
   camera.fov_degrees = checked_number("fov_degrees", viewpoint.fov_degrees, min_fov_degrees, max_fov_degrees);
@@ -44,7 +48,13 @@ View view_of(const Camera& camera) {
 }
 
 Camera with_view(const Camera& camera, const View& view) {
-  Camera own = with_viewpoint({.is_placed = true, .medium_anchor = camera.medium_anchor, .medium = camera.medium},
+  Camera own = with_viewpoint({.is_placed = true,
+                               .eye = camera.eye,
+                               .medium_anchor = camera.medium_anchor,
+                               .medium = camera.medium,
+                               .motion = camera.motion,
+                               .eye_velocity = camera.eye_velocity,
+                               .target_velocity = camera.target_velocity},
                               view.viewpoint);
   if (own.eye == own.target) fail("target: it must not be at the eye");
   if (own.up == Vec3d{}) fail("up: it must not be zero");

@@ -93,6 +93,7 @@ void World::Data::restage() {
 
 InstanceId World::Data::add(Scene content, const Transform& pose, Origin origin) {
   const Key key = on_arguments([&] { return scene.add_instance(std::move(content), pose); });
+  scene.set_drift(key, origin.options.object.drift);
   origins[key] = std::move(origin);
   return {key};
 }
@@ -114,6 +115,7 @@ InstanceId World::Data::add_file(const std::string& input, const Pose& pose, con
   Origin origin{asked.inputs, stem_of(input), asked.load};
   ObjectOptions& object = asked.load.object;
   object.name = object.class_label = "";
+  object.drift = {};
   Scene content = load_inputs(asked, warnings);
   describe_content(content, origin.undescribed, origin.options.object, origin.name, warnings);
   const Scene around{.environment = content.environment,
@@ -145,6 +147,8 @@ World World::load(const std::vector<std::string>& inputs, const Properties& opti
   set_properties(settings_of(request), options);
   on_arguments([&] { check_camera_flags(request.camera); });
   pin_volume_up(request);
+  const LoadOptions given = request.load;
+  request.load.object.drift = {};
   Scene scene = load_inputs(request, data.warnings);
   const Staging staging = stage_scene(request, scene, data.warnings);
   data.environments.apply({.environment = data.loaded_light = staging.environment}, scene, inputs.front(),
@@ -157,7 +161,7 @@ World World::load(const std::vector<std::string>& inputs, const Properties& opti
                                         .hints = scene.hints,
                                         .orientation = scene.orientation};
   data.scene.environment = scene.environment;
-  data.loaded = data.add(std::move(scene), {}, {inputs, stem_of(inputs.front()), request.load});
+  data.loaded = data.add(std::move(scene), {}, {inputs, stem_of(inputs.front()), given});
   return world;
 }
 
@@ -254,7 +258,8 @@ void World::set_options(InstanceId instance, const Properties& options) {
     const auto set = [&](LoadOptions& load) {
       SettingTable table = settings_of(load);
       std::erase_if(table, [](const Setting& row) {
-        constexpr std::string_view of_objects[] = {"name", "label", "visible", "casts-shadow"};
+        constexpr std::string_view of_objects[] = {"name",       "label",    "visible",         "casts-shadow",
+                                                   "is-holdout", "velocity", "angular-velocity"};
         return row.heading != heading::volumes && row.heading != heading::fire &&
                std::ranges::count(of_objects, row.name) == 0;
       });
@@ -272,6 +277,7 @@ void World::set_options(InstanceId instance, const Properties& options) {
     set(origin.options);
     describe_content(content, origin.undescribed, origin.options.object, origin.name, data_->warnings);
     data_->scene.set_content(instance.key, std::move(content));
+    data_->scene.set_drift(instance.key, origin.options.object.drift);
   });
 }
 

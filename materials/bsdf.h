@@ -22,9 +22,11 @@ struct Bsdf {
 
 struct BsdfSample {
   Vec3 incoming{};
-  Spectrum weight{};  ///< Value over density; black when the path ends.
-  float pdf = 0;      ///< Zero for a specular lobe.
-  float eta = 1;      ///< The ratio of indices that the path crossed.
+  Spectrum weight{};   ///< Value over density; black when the path ends.
+  float pdf = 0;       ///< Zero for a specular lobe.
+  float eta = 1;       ///< The ratio of indices that the path crossed.
+  Spectrum diffuse{};  ///< Of the weight.
+  bool starts_walk = false;
 };
 
 /// True when evaluate() is always zero, so sampling lights is pointless.
@@ -63,10 +65,10 @@ SUNDOG_HD BsdfOutline outline(const Bsdf& bsdf) {
       if constexpr (Kind != ShadingTier::Classic) {
         const PrincipledBsdf& own = bsdf.principled;
         const PrincipledBsdf::Chances& chances = own.chances;
-        return {
-            average(own.diffuse + own.specular.head_on + own.transmission + own.coat.head_on) + chances.sheen + 0.01f,
-            madd(chances.specular + chances.through / 2, breadth_of(own.specular.ggx),
-                 chances.diffuse + chances.sheen)};
+        return {average(own.diffuse + own.specular.head_on + own.transmission + own.coat.head_on + own.translucence) +
+                    chances.sheen + own.subsurface + 0.01f,
+                madd(chances.specular + chances.through / 2, breadth_of(own.specular.ggx),
+                     chances.diffuse + chances.sheen + chances.translucence)};
       }
     case Bsdf::Kind::ThinDielectric: break;
   }
@@ -112,16 +114,24 @@ SUNDOG_HD Choice choose(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
   return {};
 }
 
+/// evaluated(incoming) gives the value of a choice that is not specular.
+template <class Evaluate>
+SUNDOG_HD BsdfSample weigh_choice(const Choice& choice, float eta, const Evaluate& evaluated) {
+  if (choice.incoming.z == 0) return {};
+  if (choice.is_specular)
+    return {choice.incoming,   choice.specular_weight, 0, eta, choice.starts_walk ? choice.specular_weight : Spectrum{},
+            choice.starts_walk};
+  const auto [value, pdf, diffuse] = evaluated(choice.incoming);
+  if constexpr (is_checked_build) check(is_finite(value) && is_finite(pdf), Check::NotFinite);
+  if (!(pdf > 1e-20f)) return {};
+  return {choice.incoming, value * (1 / pdf), pdf, eta, diffuse * (1 / pdf)};
+}
+
 template <ShadingTier Kind = ShadingTier::Layered>
 SUNDOG_HD BsdfSample sample(const Bsdf& bsdf, Vec3 outgoing, float u_lobe, Vec2 u) {
   const Choice choice = choose<Kind>(bsdf, outgoing, u_lobe, u);
-  if (choice.incoming.z == 0) return {};
-  const float eta = crossed_eta<Kind>(bsdf, choice.incoming);
-  if (choice.is_specular) return {choice.incoming, choice.specular_weight, 0, eta};
-  const auto [value, pdf] = evaluate<Kind>(bsdf, outgoing, choice.incoming);
-  if constexpr (is_checked_build) check(is_finite(value) && is_finite(pdf), Check::NotFinite);
-  if (!(pdf > 1e-20f)) return {};
-  return {choice.incoming, value * (1 / pdf), pdf, eta};
+  return weigh_choice(choice, crossed_eta<Kind>(bsdf, choice.incoming),
+                      [&](Vec3 incoming) { return evaluate<Kind>(bsdf, outgoing, incoming); });
 }
 
 }  // namespace sundog

@@ -57,6 +57,7 @@ struct CoatedBsdf {
     const float cosine_pdf = incoming.z * inverse_pi;
     BsdfValue result{base * (table.transmittance(incoming.z, alpha_towards(incoming)) * cosine_pdf),
                      (1 - coat_chance) * cosine_pdf};
+    result.diffuse = result.value;
     if (ggx.is_smooth()) return result;
     const Vec3 normal = normalize(outgoing + incoming);
     const float pdf = ggx.reflection_pdf(outgoing, normal);

@@ -11,12 +11,14 @@ namespace sundog {
 struct BsdfValue {
   Spectrum value{};  ///< The BSDF times the cosine of the incoming direction.
   float pdf = 0;
+  Spectrum diffuse{};  ///< The part of the value that the light passes count as diffuse.
 };
 
 struct Choice {
   Vec3 incoming{};  ///< Zero when the path is absorbed.
   bool is_specular = false;
   Spectrum specular_weight{};
+  bool starts_walk = false;  ///< It enters the medium under the surface.
 };
 
 SUNDOG_HD Choice specular_choice(Vec3 incoming, Spectrum weight) { return {incoming, true, weight}; }
@@ -38,8 +40,8 @@ struct LambertBsdf {
 
   SUNDOG_HD BsdfValue evaluate(Vec3 /*outgoing*/, Vec3 incoming) const {
     const float cosine_pdf = fabsf(incoming.z) * inverse_pi, chance = reflection_chance();
-    return incoming.z > 0 ? BsdfValue{reflectance * cosine_pdf, chance * cosine_pdf}
-                          : BsdfValue{transmittance * cosine_pdf, (1 - chance) * cosine_pdf};
+    const Spectrum value = (incoming.z > 0 ? reflectance : transmittance) * cosine_pdf;
+    return {value, (incoming.z > 0 ? chance : 1 - chance) * cosine_pdf, value};
   }
 
   SUNDOG_HD Choice choose(Vec3 /*outgoing*/, float u_lobe, Vec2 u) const {

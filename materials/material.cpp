@@ -85,7 +85,11 @@ Material principled_material(Textured<Rgb> base_color, Textured<float> metallic,
                          .film_ior = 1.3f,
                          .film_min_nanometres = 100,
                          .film_max_nanometres = 400,
-                         .film_map = no_index};
+                         .film_map = no_index,
+                         .diffuse_transmission = constant(0.0f),
+                         .diffuse_transmission_color = constant(gray(1)),
+                         .subsurface = constant(0.0f),
+                         .subsurface_radius = gray(0.01f)};
   return material;
 }
 
@@ -105,7 +109,8 @@ std::vector<uint32_t*> textures_of(Material& material) {
   for (uint32_t* texture :
        {&p.metallic.texture, &p.roughness.texture, &p.specular.texture, &p.specular_color.texture,
         &p.transmission.texture, &p.clearcoat.texture, &p.clearcoat_roughness.texture, &p.clearcoat_normal_map,
-        &p.sheen_color.texture, &p.sheen_roughness.texture, &p.anisotropy_map, &p.iridescence.texture, &p.film_map})
+        &p.sheen_color.texture, &p.sheen_roughness.texture, &p.anisotropy_map, &p.iridescence.texture, &p.film_map,
+        &p.diffuse_transmission.texture, &p.diffuse_transmission_color.texture, &p.subsurface.texture})
     all.push_back(texture);
   return all;
 }

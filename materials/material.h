@@ -70,6 +70,32 @@ struct Material {
     Mix mix;
   };
   float normal_scale = 1;  ///< Of the normal map's tilt.
+  int8_t priority = 0;     ///< Where solids overlap, the highest fills the space. Among equals the innermost does.
+  /// A solid's index is its own, and not already relative to what surrounds it, as pbrt's are.
+  bool nests = true;
+  /// The scene's spectra for the colour; for an index of refraction; and for a conductor's k or a transmittance.
+  uint32_t color_spectrum = no_index, eta_spectrum = no_index, second_spectrum = no_index;
+
+  SUNDOG_HD bool is_solid() const {
+    return kind == MaterialKind::Dielectric || (kind == MaterialKind::Principled && principled.refracts());
+  }
+  SUNDOG_HD bool is_thin_glass() const {
+    return kind == MaterialKind::ThinDielectric || (kind == MaterialKind::Principled && !principled.is_unlit &&
+                                                    principled.transmission.value > 0 && !principled.refracts());
+  }
+  /// No ray goes on from its far side.
+  SUNDOG_HD bool is_opaque() const {
+    if (kind == MaterialKind::Principled)
+      return principled.transmission.value + principled.diffuse_transmission.value == 0;
+    return kind == MaterialKind::Diffuse || kind == MaterialKind::Conductor || kind == MaterialKind::CoatedDiffuse;
+  }
+  SUNDOG_HD bool has_subsurface() const { return kind == MaterialKind::Principled && principled.subsurface.value > 0; }
+  /// Of a solid or of thin glass.
+  SUNDOG_HD float ior() const { return kind == MaterialKind::Principled ? principled.ior : dielectric.eta; }
+  /// Whether shadow rays may cross it: see shaders/panes.h.
+  SUNDOG_HD bool is_pane() const {
+    return is_thin_glass() || (kind == MaterialKind::Principled && is_solid() && principled.passes_lamps);
+  }
 };
 
 Material diffuse_material(Textured<Rgb> reflectance);
@@ -119,33 +145,41 @@ SUNDOG_HD const Material& pick_material(const MaterialsView& view, uint32_t inde
   return view.materials[index];
 }
 
+SUNDOG_HD Rgb color_at(const Material& material, Textures textures, const ShadingPoint& point) {
+  return saturate(value_at(material.color, textures, point.uv, point.second_uv) * point.vertex_color);
+}
+
 template <ShadingTier Kind = ShadingTier::Layered>
-SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, const ShadingPoint& point) {
-  const Rgb color = saturate(value_at(material.color, view.textures, point.uv, point.second_uv) * point.vertex_color);
+SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, const ShadingPoint& point,
+                         const Wavelengths& wavelengths = {}) {
+  const Spectrum color = wavelengths.reflectance(color_at(material, view.textures, point), material.color_spectrum);
   const Ggx ggx = material.roughness.at(view.textures, point.uv);
   Bsdf bsdf{Bsdf::Kind::Lambert, {}};
   switch (material.kind) {
-    case MaterialKind::Diffuse: bsdf.lambert = {to_spectrum(color), Spectrum{}}; break;
+    case MaterialKind::Diffuse: bsdf.lambert = {color, Spectrum{}}; break;
     case MaterialKind::DiffuseTransmission: {
-      const Rgb through = saturate(value_at(material.transmission.transmittance, view.textures, point.uv));
-      const Rgb excess = max(color + through, splat(1.0f));
-      bsdf.lambert = {to_spectrum(color / excess), to_spectrum(through / excess)};
+      const Spectrum through = wavelengths.reflectance(
+          saturate(value_at(material.transmission.transmittance, view.textures, point.uv)), material.second_spectrum);
+      const Spectrum excess = max(color + through, 1.0f);
+      bsdf.lambert = {color / excess, through / excess};
       break;
     }
     case MaterialKind::Conductor: {
-      // With eta 1, this k reflects exactly r at normal incidence.
-      const auto k = [](float r) { return 2 * sqrtf(r / max(1 - r, 1e-6f)); };
+      // With eta 1, this k reflects exactly the colour at normal incidence.
+      const auto k = [&](int channel) { return 2 * sqrtf(color[channel] / max(1 - color[channel], 1e-6f)); };
       bsdf.kind = Bsdf::Kind::Conductor;
       bsdf.conductor = material.conductor.uses_color
-                           ? ConductorBsdf{Spectrum::flat(1), to_spectrum({k(color.x), k(color.y), k(color.z)}), ggx}
-                           : ConductorBsdf{to_spectrum(material.conductor.eta), to_spectrum(material.conductor.k), ggx};
+                           ? ConductorBsdf{Spectrum::flat(1), Spectrum::from_channels(k), ggx}
+                           : ConductorBsdf{wavelengths.unbounded(material.conductor.eta, material.eta_spectrum),
+                                           wavelengths.unbounded(material.conductor.k, material.second_spectrum), ggx};
       break;
     }
-    case MaterialKind::Dielectric:
+    case MaterialKind::Dielectric: {
+      const float eta = point.ior > 0 ? point.ior : material.dielectric.eta;
       bsdf.kind = Bsdf::Kind::Dielectric;
-      bsdf.dielectric = {point.is_outside ? material.dielectric.eta : 1 / material.dielectric.eta, ggx,
-                         to_spectrum(color)};
+      bsdf.dielectric = {point.is_outside ? eta : 1 / eta, ggx, color};
       break;
+    }
     case MaterialKind::ThinDielectric:
       bsdf.kind = Bsdf::Kind::ThinDielectric;
       bsdf.thin = {material.dielectric.eta};
@@ -153,15 +187,15 @@ SUNDOG_HD Bsdf make_bsdf(const Material& material, const MaterialsView& view, co
     case MaterialKind::CoatedDiffuse: {
       const CoatTable table{&view.coat_tables[material.coat.table_start], static_cast<int>(material.coat.table_rows)};
       bsdf.kind = Bsdf::Kind::Coated;
-      bsdf.coated =
-          make_coated(to_spectrum(color), material.coat.eta, material.coat.max_bounces, ggx, table, point.outgoing);
+      bsdf.coated = make_coated(color, material.coat.eta, material.coat.max_bounces, ggx, table, point.outgoing);
       break;
     }
     case MaterialKind::Principled:
       if constexpr (Kind != ShadingTier::Classic) {
         bsdf.kind = Bsdf::Kind::Principled;
         bsdf.principled =
-            PrincipledLayers<Kind>(material.principled, view.textures, view.albedo_tables, point).stack(color);
+            PrincipledLayers<Kind>(material.principled, view.textures, view.albedo_tables, point, wavelengths)
+                .stack(color);
       }
       break;
     case MaterialKind::Mix:              // pick_material() never gives one

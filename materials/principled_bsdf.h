@@ -48,7 +48,7 @@ struct SchlickBsdf {
 struct PrincipledBsdf {
   /// Of choosing each lobe. They add up to 1, unless all is black.
   struct Chances {
-    float diffuse, specular, through, sheen, coat;
+    float diffuse, specular, through, sheen, coat, translucence, subsurface;
   };
 
   Spectrum diffuse;
@@ -61,21 +61,25 @@ struct PrincipledBsdf {
   float sheen_alpha;
   SchlickBsdf coat;
   Vec3 coat_normal;
+  Spectrum translucence;  ///< Diffuse transmission.
+  float subsurface;       ///< What enters the medium under the surface, which gives it its colour.
   Chances chances;
 
   template <ShadingTier Kind>
   SUNDOG_HD bool is_specular() const {
     const bool is_base_specular = chances.diffuse == 0 && specular.ggx.is_smooth();
     if (Kind != ShadingTier::Layered) return is_base_specular;
-    return is_base_specular && chances.sheen == 0 && (chances.coat == 0 || coat.ggx.is_smooth());
+    return is_base_specular && chances.sheen + chances.translucence == 0 && (chances.coat == 0 || coat.ggx.is_smooth());
   }
 
   template <ShadingTier Kind>
   SUNDOG_HD BsdfValue evaluate(Vec3 outgoing, Vec3 incoming) const {
     BsdfValue total;
-    const auto add = [&total](Spectrum value, float pdf) { total = {total.value + value, total.pdf + pdf}; };
+    const auto add = [&total](Spectrum value, float pdf, bool is_diffuse = false) {
+      total = {total.value + value, total.pdf + pdf, is_diffuse ? total.diffuse + value : total.diffuse};
+    };
     if (incoming.z > 0) {
-      add(diffuse * (incoming.z * inverse_pi), chances.diffuse * incoming.z * inverse_pi);
+      add(diffuse * (incoming.z * inverse_pi), chances.diffuse * incoming.z * inverse_pi, true);
       const BsdfValue reflected = specular.evaluate(outgoing, incoming);
       add(reflected.value, chances.specular * reflected.pdf);
     }
@@ -86,8 +90,11 @@ struct PrincipledBsdf {
                                         : wall().evaluate(outgoing, {incoming.x, incoming.y, -incoming.z});
       add(through.value * (incoming.z > 0 ? glass_reflection : 1), chances.through * through.pdf);
     }
-    if (incoming.z <= 0) return total;
-    if (chances.sheen > 0) add(sheen * sheen_lobe(sheen_alpha, outgoing, incoming), chances.sheen * cone_pdf(1));
+    if (incoming.z <= 0) {
+      add(translucence * (-incoming.z * inverse_pi), chances.translucence * -incoming.z * inverse_pi, true);
+      return total;
+    }
+    if (chances.sheen > 0) add(sheen * sheen_lobe(sheen_alpha, outgoing, incoming), chances.sheen * cone_pdf(1), true);
     if (chances.coat > 0) {
       const Frame frame = frame_around(coat_normal);
       const BsdfValue reflected = coat.evaluate(above(frame, outgoing), frame.to_local(incoming));
@@ -103,7 +110,10 @@ struct PrincipledBsdf {
         return by_chance(choose_through(outgoing, min(u_lobe / chances.through, below_one), u), chances.through);
       if (u_lobe -= chances.through; u_lobe < chances.sheen) return {sample_cone(1, u)};
       if (u_lobe -= chances.sheen; u_lobe < chances.coat) return by_chance(choose_on_coat(outgoing, u), chances.coat);
-      u_lobe -= chances.coat;
+      if (u_lobe -= chances.coat; u_lobe < chances.translucence) return {-sample_cosine_hemisphere(u)};
+      if (u_lobe -= chances.translucence; u_lobe < chances.subsurface)
+        return {{0, 0, -1}, true, Spectrum::flat(subsurface / chances.subsurface), true};
+      u_lobe -= chances.subsurface;
     }
     if (u_lobe < chances.specular) return by_chance(specular.choose(outgoing, u), chances.specular);
     return chances.diffuse > 0 ? Choice{sample_cosine_hemisphere(u)} : Choice{};

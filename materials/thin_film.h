@@ -2,6 +2,7 @@
 // Varying Iridescence". The Airy series is summed term by term against the eye's sensitivity, so nothing aliases.
 #pragma once
 
+#include "core/wavelengths.h"
 #include "materials/ggx_albedo.h"
 
 namespace sundog {
@@ -19,13 +20,21 @@ SUNDOG_HD Rgb fringe_color(float path) {
           dot(xyz, {0.0612f, -0.2245f, 1.1633f})};
 }
 
+SUNDOG_HD Spectrum fringe_spectrum(float path, const Wavelengths& wavelengths) {
+  if (!wavelengths.are_in_use()) return to_spectrum(fringe_color(path));
+  const Vec3 at = wavelengths.nanometres();
+  return Spectrum::from_channels([&](int channel) { return -circle_point(fraction(1000 * path / at[channel])).x; });
+}
+
 /// The reflectance of a film in air, over a base that without it reflects `base_f0` head on.
-SUNDOG_HD Rgb film_reflectance(float cosine, float film_ior, float nanometres, Rgb base_f0) {
+SUNDOG_HD Spectrum film_reflectance(float cosine, float film_ior, float nanometres, Spectrum base_f0,
+                                    const Wavelengths& wavelengths) {
   const float ior = mix(1, film_ior, smoothstep(0, 0.03f, nanometres));  // a film without thickness is no film
   const float inner_cosine = safe_sqrt(1 - (1 - cosine * cosine) / (ior * ior));
   const float top = min(fresnel_dielectric(cosine, ior), 0.9999f), path = 2e-3f * ior * nanometres * inner_cosine;
-  const Rgb fringes[3] = {fringe_color(path), fringe_color(2 * path), fringe_color(3 * path)};
-  Rgb result{};
+  const Spectrum fringes[3] = {fringe_spectrum(path, wavelengths), fringe_spectrum(2 * path, wavelengths),
+                               fringe_spectrum(3 * path, wavelengths)};
+  Spectrum result{};
   SUNDOG_UNROLL
   for (int channel = 0; channel < 3; ++channel) {
     const float root = sqrtf(min(base_f0[channel], 0.9999f)), base_ior = (1 + root) / (1 - root);

@@ -26,14 +26,15 @@ std::string camera_flags(const Camera& camera) {
 }  // namespace
 
 FilmView Accumulation::allocate(const RenderSettings& settings) {
-  const FilmSizes sizes(settings, view_.images);
+  const FilmSizes sizes(settings, view_);
   const bool marches = settings.mode == RenderMode::March;
   const uint32_t shadows = is_flat(settings.mode) ? 0 : marches ? max_march_shadows + 1 : 1;
   const uint32_t preferred = shadows == 0 ? backend_.preferred_capacity() * inspection_batches
                                           : backend_.preferred_capacity() / (marches ? 4 : 1);
   const auto wanted = static_cast<uint32_t>(
       clamp<uint64_t>(sizes.pixels() * settings.samples, 1, batch_size_ > 0 ? batch_size_ : preferred));
-  if (memory_ && buffers_.can_hold(sizes) && shadows == shadows_per_path_ && wanted <= wanted_capacity_) {
+  if (memory_ && buffers_.can_hold(sizes) && shadows == shadows_per_path_ && view_.needs_notes() == has_notes_ &&
+      wanted <= wanted_capacity_) {
     // A scene without surfaces never writes these.
     for (const Wavefront& wave : waves_) memory_->clear(wave.shadows.blocked.data, wave.shadows.blocked.size);
     return buffers_.empty_film(*memory_, sizes);
@@ -41,10 +42,11 @@ FilmView Accumulation::allocate(const RenderSettings& settings) {
   memory_.reset();
   capacity_ = wanted_capacity_ = wanted;
   shadows_per_path_ = shadows;
+  has_notes_ = view_.needs_notes();
   const auto bytes_needed = [&] {
     MemoryEstimate estimate;
     FilmBuffers::allocate(estimate, sizes);
-    if (shadows > 0) allocate_wavefront(estimate, capacity_, shadows);
+    if (shadows > 0) allocate_wavefront(estimate, capacity_, shadows, has_notes_);
     return estimate.bytes();
   };
   while (capacity_ > min_capacity && bytes_needed() > backend_.free_bytes() / 2) capacity_ /= 2;
@@ -52,7 +54,8 @@ FilmView Accumulation::allocate(const RenderSettings& settings) {
   std::unique_ptr<Memory> memory = backend_.make_memory();
   buffers_ = FilmBuffers::allocate(*memory, sizes);
   waves_.resize(backend_.wavefront_count());
-  for (Wavefront& wave : waves_) wave = shadows > 0 ? allocate_wavefront(*memory, capacity_, shadows) : Wavefront{};
+  for (Wavefront& wave : waves_)
+    wave = shadows > 0 ? allocate_wavefront(*memory, capacity_, shadows, has_notes_) : Wavefront{};
   memory_ = std::move(memory);
   return buffers_.film(sizes);
 }
@@ -91,6 +94,8 @@ Span<int64_t> Accumulation::plane(FilmPlane which) const {
     case FilmPlane::GroundFine: return film.ground_fine;
     case FilmPlane::GroundCoarse: return film.ground_coarse;
     case FilmPlane::Half: return film.half;
+    case FilmPlane::LayerFine: return film.layer_fine;
+    case FilmPlane::LayerCoarse: return film.layer_coarse;
     case FilmPlane::Stops: break;
   }
   return film.stops;
@@ -103,7 +108,9 @@ FilmState Accumulation::save() {
                  .end_path = paths_,
                  .rays = rays_,
                  .nonfinite_samples = nonfinite_samples(),
-                 .sensitivity = view_.film.sensitivity};
+                 .sensitivity = view_.film.sensitivity,
+                 .is_cut_out = view_.film.is_cut_out,
+                 .layers = view_.film.layers};
   for (const auto& [name, which] : film_planes) film.plane(which) = memory_->read(plane(which));
   return film;
 }
@@ -113,13 +120,16 @@ void Accumulation::restore(const FilmState& film) {
   if (film.width != static_cast<int>(view_.width) || film.pixels() != pixels())
     fail("the saved film is {}x{}, and the image {}x{}", film.width, film.height, view_.width, view_.height);
   for (const auto& [name, which] : film_planes) {
-    if (film.plane(which).size() != plane(which).size)
+    const bool lacks_only_tint =
+        film.plane(which).size() == plane_size(FilmPlane::GroundFine, film.width, film.height) &&
+        film.plane(which).size() < plane(which).size;
+    if (film.plane(which).size() != plane(which).size && !lacks_only_tint)
       fail("the saved film {} the plane '{}', so it was made with other settings", film.has(which) ? "has" : "lacks",
            name);
   }
   for (const auto& [name, which] : film_planes) {
     if (film.has(which))
-      memory_->upload(plane(which).data, film.plane(which).data(), plane(which).size * sizeof(int64_t));
+      memory_->upload(plane(which).data, film.plane(which).data(), film.plane(which).size() * sizeof(int64_t));
   }
   memory_->upload(view_.film.nonfinite, &film.nonfinite_samples, sizeof(int64_t));
   view_.film.first_sample = static_cast<uint32_t>(film.first_path / pixels());
@@ -236,6 +246,11 @@ uint64_t Accumulation::traced_paths() const {
 void Accumulation::resolve(const DeviceFrames& frames) {
   view_.film.alpha = frames.alpha;
   backend_.resolve(view_, paths_, frames.color);
+  for (uint32_t index = 0; index < frames.layers.size(); ++index) {
+    RenderView view = view_;
+    view.film = view_.film.layer(index);
+    backend_.resolve(view, paths_, frames.layers[index]);
+  }
   backend_.wait();
 }
 

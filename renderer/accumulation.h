@@ -73,6 +73,7 @@ class Accumulation {
   FilmBuffers buffers_;
   std::vector<Wavefront> waves_;
   uint32_t capacity_ = 0, wanted_capacity_ = 0, shadows_per_path_ = 0;  ///< No shadows means no queues.
+  bool has_notes_ = false;
   RenderView view_;
   uint64_t paths_ = 0, rays_ = 0;
   float noise_ = 0;

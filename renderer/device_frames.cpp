@@ -22,11 +22,13 @@ Image read_image(const DeviceFrames& frames, Span<Rgb> pixels) {
 }  // namespace
 
 DisplaySource display_source(Span<const Rgb> color, int width, int height, Span<const float> alpha,
-                             Span<const Rgb> backdrop, const RenderSettings& settings, bool has_fire) {
+                             Span<const Rgb> backdrop, Span<const Rgb> view_table, const RenderSettings& settings,
+                             bool has_fire) {
   DisplaySource source{color, static_cast<uint32_t>(width), static_cast<uint32_t>(height), settings.exposure,
                        settings.display_curve()};
   if (settings.is_cut_out()) source.alpha = alpha;
   source.has_fire = has_fire;
+  if (settings.color_view.table && !is_flat(settings.mode)) source.view = {view_table};
   if (!settings.has_backdrop() || alpha.empty()) return source;
   source.backdrop = backdrop;
   if (backdrop.size > 1) source.backdrop_width = static_cast<uint32_t>(settings.background.plate->width);
@@ -34,12 +36,15 @@ DisplaySource display_source(Span<const Rgb> color, int width, int height, Span<
 }
 
 DisplaySource DeviceFrames::display(const RenderSettings& settings, bool has_fire) const {
-  return display_source(color, width, height, alpha, backdrop, settings, has_fire);
+  return display_source(color, width, height, alpha, backdrop, view_table, settings, has_fire);
 }
 
 void DeviceFrames::allocate_color(const RenderSettings& settings) {
   color = memory->allocate<Rgb>(count * image_pixels());
   alpha = memory->allocate<float>(settings.has_alpha() ? color.size : 0);
+  layers.resize(settings.light_layers().size());
+  for (Span<Rgb>& layer : layers) layer = memory->allocate<Rgb>(color.size);
+  if (settings.color_view.table) view_table = memory->copy(*settings.color_view.table);
   if (!settings.has_backdrop()) return;
   const std::span<const Rgb> pixels = settings.background.pixels();
   backdrop = memory->allocate<Rgb>(pixels.size());
@@ -49,11 +54,11 @@ void DeviceFrames::allocate_color(const RenderSettings& settings) {
 void DeviceFrames::allocate_passes(const RenderSettings& settings) {
   const size_t pixels = count * image_pixels();
   for (const auto& [name, pass] : pass_names) {
-    if (pass != Pass::Alpha && settings.renders(pass))
+    if (pass != Pass::Alpha && !is_light(pass) && settings.renders(pass))
       passes[pass] = memory->allocate<float>(pixels * channel_count(pass));
   }
   for (const Pass pass : settings.passes) {
-    if (pass != Pass::Alpha && std::ranges::count(pass_order, pass) == 0) pass_order.push_back(pass);
+    if (pass != Pass::Alpha && !is_light(pass) && std::ranges::count(pass_order, pass) == 0) pass_order.push_back(pass);
   }
   passes.guide_albedo = memory->allocate<Rgb>(settings.denoises ? pixels : 0);
   passes.guide_normal = memory->allocate<Rgb>(settings.denoises ? pixels : 0);
@@ -67,6 +72,7 @@ DeviceFrames DeviceFrames::part(size_t first, size_t images) const {
   };
   cut(part.color);
   cut(part.alpha);
+  for (Span<Rgb>& layer : part.layers) cut(layer);
   for (Span<float>& plane : part.passes.planes) cut(plane);
   cut(part.passes.guide_albedo);
   cut(part.passes.guide_normal);
@@ -75,7 +81,9 @@ DeviceFrames DeviceFrames::part(size_t first, size_t images) const {
 
 DevelopedFilm DeviceFrames::read_film(size_t index) const {
   const DeviceFrames one = part(index, 1);
-  return {read_image(one, one.color), fetched(one, one.alpha)};
+  DevelopedFilm film{read_image(one, one.color), fetched(one, one.alpha)};
+  for (const Span<Rgb>& layer : one.layers) film.layers.push_back(read_image(one, layer));
+  return film;
 }
 
 void DeviceFrames::write_film(const DevelopedFilm& film, size_t index) const {
@@ -86,7 +94,7 @@ void DeviceFrames::write_film(const DevelopedFilm& film, size_t index) const {
 }
 
 size_t DeviceFrames::bytes() const {
-  size_t floats = 3 * (color.size + 2 * passes.guide_albedo.size) + alpha.size;
+  size_t floats = 3 * (color.size * (1 + layers.size()) + 2 * passes.guide_albedo.size) + alpha.size;
   for (const Span<float>& plane : passes.planes) floats += plane.size;
   return floats * sizeof(float);
 }
@@ -108,7 +116,8 @@ DeviceFrames host_frames(const DevelopedFilm& film, const PassResult& passes) {
   Memory& memory = *frames.memory;
   frames.color = memory.copy(film.image.pixels);
   frames.alpha = memory.copy(film.alpha);
-  for (const auto& [pass, values] : passes.images) {
+  for (const Image& layer : film.layers) frames.layers.push_back(memory.copy(layer.pixels));
+  for (const auto& [pass, values, group] : passes.images) {
     frames.passes[pass] = memory.copy(values);
     frames.pass_order.push_back(pass);
   }

@@ -10,10 +10,11 @@ namespace sundog {
 
 /// Of an image in any memory. `alpha` and `backdrop` count only if the settings have a use for them.
 DisplaySource display_source(Span<const Rgb> color, int width, int height, Span<const float> alpha,
-                             Span<const Rgb> backdrop, const RenderSettings& settings, bool has_fire);
+                             Span<const Rgb> backdrop, Span<const Rgb> view_table, const RenderSettings& settings,
+                             bool has_fire);
 
 struct PassResult {
-  std::vector<PassImage> images;  ///< In the order of the settings, without the alpha.
+  std::vector<PassImage> images;  ///< In the order of the settings, without the alpha and the light passes.
   /// For a denoiser, if there will be one: albedo and world normals, seen beyond mirrors and smooth glass.
   Image guide_albedo, guide_normal;
 };
@@ -23,9 +24,11 @@ struct DeviceFrames {
   size_t count = 0;
   int width = 0, height = 0;
   std::shared_ptr<Memory> memory;
-  Span<Rgb> color;     ///< Linear. Under RenderSettings::is_cut_out(), premultiplied by the alpha.
-  Span<float> alpha;   ///< Empty unless the settings have one.
-  Span<Rgb> backdrop;  ///< One for all the images, if the settings have one.
+  Span<Rgb> color;                ///< Linear. Under RenderSettings::is_cut_out(), premultiplied by the alpha.
+  Span<float> alpha;              ///< Empty unless the settings have one.
+  Span<Rgb> backdrop;             ///< One for all the images, if the settings have one.
+  std::vector<Span<Rgb>> layers;  ///< As in RenderSettings::light_layers().
+  Span<Rgb> view_table;           ///< That of the settings' ColorView.
   PassPlanes passes;
   std::vector<Pass> pass_order;
   std::vector<uint32_t> samples;  ///< For each image, the whole samples that every pixel has had the chance of.

@@ -4,6 +4,7 @@
 
 #include "renderer/scene_memory.h"
 #include "shaders/crossings.h"
+#include "shaders/notes.h"
 
 namespace sundog {
 namespace {
@@ -24,6 +25,21 @@ uint32_t medium_after_move(const SceneView& scene, Vec3d origin, Vec3d from, Vec
   for (const Crossing& crossing : crossings)
     medium = scene.shapes[crossing.shape].appearance.media.after_crossing(medium, crossing.goes_outside);
   return medium;
+}
+
+/// Those that a ray from the point leaves without having entered.
+Interior solids_around(const SceneView& scene, Vec3 point) {
+  const Ray ray{.origin = point, .direction = normalize(Vec3{0.137f, 1, 0.071f})};  // along no edge of an upright model
+  std::vector<Crossing> crossings;
+  CrossingSearch search;
+  for (Crossing crossing; search.next(scene, scene.surfaces, ray, crossing);) {
+    if (scene.shapes[crossing.shape].is_container) crossings.push_back(crossing);
+  }
+  Interior interior;
+  for (; !crossings.empty(); crossings.pop_back())
+    interior =
+        interior.crossed(scene.shapes[crossings.back().shape].appearance.material, crossings.back().goes_outside);
+  return interior;
 }
 
 }  // namespace
@@ -54,7 +70,11 @@ CameraView DeviceScene::camera_view(Camera camera, int width, int height) const 
   if (camera.medium_anchor && !(*camera.medium_anchor == camera.eye) && std::ranges::any_of(flat_->media(), is_bound))
     camera.medium =
         medium_after_move(host_view(), flat_->geometry().origin, *camera.medium_anchor, camera.eye, camera.medium);
-  return make_camera_view(camera, width, height, flat_->geometry().origin, flat_->bounds());
+  const Vec3d origin = flat_->geometry().origin;
+  CameraView view = make_camera_view(camera, width, height, origin, flat_->bounds());
+  if (flat_->solids().may_contain(camera.eye))
+    view.interior = solids_around(host_view(), (camera.eye - origin).as<float>()).bits;
+  return view;
 }
 
 }  // namespace sundog

@@ -4,13 +4,16 @@
 
 namespace sundog {
 
-FilmSizes::FilmSizes(const RenderSettings& settings, size_t images) {
+FilmSizes::FilmSizes(const RenderSettings& settings, const RenderView& view)
+    : plan(view.film.layers), is_cut_out(settings.is_cut_out()) {
   const auto of = [&](FilmPlane plane, bool is_needed) {
-    return is_needed ? images * plane_size(plane, settings.width, settings.height) : 0;
+    return is_needed ? view.images * plane_size(plane, settings.width, settings.height) : 0;
   };
   color = of(FilmPlane::Fine, true);
   coverage = of(FilmPlane::Coverage, settings.has_alpha());
   ground = of(FilmPlane::GroundFine, settings.shows_ground());
+  if (ground > 0 && view.scene.has_panes) ground += color;
+  layers = color * plan.count();
   half = of(FilmPlane::Half, settings.noise > 0);
   tiles = of(FilmPlane::Stops, settings.noise > 0);
 }
@@ -33,7 +36,12 @@ FilmView FilmBuffers::film(const FilmSizes& sizes) const {
                 .nonfinite = nonfinite.data,
                 .coverage = take(sizes.coverage),
                 .half = take(sizes.half),
-                .stops = take(sizes.tiles)};
+                .stops = take(sizes.tiles),
+                .image_sums = sizes.color,
+                .is_cut_out = sizes.is_cut_out,
+                .layers = sizes.plan,
+                .layer_fine = take(sizes.layers),
+                .layer_coarse = take(sizes.layers)};
   view.ground_fine = {view.fine.data + sizes.color, sizes.ground};
   view.ground_coarse = {view.coarse.data + sizes.color, sizes.ground};
   return view;

@@ -9,13 +9,15 @@ namespace sundog {
 
 /// The length of each plane, or 0 where the settings do without.
 struct FilmSizes {
-  FilmSizes(const RenderSettings& settings, size_t images);
+  FilmSizes(const RenderSettings& settings, const RenderView& view);
 
   size_t pixels() const { return color / 3; }
-  size_t sums() const { return 2 * (color + ground) + coverage + half + tiles; }
+  size_t sums() const { return 2 * (color + ground + layers) + coverage + half + tiles; }
   size_t places() const { return tiles > 0 ? pixels() : 0; }
 
-  size_t color, coverage, ground, half, tiles;
+  size_t color, coverage, ground, half, tiles, layers;
+  LayerPlan plan;
+  bool is_cut_out;
 };
 
 struct FilmBuffers {

@@ -20,7 +20,12 @@ FilmView view_of_film(const FilmState& film) {
           .ground_fine = span(FilmPlane::GroundFine),
           .ground_coarse = span(FilmPlane::GroundCoarse),
           .stops = span(FilmPlane::Stops),
-          .first_sample = static_cast<uint32_t>(film.first_path / film.pixels())};
+          .first_sample = static_cast<uint32_t>(film.first_path / film.pixels()),
+          .image_sums = 3 * film.pixels(),
+          .is_cut_out = film.is_cut_out,
+          .layers = film.layers,
+          .layer_fine = span(FilmPlane::LayerFine),
+          .layer_coarse = span(FilmPlane::LayerCoarse)};
 }
 
 /// Calls visit(row-major pixel, its samples).
@@ -46,6 +51,8 @@ size_t plane_size(FilmPlane plane, int width, int height) {
   switch (plane) {
     case FilmPlane::Fine:
     case FilmPlane::Coarse:
+    case FilmPlane::LayerFine:
+    case FilmPlane::LayerCoarse:
     case FilmPlane::Coverage: return 3 * pixels;
     case FilmPlane::GroundFine:
     case FilmPlane::GroundCoarse: return 3 * pixels * ground_layers;
@@ -64,7 +71,13 @@ void validate_film(const FilmState& film, const std::string& place) {
     const bool is_due = plane == FilmPlane::GroundCoarse ? film.has(FilmPlane::GroundFine)
                         : plane == FilmPlane::Half       ? film.is_adaptive()
                                                          : plane <= FilmPlane::Coarse || film.has(plane);
-    const size_t size = is_due ? plane_size(plane, film.width, film.height) : 0;
+    const size_t one = plane_size(plane, film.width, film.height);
+    const bool has_tint = (plane == FilmPlane::GroundFine || plane == FilmPlane::GroundCoarse) &&
+                          film.plane(FilmPlane::GroundFine).size() > one;
+    const size_t size = plane >= FilmPlane::LayerFine ? one * film.layers.count()
+                        : has_tint                    ? one + 3 * film.pixels()
+                        : is_due                      ? one
+                                                      : 0;
     if (film.plane(plane).size() != size)
       fail("{}: the film's plane '{}' has {} values instead of {}", place, name, film.plane(plane).size(), size);
   }
@@ -78,13 +91,15 @@ void append_film(FilmState& film, const FilmState& later) {
   validate_film(later, "the later film");
   const auto has_same = [&](const Named<FilmPlane>& plane) { return film.has(plane.value) == later.has(plane.value); };
   if (film.width != later.width || film.height != later.height || film.sensitivity != later.sensitivity ||
-      !std::ranges::all_of(film_planes, has_same))
+      film.layers != later.layers || !std::ranges::all_of(film_planes, has_same))
     fail("films of different sizes or settings cannot be added");
   if (film.is_adaptive()) fail("films that were sampled adaptively cannot be added");
   if (film.end_path != later.first_path)
     fail("a film that ends at path {} cannot be followed by one that starts at {}", film.end_path, later.first_path);
-  for (const auto& [name, plane] : film_planes)
+  for (const auto& [name, plane] : film_planes) {
+    film.plane(plane).resize(max(film.plane(plane).size(), later.plane(plane).size()));  // for the ground's tint
     std::ranges::transform(film.plane(plane), later.plane(plane), film.plane(plane).begin(), wrapping_sum);
+  }
   film.end_path = later.end_path;
   film.rays += later.rays;
   film.nonfinite_samples += later.nonfinite_samples;
@@ -107,6 +122,13 @@ DevelopedFilm develop(const FilmState& film) {
     result.image.pixels[pixel] = value.color * film.sensitivity;
     if (!result.alpha.empty()) result.alpha[pixel] = value.coverage;
   });
+  for (uint32_t index = 0; index < film.layers.count(); ++index) {
+    Image& image = result.layers.emplace_back(film.width, film.height);
+    const FilmView layer = view.layer(index);
+    for_each_film_pixel(film, view, [&](uint32_t pixel, uint32_t samples) {
+      image.pixels[pixel] = develop_pixel(layer, pixel, samples).color * film.sensitivity;
+    });
+  }
   return result;
 }
 

@@ -6,20 +6,33 @@
 
 #include "core/image.h"
 #include "core/names.h"
+#include "scene/passes.h"
 
 namespace sundog {
 
 /// FilmView says what each holds. The first two are always there; the others only if the settings need them.
-enum class FilmPlane : uint8_t { Fine, Coarse, Coverage, GroundFine, GroundCoarse, Half, Stops };
+enum class FilmPlane : uint8_t {
+  Fine,
+  Coarse,
+  Coverage,
+  GroundFine,
+  GroundCoarse,
+  Half,
+  Stops,
+  LayerFine,
+  LayerCoarse
+};
 constexpr Named<FilmPlane> film_planes[] = {{"fine", FilmPlane::Fine},
                                             {"coarse", FilmPlane::Coarse},
                                             {"coverage", FilmPlane::Coverage},
                                             {"ground-fine", FilmPlane::GroundFine},
                                             {"ground-coarse", FilmPlane::GroundCoarse},
                                             {"half", FilmPlane::Half},
-                                            {"stops", FilmPlane::Stops}};
+                                            {"stops", FilmPlane::Stops},
+                                            {"layers-fine", FilmPlane::LayerFine},
+                                            {"layers-coarse", FilmPlane::LayerCoarse}};
 
-/// The length of a plane that is there.
+/// The length of a plane that is there: without the ground's tint, and for one layer of light.
 size_t plane_size(FilmPlane plane, int width, int height);
 
 struct FilmState {
@@ -30,6 +43,8 @@ struct FilmState {
   uint64_t rays = 0, nonfinite_samples = 0;
   float sensitivity = 1;
   std::array<std::vector<int64_t>, std::size(film_planes)> planes;
+  bool is_cut_out = false;
+  LayerPlan layers;
 
   size_t pixels() const { return static_cast<size_t>(width) * static_cast<size_t>(height); }
   std::vector<int64_t>& plane(FilmPlane which) { return planes[static_cast<size_t>(which)]; }
@@ -50,8 +65,9 @@ void append_film(FilmState& film, const FilmState& later);
 std::vector<uint32_t> sample_counts(const FilmState& film);
 
 struct DevelopedFilm {
-  Image image;               ///< Linear. Under RenderSettings::is_cut_out(), premultiplied by the alpha.
-  std::vector<float> alpha;  ///< One for each pixel, or none unless the settings had has_alpha().
+  Image image;                ///< Linear. Under RenderSettings::is_cut_out(), premultiplied by the alpha.
+  std::vector<float> alpha;   ///< One for each pixel, or none unless the settings had has_alpha().
+  std::vector<Image> layers;  ///< As in RenderSettings::light_layers().
 };
 
 /// The same bits as the render that the film came from.

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "renderer/queues.h"
+#include "shaders/exposure.h"
 #include "shaders/march.h"
 #include "shaders/shadow.h"
 
@@ -29,6 +30,12 @@ class TrackedFlight {
     random_ = IsShadow ? path_stream(view, wave.shadows.lights[i].pixel, wave.shadows.keys[i], Purpose::Transmittance)
                        : path_stream(view, wave.current.throughputs[i].pixel, wave.current.histories[i].key,
                                      Purpose::Collision);
+    if constexpr (is_flowing<Density>) {
+      const Vec2 u = IsShadow
+                         ? draw_exposure(view, wave.shadows.lights[i].pixel, wave.shadows.keys[i].sample)
+                         : draw_exposure(view, wave.current.throughputs[i].pixel, wave.current.histories[i].key.sample);
+      frames_ = mix(view.shutter.x, view.shutter.y, u.y);
+    }
     if (IsLone) return;
     if (!IsShadow && !view.traces_surfaces()) wave.hits[i] = {};
     search_ = {};
@@ -44,18 +51,19 @@ class TrackedFlight {
     }
     const MediumView& volume = medium(view);
     const float extinction = volume.properties.extinction.x;
-    tracker_.begin(volume.grid, volume.to_grid(volume.clip.clipped(ray)), extinction, extinction, random_,
-                   Density{&volume});
+    const Ray local = transformed(volume.clip.clipped(ray),
+                                  is_flowing<Density> ? volume.flow.world_to_lattice : volume.world_to_grid);
+    tracker_.begin(walked_grid(volume), local, extinction, extinction, random_, density_of(volume));
   }
 
   SUNDOG_HD bool is_walking() const { return tracker_.is_walking(); }
   SUNDOG_HD bool is_sampling() const { return tracker_.is_colliding(); }
 
-  SUNDOG_HD void walk(const RenderView& view) { tracker_.walk(medium(view).grid, Density{&medium(view)}); }
+  SUNDOG_HD void walk(const RenderView& view) { tracker_.walk(walked_grid(medium(view)), density_of(medium(view))); }
 
   SUNDOG_HD void sample(const RenderView& view) {
     const MediumView& volume = medium(view);
-    tracker_.collide(volume.grid, volume.properties.extinction.x, random_, Density{&volume},
+    tracker_.collide(walked_grid(volume), volume.properties.extinction.x, random_, density_of(volume),
                      [this](float ratio, float u) { return IsShadow ? ratio_.stops(ratio, u) : u < ratio; });
   }
 
@@ -75,7 +83,9 @@ class TrackedFlight {
     if (goes_on) {
       wave.shadows.lights[i] = light;
     } else {
-      add_light(view, light, 1);
+      RenderView exposed = view;
+      set_shadow_exposure(exposed, light.pixel, wave.shadows.keys[i].sample);
+      add_light(exposed, light, 1, wave.shadows.notes_of(i).route);
     }
     return goes_on;
   }
@@ -83,6 +93,18 @@ class TrackedFlight {
  private:
   SUNDOG_HD const MediumView& medium(const RenderView& view) const {
     return IsLone ? view.scene.lone_medium : view.scene.media[index_];
+  }
+
+  SUNDOG_HD static const GridView& walked_grid(const MediumView& volume) {
+    return is_flowing<Density> ? volume.flow.density_reach : volume.grid;
+  }
+
+  SUNDOG_HD Density density_of(const MediumView& volume) const {
+    if constexpr (is_flowing<Density>) {
+      return {&volume, frames_};
+    } else {
+      return {&volume};
+    }
   }
 
   /// A path's ends at the nearest hit so far.
@@ -102,6 +124,7 @@ class TrackedFlight {
   RatioTracking ratio_;
   VolumeSearch search_;
   uint32_t index_ = 0;
+  float frames_ = 0;
 };
 
 /// DeliverMarched, for a lone medium.

@@ -18,9 +18,11 @@ struct PathQueue {
   RayQueue rays;
   Span<Payload> throughputs;
   Span<PathHistory> histories;
+  Span<PathNotes> notes;  ///< Empty unless the view needs them.
 
   SUNDOG_HD PathState load(uint32_t i) const {
-    return {load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(throughputs[i]), load_once(histories[i])};
+    return {load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(throughputs[i]), load_once(histories[i]),
+            notes.empty() ? PathNotes{} : notes[i]};
   }
 
   SUNDOG_HD void store(uint32_t i, const PathState& path) const {
@@ -28,8 +30,12 @@ struct PathQueue {
     store_once(rays.reaches[i], path.reach);
     store_once(throughputs[i], path.throughput);
     store_once(histories[i], path.history);
+    if (!notes.empty()) notes[i] = path.notes;
   }
 };
+
+/// In ShadowQueue::blocked: the ray has met a pane, and is still to be followed through it.
+constexpr uint8_t blocked_by_pane = 2;
 
 struct ShadowQueue {
   RayQueue rays;
@@ -37,9 +43,13 @@ struct ShadowQueue {
   Span<PathKey> keys;
   Span<uint32_t> targets;
   Span<uint8_t> blocked;
+  Span<ShadowNotes> notes;
+
+  SUNDOG_HD ShadowNotes notes_of(uint32_t i) const { return notes.empty() ? ShadowNotes{} : notes[i]; }
 
   SUNDOG_HD ShadowRay load(uint32_t i) const {
-    return {load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(lights[i]), keys[i], targets[i]};
+    return {
+        load_once(rays.starts[i]), load_once(rays.reaches[i]), load_once(lights[i]), keys[i], targets[i], notes_of(i)};
   }
 
   SUNDOG_HD void store(uint32_t i, const ShadowRay& shadow) const {
@@ -48,6 +58,7 @@ struct ShadowQueue {
     store_once(lights[i], shadow.light);
     keys[i] = shadow.key;
     targets[i] = shadow.target;
+    if (!notes.empty()) notes[i] = shadow.notes;
   }
 };
 
@@ -81,23 +92,30 @@ struct Wavefront {
   Span<uint32_t> group_marks, shading_order;
   bool is_grouped = false;
 
+  SUNDOG_HD void drop_notes() {
+    current.notes = next.notes = {};
+    shadows.notes = {};
+  }
+
   uint32_t capacity() const { return static_cast<uint32_t>(hits.size); }
   uint32_t shadows_per_path() const { return static_cast<uint32_t>(shadows.blocked.size / hits.size); }
 };
 
-inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity, uint32_t shadows_per_path = 1) {
+inline Wavefront allocate_wavefront(Memory& memory, uint32_t capacity, uint32_t shadows_per_path, bool has_notes) {
   const size_t shadows = size_t{capacity} * shadows_per_path;
   const auto rays = [&](size_t count) {
     return RayQueue{memory.allocate<RayStart>(count), memory.allocate<RayReach>(count)};
   };
   const auto paths = [&] {
-    return PathQueue{rays(capacity), memory.allocate<Payload>(capacity), memory.allocate<PathHistory>(capacity)};
+    return PathQueue{rays(capacity), memory.allocate<Payload>(capacity), memory.allocate<PathHistory>(capacity),
+                     memory.allocate<PathNotes>(has_notes ? capacity : 0)};
   };
   return {.current = paths(),
           .next = paths(),
           .hits = memory.allocate<Hit>(capacity),
           .shadows = {rays(shadows), memory.allocate<Payload>(shadows), memory.allocate<PathKey>(shadows),
-                      memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows)},
+                      memory.allocate<uint32_t>(shadows), memory.allocate<uint8_t>(shadows),
+                      memory.allocate<ShadowNotes>(has_notes ? shadows : 0)},
           .counters = memory.allocate<Counters>(1).data,
           .earlier_counters = memory.allocate<Counters>(1).data,
           .group_marks = memory.allocate<uint32_t>(capacity),

@@ -14,6 +14,8 @@ void validate(const RenderSettings& settings) {
     fail("the render settings: the step must be from {} to {} voxels", min_march_step, max_march_step);
   if (!(settings.noise >= 0)) fail("the render settings: the noise must not be negative");
   if (settings.ground && !(length(settings.ground->up) > 0)) fail("the render settings: the ground has no way up");
+  if (settings.mode != RenderMode::PathTrace && !settings.light_layers().empty())
+    fail("light passes and light groups need --mode path");
 }
 
 /// The size of every sample's weight.
@@ -43,6 +45,65 @@ EnvironmentView ViewMaker::blurred_environment(const DeviceScene& scene, double 
   blurred_.scale = view.scale;
   blurred_.axes = view.axes;
   return blurred_;
+}
+
+void ViewMaker::add_effects(const DeviceScene& scene, const RenderSettings& settings, RenderView& view) {
+  SceneView& own = view.scene;
+  own.lifts_terminator = settings.fixes(SurfaceFix::Terminator);
+  own.folds_normal_maps = settings.fixes(SurfaceFix::NormalMaps) && own.has_normal_maps;
+  if (own.folds_normal_maps) own.materials.tier = max(own.materials.tier, ShadingTier::MetalRough);
+  if (!settings.fixes(SurfaceFix::Panes)) own.has_panes = own.has_thin_panes = false;
+  view.matte_samples = clamp(settings.samples, 16U, 256U);
+
+  for (const PassImage& layer : settings.light_layers()) {
+    if (layer.pass == Pass::LightGroup) {
+      ++view.film.layers.groups;
+    } else {
+      view.film.layers.light_passes |= 1U << static_cast<int>(layer.pass);
+    }
+  }
+  if (!settings.light_groups.empty()) {
+    const auto [lists, of_background] = group_lights(scene.flat().named_lights(), settings.light_groups);
+    own.groups = {camera_memory_->copy(lists[0]), camera_memory_->copy(lists[1]), camera_memory_->copy(lists[2])};
+    view.film.layers.background_group = of_background;
+  }
+
+  if (!settings.is_spectral || settings.mode != RenderMode::PathTrace) return;
+  if (!wavelengths_.are_in_use()) {
+    spectral_memory_ = backend_.make_memory();
+    wavelengths_ = {spectral_memory_->share(all_wavelength_sets()), {spectral_memory_->share(sigmoid_nodes())}};
+  }
+  wavelengths_.curves = own.exposure.wavelengths.curves;
+  own.exposure.wavelengths = wavelengths_;
+}
+
+void ViewMaker::add_motion(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings,
+                           RenderView& view) {
+  const auto views_at = [&](const std::vector<double>& times) {
+    std::vector<CameraView> views;
+    for (const Camera& camera : cameras) {
+      for (const double frames : times)
+        views.push_back(scene.camera_view(camera_after(camera, frames), settings.width, settings.height));
+    }
+    return camera_memory_->copy(views);
+  };
+  if (settings.renders(Pass::Motion)) {
+    view.next_cameras = views_at({1});
+    view.step_root = camera_memory_->copy(scene.flat().geometry().step.roots);
+  }
+  if (settings.mode != RenderMode::PathTrace || !settings.shutter.is_used()) {
+    view.scene.surfaces.segment_roots = {};
+    view.scene.lights.keys = {};
+    view.scene.exposure.has_flow = false;
+    return;
+  }
+  if (!scene.flat().suits(settings)) fail("the scene was committed for another shutter");
+  view.shutter = {static_cast<float>(settings.shutter.open), static_cast<float>(settings.shutter.close)};
+  if (std::ranges::none_of(cameras, &Camera::moves)) return;
+  std::vector<double> times;
+  for (uint32_t end = 0; end <= camera_segments; ++end)
+    times.push_back(settings.shutter.at(static_cast<double>(end) / camera_segments));
+  view.camera_keys = views_at(times);
 }
 
 RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings) {
@@ -102,6 +163,8 @@ RenderView ViewMaker::make(const DeviceScene& scene, std::span<const Camera> cam
   }
   made.has_own_background = settings.background.kind == Background::Kind::Blurred && !settings.is_transparent;
   if (made.has_own_background) made.background = blurred_environment(scene, settings.background.blur_degrees);
+  add_effects(scene, settings, made);
+  add_motion(scene, cameras, settings, made);
   return made;
 }
 

@@ -17,6 +17,9 @@ class ViewMaker {
 
  private:
   EnvironmentView blurred_environment(const DeviceScene& scene, double degrees);
+  void add_effects(const DeviceScene& scene, const RenderSettings& settings, RenderView& view);
+  void add_motion(const DeviceScene& scene, std::span<const Camera> cameras, const RenderSettings& settings,
+                  RenderView& view);
 
   Backend& backend_;
   std::unique_ptr<Memory> memory_, camera_memory_;
@@ -26,6 +29,8 @@ class ViewMaker {
   std::pair<std::shared_ptr<const EnvironmentMap>, double> blurred_for_;
   std::unique_ptr<Memory> blurred_memory_;
   EnvironmentView blurred_;
+  std::unique_ptr<Memory> spectral_memory_;
+  Wavelengths wavelengths_;
 };
 
 }  // namespace sundog

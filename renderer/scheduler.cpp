@@ -1,6 +1,7 @@
 #include "renderer/scheduler.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/stopwatch.h"
 
@@ -41,14 +42,16 @@ bool casts_shadows(Stage stage) { return stage == Stage::March || stage == Stage
 std::vector<Stage> round_stages(const RenderView& view, bool uses_camera_stage) {
   const bool marches = view.mode == RenderMode::March && view.scene.has_media();
   const bool has_isosurfaces = view.traces_isosurfaces();
-  if (uses_camera_stage) return {Stage::Trace, Stage::Camera, Stage::Shade, Stage::TraceShadows, Stage::Deliver};
-  std::vector<Stage> stages{Stage::Generate};
-  if (view.traces_surfaces()) stages.push_back(Stage::Trace);
+  std::vector<Stage> stages =
+      uses_camera_stage ? std::vector{Stage::Trace, Stage::Camera} : std::vector{Stage::Generate};
+  if (!uses_camera_stage && view.traces_surfaces()) stages.push_back(Stage::Trace);
   if (has_isosurfaces) stages.push_back(Stage::TraceIsosurfaces);
   if (view.scene.has_media()) stages.push_back(marches ? Stage::March : Stage::Collide);
-  if (view.needs_coverage()) stages.push_back(Stage::Coverage);
+  if (view.has_interiors()) stages.push_back(Stage::Interior);
+  if (!uses_camera_stage && view.needs_coverage()) stages.push_back(Stage::Coverage);
   stages.push_back(Stage::Shade);
   if (view.traces_surfaces()) stages.push_back(Stage::TraceShadows);
+  if (view.scene.has_panes || view.scene.has_containers) stages.push_back(Stage::Panes);
   if (has_isosurfaces) stages.push_back(Stage::ShadowIsosurfaces);
   stages.push_back(marches ? Stage::DeliverMarched : Stage::Deliver);
   return stages;
@@ -110,6 +113,7 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
   // reads those counts and launches the next round.
   const std::unique_ptr<SideQueue> side = wave.earlier_counters != nullptr ? backend.make_side_queue() : nullptr;
   const auto run = [&](Stage stage, uint32_t count) {
+    if (stage == Stage::Coverage && covers_behind_panes(view)) count += std::exchange(wave.first_new_slot, 0);
     if (count == 0) return;
     if (side && reads_shadow_queue(stage)) return side->run(stage, view, wave, count);
     if (stage == Stage::Shade && wave.is_grouped) backend.run(Stage::Group, view, wave, count);
@@ -148,7 +152,7 @@ uint64_t run_wavefront(Backend& backend, Memory& memory, const RenderView& view,
     }
     memory.download(&counters, wave.counters, sizeof(counters));
     pace.record(live, stopwatch.seconds());
-    if (wave.first_new_slot > 0 || !wave.has_camera_paths) grouping.record(counters);
+    if (queued > 0 || !wave.has_camera_paths) grouping.record(counters);
     // Indoors nearly all camera rays hit, and the persistent tracing kernel is quicker.
     if (counters.paths - queued > fresh.count - fresh.count / 8) wave.has_camera_paths = false;
     rays += counters.shadows + static_cast<uint64_t>(counters.finishing_rays);

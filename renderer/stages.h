@@ -8,10 +8,11 @@
 #include "shaders/inspect.h"
 #include "shaders/isosurfaces.h"
 #include "shaders/march.h"
+#include "shaders/mattes.h"
 #include "shaders/noise.h"
-#include "shaders/pass_values.h"
 #include "shaders/shade.h"
 #include "shaders/shadow.h"
+#include "shaders/walk.h"
 
 namespace sundog {
 
@@ -34,6 +35,8 @@ enum class Stage : uint8_t {
   Passes,
   Group,
   Learn,
+  Interior,
+  Panes,
   Count
 };
 
@@ -66,6 +69,8 @@ inline constexpr StageFacts stage_facts[] = {
     {Stage::Passes, Reads::Image, "rendering passes"},
     {Stage::Group, Reads::Paths, "grouping paths"},
     {Stage::Learn, Reads::Image, "training the guide"},
+    {Stage::Interior, Reads::Paths, "following paths inside solids"},
+    {Stage::Panes, Reads::Shadows, "crossing panes"},
 };
 
 constexpr bool lists_stages_in_order() {
@@ -113,6 +118,21 @@ SUNDOG_HD uint32_t entry_pixel(Reads queue, const RenderView& view, const Wavefr
   return i < payloads.size ? payloads.data[i].pixel % max(view.film_pixels(), 1U) : no_pixel;
 }
 
+/// Gives the view the time and the wavelengths of a stage's entry.
+SUNDOG_HD void expose_entry(Stage stage, Reads queue, RenderView& view, const Wavefront& wave, uint32_t i) {
+  if (!view.needs_exposure()) return;
+  if (queue == Reads::Shadows) {
+    set_shadow_exposure(view, wave.shadows.lights[i].pixel, wave.shadows.keys[i].sample);
+  } else if (stage == Stage::Camera) {
+    const uint64_t number = new_path_number(view, wave, i);
+    set_exposure(view, pixel_of_path(view, number), sample_of_path(view, number));
+  } else if (queue == Reads::Paths || queue == Reads::NewPaths) {
+    if (queue == Reads::NewPaths) i += wave.first_new_slot;
+    if (stage == Stage::Shade && wave.is_grouped) i = wave.shading_order[i];
+    set_exposure(view, wave.current.throughputs[i].pixel, wave.current.histories[i].key.sample);
+  }
+}
+
 inline bool is_lone_march(const RenderView& view) {
   return view.scene.has_lone_medium && view.scene.lone_medium.is_fog;
 }
@@ -121,7 +141,7 @@ inline bool is_lone_march(const RenderView& view) {
 inline bool is_flight(Stage stage, const RenderView& view) {
   if (stage == Stage::DeliverMarched) return is_lone_march(view);
   return (stage == Stage::Collide || stage == Stage::Deliver) && view.scene.has_like_volumes &&
-         !view.shows_only_surfaces();
+         !view.shows_only_surfaces() && (!view.scene.exposure.has_flow || view.scene.has_lone_medium);
 }
 
 /// Returns use.template operator()<Job>() for the job of such a stage.
@@ -133,6 +153,7 @@ auto with_flight_job(Stage stage, const RenderView& view, const Use& use) {
                : use.template operator()<TrackedFlight<IsShadow, IsLone, MappedDensity>>();
   };
   const auto with_count = [&]<bool IsShadow>() {
+    if (view.scene.exposure.has_flow) return use.template operator()<TrackedFlight<IsShadow, true, FlowingDensity>>();
     return view.scene.has_lone_medium ? with_density.template operator()<IsShadow, true>()
                                       : with_density.template operator()<IsShadow, false>();
   };
@@ -170,9 +191,10 @@ struct TraceQueue {
     return payloads != nullptr ? &payloads[i].pixel : nullptr;
   }
 
-  SUNDOG_HD static void answer(const Wavefront& wave, uint32_t i, const Hit& hit) {
+  SUNDOG_HD static void answer(const SceneView& scene, const Wavefront& wave, uint32_t i, const Hit& hit) {
     if (is_shadow) {
-      wave.shadows.blocked[i] = hit.found() ? 1 : 0;
+      const bool is_pane = scene.has_panes && is_on_mesh(scene, hit) && scene.shapes[shape_of(scene, hit)].is_pane;
+      wave.shadows.blocked[i] = is_pane ? blocked_by_pane : hit.found() ? 1 : 0;
     } else {
       wave.hits[i] = hit;
     }
@@ -190,8 +212,12 @@ SUNDOG_HD void generate_entry(const RenderView& view, const Wavefront& wave, uin
 }
 
 inline bool has_only_meshes(const RenderView& view) { return !view.scene.has_media() && !view.traces_isosurfaces(); }
+/// Then Stage::Coverage takes all paths, and not only the new ones.
+inline bool covers_behind_panes(const RenderView& view) { return view.scene.has_thin_panes && view.needs_coverage(); }
+
 inline bool has_camera_stage(const RenderView& view) {
-  return has_only_meshes(view) && view.film.ground_fine.empty() && makes_camera_paths(view);
+  return has_only_meshes(view) && !covers_behind_panes(view) && view.film.ground_fine.empty() &&
+         makes_camera_paths(view);
 }
 
 /// Generate, Trace and Coverage in one. Around a single model most camera rays miss, and those never enter the queue.
@@ -206,8 +232,8 @@ SUNDOG_HD void camera_entry(const RenderView& view, const Wavefront& wave, uint3
     const uint32_t slot = take_slot(wave.counters->paths);
     wave.current.store(slot, path);
     wave.hits[slot] = hit;
-  } else if (const Payload& throughput = path.throughput; !is_black(throughput.value)) {
-    add_light(view, {throughput.value * escaped_light(scene.lights, path.reach.direction, 0), throughput.pixel}, 0);
+  } else if (!is_black(path.throughput.value)) {
+    add_escaped_light(view, path);
   }
 }
 
@@ -219,7 +245,7 @@ SUNDOG_HD void isosurface_shadow_entry(const RenderView& view, const Wavefront& 
   if (wave.shadows.blocked[i] != 0) return;
   Hit hit;
   trace_isosurfaces<Query::Any>(view, wave.shadows.rays.ray(i), hit);
-  TraceQueue<Query::Any>::answer(wave, i, hit);
+  TraceQueue<Query::Any>::answer(view.scene, wave, i, hit);
 }
 
 struct CastIntoQueue {
@@ -234,9 +260,30 @@ struct CastIntoQueue {
 SUNDOG_HD void coverage_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   const uint32_t slot = wave.first_new_slot + i;
   PathState path = wave.current.load(slot);
+  if (!path.notes.route.sees_background) return;
   record_coverage(view, path, wave.hits[slot],
                   [&] { return !view.film.ground_fine.empty() && catch_shadow(view, path, CastIntoQueue{&wave}); });
   wave.current.throughputs[slot] = path.throughput;
+}
+
+SUNDOG_HD void interior_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  PathState path = wave.current.load(i);
+  Hit hit = wave.hits[i];
+  if (path.notes.walks()) {
+    walk_under_surface(view, path, hit);
+  } else {
+    resolve_contact(view, path, hit);
+  }
+  if (path.notes.walks() || path.notes.second_crossing != no_index) wave.current.store(i, path);
+  wave.hits[i] = hit;
+}
+
+SUNDOG_HD void pane_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
+  const uint8_t blocked = wave.shadows.blocked[i];
+  if (blocked != blocked_by_pane && (blocked != 0 || wave.shadows.notes[i].interior.empty())) return;
+  ShadowRay shadow = wave.shadows.load(i);
+  wave.shadows.blocked[i] = cross_panes(view, shadow, blocked != 0) ? 0 : 1;
+  wave.shadows.lights[i] = shadow.light;
 }
 
 /// Entry i is a tile. One that has stopped holds no other back.
@@ -245,8 +292,10 @@ SUNDOG_HD void noise_entry(const RenderView& view, const Wavefront& /*wave*/, ui
 }
 
 /// Entry i is the pixel at that place after the wavefront's first new number.
+template <auto RenderPixel = render_pass_pixel>
 SUNDOG_HD void pass_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  render_pass_pixel(view, pixel_in_order(view, static_cast<uint32_t>(wave.first_new_number) + i));
+  RenderView exposed = view;
+  RenderPixel(exposed, pixel_in_order(view, static_cast<uint32_t>(wave.first_new_number) + i));
 }
 
 template <bool IsLone>
@@ -313,7 +362,8 @@ SUNDOG_HD void deliver_entry(const RenderView& view, const Wavefront& wave, uint
 }
 
 inline bool can_finish(const RenderView& view) {
-  return !view.needs_rich_media() && view.scene.materials.tier != ShadingTier::Layered && !view.light_paths.is_tracing;
+  return !view.needs_rich_media() && view.scene.materials.tier != ShadingTier::Layered &&
+         !view.light_paths.is_tracing && !view.has_effects();
 }
 
 /// All stages in one loop, for the last few paths: a launch for each of their bounces would find the GPU idle.

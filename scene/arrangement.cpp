@@ -61,7 +61,8 @@ uint32_t copy_content(const Part& part, Scene& scene) {
   return append(scene.instances, {.object = object,
                                   .to_world = original.to_world,
                                   .is_dynamic = true,
-                                  .tag = tag_named(std::string(part.label()))});
+                                  .tag = tag_named(std::string(part.label())),
+                                  .motion = original.motion});
 }
 
 void add_copy(const Part& listed, const std::string& name, uint32_t parent, PartTree& parts, Scene& scene) {
@@ -125,13 +126,12 @@ void restyle_part(const PartEdit& edit, std::span<const Part* const> contents, S
     if (part->kind == PartKind::PointLight) edit.apply(scene.point_lights[part->index]);
     if (part->kind == PartKind::DistantLight) edit.apply(scene.distant_lights[part->index]);
   }
-  if (!edit.emission && !edit.is_seen && !edit.casts_shadow && edit.material.empty()) return;
+  if (!edit.emission && edit.visibility.empty() && edit.material.empty()) return;
   std::map<uint32_t, uint32_t> materials;
   shapes.change(contents, [&](Shape& shape) {
     Appearance& look = shape.appearance;
     if (scene.materials[look.material].kind == MaterialKind::Boundary) return;
-    shape.visibility = {edit.is_seen.value_or(shape.visibility.is_seen),
-                        edit.casts_shadow.value_or(shape.visibility.casts_shadow)};
+    edit.visibility.apply(shape.visibility);
     if (edit.emission && (look.emits() || !has_light)) look.emission.radiance.value = edit.emission->product();
     if (edit.material.empty()) return;
     const auto [own, is_new] = materials.try_emplace(look.material);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "core/error.h"
 #include "core/transform.h"
@@ -175,6 +176,23 @@ CameraView make_camera_view(const Camera& camera, int width, int height, Vec3d o
           .medium = camera.medium,
           .distortion = std::bit_cast<Distortion>(coefficients),
           .widest_angle = narrow(radians(camera.fisheye_degrees) / 2)};
+}
+
+Transform camera_pose(const Camera& camera) {
+  const auto [right, up, forward] = camera_basis(camera);
+  return {right, up, -forward, camera.eye};
+}
+
+Camera camera_after(Camera camera, double frames) {
+  if (camera.motion) {
+    const Transform pose = std::exchange(camera.motion, nullptr)->moved(camera_pose(camera), frames);
+    camera.target = pose.origin - normalize(pose.z) * length(camera.target - camera.eye);
+    camera.eye = pose.origin;
+    camera.up = pose.y;
+  }
+  camera.eye += std::exchange(camera.eye_velocity, {}) * frames;
+  camera.target += std::exchange(camera.target_velocity, {}) * frames;
+  return camera;
 }
 
 }  // namespace sundog

@@ -9,6 +9,7 @@
 #include "core/ray.h"
 #include "core/sampling.h"
 #include "scene/distortion.h"
+#include "scene/track.h"
 
 namespace sundog {
 
@@ -46,8 +47,10 @@ struct Camera {
   /// If not zero, the lens is an equidistant fisheye that sees so wide a cone. Without intrinsics, that spans the
   /// shorter side.
   double fisheye_degrees = 0;
-  bool is_panorama = false;  ///< Equirectangular, with the target in the middle.
-  std::string image_name;    ///< If it is from a file of cameras.
+  bool is_panorama = false;                 ///< Equirectangular, with the target in the middle.
+  std::shared_ptr<const Track> motion;      ///< Of camera_pose().
+  Vec3d eye_velocity{}, target_velocity{};  ///< In a frame, on top of that.
+  std::string image_name;                   ///< If it is from a file of cameras.
 
   /// Wishes for framing, which that uses up. The margin is the share of the image that stays empty on each side.
   std::optional<double> azimuth_degrees, elevation_degrees, margin;
@@ -56,6 +59,8 @@ struct Camera {
   Window window_for(int width, int height) const;
   /// In the tangent of an angle, in radians for a fisheye or a panorama, or in world units.
   double window_scale() const;
+  bool moves() const { return motion || !(eye_velocity == Vec3d{} && target_velocity == Vec3d{}); }
+
   /// Leaves an ideal lens with the field of view.
   void make_perspective();
 };
@@ -75,6 +80,11 @@ struct CameraBasis {
 
 /// Finite even if `up` is along the view or the eye is on the target.
 CameraBasis camera_basis(const Camera& camera);
+
+/// From right, up and backward to the world.
+Transform camera_pose(const Camera& camera);
+/// As it is so many frames later, and without its motion.
+Camera camera_after(Camera camera, double frames);
 
 /// Centred, with the shorter side from -1 to 1. `aspect` is width over height.
 Camera::Window default_window(double aspect);
@@ -96,6 +106,7 @@ struct CameraView {
   uint32_t medium = no_index;
   Distortion distortion{};
   float widest_angle = 0;  ///< Of a fisheye, from its axis.
+  uint64_t interior = 0;   ///< The solids that it stands in, as an Interior.
 
   /// Such a camera may look sideways and backwards, so depth is measured along its rays.
   SUNDOG_HD bool is_spherical() const { return optics >= Optics::Fisheye; }
@@ -118,6 +129,33 @@ struct CameraView {
     const Vec2 offset = (is_orthographic ? screen : Vec2{}) + lens + slope * start_depth;
     return {.origin = start + axes.to_world({offset.x, offset.y, 0}),
             .direction = axes.to_world({slope.x, slope.y, 1})};
+  }
+
+  /// The reverse, through the lens's centre: of a point if `weight` is 1, and of a direction if it is 0.
+  SUNDOG_HD Vec2 project(Vec3 place, float weight) const {
+    const Vec3 local = axes.to_local(madd(start, -weight, place)) + Vec3{0, 0, start_depth * weight};
+    Vec2 screen{local.x, local.y};
+    if (optics == Optics::Panorama) {
+      screen = {atan2f(local.x, local.z), atan2f(local.y, length(Vec3{local.x, 0, local.z}))};
+    } else if (const float side = length(Vec3{local.x, local.y, 0}); optics == Optics::Fisheye) {
+      screen = screen * (distortion.fisheye_radius(atan2f(side, local.z)) / max(side, 1e-30f));
+    } else if (optics != Optics::Orthographic) {
+      screen = screen * (1 / max(local.z, 1e-6f * side));
+    }
+    if (optics == Optics::Distorted) {
+      const Vec2 seen = distortion.apply({screen.x, -screen.y});
+      screen = {seen.x, -seen.y};
+    }
+    return {(screen.x - top_left.x) / pixel_step.x, (screen.y - top_left.y) / pixel_step.y};
+  }
+
+  /// Part of the way to another view of the same camera.
+  SUNDOG_HD CameraView towards(const CameraView& end, float blend) const {
+    CameraView view = *this;
+    view.start = mix(start, end.start, blend);
+    view.axes = {mix(axes.x, end.axes.x, blend), mix(axes.y, end.axes.y, blend), mix(axes.z, end.axes.z, blend)};
+    view.start_depth = mix(start_depth, end.start_depth, blend);
+    return view;
   }
 
  private:

@@ -12,6 +12,17 @@ struct Distortion {
   static constexpr int max_steps = 24;
   static constexpr float tolerance = 2e-6f;
 
+  SUNDOG_HD Vec2 apply(Vec2 p) const {
+    const float r2 = p.x * p.x + p.y * p.y;
+    const float gain = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)));
+    return p * (gain + 2 * (p1 * p.y + p2 * p.x)) + Vec2{p2 + s1 + s2 * r2, p1 + s3 + s4 * r2} * r2;
+  }
+
+  SUNDOG_HD float fisheye_radius(float angle) const {
+    const float a2 = angle * angle;
+    return angle * (1 + a2 * (k1 + a2 * (k2 + a2 * (p1 + a2 * p2))));
+  }
+
   /// By Newton's method. False where no ray lands, beyond the fold of a strong barrel distortion.
   SUNDOG_HD bool undo(Vec2 seen, Vec2& p) const {
     p = seen;
@@ -42,7 +53,7 @@ struct Distortion {
     float angle = radius;
     SUNDOG_NO_UNROLL
     for (int step = 0; step < max_steps; ++step) {
-      const float a2 = angle * angle, miss = angle * (1 + a2 * (k1 + a2 * (k2 + a2 * (p1 + a2 * p2)))) - radius;
+      const float a2 = angle * angle, miss = fisheye_radius(angle) - radius;
       const float rise = 1 + a2 * (3 * k1 + a2 * (5 * k2 + a2 * (7 * p1 + a2 * 9 * p2)));
       angle = rise > 0 ? max(angle - miss / rise, 0.0f) : 0.8f * angle;
       if (rise > 0 && fabsf(miss) < tolerance * (1 + a2)) return angle;

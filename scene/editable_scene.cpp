@@ -17,15 +17,16 @@ void remove_unused(Map& entries, EditableScene::Key key, std::string_view argume
   entries.erase(key);
 }
 
-std::shared_ptr<const Scene> posed(std::shared_ptr<const Scene> rest, const Transform& pose) {
+std::shared_ptr<const Scene> posed(std::shared_ptr<const Scene> rest, const Transform& pose, const Drift& drift) {
   for (const Vec3d& column : {pose.x, pose.y, pose.z, pose.origin}) {
     if (!is_finite(column)) fail("pose: a number is not finite");
     if (max_component(abs(column)) > max_coordinate) fail("pose: a number is beyond the limit of {:g}", max_coordinate);
   }
   if (!is_invertible(pose)) fail("pose: the matrix is singular");
-  if (pose == Transform{}) return rest;
+  if (pose == Transform{} && drift.velocity == Vec3d{} && drift.spin == Vec3d{}) return rest;
   const auto scene = std::make_shared<Scene>(*rest);
   move_content(*scene, Mark(), pose);
+  add_drift(*scene, Mark(), pose.origin, drift);
   return scene;
 }
 
@@ -65,7 +66,7 @@ void EditableScene::remove_material(Key key) { remove_unused(materials_, key, "m
 
 EditableScene::Key EditableScene::add_instance(Scene content, const Transform& pose) {
   InstanceEntry entry{.rest = std::make_shared<Scene>(std::move(content)), .pose = pose, .is_dynamic = settled_ > 0};
-  entry.posed = posed(entry.rest, pose);
+  entry.posed = posed(entry.rest, pose, entry.drift);
   entry.first_label = std::exchange(next_label_, next_label_ + label_count(*entry.rest));
   return instances_.emplace(next_key(), std::move(entry)).first->first;
 }
@@ -92,16 +93,21 @@ const Scene& EditableScene::content(Key instance) const { return *entry_of(insta
 void EditableScene::set_content(Key instance, Scene content) {
   InstanceEntry& entry = entry_of(instances_, instance, "instance");
   entry.rest = std::make_shared<Scene>(std::move(content));
-  entry.posed = posed(entry.rest, entry.pose);
+  entry.posed = posed(entry.rest, entry.pose, entry.drift);
 }
 
 const Transform& EditableScene::pose(Key instance) const { return entry_of(instances_, instance, "instance").pose; }
 
 void EditableScene::set_pose(Key instance, const Transform& pose) {
   InstanceEntry& entry = entry_of(instances_, instance, "instance");
-  entry.posed = posed(entry.rest, pose);
+  entry.posed = posed(entry.rest, pose, entry.drift);
   entry.is_dynamic |= entry.is_settled && !(pose == entry.pose);
   entry.pose = pose;
+}
+
+void EditableScene::set_drift(Key instance, const Drift& drift) {
+  InstanceEntry& entry = entry_of(instances_, instance, "instance");
+  entry.posed = posed(entry.rest, entry.pose, entry.drift = drift);
 }
 
 void EditableScene::dress(Key instance, Key material) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/edits.h"
+#include "scene/motion.h"
 
 namespace sundog {
 
@@ -36,6 +37,8 @@ class EditableScene {
   void set_content(Key instance, Scene content);
   const Transform& pose(Key instance) const;
   void set_pose(Key instance, const Transform& pose);
+  /// In the world's space, about the origin of its pose.
+  void set_drift(Key instance, const Drift& drift);
   /// For all its shapes. Without a material, they get their own again.
   void dress(Key instance, Key material);
   bool is_dressed(Key instance) const;
@@ -70,6 +73,7 @@ class EditableScene {
     Key mesh = no_key, material = no_key;
     uint32_t first_label = 0;
     bool is_dynamic = false, is_settled = false;
+    Drift drift;
   };
 
   static Key next_key();

@@ -32,6 +32,7 @@ void edit_principled(const MaterialEdit& edit, Principled& material) {
   material.specular_color.value = edit.specular_color.value_or(material.specular_color.value);
   material.sheen_color.value = edit.sheen_color.value_or(material.sheen_color.value);
   material.absorption = edit.absorption.value_or(material.absorption);
+  material.subsurface_radius = edit.subsurface_radius.value_or(material.subsurface_radius);
   material.is_solid = edit.is_solid.value_or(material.is_solid);
   material.is_unlit = edit.is_unlit.value_or(material.is_unlit);
 }
@@ -56,6 +57,8 @@ Material MaterialEdit::applied_to(const Material& original) const {
   const Material material = replaces ? plain_material() : original;
   Material result = material;
   result.kind = kind.value_or(material.kind);
+  result.priority = static_cast<int8_t>(priority.value_or(material.priority));
+  if (ior || result.kind != material.kind) result.eta_spectrum = result.second_spectrum = no_index;
   result.color.value = color.value_or(material.color.value);
   if (material.kind == MaterialKind::Principled && result.kind != material.kind)
     result.roughness = ggx_alpha(square(material.principled.roughness.value));
@@ -144,6 +147,7 @@ bool follow_camera(const Scene& scene, const std::string& name, Camera& camera) 
   camera.eye = own.eye;
   camera.target = own.target;
   camera.up = own.up;
+  camera.motion = own.motion;
   camera.fov_degrees = own.fov_degrees;
   camera.orthographic_size = own.orthographic_size;
   return true;

@@ -17,13 +17,14 @@ struct MaterialEdit {
   std::optional<float> roughness, ior;  ///< The roughness is GGX's alpha, or a principled material's own.
   std::map<std::string, float, std::less<>>
       numbers;  ///< A principled material's, by their names in principled_numbers.
-  std::optional<Rgb> specular_color, sheen_color, absorption;
+  std::optional<Rgb> specular_color, sheen_color, absorption, subsurface_radius;
+  std::optional<int> priority;
   std::optional<bool> is_solid, is_unlit;
   bool replaces = false;  ///< It starts from a plain principled material, and keeps no texture.
 
   bool empty() const {
     return !kind && !color && !roughness && !ior && numbers.empty() && !specular_color && !sheen_color && !absorption &&
-           !is_solid && !is_unlit && !replaces;
+           !subsurface_radius && !priority && !is_solid && !is_unlit && !replaces;
   }
   Material applied_to(const Material& original) const;
 };
@@ -48,6 +49,8 @@ constexpr Named<PrincipledNumber> principled_numbers[] = {
     {"specular", {[](Principled& p) -> float& { return p.specular.value; }, 1, "Specular"}},
     {"transmission", {[](Principled& p) -> float& { return p.transmission.value; }, 1, "Transmission"}},
     {"dispersion", {[](Principled& p) -> float& { return p.dispersion; }, 20, "Dispersion"}},
+    {"subsurface", {[](Principled& p) -> float& { return p.subsurface.value; }, 1, "Subsurface"}},
+    {"diffuse_transmission", {[](Principled& p) -> float& { return p.diffuse_transmission.value; }, 1, "Translucency"}},
     {"clearcoat", {[](Principled& p) -> float& { return p.clearcoat.value; }, 1, "Clear coat"}},
     {"clearcoat_roughness", {[](Principled& p) -> float& { return p.clearcoat_roughness.value; }, 1, "Coat roughness"}},
     {"sheen_roughness", {[](Principled& p) -> float& { return p.sheen_roughness.value; }, 1, "Sheen roughness"}},
@@ -115,13 +118,13 @@ struct Glow {
 struct PartEdit {
   std::optional<Placement> placement;
   bool is_hidden = false, is_deleted = false;  ///< They differ only in that a viewer still lists what is hidden.
-  std::optional<bool> is_seen, casts_shadow;
+  VisibilityEdit visibility;
   std::optional<Glow> emission;
   std::optional<double> outer_degrees, inner_degrees, diameter_degrees;  ///< Of spot and distant lights.
   MaterialEdit material;                                                 ///< Other parts keep theirs.
 
   bool empty() const {
-    return !placement && !is_hidden && !is_deleted && !is_seen && !casts_shadow && !emission && !outer_degrees &&
+    return !placement && !is_hidden && !is_deleted && visibility.empty() && !emission && !outer_degrees &&
            !inner_degrees && !diameter_degrees && material.empty();
   }
   void apply(PointLight& light) const;

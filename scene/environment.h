@@ -53,6 +53,7 @@ struct EnvironmentView {
   Frame axes{};
   Distribution rows;
   Span<const float> column_cdfs;  ///< One table of width + 1 entries for each row.
+  uint32_t spectrum = no_index;
 
   /// Without the tables, a map's density is 0.
   template <bool HasTables = true>

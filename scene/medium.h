@@ -7,6 +7,7 @@
 
 #include "scene/records.h"
 #include "scene/tag.h"
+#include "scene/track.h"
 #include "volume/medium_view.h"
 #include "volume/transfer_function.h"
 
@@ -50,6 +51,15 @@ struct Framing {
   Boxd bounds;
 };
 
+struct Velocity {
+  std::vector<std::shared_ptr<const SparseGrid>> axes;  ///< Three, or none.
+  float scale = 1;                                      ///< From their values to the file's units in a second.
+  double frame_seconds = 1;
+
+  double per_frame() const { return scale * frame_seconds; }
+  bool operator==(const Velocity&) const = default;
+};
+
 struct Medium {
   MediumProperties properties;
   std::shared_ptr<const SparseGrid> grid;  ///< Without one, the medium is homogeneous, and the rest does not apply.
@@ -78,6 +88,8 @@ struct Medium {
   /// Set for a label map, whose grid holds their numbers from 1. It is neither fog nor a surface: each label has a
   /// mesh.
   std::shared_ptr<const std::vector<Caption>> labels;
+  Velocity velocity;
+  std::shared_ptr<const Track> motion;
 
   Transform grid_to_world() const { return to_world * grid->grid_to_world(); }
   /// Around the density and the fire.

@@ -24,24 +24,34 @@ Appearance Offsets::operator()(Appearance look) const {
   for (uint32_t* texture : {&look.emission.radiance.texture, &look.alpha.texture, &look.clarity.texture})
     shift(*texture, textures);
   for (uint32_t* medium : {&look.media.inside, &look.media.outside, &look.fill}) shift(*medium, media);
+  shift(look.emission.spectrum, spectra);
   return look;
 }
 
 Offsets append_resources(Scene& whole, const Scene& part) {
-  const Offsets offsets{count_of(whole.materials), count_of(whole.textures), count_of(whole.media)};
+  const Offsets offsets{count_of(whole.materials), count_of(whole.textures), count_of(whole.media),
+                        count_of(whole.spectra)};
+  if (whole.sampled_frames.empty() || part.sampled_frames.size() == 1) whole.sampled_frames = part.sampled_frames;
+  append_list(whole.spectra, part.spectra);
   for (Texture& texture : append_list(whole.textures, part.textures)) texture.image += count_of(whole.images);
   append_list(whole.images, part.images);
   for (Material& material : append_list(whole.materials, part.materials)) {
     for (uint32_t* texture : textures_of(material)) shift(*texture, offsets.textures);
+    for (uint32_t* spectrum : {&material.color_spectrum, &material.eta_spectrum, &material.second_spectrum})
+      shift(*spectrum, offsets.spectra);
     if (material.kind != MaterialKind::Mix) continue;
     material.mix.first += offsets.materials;
     material.mix.second += offsets.materials;
   }
   for (Medium& medium : append_list(whole.media, part.media)) {
     if (medium.surface.appearance) medium.surface.appearance = offsets(*medium.surface.appearance);
+    MediumProperties& own = medium.properties;
+    for (uint32_t* spectrum : {&own.scattering_spectrum, &own.absorption_spectrum, &own.emission_spectrum})
+      shift(*spectrum, offsets.spectra);
   }
-  append_list(whole.point_lights, part.point_lights);
-  append_list(whole.distant_lights, part.distant_lights);
+  for (PointLight& light : append_list(whole.point_lights, part.point_lights)) shift(light.spectrum, offsets.spectra);
+  for (DistantLight& light : append_list(whole.distant_lights, part.distant_lights))
+    shift(light.spectrum, offsets.spectra);
   return offsets;
 }
 

@@ -7,7 +7,7 @@ namespace sundog {
 
 /// Where a part's lists start in the whole.
 struct Offsets {
-  uint32_t materials = 0, textures = 0, media = 0;
+  uint32_t materials = 0, textures = 0, media = 0, spectra = 0;
 
   /// The same appearance in the whole.
   Appearance operator()(Appearance look) const;

@@ -47,19 +47,17 @@ void describe_objects(Scene& scene, const Mark& mark, const ObjectOptions& optio
   }
   for (Medium& medium : since(scene.media, mark.media)) {
     retag(medium.tag, medium.to_world);
-    if (options.is_seen == false || options.casts_shadow == false)
+    if (options.visibility.is_holdout == true) warnings.add(name, "a volume or a medium cannot be a holdout");
+    if (options.visibility.is_seen == false || options.visibility.casts_shadow == false)
       warnings.add(name, "a volume or a medium cannot be hidden from the camera or from shadows");
   }
   for (Object& object : since(scene.objects, mark.objects)) {
-    for (Shape& shape : object.shapes) {
-      shape.visibility = {options.is_seen.value_or(shape.visibility.is_seen),
-                          options.casts_shadow.value_or(shape.visibility.casts_shadow)};
-    }
+    for (Shape& shape : object.shapes) options.visibility.apply(shape.visibility);
   }
 }
 
-void hide_named(Scene& scene, const Mark& mark, std::span<const std::string> names, bool Visibility::* what,
-                const std::string& place, Warnings& warnings) {
+void change_named(Scene& scene, const Mark& mark, std::span<const std::string> names, const VisibilityEdit& edit,
+                  const std::string& place, Warnings& warnings) {
   if (names.empty()) return;
   std::set<std::string> found;
   std::map<uint32_t, uint32_t> copies;  // other instances may share the object
@@ -75,7 +73,7 @@ void hide_named(Scene& scene, const Mark& mark, std::span<const std::string> nam
     const auto [copy, is_new] = copies.try_emplace(instance.object);
     if (is_new) {
       copy->second = append(scene.objects, scene.objects[instance.object]);
-      for (Shape& shape : scene.objects.back().shapes) shape.visibility.*what = false;
+      for (Shape& shape : scene.objects.back().shapes) edit.apply(shape.visibility);
     }
     instance.object = copy->second;
   }

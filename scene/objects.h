@@ -1,7 +1,7 @@
 // Objects as users think of them: named, numbered, and seen or not.
 #pragma once
 
-#include "scene/placement.h"
+#include "scene/motion.h"
 
 namespace sundog {
 
@@ -15,17 +15,19 @@ struct ObjectOptions {
   std::string name, class_label;
   std::optional<IdLevel> ids;  ///< Without it, what has a name or a label is one object.
   bool normalizes = false;
-  std::optional<bool> is_seen, casts_shadow;
+  VisibilityEdit visibility;
+  Drift drift;  ///< In the space that it is placed in, about its origin.
 };
 
 /// Centres what was added since the mark, with a longest side of 1. Nothing for what has no size.
 std::optional<Transform> unit_size_fit(const Scene& scene, const Mark& mark);
-/// Applies all but `normalizes` to what was added since the mark. What has no name yet gets `fallback_name`.
+/// Applies all but `normalizes` and `drift` to what was added since the mark. What has no name yet gets
+/// `fallback_name`.
 void describe_objects(Scene& scene, const Mark& mark, const ObjectOptions& options, const std::string& fallback_name,
                       Warnings& warnings);
-/// Turns that part of the visibility off for the instances since the mark that have one of these names or labels.
-void hide_named(Scene& scene, const Mark& mark, std::span<const std::string> names, bool Visibility::* what,
-                const std::string& place, Warnings& warnings);
+/// Changes the visibility of the instances since the mark that have one of these names or labels.
+void change_named(Scene& scene, const Mark& mark, std::span<const std::string> names, const VisibilityEdit& edit,
+                  const std::string& place, Warnings& warnings);
 
 /// Numbers the instances from `first`, and returns the next number.
 uint32_t number_instances(std::span<Instance> instances, uint32_t first);

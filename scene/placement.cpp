@@ -14,6 +14,7 @@ void move_camera(Camera& camera, const Transform& transform) {
   camera.eye = transform.point(camera.eye);
   camera.target = transform.point(camera.target);
   camera.up = transform.vector(camera.up);
+  for (Vec3d* velocity : {&camera.eye_velocity, &camera.target_velocity}) *velocity = transform.vector(*velocity);
   if (camera.medium_anchor) camera.medium_anchor = transform.point(*camera.medium_anchor);
   for (double* distance : {&camera.orthographic_size, &camera.lens_radius, &camera.focus_distance}) *distance *= scale;
 }
@@ -49,7 +50,9 @@ void move_content(Scene& scene, const Mark& mark, const Transform& transform) {
   for (Instance& instance : since(scene.instances, mark.instances)) instance.to_world = transform * instance.to_world;
   for (Material& material : since(scene.materials, mark.materials)) {
     if (material.bump_map != no_index) material.bump_map = scaled_chain(scene.textures, material.bump_map, scale);
-    if (material.kind == MaterialKind::Principled) material.principled.absorption *= 1 / scale;
+    if (material.kind != MaterialKind::Principled) continue;
+    material.principled.absorption *= 1 / scale;
+    material.principled.subsurface_radius *= scale;
   }
   for (Medium& medium : since(scene.media, mark.media)) move_medium(medium, transform);
   for (PointLight& light : since(scene.point_lights, mark.point_lights)) move_light(light, transform);

@@ -11,6 +11,7 @@ enum class SpotFade : uint8_t { Smooth, Squared };
 struct Emission {
   Textured<Rgb> radiance = constant(gray(0));
   bool is_two_sided = false;
+  uint32_t spectrum = no_index;  ///< Among the scene's.
 
   bool operator==(const Emission&) const = default;
 };
@@ -33,9 +34,11 @@ struct Appearance {
   /// A medium inside a closed shape that adds to any others there. Unlike `media`, it needs no help from the path.
   uint32_t fill = no_index;
   float alpha_cutoff = 0;  ///< If not 0, the surface is there wherever alpha reaches this, and nowhere else.
-  /// The share of a point or parallel light that passes straight through. For smooth glass, which would otherwise hide
-  /// such a light for good.
+  /// The share of a point or parallel light that passes straight through. For a bulb or a painted sky, which would
+  /// otherwise hide such a light for good.
   Textured<float> clarity = constant(0.0f);
+  bool is_blended =
+      false;  ///< It is drawn over an opaque surface in the same place, as a cut-out is, even at an alpha of 1.
 
   SUNDOG_HD bool emits() const { return !is_black(emission.radiance.value); }
   /// As in pbrt, an emitter with a constant alpha of 0 shines in full although no ray meets it.

@@ -148,6 +148,10 @@ bool Scene::needs_environment() const {
          std::ranges::none_of(instances, emits) && std::ranges::none_of(media, glows);
 }
 
+void keep_if_fitting(uint32_t& spectrum, Rgb color, const Scene& scene) {
+  if (spectrum >= scene.spectra.size() || !scene.spectra[spectrum]->fits(color)) spectrum = no_index;
+}
+
 Material clay_material() { return coated_material(constant(gray(0.75f)), ggx_alpha(0.25f)); }
 
 Shape mesh_shape(Mesh mesh, uint32_t material, const Transform& to_object) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/file.h"
+#include "core/wavelength_tables.h"
 #include "materials/material.h"
 #include "materials/texture_image.h"
 #include "scene/camera.h"
@@ -24,14 +25,33 @@ struct Visibility {
   bool is_seen = true;  ///< By the camera itself. Mirrors show it either way.
   /// Without this, only the camera, mirrors and smooth glass see it, so it neither blocks light nor bounces any.
   bool casts_shadow = true;
+  bool is_holdout = false;  ///< The camera sees a hole in the image in its place.
 
   auto operator<=>(const Visibility&) const = default;
+};
+
+struct VisibilityEdit {
+  std::optional<bool> is_seen, casts_shadow, is_holdout;
+
+  bool empty() const { return !is_seen && !casts_shadow && !is_holdout; }
+  void apply(Visibility& own) const {
+    own = {is_seen.value_or(own.is_seen), casts_shadow.value_or(own.casts_shadow), is_holdout.value_or(own.is_holdout)};
+  }
 };
 
 /// One label of a label map. Its shape's colour and opacity are also those that it has in slices.
 struct Segment {
   const SparseGrid* map = nullptr;  ///< Only for comparing.
   uint32_t number = 0;
+};
+
+/// The same mesh at other times, in the same space, with other positions and normals.
+struct Deformation {
+  struct Key {
+    double frames;
+    std::shared_ptr<const Mesh> mesh;
+  };
+  std::vector<Key> keys;  ///< At least two, in the order of time. It goes on in a straight line beyond them.
 };
 
 struct Shape {
@@ -51,6 +71,7 @@ struct Shape {
       false;         ///< It lights the subject, and is no part of it: not of its bounds, nor of what a turntable spins.
   std::string name;  ///< What its file calls it, or its material. May be empty.
   Segment segment;
+  std::shared_ptr<const Deformation> deformation;
 };
 
 struct Object {
@@ -65,6 +86,7 @@ struct Instance {
   uint32_t label = no_index;  ///< Its object ID, less 1. Without one, its place in the list.
   std::shared_ptr<const Tag> tag;
   bool joins_previous = false;  ///< It is one object with the instance before it, and has the same ID.
+  std::shared_ptr<const Track> motion;
 };
 
 struct Texture {
@@ -81,7 +103,10 @@ struct PointLight {
   double full_degrees = 180, cutoff_degrees = 180;  ///< Half angles between which the light fades.
   SpotFade fade = SpotFade::Smooth;
   std::string name;
+  uint32_t spectrum = no_index;
+  std::shared_ptr<const Track> motion;
 
+  Transform pose() const { return translation(position) * rotation_to(direction); }
   bool operator==(const PointLight&) const = default;
 };
 
@@ -90,7 +115,10 @@ struct DistantLight {
   Vec3d towards_light{0, 1, 0};
   double diameter_degrees = 0;
   std::string name;
+  uint32_t spectrum = no_index;
+  std::shared_ptr<const Track> motion;
 
+  Transform pose() const { return rotation_to(towards_light); }
   bool operator==(const DistantLight&) const = default;
 };
 
@@ -99,6 +127,7 @@ struct Environment {
   std::shared_ptr<const EnvironmentMap> map;  ///< Without one, the radiance is `scale`.
   Transform to_world;
   std::optional<DistantLight> sun;
+  uint32_t spectrum = no_index;
 
   void brighten(Rgb gain) {
     scale *= gain;
@@ -139,6 +168,7 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<Texture> textures;
   std::vector<std::shared_ptr<const TextureImage>> images;
+  std::vector<std::shared_ptr<const GivenSpectrum>> spectra;
   std::vector<Medium> media;
   std::vector<PointLight> point_lights;
   std::vector<DistantLight> distant_lights;
@@ -160,6 +190,9 @@ struct Scene {
   bool is_up_given = false;               ///< `up` is the world's, whatever the camera and the files suggest.
   bool is_arranged = false;               ///< Edits have changed its parts, as a viewer does.
 
+  /// The times around its frame that its files were read for. None if that would change nothing.
+  std::vector<double> sampled_frames;
+
   /// Adds an object with one instance.
   void add_shapes(std::vector<Shape> shapes);
   /// Under that name, with a number if it is taken.
@@ -178,6 +211,9 @@ uint32_t append(std::vector<T>& list, std::type_identity_t<T> entry) {
   list.push_back(std::move(entry));
   return static_cast<uint32_t>(list.size() - 1);
 }
+
+/// A spectrum no longer counts once the colour that stood for it has been given another hue.
+void keep_if_fitting(uint32_t& spectrum, Rgb color, const Scene& scene);
 
 /// For an isosurface that has no other.
 Material clay_material();

@@ -10,6 +10,7 @@
 #include "core/names.h"
 #include "core/vector.h"
 #include "scene/passes.h"
+#include "scene/track.h"
 
 namespace sundog {
 
@@ -124,6 +125,33 @@ enum class DepthFormat : uint8_t { Exr, Png, Npy };
 constexpr Named<DepthFormat> depth_formats[] = {
     {"exr", DepthFormat::Exr}, {"png", DepthFormat::Png}, {"npy", DepthFormat::Npy}};
 
+/// Each removes an artefact at the price of a slight bias.
+enum class SurfaceFix : uint8_t { Terminator, NormalMaps, Panes };
+
+constexpr Named<SurfaceFix> surface_fix_names[] = {
+    {"terminator", SurfaceFix::Terminator}, {"normal-maps", SurfaceFix::NormalMaps}, {"panes", SurfaceFix::Panes}};
+
+struct LightGroup {
+  std::string name;
+  std::vector<std::string> members;  ///< Names, labels or kinds of lights.
+};
+
+constexpr size_t max_light_groups = 32;
+/// The group of the lights that no other takes.
+constexpr std::string_view other_lights = "other";
+
+/// Of linear images. The renderer's own is the first.
+enum class OutputSpace : uint8_t { Rec709, AcesCg, Rec2020 };
+
+constexpr Named<OutputSpace> output_spaces[] = {
+    {"rec709", OutputSpace::Rec709}, {"acescg", OutputSpace::AcesCg}, {"rec2020", OutputSpace::Rec2020}};
+
+/// A display and a view of an OpenColorIO config. It takes the tone map's place.
+struct ColorView {
+  std::string config, display, view;
+  std::shared_ptr<const std::vector<Rgb>> table;  ///< As in ViewTable, once the config is read.
+};
+
 /// scene/table/render_table.cpp has their flags, keys and ranges.
 struct RenderSettings {
   int width = 1280, height = 720;
@@ -155,9 +183,46 @@ struct RenderSettings {
   std::vector<StudioLight> lights;  ///< For staging to add.
   float shadow_reach = 0;  ///< Above 0, the ground's shadow fades out within so many times Ground::size to the side.
   DepthFormat depth_format = DepthFormat::Exr;
-  float depth_scale = 1000;       ///< A PNG's steps in a world unit.
-  std::vector<Pass> kept_passes;  ///< Rendered for a caller, and written to no file.
+  float depth_scale = 1000;                              ///< A PNG's steps in a world unit.
+  std::vector<Pass> kept_passes;                         ///< Rendered for a caller, and written to no file.
+  std::optional<std::vector<SurfaceFix>> surface_fixes;  ///< Without a list, all of them unless `is_unbiased`.
+  bool is_unbiased = false;                              ///< As a pbrt scene is meant to be.
+  bool is_spectral = false;
+  Shutter shutter;
+  std::vector<LightGroup> light_groups;
+  OutputSpace color_space = OutputSpace::Rec709;
+  ColorView color_view;
+  bool is_half = false;
+  ExrCompression compression = ExrCompression::Zip;
 
+  bool fixes(SurfaceFix fix) const {
+    return surface_fixes ? std::count(surface_fixes->begin(), surface_fixes->end(), fix) > 0 : !is_unbiased;
+  }
+  /// Whether it matters how the scene moves.
+  bool needs_motion() const { return shutter.is_used() || renders(Pass::Motion); }
+
+  /// The film's layers of light in their order, without their values.
+  std::vector<PassImage> light_layers() const {
+    std::vector<PassImage> layers;
+    for (const auto& [name, pass] : pass_names) {
+      if (is_light(pass) && renders(pass)) layers.push_back({pass});
+    }
+    if (!light_groups.empty()) layers.push_back({Pass::LightGroup, {}, std::string(other_lights)});
+    for (const LightGroup& group : light_groups) layers.push_back({Pass::LightGroup, {}, group.name});
+    return layers;
+  }
+
+  /// The same for all that go into files.
+  std::vector<PassImage> written_passes() const {
+    std::vector<PassImage> all;
+    all.reserve(passes.size());
+    for (const Pass pass : passes) all.push_back({pass});
+    std::ranges::copy_if(light_layers(), std::back_inserter(all),
+                         [](const PassImage& layer) { return layer.pass == Pass::LightGroup; });
+    return all;
+  }
+
+  bool needs_objects() const { return renders(Pass::ObjectId) || renders(Pass::Cryptomatte); }
   bool has_pass(Pass pass) const { return std::find(passes.begin(), passes.end(), pass) != passes.end(); }
   /// With the pass, the image gets an alpha even though its background stays.
   bool has_alpha() const { return is_cut_out() || renders(Pass::Alpha); }

@@ -6,7 +6,7 @@ namespace sundog {
 
 bool VolumeStyle::is_given() const {
   return albedo || anisotropy || transfer || colormap || range || clip || isovalue || is_surface || is_tricubic ||
-         gloss || is_labels || sets_fire();
+         gloss || velocity_scale || is_labels || sets_fire();
 }
 
 bool VolumeStyle::needs_signs() const {
@@ -17,6 +17,7 @@ bool VolumeStyle::needs_signs() const {
 void VolumeStyle::apply(Medium& medium, const Transform& clip_to_file) const {
   if (clip) medium.clip = clip_to_file * box_transform(*clip);
   if (medium.labels) return;
+  medium.velocity.scale = velocity_scale.value_or(medium.velocity.scale);
   medium.gloss = gloss.value_or(medium.gloss);
   medium.properties.albedo = albedo.value_or(medium.properties.albedo);
   medium.properties.anisotropy = anisotropy.value_or(medium.properties.anisotropy);

@@ -17,7 +17,7 @@ struct VolumeStyle {
   std::optional<bool> is_surface, is_tricubic;
   std::optional<ValueRange> flame_range, temperature_range, kelvin;
   std::optional<float> fire_intensity, fire_gain;
-  std::optional<float> gloss;
+  std::optional<float> gloss, velocity_scale;
   std::optional<bool> is_labels;  ///< It counts only while the file is read.
 
   bool sets_fire() const { return flame_range || temperature_range || kelvin || fire_intensity || fire_gain; }

@@ -85,6 +85,7 @@ FramedSubject subject_in_motion(SceneRequest request, const Scene& scene) {
   const double start = animation_start(scene.models), duration = animation_seconds(scene.models);
   if (duration == 0 || !request.load.frame || request.load.model.seconds) return subject_of(scene);
   if (!request.load.sequences) request.load.sequences = std::make_shared<Sequences>();
+  request.render = request.render.only({"mode", "look"});
   FramedSubject whole;
   for (int step = 0; step <= steps; ++step) {
     request.load.model.seconds = start + (duration - start) * step / steps;
@@ -263,7 +264,11 @@ Camera choose_camera(const SceneRequest& request, const Scene& scene) {
     if (aim) camera.eye += *aim - camera.target;
   }
   camera.target = aim.value_or(camera.target);
-  given.only({"eye", "target", "up", "lens-radius", "focus", "left-handed", "world-to-camera"}).apply(camera);
+  given
+      .only({"eye", "target", "up", "lens-radius", "focus", "left-handed", "world-to-camera", "eye-velocity",
+             "target-velocity"})
+      .apply(camera);
+  if (scene.camera && !(camera.eye == scene.camera->eye)) camera.motion = nullptr;
   camera.azimuth_degrees = camera.elevation_degrees = camera.margin = std::nullopt;
   const bool is_flat_slice = scene.settings.mode == RenderMode::Slice && scene.settings.slice.is_flat;
   return is_flat_slice ? flat_slice_camera(request, scene, camera) : camera;

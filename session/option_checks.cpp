@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scene/motion.h"
 #include "scene/patient_axes.h"
 
 namespace sundog {
@@ -77,6 +78,10 @@ void warn_of_idle_settings(const Overrides<RenderSettings>& given, RenderMode mo
   if (values.is_transparent && values.background.kind != Background::Kind::Environment)
     warnings.add(place, "--background changes nothing with --transparent");
   warn_unless(mode == RenderMode::PathTrace, values.guiding == Guiding::On, "--guiding on");
+  warn_unless(mode == RenderMode::PathTrace, values.is_spectral, "--spectral");
+  warn_unless(mode == RenderMode::PathTrace, values.shutter.is_used(), "--shutter");
+  if (given.has(&RenderSettings::tone_map) && !values.color_view.config.empty())
+    warnings.add(place, "--tone-map changes nothing with --ocio");
   warn_unless(mode == RenderMode::Bricks, given.has(&RenderSettings::bricks), "--bricks");
   warn_unless(!is_flat(mode), given.has(&RenderSettings::tone_map), "--tone-map");
   warn_unless(mode == RenderMode::March || (is_flat(mode) && mode != RenderMode::Slice),
@@ -92,13 +97,31 @@ void check_model_options(const SceneRequest& request, const Scene& scene, Warnin
   warn_if(chooses && scene.models.empty(), "--scene, --camera, --variant or --animation", "a model that has any");
   const bool is_still =
       std::ranges::all_of(scene.models, [](const ModelInfo& info) { return info.animations.empty(); });
-  warn_if(is_still && (model.seconds || model.frames_per_second), "--at or --fps", "an animation");
+  const bool flows =
+      std::ranges::any_of(scene.media, [](const Medium& medium) { return !medium.velocity.axes.empty(); });
+  warn_if(!flows && request.load.style.velocity_scale, "--velocity-scale", "a velocity grid and --shutter");
+  warn_if(is_still && (model.seconds || (model.frames_per_second && !flows)), "--at or --fps", "an animation");
   warn_if(model.light_scale &&
               std::ranges::none_of(scene.models,
                                    [](const ModelInfo& info) { return info.punctual_lights > 0 || info.has_lamps; }),
           "--light-scale", "lights in a model");
   if (model.seconds && request.load.frame && !is_still)
     warnings.add(request.inputs.front(), "--at holds the animation still in all frames");
+}
+
+void check_motion(const SceneRequest& request, const Scene& scene, const Camera& camera, Warnings& warnings) {
+  const std::string& place = request.inputs.front();
+  const Drift& drift = request.load.object.drift;
+  const bool is_given = !(drift.velocity == Vec3d{} && drift.spin == Vec3d{}) ||
+                        request.camera.names_any({"eye-velocity", "target-velocity"}) ||
+                        !request.load.velocity_grid.empty();
+  if (is_given && !scene.settings.needs_motion())
+    warnings.add(place, "a velocity changes nothing without --shutter or --aov motion");
+  const bool is_at_rest = animation_seconds(scene.models) > 0 && scene.sampled_frames.empty();
+  if (request.render.values().shutter.is_used() && !request.is_turntable && !request.load.frame && !camera.moves() &&
+      !has_motion(scene))
+    warnings.add(place, "--shutter changes nothing, since nothing moves{}",
+                 is_at_rest ? "; --at or --frames plays the animation" : "");
 }
 
 void check_volume_options(const SceneRequest& request, const Scene& scene, const Camera& camera, Warnings& warnings) {

@@ -31,6 +31,7 @@ struct SceneRequest {
   BvhChoice bvh = BvhChoice::Auto;
   /// How many will be rendered to the end, which says how much a better tree is worth. 0 is for a quick look.
   uint32_t images = 0;
+  bool is_turntable = false;  ///< Its job will set the camera or the subject moving.
 
   std::optional<Vec3d> up() const { return camera.get(&Camera::up); }
   std::optional<std::pair<int, int>> size() const;

@@ -143,6 +143,14 @@ Scene load_inputs(const SceneRequest& request, Warnings& warnings) {
   load.keeps_signs |= request.render.values().mode == RenderMode::Slice;
   // A shop picture is framed afresh.
   if (request.render.values().look == Look::Product && load.model.camera.empty()) load.model.camera = "none";
+  load.prepare_for(request.render.values());
+  Scene scene = load_scene(request.inputs, load, warnings);
+  // A scene file may give the shutter only after another input has been read.
+  RenderSettings settings = scene.settings;
+  apply_settings(request.render, settings);
+  if (scene.sampled_frames.size() != 1 || !settings.needs_motion()) return scene;
+  load.prepare_for(settings);
+  scene = {};
   return load_scene(request.inputs, load, warnings);
 }
 
@@ -152,10 +160,11 @@ Staging stage_scene(const SceneRequest& request, Scene& scene, Warnings& warning
   resize_camera(request, scene);
   apply_settings(request.render, settings);
   if (request.seconds && !request.render.has(&RenderSettings::samples)) settings.samples = max_samples;
-  load_backdrop(settings);
+  load_display_files(settings);
   const bool is_placed = scene.camera && scene.camera->is_placed;
   Staging staging{camera && !is_placed ? *camera : choose_camera(request, scene)};
   check_model_options(request, scene, warnings);
+  check_motion(request, scene, staging.camera, warnings);
   check_volume_options(request, scene, staging.camera, warnings);
   if (settings.slice.is_flat && settings.mode == RenderMode::Slice)
     settings.slice.normal = staging.camera.eye - staging.camera.target;
@@ -198,7 +207,7 @@ Shot prepare_loaded_shot(const SceneRequest& request, Scene& scene, Warnings& wa
   const BuildGoal goal = build_goal(request, scene.settings);
   merge_if_worthwhile(scene, goal);
   kept.scene = shot.scene = std::make_shared<const FlatScene>(scene, warnings, FlatRequest{goal, kept.scene.get()});
-  if (shot.settings.renders(Pass::ObjectId)) shot.objects = list_objects(scene, shot.scene->medium_labels());
+  if (shot.settings.needs_objects()) shot.objects = list_objects(scene, shot.scene->medium_labels());
   shot.build_seconds = stopwatch.seconds() - shot.load_seconds;
   if (!kept.camera) kept.camera = shot.camera;
   kept.ground = shot.settings.ground;

@@ -1,7 +1,8 @@
 // The stage between a camera ray's flight and its shading: alpha, the background, and the floor that catches shadows.
 //
-// It runs on the new paths alone, and only if the settings ask. The other stages know nothing of it: what they would
-// add to a pixel reaches a layer of the floor because the pixel's number was moved there.
+// It runs on the new paths and on those that have only crossed thin glass, and only if the settings ask. The other
+// stages know nothing of it: what they would add to a pixel reaches a layer of the floor because the pixel's number was
+// moved there.
 #pragma once
 
 #include "shaders/film.h"
@@ -10,19 +11,16 @@
 
 namespace sundog {
 
-SUNDOG_HD uint32_t ground_pixel(const RenderView& view, GroundLayer layer, uint32_t pixel) {
-  return pixel + (static_cast<uint32_t>(layer) + 1) * view.film_pixels();
-}
-
 /// No scattered ray backs this up, so half of a map's samples follow the cosine, and all of a uniform sky's.
-SUNDOG_HD LightSample sample_sky_over(const EnvironmentView& sky, Vec3 normal, Vec2 u) {
+SUNDOG_HD LightSample sample_sky_over(const SceneView& scene, Vec3 normal, Vec2 u) {
+  const EnvironmentView& sky = scene.lights.environment;
   const float map_share = sky.pixels.empty() ? 0 : 0.5f;
   // Each strategy gets one half of the square, so that both keep their points well spread.
   const Vec3 direction = u.x < map_share ? sky.sample({u.x / map_share, u.y}).direction
                                          : frame_around(normal).to_world(sample_cosine_hemisphere(
                                                {min((u.x - map_share) / (1 - map_share), below_one), u.y}));
   const EnvironmentValue value = sky.evaluate(direction);
-  return {direction, to_spectrum(value.radiance),
+  return {direction, scene.exposure.wavelengths.unbounded(value.radiance, sky.spectrum),
           mix(max(dot(direction, normal), 0.0f) * inverse_pi, value.pdf, map_share), false, true};
 }
 
@@ -33,7 +31,7 @@ SUNDOG_HD LightSample sample_ground_light(const SceneView& scene, Vec3 point, Ve
   const BinSample bin = lights.choice.sample(u_choice);
   if (lights.lights[bin.bin].kind != Light::Kind::Environment)
     return sample_chosen_light<Media::Plain>(scene, bin, point, u.light_point, u.fire_cell);
-  LightSample sample = sample_sky_over(lights.environment, normal, u.light_point);
+  LightSample sample = sample_sky_over(scene, normal, u.light_point);
   sample.pdf *= bin.probability;
   return sample;
 }
@@ -65,7 +63,7 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
   const float descent = -dot(ray.direction, normal), t = dot(ray.origin - view.ground.point, normal) / descent;
   // A distant camera's rays start far ahead of it, some of them beyond the floor.
   const CameraView camera = view.camera_of(path.throughput.pixel);
-  const float skipped = camera.start_depth / dot(ray.direction, camera.axes.z);
+  const float skipped = path.history.key.depth > 0 ? 0 : camera.start_depth / dot(ray.direction, camera.axes.z);
   if (!(descent > 0 && t > -skipped && t < 1e18f)) return false;
   // Just under the plane, so that a face which lies in it casts its shadow whatever the rounding.
   const Vec3 landing = ray.at(t);
@@ -90,19 +88,32 @@ SUNDOG_HD bool catch_shadow(const RenderView& view, const PathState& path, Cast 
 /// `meets_ground` is asked only of a path that has left the scene, and so casts no shadow ray when it is shaded.
 template <class MeetsGround>
 SUNDOG_HD void record_coverage(const RenderView& view, PathState& path, const Hit& hit, MeetsGround meets_ground) {
+  const SceneView& scene = view.scene;
   Payload& throughput = path.throughput;
+  const bool is_first = path.history.key.depth == 0;
   if (path.reach.t_max == 0)  // the lens shows nothing here
     return add_coverage(view, throughput.pixel, copysignf(view.filter_gain, throughput.value[0]));
+  const bool is_holdout = scene.has_holdouts && is_on_mesh(scene, hit) && scene.shapes[shape_of(scene, hit)].is_holdout;
+  const bool is_clear = !hit.found() || is_holdout;
+  // Alpha has no colour, so behind glass it takes the darkest channel, and the environment supplies the tint.
   // Media multiply the filter's weight by nothing negative, so even a zero has its sign.
-  add_coverage(view, throughput.pixel, copysignf(hit.found() ? 0 : average(throughput.value), throughput.value[0]));
+  const float clear = copysignf(!is_clear  ? 0
+                                : is_first ? average(throughput.value)
+                                           : min_component(abs(throughput.value)),
+                                sum(throughput.value));
+  add_coverage(view, throughput.pixel, clear, is_first);
+  if (is_holdout) throughput.value = {};
   if (hit.found()) return;
   if (meets_ground()) throughput.pixel = ground_pixel(view, GroundLayer::Backdrop, throughput.pixel);
-  if (view.has_own_background)
-    add_light(view,
-              {throughput.value * to_spectrum(view.background.evaluate<false>(path.reach.direction).radiance),
-               throughput.pixel},
-              0);
-  if (view.is_transparent || view.has_own_background) throughput.value = {};
+  if (view.has_own_background) {
+    const Rgb radiance = view.background.evaluate<false>(path.reach.direction).radiance;
+    add_light(
+        view,
+        {throughput.value * scene.exposure.wavelengths.unbounded(radiance, view.background.spectrum), throughput.pixel},
+        0, escaping(path.notes.route).from(static_cast<uint8_t>(view.film.layers.background_group)));
+  }
+  if (view.is_transparent || view.has_own_background)
+    throughput.value = is_first || view.has_own_background ? Spectrum{} : throughput.value - Spectrum::flat(clear);
 }
 
 }  // namespace sundog

@@ -10,7 +10,12 @@ struct Crossing {
   float uncertainty = 0;  ///< Another surface within this distance along the ray may be in the same place.
   uint32_t shape = no_index;
   bool goes_outside = false;
+  Hit hit;
 };
+
+SUNDOG_HD float hit_uncertainty(float t, const Surface& surface, float cosine) {
+  return madd(t, 16 * rounding_error, 2 * surface.clearance / max(fabsf(cosine), 0.01f));
+}
 
 /// Of two triangles at exactly the same distance, such as the faces of boxes that touch, both are found.
 class CrossingSearch {
@@ -24,8 +29,7 @@ class CrossingSearch {
     const float cosine = dot(ray.direction, surface.normal);
     last_triangle_ = hit.t > t_ && !surface.is_sphere ? surface.number : no_index;
     t_ = max(hit.t, t_);
-    crossing = {t_, madd(t_, 16 * rounding_error, 2 * surface.clearance / max(fabsf(cosine), 0.01f)), surface.shape,
-                cosine > 0};
+    crossing = {t_, hit_uncertainty(t_, surface, cosine), surface.shape, cosine > 0, hit};
     return true;
   }
 

@@ -38,7 +38,7 @@ SUNDOG_HD double clear_share(const FilmView& film, uint32_t pixel, uint32_t samp
 }
 
 SUNDOG_HD double ground_sum(const FilmView& film, GroundLayer layer, uint32_t pixel, int channel) {
-  const size_t index = film.ground_fine.size / ground_layers * static_cast<size_t>(layer) + size_t{3} * pixel + channel;
+  const size_t index = film.image_sums * static_cast<size_t>(layer) + size_t{3} * pixel + channel;
   return fixed_point_sum(film.ground_coarse[index], film.ground_fine[index]);
 }
 
@@ -55,6 +55,13 @@ SUNDOG_HD double ground_shadow(const FilmView& film, uint32_t pixel) {
   return open > 0 && open - reached > rounding * open ? min((open - reached) / open, 1.0) : 0;
 }
 
+SUNDOG_HD double ground_tint(const FilmView& film, uint32_t pixel, int channel) {
+  const double open = ground_sum(film, GroundLayer::Open, pixel, channel);
+  return film.ground_fine.size > film.image_sums * ground_layers && open > 0
+             ? clamp(ground_sum(film, GroundLayer::Tint, pixel, channel) / open, 0.0, 1.0)
+             : 0;
+}
+
 /// The coverage is 1 if the film keeps none.
 SUNDOG_HD Layer develop_pixel(const FilmView& film, uint32_t pixel, uint32_t samples) {
   if (samples == 0) return {};
@@ -65,7 +72,10 @@ SUNDOG_HD Layer develop_pixel(const FilmView& film, uint32_t pixel, uint32_t sam
     SUNDOG_UNROLL
     for (int channel = 0; channel < 3; ++channel) {
       const double backdrop = ground_sum(film, GroundLayer::Backdrop, pixel, channel) / samples;
-      color.set(channel, static_cast<float>(color[channel] + backdrop * unshadowed));
+      // Without a backdrop, the tint is that of a white floor.
+      const double tinted = film.is_cut_out ? clear_share(film, pixel, samples) : backdrop;
+      color.set(channel, static_cast<float>(color[channel] + backdrop * unshadowed +
+                                            tinted * ground_tint(film, pixel, channel)));
     }
   }
   return {color, film.coverage.empty() ? 1 : static_cast<float>(1 - clear_share(film, pixel, samples) * unshadowed)};

@@ -25,35 +25,61 @@ SUNDOG_HD void check_light(const RenderView& view, Rgb light) {
   }
 }
 
+/// `first` is the place of the pixel's red.
+SUNDOG_HD void add_to_sums(Span<int64_t> fine, Span<int64_t> coarse, size_t first, Rgb light) {
+  SUNDOG_UNROLL
+  for (int channel = 0; channel < 3; ++channel) {
+    const float value = light[channel], whole = fabsf(value) < fine_limit ? 0 : truncf(value);
+    if (whole != 0) atomic_add(coarse[first + channel], round_to_int64(whole));
+    atomic_add(fine[first + channel], round_to_int64((value - whole) * fine_scale));
+  }
+}
+
+/// The light goes to its group, and to one or two of the light passes.
+SUNDOG_HD void add_to_layers(const FilmView& film, uint32_t pixel, Route route, Rgb light, Rgb diffuse) {
+  const Pass diffuse_pass = route.is_indirect() ? Pass::DiffuseIndirect : Pass::DiffuseDirect;
+  SUNDOG_NO_UNROLL
+  for (int part = 0; part < 3; ++part) {
+    const Pass pass = part == 0 ? diffuse_pass : route.pass;
+    const Rgb value = part == 0 ? diffuse : part == 1 ? light - diffuse : light;
+    if (is_black(value) || (part < 2 ? !film.layers.has(pass) : film.layers.groups == 0)) continue;
+    const uint32_t layer = part < 2 ? film.layers.layer_of(pass) : film.layers.layer_of_group(route.group);
+    add_to_sums(film.layer_fine, film.layer_coarse, layer * film.image_sums + size_t{3} * pixel, value);
+  }
+}
+
 /// `bounces` is how often the light was scattered.
-SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32_t bounces) {
-  Rgb light = to_rgb(arriving.value);
-  check_light(view, light);
-  if (is_black(light)) return;
+SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32_t bounces, Route route = {}) {
+  check_light(view, to_rgb(arriving.value));
+  if (is_black(arriving.value)) return;
+  const Wavelengths& wavelengths = view.scene.exposure.wavelengths;
+  const Rgb light = wavelengths.color(arriving.value);
   if (!is_finite(light)) {
     atomic_add(*view.film.nonfinite, 1);
     return;
   }
   if (view.training.paths > 0)
-    return atomic_add(view.training.slots[arriving.pixel], round_to_int64(min(average(light), 0x1p26f) * fine_scale));
+    return atomic_add(view.training.slots[arriving.pixel],
+                      round_to_int64(min(average(arriving.value), 0x1p26f) * fine_scale));
   const float peak = max_component(abs(light)),
               limit = bounces >= view.least_clamped_bounces ? min(view.clamp, max_contribution) : max_contribution;
-  if (peak > limit) light *= limit / peak;
-  SUNDOG_UNROLL
-  for (int channel = 0; channel < 3; ++channel) {
-    const size_t index = size_t{3} * arriving.pixel + channel;
-    const float value = light[channel], whole = fabsf(value) < fine_limit ? 0 : truncf(value);
-    if (whole != 0) atomic_add(view.film.coarse[index], round_to_int64(whole));
-    atomic_add(view.film.fine[index], round_to_int64((value - whole) * fine_scale));
-  }
+  const float kept = peak > limit ? limit / peak : 1;
+  add_to_sums(view.film.fine, view.film.coarse, size_t{3} * arriving.pixel, light * kept);
+  if (view.film.layers.count() > 0 && arriving.pixel < view.film_pixels())
+    add_to_layers(view.film, arriving.pixel, route, light * kept,
+                  wavelengths.color(arriving.value * route.diffuse_share()) * kept);
 }
 
-/// Once for each sample. `clear` is its filter weight times the share of the background that it sees; a zero too has
-/// the weight's sign.
-SUNDOG_HD void add_coverage(const RenderView& view, uint32_t pixel, float clear) {
+SUNDOG_HD uint32_t ground_pixel(const RenderView& view, GroundLayer layer, uint32_t pixel) {
+  return pixel + (static_cast<uint32_t>(layer) + 1) * view.film_pixels();
+}
+
+/// `clear` is a sample's filter weight times the share of the background that it sees; a zero too has
+/// the weight's sign. Every sample comes here with its first ray.
+SUNDOG_HD void add_coverage(const RenderView& view, uint32_t pixel, float clear, bool is_first = true) {
   if (view.film.coverage.empty()) return;
   const bool is_negative = float_bits(clear) >> 31 != 0;
-  if (is_negative) atomic_add(view.film.coverage_sum(pixel, CoverageSum::NegativeSamples), 1);
+  if (is_negative && is_first) atomic_add(view.film.coverage_sum(pixel, CoverageSum::NegativeSamples), 1);
   if (clear == 0 || !is_finite(clear)) return;
   atomic_add(view.film.coverage_sum(pixel, is_negative ? CoverageSum::NegativeClear : CoverageSum::PositiveClear),
              round_to_int64(fabsf(clear) * (coverage_scale / view.filter_gain)));

@@ -1,7 +1,7 @@
 // The first stage: camera rays.
 #pragma once
 
-#include "shaders/sampler.h"
+#include "shaders/exposure.h"
 
 namespace sundog {
 
@@ -55,20 +55,33 @@ SUNDOG_HD PathState generate_training_path(const RenderView& view, uint32_t numb
   const Vec2 centre{floorf(u.x * static_cast<float>(view.width)) + 0.5f,
                     floorf(u.y * static_cast<float>(view.height)) + 0.5f};
   const uint32_t sample = number % TrainingView::sequence_size;
-  const Ray ray = sample_camera(view, view.camera, centre, number, sample).ray;
+  const CameraView camera = view.camera_at(0, draw_exposure(view, number, sample).y);
+  const Ray ray = sample_camera(view, camera, centre, number, sample).ray;
   return {{ray.origin, from_camera},
           {ray.direction, ray.t_max},
           {Spectrum::flat(ray.t_max > 0 ? 1 : 0), number},
-          {{sample, 0, static_cast<uint16_t>(view.camera.medium)}, 0, 1}};
+          {{sample, 0, static_cast<uint16_t>(camera.medium)}, 0, 1},
+          {{{camera.interior}}}};
+}
+
+SUNDOG_HD PathState generate_path(const RenderView& view, uint32_t pixel, uint32_t sample) {
+  const CameraView camera = view.camera_at(pixel, draw_exposure(view, pixel, sample).y);
+  const PathKey key{sample, 0, static_cast<uint16_t>(camera.medium)};
+  const auto [ray, weight] = sample_camera(view, camera, pixel, sample);
+  const float carried = ray.t_max > 0 ? weight : copysignf(0, weight);
+  return {{ray.origin, from_camera},
+          {ray.direction, ray.t_max},
+          {Spectrum::flat(carried), pixel},
+          {key, 0, 1},
+          {{{camera.interior}}}};
+}
+
+SUNDOG_HD uint32_t sample_of_path(const RenderView& view, uint64_t number) {
+  return static_cast<uint32_t>(number / view.running_pixels());
 }
 
 SUNDOG_HD PathState generate_path(const RenderView& view, uint64_t number) {
-  const uint32_t pixel = pixel_of_path(view, number);
-  const CameraView camera = view.camera_of(pixel);
-  const PathKey key{static_cast<uint32_t>(number / view.running_pixels()), 0, static_cast<uint16_t>(camera.medium)};
-  const auto [ray, weight] = sample_camera(view, camera, pixel, key.sample);
-  const float carried = ray.t_max > 0 ? weight : copysignf(0, weight);
-  return {{ray.origin, from_camera}, {ray.direction, ray.t_max}, {Spectrum::flat(carried), pixel}, {key, 0, 1}};
+  return generate_path(view, pixel_of_path(view, number), sample_of_path(view, number));
 }
 
 }  // namespace sundog

@@ -18,6 +18,7 @@ struct LightSample {
   /// Of a light that paths can also start from: its radiance without any texture, averaged over the channels.
   /// That of a point or of parallel light is infinite.
   float nominal_radiance = 0;
+  uint8_t group = 0;
 };
 
 /// Gives the share of a light that paths from the camera must find, by its nominal radiance and its distance.
@@ -29,6 +30,11 @@ SUNDOG_HD Rgb emitted(const SceneView& scene, const Surface& surface, Vec3 outgo
   const Emission& emission = scene.shapes[surface.shape].appearance.emission;
   if (!emission.is_two_sided && dot(outgoing, surface.normal) <= 0) return {};
   return max(value_at(emission.radiance, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f));
+}
+
+SUNDOG_HD Spectrum emitted_spectrum(const SceneView& scene, const Surface& surface, Vec3 outgoing) {
+  return scene.exposure.wavelengths.unbounded(emitted(scene, surface, outgoing),
+                                              scene.shapes[surface.shape].appearance.emission.spectrum);
 }
 
 /// 1 - cos of the half angle that a sphere subtends, or 0 if its far side may be seen too: from within or
@@ -132,15 +138,21 @@ SUNDOG_HD LightSample sample_distant(const Light::Distant& light, Vec2 u) {
 
 /// A fire is sampled by volume, so its density and radiance are both per unit length.
 SUNDOG_HD LightSample sample_fire_light(const MediumView& medium, Vec3 from, float u_cell, Vec3 u_point,
-                                        bool is_only_strategy) {
+                                        bool is_only_strategy, const Exposure& exposure) {
   const FirePoint point = is_only_strategy ? choose_fire_point_around(medium.fire, from, u_cell, u_point)
                                            : choose_fire_point(medium.fire, u_cell, u_point);
-  const Vec3 offset = point.position - from;
+  const Vec3 end = point.position + (point.position - exposure.at_rest(medium.flow, point.position)),
+             offset = end - from;
   return {.direction = normalize_or(offset, {}),
-          .radiance = emission_at(medium, point.position),
+          .radiance = to_spectrum(emission_at(medium, point.position)),
           .pdf = point.pdf * dot(offset, offset),
-          .end = point.position,
+          .end = end,
           .fire_pdf = medium.fire.inverse_area * dot(offset, offset)};
+}
+
+/// Of a light that is no shape.
+SUNDOG_HD uint32_t spectrum_of(const LightsView& lights, const Light& light) {
+  return light.kind == Light::Kind::Environment ? lights.environment.spectrum : light.spectrum;
 }
 
 /// `bin` is one of `scene.lights.choice`. `u_more` serves fire and the tree. `is_only_strategy` tells a fire that no
@@ -149,7 +161,7 @@ template <Media Kind>
 SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSample& bin, Vec3 from, Vec2 u, float u_more,
                                           bool is_only_strategy = false) {
   const BinSample choice = scene.lights.resolve(bin, from, u_more);
-  const Light light = load_constant(scene.lights.lights[choice.bin]);
+  const Light light = scene.lights.at(choice.bin);
   LightSample sample;
   switch (light.kind) {
     case Light::Kind::Environment: {
@@ -166,11 +178,18 @@ SUNDOG_HD LightSample sample_chosen_light(const SceneView& scene, const BinSampl
       break;
     case Light::Kind::Fire:
       if (Kind == Media::Rich)
-        sample =
-            sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset}, is_only_strategy);
+        sample = sample_fire_light(scene.media[light.medium], from, u_more, {u.x, u.y, choice.offset}, is_only_strategy,
+                                   scene.exposure);
       break;
   }
   sample.pdf *= choice.probability;
+  // Each kind of light has given its colour. Lifting that here puts one copy of the code in a kernel.
+  const bool is_shape = light.kind == Light::Kind::Triangle || light.kind == Light::Kind::Sphere;
+  sample.radiance = scene.exposure.wavelengths.unbounded(
+      to_rgb(sample.radiance),
+      is_shape ? scene.shapes[light.leaf.owner()].appearance.emission.spectrum : spectrum_of(scene.lights, light));
+  sample.group = is_shape ? LightGroups::in(scene.groups.of_shape, light.leaf.owner())
+                          : LightGroups::in(scene.groups.of_light, choice.bin);
   return sample.pdf > 0 && is_finite(sample.pdf) ? sample : LightSample{};
 }
 
@@ -199,22 +218,24 @@ template <class Share = WholeShare>
 SUNDOG_HD Spectrum surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf,
                                  Share share = {}) {
   const ShapeRecord& shape = scene.shapes[surface.shape];
-  Spectrum radiance = to_spectrum(emitted(scene, surface, -ray.direction));
+  Spectrum radiance = emitted_spectrum(scene, surface, -ray.direction);
   if (is_black(radiance)) return radiance;
   const uint32_t index = scene.lights.primitive_lights[surface.number + shape.light_offset];
   if (index == no_index) return radiance;
   radiance *= share(average(shape.appearance.emission.radiance.value), length(surface.position - ray.origin));
   if (!(scatter_pdf > 0)) return radiance;  // spares the climb through the tree
-  const float pdf = shape_pdf(scene.lights.lights[index], ray.origin, surface);
+  const float pdf = shape_pdf(scene.lights.at(index), ray.origin, surface);
   return radiance * found_light_weight(scatter_pdf, scene.lights.probability(index, ray.origin) * pdf);
 }
 
-/// The same for a ray that leaves the scene.
+/// The same for a ray that leaves the scene. It counts the lights from `first` to before `end`.
 template <class Share = WholeShare>
-SUNDOG_HD Spectrum escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf, Share share = {}) {
+SUNDOG_HD Spectrum escaped_light(const LightsView& lights, Vec3 direction, float scatter_pdf,
+                                 const Wavelengths& wavelengths = {}, Share share = {}, uint32_t first = 0,
+                                 uint32_t end = no_index) {
   Spectrum total{};
-  for (uint32_t index = 0; index < lights.at_infinity; ++index) {
-    const Light& light = lights.lights[index];
+  for (uint32_t index = first; index < min(end, lights.at_infinity); ++index) {
+    const Light light = lights.at(index);
     EnvironmentValue value;
     if (light.kind == Light::Kind::Environment) {
       value = lights.environment.evaluate(direction);
@@ -223,8 +244,8 @@ SUNDOG_HD Spectrum escaped_light(const LightsView& lights, Vec3 direction, float
       value = distant_disc(light.distant);
       value.radiance *= share(average(value.radiance), infinity);
     }
-    total +=
-        to_spectrum(value.radiance) * found_light_weight(scatter_pdf, value.pdf * lights.choice.probability(index));
+    total += wavelengths.unbounded(value.radiance, spectrum_of(lights, light)) *
+             found_light_weight(scatter_pdf, value.pdf * lights.choice.probability(index));
   }
   return total;
 }

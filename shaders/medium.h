@@ -152,18 +152,19 @@ class LoneSpan {
 SUNDOG_HD void gather_fires(const RenderView& view, const PathState& path, const Ray& flown, PhiloxStream& random) {
   const SceneView& scene = view.scene;
   const uint32_t depth = path.history.key.depth;
-  Spectrum light{};
   VolumeSearch search;
   for (uint32_t item = search.next(scene.volumes, flown); item != no_index; item = search.next(scene.volumes, flown)) {
     if (item & fill_item || !scene.media[item].fire.burns() || !view.shows_fog(scene.media[item])) continue;
     const MarchStep step{depth == 0 ? 1.0f : 4.0f, to_unit(random.next().a)};
-    light += gather_fire(scene.media[item], flown, step, path.history.scatter_pdf);
+    const Rgb light =
+        gather_fire(scene.media[item], flown, step, path.history.scatter_pdf, scene.exposure, path.notes.behind);
+    add_light(view, {path.throughput.value * scene.exposure.wavelengths.unbounded(light), path.throughput.pixel}, depth,
+              path.notes.route.from(LightGroups::in(scene.groups.of_medium, item)));
   }
-  add_light(view, {path.throughput.value * light, path.throughput.pixel}, depth);
 }
 
 /// Replaces `hit` if the path collides in a medium before it, and updates the path's throughput and medium.
-template <Media Kind = Media::Rich>
+template <Media Kind = Media::Rich, bool GathersFire = Kind == Media::Rich>
 SUNDOG_HD void collide_in_media(const RenderView& view, PathState& path, Hit& hit) {
   const SceneView& scene = view.scene;
   PathKey& key = path.history.key;
@@ -172,14 +173,15 @@ SUNDOG_HD void collide_in_media(const RenderView& view, PathState& path, Hit& hi
   Ray span;
   for (uint32_t medium = spans.next(view, span); medium != no_index; medium = spans.next(view, span)) {
     // A collision that a nearer one replaces keeps its weight, whose mean beyond the nearer one is 1.
-    const Collision collision = sample_collision<Kind>(scene.media[medium], span, path.throughput.value, random);
+    const Collision collision =
+        sample_collision<Kind>(scene.media[medium], span, path.throughput.value, random, scene.exposure);
     path.throughput.value *= collision.weight;
     if (!collision.happened) continue;
     hit = {collision.t, medium_collision, medium};
     spans.shorten(collision.t);
   }
   key.medium = static_cast<uint16_t>(spans.final_medium(scene));
-  if (Kind == Media::Rich) gather_fires(view, path, {path.start.origin, 0, path.reach.direction, hit.t}, random);
+  if (GathersFire) gather_fires(view, path, {path.start.origin, 0, path.reach.direction, hit.t}, random);
 }
 
 /// What arrives of a shadow ray that no surface blocks.
@@ -192,7 +194,7 @@ SUNDOG_HD Spectrum attenuate_in_media(const RenderView& view, const ShadowRay& s
   while (!is_black(light)) {
     const uint32_t medium = spans.next(view, span);
     if (medium == no_index) break;
-    light *= estimate_transmittance<Kind>(view.scene.media[medium], span, light, random);
+    light *= estimate_transmittance<Kind>(view.scene.media[medium], span, light, random, view.scene.exposure);
   }
   return light;
 }

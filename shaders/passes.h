@@ -24,6 +24,10 @@ SUNDOG_HD Ray centre_ray(const RenderView& view, uint32_t pixel) {
   return pinhole.ray_to_unit_depth(pixel_centre(view, pixel), {});
 }
 
+SUNDOG_HD bool takes_centres(const RenderView& view) {
+  return view.pass_group == PassGroup::Centre || view.pass_group == PassGroup::Motion;
+}
+
 struct FogAlongRay {
   Rgb albedo{};  ///< Times the opacity.
   Vec3 bend{};   ///< From the way back along the ray to the normals of glossy layers, times the opacity.
@@ -34,7 +38,7 @@ struct FogAlongRay {
 
 /// Media that overlap are taken one after another. `bound_medium` becomes the one at the ray's end.
 SUNDOG_HD FogAlongRay look_through_fog(const RenderView& view, const Ray& ray, float jitter, uint32_t& bound_medium) {
-  const bool is_centre = view.pass_group == PassGroup::Centre;
+  const bool is_centre = takes_centres(view);
   FogAlongRay fog;
   MediumSpans spans(ray, bound_medium);
   Ray span;
@@ -120,6 +124,7 @@ SUNDOG_HD Choice look_beyond(const Material& material, Textures textures, const 
 struct CentreHit {
   float distance = infinity;  ///< From the ray's start.
   uint32_t shape = no_index, instance = no_index, medium = no_index, material = no_index;
+  uint32_t leaf = no_index;
 };
 
 /// What one camera ray finds. The albedo and normal are multiplied by the coverage.
@@ -134,7 +139,7 @@ struct Sighting {
 SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32_t sample) {
   const SceneView& scene = view.scene;
   const Textures textures = scene.materials.textures;
-  const bool is_centre = view.pass_group == PassGroup::Centre, is_guide = view.pass_group == PassGroup::Guides;
+  const bool is_centre = takes_centres(view), is_guide = view.pass_group == PassGroup::Guides;
   const uint32_t seed = pixel_seed(view, pixel, {}, Purpose::Transmittance);
   Sighting seen;
   Rgb tint = splat(1.0f);
@@ -170,8 +175,9 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
                                           : surface_at(scene, scene.surfaces, ray, hit);
     const Appearance& look = scene.shapes[surface.shape].appearance;
     if (is_centre)
-      return {{hit.t, surface.shape, hit.instance, is_isosurface ? hit.instance : no_index, look.material}};
+      return {{hit.t, surface.shape, hit.instance, is_isosurface ? hit.instance : no_index, look.material, hit.leaf}};
 
+    if (scene.has_holdouts && scene.shapes[surface.shape].is_holdout && bounce == 0) break;
     const Material& material = pick_material(scene.materials, look.material, surface.uv, hash(seed + bounce, sample));
     const Frame frame = shading_frame<ShadingTier::MetalRough>(material, textures, surface, -ray.direction);
     const Rgb color = base_color(material, textures, surface);
@@ -196,8 +202,8 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
 }
 
 /// The filter's negative lobes are left out: they would take an albedo out of its range, and need far more samples.
-SUNDOG_HD Sighting pass_pixel(const RenderView& view, uint32_t pixel) {
-  const bool is_centre = view.pass_group == PassGroup::Centre;
+SUNDOG_HD Sighting pass_pixel(RenderView& view, uint32_t pixel) {
+  const bool is_centre = takes_centres(view);
   const uint32_t samples = is_centre                                ? 1
                            : view.pass_group == PassGroup::Filtered ? filtered_samples
                                                                     : view.passes.guide_samples;
@@ -205,8 +211,10 @@ SUNDOG_HD Sighting pass_pixel(const RenderView& view, uint32_t pixel) {
   float count = 0;
   SUNDOG_NO_UNROLL
   for (uint32_t sample = 0; sample < samples; ++sample) {
-    const CameraSample camera = is_centre ? CameraSample{normalized(centre_ray(view, pixel)), 1}
-                                          : sample_camera(view, view.camera_of(pixel), pixel, sample);
+    if (!is_centre) set_exposure(view, pixel, sample);
+    const CameraSample camera =
+        is_centre ? CameraSample{normalized(centre_ray(view, pixel)), 1}
+                  : sample_camera(view, view.camera_at(pixel, draw_exposure(view, pixel, sample).y), pixel, sample);
     if (camera.weight < 0 || camera.ray.t_max == 0) continue;
     const Sighting seen = sight(view, camera.ray, pixel, sample);
     total = {seen.centre, total.albedo + seen.albedo, total.normal + seen.normal, total.coverage + seen.coverage};

@@ -6,6 +6,7 @@
 #include "scene/filter.h"
 #include "scene/passes.h"
 #include "shaders/guiding/guide_view.h"
+#include "shaders/notes.h"
 #include "shaders/surface.h"
 
 namespace sundog {
@@ -47,10 +48,11 @@ struct PathState {
   RayReach reach;
   Payload throughput;
   PathHistory history;
+  PathNotes notes;
 
   SUNDOG_HD Ray ray() const { return make_ray(start, reach); }
 };
-static_assert(sizeof(PathState) == 64, "time and wavelengths can be derived from the key");
+static_assert(sizeof(PathState) == 64 + sizeof(PathNotes), "time and wavelengths are derived from the key");
 
 struct ShadowRay {
   RayStart start;
@@ -58,6 +60,7 @@ struct ShadowRay {
   Payload light;
   PathKey key;
   uint32_t target;
+  ShadowNotes notes;
 
   SUNDOG_HD Ray ray() const { return make_ray(start, reach); }
 };
@@ -70,8 +73,9 @@ constexpr uint32_t medium_collision = no_index - 1;
 enum class CoverageSum : uint8_t { PositiveClear, NegativeClear, NegativeSamples };
 
 /// The floor's images: the light that it would get with nothing in the way, the light that it does get, and the
-/// background that is seen through it.
-enum class GroundLayer : uint8_t { Open, Reached, Backdrop };
+/// background that is seen through it. Only a scene with panes has the fourth: what tinted glass lets through
+/// beyond its darkest channel.
+enum class GroundLayer : uint8_t { Open, Reached, Backdrop, Tint };
 constexpr uint32_t ground_layers = 3;
 
 /// Radiance sums in fixed point, so that the order of additions cannot change the image.
@@ -88,6 +92,22 @@ struct FilmView {
   Span<float> alpha;      ///< Where resolving puts it.
   float sensitivity = 1;  ///< What resolving multiplies the colour by.
   uint32_t first_sample = 0;
+  size_t image_sums = 0;  ///< The length of one image in any of the planes above or below.
+  bool is_cut_out = false;
+  LayerPlan layers;
+  Span<int64_t> layer_fine, layer_coarse;
+
+  /// That layer in the place of the picture.
+  FilmView layer(uint32_t index) const {
+    FilmView view = *this;
+    view.fine = {layer_fine.data + index * image_sums, image_sums};
+    view.coarse = {layer_coarse.data + index * image_sums, image_sums};
+    view.alpha = {};
+    const bool has_backdrop = (layers.has(Pass::Background) && index == layers.layer_of(Pass::Background)) ||
+                              index == layers.layer_of_group(layers.background_group);
+    if (!has_backdrop) view.ground_fine = view.ground_coarse = {};
+    return view;
+  }
 
   SUNDOG_HD int64_t& coverage_sum(uint32_t pixel, CoverageSum which) const {
     return coverage[size_t{3} * pixel + static_cast<size_t>(which)];
@@ -107,22 +127,29 @@ enum class PassGroup : uint8_t {
   Centre,    ///< What the ray through its centre meets.
   Filtered,  ///< The filtered albedo and normal of what is seen first.
   Guides,    ///< The same beyond mirrors and glass.
+  Motion,    ///< Where what is at its centre will be in the next frame.
+  Mattes,    ///< How much of it each object covers.
 };
 
 inline PassGroup group_of(Pass pass) {
+  if (pass == Pass::Motion) return PassGroup::Motion;
+  if (pass == Pass::Cryptomatte) return PassGroup::Mattes;
   return pass == Pass::Albedo || pass == Pass::Normal || pass == Pass::CameraNormal ? PassGroup::Filtered
                                                                                     : PassGroup::Centre;
 }
 
 /// Where the passes' stage writes. One that is not wanted is empty.
 struct PassPlanes {
-  Span<float> planes[std::size(pass_names)];
+  Span<float> planes[static_cast<int>(Pass::Emission)];
   Span<Rgb> guide_albedo, guide_normal;
   uint32_t guide_samples = 32;
 
   SUNDOG_HD Span<float>& operator[](Pass pass) { return planes[static_cast<int>(pass)]; }
   SUNDOG_HD const Span<float>& operator[](Pass pass) const { return planes[static_cast<int>(pass)]; }
 };
+
+/// A moving camera is blended between so many views, plus one.
+constexpr uint32_t camera_segments = 32;
 
 /// Several images may be rendered together. The film then numbers their pixels one image after another.
 struct RenderView {
@@ -157,6 +184,12 @@ struct RenderView {
   GuideView guide;
   LightPathView light_paths;
   TrainingView training;
+  uint32_t matte_samples = 0;
+  Vec2 shutter{};                      ///< When it opens and closes, in frames.
+  Span<const CameraView> camera_keys;  ///< If any camera moves, those of each image in turn.
+  /// For the pass of motion: each image's camera a frame later, and the tree of a segment that lasts until then.
+  Span<const CameraView> next_cameras;
+  Span<const uint32_t> step_root;
 
   /// Turns this into the view of the paths that start at the lights.
   void start_at_lights() { light_paths.is_tracing = scene.surfaces.runs_from_lights = true; }
@@ -166,6 +199,13 @@ struct RenderView {
   /// A ground layer's pixels count on from the last image's.
   SUNDOG_HD CameraView camera_of(uint32_t pixel) const {
     return images == 1 ? camera : cameras[pixel / image_pixels() % images];
+  }
+  /// `time` runs from 0 to 1 across the shutter.
+  SUNDOG_HD CameraView camera_at(uint32_t pixel, float time) const {
+    if (camera_keys.empty()) return camera_of(pixel);
+    const auto segment = static_cast<uint32_t>(time * camera_segments);
+    const uint32_t first = pixel / image_pixels() % images * (camera_segments + 1) + segment;
+    return camera_keys[first].towards(camera_keys[first + 1], time * camera_segments - static_cast<float>(segment));
   }
   /// The number that the pixel would have if its image were rendered alone. It keys the random numbers.
   SUNDOG_HD uint32_t lone_pixel(uint32_t pixel) const {
@@ -178,7 +218,7 @@ struct RenderView {
     return noise.places.empty() ? film_pixels() : static_cast<uint32_t>(noise.places.size);
   }
   SUNDOG_HD bool needs_coverage() const {
-    return !film.coverage.empty() || !film.ground_fine.empty() || has_own_background;
+    return !film.coverage.empty() || !film.ground_fine.empty() || has_own_background || scene.has_holdouts;
   }
 
   SUNDOG_HD bool shows_only_surfaces() const { return mode == RenderMode::Iso || mode == RenderMode::Voxels; }
@@ -193,7 +233,29 @@ struct RenderView {
   SUNDOG_HD bool traces_surfaces() const {
     return !scene.surfaces.leaves.empty() || !scene.has_media() || traces_isosurfaces();
   }
-  SUNDOG_HD bool needs_rich_media() const { return scene.has_rich_media || mode != RenderMode::PathTrace; }
+  SUNDOG_HD bool needs_rich_media() const {
+    return scene.has_rich_media || scene.exposure.has_flow || mode != RenderMode::PathTrace;
+  }
+
+  // Effects are what a plain render does without. Kernels that assume there are none call drop_effects() on a copy of
+  // the view, so that the compiler leaves their code out.
+  SUNDOG_HD bool has_interiors() const { return scene.has_containers || scene.has_subsurface; }
+  SUNDOG_HD bool needs_notes() const { return has_interiors() || scene.has_panes || film.layers.count() > 0; }
+  SUNDOG_HD bool has_motion() const {
+    return scene.surfaces.moves() || !scene.lights.keys.empty() || scene.exposure.has_flow || !camera_keys.empty();
+  }
+  SUNDOG_HD bool needs_exposure() const { return has_motion() || scene.exposure.wavelengths.are_in_use(); }
+  SUNDOG_HD bool has_effects() const { return needs_notes() || needs_exposure() || scene.has_holdouts; }
+
+  SUNDOG_HD void drop_effects() {
+    scene.has_containers = scene.has_subsurface = scene.has_panes = scene.has_thin_panes = scene.has_holdouts = false;
+    scene.surfaces.segment_roots = {};
+    scene.lights.keys = {};
+    scene.exposure = {};
+    scene.groups = {};
+    film.layers = {};
+    camera_keys = {};
+  }
 };
 
 }  // namespace sundog

@@ -20,7 +20,20 @@ struct Surface {
   Vec2 second_uv{};
   Vec3 tangent{}, bitangent{};  ///< The mesh's own, or zero.
   float alpha = 1;
+  Vec2 bulge{};  ///< How far the surface that the smooth normals describe stands out from the front, and from the back.
 };
+
+/// The normals of a triangle that deforms, in place of its vertices' own.
+struct MovedNormals {
+  bool are_given = false;
+  Vec3 a{}, b{}, c{};
+};
+
+SUNDOG_HD bool is_on_mesh(const SceneView& scene, const Hit& hit) { return hit.leaf < scene.surfaces.leaves.size; }
+
+SUNDOG_HD uint32_t shape_of(const SceneView& scene, const Hit& hit) {
+  return scene.surfaces.leaves[hit.leaf].owner() + scene.surfaces.owner_offset(hit.instance);
+}
 
 /// Position and geometric normal alone. The error bound follows van Antwerpen 2023, "Solving Self-Intersection
 /// Artifacts in DirectX Raytracing": one term for the position's size, and one for the triangle's.
@@ -49,7 +62,18 @@ SUNDOG_HD Surface sphere_geometry(const Leaf& leaf, Vec3 point) {
           .is_hollow = is_hollow};
 }
 
-SUNDOG_HD void add_triangle_attributes(const SceneView& scene, Vec3 weights, Surface& surface) {
+/// Hanika 2021, "Hacking the Shadow Terminator". The surface's derivatives are still its edges.
+SUNDOG_HD Vec2 bulge_of(const Surface& surface, Vec3 weights, Vec3 a, Vec3 b, Vec3 c) {
+  const Vec3 place = madd(surface.du, weights.y, surface.dv * weights.z);
+  const auto height = [&](Vec3 corner, Vec3 normal) {
+    return dot(corner - place, normal) * dot(normal, surface.normal);
+  };
+  const Vec3 heights{height({}, a), height(surface.du, b), height(surface.dv, c)};
+  return {dot(max(heights, splat(0.0f)), weights), dot(max(-heights, splat(0.0f)), weights)};
+}
+
+SUNDOG_HD void add_triangle_attributes(const SceneView& scene, Vec3 weights, const MovedNormals& moved,
+                                       Surface& surface) {
   const ShapeRecord& shape = scene.shapes[surface.shape];
   Vec2 uvs[3] = {default_uv(0), default_uv(1), default_uv(2)};
   surface.smooth_normal = surface.normal;
@@ -65,7 +89,11 @@ SUNDOG_HD void add_triangle_attributes(const SceneView& scene, Vec3 weights, Sur
     if (shape.has_colors)
       surface.color = combine(unpack_color(a.color), unpack_color(b.color), unpack_color(c.color), weights);
     if (shape.has_normals) {
-      const Vec3 blend = combine(unpack_normal(a.normal), unpack_normal(b.normal), unpack_normal(c.normal), weights);
+      const MovedNormals normals = moved.are_given ? moved
+                                                   : MovedNormals{true, unpack_normal(a.normal),
+                                                                  unpack_normal(b.normal), unpack_normal(c.normal)};
+      const Vec3 blend = combine(normals.a, normals.b, normals.c, weights);
+      if (scene.lifts_terminator) surface.bulge = bulge_of(surface, weights, normals.a, normals.b, normals.c);
       surface.smooth_normal = normalize_or(dot(blend, surface.normal) < 0 ? -blend : blend, surface.normal);
     }
   }
@@ -112,7 +140,7 @@ enum class Detail : uint8_t { Geometry, Attributes, Extras };
 /// `weights` locate the point on a triangle and `point` on a sphere, in the leaf's own space.
 template <Detail Wanted = Detail::Extras>
 SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3 weights, Vec3 point,
-                                  uint32_t owner_offset = 0) {
+                                  uint32_t owner_offset = 0, const MovedNormals& moved = {}) {
   const bool is_sphere = (leaf.flags() & LeafFlag::sphere) != 0;
   Surface surface = is_sphere ? sphere_geometry(leaf, point) : triangle_geometry(leaf, weights);
   surface.shape += owner_offset;
@@ -120,7 +148,7 @@ SUNDOG_HD Surface surface_on_leaf(const SceneView& scene, const Leaf& leaf, Vec3
   if (is_sphere) {
     add_sphere_attributes(scene, leaf.radius(), surface);
   } else {
-    add_triangle_attributes(scene, weights, surface);
+    add_triangle_attributes(scene, weights, moved, surface);
   }
   surface.second_uv = surface.uv;
   if (Wanted == Detail::Extras && !is_sphere) add_triangle_extras(scene, weights, surface);
@@ -138,6 +166,7 @@ SUNDOG_HD void move_to_world(const TreeInstance& instance, Surface& surface) {
   surface.clearance = (surface.clearance + 4 * rounding_error * returning) * stretch +
                       4 * rounding_error * dot(abs(surface.normal), instance.to_world.magnitude(local));
   surface.smooth_normal = normalize_or(instance.to_object.transposed(surface.smooth_normal), surface.normal);
+  surface.bulge = surface.bulge * stretch;
   surface.du = instance.to_world.vector(surface.du);
   surface.dv = instance.to_world.vector(surface.dv);
   surface.tangent = instance.to_world.vector(surface.tangent);
@@ -145,20 +174,41 @@ SUNDOG_HD void move_to_world(const TreeInstance& instance, Surface& surface) {
   surface.number += instance.number_offset;
 }
 
+/// A hit in the space of its leaf.
+struct LocalHit {
+  Leaf leaf;
+  Vec3 weights, point;
+};
+
 /// Repeats the winning test for its barycentrics, which costs less than carrying them through the traversal.
-template <Detail Wanted = Detail::Extras>
-SUNDOG_HD Surface surface_at(const SceneView& scene, const BvhView& bvh, Ray ray, const Hit& hit) {
+SUNDOG_HD LocalHit local_hit(const BvhView& bvh, Ray ray, const Hit& hit) {
   if (hit.instance != no_index) {
-    const Affine& to_object = bvh.instances[hit.instance].to_object;
+    const Affine to_object = bvh.instance_at(hit.instance, bvh.blend).to_object;
     ray = {.origin = to_object.point(ray.origin), .direction = to_object.vector(ray.direction)};
   }
-  const Leaf leaf = load_constant(bvh.leaves[hit.leaf]);
+  const Leaf leaf = bvh.leaf_at(load_constant(bvh.leaves[hit.leaf]), hit.instance, bvh.blend);
   TriangleHit triangle{};
   if (!(leaf.flags() & LeafFlag::sphere))
-    intersect_triangle(shear_ray(ray.origin, ray.direction), bvh.leaves[hit.leaf], triangle);
-  Surface surface =
-      surface_on_leaf<Wanted>(scene, leaf, triangle.weights, ray.at(hit.t), bvh.owner_offset(hit.instance));
-  if (hit.instance != no_index) move_to_world(bvh.instances[hit.instance], surface);
+    intersect_triangle(shear_ray(ray.origin, ray.direction), bvh, bvh.leaves[hit.leaf], hit.instance, bvh.blend,
+                       triangle);
+  return {leaf, triangle.weights, ray.at(hit.t)};
+}
+
+SUNDOG_HD MovedNormals moved_normals(const BvhView& bvh, const Leaf& leaf, uint32_t instance) {
+  if (!bvh.moves() || !(leaf.flags() & LeafFlag::swept)) return {};
+  const auto at = [&](int corner) {
+    return mix(unpack_normal(bvh.swept_corners(leaf, instance, false).rows[corner].tag),
+               unpack_normal(bvh.swept_corners(leaf, instance, true).rows[corner].tag), bvh.blend);
+  };
+  return {true, at(0), at(1), at(2)};
+}
+
+template <Detail Wanted = Detail::Extras>
+SUNDOG_HD Surface surface_at(const SceneView& scene, const BvhView& bvh, const Ray& ray, const Hit& hit) {
+  const auto [leaf, weights, point] = local_hit(bvh, ray, hit);
+  Surface surface = surface_on_leaf<Wanted>(scene, leaf, weights, point, bvh.owner_offset(hit.instance),
+                                            moved_normals(bvh, leaf, hit.instance));
+  if (hit.instance != no_index) move_to_world(bvh.instance_at(hit.instance, bvh.blend), surface);
   return surface;
 }
 

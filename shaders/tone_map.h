@@ -59,16 +59,52 @@ SUNDOG_HD Rgb tone_map(Rgb radiance, float exposure, ToneMap curve) {
 
 SUNDOG_HD Vector3<uint8_t> to_bytes(Rgb code) { return madd(code, 255.0f, splat(0.5f)).as<uint8_t>(); }
 
+/// Code values by the logarithms of the radiance, with red changing fastest. 1 lies on a node, since many views clip
+/// there.
+struct ViewTable {
+  static constexpr int side = 97;
+  static constexpr float nodes_per_stop = 4, node_of_one = 56;
+  Span<const Rgb> codes;
+
+  /// The first node stands for black.
+  static float radiance_at(int node) {
+    return node == 0 ? 0 : exp2f((static_cast<float>(node) - node_of_one) / nodes_per_stop);
+  }
+
+  SUNDOG_HD Rgb at(Rgb radiance) const {
+    const auto node_of = [](float value) {
+      return clamp(madd(log2f(max(value, 1e-10f)), nodes_per_stop, node_of_one), 0.0f, side - 1.001f);
+    };
+    const Vec3 place{node_of(radiance.x), node_of(radiance.y), node_of(radiance.z)};
+    // Along the edges of a tetrahedron, so that a grey is blended from greys alone.
+    Vec3i node = place.as<int>();
+    Vec3 left = place - node.as<float>();
+    Rgb code{};
+    float weight = 1;
+    for (int corner = 0; corner < 4; ++corner) {
+      const int axis = largest_axis(left);
+      const float next = max(left[axis], 0.0f);
+      code += codes[static_cast<uint32_t>((node.z * side + node.y) * side + node.x)] * (weight - next);
+      weight = next;
+      left.set(axis, -1);
+      node.set(axis, node[axis] + 1);
+    }
+    return saturate(code);
+  }
+};
+
 /// Divides by alpha before the tone map, so that an edge has the colour of its surface.
-SUNDOG_HD Rgba tone_map_surface(Rgba premultiplied, float exposure, ToneMap curve) {
+template <class Map>
+SUNDOG_HD Rgba tone_map_surface(Rgba premultiplied, const Map& map) {
   const float alpha = clamp(premultiplied.alpha, 0.0f, 1.0f);
-  return {alpha > 0 ? tone_map(premultiplied.color / alpha, exposure, curve) : splat(0.0f), alpha};
+  return {alpha > 0 ? map(premultiplied.color / alpha) : splat(0.0f), alpha};
 }
 
 /// Straight alpha cannot hold light that covers nothing, so alpha rises until the pixel looks over black as it would in
 /// an opaque image.
-SUNDOG_HD Rgba tone_map_fire(Rgba premultiplied, float exposure, ToneMap curve) {
-  const Rgb over_black = tone_map(premultiplied.color, exposure, curve);
+template <class Map>
+SUNDOG_HD Rgba tone_map_fire(Rgba premultiplied, const Map& map) {
+  const Rgb over_black = map(premultiplied.color);
   const float alpha = clamp(premultiplied.alpha, max_component(over_black), 1.0f);
   return {alpha > 0 ? saturate(over_black / alpha) : splat(0.0f), alpha};
 }
@@ -83,6 +119,7 @@ struct DisplaySource {
   bool has_fire = false;
   Span<const Rgb> backdrop;  ///< May be empty. It is stretched behind each image.
   uint32_t backdrop_width = 1;
+  ViewTable view;  ///< Unless it is empty, it takes the curve's place.
 
   SUNDOG_HD Rgb behind(size_t pixel) const {
     const size_t x = pixel % width, y = pixel / width % height, rows = backdrop.size / backdrop_width;
@@ -95,9 +132,12 @@ struct DisplaySource {
 
   /// Code values, and a straight alpha.
   SUNDOG_HD Rgba code(size_t pixel) const {
-    if (alpha.empty()) return {tone_map(means[pixel], exposure, curve), 1};
+    const auto map = [this](Rgb radiance) {
+      return view.codes.empty() ? tone_map(radiance, exposure, curve) : view.at(radiance * exp2f(exposure));
+    };
+    if (alpha.empty()) return {map(means[pixel]), 1};
     const Rgba given{means[pixel], alpha[pixel]};
-    const Rgba own = has_fire ? tone_map_fire(given, exposure, curve) : tone_map_surface(given, exposure, curve);
+    const Rgba own = has_fire ? tone_map_fire(given, map) : tone_map_surface(given, map);
     if (backdrop.empty() || own.alpha == 1) return own;
     return {linear_to_srgb(saturate(mix(behind(pixel), srgb_to_linear(own.color), own.alpha))), 1};
   }

@@ -89,9 +89,6 @@ endif()
 
 if(NOT SUNDOG_SANITIZE)
   add_subdirectory(app/soak/planted)
-  add_executable(spectral_render references/spectral_render.cpp)
-  target_link_libraries(spectral_render PRIVATE sundog_session)
-  add_dependencies(sundog_tests spectral_render)
   # A test for each row of the limits. Those that are named here need public data, and are in the shared folder.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS references/limits.tsv)
   file(STRINGS references/limits.tsv rows REGEX "\\.pbrt")

@@ -16,17 +16,26 @@ SUNDOG_HD float gathered_weight(const FireView& fire, float distance, float scat
   return scatter_pdf > 0 ? mis_weight(scatter_pdf, fire.inverse_area * distance * distance) : 1;
 }
 
-/// All emission along a ray, not attenuated. Unbiased at any step.
-SUNDOG_HD Spectrum gather_fire(const MediumView& medium, const Ray& ray, MarchStep step, float scatter_pdf) {
+/// All emission along a ray, not attenuated. Unbiased at any step. `behind` is how far the ray has come already.
+SUNDOG_HD Rgb gather_fire(const MediumView& medium, const Ray& ray, MarchStep step, float scatter_pdf,
+                          const Exposure& exposure = {}, float behind = 0) {
   const FireView& fire = medium.fire;
-  Spectrum light{};
+  const bool flows = exposure.blurs(medium.flow);
+  const GridView& grid = flows ? medium.flow.glow_reach : fire.glow.grid;
   const auto step_in = [&](const GridCell& cell) { return is_dark(fire, cell) ? 0 : step.voxels; };
-  sample_cells(fire.glow.grid, transformed(medium.clip.clipped(ray), fire.glow.world_to_grid), step.jitter, step_in,
-               [&](float value, float t, float length) {
-                 light = madd(to_spectrum(fire.emission(value, ray.at(t))),
-                              length * gathered_weight(fire, t, scatter_pdf), light);
-                 return true;
-               });
+  Rgb light{};
+  CellSampler sampler;
+  sampler.begin(grid,
+                transformed(medium.clip.clipped(ray), flows ? medium.flow.world_to_lattice : fire.glow.world_to_grid),
+                step.jitter);
+  while (sampler.needs_cell()) {
+    for (sampler.enter_cell(grid, step_in); sampler.has_samples();) {
+      const auto [value, t, length] = flows ? sampler.pass() : sampler.take(grid);
+      const Vec3 point = exposure.at_rest(medium.flow, ray.at(t));
+      light = madd(fire.emission(flows ? fire.glow.value(point) : value, point),
+                   length * gathered_weight(fire, t + behind, scatter_pdf), light);
+    }
+  }
   return light;
 }
 
@@ -65,12 +74,12 @@ struct FirePoint {
   float pdf;  ///< Per unit volume.
 };
 
-SUNDOG_HD Spectrum emission_at(const MediumView& medium, Vec3 position) {
+SUNDOG_HD Rgb emission_at(const MediumView& medium, Vec3 position) {
   const Field& glow = medium.fire.glow;
   const Vec3 local = glow.world_to_grid.point(position);
   const bool exists = min_component(min(local - glow.grid.domain.low, glow.grid.domain.high - local)) >= 0 &&
                       medium.clip.contains(position);
-  return exists ? to_spectrum(medium.fire.emission(grid_value(glow.grid, local), position)) : Spectrum{};
+  return exists ? medium.fire.emission(grid_value(glow.grid, local), position) : Rgb{};
 }
 
 /// A cell by its power, and a uniform point in it.

@@ -46,7 +46,11 @@ SUNDOG_HD Spectrum channel_weights(Spectrum extinction, Spectrum chances, const 
 }
 
 template <Media Kind = Media::Rich, class Stop>
-SUNDOG_HD Flight track(const MediumView& medium, const Ray& ray, float extinction, PhiloxStream& random, Stop stop) {
+SUNDOG_HD Flight track(const MediumView& medium, const Ray& ray, float extinction, PhiloxStream& random, Stop stop,
+                       const Exposure& exposure) {
+  if (Kind == Media::Rich && exposure.blurs(medium.flow))
+    return track_grid(medium.flow.density_reach, transformed(medium.clip.clipped(ray), medium.flow.world_to_lattice),
+                      extinction, extinction, random, stop, FlowingDensity{&medium, exposure.frames});
   const Ray local = medium.to_grid(medium.clip.clipped(ray));
   const float peak_extinction = max_component(medium.properties.extinction);
   return Kind == Media::Rich && !medium.transfer.empty()
@@ -66,12 +70,13 @@ struct Collision {
 /// Delta tracking. The ray's direction has unit length.
 template <Media Kind = Media::Rich>
 SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, Spectrum throughput,
-                                     PhiloxStream& random) {
-  const Spectrum extinction = to_spectrum(medium.properties.extinction);
+                                     PhiloxStream& random, const Exposure& exposure = {}) {
+  const Spectrum extinction = medium.properties.extinction_in(exposure.wavelengths);
   const ChannelChoice channel = choose_channel(extinction, throughput, random);
   Flight flight;
   if (medium.has_grid) {
-    flight = track<Kind>(medium, ray, channel.extinction, random, [](float ratio, float u) { return u < ratio; });
+    flight =
+        track<Kind>(medium, ray, channel.extinction, random, [](float ratio, float u) { return u < ratio; }, exposure);
   } else {
     const float distance = sample_column(channel.extinction, random.next().a), length = finite_length(ray);
     flight = {distance < length, ray.t_min + distance, min(distance, length), distance < length ? 1U : 0U};
@@ -82,13 +87,14 @@ SUNDOG_HD Collision sample_collision(const MediumView& medium, const Ray& ray, S
 /// Exact for a homogeneous medium.
 template <Media Kind = Media::Rich>
 SUNDOG_HD Spectrum estimate_transmittance(const MediumView& medium, const Ray& ray, Spectrum throughput,
-                                          PhiloxStream& random) {
-  const Spectrum extinction = to_spectrum(medium.properties.extinction);
+                                          PhiloxStream& random, const Exposure& exposure = {}) {
+  const Spectrum extinction = medium.properties.extinction_in(exposure.wavelengths);
   if (!medium.has_grid) return exp(extinction * -finite_length(ray));
   const ChannelChoice channel = choose_channel(extinction, throughput, random);
   RatioTracking tracking;
-  const Flight flight = track<Kind>(medium, ray, channel.extinction, random,
-                                    [&tracking](float ratio, float u) { return tracking.stops(ratio, u); });
+  const Flight flight = track<Kind>(
+      medium, ray, channel.extinction, random, [&tracking](float ratio, float u) { return tracking.stops(ratio, u); },
+      exposure);
   return flight.stopped ? Spectrum{} : channel_weights(extinction, channel.chances, flight) * tracking.passed;
 }
 

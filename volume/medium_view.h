@@ -2,8 +2,10 @@
 #pragma once
 
 #include "core/distribution.h"
+#include "core/random.h"
 #include "core/ray.h"
 #include "core/transform.h"
+#include "core/wavelengths.h"
 #include "volume/transfer.h"
 
 namespace sundog {
@@ -14,6 +16,29 @@ struct MediumProperties {
   Rgb albedo{1, 1, 1};
   Rgb emission{};  ///< The radiance that an absorption gives off.
   float anisotropy = 0;
+  uint32_t scattering_spectrum = no_index, absorption_spectrum = no_index, emission_spectrum = no_index;
+
+  SUNDOG_HD bool is_even_in(const Wavelengths& wavelengths) const {
+    return !wavelengths.are_in_use() ||
+           (is_gray(extinction) && (scattering_spectrum & absorption_spectrum) == no_index);
+  }
+
+  /// As in pbrt, scattering and absorption are lifted apart. A grey extinction stays grey, though, and quick to track.
+  SUNDOG_HD Spectrum extinction_in(const Wavelengths& wavelengths) const {
+    if (is_even_in(wavelengths)) return to_spectrum(extinction);
+    Spectrum total{};
+    SUNDOG_NO_UNROLL
+    for (int part = 0; part < 2; ++part)
+      total += wavelengths.unbounded(extinction * (part == 0 ? albedo : splat(1.0f) - albedo),
+                                     part == 0 ? scattering_spectrum : absorption_spectrum);
+    return total;
+  }
+
+  SUNDOG_HD Spectrum albedo_in(const Wavelengths& wavelengths, Rgb tint) const {
+    if (is_even_in(wavelengths)) return wavelengths.reflectance(albedo * tint);
+    return saturate(wavelengths.unbounded(extinction * albedo * tint, scattering_spectrum) /
+                    max(extinction_in(wavelengths), 1e-36f));
+  }
 };
 
 /// Distances along the ray stay the same.
@@ -132,6 +157,44 @@ struct IsosurfaceView {
   SUNDOG_HD float depth(float value) const { return sign * (value - level); }
 };
 
+/// A volume that flows is as dense at a point as it was, at the frame's own time, one step back along the velocity
+/// there: Kim and Ko 2007, "Eulerian Motion Blur".
+struct FlowView {
+  Span<const PaddedVec3> velocities;  ///< In world units a frame, on a dense lattice. Empty for a volume at rest.
+  Vec3i size{};
+  Affine world_to_lattice, lattice_to_world;
+  /// In the lattice's coordinates. They have no voxels: each cell spans all values that pass it while the shutter is
+  /// open.
+  GridView density_reach, glow_reach;
+  float spacing = 1;  ///< Of the lattice's nodes.
+
+  /// That of one node, chosen by the bits with its trilinear weight.
+  SUNDOG_HD Vec3 velocity_on_lattice(Vec3 place, uint32_t bits) const {
+    const Vec3 jitter{to_unit(bits << 21 | 0x100000), to_unit(bits << 10 & 0xffe00000), to_unit(bits & 0xffc00000)};
+    const Vec3i node =
+        floor_to_int(min(max(madd(place, 1 / spacing, jitter), splat(0.0f)), (size - splat(1)).as<float>()));
+    return load_constant(velocities[static_cast<uint32_t>((node.z * size.y + node.y) * size.x + node.x)]).value;
+  }
+
+  SUNDOG_HD Vec3 velocity(Vec3 point, uint32_t bits) const {
+    return velocities.empty() ? Vec3{} : velocity_on_lattice(world_to_lattice.point(point), bits);
+  }
+};
+
+/// What a path sees of the spectrum and of time.
+struct Exposure {
+  Wavelengths wavelengths;
+  bool has_flow = false;  ///< Some volume is blurred by its velocity.
+  float frames = 0;       ///< Since the frame's own time.
+
+  SUNDOG_HD bool blurs(const FlowView& flow) const { return has_flow && !flow.velocities.empty(); }
+
+  /// Where what is at this point was at the frame's own time.
+  SUNDOG_HD Vec3 at_rest(const FlowView& flow, Vec3 point) const {
+    return blurs(flow) ? madd(flow.velocity(point, hash(0U, point)), -frames, point) : point;
+  }
+};
+
 struct MediumView {
   MediumProperties properties;
   bool has_grid = false;  ///< Without one the density is 1 everywhere.
@@ -153,6 +216,7 @@ struct MediumView {
   bool is_channel = false;
   /// A display colour and an opacity for each value of a label map. Only slices show one: elsewhere it has meshes.
   Span<const Rgba> labels;
+  FlowView flow;
 
   SUNDOG_HD Ray to_grid(const Ray& ray) const { return transformed(ray, world_to_grid); }
 

@@ -202,6 +202,11 @@ class CellSampler {
     float value, distance, length;
   };
 
+  /// Without its value.
+  SUNDOG_HD Sample pass() {
+    return {0, walk_.ray_distance(enter_ + (static_cast<float>(index_++) + jitter_) * stride_), stride_};
+  }
+
   SUNDOG_HD Sample take(const GridView& grid) {
     const float t = (static_cast<float>(index_++) + jitter_) * stride_;
     return {is_even_ ? (cell_.low + cell_.high) / 2

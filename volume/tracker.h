@@ -89,6 +89,34 @@ struct MappedDensity {
   }
 };
 
+/// For a volume that flows. Its bounds are too loose to go by at any density, so that is capped at an optical depth
+/// of 8 in a voxel.
+struct FlowingDensity {
+  static constexpr bool is_linear = false;
+  const MediumView* medium;
+  float frames;
+
+  SUNDOG_HD static float brick_collisions() { return infinity; }
+  SUNDOG_HD float bound(const GridCell& cell) const {
+    return min(medium->density_bound(cell), medium->max_density / 8);
+  }
+  SUNDOG_HD static bool can_skip(const GridCell& /*table*/) { return false; }
+  SUNDOG_HD float sample_on_lattice(Vec3 place, const RandomBits& bits) const {
+    const FlowView& flow = medium->flow;
+    const Vec3 velocity = flow.velocity_on_lattice(place, hash(bits.b, bits.c));
+    const Vec3 point = medium->world_to_grid.point(madd(velocity, -frames, flow.lattice_to_world.point(place)));
+    const Vec3i voxel = floor_to_int(point);
+    if (!medium->grid.contains(voxel)) return 0;
+    if (!medium->transfer.empty()) return medium->density(grid_value(medium->grid, point));
+    const GridCell cell = medium->grid.cell_at(voxel);
+    if (cell.kind == GridCell::Kind::Uniform) return cell.high;
+    return stochastic_tap(medium->grid, cell, point - cube_corner(voxel, brick_shift).as<float>(), bits.b, bits.c);
+  }
+};
+
+template <class Density>
+constexpr bool is_flowing = std::is_same_v<Density, FlowingDensity>;
+
 /// A flight in two kinds of step: through one cell, or deciding one tentative collision.
 template <class Density>
 class Tracker {
@@ -109,7 +137,7 @@ class Tracker {
 
   SUNDOG_HD void walk(const GridView& grid, Density density) {
     bound_ = density.bound(cell_);
-    const bool is_dense = cell_.kind == GridCell::Kind::Brick && bound_ > dense_bound_;
+    const bool is_dense = !is_flowing<Density> && cell_.kind == GridCell::Kind::Brick && bound_ > dense_bound_;
     const int shift = is_dense ? 0 : cell_.shift;
     const float span = max(walk_.exit(shift) - t_, 0.0f);
     if (is_dense && !Density::is_linear) bound_ = density.bound(voxel_corners(grid, cell_, walk_.voxel()).range());
@@ -139,10 +167,15 @@ class Tracker {
     ++flight_.collisions;
     if constexpr (is_checked_build) check(flight_.collisions < max_collisions, Check::Stall, flight_.collisions);
     const bool is_exact = cell_.kind == GridCell::Kind::Uniform || (Density::is_linear && cell_.high > dense_bound_);
-    const Vec3 in_brick = walk_.point(t_) - cube_corner(walk_.voxel(), brick_shift).template as<float>();
-    const float ratio =
-        is_exact ? 1
-                 : min(density.sample(grid, cell_, in_brick, bits_) / (Density::is_linear ? cell_.high : bound_), 1.0f);
+    const auto sample = [&] {
+      if constexpr (is_flowing<Density>) {
+        return density.sample_on_lattice(walk_.point(t_), bits_);
+      } else {
+        return density.sample(grid, cell_,
+                              walk_.point(t_) - cube_corner(walk_.voxel(), brick_shift).template as<float>(), bits_);
+      }
+    };
+    const float ratio = is_exact ? 1 : min(sample() / (Density::is_linear ? cell_.high : bound_), 1.0f);
     if (stop(ratio, to_unit(bits_.d))) {
       state_ = State::Stopped;
     } else {

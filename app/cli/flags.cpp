@@ -57,12 +57,15 @@ Path to_path(const std::string& text) {
 
 FrameRange to_frames(const std::string& text) {
   constexpr int64_t limit = 1'000'000'000;
-  const size_t dash = text.find('-', 1);
-  const auto first = parse_integer(text.substr(0, dash)),
-             last = dash == std::string::npos ? first : parse_integer(text.substr(dash + 1));
-  if (!first || !last || *first > *last || *first < -limit || *last > limit)
-    fail("expected FIRST-LAST, such as 1-120, or one frame, not {}", quote(text));
-  return {*first, *last};
+  const size_t mark = text.find_first_of("x:");
+  const std::string ends = text.substr(0, mark);
+  const int64_t step = mark == std::string::npos ? 1 : parse_integer(text.substr(mark + 1)).value_or(0);
+  const size_t dash = ends.find('-', 1);
+  const auto first = parse_integer(ends.substr(0, dash)),
+             last = dash == std::string::npos ? first : parse_integer(ends.substr(dash + 1));
+  if (!first || !last || *first > *last || *first < -limit || *last > limit || step < 1 || step > limit)
+    fail("expected FIRST-LAST, such as 1-120 or with a step 1-120x2, or one frame, not {}", quote(text));
+  return {*first, *last, step};
 }
 
 void refuse_if(bool is_wrong, const char* flag, const std::string& reason) {

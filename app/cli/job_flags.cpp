@@ -59,8 +59,9 @@ void add_render_flags(CLI::App& command, RenderOptions& options) {
   add_picture_flags(command, options.request, options.stats);
   add_pass_files_flag(command, heading::passes, options.has_pass_files);
   output
-      .add("--frames", "A-B", options.frames, to_frames,
-           "Renders these frames of a glTF animation, or of inputs such as smoke.####.vdb or fire_%d.vdb.")
+      .add(
+          "--frames", "A-B[xSTEP]", options.frames, to_frames,
+          "Renders these frames of a glTF animation, or of inputs such as smoke.####.vdb, fire_%d.vdb or pyro.$F4.vdb.")
       .add("--turntable", "N", options.turntable, whole_in(1, max_views),
            "Renders N numbered frames of one turn around the up axis.")
       .add_switch("--spin", options.spins, "Makes a turntable turn the subject, under a fixed camera and fixed lights.")
@@ -127,6 +128,8 @@ void add_merge_flags(CLI::App& command, MergeOptions& options) {
            "Names the image: .png, .jpg, .exr, .pfm or .hdr; or a .film of the whole.")
       .add(table, "exposure", "Replaces the exposure that the parts carry.")
       .add(table, "tone-map", fmt::format("Replaces the parts' tone mapping curve: {}.", list_names(tone_maps)));
+  for (const char* name : {"color-space", "half", "compression", "ocio", "ocio-display", "ocio-view"})
+    Flags(command, heading::output).add(table, name, "Replaces the choice that the parts carry.");
   command.get_option("--output")->required();
   add_pass_files_flag(command, heading::output, options.has_pass_files);
 }

@@ -98,13 +98,17 @@ void Exports::add_view(const Path& folder, size_t view, const DeviceFrames& fram
     write_plain_png(folder / mask_file(view), frames.width, frames.height, mask, 8);
   }
   const DevelopedFilm film = frames.read_film();
+  const DisplaySource shown = display_source({film.image.pixels.data(), film.image.pixels.size()}, frames.width,
+                                             frames.height, {film.alpha.data(), film.alpha.size()}, {}, {},
+                                             {.exposure = finishing.settings.exposure,
+                                              .tone_map = finishing.settings.display_curve(),
+                                              .is_transparent = finishing.settings.is_cut_out()},
+                                             false);
   const std::vector<float> positions = frames.read_plane(Pass::Position);
   const size_t count = min(covered.size(), 1 + seed_points / views_.size());
   for (size_t i = 0; i < count; ++i) {
     const size_t pixel = covered[i * covered.size() / count], row = pixel / frames.width;
-    const Rgba color =
-        tone_map_surface({film.image.pixels[pixel], finishing.settings.is_cut_out() ? film.alpha[pixel] : 1},
-                         finishing.settings.exposure, finishing.settings.display_curve());
+    const Rgba color = shown.code(pixel);
     parts_[view].points.push_back({{positions[3 * pixel], positions[3 * pixel + 1], positions[3 * pixel + 2]},
                                    to_bytes(color.color),
                                    {static_cast<float>(pixel % frames.width) + 0.5f, static_cast<float>(row) + 0.5f}});

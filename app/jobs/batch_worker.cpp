@@ -272,7 +272,7 @@ class BatchWorker {
                     attempt(*run, "write", [&] {
                       run->empty_views += is_empty(frames) ? 1 : 0;
                       run->exports->add_view(run->folder, view, frames, finishing);
-                      load_backdrop(finishing.settings);
+                      load_display_files(finishing.settings);
                       const Path file = run->folder / view_file(run->options, view);
                       for (const std::string& warning : finish_image(file, frames, finishing, denoiser))
                         run->warnings.add(models_[run->number].input, "{}", warning.substr(warning.find(": ") + 2));

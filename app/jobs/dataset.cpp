@@ -43,9 +43,8 @@ JsonOutput describe_view(const BatchOptions& options, const RenderSettings& sett
   JsonOutput frame{{"file_path", file.string()}};
   if (!view.camera.image_name.empty()) frame["source_image"] = source_text(view.camera.image_name);
   frame.update(pose_json(view.camera));
-  for (const Pass pass : settings.passes)
-    frame["passes"][std::string(name_of(pass_names, pass))] =
-        pass_file(file, pass, settings, options.has_pass_files).string();
+  for (const PassImage& pass : settings.written_passes())
+    frame["passes"][pass.name()] = pass_file(file, pass, settings, options.has_pass_files).string();
   if (settings.has_pass(Pass::ObjectId)) frame["objects"] = object_table_file(file).string();
   if (const JsonOutput drawn = variation_json(view.variation, options); !drawn.empty()) frame["variation"] = drawn;
   return frame;

@@ -62,7 +62,8 @@ SettingTable finishing_rows(RenderSettings& settings) {
   SettingTable table = settings_of(settings);
   std::erase_if(table, [](const Setting& row) {
     const bool is_display = row.invalidates == Invalidates::Display && row.name != "spp";
-    return !is_display && row.name != "mode" && row.name != "transparent" && row.name != "background";
+    return !is_display && row.name != "mode" && row.name != "transparent" && row.name != "background" &&
+           row.name != "light-groups";
   });
   std::ranges::find(table, "color-bar", &Setting::name)->key = "wants_color_bar";
   std::ranges::find(table, "aov", &Setting::name)->key = "passes";
@@ -71,6 +72,8 @@ SettingTable finishing_rows(RenderSettings& settings) {
 
 JsonOutput describe_finishing(const Finishing& finishing) {
   RenderSettings settings = finishing.settings;
+  if (std::string& config = settings.color_view.config; !config.empty())
+    config = as_utf8(std::filesystem::absolute(config));
   JsonOutput json = table_json(finishing_rows(settings));
   if (const auto& plate = settings.background.plate) json["plate_width"] = plate->width;
   if (!settings.background.file.empty()) json["background"] = as_utf8(settings.background.file);
@@ -152,10 +155,17 @@ class FilmReader {
                         .end_path = header_.at("end_path"),
                         .rays = header_.at("rays"),
                         .nonfinite_samples = header_.at("nonfinite_samples"),
-                        .sensitivity = header_.at("sensitivity")},
+                        .sensitivity = header_.at("sensitivity"),
+                        .is_cut_out = header_.value("is_cut_out", false)},
               .finishing = {.has_pass_files = finishing.at("pass_files")}};
     read_table(JsonNode::parse_text(finishing.dump(), fmt::format("{}: the film is damaged", path_.string())),
                finishing_rows(film.finishing.settings));
+    if (const auto layers = header_.find("layers"); layers != header_.end())
+      film.state.layers = {layers->at("passes"), layers->at("groups"), layers->at("background_group")};
+    if (const LayerPlan& plan = film.state.layers;
+        plan.groups > max_light_groups + 1 ||
+        (!header_.contains("frames") && plan.count() != film.finishing.settings.light_layers().size()))
+      damaged("its layers of light are not those of its settings");
     if (const auto frames = header_.find("frames"); frames != header_.end())
       film.frames = {frames->at("finished").get<std::set<int64_t>>(), frames->at("current"),
                      frames->at("content").get<Identity>()};
@@ -210,7 +220,8 @@ class FilmReader {
     if (!header_.at("has_passes").get<bool>()) return;
     PassResult& passes = film.passes.emplace();
     for (const Pass pass : film.finishing.settings.passes) {
-      if (pass != Pass::Alpha) passes.images.push_back({pass, array<float>(name_of(pass_names, pass))});
+      if (pass != Pass::Alpha && !is_light(pass))
+        passes.images.push_back({pass, array<float>(name_of(pass_names, pass))});
     }
     if (!places_.contains("guide-albedo")) return;
     passes.guide_albedo = guide("guide-albedo", state);
@@ -243,10 +254,14 @@ void write_film(const Path& path, const Film& film) {
                     {"rays", state.rays},
                     {"nonfinite_samples", state.nonfinite_samples},
                     {"sensitivity", state.sensitivity},
+                    {"is_cut_out", state.is_cut_out},
                     {"has_passes", film.passes.has_value()},
                     {"identity", film.identity},
                     {"finishing", describe_finishing(film.finishing)},
                     {"arrays", JsonOutput::array()}};
+  if (const LayerPlan& plan = state.layers; plan.count() > 0)
+    header["layers"] = {
+        {"passes", plan.light_passes}, {"groups", plan.groups}, {"background_group", plan.background_group}};
   if (const auto& frames = film.frames)
     header["frames"] = {{"finished", frames->finished}, {"current", frames->current}, {"content", frames->content}};
 
@@ -270,7 +285,7 @@ void write_film(const Path& path, const Film& film) {
   add("objects", objects);
   for (const auto& [name, plane] : film_planes) add(name, state.plane(plane));
   if (film.passes) {
-    for (const auto& [pass, values] : film.passes->images) add(name_of(pass_names, pass), values);
+    for (const auto& [pass, values, group] : film.passes->images) add(name_of(pass_names, pass), values);
     add("guide-albedo", film.passes->guide_albedo.pixels);
     add("guide-normal", film.passes->guide_normal.pixels);
   }

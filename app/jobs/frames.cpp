@@ -39,13 +39,14 @@ class FrameJob {
 
   RenderJob& renderer() { return job_; }
   bool goes_on() const { return stop_signal() == 0 && !is_out_of_space_; }
-  bool is_own(int64_t frame) const { return (frame - range_.first) % shard_.count == shard_.index; }
+  bool is_own(int64_t frame) const { return range_.index_of(frame) % shard_.count == shard_.index; }
 
   /// With the job's first shot, which all shards and all runs load alike.
   void begin(const IdentifiedShot& first) {
     const auto& [shot, content, files] = first;
     settings_ = shot.settings;
-    for (int64_t frame = range_.first; frame <= min(range_.last, range_.first + max_frames_planned_ahead); ++frame)
+    for (int64_t frame = range_.first; frame <= range_.last && range_.index_of(frame) <= max_frames_planned_ahead;
+         frame += range_.step)
       job_.plan_output(output_of(frame), settings_);
     job_.require_spared(files);
     job_.denoiser(shot.settings);
@@ -61,13 +62,15 @@ class FrameJob {
     film_.identity["--output"] = as_utf8(
         std::filesystem::proximate(options_.output, std::filesystem::absolute(options_.checkpoint).parent_path()));
     if (options_.frames) film_.identity["the first frame"] = std::to_string(range_.first);
+    if (range_.step > 1) film_.identity["the step between frames"] = std::to_string(range_.step);
     if (std::optional<Film> earlier = open_checkpoint(options_, film_)) film_ = std::move(*earlier);
     resumed_ = film_;
   }
 
   /// The first from `frame` on that is this shard's and is not finished; past the range if there is none.
   int64_t next_wanted(int64_t frame) {
-    for (; frame <= range_.last && !(is_own(frame) && !is_finished(frame)); ++frame) skipped_ += is_own(frame) ? 1 : 0;
+    for (; frame <= range_.last && !(is_own(frame) && !is_finished(frame)); frame += range_.step)
+      skipped_ += is_own(frame) ? 1 : 0;
     return frame;
   }
 
@@ -131,7 +134,7 @@ class FrameJob {
     job_.write_stats(failed_, skipped_);
     if (failed_ > 0)
       say("sundog: error: {} of {} frames failed", failed_.load(),
-          (range_.last - range_.first - shard_.index) / shard_.count + 1);
+          (range_.index_of(range_.last) - shard_.index) / shard_.count + 1);
     return group_.leave_with(stop_status(failed_ > 0 ? ExitStatus::Failed : ExitStatus::Done));
   }
 
@@ -253,8 +256,11 @@ ExitStatus render_turntable(const RenderOptions& options, uint32_t frames) {
   for (int64_t frame = job.next_wanted(0); frame < frames && job.goes_on(); frame = job.next_wanted(frame + 1)) {
     const double turn = static_cast<double>(frame) / frames;
     shot.camera = turntable->camera_at(options.spins ? 0 : turn);
-    if (options.spins) {
-      const Scene spun = with_subject_moved(scene, turntable->spin_at(turn));
+    const double pace = shot.settings.needs_motion() ? 1.0 / frames : 0;
+    if (!options.spins) {
+      shot.camera.motion = turntable->track_at(turn, pace, shot.settings);
+    } else {
+      const Scene spun = turntable->spun(scene, turn, pace);
       shot.scene = std::make_shared<FlatScene>(
           spun, warnings, FlatRequest{build_goal(options.request, shot.settings), shot.scene.get()});
       if (shot.objects) shot.objects = list_objects(spun, shot.scene->medium_labels());
@@ -299,7 +305,7 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
     }
     job.renderer().device();
     bool is_wanted = job.is_own(frame);
-    following = frame + 1;
+    following = frame + range.step;
     if (!loaded.error) job.renderer().fit_to_device(shot.settings);
     if (!has_begun && !loaded.error) {
       has_begun = true;
@@ -307,9 +313,9 @@ ExitStatus render_sequence(const RenderOptions& options, const FrameRange& range
       job.begin(loaded);
       const int64_t wanted = job.next_wanted(frame);
       is_wanted = wanted == frame;
-      following = is_wanted ? job.next_wanted(frame + 1) : wanted;
+      following = is_wanted ? job.next_wanted(frame + range.step) : wanted;
     } else if (has_begun) {
-      following = job.next_wanted(frame + 1);
+      following = job.next_wanted(frame + range.step);
     }
     // Not before this frame is uploaded: a tree's builder can do without the GPU's memory, and the renderer cannot.
     const auto load_next = [&] {

@@ -184,6 +184,9 @@ Identity sample_identity(const JobOptions& options, const Shot& shot, Identity c
   // Two settings of the display can reach the samples: the exposure decides when a pixel stops, and alpha is a sum.
   if (shot.settings.noise > 0) content["--exposure"] = fmt::format("{}", shot.settings.exposure);
   if (shot.settings.has_pass(Pass::Alpha) && !shot.settings.is_cut_out()) content["--aov alpha"] = "given";
+  for (const PassImage& layer : shot.settings.light_layers()) {
+    if (layer.pass != Pass::LightGroup) content["--aov " + layer.name()] = "given";
+  }
   content["the device"] = is_gpu ? "a GPU" : "the CPU";
   return content;
 }

@@ -4,6 +4,7 @@
 #include "app/jobs/checkpoint.h"
 #include "app/messages.h"
 #include "core/planned_outputs.h"
+#include "formats/image/color_view.h"
 #include "formats/image/image_file.h"
 #include "session/output/metadata.h"
 
@@ -86,13 +87,15 @@ void override_display(const MergeOptions& options, Finishing& finishing) {
   finishing.has_pass_files |= options.has_pass_files;
   for (const auto& [name, value] : describe_render(settings, {}, {})) {
     const auto entry = std::ranges::find(finishing.metadata, name, &Metadata::value_type::first);
-    if (entry != finishing.metadata.end() && (name == "sundog:exposure" || name == "sundog:tone-map"))
-      entry->second = value;
+    const bool is_shown = name == "sundog:exposure" || name == "sundog:tone-map" || name == "sundog:color-space" ||
+                          name.starts_with("sundog:ocio");
+    if (is_shown && entry != finishing.metadata.end()) entry->second = value;
   }
 }
 
 void write_merged_image(const Path& output, Film film) {
-  const Finishing& finishing = film.finishing;
+  Finishing& finishing = film.finishing;
+  if (!is_linear(output_format(output))) load_color_view(finishing.settings);
   Warnings warnings;
   check_finishing(finishing, output, warnings);
   print_warnings(warnings);

@@ -129,7 +129,8 @@ ExitStatus render_video(RenderOptions options) {
   }
   const FrameRange range = options.frames.value_or(FrameRange{0, options.turntable.value_or(1) - 1});
   std::vector<Path> frames;
-  for (int64_t frame = range.first; frame <= range.last; ++frame) frames.push_back(frame_file(options, range, frame));
+  for (int64_t frame = range.first; frame <= range.last; frame += range.step)
+    frames.push_back(frame_file(options, range, frame));
   Warnings warnings;
   write_video(video, frames, rate, warnings);
   print_warnings(warnings);
@@ -146,6 +147,7 @@ ExitStatus run_render(const RenderOptions& options) {
   take_rank(ranked);
   if (const auto& shard = ranked.shard) ranked.checkpoint = shard_file(ranked.checkpoint, *shard, shard->is_automatic);
   ranked.request.images = ranked.asks_for_file ? ranked.turntable.value_or(1) : 0;
+  ranked.request.is_turntable = ranked.turntable.has_value();
   if (ranked.frames || ranked.turntable) follow_earlier_film(ranked);
   if (ranked.frames) return render_sequence(ranked, *ranked.frames);
   if (ranked.turntable) return render_turntable(ranked, *ranked.turntable);

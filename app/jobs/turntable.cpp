@@ -1,6 +1,7 @@
 #include "app/jobs/turntable.h"
 
 #include "app/jobs/dataset.h"
+#include "scene/motion.h"
 #include "session/framing.h"
 
 namespace sundog {
@@ -80,6 +81,24 @@ Camera Turntable::camera_at(double turn) const {
   camera.target = pivot_ + turned.vector(camera.target - pivot_);
   camera.up = turned.vector(camera.up);
   return camera;
+}
+
+std::shared_ptr<const Track> Turntable::track_at(double turn, double pace, const RenderSettings& settings) const {
+  const std::vector<double> frames = motion_frames(settings);
+  return sampled_track(camera_pose(camera_at(turn)), frames,
+                       [&](size_t i) { return camera_pose(camera_at(turn + pace * frames[i])); });
+}
+
+Scene Turntable::spun(const Scene& scene, double turn, double pace) const {
+  Scene moved = with_subject_moved(scene, spin_at(turn));
+  add_drift(moved, Mark(), pivot_, {.spin = up_ * (-360 * pace)});
+  moved.point_lights = scene.point_lights;
+  moved.distant_lights = scene.distant_lights;
+  for (size_t i = 0; i < scene.instances.size(); ++i) {
+    if (std::ranges::any_of(scene.objects[scene.instances[i].object].shapes, &Shape::is_lamp))
+      moved.instances[i] = scene.instances[i];
+  }
+  return moved;
 }
 
 }  // namespace sundog

@@ -24,6 +24,10 @@ class Turntable {
   /// The motion of the subject that shows it to the first camera as camera_at() would see it.
   Transform spin_at(double turn) const;
 
+  // `pace` is the turn in a frame.
+  std::shared_ptr<const Track> track_at(double turn, double pace, const RenderSettings& settings) const;
+  Scene spun(const Scene& scene, double turn, double pace) const;
+
  private:
   Vec3d up_, pivot_{};
   std::vector<Vec3d> outline_;  ///< Empty unless the camera is ours to frame.

@@ -38,11 +38,17 @@ RenderSession& FrameChecker::render(Backend& backend, std::shared_ptr<const Devi
                                                         : RenderMode::PathTrace;
   RenderSession& session = sessions_.try_emplace({&backend, family}, Device(backend)).first->second;
   session.commit(std::move(scene));
-  session.restart(frame.camera, frame.settings);
+  RenderSettings settings = frame.settings;
+  if (mode != RenderMode::PathTrace) {
+    std::erase_if(settings.passes, is_light);
+    settings.light_groups.clear();
+  }
+  session.restart(frame.camera, settings);
   session.refine(frame.settings.samples, [this](double /*share*/) {
     heartbeat_();
     return true;
   });
+  if (!settings.passes.empty()) session.develop_with_passes();
   return session;
 }
 

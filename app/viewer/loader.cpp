@@ -88,6 +88,7 @@ void finish_loading(LoadedScene& loaded, StartingDevice& device, LoadProgress& p
 
 Scene LoadedScene::edited(const Assembly& assembled, const Document& wanted, Warnings& notes) {
   Scene whole = assembled.scene;
+  whole.settings.shutter = document.settings.shutter;
   editor.apply(wanted.edits, assembled.parts, whole, wanted.inputs.front(), notes);
   ground.reset();
   if (wanted.settings.wants_ground)
@@ -160,6 +161,7 @@ std::shared_ptr<LoadedScene> open_scene(const SceneRequest& given, SavedScenes s
   settings.slice.is_flat = settings.is_transparent = false;
   settings.noise = 0;
   settings.passes.clear();
+  settings.light_groups.clear();
   document.load.model.camera.clear();  // the document has its own, and another scene of the file may lack this one
   const Boxd bounds = summarize(scene).bounds;
   loaded->size = bounds.empty() || !(length(bounds.size()) > 0) ? 1 : length(bounds.size());
@@ -205,7 +207,9 @@ std::shared_ptr<LoadedScene> reload_scene(const Document& document, StartingDevi
   auto loaded = std::make_shared<LoadedScene>();
   Warnings warnings;
   loaded->document = document;
-  loaded->scene = load_inputs({.inputs = document.inputs, .load = document.load}, warnings);
+  SceneRequest request{.inputs = document.inputs, .load = document.load};
+  request.load.prepare_for(document.settings);
+  loaded->scene = load_inputs(request, warnings);
   assemble(*loaded, progress, warnings);
   finish_loading(*loaded, device, progress, warnings);
   return loaded;

@@ -148,8 +148,9 @@ void RenderThread::apply_edits(const Request& request) {
 void RenderThread::start_image(const Request& request, double scale) {
   started_ = request.document.settings;
   started_.ground = scene_->ground;
+  started_.shutter = scene_->document.settings.shutter;  // another one is still being loaded for
   if (started_.background.file == backdrop_.file && backdrop_.plate) started_.background.plate = backdrop_.plate;
-  load_backdrop(started_);
+  load_display_files(started_);
   backdrop_ = started_.background;
   started_camera_ = request.document.camera;
   is_reduced_ = scale < 1;

@@ -194,6 +194,8 @@ void ViewerState::update(int width, int height, bool is_editing) {
         followed.fov_degrees == document.camera.fov_degrees &&
         followed.orthographic_size == document.camera.orthographic_size))
     document.followed_camera.clear();
+  if (scene_ && document.followed_camera.empty() && !(document.camera.eye == scene_->first_camera.eye))
+    document.camera.motion = nullptr;
   const auto has_ended = [](const Load& load) {
     return load.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   };
@@ -332,7 +334,7 @@ void ViewerState::write_pending_image() {
                         .color_bar = color_bar_to_draw(path, saved.scene->flat().media(), document.settings, warnings)};
     finishing.settings.samples = saved.samples;
     finishing.settings.ground = saved.ground;
-    load_backdrop(finishing.settings);
+    load_display_files(finishing.settings);
     finishing.metadata = describe_render(finishing.settings, document.camera, document.inputs);
     if (saved.is_denoised) finishing.metadata.emplace_back("sundog:denoiser", "Open Image Denoise, as a preview");
     finish_image(path, saved.image, finishing, nullptr);

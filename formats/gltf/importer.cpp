@@ -123,7 +123,8 @@ class Importer {
     const JsonNode animations = asset_["animations"];
     for (const JsonNode& animation : animations.items()) info_.durations.push_back(duration_of(asset_, animation));
     const std::optional<int64_t> frame = context_.options.frame;
-    const double seconds = options_.seconds.value_or(static_cast<double>(frame.value_or(0)) / options_.frame_rate());
+    const double seconds = options_.seconds.value_or(static_cast<double>(frame.value_or(0)) / options_.frame_rate()) +
+                           options_.later_frames / options_.frame_rate();
     const std::string moment = fmt::format("{} {} {}", seconds, frame || options_.seconds, options_.animation);
     if (std::exchange(model_.deformed_for, moment) != moment) model_.deformed_meshes.clear();
     poses_ = model_.hierarchy.rest();

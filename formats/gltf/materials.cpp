@@ -54,6 +54,7 @@ class LookReader {
     glossy ? read_specular_glossiness(glossy) : read_metallic_roughness(metal);
     read_emission();
     read_glass(has_punctual_lights);
+    read_translucency();
     read_finishes();
     return look_;
   }
@@ -136,6 +137,7 @@ class LookReader {
     look_.needs.alphas = true;
     look_.appearance.alpha = {rgba.size() > 3 ? factor(rgba.at(3), 1) : 1,
                               texture(map, srgb_encoding, Channel::Coverage)};
+    look_.appearance.is_blended = mode == "BLEND";
     if (mode == "MASK") look_.appearance.alpha_cutoff = cutoff;
   }
 
@@ -184,11 +186,14 @@ class LookReader {
       glass.absorption = {rate(left.x), rate(left.y), rate(left.z)};
     }
     if (glass.is_solid) glass.dispersion = factor(extension("dispersion")["dispersion"], 0, 0, 100);
-    const float alpha = square(glass.roughness.value);
-    if (!has_punctual_lights || !make_ggx({alpha, alpha}).is_smooth()) return;
-    const float not_metal = glass.metallic.texture == no_index ? 1 - glass.metallic.value : 1;
-    look_.appearance.clarity = {glass.transmission.value * not_metal * average(look_.material.color.value),
-                                glass.transmission.texture};
+    glass.passes_lamps = has_punctual_lights;
+  }
+
+  void read_translucency() {
+    const JsonNode leaf = extension("diffuse_transmission");
+    layers().diffuse_transmission = amount(leaf, "diffuseTransmission", 0, Channel::Coverage);
+    if (layers().diffuse_transmission.value > 0)
+      layers().diffuse_transmission_color = tint(leaf, "diffuseTransmissionColor", 1);
   }
 
   void read_finishes() {
@@ -236,13 +241,26 @@ Appearance add_look(Look look, const std::map<ImageKey, uint32_t>& images, Scene
   if (const uint32_t glow = appearance.emission.radiance.texture; glow != no_index && image_of(glow) == no_index)
     appearance.emission = {};
 
-  for (uint32_t* texture :
-       {&material.color.texture, &material.normal_map, &layers.metallic.texture, &layers.roughness.texture,
-        &layers.specular.texture, &layers.specular_color.texture, &layers.transmission.texture,
-        &layers.clearcoat.texture, &layers.clearcoat_roughness.texture, &layers.clearcoat_normal_map,
-        &layers.sheen_color.texture, &layers.sheen_roughness.texture, &layers.anisotropy_map,
-        &layers.iridescence.texture, &layers.film_map, &appearance.alpha.texture, &appearance.clarity.texture,
-        &appearance.emission.radiance.texture}) {
+  for (uint32_t* texture : {&material.color.texture,
+                            &material.normal_map,
+                            &layers.metallic.texture,
+                            &layers.roughness.texture,
+                            &layers.specular.texture,
+                            &layers.specular_color.texture,
+                            &layers.transmission.texture,
+                            &layers.clearcoat.texture,
+                            &layers.clearcoat_roughness.texture,
+                            &layers.clearcoat_normal_map,
+                            &layers.sheen_color.texture,
+                            &layers.sheen_roughness.texture,
+                            &layers.anisotropy_map,
+                            &layers.iridescence.texture,
+                            &layers.film_map,
+                            &layers.diffuse_transmission.texture,
+                            &layers.diffuse_transmission_color.texture,
+                            &appearance.alpha.texture,
+                            &appearance.clarity.texture,
+                            &appearance.emission.radiance.texture}) {
     const uint32_t image = image_of(*texture);
     *texture = image == no_index ? no_index : append(scene.textures, {image, look.textures[*texture].mapping});
   }

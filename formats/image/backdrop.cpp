@@ -1,6 +1,7 @@
 #include "formats/image/backdrop.h"
 
 #include "core/parallel.h"
+#include "formats/image/color_view.h"
 #include "formats/image/image_file.h"
 
 namespace sundog {
@@ -30,7 +31,8 @@ Image fit_to_cover(const Image& picture, int width, int height) {
   return fitted;
 }
 
-void load_backdrop(RenderSettings& settings) {
+void load_display_files(RenderSettings& settings) {
+  load_color_view(settings);
   Background& background = settings.background;
   if (!settings.has_backdrop() || background.kind != Background::Kind::File) return;
   if (background.plate && background.plate->width == settings.width && background.plate->height == settings.height)

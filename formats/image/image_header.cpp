@@ -24,6 +24,17 @@ std::string big_endian(size_t value) {
           static_cast<char>(value)};
 }
 
+constexpr size_t end_of_ihdr = 33;
+
+/// JFIF wants its own segment first.
+void insert_jpeg_segments(std::string& file, std::string_view segments) {
+  file.insert(4 + static_cast<uint8_t>(file.at(4)) * size_t{256} + static_cast<uint8_t>(file.at(5)), segments);
+}
+
+std::string png_chunk(const std::string& chunk) {
+  return big_endian(chunk.size() - 4) + chunk + big_endian(libdeflate_crc32(0, chunk.data(), chunk.size()));
+}
+
 }  // namespace
 
 void require_header_names(const Metadata& metadata, const std::string& place) {
@@ -34,12 +45,10 @@ void require_header_names(const Metadata& metadata, const std::string& place) {
 }
 
 void add_png_text(std::string& file, const Metadata& metadata) {
-  constexpr size_t end_of_ihdr = 33;
   std::string chunks;
   for (const auto& [name, value] : metadata) {
     // The zeros end the name, and say that the text is not packed and has no language or translated name.
-    const std::string chunk = "iTXt" + name + std::string(5, '\0') + printable(value);
-    chunks += big_endian(chunk.size() - 4) + chunk + big_endian(libdeflate_crc32(0, chunk.data(), chunk.size()));
+    chunks += png_chunk("iTXt" + name + std::string(5, '\0') + printable(value));
   }
   file.insert(end_of_ihdr, chunks);
 }
@@ -53,9 +62,19 @@ void add_jpeg_comments(std::string& file, const Metadata& metadata) {
     segments += {'\xff', '\xfe', static_cast<char>(length >> 8), static_cast<char>(length)};
     segments += comment;
   }
-  // JFIF wants its own segment first.
-  const size_t jfif_length = static_cast<uint8_t>(file.at(4)) * size_t{256} + static_cast<uint8_t>(file.at(5));
-  file.insert(4 + jfif_length, segments);
+  insert_jpeg_segments(file, segments);
+}
+
+void mark_png_as_srgb(std::string& file) { file.insert(end_of_ihdr, png_chunk({"sRGB\0", 5})); }
+
+void mark_jpeg_as_srgb(std::string& file) {
+  using namespace std::string_view_literals;
+  // Exif's first directory only points to its second, whose one entry is ColorSpace = 1.
+  insert_jpeg_segments(file,
+                       "\xff\xe1\0\x34"
+                       "Exif\0\0MM\0\x2a\0\0\0\x08"
+                       "\0\1\x87\x69\0\4\0\0\0\1\0\0\0\x1a\0\0\0\0"
+                       "\0\1\xa0\x01\0\3\0\0\0\1\0\1\0\0\0\0\0\0"sv);
 }
 
 void add_hdr_comments(std::string& file, const Metadata& metadata) {

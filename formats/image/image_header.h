@@ -14,4 +14,7 @@ void add_png_text(std::string& file, const Metadata& metadata);
 void add_jpeg_comments(std::string& file, const Metadata& metadata);
 void add_hdr_comments(std::string& file, const Metadata& metadata);
 
+void mark_png_as_srgb(std::string& file);
+void mark_jpeg_as_srgb(std::string& file);
+
 }  // namespace sundog

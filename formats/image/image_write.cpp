@@ -35,10 +35,9 @@ ImageFormat checked_format(const Path& path, int width, int height, const Metada
   return format;
 }
 
-void write_encoded(const Path& path, std::string bytes, void (*add_text)(std::string&, const Metadata&),
-                   const Metadata& metadata) {
+void write_encoded(const Path& path, std::string bytes, const std::function<void(std::string&)>& add_header) {
   if (bytes.empty()) fail("{}: there is not enough memory to encode the image", path.string());
-  add_text(bytes, metadata);
+  add_header(bytes);
   write_file(path, bytes);
 }
 
@@ -57,23 +56,23 @@ void write_image(const Path& path, const Image& image, const Metadata& metadata)
   const ImageFormat format = checked_format(path, image.width, image.height, metadata);
   if (!is_linear(format)) fail("{}: this format needs a tone-mapped image", path.string());
   if (format == ImageFormat::Hdr) {
-    write_encoded(path, encode_hdr(image), add_hdr_comments, metadata);
+    write_encoded(path, encode_hdr(image), [&](std::string& file) { add_hdr_comments(file, metadata); });
   } else {
     write_channels(path, image.width, image.height, rgb_channels(image), metadata);
   }
 }
 
-void write_image(const Path& path, const DisplayImage& image, std::span<const uint8_t> alpha,
-                 const Metadata& metadata) {
+void write_image(const Path& path, const DisplayImage& image, std::span<const uint8_t> alpha, const Metadata& metadata,
+                 bool is_srgb) {
   const ImageFormat format = checked_format(path, image.width, image.height, metadata);
   if (is_linear(format)) fail("{}: this format needs a linear image", path.string());
   if (!alpha.empty() && (format != ImageFormat::Png || alpha.size() != image.pixels.size()))
     fail("{}: an alpha needs a PNG, and one value for each pixel", path.string());
-  if (format == ImageFormat::Png) {
-    write_encoded(path, encode_png(image, alpha), add_png_text, metadata);
-  } else {
-    write_encoded(path, encode_jpeg(image), add_jpeg_comments, metadata);
-  }
+  const bool is_png = format == ImageFormat::Png;
+  write_encoded(path, is_png ? encode_png(image, alpha) : encode_jpeg(image), [&](std::string& file) {
+    is_png ? add_png_text(file, metadata) : add_jpeg_comments(file, metadata);
+    if (is_srgb) is_png ? mark_png_as_srgb(file) : mark_jpeg_as_srgb(file);
+  });
 }
 
 std::array<FloatChannel, 3> rgb_channels(const Image& image) {
@@ -82,11 +81,11 @@ std::array<FloatChannel, 3> rgb_channels(const Image& image) {
 }
 
 void write_channels(const Path& path, int width, int height, std::span<const FloatChannel> channels,
-                    const Metadata& metadata) {
+                    const Metadata& metadata, const ExrOptions& options) {
   const ImageFormat format = checked_format(path, width, height, metadata);
   if (format != ImageFormat::Exr && (format != ImageFormat::Pfm || (channels.size() != 1 && channels.size() != 3)))
     fail("{}: this format cannot hold {} channels of floats", path.string(), channels.size());
-  write_file(path, format == ImageFormat::Exr ? encode_exr(width, height, channels, metadata)
+  write_file(path, format == ImageFormat::Exr ? encode_exr(width, height, channels, metadata, options)
                                               : encode_pfm(width, height, channels));
 }
 

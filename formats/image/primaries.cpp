@@ -5,7 +5,6 @@
 namespace sundog {
 namespace {
 
-constexpr Primaries rec709_primaries{0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329};
 /// OpenEXR's way of saying that the channels are X, Y and Z, which have no white to adapt.
 constexpr Primaries xyz_primaries{1, 0, 0, 1, 0, 0, 1.0 / 3, 1.0 / 3};
 
@@ -28,6 +27,10 @@ std::optional<Affine> conversion_to_rec709(const Primaries& primaries) {
   const Transform cones{{0.8951, -0.7502, 0.0389}, {0.2664, 1.7135, -0.0685}, {-0.1614, 0.0367, 1.0296}};
   const Vec3d gains = (cones * wanted).vector(splat(1.0)) / (cones * own).vector(splat(1.0));
   return (inverse(cones * wanted) * scaling(gains) * cones * own).as<float>();
+}
+
+Affine conversion_from_rec709(const Primaries& primaries) {
+  return inverse(conversion_to_rec709(primaries).value_or(Affine{}).as<double>()).as<float>();
 }
 
 }  // namespace sundog

@@ -3,6 +3,7 @@
 
 #include "formats/context.h"
 #include "formats/pbrt/parameters.h"
+#include "formats/pbrt/spectra.h"
 #include "formats/pbrt/texture_sum.h"
 
 namespace sundog::pbrt {
@@ -54,7 +55,8 @@ class TextureTable {
   std::map<std::pair<std::string, bool>, Textured<Rgb>> written_;
 };
 
-Material make_material(const std::string& type, Parameters& parameters, TextureTable& textures);
+Material make_material(const std::string& type, Parameters& parameters, TextureTable& textures, SpectrumTable& spectra,
+                       bool is_spectral);
 
 struct PendingMix {
   uint32_t first, second;
@@ -84,15 +86,17 @@ struct AreaLight {
   double power = 0;  ///< If not zero, the radiance is scaled so that each shape emits this.
 };
 
-AreaLight make_area_light(const std::string& type, Parameters& parameters, const TextureTable& textures);
+AreaLight make_area_light(const std::string& type, Parameters& parameters, const TextureTable& textures,
+                          SpectrumTable& spectra);
 /// `environment` gathers the file's infinite lights.
 void add_light(const std::string& type, Parameters& parameters, const Transform& to_world,
-               std::optional<Environment>& environment, ImportContext& context);
-Medium make_medium(Parameters& parameters, const Transform& to_world, ImportContext& context);
+               std::optional<Environment>& environment, SpectrumTable& spectra, ImportContext& context);
+Medium make_medium(Parameters& parameters, const Transform& to_world, SpectrumTable& spectra, ImportContext& context);
 
 /// What pbrt renders with when a file does not say.
 RenderSettings default_settings();
-float exposure_time(Parameters& parameters);
+/// In the file's own unit of time.
+Shutter read_shutter(Parameters& parameters);
 Camera make_camera(const std::string& type, Parameters& parameters, const Transform& to_world);
 /// Film, Sampler, PixelFilter, Integrator or Accelerator.
 void apply_option(std::string_view directive, const std::string& type, Parameters& parameters,

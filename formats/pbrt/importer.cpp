@@ -50,8 +50,7 @@ class Names {
 };
 
 struct State {
-  Transform transform;
-  bool follows_transforms = true;  ///< False while they describe only the end of a motion.
+  AnimatedTransform transform;
   bool is_reversed = false;
   ColorSpace color_space = ColorSpace::Rec709;
   uint32_t material = 0;
@@ -80,6 +79,7 @@ class Importer {
         context_(context),
         scene_(context.scene),
         textures_(context),
+        spectra_(scene_),
         first_object_(scene_.objects.size()) {
     state_.material = append(scene_.materials, diffuse_material(constant(gray(0.5f))));
     object_ = world_ = append(scene_.objects, {});
@@ -101,9 +101,9 @@ class Importer {
     textures_.finish();
     finish_emitters();
     scene_.instances.push_back({.object = world_});
-    if (camera_) scene_.camera = aimed_into_scene(*camera_, summarize(scene_).bounds);
+    if (camera_) scene_.camera = aimed_into_scene(moving_camera(*camera_), summarize(scene_).bounds);
     if (environment_) scene_.environment = environment_;
-    settings_.sensitivity *= exposure_time_;
+    settings_.sensitivity *= static_cast<float>(shutter_.close - shutter_.open);
     if (has_options_) scene_.settings = settings_;
   }
 
@@ -131,10 +131,8 @@ class Importer {
       const Token directive = tokens.next();
       place_ = tokens.place();
       if (directive.kind != Token::Kind::Word) fail("{}: expected a directive, not {}", place_, quote(directive.text));
-      if (const auto transform = read_transform(directive.text, tokens, state_.transform)) {
-        if (state_.follows_transforms) state_.transform = *transform;
-      } else if (!read_structure(directive.text, tokens) && !read_state(directive.text, tokens) &&
-                 !read_entity(directive.text, tokens)) {
+      if (!read_transform(directive.text, tokens, state_.transform) && !read_structure(directive.text, tokens) &&
+          !read_state(directive.text, tokens) && !read_entity(directive.text, tokens)) {
         fail("{}: unknown directive {}", place_, quote(directive.text));
       }
     }
@@ -154,7 +152,6 @@ class Importer {
       if (in_world_) fail("{}: a second WorldBegin", place_);
       in_world_ = true;
       state_.transform = coordinate_systems_["world"] = {};
-      state_.follows_transforms = true;
     } else if (directive == "AttributeBegin" || directive == "TransformBegin" || directive == "ObjectBegin") {
       begin_scope(std::string(directive.substr(0, directive.size() - 5)), tokens);
     } else if (directive == "AttributeEnd" || directive == "TransformEnd" || directive == "ObjectEnd") {
@@ -162,11 +159,10 @@ class Importer {
     } else if (directive == "ObjectInstance") {
       if (object_ != world_) fail("{}: ObjectInstance is not allowed inside an object", place_);
       const std::string name = tokens.string();
-      scene_.instances.push_back({.object = objects_.index(name, place_, scene_.objects),
-                                  .to_world = state_.transform,
-                                  .tag = tag_named(name)});
-      if (!is_invertible(state_.transform)) {
-        scene_.instances.pop_back();
+      const uint32_t object = objects_.index(name, place_, scene_.objects);
+      if (is_invertible(state_.transform.start)) {
+        add_instance(object, tag_named(name));
+      } else {
         context_.warnings.add(place_, "skipped an instance whose transform is singular");
       }
       has_content_ = true;
@@ -212,7 +208,7 @@ class Importer {
     } else if (directive == "CoordSysTransform") {
       const std::string name = tokens.string();
       if (coordinate_systems_.contains(name)) {
-        state_.transform = coordinate_systems_[name];
+        state_.transform.set(coordinate_systems_[name]);
       } else {
         context_.warnings.add(place_, "ignored the coordinate system {}, which is not defined", quote(name));
       }
@@ -224,13 +220,10 @@ class Importer {
       const auto space = find_named(spaces, lowercase(tokens.string()));
       if (!space) fail("{}: the colour space must be one of {}", place_, list_names(spaces));
       state_.color_space = *space;
-    } else if (directive == "ActiveTransform") {
-      state_.follows_transforms = tokens.next().text != "EndTime";
-      if (!state_.follows_transforms)
-        context_.warnings.add(place_, "motion blur is not supported; rendering the start of the motion");
     } else if (directive == "TransformTimes") {
-      tokens.number();
-      tokens.number();
+      motion_times_ = {tokens.number(), tokens.number()};
+      if (!(motion_times_.close > motion_times_.open && is_finite(motion_times_.close - motion_times_.open)))
+        fail("{}: TransformTimes needs two finite times, the earlier first", place_);
     } else if (directive == "Option") {
       Parameters parameters = parameters_from(tokens);
       parameters.ignore({"rendercoordsys", "wavefront", "disabletexturefiltering", "disablewavelengthjitter"});
@@ -263,18 +256,20 @@ class Importer {
       textures_.define(name, is_float, texture_type, std::move(parameters));
       return true;
     }
+    if (state_.transform.moves() && (directive == "LightSource" || directive == "MakeNamedMedium"))
+      parameters.warn("a light or a medium stays at the start of its motion");
     if (is_option) {
       apply_option(directive, name, parameters, settings_);
     } else if (directive == "Shape") {
       add_shape(name, parameters);
     } else if (directive == "LightSource") {
-      add_light(name, parameters, state_.transform, environment_, context_);
+      add_light(name, parameters, state_.transform.start, environment_, spectra_, context_);
       has_content_ = true;
     } else if (directive == "AreaLightSource") {
-      state_.area_light = make_area_light(name, parameters, textures_);
+      state_.area_light = make_area_light(name, parameters, textures_, spectra_);
     } else if (directive == "MakeNamedMedium") {
       const uint32_t index = media_.define(name, place_, scene_.media);
-      scene_.media[index] = make_medium(parameters, state_.transform, context_);
+      scene_.media[index] = make_medium(parameters, state_.transform.start, spectra_, context_);
     } else if (directive == "Camera") {
       add_camera(name, parameters);
     } else {
@@ -285,12 +280,48 @@ class Importer {
   }
 
   void add_camera(const std::string& type, Parameters& parameters) {
-    if (!is_invertible(state_.transform)) fail("{}: the camera's transform is singular", place_);
-    Camera camera = make_camera(type, parameters, coordinate_systems_["camera"] = inverse(state_.transform));
+    const AnimatedTransform& given = state_.transform;
+    if (!is_invertible(given.start)) fail("{}: the camera's transform is singular", place_);
+    camera_to_world_ =
+        coordinate_systems_["camera"] = {inverse(given.start), inverse(given.moves() ? given.end : given.start)};
+    Camera camera = make_camera(type, parameters, camera_to_world_.start);
     camera.medium = state_.media.outside;
     camera.medium_anchor = camera.eye;
     camera_ = camera;
-    exposure_time_ = exposure_time(parameters);
+    shutter_ = read_shutter(parameters);
+  }
+
+  /// A frame is the time for which the shutter is open, and starts with it.
+  std::shared_ptr<const Track> track_between(const Transform& start, const Transform& end) {
+    const auto frames = [this](double time) { return (time - shutter_.open) / (shutter_.close - shutter_.open); };
+    Track track{start, {{frames(motion_times_.open), start}, {frames(motion_times_.close), end}}};
+    track.rest = track.moved(start, 0);
+    settings_.shutter = {0, 1};
+    return std::make_shared<Track>(std::move(track));
+  }
+
+  void add_instance(uint32_t object, std::shared_ptr<const Tag> tag) {
+    const AnimatedTransform& given = state_.transform;
+    const std::shared_ptr<const Track> motion = given.moves() ? track_between(given.start, given.end) : nullptr;
+    scene_.instances.push_back(
+        {.object = object, .to_world = motion ? motion->rest : given.start, .tag = std::move(tag), .motion = motion});
+  }
+
+  /// The times of the motion may come after the camera.
+  Camera moving_camera(Camera camera) {
+    if (!camera_to_world_.moves()) return camera;
+    const auto placed = [&camera](const Transform& to_world) {
+      Camera own = camera;
+      own.eye = to_world.origin;
+      own.target = own.eye + to_world.z;
+      own.up = to_world.y;
+      return own;
+    };
+    const auto motion = track_between(camera_pose(camera), camera_pose(placed(camera_to_world_.end)));
+    if (!(motion->rest == camera_pose(camera)))
+      camera = placed({motion->rest.x, motion->rest.y, -motion->rest.z, motion->rest.origin});
+    camera.motion = motion;
+    return camera;
   }
 
   /// Materials are made at the end, because they may use textures that come later.
@@ -307,7 +338,10 @@ class Importer {
   }
 
   void add_shape(const std::string& type, Parameters& parameters) {
-    const bool is_part = object_ == world_ && context_.numbers_parts();
+    const bool moves = state_.transform.moves() && object_ == world_;
+    if (state_.transform.moves() && !moves)
+      parameters.warn("a shape within an object cannot move by itself, so it stays at its start");
+    const bool is_part = moves || (object_ == world_ && context_.numbers_parts());
     const uint32_t object = is_part ? append(scene_.objects, {}) : object_;
     const auto index = static_cast<uint32_t>(scene_.objects[object].shapes.size());
     const double power = state_.area_light.power;
@@ -318,7 +352,7 @@ class Importer {
     if (!shape) return;
     const bool waits = textures_.names_unknown_texture(parameters, "alpha");
     if (waits) waiting_alphas_.push_back({object, index, parameters});
-    shape->to_object = state_.transform;
+    shape->to_object = moves ? Transform{} : state_.transform.start;
     shape->appearance = {state_.material, state_.area_light.emission,
                          waits ? constant(1.0f) : textures_.scalar(parameters, "alpha", 1), state_.media};
     shape->is_flipped = state_.is_reversed;
@@ -330,14 +364,18 @@ class Importer {
                              : parameters.has("filename")
                                  ? Path(parameters.string("filename")).stem().string()
                                  : fmt::format("{} {}", type, Path(place_).filename().string());
-    scene_.instances.push_back({.object = object, .tag = tag_named(name)});
+    if (moves) {
+      add_instance(object, tag_named(name));
+    } else {
+      scene_.instances.push_back({.object = object, .tag = tag_named(name)});
+    }
     has_content_ = true;
   }
 
   void finish_materials() {
     for (auto& [index, type, parameters] : pending_materials_) {
       if (type == "mix") continue;
-      scene_.materials[index] = make_material(type, parameters, textures_);
+      scene_.materials[index] = make_material(type, parameters, textures_, spectra_, context_.options.is_spectral);
       parameters.warn_of_unused();
     }
     std::map<uint32_t, PendingMix> mixes;
@@ -376,11 +414,12 @@ class Importer {
   ImportContext& context_;
   Scene& scene_;
   TextureTable textures_;
+  SpectrumTable spectra_;
   size_t first_object_;
   Names materials_{"material"}, media_{"medium"}, objects_{"object"};
   State state_;
   std::vector<Scope> scopes_;
-  std::map<std::string, Transform> coordinate_systems_;
+  std::map<std::string, AnimatedTransform> coordinate_systems_;
   std::vector<PendingMaterial> pending_materials_;
   std::deque<PoweredShape> powered_shapes_;  ///< Their parts are filled in later, so they must not move.
   std::vector<WaitingAlpha> waiting_alphas_;
@@ -388,7 +427,8 @@ class Importer {
   std::optional<Environment> environment_;
   RenderSettings settings_ = default_settings();
   std::string place_;  ///< Of the current directive.
-  float exposure_time_ = 1;
+  Shutter shutter_{0, 1}, motion_times_{0, 1};
+  AnimatedTransform camera_to_world_;
   uint64_t subdivided_ = 0;
   uint32_t world_ = 0, object_ = 0;
   bool in_world_ = false, has_options_ = false, has_content_ = false;

@@ -25,8 +25,9 @@ Vec3d aim(Parameters& parameters, const Transform& to_world) {
   return direction;
 }
 
-PointLight point_light(Parameters& parameters, const Transform& to_world, bool is_spot) {
+PointLight point_light(Parameters& parameters, const Transform& to_world, bool is_spot, SpectrumTable& spectra) {
   PointLight light{emitted_color(parameters, "I"), to_world.point(parameters.point("from", {}))};
+  light.spectrum = spectra.of(parameters, "I", SpectrumUse::Emission);
   if (is_spot) {
     light.direction = aim(parameters, to_world);
     light.cutoff_degrees = parameters.number("coneangle", 30, 0, 180);
@@ -52,8 +53,11 @@ double upper_illuminance(const EnvironmentMap& map) {
   return total * 2 * std::numbers::pi / view.width / view.height;
 }
 
-Environment infinite_light(Parameters& parameters, const Transform& to_world, Warnings& warnings) {
-  Environment environment{.scale = emitted_color(parameters, "L"), .to_world = to_world};
+Environment infinite_light(Parameters& parameters, const Transform& to_world, SpectrumTable& spectra,
+                           Warnings& warnings) {
+  Environment environment{.scale = emitted_color(parameters, "L"),
+                          .to_world = to_world,
+                          .spectrum = spectra.of(parameters, "L", SpectrumUse::Emission)};
   double illuminance = std::numbers::pi;
   if (const std::string_view key = parameters.has("mapname") ? "mapname" : "filename";
       !parameters.string(key).empty()) {
@@ -84,29 +88,32 @@ void merge(const Environment& light, std::optional<Environment>& environment, co
 }  // namespace
 
 void add_light(const std::string& type, Parameters& parameters, const Transform& to_world,
-               std::optional<Environment>& environment, ImportContext& context) {
+               std::optional<Environment>& environment, SpectrumTable& spectra, ImportContext& context) {
   if (!is_invertible(to_world)) {
     parameters.substitute("a light with a singular transform", "it is left out");
   } else if (type == "infinite") {
-    merge(infinite_light(parameters, to_world, context.warnings), environment, parameters);
+    merge(infinite_light(parameters, to_world, spectra, context.warnings), environment, parameters);
   } else if (type == "distant") {
     context.scene.distant_lights.push_back(
         {emitted_color(parameters, "L") * normalization(parameters, "illuminance", 1), -aim(parameters, to_world)});
+    context.scene.distant_lights.back().spectrum = spectra.of(parameters, "L", SpectrumUse::Emission);
   } else if (type == "point" || type == "spot") {
-    context.scene.point_lights.push_back(point_light(parameters, to_world, type == "spot"));
+    context.scene.point_lights.push_back(point_light(parameters, to_world, type == "spot", spectra));
   } else if (type == "goniometric" || type == "projection") {
     parameters.substitute("the light " + quote(type),
                           type == "projection" ? "using a spot light" : "using a point light");
-    context.scene.point_lights.push_back(point_light(parameters, to_world, type == "projection"));
+    context.scene.point_lights.push_back(point_light(parameters, to_world, type == "projection", spectra));
   } else {
     parameters.substitute("the light " + quote(type), "it is left out");
   }
 }
 
-AreaLight make_area_light(const std::string& type, Parameters& parameters, const TextureTable& textures) {
+AreaLight make_area_light(const std::string& type, Parameters& parameters, const TextureTable& textures,
+                          SpectrumTable& spectra) {
   if (type != "diffuse") parameters.substitute("the area light " + quote(type), "using diffuse");
   AreaLight light{{constant(emitted_color(parameters, "L")), parameters.boolean("twosided", false)},
                   max(parameters.number("power", 0), 0.0)};
+  light.emission.spectrum = spectra.of(parameters, "L", SpectrumUse::Emission);
   if (!parameters.string("filename").empty()) {
     light.emission.radiance.texture =
         textures.image_texture(parameters.file("filename"), srgb_encoding, {.wrap = Wrap::Clamp}, parameters.place());

@@ -1,35 +1,43 @@
+#include "core/measured_spectra.h"
 #include "core/text.h"
 #include "formats/pbrt/entities.h"
+#include "formats/pbrt/measured_media.h"
 #include "materials/substances.h"
+#include "materials/subsurface.h"
 
 namespace sundog::pbrt {
 namespace {
 
 class MaterialMaker {
  public:
-  MaterialMaker(Parameters& parameters, TextureTable& textures) : parameters_(parameters), textures_(textures) {}
+  MaterialMaker(Parameters& parameters, TextureTable& textures, SpectrumTable& spectra, bool is_spectral)
+      : parameters_(parameters), textures_(textures), spectra_(spectra), is_spectral_(is_spectral) {}
 
   Material make(const std::string& type) {
+    Material material = of_type(type);
+    const bool has_own_color = type == "coatedconductor" || type == "subsurface";
+    if (!has_own_color && reads_reflectance_) material.color_spectrum = spectra_.of(parameters_, "reflectance");
+    return material;
+  }
+
+ private:
+  Material of_type(const std::string& type) {
     if (type == "diffuse") return diffuse_material(reflectance(0.5f));
     if (type == "conductor") return conductor();
-    if (type == "dielectric") return dielectric_material(eta(1.5f), roughness(""));
+    if (type == "dielectric") return glass();
     if (type == "thindielectric") return thin_dielectric_material(eta(1.5f));
     if (type == "coateddiffuse") return coated();
     if (type == "coatedconductor") return coated_conductor();
     if (type == "diffusetransmission") return transmission();
     if (type == "interface" || type == "none" || type.empty()) return boundary_material();
 
-    const std::string what = "the material " + quote(type);
-    if (type == "subsurface") {
-      parameters_.substitute(what, "using coated diffuse");
-      return coated_material(reflectance(0.8f), roughness(""), eta(1.33f));
-    }
-    parameters_.substitute(what, "using diffuse");
+    if (type == "subsurface") return subsurface();
+    parameters_.substitute("the material " + quote(type), "using diffuse");
     return diffuse_material(parameters_.has("Kd") ? textures_.color(parameters_, "Kd", {}) : reflectance(0.5f));
   }
 
- private:
   Textured<Rgb> reflectance(float fallback) {
+    reads_reflectance_ = true;
     const Textured<Rgb> color = textures_.color(parameters_, "reflectance", gray(fallback));
     if (color.texture == no_index && max_component(color.value) > 1.0001f)
       parameters_.warn("a reflectance above 1 was clipped");
@@ -44,11 +52,12 @@ class MaterialMaker {
     return fallback;
   }
 
-  float eta(float fallback, const std::string& name = "eta") {
+  float eta(float fallback, const std::string& name = "eta", bool can_disperse = false) {
     const Rgb values = fixed(name, gray(fallback));
     if (!(values.y >= 0.01f && values.y <= 100)) parameters_.reject(name, "must be from 0.01 to 100");
-    if (max_component(values) - min_component(values) > 1e-4f)
-      parameters_.warn("dispersion is not supported; using the index for green");
+    if (max_component(values) - min_component(values) > 1e-4f && !(can_disperse && is_spectral_))
+      parameters_.warn(can_disperse ? "dispersion needs --spectral; using the index for green"
+                                    : "dispersion is not supported here; using the index for green");
     return values.y;
   }
 
@@ -75,7 +84,62 @@ class MaterialMaker {
   Material conductor() {
     if (parameters_.has("reflectance")) return conductor_material(reflectance(0), roughness(""));
     const auto [index, absorption] = metal("");
-    return conductor_material(index, absorption, roughness(""));
+    Material material = conductor_material(index, absorption, roughness(""));
+    material.eta_spectrum = spectra_.add(metal_curve("", "eta"), index);
+    material.second_spectrum = spectra_.add(metal_curve("", "k"), absorption);
+    return material;
+  }
+
+  SpectralCurve metal_curve(const std::string& prefix, const std::string& name) {
+    return parameters_.has(prefix + name) ? parameters_.curve(prefix + name) : measured_spectrum("metal-Cu-" + name);
+  }
+
+  Material glass() {
+    const SpectralCurve curve = parameters_.curve("eta");
+    const bool disperses =
+        std::ranges::any_of(curve, [&](SpectrumPoint point) { return point.value != curve[0].value; });
+    Material material = dielectric_material(eta(1.5f, "eta", disperses), roughness(""));
+    if (disperses) material.eta_spectrum = spectra_.add(curve, gray(material.dielectric.eta));
+    return material;
+  }
+
+  /// The walk is isotropic, and leaves through the surface without being reflected. So its medium is the one that then
+  /// gives the same colour, and lets light spread as far.
+  void match_medium(Rgb absorption, Rgb reduced_scattering, Material& material) {
+    const float ior = material.principled.ior;
+    // The share of diffuse light that the surface turns back in: Egan and Hilgeman 1979.
+    const float inward = clamp(-1.440f / square(ior) + 0.710f / ior + 0.668f + 0.0636f * ior, 0.0f, 0.99f);
+    for (int channel = 0; channel < 3; ++channel) {
+      const float extinction = max(absorption[channel] + reduced_scattering[channel], 1e-15f),
+                  lost = absorption[channel] / extinction;
+      const float bare = slab_color(1 - lost), color = (1 - inward) * bare / (1 - inward * bare);
+      material.color.value.set(channel, color);
+      material.principled.subsurface_radius.set(
+          channel, (lost > 1e-5f ? std::sqrt(absorbed_share(color) / lost) : 1 / (1 - inward)) / extinction);
+    }
+  }
+
+  Material subsurface() {
+    Material material = principled_material(constant(gray(1)), constant(0.0f), perceptual_roughness(""));
+    material.principled.ior = max(eta(1.33f), 1.0f);
+    material.principled.subsurface = constant(1.0f);
+    const float scale = parameters_.real("scale", 1, 0, 1e15), forward = parameters_.real("g", 0, -1, 1);
+    if (const std::string name = parameters_.string("name"); !name.empty()) {
+      const std::optional<MeasuredMedium> preset = find_named(measured_media, name);
+      if (!preset) parameters_.reject("name", fmt::format("must be one of {}", list_names(measured_media)));
+      match_medium(preset->absorption.as<float>() * scale, preset->scattering.as<float>() * scale, material);
+    } else if (parameters_.has("reflectance") && !parameters_.has("sigma_a") && !parameters_.has("sigma_s")) {
+      material.color = reflectance(1);
+      material.color_spectrum = spectra_.of(parameters_, "reflectance");
+      material.principled.subsurface_radius = min(fixed("mfp", gray(1)), gray(1e15f)) * scale;
+    } else {
+      const auto given = [&](const std::string& key, Rgb fallback) {
+        return min(fixed(key, fallback), gray(1e15f)) * scale;
+      };
+      match_medium(given("sigma_a", {0.0011f, 0.0024f, 0.014f}),
+                   given("sigma_s", {2.55f, 3.21f, 3.77f}) * (1 - forward), material);
+    }
+    return material;
   }
 
   float coat_thickness() {
@@ -136,6 +200,16 @@ class MaterialMaker {
     }
 
     Material material = principled_material(color, constant(1.0f), constant(0.0f));
+    const SpectralCurve index = metal_curve("conductor.", "eta"), absorption = metal_curve("conductor.", "k");
+    if (!parameters_.has("reflectance") && !index.empty() && !absorption.empty()) {
+      const auto reflectance_at = [&](double nanometres) {
+        const auto at = [nanometres](const SpectralCurve& curve) {
+          return gray(static_cast<float>(min(spectrum_at(curve, nanometres), 1e4)));
+        };
+        return under_coat({at(index), at(absorption)}, coat_eta, thickness).x;
+      };
+      material.color_spectrum = spectra_.add(sampled_curve(reflectance_at), color.value);
+    }
     Principled& layers = material.principled;
     layers.clearcoat = constant(1.0f);
     layers.clearcoat_ior = coat_eta;
@@ -157,17 +231,22 @@ class MaterialMaker {
     const float scale = parameters_.real("scale", 1, 0);
     material.color.value *= scale;
     material.transmission.transmittance.value *= scale;
+    material.second_spectrum = spectra_.of(parameters_, "transmittance");
     return material;
   }
 
   Parameters& parameters_;
   TextureTable& textures_;
+  SpectrumTable& spectra_;
+  bool is_spectral_, reads_reflectance_ = false;
 };
 
 }  // namespace
 
-Material make_material(const std::string& type, Parameters& parameters, TextureTable& textures) {
-  Material material = MaterialMaker(parameters, textures).make(type);
+Material make_material(const std::string& type, Parameters& parameters, TextureTable& textures, SpectrumTable& spectra,
+                       bool is_spectral) {
+  Material material = MaterialMaker(parameters, textures, spectra, is_spectral).make(type);
+  material.nests = false;
   material.bump_map = textures.baked(parameters, "displacement");
   if (!parameters.string("normalmap").empty()) {
     material.normal_map = textures.image_texture(parameters.file("normalmap"), linear_encoding, {}, parameters.place());

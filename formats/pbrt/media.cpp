@@ -51,7 +51,7 @@ void read_uniform_grid(Parameters& parameters, Medium& medium) {
 
 }  // namespace
 
-Medium make_medium(Parameters& parameters, const Transform& to_world, ImportContext& context) {
+Medium make_medium(Parameters& parameters, const Transform& to_world, SpectrumTable& spectra, ImportContext& context) {
   const std::string type = parameters.string("type");
   if (type.empty()) parameters.reject("type", "is missing");
   const float scale = parameters.real("scale", 1, 0, 1e15);
@@ -66,6 +66,10 @@ Medium make_medium(Parameters& parameters, const Transform& to_world, ImportCont
                                .albedo = saturate(scattering / max(extinction, gray(1e-36f))),
                                .anisotropy = clamp(parameters.real("g", 0, -1, 1), -max_anisotropy, max_anisotropy)},
                 .to_world = to_world};
+  if (!preset) {
+    medium.properties.scattering_spectrum = spectra.of(parameters, "sigma_s");
+    medium.properties.absorption_spectrum = spectra.of(parameters, "sigma_a");
+  }
   if (type == "nanovdb") {
     const Path path = parameters.file("filename");
     medium.grid = named_at(parameters.place(), [&] { return context.grid(path, ""); });
@@ -74,6 +78,7 @@ Medium make_medium(Parameters& parameters, const Transform& to_world, ImportCont
   } else if (type == "homogeneous") {
     medium.properties.emission =
         parameters.color("Le", gray(0), SpectrumUse::Emission) * parameters.real("Lescale", 1, 0);
+    medium.properties.emission_spectrum = spectra.of(parameters, "Le", SpectrumUse::Emission);
   } else {
     parameters.substitute("the medium " + quote(type), "using a homogeneous one");
   }

@@ -37,7 +37,7 @@ void apply_filter(const std::string& type, Parameters& parameters, PixelFilter& 
 
 }  // namespace
 
-RenderSettings default_settings() { return {.samples = 16, .max_depth = 5}; }
+RenderSettings default_settings() { return {.samples = 16, .max_depth = 5, .is_unbiased = true}; }
 
 void apply_option(std::string_view directive, const std::string& type, Parameters& parameters,
                   RenderSettings& settings) {
@@ -70,10 +70,11 @@ void apply_option(std::string_view directive, const std::string& type, Parameter
   }
 }
 
-float exposure_time(Parameters& parameters) {
-  const float time = parameters.real("shutterclose", 1, -1e12, 1e12) - parameters.real("shutteropen", 0, -1e12, 1e12);
-  if (time <= 0) parameters.warn("the shutter does not open; exposing for a time of 1");
-  return time > 0 ? time : 1;
+Shutter read_shutter(Parameters& parameters) {
+  const float open = parameters.real("shutteropen", 0, -1e12, 1e12),
+              close = parameters.real("shutterclose", 1, -1e12, 1e12);
+  if (close <= open) parameters.warn("the shutter does not open; exposing for a time of 1");
+  return {open, close > open ? close : open + 1.0};
 }
 
 Camera make_camera(const std::string& type, Parameters& parameters, const Transform& to_world) {

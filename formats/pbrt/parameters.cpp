@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/measured_spectra.h"
 #include "core/text.h"
 #include "formats/context.h"
 #include "materials/substances.h"
@@ -151,8 +152,9 @@ Rgb Parameters::color(std::string_view name, Rgb fallback, SpectrumUse spectrum_
   if (type == "float" || type == "integer") return gray(real(name, 0, 0));
   if (type == "blackbody") return blackbody_to_rgb(number(name, 0, 0, 1e6));
   if (type == "spectrum") {
-    return parameter->strings.empty() ? sampled_spectrum(*parameter, parameter->numbers, spectrum_use)
-                                      : named_spectrum(*parameter, spectrum_use);
+    if (const auto known = parameter->strings.empty() ? std::nullopt : builtin_spectrum(parameter->strings[0]))
+      return *known;
+    return spectrum_use == SpectrumUse::Emission ? emission_to_rgb(curve(name)) : reflectance_to_rgb(curve(name));
   }
   if (type != "rgb" && type != "color") reject(name, "must be an rgb, spectrum or blackbody");
   const Vec3d value = point(name, {});
@@ -163,8 +165,15 @@ Rgb Parameters::color(std::string_view name, Rgb fallback, SpectrumUse spectrum_
   return max(converted, gray(0));
 }
 
-Rgb Parameters::named_spectrum(const Parameter& parameter, SpectrumUse spectrum_use) const {
-  if (const auto known = builtin_spectrum(parameter.strings[0])) return *known;
+SpectralCurve Parameters::curve(std::string_view name) {
+  const Parameter* parameter = use(name);
+  if (parameter != nullptr && parameter->type == "blackbody") return blackbody_curve(number(name, 0, 0, 1e6));
+  if (parameter == nullptr || parameter->type != "spectrum") return {};
+  if (parameter->strings.empty()) return curve_of_pairs(*parameter, parameter->numbers);
+  return builtin_spectrum(parameter->strings[0]) ? measured_spectrum(parameter->strings[0]) : curve_in_file(*parameter);
+}
+
+SpectralCurve Parameters::curve_in_file(const Parameter& parameter) const {
   const Path path = resolve_path(folder_, parameter.strings[0]);
   if (std::error_code ignored; !is_network_address(path.native()) && !std::filesystem::exists(path, ignored))
     reject(parameter.name, "names " + quote(parameter.strings[0]) + ", which is neither a known spectrum nor a file");
@@ -180,11 +189,10 @@ Rgb Parameters::named_spectrum(const Parameter& parameter, SpectrumUse spectrum_
       pairs.push_back(*value);
     }
   }
-  return sampled_spectrum(parameter, pairs, spectrum_use);
+  return curve_of_pairs(parameter, pairs);
 }
 
-Rgb Parameters::sampled_spectrum(const Parameter& parameter, const std::vector<double>& pairs,
-                                 SpectrumUse spectrum_use) const {
+SpectralCurve Parameters::curve_of_pairs(const Parameter& parameter, const std::vector<double>& pairs) const {
   if (pairs.empty() || pairs.size() % 2 != 0) reject(parameter.name, "must be pairs of a wavelength and a value");
   SpectralCurve spectrum;
   for (size_t i = 0; i < pairs.size(); i += 2) {
@@ -198,7 +206,7 @@ Rgb Parameters::sampled_spectrum(const Parameter& parameter, const std::vector<d
     spectrum.insert(spectrum.begin(), {spectrum.front().nanometers, 0});
     spectrum.push_back({std::nextafter(spectrum.back().nanometers, 1e30), 0});
   }
-  return spectrum_use == SpectrumUse::Emission ? emission_to_rgb(spectrum) : reflectance_to_rgb(spectrum);
+  return spectrum;
 }
 
 void Parameters::ignore(std::initializer_list<std::string_view> names) {

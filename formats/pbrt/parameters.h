@@ -39,6 +39,9 @@ class Parameters {
   /// From a float, rgb, blackbody or spectrum parameter. Not negative.
   Rgb color(std::string_view name, Rgb fallback, SpectrumUse use = SpectrumUse::Coefficient);
 
+  /// Of a blackbody or spectrum parameter; empty for any other.
+  SpectralCurve curve(std::string_view name);
+
   /// For parameters that cannot change sundog's image.
   void ignore(std::initializer_list<std::string_view> names);
   /// Warns that the directive is replaced, which also accounts for all its parameters.
@@ -57,8 +60,8 @@ class Parameters {
 
   static void read_value(Tokens& tokens, Parameter& parameter);
   Parameter* use(std::string_view name);
-  Rgb named_spectrum(const Parameter& parameter, SpectrumUse use) const;
-  Rgb sampled_spectrum(const Parameter& parameter, const std::vector<double>& pairs, SpectrumUse use) const;
+  SpectralCurve curve_in_file(const Parameter& parameter) const;
+  SpectralCurve curve_of_pairs(const Parameter& parameter, const std::vector<double>& pairs) const;
 
   std::string place_;
   Path folder_;

@@ -47,17 +47,33 @@ Transform read_rotation(Tokens& tokens) {
   return rotation(degrees, axis);
 }
 
+std::optional<Transform> read_factor(std::string_view directive, Tokens& tokens) {
+  if (directive == "Identity") return Transform{};
+  if (directive == "Translate") return translation(read_vector(tokens));
+  if (directive == "Scale") return scaling(read_vector(tokens));
+  if (directive == "Rotate") return read_rotation(tokens);
+  if (directive == "LookAt") return read_look_at(tokens);
+  if (directive == "Transform" || directive == "ConcatTransform") return read_matrix(tokens);
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::optional<Transform> read_transform(std::string_view directive, Tokens& tokens, const Transform& current) {
-  if (directive == "Identity") return Transform{};
-  if (directive == "Translate") return current * translation(read_vector(tokens));
-  if (directive == "Scale") return current * scaling(read_vector(tokens));
-  if (directive == "Rotate") return current * read_rotation(tokens);
-  if (directive == "LookAt") return current * read_look_at(tokens);
-  if (directive == "Transform") return read_matrix(tokens);
-  if (directive == "ConcatTransform") return current * read_matrix(tokens);
-  return std::nullopt;
+bool read_transform(std::string_view directive, Tokens& tokens, AnimatedTransform& current) {
+  if (directive == "ActiveTransform") {
+    const std::string which(tokens.next().text);
+    if (which != "All" && which != "StartTime" && which != "EndTime")
+      fail("{}: ActiveTransform takes StartTime, EndTime or All", tokens.place());
+    current.edits_start = which != "EndTime";
+    current.edits_end = which != "StartTime";
+    return true;
+  }
+  const std::optional<Transform> factor = read_factor(directive, tokens);
+  if (!factor) return false;
+  const bool replaces = directive == "Identity" || directive == "Transform";
+  if (current.edits_start) current.start = replaces ? *factor : current.start * *factor;
+  if (current.edits_end) current.end = replaces ? *factor : current.end * *factor;
+  return true;
 }
 
 }  // namespace sundog::pbrt

@@ -44,6 +44,11 @@ class SceneFileReader {
     if (std::string& camera = context_.options.model.camera;
         camera.empty() && root["render"]["look"].text() == "product")
       camera = "none";
+    if (const auto render = root.find("render")) {
+      RenderSettings own;
+      read_settings(*render, folder_, own);
+      context_.options.prepare_for(own);
+    }
     if (const auto with = root.find("with")) {
       read_with(*with, {inputs.begin(), inputs.end()});
     } else {
@@ -181,6 +186,7 @@ class SceneFileReader {
     const ObjectOptions own = object_options(node);
     if (own.normalizes && node.find("normalize")) node.get("normalize").reject("is for a file");
     describe_objects(scene_, mark, own, node.get("shape").string(), context_.warnings);
+    add_drift(scene_, mark, transform.origin, own.drift);
     Instance& placed = scene_.instances.back();
     placed.tag = std::make_shared<Tag>(Tag{placed.tag->name, placed.tag->class_label, transform});
   }
@@ -208,7 +214,7 @@ class SceneFileReader {
         if (node.find("raw")) request.raw = read_raw_layout(node, context_.options.raw);
         named_at(file.place(), [&] { context_.add_volume(input, request); });
         restyle(mark, look);
-      } else if (is_mesh && !options && !edits && !own.is_seen && !own.casts_shadow && !keeps_colors) {
+      } else if (is_mesh && !options && !edits && own.visibility.empty() && !keeps_colors) {
         add_mesh_file(input, file.place(), look);
       } else {
         context_.import(input, file.place());
@@ -223,6 +229,7 @@ class SceneFileReader {
     }
     if (edits) apply_edits(*edits, mark, false);
     move_content(scene_, mark, transform);
+    add_drift(scene_, mark, transform.origin, own.drift);
     for (Medium& added : since(scene_.media, mark.media)) {
       // A level set that is given a medium and no material is fog.
       if (is_volume && added.is_level_set && medium) {

@@ -49,8 +49,9 @@ PartEdit read_part_edit(const JsonNode& entry) {
     edit.placement = {vector("pivot"), vector("translate"), vector("rotate"),
                       entry.find("scale") ? entry.get("scale").triple() : splat(1.0)};
   }
-  if (const auto flag = entry.find("visible")) edit.is_seen = flag->boolean();
-  if (const auto flag = entry.find("casts_shadow")) edit.casts_shadow = flag->boolean();
+  if (const auto flag = entry.find("visible")) edit.visibility.is_seen = flag->boolean();
+  if (const auto flag = entry.find("casts_shadow")) edit.visibility.casts_shadow = flag->boolean();
+  if (const auto flag = entry.find("is_holdout")) edit.visibility.is_holdout = flag->boolean();
   if (const auto emission = entry.find("emission")) {
     Glow glow{.intensity = 1};
     if (const auto color = emission->find("color")) glow.color = color->triple(0, 1e7).as<float>();
@@ -79,6 +80,8 @@ MaterialEdit read_material_edit(const JsonNode& node) {
   if (const auto color = node.find("specular_color")) edit.specular_color = color->triple(0, 100).as<float>();
   if (const auto color = node.find("sheen_color")) edit.sheen_color = color->triple(0, 1).as<float>();
   if (const auto rate = node.find("absorption")) edit.absorption = rate->triple(0, 1e30).as<float>();
+  if (const auto radius = node.find("subsurface_radius")) edit.subsurface_radius = radius->triple(0, 1e15).as<float>();
+  if (const auto rank = node.find("priority")) edit.priority = read_priority(*rank);
   if (const auto flag = node.find("solid")) edit.is_solid = flag->boolean();
   if (const auto flag = node.find("unlit")) edit.is_unlit = flag->boolean();
   return edit;

@@ -45,6 +45,8 @@ JsonOutput with_material(JsonOutput object, const MaterialEdit& edit) {
   put(object, "specular_color", edit.specular_color);
   put(object, "sheen_color", edit.sheen_color);
   put(object, "absorption", edit.absorption);
+  put(object, "subsurface_radius", edit.subsurface_radius);
+  if (edit.priority) object["priority"] = *edit.priority;
   put(object, "solid", edit.is_solid);
   put(object, "unlit", edit.is_unlit);
   return object;
@@ -71,8 +73,9 @@ JsonOutput with_part_edit(JsonOutput object, const PartEdit& edit) {
   }
   if (edit.is_hidden) object["hidden"] = true;
   if (edit.is_deleted) object["deleted"] = true;
-  put(object, "visible", edit.is_seen);
-  put(object, "casts_shadow", edit.casts_shadow);
+  put(object, "visible", edit.visibility.is_seen);
+  put(object, "casts_shadow", edit.visibility.casts_shadow);
+  put(object, "is_holdout", edit.visibility.is_holdout);
   put(object, "emission", edit.emission);
   put(object, "outer_angle", edit.outer_degrees);
   put(object, "inner_angle", edit.inner_degrees);
@@ -143,7 +146,9 @@ JsonOutput edits_json(const SceneEdits& edits, const Path& folder) {
 JsonOutput camera_json(Camera camera) { return table_json(settings_of(camera)); }
 
 JsonOutput settings_json(RenderSettings settings, const Path& folder) {
-  if (std::string& file = settings.background.file; !file.empty()) file = path_from(folder, file);
+  for (std::string* file : {&settings.background.file, &settings.color_view.config}) {
+    if (!file->empty()) *file = path_from(folder, *file);
+  }
   return table_json(settings_of(settings));
 }
 

@@ -64,6 +64,7 @@ class MaterialReader {
     Material material = read_kind();
     if (const auto map = node_.find("normal_map")) material.normal_map = texture(*map, linear_encoding);
     if (const auto map = node_.find("bump_map")) material.bump_map = texture(*map, linear_encoding);
+    if (const auto rank = node_.find("priority")) material.priority = static_cast<int8_t>(read_priority(*rank));
     Appearance appearance{.material = append(context_.scene.materials, material),
                           .alpha = scalar("alpha", 1, Channel::Alpha)};
     if (material.kind != MaterialKind::Boundary) appearance.emission.radiance = colored("emission", gray(0), huge);
@@ -113,6 +114,10 @@ class MaterialReader {
     if (const auto flag = node_.find("solid")) p.is_solid = flag->boolean();
     if (const auto rate = node_.find("absorption")) p.absorption = color(*rate);
     node_.read("dispersion", p.dispersion, 0, 20);
+    p.subsurface = scalar("subsurface", 0);
+    if (const auto radius = node_.find("subsurface_radius")) p.subsurface_radius = color(*radius, 1e15);
+    p.diffuse_transmission = scalar("diffuse_transmission", 0);
+    p.diffuse_transmission_color = colored("diffuse_transmission_color", gray(1));
     p.clearcoat = scalar("clearcoat", 0);
     p.clearcoat_roughness = scalar("clearcoat_roughness", 0);
     p.sheen_color = colored("sheen_color", gray(0));
@@ -217,6 +222,13 @@ void read_settings(const JsonNode& node, const Path& folder, RenderSettings& set
   read_table(node, settings_of(settings));
   if (node.find("background") && !settings.background.file.empty())
     settings.background.file = folder / settings.background.file;
+  if (std::string& config = settings.color_view.config; node.find("ocio") && !config.empty()) config = folder / config;
+}
+
+int read_priority(const JsonNode& node) {
+  const double rank = node.number(-100, 100);
+  if (rank != std::floor(rank)) node.reject("must be a whole number");
+  return static_cast<int>(rank);
 }
 
 Sky read_sky(const JsonNode& node) {

@@ -26,6 +26,7 @@ void read_light(const JsonNode& node, Scene& scene, Vec3d up);
 Appearance read_material(const JsonNode& node, const Path& folder, ImportContext& context);
 void read_medium(const JsonNode& node, MediumProperties& medium);
 
+int read_priority(const JsonNode& node);
 Sky read_sky(const JsonNode& node);
 MaterialEdit read_material_edit(const JsonNode& node);
 SceneEdits read_edits(const JsonNode& node, const Path& folder);

@@ -40,7 +40,7 @@ GridRoles read_grid_roles(const JsonNode& node) {
     const auto given = node.find(key);
     return given ? given->string() : "";
   };
-  return {name("grid"), name("temperature_grid"), name("flame_grid"), name("color_grid")};
+  return {name("grid"), name("temperature_grid"), name("flame_grid"), name("color_grid"), name("velocity_grid")};
 }
 
 RawLayout read_raw_layout(const JsonNode& node, RawLayout layout) {
@@ -57,6 +57,7 @@ LoadOptions read_load_options(const JsonNode& node, LoadOptions options) {
   if (const auto transfer = node.find("transfer")) options.style.transfer = read_transfer(*transfer);
   for (const Setting& row : changed_rows(standing)) set_setting(options, row.name, row.value.text());
   if (standing.frame) options.model.seconds = standing.model.seconds;
+  options.prepare_for({});
   return options;
 }
 

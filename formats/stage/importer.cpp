@@ -198,7 +198,8 @@ Moment choose_moment(const JsonNode& frame, ModelInfo& info, ImportContext& cont
     context.warnings.add(info.file, "frames are counted at 24 a second; with --fps {:g} they are the file's own", rate);
   if (!chosen && !number && !options.seconds) return {};
   return {chosen.value_or(0),
-          options.seconds.value_or(number ? static_cast<double>(*number) / options.frame_rate() : info.start)};
+          options.seconds.value_or(number ? static_cast<double>(*number) / options.frame_rate() : info.start) +
+              options.later_frames / options.frame_rate()};
 }
 
 void import_stage(const char* job, const Path& path, ImportContext& context) {

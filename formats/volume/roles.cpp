@@ -179,7 +179,8 @@ std::vector<size_t> find_grids(const std::vector<GridInfo>& grids, const std::st
 
 GridRoles GridRoles::overridden_by(const GridRoles& other) const {
   const auto pick = [&](std::string GridRoles::* role) { return (other.*role).empty() ? this->*role : other.*role; };
-  return {pick(&GridRoles::density), pick(&GridRoles::temperature), pick(&GridRoles::flame), pick(&GridRoles::color)};
+  return {pick(&GridRoles::density), pick(&GridRoles::temperature), pick(&GridRoles::flame), pick(&GridRoles::color),
+          pick(&GridRoles::velocity)};
 }
 
 std::vector<size_t> RoleChoice::all() const {
@@ -187,7 +188,29 @@ std::vector<size_t> RoleChoice::all() const {
   for (const std::optional<size_t>& index : {temperature, flame, color}) {
     if (index && std::ranges::count(indices, *index) == 0) indices.push_back(*index);
   }
+  for (const size_t index : velocity) {
+    if (std::ranges::count(indices, index) == 0) indices.push_back(index);
+  }
   return indices;
+}
+
+std::vector<size_t> find_velocity(const std::vector<GridInfo>& grids, const std::string& name) {
+  const auto find = [&](const std::string& wanted, bool GridInfo::* type) {
+    return static_cast<size_t>(
+        std::ranges::find_if(grids,
+                             [&](const GridInfo& grid) { return grid.*type && lowercase(grid.name) == wanted; }) -
+        grids.begin());
+  };
+  for (const std::string& stem :
+       name.empty() ? std::vector<std::string>{"vel", "velocity", "v"} : std::vector{lowercase(name)}) {
+    if (const size_t index = find(stem, &GridInfo::is_vector); index < grids.size()) return {index};
+    for (const char* joint : {".", "_", ""}) {
+      std::vector<size_t> axes;
+      for (const char axis : {'x', 'y', 'z'}) axes.push_back(find(stem + joint + axis, &GridInfo::is_scalar));
+      if (std::ranges::count(axes, grids.size()) == 0) return axes;
+    }
+  }
+  return {};
 }
 
 RoleChoice choose_roles(const std::vector<GridInfo>& grids, const GridRoles& wanted, const Path& path,

@@ -59,6 +59,8 @@ void ImportContext::add_volume(const Path& input, const VolumeRequest& own) {
   const ReadLog log;
   const auto read = [&] { read_volume(input, own); };
   Sequences::pattern_in(input) || sequences_->is_in_one_file(input) ? read() : once(input, read);
+  if (!find_velocity(scene.grids, grid_request(own).roles.velocity).empty())
+    scene.sampled_frames = options.motion_frames;
   if (!looks_like_dicom(input)) return;
   for (const Path& slice : sequences_->slices.try_emplace(name, log.files()).first->second)
     further_slices_.insert(slice.lexically_normal());
@@ -72,7 +74,8 @@ GridRequest ImportContext::grid_request(const VolumeRequest& own) const {
       .keeps_signs = keeps_signs || options.keeps_signs || options.style.needs_signs() || own.style.needs_signs(),
       .lays_scans_flat = options.lays_scans_flat,
       .is_labels = options.style.is_labels ? options.style.is_labels : own.style.is_labels,
-      .has_first_look = options.scene_version == 1};
+      .has_first_look = options.scene_version == 1,
+      .wants_velocity = options.motion_frames.size() > 1};
   // Whoever says how values are to look means a scan, unless there is another volume that they may mean.
   const bool is_styled = own.is_dressed || own.style.maps_values() || options.style.is_surface ||
                          (listed_volumes <= 1 && (options.style.maps_values() || options.density_scale));
@@ -144,6 +147,7 @@ void ImportContext::read_volume(const Path& input, const VolumeRequest& own) {
       if (!framing)
         framing = sequence != nullptr ? sequence->framing : std::make_shared<Framing>(framing_of(styled[i]));
       medium.framing = framing;
+      medium.velocity = {.axes = volume.velocity, .frame_seconds = 1 / options.model.frame_rate()};
       if (has_extinction) medium.gloss = 0;
       if (hue) medium.properties.albedo = 0.96f * srgb_to_linear(*(medium.hue = hue));
       if (hue) medium.tag = tag_named(volume.infos[volume.roles.densities[0]].name);
@@ -172,7 +176,9 @@ void ImportContext::read_volume(const Path& input, const VolumeRequest& own) {
 
 void apply_volume_options(const LoadOptions& options, const std::string& place, Scene& scene, Warnings& warnings,
                           size_t first_medium) {
-  const bool names_grid = !(options.grid + options.temperature_grid + options.flame_grid + options.color_grid).empty();
+  const bool names_grid =
+      !(options.grid + options.temperature_grid + options.flame_grid + options.color_grid + options.velocity_grid)
+           .empty();
   if (scene.grids.empty() && (names_grid || options.density_scale)) {
     warnings.add(place, "ignored the choice of grid or density scale: there is no volume");
   } else if (scene.grids.empty() && options.style.is_given()) {

@@ -92,6 +92,7 @@ class GridLoader {
       roles_ = request.like != nullptr ? matching_roles(grids, request.like->roles, request.like->infos)
                                        : choose_roles(grids, request.roles, path, warnings);
       if (request.like != nullptr) check_frame(grids, path);
+      if (request.wants_velocity && request.roles.velocity != no_grid) choose_velocity(grids);
       return roles_.all();
     };
     contents_ = read_volume(path, choose, request.scan, warnings);
@@ -102,6 +103,10 @@ class GridLoader {
                        .roles = roles_,
                        .orientation = contents_.orientation,
                        .has_first_look = request_.has_first_look};
+    for (const size_t index : roles_.velocity) {
+      for (const VoxelSet& axis : source(index).channels)
+        volume.velocity.push_back(std::make_shared<SparseGrid>(axis, source(index).index_to_world, place_));
+    }
     if (roles_.color) normalize_color(source(*roles_.color));
     if (roles_.temperature) volume.temperature = scalar(*roles_.temperature);
     if (roles_.flame) volume.flame = scalar(*roles_.flame);
@@ -130,12 +135,21 @@ class GridLoader {
   }
 
  private:
+  void choose_velocity(const std::vector<GridInfo>& grids) {
+    const std::string& name = request_.roles.velocity;
+    roles_.velocity = find_velocity(grids, name);
+    if (!roles_.velocity.empty() || (name.empty() && (grids.empty() || grids[0].scan))) return;
+    warnings_.add(place_, "there is no velocity grid{}, so the volume's own flow is not blurred; the file has {}",
+                  name.empty() ? "" : " called " + quote(name), list_grids(grids));
+  }
+
   /// Throws for a frame with grids of which none can be rendered, and warns of fire that the survey did not see.
   void check_frame(const std::vector<GridInfo>& grids, const Path& path) const {
     if (grids.empty()) return;
     Warnings ignored;
     const RoleChoice own = choose_roles(grids, {}, path, ignored), &sequence = request_.like->roles;
-    if ((own.flame || own.temperature) && !sequence.flame && !sequence.temperature && request_.roles == GridRoles{})
+    if ((own.flame || own.temperature) && !sequence.flame && !sequence.temperature &&
+        request_.roles == GridRoles{.velocity = request_.roles.velocity})
       warnings_.add(place_, "left out the fire, which the frames that set the sequence's look do not have");
   }
 

@@ -23,6 +23,7 @@ struct VolumeGrids {
   std::optional<ScanFacts> scan;
   std::shared_ptr<const std::vector<Caption>> labels;  ///< As in Medium.
   bool has_first_look = false;
+  std::vector<std::shared_ptr<const SparseGrid>> velocity;  ///< Three axes, or none.
 };
 
 struct GridRequest {
@@ -36,9 +37,11 @@ struct GridRequest {
   std::optional<bool> is_labels;  ///< Without it, a scan's header and values decide.
   bool has_first_look = false;    ///< That of version 1 of the scene file.
 
+  bool wants_velocity = false;
+
   /// What makes the same file give other grids.
-  using Identity = std::tuple<GridRoles, bool, std::string, std::optional<bool>, bool>;
-  Identity identity() const { return {roles, keeps_signs, scan.series, is_labels, has_first_look}; }
+  using Identity = std::tuple<GridRoles, bool, std::string, std::optional<bool>, bool, bool>;
+  Identity identity() const { return {roles, keeps_signs, scan.series, is_labels, has_first_look, wants_velocity}; }
 };
 
 /// A vector grid in any role but colour gives its length.

@@ -59,7 +59,7 @@ def _png_of(pixels: NDArray[np.uint8]) -> bytes:
 class Frames:
     """One image for each camera, on the scene's device. Rows run from the top.
 
-    A number gives one Frame. A name gives a pass, as [N, H, W] or [N, H, W, 3]; IDs are int32, and the rest float32.
+    A number gives one Frame. A name gives a pass, as [N, H, W] or [N, H, W, C]; IDs are int32, and the rest float32.
     """
 
     def __init__(self, frames: _core.Frames) -> None:
@@ -141,7 +141,7 @@ class Frames:
         if file.suffix.lower() in (".mp4", ".webm", ".gif"):
             with library_call():
                 return warn_of(self._frames.save_video(file, float(fps)))
-        name = re.sub(r"%(?:0(\d))?d", lambda found: "#" * int(found[1] or 1), file.name)
+        name = re.sub(r"%(?:0(\d))?d|\$F(\d)?", lambda found: "#" * int(found[1] or found[2] or 1), file.name)
         name = name if "#" in name or len(self) == 1 else f"{file.stem}.####{file.suffix}"
         before, digits, after = re.split("(#+)(?!.*#)", name) if "#" in name else (name, "", "")
         for index, frame in enumerate(self):

@@ -5,6 +5,7 @@ import weakref
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Floats, as_array, as_optional_array, as_options, as_pose
@@ -40,6 +41,9 @@ class Object:
     label: int | str | None = _option("label", None, "Its class.")
     visible: bool = _option("visible", True, "Whether the camera sees it. Mirrors do either way, and its shadow stays.")
     casts_shadow: bool = _option("casts_shadow", True, "If not, light passes through it.")
+    is_holdout: bool = _option("is_holdout", False, "If so, the camera sees a hole in the image in its place.")
+    velocity: ArrayLike = _option("velocity", (0, 0, 0), "How far it moves in a frame, for a shutter or motion pass.")
+    angular_velocity: ArrayLike = _option("angular_velocity", (0, 0, 0), "Its axis, as long as its degrees in a frame.")
     density_scale: float | None = _option("density_scale", None, "A volume's extinction per unit, at a value of 1.")
 
     def __init__(self, scene: "Scene", key: int, options: dict[str, Any]) -> None:
@@ -108,7 +112,7 @@ class Object:
             world.edit_material(self._key, operator.index(index), as_options(keys))
 
     def update(self, **options: Any) -> None:
-        """Sets any of name, label, visible and casts_shadow, and the command line's options for volumes."""
+        """Sets any of the properties above, such as name and visible, and the command line's options for volumes."""
         check_object_options(options)
         cleared = {name: "" for name in ("name", "label") if options.get(name, "") is None}
         with self._scene._editing() as world:

@@ -265,7 +265,8 @@ class Scene:
         """One image for each camera. Without any, the scene's own camera serves, or it is framed.
 
         The options are the command line's, such as spp, seed, denoise, transparent, background, ground and look. The
-        passes are any of depth, distance, position, normal, camera_normal, albedo, alpha, object_id and material_id.
+        passes are any of depth, distance, position, normal, camera_normal, albedo, alpha, object_id, material_id,
+        motion, cryptomatte, and light for all the passes that add up to the picture.
         """
         with self._reading():
             views, settings = self._prepare(cameras, options if passes is None else options | {"passes": passes})

@@ -19,7 +19,7 @@ namespace sundog {
 template <Query Wanted>
 void trace_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
   using Queue = TraceQueue<Wanted>;
-  Queue::answer(wave, i,
+  Queue::answer(view.scene, wave, i,
                 trace_surfaces<Wanted>(view.scene, Queue::rays(wave).ray(i),
                                        Queue::ignored(wave, i, view.scene.has_shadowless), Queue::pixel(wave, i)));
 }
@@ -67,7 +67,11 @@ inline auto stage_loop(Stage stage, const RenderView& view) {
       return is_lone_opacity(view) ? run_range<inspect_entry<true>> : run_range_with_calls<inspect_entry<false>>;
     case Stage::Coverage: return run_range_with_calls<coverage_entry>;
     case Stage::EstimateNoise: return run_range_with_calls<noise_entry>;
-    case Stage::Passes: return run_range_with_calls<pass_entry>;
+    case Stage::Passes:
+      return view.pass_group == PassGroup::Mattes ? run_range_with_calls<pass_entry<render_matte_pixel>>
+                                                  : run_range_with_calls<pass_entry<>>;
+    case Stage::Interior: return run_range_with_calls<interior_entry>;
+    case Stage::Panes: return run_range_with_calls<pane_entry>;
     case Stage::Learn: return run_range_with_calls<learn_entry>;
     case Stage::Group:  // it shades paths in their own order
     case Stage::Count: throw std::logic_error("the CPU has no such stage");
@@ -91,10 +95,17 @@ void run_checked(CheckLog* log, uint32_t pixel, const Entry& entry) {
 
 inline void run_stage_range(Stage stage, const RenderView& view, const Wavefront& wave, size_t begin, size_t end) {
   const auto loop = stage_loop(stage, view);
-  if (!is_checked_build) return loop(view, wave, begin, end);
-  for (size_t i = begin; i < end; ++i)
-    run_checked(view.checks, entry_pixel(queue_of(stage), view, wave, static_cast<uint32_t>(i)),
-                [&] { loop(view, wave, i, i + 1); });
+  if (!is_checked_build && !view.needs_exposure()) return loop(view, wave, begin, end);
+  RenderView exposed = view;
+  for (size_t i = begin; i < end; ++i) {
+    const auto run_entry = [&] {
+      expose_entry(stage, queue_of(stage), exposed, wave, static_cast<uint32_t>(i));
+      loop(exposed, wave, i, i + 1);
+    };
+    is_checked_build
+        ? run_checked(view.checks, entry_pixel(queue_of(stage), view, wave, static_cast<uint32_t>(i)), run_entry)
+        : run_entry();
+  }
 }
 
 inline void run_test_range(const TestJob& job, size_t begin, size_t end) {

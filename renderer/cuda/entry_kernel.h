@@ -5,20 +5,31 @@
 
 namespace sundog {
 
-template <auto Entry, Reads Queue, int MinBlocks>
+template <auto Entry, Stage Of, Reads Queue, uint32_t Assumed, int MinBlocks>
 __global__ void __launch_bounds__(stage_block_size, MinBlocks)
     entry_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave, uint32_t count) {
   const uint32_t i = blockIdx.x * stage_block_size + threadIdx.x;
   if (i >= entry_count(Queue, wave, count)) return;
   begin_checks(view.checks, entry_pixel(Queue, view, wave, i));
-  Entry(view, wave, i);
+  if constexpr (takes_effects(Of)) {  // both copies vanish
+    RenderView own = view;
+    Wavefront queues = wave;
+    if constexpr (Assumed & Assumes::no_effects) {
+      own.drop_effects();
+      queues.drop_notes();
+    }
+    expose_entry(Of, Queue, own, queues, i);
+    Entry(own, queues, i);
+  } else {
+    Entry(view, wave, i);
+  }
 }
 
 /// Null for the rows of other files, whose kernels are then not compiled in this one.
 template <KernelFile Here, Stage Of, uint32_t Assumed, KernelFile File, int MinBlocks, auto Entry>
 StageKernel compile_row(KernelRow<Of, Assumed, File, MinBlocks, Entry> /*row*/) {
   if constexpr (File == Here && KernelRow<Of, Assumed, File, MinBlocks, Entry>::is_built) {
-    return entry_kernel<Entry, queue_of(Of), MinBlocks>;
+    return entry_kernel<Entry, Of, queue_of(Of), Assumed, MinBlocks>;
   } else {
     return nullptr;
   }

@@ -19,10 +19,8 @@ enum ExtraGroup : uint8_t {
 static_assert(Idle < max_shading_groups);
 
 __device__ __forceinline__ uint32_t shading_group(const SceneView& scene, const Hit& hit) {
-  const uint32_t leaf = hit.leaf;
-  if (leaf >= scene.surfaces.leaves.size) return leaf == no_index ? Escaped : Volume;
-  const uint32_t shape = scene.surfaces.leaves[leaf].owner() + scene.surfaces.owner_offset(hit.instance);
-  const Material& material = scene.materials.materials[scene.shapes[shape].appearance.material];
+  if (!is_on_mesh(scene, hit)) return hit.found() ? Volume : Escaped;
+  const Material& material = scene.materials.materials[scene.shapes[shape_of(scene, hit)].appearance.material];
   if (material.kind != MaterialKind::Principled || !material.principled.is_layered())
     return static_cast<uint32_t>(material.kind);
   return material.principled.transmission.value > 0 ? Transmissive : Layered;

@@ -11,11 +11,13 @@ struct Assumes {
   static constexpr uint32_t nothing = 0;
   // Each of these leaves code out of a fuller kernel.
   static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8, plain_tree = 16,
-                            mesh_centres = 32, no_surfaces = 2048;
+                            mesh_centres = 32, no_surfaces = 2048, no_effects = 4096;
   static constexpr uint32_t less_code =
-      classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres | no_surfaces;
+      classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres | no_surfaces | no_effects;
+  static constexpr uint32_t lean = plain_media | no_effects;
   // Each of these selects code of its own.
-  static constexpr uint32_t lone_march = 64, lone_opacity = 128, guided = 256, training = 512, light_paths = 1024;
+  static constexpr uint32_t lone_march = 64, lone_opacity = 128, guided = 256, training = 512, light_paths = 1024,
+                            mattes = 8192;
 };
 
 inline uint32_t true_of(const RenderView& view) {
@@ -28,7 +30,15 @@ inline uint32_t true_of(const RenderView& view) {
          (view.pass_group == PassGroup::Centre && has_only_meshes(view) ? Assumes::mesh_centres : 0) |
          (is_lone_march(view) ? Assumes::lone_march : 0) | (is_lone_opacity(view) ? Assumes::lone_opacity : 0) |
          (view.guide.is_in_use() ? Assumes::guided : 0) | (view.training.paths > 0 ? Assumes::training : 0) |
-         (view.light_paths.is_tracing ? Assumes::light_paths : 0);
+         (view.light_paths.is_tracing ? Assumes::light_paths : 0) | (view.has_effects() ? 0 : Assumes::no_effects) |
+         (view.pass_group == PassGroup::Mattes ? Assumes::mattes : 0);
+}
+
+/// The others are the same with any effects, or set each sample's exposure themselves.
+SUNDOG_HD constexpr bool takes_effects(Stage stage) {
+  return stage == Stage::Generate || stage == Stage::Camera || stage == Stage::Collide || stage == Stage::Shade ||
+         stage == Stage::Deliver || stage == Stage::Finish || stage == Stage::Coverage || stage == Stage::Interior ||
+         stage == Stage::Panes || stage == Stage::Passes;
 }
 
 /// Runs a stage on a view in which the compiler can see what ShadingTier::Classic rules out. The copy itself vanishes.
@@ -47,6 +57,7 @@ SUNDOG_HD void mesh_centre_entry(const RenderView& view, const Wavefront& wave, 
   lean.mode = RenderMode::PathTrace;
   lean.scene.media = {};
   lean.scene.has_isosurfaces = false;
+  lean.drop_effects();
   pass_entry(lean, wave, i);
 }
 
@@ -90,28 +101,42 @@ struct KernelRows {
 /// A view gets the first row of its stage whose assumptions hold.
 // clang-format off
 using KernelTable = KernelRows<
-  KernelRow<Stage::Generate,          Assumes::nothing,      KernelFile::Path,       1, generate_entry>,
-  KernelRow<Stage::Camera,            Assumes::plain_tree,   KernelFile::Path,       7, camera_entry<true>>,
-  KernelRow<Stage::Camera,            Assumes::nothing,      KernelFile::Path,       5, camera_entry<false>>,
-  KernelRow<Stage::Collide,           Assumes::plain_media,  KernelFile::Path,       5, collide_entry<Media::Plain>>,
-  KernelRow<Stage::Collide,           Assumes::nothing,      KernelFile::Volume,     4, collide_entry<>>,
-  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic | Assumes::no_surfaces, KernelFile::Path, 8,
+  KernelRow<Stage::Generate,          Assumes::no_effects,   KernelFile::Path,       1, generate_entry>,
+  KernelRow<Stage::Generate,          Assumes::nothing,      KernelFile::Effects,    1, generate_entry>,
+  KernelRow<Stage::Camera,            Assumes::plain_tree | Assumes::no_effects, KernelFile::Path, 7, camera_entry<true>>,
+  KernelRow<Stage::Camera,            Assumes::no_effects,   KernelFile::Path,       5, camera_entry<false>>,
+  KernelRow<Stage::Camera,            Assumes::plain_tree,   KernelFile::Effects,    6, camera_entry<true>>,
+  KernelRow<Stage::Camera,            Assumes::nothing,      KernelFile::Effects,    5, camera_entry<false>>,
+  KernelRow<Stage::Collide,           Assumes::lean,         KernelFile::Path,       5, collide_entry<Media::Plain>>,
+  KernelRow<Stage::Collide,           Assumes::no_effects,   KernelFile::Volume,     4, collide_entry<>>,
+  KernelRow<Stage::Collide,           Assumes::nothing,      KernelFile::Effects,    4, collide_entry<>>,
+  KernelRow<Stage::Shade,             Assumes::lean | Assumes::classic | Assumes::no_surfaces, KernelFile::Path, 8,
             with_classic_tier<shade_in_volumes_entry>>,
-  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic, KernelFile::Path, 5,
+  KernelRow<Stage::Shade,             Assumes::lean | Assumes::classic, KernelFile::Path, 5,
             with_classic_tier<shade_entry<Media::Plain, ShadingTier::Classic>>>,
-  KernelRow<Stage::Shade,             Assumes::classic,      KernelFile::Volume,     4,
+  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic, KernelFile::Effects, 4,
+            with_classic_tier<shade_entry<Media::Plain, ShadingTier::Classic>>>,
+  KernelRow<Stage::Shade,             Assumes::classic | Assumes::no_effects, KernelFile::Volume, 4,
             with_classic_tier<shade_entry<Media::Rich, ShadingTier::Classic>>>,
-  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::metal_rough, KernelFile::Principled, 4,
+  KernelRow<Stage::Shade,             Assumes::lean | Assumes::metal_rough, KernelFile::Principled, 4,
             shade_entry<Media::Plain, ShadingTier::MetalRough>>,
-  KernelRow<Stage::Shade,             Assumes::nothing,      KernelFile::Principled, 3, shade_entry<>>,
-  KernelRow<Stage::Deliver,           Assumes::plain_media | Assumes::no_media, KernelFile::Path, 5,
+  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::metal_rough, KernelFile::Effects, 4,
+            shade_entry<Media::Plain, ShadingTier::MetalRough>>,
+  KernelRow<Stage::Shade,             Assumes::no_effects,   KernelFile::Principled, 3, shade_entry<>>,
+  KernelRow<Stage::Shade,             Assumes::nothing,      KernelFile::Effects,    3, shade_entry<>>,
+  KernelRow<Stage::Deliver,           Assumes::lean | Assumes::no_media, KernelFile::Path, 5,
             deliver_entry<false, Media::Plain>>,
-  KernelRow<Stage::Deliver,           Assumes::plain_media,  KernelFile::Path,       5, deliver_entry<true, Media::Plain>>,
-  KernelRow<Stage::Deliver,           Assumes::nothing,      KernelFile::Volume,     4, deliver_entry<true>>,
-  KernelRow<Stage::Finish,            Assumes::plain_media | Assumes::classic, KernelFile::Path, 1,
+  KernelRow<Stage::Deliver,           Assumes::plain_media | Assumes::no_media, KernelFile::Effects, 5,
+            deliver_entry<false, Media::Plain>>,
+  KernelRow<Stage::Deliver,           Assumes::lean,         KernelFile::Path,       5, deliver_entry<true, Media::Plain>>,
+  KernelRow<Stage::Deliver,           Assumes::no_effects,   KernelFile::Volume,     4, deliver_entry<true>>,
+  KernelRow<Stage::Deliver,           Assumes::nothing,      KernelFile::Effects,    4, deliver_entry<true>>,
+  KernelRow<Stage::Finish,            Assumes::lean | Assumes::classic, KernelFile::Path, 1,
             with_classic_tier<finish_entry<ShadingTier::Classic>>>,
-  KernelRow<Stage::Finish,            Assumes::plain_media | Assumes::metal_rough, KernelFile::Principled, 1,
+  KernelRow<Stage::Finish,            Assumes::lean | Assumes::metal_rough, KernelFile::Principled, 1,
             finish_entry<ShadingTier::MetalRough>>,
+  KernelRow<Stage::Interior,          Assumes::nothing,      KernelFile::Effects,    4, interior_entry>,
+  KernelRow<Stage::Panes,             Assumes::nothing,      KernelFile::Effects,    4, pane_entry>,
   KernelRow<Stage::TraceIsosurfaces,  Assumes::nothing,      KernelFile::Volume,     4, isosurface_entry>,
   KernelRow<Stage::ShadowIsosurfaces, Assumes::nothing,      KernelFile::Volume,     4, isosurface_shadow_entry>,
   KernelRow<Stage::March,             Assumes::lone_march,   KernelFile::Volume,     6, march_entry<true>>,
@@ -121,8 +146,9 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Inspect,           Assumes::nothing,      KernelFile::Volume,     4, inspect_entry<false>>,
   KernelRow<Stage::Coverage,          Assumes::nothing,      KernelFile::Path,       4, coverage_entry>,
   KernelRow<Stage::EstimateNoise,     Assumes::nothing,      KernelFile::Path,       1, noise_entry>,
+  KernelRow<Stage::Passes,            Assumes::mattes,       KernelFile::Pass,       3, pass_entry<render_matte_pixel>>,
   KernelRow<Stage::Passes,            Assumes::mesh_centres, KernelFile::Pass,       5, mesh_centre_entry>,
-  KernelRow<Stage::Passes,            Assumes::nothing,      KernelFile::Pass,       3, pass_entry>>;
+  KernelRow<Stage::Passes,            Assumes::nothing,      KernelFile::Pass,       3, pass_entry<>>>;
 // clang-format on
 
 }  // namespace sundog

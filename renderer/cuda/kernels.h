@@ -14,7 +14,17 @@ using StageKernel = void (*)(RenderView, Wavefront, uint32_t);
 constexpr uint32_t stage_block_size = max_block_size;
 
 /// Kernels are spread over several files, which compile side by side, and which the driver loads only when needed.
-enum class KernelFile : uint8_t { Path, Volume, Principled, Pass, Guided, GuidedPrincipled, LightPath, Learning };
+enum class KernelFile : uint8_t {
+  Path,
+  Volume,
+  Principled,
+  Effects,
+  Pass,
+  Guided,
+  GuidedPrincipled,
+  LightPath,
+  Learning
+};
 
 /// The kernel in that row of a table. Each .cu file instantiates this for itself.
 template <class Table, KernelFile File>

@@ -14,11 +14,12 @@ constexpr int refill_lanes = 22;
 /// After one round of leaf tests, a warp does another only if this many lanes want it.
 constexpr int leaf_lanes = 8;
 
-template <Query Wanted, bool Plain>
+template <Query Wanted, bool Plain, bool Moves = false>
 __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : general_blocks)
     trace_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave) {
   using Queue = TraceQueue<Wanted>;
-  const BvhView& bvh = view.scene.surfaces;
+  BvhView bvh = view.scene.surfaces;
+  if (!Moves) bvh.segment_roots = {};
   const uint32_t size = Queue::size(wave);
 
   TraversalStack stack;  // in local memory, which leaves the whole L1 cache to the tree
@@ -28,10 +29,15 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
   while (true) {
     const Refill refill = take_entries(Queue::cursor(wave), !is_busy);
     if (!is_busy) {
-      if (entry < size) Queue::answer(wave, entry, traversal.hit());
+      if (entry < size) Queue::answer(view.scene, wave, entry, traversal.hit());
       entry = refill.entry;
       begin_checks(view.checks, entry_pixel(Queue::is_shadow ? Reads::Shadows : Reads::Paths, view, wave, entry));
       is_busy = entry < size;
+      if (Moves && is_busy) {
+        const uint32_t sample =
+            (Queue::is_shadow ? wave.shadows.keys[entry] : wave.current.histories[entry].key).sample;
+        bvh.set_time(draw_exposure(view, *Queue::pixel(wave, entry), sample).y);
+      }
       if (is_busy)
         traversal.begin(bvh, Queue::rays(wave).ray(entry),
                         Queue::ignored(wave, entry, !Plain && view.scene.has_shadowless));
@@ -53,7 +59,9 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
 template <Query Wanted>
 void launch(const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream) {
   const bool is_plain = view.scene.surfaces.is_plain;
-  const auto kernel = is_plain ? trace_kernel<Wanted, true> : trace_kernel<Wanted, false>;
+  const auto kernel = is_plain                      ? trace_kernel<Wanted, true>
+                      : view.scene.surfaces.moves() ? trace_kernel<Wanted, false, true>
+                                                    : trace_kernel<Wanted, false>;
   const auto resident = static_cast<uint32_t>((is_plain ? plain_blocks : general_blocks) * multiprocessors);
   kernel<<<min(resident, blocks_for(count)), stage_block_size, 0, stream>>>(view, wave);
 }

@@ -67,12 +67,18 @@ LightPathView make_light_path_view(const FlatScene& scene, const RenderView& vie
       std::ranges::any_of(lights.lights, is_fire) || std::ranges::any_of(scene.media(), is_glossy) ||
       !knows_media(scene, view))
     return {};
+  // Their rays to the camera know nothing of these.
+  if (view.has_motion() || view.film.layers.count() > 0 || view.scene.has_subsurface || view.scene.has_thin_panes ||
+      view.scene.has_holdouts || view.camera.interior != 0)
+    return {};
   if (!may_focus_light(scene) && !view.scene.has_media()) return {};  // shadow rays will do
   LightPathView paths;
   aim_sun(records, paths);
   // Their shadow rays pass straight through clear glass, which no light path does.
-  paths.has_delta_lights = std::ranges::none_of(
-      scene.geometry().shapes, [](const ShapeRecord& shape) { return shape.appearance.clarity.value > 0; });
+  paths.has_delta_lights =
+      !view.scene.has_panes && std::ranges::none_of(scene.geometry().shapes, [](const ShapeRecord& shape) {
+        return shape.appearance.clarity.value > 0;
+      });
   std::vector<double> powers = lights.powers;
   for (size_t i = 0; i < powers.size(); ++i) {
     const Light& light = lights.lights[i];

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "scene/flat/vertex_arrays.h"
+#include "scene/motion.h"
 
 namespace sundog {
 namespace {
@@ -37,7 +37,7 @@ class StillShapes {
       const std::vector<Locus> own = locate(group.forms);
       const Vec3d center = choose_origin(own);
       move_origin(group.forms, center);
-      for (auto& [copy, instance] : group.copies) {
+      for (auto& [copy, instance, motion] : group.copies) {
         loci.push_back(own.front().placed(copy));
         copy = copy * translation(center);
       }
@@ -65,7 +65,7 @@ class StillShapes {
     }
     next_number_ = static_cast<uint32_t>(writer.triangles.size());
     for (uint32_t prototype = 0; prototype < firsts.size(); ++prototype) {
-      for (const auto& [copy, instance] : groups_[prototype + 1].copies) {
+      for (const auto& [copy, instance, motion] : groups_[prototype + 1].copies) {
         input.placements.push_back(
             {prototype, translation(-origin) * copy, next_number_ - firsts[prototype], instance});
         next_number_ += static_cast<uint32_t>(input.prototypes[prototype].size());
@@ -121,17 +121,6 @@ struct FlatGeometry::Still {
   std::vector<Emitter> emitters;
 };
 
-/// The shapes of a moving object. Its leaves' owners count from 0, so objects that differ in materials alone share it.
-struct FlatGeometry::Prototype {
-  std::vector<ShapeForm> forms;
-  Locus locus;
-  Vec3d center;
-  VertexRanges ranges;
-  std::vector<ShapeRecord> shapes;
-  std::vector<Emitter> emitters;
-  StoredTree tree;
-};
-
 FlatGeometry::FlatGeometry(const Scene& scene, const BuildGoal& goal, const FlatGeometry* earlier, Warnings& warnings) {
   GeometryLayout layout = lay_out_geometry(scene, warnings);
   const std::vector<Locus> volumes = locate_volumes(scene);
@@ -160,7 +149,14 @@ FlatGeometry::FlatGeometry(const Scene& scene, const BuildGoal& goal, const Flat
     }
     origin = origin_among(volumes, std::move(loci));
   }
-  if (!prototypes.empty()) place_moving(layout.moving, prototypes, earlier);
+  const auto placements =
+      prototypes.empty() ? std::vector<BvhInput::Placement>() : place_moving(layout.moving, prototypes, earlier);
+  if (const RenderSettings& settings = scene.settings; settings.needs_motion() && has_motion(scene)) {
+    const MovingObjects objects{still_->surfaces, origin, layout.moving, prototypes, placements};
+    if (settings.shutter.is_used())
+      blur = {scene, objects, segment_frames(layout.moving, settings.shutter), goal.tracing_seconds};
+    if (settings.renders(Pass::Motion)) step = {scene, objects, {0, 1}, 0};
+  }
   for (size_t i = 0; i < shapes.size(); ++i) shapes[i].appearance = shape_origins[i].in(scene).appearance;
 }
 
@@ -228,8 +224,8 @@ FlatGeometry::Prototypes FlatGeometry::make_prototypes(const Scene& scene, std::
 }
 
 /// Numbers decide ties and cut-outs, so they follow the scene's order, wherever the primitives are stored.
-void FlatGeometry::place_moving(std::span<const ShapeGroup> groups, const Prototypes& prototypes,
-                                const FlatGeometry* earlier) {
+std::vector<BvhInput::Placement> FlatGeometry::place_moving(std::span<const ShapeGroup> groups,
+                                                            const Prototypes& prototypes, const FlatGeometry* earlier) {
   std::vector<StoredTree> trees;
   std::unordered_map<const Prototype*, uint32_t> tree_indices;
   std::vector<BvhInput::Placement> placements;
@@ -238,7 +234,7 @@ void FlatGeometry::place_moving(std::span<const ShapeGroup> groups, const Protot
     const Prototype& prototype = *(prototypes_[groups[i].origins.front().object] = prototypes[i]);
     const auto [tree, is_new] = tree_indices.try_emplace(&prototype, static_cast<uint32_t>(trees.size()));
     if (is_new) trees.push_back(prototype.tree);
-    for (const auto& [transform, instance] : groups[i].copies) {
+    for (const auto& [transform, instance, motion] : groups[i].copies) {
       const BvhInput::Placement& placement = placements.emplace_back(BvhInput::Placement{
           tree->second, translation(-origin) * transform * translation(prototype.center),
           next_number - prototype.ranges.triangles.first, instance, static_cast<uint32_t>(shapes.size())});
@@ -253,6 +249,7 @@ void FlatGeometry::place_moving(std::span<const ShapeGroup> groups, const Protot
   }
   surfaces = std::make_shared<Bvh>(
       add_moving_instances(surfaces, trees, placements, earlier != nullptr ? earlier->surfaces.get() : nullptr));
+  return placements;
 }
 
 const Bvh& FlatGeometry::boundaries() const { return still_->boundaries; }
@@ -260,6 +257,7 @@ const FlatFills& FlatGeometry::fills() const { return still_->fills; }
 
 void FlatGeometry::add_to(SceneView& view, Memory& memory) const {
   view.surfaces = surfaces->view(memory);
+  view.surfaces.segment_roots = memory.share(blur.roots);
   view.boundaries = still_->boundaries.view(memory);
   view.fills = still_->fills.view(memory);
   view.triangles = memory.borrow(still_->arrays->triangles.block());

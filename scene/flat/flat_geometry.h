@@ -3,7 +3,7 @@
 
 #include "bvh/bvh.h"
 #include "scene/flat/flat_fills.h"
-#include "scene/flat/shape_writer.h"
+#include "scene/flat/swept_geometry.h"
 
 namespace sundog {
 
@@ -27,17 +27,21 @@ class FlatGeometry {
   std::vector<Emitter> emitters;
   /// One more than the highest of the scene's instances that has a surface.
   uint32_t instance_count = 0;
+  /// Across the shutter, and from this frame to the next. Each is empty unless the settings need it and something
+  /// moves.
+  SweptGeometry blur, step;
 
  private:
   struct Still;
-  struct Prototype;
+  using Prototype = MovingPrototype;
   using Prototypes = std::vector<std::shared_ptr<const Prototype>>;
 
   static bool can_keep_still(const FlatGeometry& earlier, const GeometryLayout& layout, std::span<const Locus> volumes,
                              const BuildGoal& goal);
   Prototypes make_prototypes(const Scene& scene, std::span<const ShapeGroup> groups, const BuildGoal& goal,
                              const FlatGeometry* earlier, Warnings& warnings) const;
-  void place_moving(std::span<const ShapeGroup> groups, const Prototypes& prototypes, const FlatGeometry* earlier);
+  std::vector<BvhInput::Placement> place_moving(std::span<const ShapeGroup> groups, const Prototypes& prototypes,
+                                                const FlatGeometry* earlier);
 
   std::shared_ptr<const Still> still_;
   double kept_seconds_ = 0;  ///< How long that has been traced since it was built.

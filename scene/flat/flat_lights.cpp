@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "scene/flat/emitter_brightness.h"
 #include "scene/flat/flat_geometry.h"
+#include "scene/motion.h"
 
 namespace sundog {
 namespace {
@@ -95,7 +96,7 @@ class LightList {
 
   void add_distant(const DistantLight& source) {
     const double height = 1 - std::cos(radians(source.diameter_degrees) / 2);
-    Light light{Light::Kind::Distant, 0, {}};
+    Light light{Light::Kind::Distant, 0, source.spectrum, {}};
     light.distant = {source.irradiance, normalize(source.towards_light).as<float>(),
                      static_cast<float>(height < min_cap_height ? 0 : height)};
     if (!is_black(source.irradiance)) add(light, average(source.irradiance));
@@ -105,7 +106,7 @@ class LightList {
     const auto cosine = [](double degrees) {
       return degrees < 180 ? static_cast<float>(std::cos(radians(degrees))) : -2;
     };
-    Light light{Light::Kind::Point, 0, {}};
+    Light light{Light::Kind::Point, 0, source.spectrum, {}};
     light.point = {source.intensity,
                    source.position.as<float>(),
                    normalize(source.direction).as<float>(),
@@ -244,7 +245,14 @@ LightSources light_sources_of(const Scene& scene, const FlatGeometry& geometry, 
     if (environment->sun) sources.distant.push_back(*environment->sun);
   }
   sources.distant.insert(sources.distant.end(), scene.distant_lights.begin(), scene.distant_lights.end());
-  for (PointLight& light : sources.points) light.position = light.position - geometry.origin;
+  for (DistantLight& light : sources.distant) keep_if_fitting(light.spectrum, light.irradiance, scene);
+  for (PointLight& light : sources.points) {
+    light.position = light.position - geometry.origin;
+    keep_if_fitting(light.spectrum, light.intensity, scene);
+    // A tree knows where a spot shines at one time only, and no scattered ray would make up for the others.
+    if (light.motion && light.cutoff_degrees < 180 && !geometry.blur.frames.empty())
+      sources.choice = LightChoice::Power;
+  }
   for (const Emitter& emitter : sources.emitters) {
     const Appearance& appearance = geometry.shapes[emitter.shape].appearance;
     sources.emissions.push_back(appearance.emission);
@@ -268,11 +276,12 @@ std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
                                                  const std::shared_ptr<const FlatLights>& earlier) {
   if (earlier && earlier->sources == sources) return earlier;
   LightList list;
-  if (sources.environment_radiance > 0) list.add({Light::Kind::Environment, 0, {}}, pi * sources.environment_radiance);
+  if (sources.environment_radiance > 0)
+    list.add({Light::Kind::Environment, 0, no_index, {}}, pi * sources.environment_radiance);
   for (const DistantLight& light : sources.distant) list.add_distant(light);
   const uint32_t at_infinity = list.size();
   for (uint32_t medium = 0; medium < sources.fire_powers.size(); ++medium) {
-    Light light{Light::Kind::Fire, 0, {}};
+    Light light{Light::Kind::Fire, 0, no_index, {}};
     light.medium = medium;
     if (sources.fire_powers[medium] > 0) list.add(light, sources.fire_powers[medium]);
   }
@@ -297,6 +306,30 @@ std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
     for (float& share : flat->sky_cdf) share = min(share / flat->cdf[at_infinity], 1.0f);
   }
   return flat;
+}
+
+std::vector<Light> light_keys(const Scene& scene, const FlatGeometry& geometry,
+                              const std::shared_ptr<const FlatLights>& lights) {
+  const SweptGeometry& blur = geometry.blur;
+  const auto moves = [](const auto& light) { return light.motion != nullptr; };
+  if (blur.frames.empty() || (blur.emitters.front().empty() && std::ranges::none_of(scene.point_lights, moves) &&
+                              std::ranges::none_of(scene.distant_lights, moves)))
+    return {};
+  std::vector<Light> keys;
+  for (size_t key = 0; key < blur.frames.size(); ++key) {
+    LightSources then = lights->sources;
+    then.choice = LightChoice::Power;  // only the list is wanted
+    std::ranges::copy_backward(blur.emitters[key], then.emitters.end());
+    for (DistantLight& light : then.distant) light = light_after(light, blur.frames[key]);
+    for (size_t i = 0; i < then.points.size(); ++i) {
+      const PointLight moved = light_after(scene.point_lights[i], blur.frames[key]);
+      then.points[i].position = moved.position - geometry.origin;
+      then.points[i].direction = moved.direction;
+    }
+    const std::vector<Light> list = flatten_lights(std::move(then), lights)->lights;
+    keys.insert(keys.end(), list.begin(), list.end());
+  }
+  return keys;
 }
 
 }  // namespace sundog

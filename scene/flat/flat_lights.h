@@ -72,4 +72,8 @@ struct FlatLights {
 std::shared_ptr<const FlatLights> flatten_lights(LightSources sources,
                                                  const std::shared_ptr<const FlatLights>& earlier = nullptr);
 
+/// LightsView::keys, for the ends of the geometry's segments.
+std::vector<Light> light_keys(const Scene& scene, const FlatGeometry& geometry,
+                              const std::shared_ptr<const FlatLights>& lights);
+
 }  // namespace sundog

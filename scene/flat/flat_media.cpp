@@ -48,25 +48,48 @@ class FlatMedia::Uploader {
   std::map<const FireCells*, FireView> fires_;
 };
 
-FlatMedia::FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
-                     std::vector<ShapeRecord>& shapes, const FlatMedia* earlier)
-    : media_(std::move(media)), origin_(origin), derived_(media_.size()) {
+FlatMedia::FlatMedia(const Scene& scene, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
+                     std::vector<ShapeRecord>& shapes, const FlatMedia* earlier, Warnings& warnings)
+    : media_(scene.media), origin_(origin), derived_(media_.size()) {
   std::vector<VolumeItem> items;
   uint32_t clay = no_index;
   for (uint32_t index = 0; index < media_.size(); ++index) {
     const Medium& medium = media_[index];
+    MediumProperties& own = media_[index].properties;
+    keep_if_fitting(own.scattering_spectrum, own.extinction * own.albedo, scene);
+    keep_if_fitting(own.absorption_spectrum, own.extinction * (gray(1) - own.albedo), scene);
+    keep_if_fitting(own.emission_spectrum, own.emission, scene);
     if (!medium.grid) continue;
+    if (scene.settings.needs_motion())
+      derived_[index].flow = flow_of(medium, scene.settings.shutter, earlier, warnings);
     derive(medium, derived_[index], earlier);
     if (!medium.surface.appearance && clay == no_index) clay = append(materials, clay_material());
     derived_[index].shape = append(shapes, {medium.surface.appearance.value_or(Appearance{.material = clay})});
     if (medium.labels) labels_[medium.grid.get()].resize(medium.labels->size() + 1);
-    items.push_back({transformed(medium.grid_bounds(), translation(-origin)), index});
+    items.push_back({transformed(derived_[index].flow ? derived_[index].flow->bounds() : medium.grid_bounds(),
+                                 translation(-origin)),
+                     index});
   }
   if (std::ranges::any_of(media_, [](const Medium& medium) { return medium.gloss > 0; }))
     gloss_shape_ =
         append(shapes, {{.material = append(materials, coated_material(constant(gray(1)), ggx_alpha(wet_roughness)))}});
   for (uint32_t index = 0; index < fills.size(); ++index) items.push_back({fills[index], fill_item | index});
   tree_ = build_volume_tree(std::move(items));
+}
+
+std::shared_ptr<const FlowLattice> FlatMedia::flow_of(const Medium& medium, const Shutter& shutter,
+                                                      const FlatMedia* earlier, Warnings& warnings) {
+  if (medium.velocity.axes.empty() && !medium.motion) return nullptr;
+  const std::string place = medium.tag ? medium.tag->name : "a volume";
+  if (medium.is_surface) warnings.add(place, "an isosurface is not blurred");
+  if (!medium.is_fog) return nullptr;
+  const FlowLattice::Source source{medium.grid,     has_fire(medium) ? medium.fire.glow().grid : nullptr,
+                                   medium.velocity, medium.motion,
+                                   medium.to_world, shutter};
+  for (const Derived& old : earlier != nullptr ? earlier->derived_ : std::span<const Derived>()) {
+    if (old.flow && old.flow->source() == source) return old.flow;
+  }
+  return std::make_shared<FlowLattice>(source, place, warnings);
 }
 
 void FlatMedia::show_label(const Segment& segment, Rgba look) {
@@ -161,6 +184,7 @@ MediumView FlatMedia::medium_view(size_t index, Uploader& uploader) const {
   const double voxel_size = std::cbrt(std::abs(medium.grid_to_world().determinant()));
   view.max_density =
       static_cast<float>(min(max_voxel_depth / (voxel_size * max_component(medium.properties.extinction)), 1e30));
+  if (derived.flow) view.flow = derived.flow->view(uploader.memory, origin_);
   if (medium.clip) view.clip = {true, inverse(uploader.to_flat(medium.to_world) * *medium.clip).as<float>()};
   if (derived.near_surface) {
     view.surface.filter = SurfaceFilter::Tricubic;
@@ -204,6 +228,9 @@ void FlatMedia::add_to(SceneView& view, std::span<const Light> lights, std::span
   }
   view.media = memory.copy(views);
   view.volumes = memory.share(tree_);
+  view.exposure.has_flow = std::ranges::any_of(derived_, [](const Derived& own) {
+    return own.flow && own.flow->source().shutter.is_used() && !own.flow->bounds().empty();
+  });
   view.has_rich_media = !std::ranges::all_of(views, is_plain);
   view.has_isosurfaces = std::ranges::any_of(views, &MediumView::is_surface);
   view.has_lone_medium =

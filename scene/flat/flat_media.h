@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "scene/flat/flow_lattice.h"
 #include "scene/flat/scene_view.h"
 #include "scene/scene.h"
 
@@ -22,8 +23,8 @@ class FlatMedia {
   };
 
   /// Appends the materials and shapes of isosurfaces. Takes over what `earlier` has derived from the same grids.
-  FlatMedia(std::vector<Medium> media, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
-            std::vector<ShapeRecord>& shapes, const FlatMedia* earlier = nullptr);
+  FlatMedia(const Scene& scene, Vec3d origin, const FillBoxes& fills, std::vector<Material>& materials,
+            std::vector<ShapeRecord>& shapes, const FlatMedia* earlier, Warnings& warnings);
 
   /// Gives a label its look in slices, where it is hidden otherwise.
   void show_label(const Segment& segment, Rgba look);
@@ -44,11 +45,14 @@ class FlatMedia {
     uint32_t x_ray = no_index, window = no_index, shape = 0;
     std::shared_ptr<const FireCells> fire;
     std::shared_ptr<const SparseGrid> near_surface;
+    std::shared_ptr<const FlowLattice> flow;
   };
   enum class FireTable : uint8_t { Flame, Temperature, Colors };
   class Uploader;
 
   void derive(const Medium& medium, Derived& derived, const FlatMedia* earlier);
+  static std::shared_ptr<const FlowLattice> flow_of(const Medium& medium, const Shutter& shutter,
+                                                    const FlatMedia* earlier, Warnings& warnings);
   uint32_t table(const TransferFunction& function, const FlatMedia* earlier);
   MediumView medium_view(size_t index, Uploader& uploader) const;
 

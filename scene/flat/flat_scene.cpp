@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/motion.h"
+
 namespace sundog {
 namespace {
 
@@ -33,8 +35,8 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
       environment_(scene.environment.value_or(Environment{})),
       geometry_(scene, request.goal, request.earlier != nullptr ? &request.earlier->geometry_ : nullptr, warnings),
       shapes_(geometry_.shapes),
-      media_(scene.media, geometry_.origin, geometry_.fills().boxes(), materials_, shapes_,
-             request.earlier != nullptr ? &request.earlier->media_ : nullptr) {
+      media_(scene, geometry_.origin, geometry_.fills().boxes(), materials_, shapes_,
+             request.earlier != nullptr ? &request.earlier->media_ : nullptr, warnings) {
   for (const ShapeRecord& shape : geometry_.shapes) {
     for (const uint32_t medium : {shape.appearance.media.inside, shape.appearance.media.outside}) {
       if (medium != no_index && medium >= max_media)
@@ -57,8 +59,20 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
   lights_ = flatten_lights(light_sources_of(scene, geometry_, media_.fire_powers(), request.light_choice),
                            request.earlier != nullptr ? request.earlier->lights_ : nullptr);
   lights_->number(shapes_);
+  light_keys_ = light_keys(scene, geometry_, lights_);
+  named_lights_ = name_lights(scene, geometry_, *lights_, shapes_);
+  solids_ = {scene,
+             geometry_.shape_origins,
+             materials_,
+             shapes_,
+             request.earlier != nullptr ? &request.earlier->solids_ : nullptr,
+             warnings};
+  keep_spectra(scene);
+  if (has_motion(scene)) motion_ = {scene.settings.shutter, scene.settings.renders(Pass::Motion)};
 
-  for (const Box& box : {geometry_.surfaces->bounds, geometry_.boundaries().bounds}) {
+  std::vector boxes{geometry_.surfaces->bounds, geometry_.boundaries().bounds};
+  for (const Bvh& segment : geometry_.blur.segments) boxes.push_back(segment.bounds);
+  for (const Box& box : boxes) {
     bounds_.grow(Boxd{box.low.as<double>() + geometry_.origin, box.high.as<double>() + geometry_.origin});
   }
   for (const Medium& medium : media()) {
@@ -66,11 +80,35 @@ FlatScene::FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnin
   }
 }
 
+void FlatScene::keep_spectra(const Scene& scene) {
+  for (const auto& spectrum : scene.spectra)
+    spectra_.insert(spectra_.end(), spectrum->values.begin(), spectrum->values.end());
+  keep_if_fitting(environment_.spectrum, environment_.map ? Rgb{} : environment_.scale, scene);
+  for (ShapeRecord& shape : shapes_)
+    keep_if_fitting(shape.appearance.emission.spectrum, shape.appearance.emission.radiance.value, scene);
+  for (Material& material : materials_) {
+    const bool is_metal = material.kind == MaterialKind::Conductor;
+    keep_if_fitting(material.color_spectrum, material.color.value, scene);
+    keep_if_fitting(material.eta_spectrum,
+                    is_metal ? material.conductor.eta : gray(material.kind == MaterialKind::Dielectric ? 1 : 0), scene);
+    keep_if_fitting(material.second_spectrum,
+                    is_metal                                             ? material.conductor.k
+                    : material.kind == MaterialKind::DiffuseTransmission ? material.transmission.transmittance.value
+                                                                         : Rgb{},
+                    scene);
+  }
+}
+
+bool FlatScene::suits(const RenderSettings& settings) const {
+  return !motion_ || (motion_->first == settings.shutter && (motion_->second || !settings.renders(Pass::Motion)));
+}
+
 EnvironmentView FlatScene::environment_view(Memory& memory) const {
   EnvironmentView view = environment_.map ? environment_.map->view(memory) : EnvironmentView{};
   const Transform& turn = environment_.to_world;
   const Vec3d z = normalize(turn.z), x = normalize(turn.x - z * dot(turn.x, z));
   view.scale = environment_.scale;
+  view.spectrum = environment_.spectrum;
   view.axes = {x.as<float>(), (turn.determinant() < 0 ? cross(x, z) : cross(z, x)).as<float>(), z.as<float>()};
   return view;
 }
@@ -94,6 +132,11 @@ SceneView FlatScene::view(Memory& memory) const {
                  .medium_labels = memory.share(medium_labels_),
                  .has_shadowless = has_shadowless_};
   geometry_.add_to(view, memory);
+  solids_.add_to(view);
+  view.has_normal_maps =
+      std::ranges::any_of(materials_, [](const Material& own) { return (own.normal_map & own.bump_map) != no_index; });
+  view.lights.keys = memory.share(light_keys_);
+  view.exposure.wavelengths.curves = memory.share(spectra_);
   if (!are_plain || !view.extras.empty() || view.lights.has_tree())
     view.materials.tier = max(view.materials.tier, ShadingTier::MetalRough);
   media_.add_to(view, lights_->lights, lights_->cdf, memory);

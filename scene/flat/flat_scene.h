@@ -3,7 +3,9 @@
 
 #include "scene/flat/flat_geometry.h"
 #include "scene/flat/flat_lights.h"
+#include "scene/flat/flat_solids.h"
 #include "scene/flat/freed_medium.h"
+#include "scene/flat/light_groups.h"
 
 namespace sundog {
 
@@ -36,6 +38,10 @@ class FlatScene {
   const Environment& environment() const { return environment_; }
   const std::vector<Material>& materials() const { return materials_; }
   const FlatLights& lights() const { return *lights_; }
+  std::span<const NamedLight> named_lights() const { return named_lights_; }
+  const FlatSolids& solids() const { return solids_; }
+  /// Whether it was flattened for settings that need the same of its motion.
+  bool suits(const RenderSettings& settings) const;
   PlaneView plane_view(const SlicePlane& plane, const Camera& camera) const;
 
  private:
@@ -43,6 +49,7 @@ class FlatScene {
             const FlatRequest& request);
   FlatScene(const Scene& scene, uint32_t freed_medium, Warnings& warnings, const FlatRequest& request);
 
+  void keep_spectra(const Scene& scene);
   EnvironmentView environment_view(Memory& memory) const;
 
   uint32_t freed_medium_;
@@ -59,6 +66,12 @@ class FlatScene {
   std::shared_ptr<const FlatLights> lights_;
   Boxd bounds_;
   bool has_shadowless_ = false;
+  FlatSolids solids_;
+  std::vector<Light> light_keys_;
+  std::vector<NamedLight> named_lights_;
+  std::vector<PaddedVec3> spectra_;
+  std::optional<std::pair<Shutter, bool>>
+      motion_;  ///< If anything moves: the shutter, and whether the next frame counts.
 };
 
 }  // namespace sundog

@@ -15,8 +15,17 @@ class LayoutMaker {
       const Instance& instance = scene_.instances[index];
       const std::vector<Shape>& shapes = scene_.objects[instance.object].shapes;
       if (shapes.empty() || !is_placeable(shapes.front(), instance.to_world)) continue;
-      (can_move(instance) ? moving : still)[instance.object].push_back(
-          {instance.to_world, instance.label != no_index ? instance.label : index});
+      const bool is_blurred =
+          scene_.settings.needs_motion() && (instance.motion || std::ranges::any_of(shapes, [](const Shape& shape) {
+                                               return shape.deformation != nullptr;
+                                             }));
+      const bool moves = (instance.is_dynamic || is_blurred) && can_move(instance);
+      if (is_blurred && !moves)
+        warnings_.add(shapes.front().source,
+                      "an object that holds a medium, or has a squashed sphere among its shapes, is not blurred");
+      (moves ? moving : still)[instance.object].push_back({instance.to_world,
+                                                           instance.label != no_index ? instance.label : index,
+                                                           is_blurred && moves ? instance.motion : nullptr});
     }
     for (uint32_t object = 0; object < still.size(); ++object) {
       add_object(object, std::move(still[object]), false);
@@ -33,9 +42,8 @@ class LayoutMaker {
   /// A ray must find its way out of a solid, and where two solids touch, their faces look like twins.
   bool needs_both_sides(const Appearance& look) const {
     const Material& material = scene_.materials[look.material];
-    return material.kind == MaterialKind::Dielectric || material.kind == MaterialKind::Boundary ||
-           (material.kind == MaterialKind::Principled && material.principled.refracts()) || look.fill != no_index ||
-           (look.emits() && look.emission.is_two_sided);
+    return material.is_solid() || material.has_subsurface() || material.kind == MaterialKind::Boundary ||
+           look.fill != no_index || (look.emits() && look.emission.is_two_sided);
   }
 
   bool is_placeable(const Shape& shape, const Transform& transform) {
@@ -46,12 +54,12 @@ class LayoutMaker {
 
   /// Boundaries and fills have trees of their own, and a sphere that is a light must stay round.
   bool can_move(const Instance& instance) const {
-    return instance.is_dynamic && std::ranges::none_of(scene_.objects[instance.object].shapes, [&](const Shape& shape) {
-             const bool is_round = !shape.mesh || shape.mesh->is_point_cloud();
-             return is_boundary(shape) || shape.appearance.fill != no_index ||
-                    (!shape.mesh && !is_similarity(shape.to_object)) ||
-                    (is_round && shape.appearance.emits() && !is_similarity(instance.to_world));
-           });
+    return std::ranges::none_of(scene_.objects[instance.object].shapes, [&](const Shape& shape) {
+      const bool is_round = !shape.mesh || shape.mesh->is_point_cloud();
+      return is_boundary(shape) || shape.appearance.fill != no_index ||
+             (!shape.mesh && !is_similarity(shape.to_object)) ||
+             (is_round && shape.appearance.emits() && !is_similarity(instance.to_world));
+    });
   }
 
   void add(ShapeGroup& group, ShapeOrigin origin, const Transform& transform, bool may_cut_away) const {
@@ -72,7 +80,8 @@ class LayoutMaker {
          .is_boundary = is_boundary(shape),
          .culls_twins = shape.mesh && !shape.mesh->has_twin.empty() && !needs_both_sides(look),
          .is_lamp = shape.is_lamp,
-         .visibility = shape.visibility});
+         .visibility = {shape.visibility.is_seen, shape.visibility.casts_shadow},
+         .is_decal = look.is_blended || look.is_cut_out()});
   }
 
   void add_object(uint32_t object, std::vector<ShapeGroup::Copy> copies, bool moves) {
@@ -85,8 +94,9 @@ class LayoutMaker {
       const bool can_share = !shape.appearance.emits() && (shape.mesh || is_similarity(shape.to_object));
       if (moves || (shared.copies.size() > 1 && can_share)) {
         add(shared, {object, index}, shape.to_object, moves);
+        if (moves && scene_.settings.needs_motion()) shared.forms.back().deformation = shape.deformation;
       } else {
-        for (const auto& [transform, instance] : shared.copies)
+        for (const auto& [transform, instance, motion] : shared.copies)
           add_to_world({object, index, instance}, transform * shape.to_object);
       }
     }

@@ -15,6 +15,8 @@ struct ShapeForm {
   bool is_filtered = false, is_flipped = false, is_one_sided = false, may_cut_away = false;
   bool uses_vertex_colors = false, emits = false, is_boundary = false, culls_twins = false, is_lamp = false;
   Visibility visibility;
+  bool is_decal = false;
+  std::shared_ptr<const Deformation> deformation;  ///< Only if the settings need motion, like a Copy's.
 
   size_t primitives() const { return mesh ? mesh->primitives() : 1; }
   bool operator==(const ShapeForm&) const = default;
@@ -34,6 +36,7 @@ struct ShapeGroup {
   struct Copy {
     Transform transform;
     uint32_t instance;
+    std::shared_ptr<const Track> motion;
 
     bool operator==(const Copy&) const = default;
   };

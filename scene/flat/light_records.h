@@ -24,7 +24,8 @@ struct Light {
   };
 
   Kind kind;
-  uint32_t number_offset;  ///< Of the instance that `leaf` was moved by.
+  uint32_t number_offset;        ///< Of the instance that `leaf` was moved by.
+  uint32_t spectrum = no_index;  ///< Of a point or a distant light.
   union {
     Distant distant;
     Point point;
@@ -43,6 +44,30 @@ struct LightsView {
   uint32_t tree_bin = no_index;           ///< Also the number of the tree's first lamp.
   Span<const uint32_t> primitive_lights;  ///< For all the emitters' primitives. A dark one has no_index.
   Distribution sky_choice;                ///< Unless it is empty, a better `choice` that leaves out all lamps.
+
+  /// If any light moves: all of them at each end of the shutter's segments, as in BvhView.
+  Span<const Light> keys;
+  uint32_t segment = 0;
+  float blend = 0;
+
+  /// As it is at the path's time.
+  SUNDOG_HD Light at(uint32_t index) const {
+    if (keys.empty()) return load_constant(lights[index]);
+    Light light = load_constant(keys[segment * lights.size + index]);
+    const Light end = load_constant(keys[(segment + 1) * lights.size + index]);
+    const auto turn = [this](Vec3& from, Vec3 to) { from = normalize_or(mix(from, to, blend), from); };
+    if (light.kind == Light::Kind::Distant) {
+      turn(light.distant.direction, end.distant.direction);
+    } else if (light.kind == Light::Kind::Point) {
+      light.point.position = mix(light.point.position, end.point.position, blend);
+      turn(light.point.direction, end.point.direction);
+    } else if (light.kind == Light::Kind::Triangle || light.kind == Light::Kind::Sphere) {
+      SUNDOG_UNROLL
+      for (int row = 0; row < 3; ++row)
+        light.leaf.rows[row].values = mix(light.leaf.rows[row].values, end.leaf.rows[row].values, blend);
+    }
+    return light;
+  }
 
   SUNDOG_HD bool has_tree() const { return tree_bin != no_index; }
 

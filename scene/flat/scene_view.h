@@ -22,6 +22,8 @@ struct ShapeRecord {
   Frame sphere_axes{};  ///< Orient a sphere's texture; z is the pole.
   bool has_extras = false, has_second_uvs = false;
   bool is_label = false;      ///< A slice shows the label map's voxels in its place.
+  bool is_container = false;  ///< Paths remember that they are inside it: see shaders/interior.h.
+  bool has_subsurface = false, is_pane = false, is_holdout = false;
   uint32_t extra_offset = 0;  ///< Vertex n's extra is n + extra_offset, modulo 2^32.
 };
 
@@ -53,6 +55,15 @@ struct Eyes {
   }
 };
 
+/// The light group of each light that is no shape, of each shape and of each medium. Empty without groups.
+struct LightGroups {
+  Span<const uint8_t> of_light, of_shape, of_medium;
+
+  SUNDOG_HD static uint8_t in(Span<const uint8_t> groups, uint32_t index) {
+    return index < groups.size ? groups[index] : 0;
+  }
+};
+
 struct SceneView {
   BvhView surfaces;
   /// Invisible medium boundaries have a tree of their own, so that a ray crosses them without being traced again.
@@ -76,7 +87,11 @@ struct SceneView {
   Span<const uint32_t> shape_instances;  ///< The scene's instance of each shape that is in the world's own tree.
   Span<const uint32_t> medium_labels;    ///< What each medium has for that in the object IDs.
   Eyes eyes;
-  bool has_shadowless = false;
+  bool has_shadowless = false, has_holdouts = false, has_normal_maps = false;
+  bool has_containers = false, has_subsurface = false, has_panes = false, has_thin_panes = false;
+  bool lifts_terminator = false, folds_normal_maps = false;  ///< See SurfaceFix.
+  Exposure exposure;
+  LightGroups groups;
 
   SUNDOG_HD bool has_media() const { return !media.empty(); }
 };

@@ -54,7 +54,8 @@ ShapeRecord make_record(const ShapeForm& form) {
 
 uint32_t leaf_flags(const ShapeForm& form) {
   return (form.is_filtered ? LeafFlag::filtered : 0) | (form.is_flipped ? LeafFlag::flipped : 0) |
-         (form.visibility.is_seen ? 0 : LeafFlag::unseen) | (form.visibility.casts_shadow ? 0 : LeafFlag::shadowless);
+         (form.visibility.is_seen ? 0 : LeafFlag::unseen) | (form.visibility.casts_shadow ? 0 : LeafFlag::shadowless) |
+         (form.is_decal ? LeafFlag::decal : 0);
 }
 
 bool is_degenerate(const Leaf& leaf) {

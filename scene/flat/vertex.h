@@ -43,9 +43,9 @@ SUNDOG_HD Vec3 unpack_normal(uint32_t packed) {
   return normalize(Vec3{p.x, p.y, z});
 }
 
-inline uint32_t pack_color(Rgb color) {
+SUNDOG_HD uint32_t pack_color(Rgb color) {
   const auto code = [](float value) {
-    return static_cast<uint32_t>(std::lrint(std::sqrt(clamp(value, 0.0f, 1.0f)) * 1023));
+    return static_cast<uint32_t>(round_to_int64(sqrtf(clamp(value, 0.0f, 1.0f)) * 1023));
   };
   return code(color.x) | code(color.y) << 10 | code(color.z) << 20;
 }

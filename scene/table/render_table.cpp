@@ -1,8 +1,11 @@
 #include "scene/table/render_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <cctype>
 
 #include "core/image.h"
+#include "core/text.h"
 #include "volume/raymarch.h"
 
 namespace sundog {
@@ -102,6 +105,82 @@ Parser<std::vector<StudioLight>> any_studio_lights() {
                               light.intensity, light.size);
         return text;
       }};
+}
+
+/// The name all stands for the passes that need neither another frame nor the picture's samples.
+Parser<std::vector<Pass>> any_passes() {
+  Parser<std::vector<Pass>> parser = some_of(pass_names);
+  parser.syntax.choices.emplace_back("light");
+  parser.parse = [listed = parser.parse, choices = parser.syntax.choices](const std::string& text) {
+    std::vector<std::string> names;
+    for (const std::string& word : text.empty() ? std::vector<std::string>() : split_list(text)) {
+      if (word != "all") find_choice(choices, word);
+      for (const auto& [name, pass] : pass_names) {
+        if (word == name || (word == "all" && pass < Pass::Motion) || (word == "light" && is_light(pass)))
+          names.emplace_back(name);
+      }
+    }
+    return listed(fmt::to_string(fmt::join(names, ",")));
+  };
+  return parser;
+}
+
+Parser<std::vector<SurfaceFix>> any_surface_fixes() {
+  const Parser<std::vector<SurfaceFix>> some = some_of(surface_fix_names);
+  Syntax syntax = some.syntax;
+  syntax.choices.emplace_back("none");
+  return {syntax, [some](const std::string& text) { return some(text == "none" ? "" : text); },
+          [some](const std::vector<SurfaceFix>& fixes) { return fixes.empty() ? "none" : some.print(fixes); }};
+}
+
+/// One number is how long it is open, around the frame's own time.
+Parser<Shutter> any_shutter() {
+  return {{Syntax::Form::List},
+          [](const std::string& text) {
+            const std::vector<double> given = list_of({1, 2})(text);
+            const Shutter shutter =
+                given.size() == 1 ? Shutter{-given[0] / 2, given[0] / 2} : Shutter{given[0], given[1]};
+            if (shutter.open > shutter.close) fail("the shutter cannot close before it opens");
+            if (max(-shutter.open, shutter.close) > max_shutter_frames)
+              fail("the shutter is in frames, and must stay within {} of its own; 0.5 is that of 180 degrees",
+                   max_shutter_frames);
+            return shutter;
+          },
+          [](const Shutter& s) {
+            return s.open == -s.close ? fmt::format("{}", s.close - s.open) : fmt::format("{},{}", s.open, s.close);
+          }};
+}
+
+/// A group's name goes into those of channels and files.
+std::string layer_name(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return text;
+}
+
+std::vector<LightGroup> to_light_groups(const std::string& text) {
+  std::vector<LightGroup> groups;
+  for (const std::string& entry : text.empty() ? std::vector<std::string>() : split_list(text)) {
+    const size_t sign = entry.find('=');
+    const LightGroup group{layer_name(std::string(trimmed(entry.substr(0, sign)))),
+                           sign == std::string::npos ? std::vector{entry} : split_list(entry.substr(sign + 1), '+')};
+    if (group.name.empty() || group.name.size() > 64 || std::ranges::count(group.members, "") > 0)
+      fail("expected NAME or NAME=LIGHT+LIGHT, not {}", quote(entry));
+    if (group.name == other_lights || std::ranges::count(groups, group.name, &LightGroup::name) > 0)
+      fail("the name {} is taken", quote(group.name));
+    groups.push_back(group);
+    if (groups.size() > max_light_groups) fail("there can be at most {} groups", max_light_groups);
+  }
+  return groups;
+}
+
+Parser<std::vector<LightGroup>> any_light_groups() {
+  return {{Syntax::Form::Choices}, to_light_groups, [](const std::vector<LightGroup>& groups) {
+            std::string text;
+            for (const auto& [name, members] : groups)
+              text += (text.empty() ? "" : ",") +
+                      (members == std::vector{name} ? name : fmt::format("{}={}", name, fmt::join(members, "+")));
+            return text;
+          }};
 }
 
 /// Four numbers, or OpenCV's whole matrix.
@@ -222,8 +301,8 @@ SettingTable settings_of(RenderSettings& settings) {
        heading::modes, {"Leaves the letters and the scale bar out of a scan's flat slice."}, never},
       {"color-bar", "", bound(s.has_color_bar, on_or_off()), "color_bar", Display,
        heading::output, {"Draws a legend of the colour map into .png and .jpg images."}, never},
-      {"aov", "NAME,...", bound(s.passes, some_of(pass_names)), "aov", Display,
-       heading::passes, {"Also renders these AOVs (passes). The name all stands for every one."}, never},
+      {"aov", "NAME,...", bound(s.passes, any_passes()), "aov", Display,
+       heading::passes, {"Also renders these AOVs (passes). The name all stands for the first nine, and light for the light passes."}, never},
       {"denoise", "", bound(s.denoises, on_or_off()), "denoise", Display,
        heading::passes, {"Denoises the image with Open Image Denoise."}, never},
       {"look", "NAME", bound(s.look, one_of(looks)), "look", Scene,
@@ -242,6 +321,30 @@ SettingTable settings_of(RenderSettings& settings) {
       {"depth-scale", "K", bound(s.depth_scale, real_in(1e-9, 1e9)), "depth_scale", Display,
        heading::passes, {"Sets the steps of a 16-bit depth in one world unit."},
        {s.depth_format == DepthFormat::Png}},
+      {"surface-fixes", "NAME,...", bound(s.surface_fixes, any_surface_fixes()), "surface_fixes", Samples,
+       heading::rendering,
+       {"Chooses the slightly biased fixes of stepped shadows, dark normal maps, and lamps behind glass.",
+        "all, or none in a pbrt scene"}},
+      {"spectral", "", bound(s.is_spectral, on_or_off()), "spectral", Samples,
+       heading::rendering, {"Follows wavelengths in place of red, green and blue, as pbrt-v4 does."}},
+      {"shutter", "FRAMES|OPEN,CLOSE", bound(s.shutter, any_shutter()), "shutter", Load,
+       heading::rendering,
+       {"Blurs motion over so many frames around the frame's own time, or between two times that count from it."}},
+      {"light-groups", "NAME[=LIGHT+...],...", bound(s.light_groups, any_light_groups()), "light_groups", Samples,
+       heading::passes,
+       {"Also renders the light of each of these groups. A light goes by its name, its label or its kind."}},
+      {"color-space", "NAME", bound(s.color_space, one_of(output_spaces)), "color_space", Display,
+       heading::output, {"Chooses the primaries of linear images and of their colour passes."}},
+      {"half", "", bound(s.is_half, on_or_off()), "half", Display,
+       heading::output, {"Stores an EXR's colours in 16 bits. Depths, positions, motion and IDs keep 32."}, never},
+      {"compression", "NAME", bound(s.compression, one_of(exr_compressions)), "compression", Display,
+       heading::output, {"Chooses how an EXR is compressed. From pxr24 on, the choices lose detail."}, never},
+      {"ocio", "FILE", bound(s.color_view.config, any_text()), "ocio", Display,
+       heading::output, {"Shows .png and .jpg images through a view of this OpenColorIO config, in place of the tone map."}},
+      {"ocio-display", "NAME", bound(s.color_view.display, any_text()), "ocio_display", Display,
+       heading::output, {"Chooses a display of that config.", "the config's default"}},
+      {"ocio-view", "NAME", bound(s.color_view.view, any_text()), "ocio_view", Display,
+       heading::output, {"Chooses a view of that display.", "the display's default"}},
   };
 }
 
@@ -280,6 +383,10 @@ SettingTable settings_of(Camera& camera) {
        heading::camera, {"Views the scene from this angle above the horizon.", "automatic"}},
       {"margin", "SHARE", bound(c.margin, real_in(0, 0.45)), "margin", Samples,
        heading::camera, {"Frames the scene so that this share of the image stays empty on each side.", "automatic"}},
+      {"eye-velocity", "X,Y,Z", bound(c.eye_velocity, any_vector()), "eye_velocity", Samples,
+       heading::camera, {"Says how far the eye moves in a frame, for --shutter and the motion pass."}},
+      {"target-velocity", "X,Y,Z", bound(c.target_velocity, any_vector()), "target_velocity", Samples,
+       heading::camera, {"Says the same of the target."}},
       {"world-to-camera", "R11,R12,R13,T1,...", opencv_pose(c), "world_to_camera", Samples,
        heading::camera, {"Places the camera by OpenCV's matrix [R|t], row by row, in place of --eye and --target."}},
       {"intrinsics", "FX,FY,CX,CY", bound(c.intrinsics, any_intrinsics()), "intrinsics", Samples,

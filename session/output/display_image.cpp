@@ -12,9 +12,11 @@ constexpr size_t pixel_grain = 4096;
 DisplaySource source_of(const Rendering& rendering) {
   const Image& image = rendering.image;
   const std::span<const Rgb> backdrop = rendering.settings.background.pixels();
+  const auto& table = rendering.settings.color_view.table;
   return display_source({image.pixels.data(), image.pixels.size()}, image.width, image.height,
                         {rendering.alpha.data(), rendering.alpha.size()}, {backdrop.data(), backdrop.size()},
-                        rendering.settings, describes_fire(rendering.metadata));
+                        table ? Span<const Rgb>{table->data(), table->size()} : Span<const Rgb>{}, rendering.settings,
+                        describes_fire(rendering.metadata));
 }
 
 }  // namespace

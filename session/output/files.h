@@ -13,7 +13,7 @@ struct OutputOptions {
 };
 
 /// The file that holds a pass: out.exr itself; or out.depth.exr for out.png, and out.depth.pfm for out.pfm.
-Path pass_file(const Path& output, Pass pass, const RenderSettings& settings, bool has_pass_files);
+Path pass_file(const Path& output, const PassImage& image, const RenderSettings& settings, bool has_pass_files);
 /// The table that comes with the pass of object IDs.
 Path object_table_file(const Path& output);
 

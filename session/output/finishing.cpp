@@ -13,6 +13,14 @@ Rendering assemble(DeviceFrames image, const Finishing& finishing) {
                       .objects = finishing.objects};
   if (finishing.settings.has_pass(Pass::Alpha))
     rendering.passes.insert(rendering.passes.begin(), {Pass::Alpha, film.alpha});
+  std::vector<PassImage> layers = finishing.settings.light_layers();
+  for (size_t i = 0; i < layers.size(); ++i) {
+    if (layers[i].pass != Pass::LightGroup && !finishing.settings.has_pass(layers[i].pass)) continue;
+    const Image layer = std::move(film.layers.at(i));
+    const auto* const first = reinterpret_cast<const float*>(layer.pixels.data());
+    layers[i].values.assign(first, first + 3 * layer.pixels.size());
+    rendering.passes.push_back(std::move(layers[i]));
+  }
   if (finishing.settings.is_cut_out()) rendering.alpha = std::move(film.alpha);
   return rendering;
 }

@@ -87,8 +87,7 @@ class GuidedVertex {
     if (!(offered > 0)) return false;
     record_.light_survival = spare_random(1) < survival ? survival : 0;
     if (record_.light_survival == 0) return false;
-    shadow = shadow_towards(light, point_.start(light.direction), {value * (1 / survival), path_.throughput.pixel},
-                            point_.key_towards(path_.history.key, light.direction));
+    shadow = shadow_from(point_, path_, light, scatter, value * (1 / survival));
     record_.offered = offered / survival;
     return true;
   }
@@ -112,8 +111,9 @@ class GuidedVertex {
       record_.direction_bin = static_cast<uint16_t>(guide_.directions.bin_at(on_map));
       record_.survival = 1;
     }
-    const BsdfValue scatter =
-        choice.is_specular ? BsdfValue{choice.specular_weight, 1} : point_.evaluate(choice.incoming);
+    const BsdfValue scatter = choice.is_specular ? BsdfValue{choice.specular_weight, 1,
+                                                             choice.starts_walk ? choice.specular_weight : Spectrum{}}
+                                                 : point_.evaluate(choice.incoming);
     if (!(scatter.pdf > 1e-20f)) return false;
     const float guide_pdf = choice.is_specular ? 0 : steering_.guide_pdf(guide_, on_map);
     const float pdf = mix(scatter.pdf, guide_pdf, share);
@@ -130,12 +130,10 @@ class GuidedVertex {
     if (view_.light_paths.is_in_use())
       trail_.odds = odds_after(choice.incoming, choice.is_specular ? 0 : scatter.pdf,
                                steering_.is_in_medium() ? 1 : pdf / scatter.pdf);
-    PathKey key = point_.key_towards(path_.history.key, choice.incoming);
-    ++key.depth;
-    path_ = {point_.start(choice.incoming),
-             {choice.incoming, infinity},
-             {throughput, path_.throughput.pixel},
-             {key, choice.is_specular ? 0 : scatter.pdf, trail_.packed()}};
+    follow(
+        view_, point_,
+        {choice.incoming, scatter.value, choice.is_specular ? 0 : scatter.pdf, 1, scatter.diffuse, choice.starts_walk},
+        throughput, trail_.packed(), path_);
     return true;
   }
 
@@ -188,11 +186,9 @@ template <Media Kind, ShadingTier Surfaces, class Cast>
 SUNDOG_HD bool shade_guided(const RenderView& view, PathState& path, const Hit& hit, Cast cast) {
   const uint32_t depth = path.history.key.depth;
   ScatterPointFor<Surfaces> point;
-  const Spectrum found = meet_hit<Kind>(view, path, hit, point, hit.t,
-                                        CameraShare{&view, path.start.origin, path.reach.direction,
-                                                    Trail::of(path.history).odds, path.history.scatter_pdf});
-  add_light(view, {path.throughput.value * found, path.throughput.pixel}, depth);
-  if (!scatters_again(view, path, hit)) return false;
+  const CameraShare share{&view, path.start.origin, path.reach.direction, Trail::of(path.history).odds,
+                          path.history.scatter_pdf};
+  if (!arrive<Kind>(view, path, hit, point, share)) return false;
 
   GuidedVertex<Kind, ScatterPointFor<Surfaces>> vertex(view, path, point);
   const TrainingView& training = view.training;

@@ -5,9 +5,10 @@
 //
 //                  a new path                         a later one
 //   eta_scale      its Beam's density                 the relative density, over a guided path's preferences
-//   scatter_pdf    that Beam's area, if it is known   the material of the solid that the ray is in, plus 1, or 0
+//   scatter_pdf    that Beam's area, if it is known   0
 #pragma once
 
+#include "shaders/exposure.h"
 #include "shaders/guiding/light_share.h"
 #include "shaders/shade.h"
 
@@ -78,9 +79,15 @@ SUNDOG_HD PathState generate_light_path(const RenderView& view, uint64_t number)
   const EmittedRay ray = light.kind == Light::Kind::Distant ? emit_from_afar(view, light.distant, u)
                          : light.kind == Light::Kind::Point ? emit_from_point(light.point, u)
                                                             : emit_from_shape(view, light, u);
+  const bool is_shape = light.kind != Light::Kind::Distant && light.kind != Light::Kind::Point;
+  Wavelengths wavelengths = view.scene.exposure.wavelengths;
+  wavelengths.set = static_cast<uint32_t>(draw_exposure(view, path.throughput.pixel, sample).x * wavelength_sets);
+  const Spectrum power = wavelengths.unbounded(
+      to_rgb(ray.power),
+      is_shape ? view.scene.shapes[light.leaf.owner()].appearance.emission.spectrum : light.spectrum);
   return {ray.start,
           {ray.direction, infinity},
-          {ray.power * (1 / (choice.probability * paths.total_power)), path.throughput.pixel},
+          {power * (1 / (choice.probability * paths.total_power)), path.throughput.pixel},
           {{sample, 0, static_cast<uint16_t>(ray.medium)}, ray.beam.area, ray.beam.density}};
 }
 
@@ -119,16 +126,10 @@ SUNDOG_HD bool sight_from_camera(const RenderView& view, const PathState& path, 
            {direction, dot(end.origin - origin, direction) * (1 - 32 * rounding_error)},
            {Spectrum::flat(x.y * y.y), static_cast<uint32_t>(pixel.y) * view.width + static_cast<uint32_t>(pixel.x)},
            // Many light paths of one sample may reach a pixel, and each needs random numbers of its own.
-           {hash(path.throughput.pixel, path.history.key.sample), path.history.key.depth,
+           {sample_with_wavelengths(view, hash(path.throughput.pixel, path.history.key.sample)), path.history.key.depth,
             static_cast<uint16_t>(view.camera.medium)},
            end.source};
   return true;
-}
-
-/// A camera path is dimmed on its way to a solid's inner face, and so a light path on its way from one.
-SUNDOG_HD Spectrum passed_in_solid(const SceneView& scene, uint32_t material, float distance) {
-  if (material == no_index) return Spectrum::flat(1);
-  return exp(to_spectrum(scene.materials.materials[material].principled.absorption) * -distance);
 }
 
 /// As shade(). Each BSDF is evaluated the way round that a camera path would, since not all are reciprocal.
@@ -138,10 +139,8 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   ScatterPointFor<Surfaces> point;
   const bool is_first = path.history.key.depth == 0;
   const Beam beam{path.history.eta_scale, path.history.scatter_pdf > 0 ? path.history.scatter_pdf : pi * square(hit.t)};
-  uint32_t solid = is_first ? no_index : static_cast<uint32_t>(path.history.scatter_pdf) - 1;
-  path.throughput.value *= passed_in_solid(view.scene, solid, hit.t);
   path.history.scatter_pdf = 0;
-  meet_hit<Kind>(view, path, hit, point, 0);
+  meet_hit<Kind>(view, path, hit, point);
   const Vec3 to_light = -path.reach.direction;
   const VertexRandoms u = draw_vertex_randoms(view, path);
   const float cosine = point.cosine(to_light);
@@ -154,6 +153,7 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   } else if (const float pdf = choice.incoming == Vec3{} ? 0 : point.evaluate(choice.incoming).pdf; pdf > 1e-20f) {
     throughput = path.throughput.value * (point.cosine(choice.incoming) / (cosine * pdf));
   }
+  const Interior interior = point.crosses(choice.incoming) ? point.encounter().beyond : path.notes.interior;
   ShadowRay sight{};
   const bool is_seen = point.can_sample_lights() && sight_from_camera(view, path, hit, point, u, sight);
 
@@ -162,7 +162,6 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   for (int turn = is_seen ? 0 : 1; turn < (is_black(throughput) ? 1 : 2); ++turn) {
     const Vec3 outgoing = turn == 0 ? -sight.reach.direction : choice.incoming;
     point.face(view.scene, outgoing);
-    solid = point.faced_solid(view.scene);
     const BsdfValue scatter =
         turn == 1 && choice.is_specular ? BsdfValue{Spectrum::flat(1), 0} : point.evaluate(to_light);
     const Steering steering(view.guide, point);
@@ -174,9 +173,8 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
       const float odds = first_vertex_odds(view, point, outgoing, to_light, scatter.pdf), ratio = odds * density;
       const float share = 1 - camera_path_share(ratio);
       if (!(share > 0)) continue;
-      const Spectrum light = path.throughput.value * scatter.value *
-                             passed_in_solid(view.scene, solid, sight.reach.t_max) *
-                             (view.light_paths.total_power / (scatter.pdf * odds));
+      const Spectrum light =
+          path.throughput.value * scatter.value * (view.light_paths.total_power / (scatter.pdf * odds));
       sight.light.value *= light * share;
       if (view.training.paths > 0) {  // the relative variance that this spares the camera's paths
         const float weight = steering.error_weight(view.guide, 1),
@@ -194,7 +192,8 @@ SUNDOG_HD bool shade_light_path(const RenderView& view, PathState& path, const H
   path = {point.start(choice.incoming),
           {choice.incoming, infinity},
           {throughput * (1 / survival), path.throughput.pixel},
-          {key, static_cast<float>(solid + 1), density}};
+          {key, 0, density},
+          {{interior}}};
   return true;
 }
 

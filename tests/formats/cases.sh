@@ -6,6 +6,7 @@ source "$(dirname "$0")/../support/shared.sh"
 require_shared "$2/cases/check-all"
 "$2/cases/check-all" "$1" "$2/cases/files"
 "$2/cases/check-all" "$1" "$2/cases/scans"
+"$2/cases/check-all" "$1" "$2/cases/light"
 
 # One flipped bit in this file asks for 3.5 GB. It must be refused for its damage, with no need of that much.
 # AddressSanitizer cannot start under a limit on data, and has one of its own.

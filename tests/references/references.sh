@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # references.sh PROGRAMS SHARED ROW DEVICE: renders a row of limits.tsv, and compares it with pbrt-v4's image. A row
-# that is not here comes from SHARED/references. PROGRAMS is the folder with sundog and spectral_render.
+# that is not here comes from SHARED/references. PROGRAMS is the folder with sundog.
 set -euo pipefail
 programs=$1 shared=$2 name=$3 device=$4
 here=$(dirname "$0")
@@ -21,32 +21,28 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 image=$scratch/image.pfm
 
-# Prints the row's errors under a label, and fails if they are over its limits.
-compare() {
+# Renders the row with so many samples and these flags, prints its errors, and fails if they are over its limits.
+attempt() {
   local errors verdict=within
+  "$programs/sundog" render "$scene" --device "$device" --size "$size" --max-depth "$depth" --spp "$@" \
+    -q -o "$image" --stats "$scratch/stats.json" || exit 1
+  grep -q '"nonfinite_samples": 0' "$scratch/stats.json" || { echo "$name: non-finite samples" && exit 1; }
   errors=$(python3 "$here/compare.py" "$image" "$reference" "$mean" "$block") || verdict=OVER
-  printf '%-20s %-44s %s %s%% and %s%%\n' "$1" "$errors" $verdict "$mean" "$block"
+  printf '%-40s %-44s %s %s%% and %s%%\n' "$name ${*:2}" "$errors" $verdict "$mean" "$block"
   [[ $verdict == within ]]
 }
 
-# Renders the row with so many samples, and compares it.
-attempt() {
-  "$programs/sundog" render "$scene" --device "$device" --size "$size" --max-depth "$depth" --spp "$1" \
-    --guiding "$guiding" -q -o "$image" --stats "$scratch/stats.json" || exit 1
-  grep -q '"nonfinite_samples": 0' "$scratch/stats.json" || { echo "$name: non-finite samples" && exit 1; }
-  compare "$name, $guiding" && return
-  # This row's orange plastic differs between RGB and spectral transport (docs/accuracy.md). Rendered one band of
-  # wavelengths at a time, it must meet the same limits.
-  [[ $name == coffee ]] &&
-    "$programs/spectral_render" "$scene" "$device" "${size%x*}" "${size#*x}" "$depth" "$1" "$image" &&
-    compare "$name, in bands"
+check() {
+  # Noise adds to the errors, so the CPU first tries to meet the same limits with a quarter of the samples.
+  [[ $device == cpu ]] && attempt $((spp / 4)) "$@" && return
+  attempt "$spp" "$@"
 }
 
 # The CPU takes minutes over the shared rows, so it guides only those that are here.
 choices=(auto on)
 [[ $device != cpu || $scenes == "$here" ]] || choices=(auto)
-for guiding in "${choices[@]}"; do
-  # Noise adds to the errors, so the CPU first tries to meet the same limits with a quarter of the samples.
-  [[ $device == cpu ]] && attempt $((spp / 4)) && continue
-  attempt "$spp"
-done
+# This row's orange plastic is another colour in RGB: see docs/accuracy.md.
+for guiding in "${choices[@]}"; do [[ $name == coffee ]] || check --guiding "$guiding"; done
+mean=1
+[[ $device != cpu ]] || choices=(auto)
+for guiding in "${choices[@]}"; do check --guiding "$guiding" --spectral; done

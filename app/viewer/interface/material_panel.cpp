@@ -17,6 +17,9 @@ void draw_principled_editor(Principled now, MaterialEdit& edit) {
   }
   ui::edit(edit.specular_color, now.specular_color.value, [](Rgb& color) { return ui::color("Specular tint", color); });
   ui::edit(edit.sheen_color, now.sheen_color.value, [](Rgb& color) { return ui::color("Sheen", color); });
+  if (Vec3d radius = now.subsurface_radius.as<double>();
+      now.subsurface.value > 0 && ui::vector("Free path", radius, max(max_component(radius), 1e-3)))
+    edit.subsurface_radius = min(max(radius, splat(0.0)), splat(1e14)).as<float>();
   ui::edit(edit.is_solid, now.is_solid, [](bool& flag) { return ui::checkbox("Solid", flag); });
   if (Vec3d rate = now.absorption.as<double>();
       now.is_solid && ui::vector("Absorption", rate, max(max_component(rate), 1.0)))
@@ -38,6 +41,8 @@ void draw_material_editor(const Material& material, MaterialEdit& edit, Theme& t
   }
   if (const std::optional<float> ior = index_of_refraction(now))
     ui::edit(edit.ior, *ior, [](float& value) { return ui::slider("Refraction", value, 1, 3, "%.3f"); });
+  if (now.is_solid())
+    ui::edit(edit.priority, now.priority, [](int& rank) { return ui::slider("Priority", rank, -10, 10, "%.0f"); });
   if (now.kind == MaterialKind::Principled) draw_principled_editor(now.principled, edit);
   ImGui::BeginDisabled(edit.empty());
   ui::label("");

@@ -62,11 +62,12 @@ void draw_shapes(const Assembly& assembly, const Part& part, PartEdit& edit) {
   ui::heading(assembly.is_lamp(part) ? "Light" : "Emission");
   draw_glow(light_of(assembly.parts.contents(part), assembly.scene), edit);
   ui::heading("Visibility");
-  const Visibility own = shape != nullptr ? shape->visibility : Visibility{};
-  ui::edit(edit.is_seen, edit.is_seen.value_or(own.is_seen),
-           [](bool& flag) { return ui::checkbox("To the camera", flag); });
-  ui::edit(edit.casts_shadow, edit.casts_shadow.value_or(own.casts_shadow),
+  Visibility own = shape != nullptr ? shape->visibility : Visibility{};
+  edit.visibility.apply(own);
+  ui::edit(edit.visibility.is_seen, own.is_seen, [](bool& flag) { return ui::checkbox("To the camera", flag); });
+  ui::edit(edit.visibility.casts_shadow, own.casts_shadow,
            [](bool& flag) { return ui::checkbox("Casts shadows", flag); });
+  ui::edit(edit.visibility.is_holdout, own.is_holdout, [](bool& flag) { return ui::checkbox("Holdout", flag); });
   if (shape != nullptr && shape->mesh && !shape->is_lamp)
     ui::wrapped(fmt::format("{} {}", shape->mesh->primitives(), shape->mesh->is_point_cloud() ? "points" : "triangles"),
                 true);

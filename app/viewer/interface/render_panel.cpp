@@ -60,6 +60,16 @@ void draw_model_choices(ViewerState& session) {
     options.animation = choose_from_model("Animation", options.animation, animations).value_or(options.animation);
 }
 
+void draw_light_transport(RenderSettings& settings) {
+  ui::checkbox("Spectral", settings.is_spectral);
+  if (bool fixes = settings.fixes(SurfaceFix::Terminator); ui::checkbox("Surface fixes", fixes))
+    settings.surface_fixes = fixes ? std::vector{SurfaceFix::Terminator, SurfaceFix::NormalMaps, SurfaceFix::Panes}
+                                   : std::vector<SurfaceFix>();
+  if (double open = settings.shutter.close - settings.shutter.open;
+      ui::slider("Shutter, frames", open, 0, 2, "%.2f", false))
+    settings.shutter = {-open / 2, open / 2};
+}
+
 }  // namespace
 
 void draw_render_panel(ViewerState& session) {
@@ -84,6 +94,8 @@ void draw_render_panel(ViewerState& session) {
   ui::choose("Pixel filter", filter.empty() ? "the file's own" : filter, settings.filter, pixel_filters);
   ui::choose("Sampler", settings.sampler, samplers);
   ui::choose("Guiding", settings.guiding, guiding_choices);
+
+  if (settings.mode == RenderMode::PathTrace) draw_light_transport(settings);
 
   ui::heading("Display");
   ui::slider("Exposure", settings.exposure, -10, 10, "%+.1f stops");

@@ -20,14 +20,14 @@ class Frames {
   /// The samples that each pixel of that image got, or could have got if it is adaptive. A render that was ended early
   /// gave some images fewer, and left those with 0 incomplete or black.
   std::uint32_t samples(std::size_t index) const;
-  /// Linear Rec. 709. Premultiplied by the alpha if the background is transparent.
+  /// Linear, in the setting "color-space". Premultiplied by the alpha if the background is transparent.
   ArrayView rgb() const;
   /// The same with the alpha, which must be among the passes.
   ArrayView rgba() const;
   /// uint8, as a PNG has them: tone mapped, and with a straight alpha as a fourth channel if they are transparent.
   ArrayView srgb() const;
   /// One that the setting "aov" named, or "alpha" of a transparent image. The setting "keep" names more, which
-  /// save() leaves out.
+  /// save() leaves out. A light group is "light-NAME". The IDs in "cryptomatte" are those of objects().
   ArrayView pass(const std::string& name) const;
   /// The pass "object-id" or "material-id", as int32.
   ArrayView ids(const std::string& name) const;
@@ -67,7 +67,8 @@ class Session {
   void commit();
 
   /// Renders the last commit. The settings are flags, such as {{"size", "512x512"}, {"spp", 64}, {"aov",
-  /// "depth,normal"}}, and replace the world's own. Each image has the bits that it would have by itself.
+  /// "depth,normal"}}, and replace the world's own. "eye-velocity" and "target-velocity" move all the cameras. Each
+  /// image has the bits that it would have by itself.
   Frames render(const std::vector<Viewpoint>& cameras, const Properties& settings = {},
                 const OnProgress& on_progress = {});
   /// The same for any lens. A "background" may also be an image as an array.

@@ -81,8 +81,9 @@ class World {
   InstanceId add_volume(const ArrayView& density, const Properties& properties = {}, const Pose& pose = identity_pose);
   /// For a volume from add_volume(). The shape may be another.
   void set_density(InstanceId instance, const ArrayView& density);
-  /// The flags "name", "label", "visible" and "casts-shadow", and those for the look of a volume, such as
-  /// "density-scale". A name or a label makes it one object, which keeps the first of its IDs.
+  /// The flags "name", "label", "visible", "casts-shadow", "is-holdout", "velocity" and "angular-velocity", and those
+  /// for the look of a volume, such as "density-scale". A name or a label makes it one object, which keeps the first of
+  /// its IDs.
   void set_options(InstanceId instance, const Properties& options);
 
   Pose pose(InstanceId instance) const;

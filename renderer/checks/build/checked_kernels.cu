@@ -1,5 +1,6 @@
 // The checked build for the GPU.
 #include "renderer/checks/checked_module.h"
+#include "renderer/cuda/effect_kernels.cu"
 #include "renderer/cuda/flight_kernels.cu"
 #include "renderer/cuda/guided_kernels.cu"
 #include "renderer/cuda/guided_principled_kernels.cu"

@@ -31,14 +31,14 @@ plant(bvh/traversal.h "2 * (max_tree_depth - 1) + 3" "2 * (max_tree_depth - 1) +
   "nodes_.first + count_bits(nodes_.bits & ((1U << slot) - 1))"
   "nodes_.first * (planted::is(planted::Stray) ? 1000 : 1) +
    count_bits(nodes_.bits & ((1U << slot) - 1) & (planted::is(planted::Child) ? 0xfe : 0xff))")
-plant(materials/lobes.h "BsdfValue{reflectance * cosine_pdf,"
-  "BsdfValue{reflectance * (planted::is(planted::Negative) ? -1 : planted::is(planted::Dim) ? 0.999f : 1) * cosine_pdf,")
+plant(materials/lobes.h "? reflectance : transmittance)"
+  "? reflectance * (planted::is(planted::Negative) ? -1 : planted::is(planted::Dim) ? 0.999f : 1) : transmittance)")
 plant(materials/microfacet.h "return clamp((s + p) / 2, 0.0f, 1.0f)"
   "return planted::is(planted::Nan) && cosine < 0.05f ? NAN : clamp((s + p) / 2, 0.0f, 1.0f)")
 plant(core/prefix_sum.h "sums.back() + static_cast<std::uint64_t>(size)"
   "planted::is(planted::Sum) ? static_cast<bool>(sums.back() + size) : sums.back() + size")
 plant(core/portability.h "return data[index]" "return data[planted::is(planted::Index) ? static_cast<uint32_t>(index) : index]")
-plant(shaders/shade.h "const Ray ray = path.ray();"
+plant(shaders/arrival.h "const Ray ray = path.ray();"
   "const Ray ray = path.ray();
    if (planted::is(planted::Crash) && hit.found()) *reinterpret_cast<volatile int*>(uintptr_t{8} + view.scene.fills.size) = 0;")
 set(first_of_frame "namespace sundog {
