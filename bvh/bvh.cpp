@@ -107,9 +107,10 @@ std::vector<LeafRun> Bvh::leaf_runs() const {
   runs.push_back({trees.front().leaves.first, trees.front().leaves.count, no_index});
   std::unordered_map<uint32_t, const ArenaRange*> leaves_by_root;
   for (const StoredTree& tree : trees) leaves_by_root[tree.nodes.first] = &tree.leaves;
-  uint32_t index = instances.first;
-  for (const TreeInstance& instance : store->instances.read(instances))
-    runs.push_back({leaves_by_root.at(instance.root)->first, leaves_by_root.at(instance.root)->count, index++});
+  const std::vector<TreeInstance> placed = store->instances.read(instances);
+  for (uint32_t i = 0; i < placed.size(); i += 1 + placed[i].moves)
+    runs.push_back(
+        {leaves_by_root.at(placed[i].root)->first, leaves_by_root.at(placed[i].root)->count, instances.first + i});
   return runs;
 }
 

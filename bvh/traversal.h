@@ -53,6 +53,12 @@ struct AcceptAll {
 /// A decal's hits count as nearer by this share, which is more than coplanar triangles differ by rounding.
 constexpr float decal_lead = 0x1p-17f;
 
+/// Without that lead. The hit may be on something that is no leaf.
+SUNDOG_HD float true_distance(const BvhView& bvh, const Hit& hit) {
+  return hit.leaf < bvh.leaves.size && (bvh.leaves[hit.leaf].flags() & LeafFlag::decal) ? hit.t / (1 - decal_lead)
+                                                                                        : hit.t;
+}
+
 enum class Query : uint8_t { Closest, Any };
 
 /// Repeat visit_node(), test_leaf() and advance(), as traverse() does, until advance() returns false.

@@ -43,8 +43,9 @@ struct LoadOptions {
   Vec3d up{0, 1, 0};                                      ///< Of the world, if no scene file says.
   uint32_t scene_version = scene_file_version;            ///< Whose rules for volumes hold.
 
-  std::vector<double> motion_frames{0};  ///< As from motion_frames(). With more than one, it is found how things move.
-  bool keeps_motion = false;             ///< Adds to them all that any shutter within a frame either way needs.
+  std::vector<double> motion_frames =
+      std::vector<double>(1);  ///< As from motion_frames(). With more than one, it is found how things move.
+  bool keeps_motion = false;   ///< Adds to them all that any shutter within a frame either way needs.
   bool is_spectral = false;
   /// Takes the place of reading a texture's file.
   std::function<Bitmap(const Path&)> read_bitmap;

@@ -30,7 +30,7 @@ void RayBatch::set_rays(std::span<const Ray> rays) {
 double RayBatch::trace(Stage stage, const SceneView& scene) {
   const Counters counters{.paths = count_, .shadows = count_};
   memory_->upload(wave_.counters, &counters, sizeof(counters));
-  return backend_.run_timed(stage, {.scene = scene}, wave_, count_);
+  return backend_.run_timed(stage, {.scene = scene, .has_one_time = true}, wave_, count_);
 }
 
 TraceResult trace_rays(Backend& backend, const SceneView& scene, std::span<const Ray> rays, int repeats) {

@@ -53,7 +53,7 @@ void ViewMaker::add_effects(const DeviceScene& scene, const RenderSettings& sett
   own.folds_normal_maps = settings.fixes(SurfaceFix::NormalMaps) && own.has_normal_maps;
   if (own.folds_normal_maps) own.materials.tier = max(own.materials.tier, ShadingTier::MetalRough);
   if (!settings.fixes(SurfaceFix::Panes)) own.has_panes = own.has_thin_panes = false;
-  view.matte_samples = clamp(settings.samples, 16U, 256U);
+  view.matte_samples = settings.samples == max_samples ? 256 : min(settings.samples, 4096U);  // the first is by time
 
   for (const PassImage& layer : settings.light_layers()) {
     if (layer.pass == Pass::LightGroup) {

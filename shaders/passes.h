@@ -175,7 +175,8 @@ SUNDOG_HD Sighting sight(const RenderView& view, Ray ray, uint32_t pixel, uint32
                                           : surface_at(scene, scene.surfaces, ray, hit);
     const Appearance& look = scene.shapes[surface.shape].appearance;
     if (is_centre)
-      return {{hit.t, surface.shape, hit.instance, is_isosurface ? hit.instance : no_index, look.material, hit.leaf}};
+      return {{true_distance(scene.surfaces, hit), surface.shape, hit.instance, is_isosurface ? hit.instance : no_index,
+               look.material, hit.leaf}};
 
     if (scene.has_holdouts && scene.shapes[surface.shape].is_holdout && bounce == 0) break;
     const Material& material = pick_material(scene.materials, look.material, surface.uv, hash(seed + bounce, sample));

@@ -237,6 +237,8 @@ struct RenderView {
     return scene.has_rich_media || scene.exposure.has_flow || mode != RenderMode::PathTrace;
   }
 
+  bool has_one_time = false;  ///< Rays belong to no path, and meet the tree at the time that it has.
+
   // Effects are what a plain render does without. Kernels that assume there are none call drop_effects() on a copy of
   // the view, so that the compiler leaves their code out.
   SUNDOG_HD bool has_interiors() const { return scene.has_containers || scene.has_subsurface; }
@@ -244,8 +246,10 @@ struct RenderView {
   SUNDOG_HD bool has_motion() const {
     return scene.surfaces.moves() || !scene.lights.keys.empty() || scene.exposure.has_flow || !camera_keys.empty();
   }
-  SUNDOG_HD bool needs_exposure() const { return has_motion() || scene.exposure.wavelengths.are_in_use(); }
-  SUNDOG_HD bool has_effects() const { return needs_notes() || needs_exposure() || scene.has_holdouts; }
+  SUNDOG_HD bool needs_exposure() const {
+    return (has_motion() && !has_one_time) || scene.exposure.wavelengths.are_in_use();
+  }
+  SUNDOG_HD bool has_effects() const { return needs_notes() || has_motion() || needs_exposure() || scene.has_holdouts; }
 
   SUNDOG_HD void drop_effects() {
     scene.has_containers = scene.has_subsurface = scene.has_panes = scene.has_thin_panes = scene.has_holdouts = false;

@@ -29,17 +29,22 @@ Probes::Probes(CheckedBackend& backend, std::shared_ptr<const DeviceScene> scene
       host_view_(scene_->host_view()),
       memory_(backend.make_memory()),
       batch_(backend, max_rays) {
-  const std::vector<LeafRun> trees = scene_->flat().geometry().surfaces->leaf_runs();
-  for (const LeafRun& tree : trees) primitives_ += tree.count;
-  run_length_ = static_cast<uint32_t>(max<uint64_t>(leaves_per_run, primitives_ / max_runs));
-  std::vector<LeafRun> runs;
-  for (const auto& [first, count, instance] : trees) {
-    for (uint32_t done = 0; done < count; done += run_length_)
-      runs.push_back({first + done, min(count - done, run_length_), instance});
+  const FlatGeometry& geometry = scene_->flat().geometry();
+  const std::vector<Bvh>& segments = geometry.blur.segments;
+  for (const Bvh& bvh : segments.empty() ? std::span(geometry.surfaces.get(), 1) : std::span(segments)) {
+    const std::vector<LeafRun> trees = bvh.leaf_runs();
+    primitives_ = 0;
+    for (const LeafRun& tree : trees) primitives_ += tree.count;
+    run_length_ = static_cast<uint32_t>(max<uint64_t>(leaves_per_run, primitives_ / max_runs));
+    std::vector<LeafRun> runs;
+    for (const auto& [first, count, instance] : trees) {
+      for (uint32_t done = 0; done < count; done += run_length_)
+        runs.push_back({first + done, min(count - done, run_length_), instance});
+    }
+    segment_runs_.push_back(memory_->copy(runs));
   }
   job_ = {.scene = scene_->view(),
           .rays = memory_->allocate<Ray>(max_rays),
-          .runs = memory_->copy(runs),
           .nearest = memory_->allocate<uint64_t>(max_rays),
           .walks = memory_->allocate<WalkProbe>(max_rays)};
   for (uint32_t medium = 0; medium < host_view_.media.size; ++medium) {
@@ -74,6 +79,10 @@ std::optional<Fault> Probes::check(const SoakFrame& frame, bool is_replay, const
   const uint64_t budget = is_replay || backend_.is_gpu() ? gpu_test_budget : cpu_test_budget;
   // In a large scene, a frame in so many gets one ray.
   const bool has_turn = primitives_ > 0 && (is_replay || frame.settings.seed % (1 + primitives_ / budget) == 0);
+  BvhView at_time = host_view_.surfaces;
+  job_.runs = segment_runs_[at_time.moves() ? at_time.set_time(to_unit(Dice(frame.settings.seed, 0, 3).bits())) : 0];
+  job_.scene.surfaces.root = at_time.root;
+  job_.scene.surfaces.blend = at_time.blend;
   std::optional<Fault> fault;
   if (has_turn)
     fault = check_tree(std::span(probes).first(clamp<uint64_t>(budget / primitives_, 1, max_rays)), heartbeat);

@@ -38,6 +38,7 @@ class Probes {
   uint32_t run_length_ = 0;
   std::unique_ptr<Memory> memory_;
   RayBatch batch_;
+  std::vector<Span<const LeafRun>> segment_runs_;  ///< Each frame tries one time within the shutter.
   TestJob job_;
 };
 

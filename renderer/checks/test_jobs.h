@@ -56,13 +56,13 @@ SUNDOG_HD void brute_force_entry(const TestJob& job, uint32_t i) {
   uint32_t number_offset = 0;
   if (!ray.is_usable()) return;
   if (run.instance != no_index) {
-    const TreeInstance& instance = bvh.instances[run.instance];
+    const TreeInstance instance = bvh.instance_at(run.instance, bvh.blend);
     ray = {.origin = instance.to_object.point(ray.origin), .direction = instance.to_object.vector(ray.direction)};
     number_offset = instance.number_offset;
   }
   const ShearedRay sheared = shear_ray(ray.origin, ray.direction);
   for (uint32_t index = run.first; index < run.first + run.count; ++index) {
-    const Leaf& leaf = bvh.leaves[index];
+    const Leaf leaf = bvh.leaf_at(bvh.leaves[index], run.instance, bvh.blend);
     const bool is_sphere = (leaf.flags() & LeafFlag::sphere) != 0;
     TriangleHit hit{};
     Vec2 sides{};
@@ -70,6 +70,7 @@ SUNDOG_HD void brute_force_entry(const TestJob& job, uint32_t i) {
     if (is_sphere ? !intersect_sphere(ray.origin, ray.direction, leaf.center(), leaf.radius(), sides)
                   : !intersect_triangle(sheared, leaf, hit))
       continue;
+    if (leaf.flags() & LeafFlag::decal) hit.t *= 1 - decal_lead;
     if ((leaf.flags() & LeafFlag::twin) && is_from_behind(leaf.flags(), hit)) continue;
     SUNDOG_NO_UNROLL
     for (int side = 0; side < (is_sphere ? 2 : 1); ++side) {

@@ -69,8 +69,13 @@ LightPathView make_light_path_view(const FlatScene& scene, const RenderView& vie
     return {};
   // Their rays to the camera know nothing of these.
   if (view.has_motion() || view.film.layers.count() > 0 || view.scene.has_subsurface || view.scene.has_thin_panes ||
-      view.scene.has_holdouts || view.camera.interior != 0)
+      view.scene.has_holdouts)
     return {};
+  // A lamp does not know which solid it is in.
+  const auto is_local = [](const Light& light) {
+    return light.kind != Light::Kind::Distant && light.kind != Light::Kind::Environment;
+  };
+  if (view.camera.interior != 0 && std::ranges::any_of(lights.lights, is_local)) return {};
   if (!may_focus_light(scene) && !view.scene.has_media()) return {};  // shadow rays will do
   LightPathView paths;
   aim_sun(records, paths);

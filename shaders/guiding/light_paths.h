@@ -129,6 +129,7 @@ SUNDOG_HD bool sight_from_camera(const RenderView& view, const PathState& path, 
            {sample_with_wavelengths(view, hash(path.throughput.pixel, path.history.key.sample)), path.history.key.depth,
             static_cast<uint16_t>(view.camera.medium)},
            end.source};
+  sight.notes.interior = {view.camera.interior};
   return true;
 }
 

@@ -116,10 +116,9 @@ TEST(Principled, AFilmHasTheColourOfAirysFormula) {
                                             std::polar(1.0, 4 * pi * film * nanometres / wavelength);
         spectrum.push_back({static_cast<double>(wavelength), std::norm((top + bottom) / (1.0 + top * bottom))});
       }
-      EXPECT_TRUE(is_near(
-          film_reflectance(1, film, nanometres, Spectrum::flat(head_on_reflectance(static_cast<float>(base))), {})
-              .value,
-          saturate(reflectance_to_rgb(spectrum)), 0.025))
+      EXPECT_TRUE(is_near(to_rgb(film_reflectance(1, film, nanometres,
+                                                  Spectrum::flat(head_on_reflectance(static_cast<float>(base))), {})),
+                          saturate(reflectance_to_rgb(spectrum)), 0.025))
           << nanometres << ' ' << base;
     }
   }

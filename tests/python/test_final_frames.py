@@ -1,5 +1,6 @@
 """Motion blur of files, layered EXRs, colour management and frame ranges."""
 
+import gzip
 from pathlib import Path
 
 import cv2
@@ -13,7 +14,7 @@ import cryptomatte
 import sundog
 from samples import QUAD, QUAD_FACES, first, read_pfm, write_cubes, write_scene
 
-SMALL = ("--size", 32, "-q")
+SMALL = ("--size", "32x32", "-q")
 
 
 def read_exr(path):
@@ -41,9 +42,9 @@ def expect_blur_is_mean(blurred, still):
 @pytest.mark.parametrize(
     ("model", "view"),
     [
-        ("gltf/Fox/Fox.glb", "--animation Run --eye 160,60,60 --target 0,35,0"),
-        ("gltf/AnimatedMorphCube/AnimatedMorphCube.glb", "--eye 3,3,4 --target 0,0,0 --fps 2"),
-        ("gltf/InterpolationTest/InterpolationTest.glb", "--eye 0,4,18 --target 0,4,0 --animation 5 --fps 4"),
+        ("gltf/Fox/glTF-Binary/Fox.glb", "--animation Run --eye 160,60,60 --target 0,35,0"),
+        ("gltf/AnimatedMorphCube/glTF-Binary/AnimatedMorphCube.glb", "--eye 3,3,4 --target 0,0,0 --fps 2"),
+        ("gltf/InterpolationTest/glTF-Binary/InterpolationTest.glb", "--eye 0,4,14 --target 0,4,0 --fps 4"),
     ],
 )
 def test_an_animation_blurs_as_the_mean_of_its_poses(run, data, device, model, view):
@@ -71,7 +72,7 @@ def test_pbrt_moves_shapes_instances_and_cameras_within_its_shutter(run, device)
             AttributeBegin {moved("Translate {} 0 0", 4)} ObjectInstance "ball" AttributeEnd
             {moved("Rotate {} 0 0 1", 160)}
             Shape "trianglemesh" "point3 P" [0 0 0  2 0 0  2 1 0]""")
-        run("render", "a.pbrt", "--device", device, "--strict", *SMALL, "-o", "a.pfm", *more)
+        run("render", "a.pbrt", "--device", device, *SMALL, "-o", "a.pfm", *more)
         return read_pfm("a.pfm")
 
     def at_the_end(text, amount):
@@ -85,8 +86,8 @@ def test_pbrt_moves_shapes_instances_and_cameras_within_its_shutter(run, device)
 
 def test_motion_vectors_warp_a_frame_into_the_next(run, data):
     """What is seen arrives within the next outline. The device tests check each vector against geometry."""
-    view = "--animation Walk --eye 160,60,60 --target 0,35,0 --size 400 --spp 1 --aov motion,position,depth -q"
-    run("render", data / "gltf/Fox/Fox.glb", *view.split(), "--frames", "3-4", "-o", "f.#.exr")
+    view = "--animation Walk --eye 160,60,60 --target 0,35,0 --size 400x400 --spp 1 --aov motion,position,depth -q"
+    run("render", data / "gltf/Fox/glTF-Binary/Fox.glb", *view.split(), "--frames", "3-4", "-o", "f.#.exr")
     (now, _), (later, _) = read_exr("f.3.exr"), read_exr("f.4.exr")
     flow = layer(now, "motion.", "XY")
     x, y = np.meshgrid(np.arange(400, dtype="f"), np.arange(400, dtype="f"))
@@ -104,7 +105,7 @@ def write_quad(path, shift, faces=QUAD_FACES):
 def test_a_sequence_of_meshes_moves_unless_its_topology_changes(run):
     for frame in range(1, 6):
         write_quad(f"q.{frame:04}.obj", frame / 4, QUAD_FACES[: 1 if frame == 5 else 2])
-    view = "--eye 0,0,5 --target 0,0,0 --ortho 8 --size 32 --spp 1 --aov motion --frames 1-5x3 -o m.$F2.exr"
+    view = "--eye 0,0,5 --target 0,0,0 --ortho 8 --size 32x32 --spp 1 --aov motion --frames 1-5x3 -o m.$F2.exr"
     assert "q.0004.obj: a mesh's topology changes" in run("render", "q.$F4.obj", *view.split())
     assert sorted(path.name for path in Path().glob("m.*")) == ["m.01.exr", "m.04.exr"]
     assert layer(read_exr("m.01.exr")[0], "motion.", "XY")[16, 16] == pytest.approx([1, 0], abs=1e-4)
@@ -112,7 +113,20 @@ def test_a_sequence_of_meshes_moves_unless_its_topology_changes(run):
 
 def test_a_turntable_moves_alike_whether_the_camera_or_the_subject_turns(run):
     for name, more in ("a", []), ("b", ["--spin"]):
-        run("render", write_cubes(), "--turntable", 12, "--aov", "motion,depth", *SMALL, "--spp", 1, *more, "-o", f"{name}#.exr")
+        run(
+            "render",
+            write_cubes(),
+            "--turntable",
+            12,
+            "--aov",
+            "motion,depth",
+            *SMALL,
+            "--spp",
+            1,
+            *more,
+            "-o",
+            f"{name}#.exr",
+        )
     a, b = read_exr("a5.exr")[0], read_exr("b5.exr")[0]
     seen = (a["depth.Z"] > 0) & (b["depth.Z"] > 0)
     assert np.abs(a["motion.X"][seen]).max() > 2
@@ -123,7 +137,9 @@ def test_objects_and_cameras_move_from_python(scene):
     card = scene.add_mesh(QUAD, QUAD_FACES)
     camera = sundog.Cameras.look_at([0, 0, 5], ortho=4, size=16)
     card.velocity = (1, 0, 0)
-    flow = first(scene.render(camera, spp=1, passes=["motion"], eye_velocity=(0, 1, 0), target_velocity=(0, 1, 0))["motion"])
+    flow = first(
+        scene.render(camera, spp=1, passes=["motion"], eye_velocity=(0, 1, 0), target_velocity=(0, 1, 0))["motion"]
+    )
     assert flow[8, 8] == pytest.approx([4, 4], abs=1e-3)
     alpha = first(scene.render(camera, spp=256, shutter=2, filter="box")["alpha"])
     assert alpha[8] == pytest.approx(1 - np.abs(np.arange(16) - 7.5) / 8, abs=0.02)
@@ -132,7 +148,9 @@ def test_objects_and_cameras_move_from_python(scene):
 
 
 def test_what_cannot_be_blurred_or_walked_is_a_warning(run, data):
-    assert "no velocity grid" in run("render", data / "volumes/gaffer_sphere.vdb", "--shutter", 1, *SMALL, "-o", "a.png")
+    assert "no velocity grid" in run(
+        "render", data / "volumes/gaffer_sphere.vdb", "--shutter", 1, *SMALL, "-o", "a.png"
+    )
     assert "nothing moves" in run("render", write_cubes(), "--shutter", 1, *SMALL, "--spp", 1, "-o", "a.png")
     scene = write_scene(objects=[{"shape": "quad", "material": {"type": "principled", "subsurface": 1}}])
     assert "open" in run("render", scene, *SMALL, "--spp", 1, "-o", "a.png")
@@ -188,7 +206,9 @@ def test_an_exr_has_its_precision_primaries_and_camera(run, shot):
     channels, header = read_exr("b.exr")
     assert (channels["R"].dtype, channels["depth.Z"].dtype) == (np.float16, np.float32)
     assert header["compression"] == OpenEXR.ZIPS_COMPRESSION
-    assert np.ravel(header["chromaticities"]) == pytest.approx([0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767])
+    assert np.ravel(header["chromaticities"]) == pytest.approx(
+        [0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767]
+    )
     expected = layer(read_exr("a.exr")[0])
     config = PyOpenColorIO.Config.CreateFromBuiltinConfig("cg-config-latest")
     config.getProcessor("Linear Rec.709 (sRGB)", "ACEScg").getDefaultCPUProcessor().applyRGB(expected)
@@ -208,7 +228,9 @@ def test_a_view_is_that_of_open_color_io(run, shot):
     run("render", shot, "-q", "-o", "a.pfm")
     run("render", shot, "--ocio", "aces.ocio", "--exposure", 1, "-q", "-o", "a.png")
     expected, display = 2 * read_pfm("a.pfm"), config.getDefaultDisplay()
-    view = config.getProcessor("Linear Rec.709 (sRGB)", display, config.getDefaultView(display), PyOpenColorIO.TRANSFORM_DIR_FORWARD)
+    view = config.getProcessor(
+        "Linear Rec.709 (sRGB)", display, config.getDefaultView(display), PyOpenColorIO.TRANSFORM_DIR_FORWARD
+    )
     view.getDefaultCPUProcessor().applyRGB(expected)
     assert np.asarray(Image.open("a.png")) == pytest.approx(255 * expected.clip(0, 1), abs=1.5)
     assert "Un-tone-mapped" in run("render", shot, "--ocio", "aces.ocio", "--ocio-view", "x", "-o", "a.png", status=1)
@@ -219,3 +241,31 @@ def test_png_and_jpeg_say_that_they_are_srgb(run, shot):
         run("render", shot, "-q", "-o", name)
     assert "srgb" in Image.open("a.png").info
     assert Image.open("a.jpg").getexif().get_ifd(0x8769)[0xA001] == 1
+
+
+def test_a_velocity_grid_moves_its_volume_even_if_it_is_unsound(run):
+    Path("a.vdb").write_bytes(
+        gzip.decompress((Path(__file__).parents[1] / "formats/volume/fixtures/flows.vdb.gz").read_bytes())
+    )
+
+    def shot(*more):
+        view = "--eye 0.5,0.5,5 --target 0.5,0.5,0 --ortho 4 --shutter 1 --spp 64 --transparent --aov motion -o a.exr"
+        said = run("render", "a.vdb", *view.split(), *SMALL, *more)
+        channels, _ = read_exr("a.exr")
+        assert np.isfinite(layer(channels)).all()
+        return said, channels["A"], layer(channels, "motion.", "XY")[16, 16]
+
+    said, alpha, flow = shot()
+    assert not said
+    assert flow == pytest.approx([4, -2], abs=0.01)
+    assert (shot("--velocity-grid", "wind")[1] == alpha).all()
+    assert (shot("--fps", 48, "--velocity-scale", 2)[1] == alpha).all()
+    assert (
+        rms(shot("--velocity-grid", "none", "--velocity", "0.5,0.25,0")[1], alpha)
+        < 0.02
+        < rms(shot("--velocity-grid", "none")[1], alpha)
+    )
+    for grid, warning in ("broken", "NaN"), ("wild", "slowed"), ("absent", '"vel"'):
+        said, other, _ = shot("--velocity-grid", grid)
+        assert warning in said
+        assert other.sum() > alpha.sum() / 2

@@ -74,6 +74,17 @@ TEST_P(Solids, AThickSlabHasTheColorThatWasAskedFor) {
   }
 }
 
+/// The values are from benchmarks/peers/cycles_slab.py, with Blender 5.3.1.
+TEST_P(Solids, AThinSlabAgreesWithCyclesRandomWalk) {
+  for (const auto& [side, expected] :
+       {std::pair{1.0, Rgb{0.6021f, 0.4499f, 0.1995f}}, {-1.0, Rgb{0.3894f, 0.2789f, 0.0206f}}}) {
+    Scene scene = stage({0, 0, 4}, 5, 2048);
+    scene.distant_lights.push_back({gray(pi), {0, 0, side}});
+    scene.add_shapes({slab(scene, wax({0.9f, 0.5f, 0.2f}, {0.1f, 0.1f, 0.05f}), -0.1, 0.1)});
+    EXPECT_TRUE(is_near(mean(render(scene)) / expected, gray(1), 0.03));
+  }
+}
+
 TEST_P(Solids, ALeafPassesItsShareOfTheLight) {
   Scene scene = stage({0, 0, 4}, 1, 16);
   scene.distant_lights.push_back({gray(pi), {0, 0, -1}});

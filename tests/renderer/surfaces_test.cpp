@@ -126,10 +126,10 @@ TEST_P(Surfaces, VertexAlphaBlendsAndACutoffMasks) {
   EXPECT_EQ(std::pair(masked.at(6, 8).x, masked.at(9, 8).x), std::pair(1.0f, 0.0f));
 }
 
-TEST_P(Surfaces, ClearGlassLetsAPointLightThrough) {
+TEST_P(Surfaces, ABulbLetsAPointLightThrough) {
   Scene scene = stage({3, 0, 0.5}, 0.01, 64);
   scene.point_lights.push_back({.intensity = gray(4 * pi), .position = {0, 0, 2}});
-  Shape pane = mesh_shape(card(1), append(scene.materials, thin_dielectric_material(1)));
+  Shape pane = mesh_shape(card(1), append(scene.materials, unlit(constant(gray(0)))));
   pane.appearance.clarity.value = 0.8f;
   scene.add_shapes({mesh_shape(card(0), append(scene.materials, {})), pane});
   EXPECT_NEAR(mean(render(scene)).x, 0.5 * 0.8, 0.01);

@@ -74,7 +74,7 @@ std::vector<Ray> probing_rays(int count, Random& random) {
 Nearest brute_force(const BvhInput& input, const Ray& ray) {
   Nearest nearest;
   test_leaves(input.world, ray, 0, nearest);
-  for (const auto& [prototype, to_world, number_offset, label, owner_offset] : input.placements) {
+  for (const auto& [prototype, to_world, number_offset, label, owner_offset, end, corners, step] : input.placements) {
     const Affine to_object = inverse(to_world).as<float>();
     test_leaves(input.prototypes[prototype],
                 {to_object.point(ray.origin), ray.t_min, to_object.vector(ray.direction), ray.t_max}, number_offset,

@@ -106,7 +106,7 @@ TEST(Collisions, TakeBoundedWorkAtHugeDensity) {
   const TestGrid grid(voxels_from(8, [](Vec3i at) { return at == splat(7) ? 1.0f : 0.0f; }));
   PhiloxStream random(0, 0, 0, 0);
   const Flight flight = track(medium_of(grid, gray(1e12f)), {.origin = {0, 6.5f, 6.5f}, .direction = {1, 0, 0}}, 1e12f,
-                              random, [](float ratio, float u) { return u < ratio; });
+                              random, [](float ratio, float u) { return u < ratio; }, {});
   EXPECT_EQ(flight.collisions, 1U);
   EXPECT_NEAR(flight.t, 6, 1e-3);
 }

@@ -74,10 +74,10 @@ TEST_P(FilmAlpha, EveryModeIsClearBesideItsSubject) {
   }
 }
 
-TEST_P(FilmAlpha, BlendsCutOutsAndKeepsGlassSolid) {
+TEST_P(FilmAlpha, BlendsCutOutsAndKeepsSolidGlassOpaque) {
   Scene scene = facing(1, 64);
   scene.settings.is_transparent = true;
-  scene.add_shapes({card_at(0, append(scene.materials, thin_dielectric_material(1.5f)))});
+  scene.add_shapes({card_at(0, append(scene.materials, dielectric_material(1, ggx_alpha(0))))});
   const RenderResult glass = shoot(scene);
   EXPECT_EQ(mean_of(glass.alpha), 1);
   EXPECT_TRUE(is_near(mean(glass.image), gray(1), 1e-4));

@@ -151,7 +151,7 @@ TEST_P(Guidance, LightPathsAreDimmedInASolidAsTheCamerasAre) {
   for (int y = 0; y < 32; ++y) {
     for (int x = 4; x < 20; ++x) found += image.at(x, y).y / (32 * 16);
   }
-  EXPECT_NEAR(found / std::exp(-0.5 * 6), 1, 0.03);
+  EXPECT_NEAR(found / std::exp(-0.5 * (6 + 5)), 1, 0.03);  // down to the floor, and up to the camera
 }
 
 TEST_P(Guidance, LightPathsShareAPointsGlowInFogWithShadowRays) {
