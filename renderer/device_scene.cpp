@@ -37,8 +37,7 @@ Interior solids_around(const SceneView& scene, Vec3 point) {
   }
   Interior interior;
   for (; !crossings.empty(); crossings.pop_back())
-    interior =
-        interior.crossed(scene.shapes[crossings.back().shape].appearance.material, crossings.back().goes_outside);
+    interior = interior.crossed(scene.shapes[crossings.back().shape].solid, crossings.back().goes_outside);
   return interior;
 }
 

@@ -6,42 +6,53 @@
 namespace sundog {
 namespace {
 
-bool has_same_topology(const Mesh& a, const Mesh& b) {
-  return a.positions.size() == b.positions.size() && a.triangles == b.triangles;
-}
+/// An instance's name, how many have that, and which of them it is.
+using InstanceKey = std::tuple<std::string_view, size_t, size_t>;
 
-/// The other shape's mesh in the space of this one's.
-std::shared_ptr<const Mesh> in_space_of(const Shape& shape, const Shape& other) {
-  const Mesh &own = *shape.mesh, &later = *other.mesh;
-  if (shape.to_object == other.to_object && own.origin == later.origin && own.normals.size() == later.normals.size())
-    return other.mesh;
-  const Transform change = translation(-own.origin) * inverse(shape.to_object) * other.to_object,
-                  undo = inverse(change);
-  const auto mesh = std::make_shared<Mesh>(own);
-  for (uint32_t i = 0; i < own.positions.size(); ++i) {
-    mesh->positions[i] = change.point(later.position(i)).as<float>();
-    if (i < min(own.normals.size(), later.normals.size()))
-      mesh->normals[i] = undo.transposed(later.normals[i].as<double>()).as<float>();
+std::map<InstanceKey, size_t> index_instances(const Scene& scene, size_t first) {
+  std::map<std::string_view, std::vector<size_t>> by_name;
+  for (size_t i = first; i < scene.instances.size(); ++i)
+    by_name[scene.instances[i].tag ? std::string_view(scene.instances[i].tag->name) : ""].push_back(i);
+  std::map<InstanceKey, size_t> indices;
+  for (const auto& [name, namesakes] : by_name) {
+    for (size_t i = 0; i < namesakes.size(); ++i) indices[{name, namesakes.size(), i}] = namesakes[i];
   }
-  return mesh;
+  return indices;
 }
 
-/// `other(i)` is the shape at frames[i].
-std::shared_ptr<const Deformation> deformation_of(const Shape& shape, std::span<const double> frames,
-                                                  const std::function<const Shape&(size_t)>& other,
-                                                  Warnings& warnings) {
-  Deformation deformation;
-  bool changes = false;
-  for (size_t i = 0; i < frames.size() && shape.mesh; ++i) {
-    const Shape& then = other(i);
-    if (!then.mesh || (then.mesh != shape.mesh && !has_same_topology(*shape.mesh, *then.mesh))) {
-      warnings.add(shape.source, "a mesh's topology changes around this frame, so its deformation is not blurred");
-      return nullptr;
+/// Each goes by the times at which it is there.
+void add_instance_motion(Scene& scene, const Mark& mark, std::span<const double> frames, std::span<const Scene> moments,
+                         const std::string& place, Warnings& warnings) {
+  std::vector<std::map<InstanceKey, size_t>> indices;
+  for (const Scene& moment : moments) indices.push_back(index_instances(moment, 0));
+  std::set<uint32_t> done;
+  for (const auto& [key, index] : index_instances(scene, mark.instances)) {
+    Instance& instance = scene.instances[index];
+    std::vector<Shape>& shapes = scene.objects[instance.object].shapes;
+    std::vector<double> times;
+    std::vector<Transform> poses;
+    std::vector<const Object*> objects;
+    for (size_t i = 0; i < moments.size(); ++i) {
+      const auto found = indices[i].find(key);
+      if (found == indices[i].end()) continue;
+      const Instance& then = moments[i].instances[found->second];
+      times.push_back(frames[i]);
+      poses.push_back(then.to_world);
+      objects.push_back(&moments[i].objects[then.object]);
     }
-    const auto& mesh = deformation.keys.emplace_back(Deformation::Key{frames[i], in_space_of(shape, then)}).mesh;
-    changes |= mesh != shape.mesh && mesh->positions != shape.mesh->positions;
+    if (times.size() < moments.size())
+      warnings.add(place, "objects come or go around this frame, so their motion may not be blurred");
+    if (times.size() < 2) continue;
+    instance.motion = sampled_track(instance.to_world, times, [&](size_t i) { return poses[i]; });
+    if (!done.insert(instance.object).second) continue;
+    for (size_t s = 0; s < shapes.size(); ++s) {
+      std::vector<const Shape*> others(objects.size());
+      std::ranges::transform(objects, others.begin(), [&](const Object* then) {
+        return then->shapes.size() == shapes.size() ? &then->shapes[s] : nullptr;
+      });
+      shapes[s].deformation = deformation_of(shapes[s], times, others, warnings);
+    }
   }
-  return changes ? std::make_shared<Deformation>(std::move(deformation)) : nullptr;
 }
 
 }  // namespace
@@ -59,8 +70,7 @@ void add_motion(Scene& scene, const Mark& mark, std::span<const double> frames, 
   const auto pair_up = [&](auto list, size_t first, const auto& pose_of) {
     const std::span own = since(scene.*list, first);
     if (std::ranges::any_of(moments, [&](const Scene& moment) { return (moment.*list).size() != own.size(); })) {
-      warnings.add(place, "things come or go around this frame, so the motion of their kind is not blurred");
-      return false;
+      return warnings.add(place, "lights or volumes come or go around this frame, so none of them is blurred");
     }
     for (size_t index = 0; index < own.size(); ++index) {
       const auto pose_at = [&](size_t i) {
@@ -71,7 +81,6 @@ void add_motion(Scene& scene, const Mark& mark, std::span<const double> frames, 
           moments, [&](const Scene& moment) { return pose_of((moment.*list)[index]) != pose_of(own[index]); });
       if (is_animated) own[index].motion = sampled_track(pose_of(own[index]), frames, pose_at);
     }
-    return true;
   };
   pair_up(&Scene::media, mark.media, [](const Medium& medium) { return medium.to_world; });
   pair_up(&Scene::point_lights, mark.point_lights, [](const PointLight& light) { return light.pose(); });
@@ -81,27 +90,13 @@ void add_motion(Scene& scene, const Mark& mark, std::span<const double> frames, 
     Camera& camera = scene.cameras[mark.cameras + index].second;
     camera.motion = sampled_track(camera_pose(camera), frames,
                                   [&](size_t i) { return camera_pose(moments[i].cameras[index].second); });
+    if (std::ranges::any_of(moments, [&](const Scene& moment) {
+          return moment.cameras[index].second.window_scale() != camera.window_scale();
+        }))
+      warnings.add(place, "a camera's zoom is not blurred");
     if (scene.camera && camera_pose(*scene.camera) == camera_pose(camera)) scene.camera->motion = camera.motion;
   }
-  if (!pair_up(&Scene::instances, mark.instances, [](const Instance& instance) { return instance.to_world; })) return;
-  std::set<uint32_t> done;
-  for (size_t index = 0; mark.instances + index < scene.instances.size(); ++index) {
-    const uint32_t object = scene.instances[mark.instances + index].object;
-    std::vector<Shape>& shapes = scene.objects[object].shapes;
-    const auto shapes_in = [index](const Scene& moment) -> const std::vector<Shape>& {
-      return moment.objects[moment.instances[index].object].shapes;
-    };
-    if (!done.insert(object).second) continue;
-    if (std::ranges::any_of(moments, [&](const Scene& moment) { return shapes_in(moment).size() != shapes.size(); })) {
-      warnings.add(place, "a mesh's topology changes around this frame, so its deformation is not blurred");
-      continue;
-    }
-    for (size_t s = 0; s < shapes.size(); ++s) {
-      if (const auto found = deformation_of(
-              shapes[s], frames, [&](size_t i) -> const Shape& { return shapes_in(moments[i])[s]; }, warnings))
-        shapes[s].deformation = found;
-    }
-  }
+  add_instance_motion(scene, mark, frames, moments, place, warnings);
 }
 
 void add_drift(Scene& scene, const Mark& mark, Vec3d pivot, const Drift& drift) {
@@ -127,18 +122,6 @@ void add_drift(Scene& scene, const Mark& mark, Vec3d pivot, const Drift& drift) 
   for (Medium& medium : since(scene.media, mark.media)) set(medium.motion, medium.to_world);
   for (PointLight& light : since(scene.point_lights, mark.point_lights)) set(light.motion, light.pose());
   for (DistantLight& light : since(scene.distant_lights, mark.distant_lights)) set(light.motion, light.pose());
-}
-
-std::shared_ptr<const Mesh> mesh_after(const Deformation& deformation, double frames) {
-  const auto& keys = deformation.keys;
-  const auto after = std::ranges::upper_bound(keys.begin() + 1, keys.end() - 1, frames, {}, &Deformation::Key::frames);
-  const auto share = static_cast<float>((frames - after[-1].frames) / (after->frames - after[-1].frames));
-  if (share == 0 || share == 1) return share == 0 ? after[-1].mesh : after->mesh;
-  const auto mesh = std::make_shared<Mesh>(*after[-1].mesh);
-  for (const auto list : {&Mesh::positions, &Mesh::normals})
-    std::ranges::transform(*mesh.*list, *after->mesh.*list, (*mesh.*list).begin(),
-                           [share](Vec3 a, Vec3 b) { return mix(a, b, share); });
-  return mesh;
 }
 
 PointLight light_after(PointLight light, double frames) {

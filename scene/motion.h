@@ -2,6 +2,7 @@
 // format.
 #pragma once
 
+#include "scene/deformation.h"
 #include "scene/placement.h"
 
 namespace sundog {
@@ -25,7 +26,6 @@ struct Drift {
 /// Adds that to the motion of what was added since the mark.
 void add_drift(Scene& scene, const Mark& mark, Vec3d pivot, const Drift& drift);
 
-std::shared_ptr<const Mesh> mesh_after(const Deformation& deformation, double frames);
 PointLight light_after(PointLight light, double frames);
 DistantLight light_after(DistantLight light, double frames);
 

@@ -40,9 +40,9 @@ SUNDOG_HD Encounter encounter_at(const RenderView& view, PathState& path, const 
                                    !is_container ? own
                                    : enters      ? sides.far
                                                  : sides.near,
-                                   !material.nests           ? no_index
-                                   : enters || !is_container ? sides.near
-                                                             : sides.far);
+                                   !material.nests ? no_index
+                                   : enters        ? sides.near
+                                                   : sides.far);
   }
   if (scene.has_panes && shape.is_pane && path.notes.route.follows_shadow_ray) {
     const float straight = straight_share(material, scene.materials.textures, surface);

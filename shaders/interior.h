@@ -17,12 +17,13 @@ SUNDOG_HD uint32_t filling_of(const SceneView& scene, Interior interior) {
   return best;
 }
 
-/// Beer's law. A ray without end has missed its way out, and is not dimmed.
+/// Beer's law. A ray without end has missed its way out, and is not dimmed. The colour is lifted and not the rate,
+/// whose strong channels would spill into a clear one.
 SUNDOG_HD Spectrum passed_in_solid(const SceneView& scene, uint32_t filling, float distance) {
   if (filling == no_index || distance == infinity) return Spectrum::flat(1);
   const Material& material = scene.materials.materials[filling];
   if (material.kind != MaterialKind::Principled) return Spectrum::flat(1);
-  return exp(scene.exposure.wavelengths.unbounded(material.principled.absorption) * -distance);
+  return scene.exposure.wavelengths.reflectance(exp(material.principled.absorption * -distance));
 }
 
 /// What lies on the two sides of a surface that a ray meets.
@@ -32,14 +33,15 @@ struct SolidInterface {
 };
 
 SUNDOG_HD SolidInterface interface_at(const SceneView& scene, Interior interior, const ShapeRecord& shape, bool enters,
-                                 uint32_t second_crossing = no_index) {
+                                      uint32_t second_crossing = no_index) {
   Interior beyond = interior;
   if (shape.is_container) {
-    beyond = interior.crossed(shape.appearance.material, enters);
-    // A path may start inside, or come in by a gap.
-    if (!enters && beyond.bits == interior.bits) interior = interior.crossed(shape.appearance.material, true);
-    if (second_crossing != no_index) beyond = beyond.crossed(second_crossing / 2, second_crossing % 2 == 1);
+    beyond = interior.crossed(shape.solid, enters);
   }
+  // A path may start inside, or come in by a gap. That is the only way to be in an open shape.
+  if (shape.solid != no_index && !enters && beyond.bits == interior.bits)
+    interior = interior.crossed(shape.solid, true);
+  if (second_crossing != no_index) beyond = beyond.crossed(second_crossing / 2, second_crossing % 2 == 1);
   return {beyond, filling_of(scene, interior), filling_of(scene, beyond)};
 }
 
@@ -103,7 +105,7 @@ SUNDOG_HD void resolve_contact(const RenderView& view, PathState& path, Hit& hit
   if (!shape.is_container) {
     if (!scene.materials.materials[shape.appearance.material].is_solid()) hit = other;
   } else if (shape_of(scene, other) != own.shape || enters != (cosine < 0)) {  // and so no neighbour across an edge
-    path.notes.second_crossing = 2 * shape.appearance.material + (enters ? 1 : 0);
+    path.notes.second_crossing = 2 * shape.solid + (enters ? 1 : 0);
   }
 }
 

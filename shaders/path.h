@@ -239,7 +239,7 @@ struct RenderView {
 
   bool has_one_time = false;  ///< Rays belong to no path, and meet the tree at the time that it has.
 
-  // Effects are what a plain render does without. Kernels that assume there are none call drop_effects() on a copy of
+  // Effects are what a plain render does without. Kernels that assume there are none drop them from a copy of
   // the view, so that the compiler leaves their code out.
   SUNDOG_HD bool has_interiors() const { return scene.has_containers || scene.has_subsurface; }
   SUNDOG_HD bool needs_notes() const { return has_interiors() || scene.has_panes || film.layers.count() > 0; }
@@ -251,13 +251,16 @@ struct RenderView {
   }
   SUNDOG_HD bool has_effects() const { return needs_notes() || has_motion() || needs_exposure() || scene.has_holdouts; }
 
-  SUNDOG_HD void drop_effects() {
+  SUNDOG_HD void drop_notes() {
     scene.has_containers = scene.has_subsurface = scene.has_panes = scene.has_thin_panes = scene.has_holdouts = false;
+    scene.groups = {};
+    film.layers = {};
+  }
+
+  SUNDOG_HD void drop_exposure() {
     scene.surfaces.segment_roots = {};
     scene.lights.keys = {};
     scene.exposure = {};
-    scene.groups = {};
-    film.layers = {};
     camera_keys = {};
   }
 };

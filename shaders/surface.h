@@ -64,6 +64,9 @@ SUNDOG_HD Surface sphere_geometry(const Leaf& leaf, Vec3 point) {
 
 /// Hanika 2021, "Hacking the Shadow Terminator". The surface's derivatives are still its edges.
 SUNDOG_HD Vec2 bulge_of(const Surface& surface, Vec3 weights, Vec3 a, Vec3 b, Vec3 c) {
+  // Normals that lean further round off a corner, and describe no surface.
+  if (min_component(abs(Vec3{dot(a, surface.normal), dot(b, surface.normal), dot(c, surface.normal)})) < 0.7f)
+    return {};
   const Vec3 place = madd(surface.du, weights.y, surface.dv * weights.z);
   const auto height = [&](Vec3 corner, Vec3 normal) {
     return dot(corner - place, normal) * dot(normal, surface.normal);

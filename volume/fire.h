@@ -21,7 +21,7 @@ SUNDOG_HD Rgb gather_fire(const MediumView& medium, const Ray& ray, MarchStep st
                           const Exposure& exposure = {}, float behind = 0) {
   const FireView& fire = medium.fire;
   const bool flows = exposure.blurs(medium.flow);
-  const GridView& grid = flows ? medium.flow.glow_reach : fire.glow.grid;
+  const GridView& grid = flows ? *medium.flow.glow_reach : fire.glow.grid;
   const auto step_in = [&](const GridCell& cell) { return is_dark(fire, cell) ? 0 : step.voxels; };
   Rgb light{};
   CellSampler sampler;

@@ -162,11 +162,13 @@ struct IsosurfaceView {
 struct FlowView {
   Span<const PaddedVec3> velocities;  ///< In world units a frame, on a dense lattice. Empty for a volume at rest.
   Vec3i size{};
-  Affine world_to_lattice, lattice_to_world;
+  Affine world_to_lattice;
   /// In the lattice's coordinates. They have no voxels: each cell spans all values that pass it while the shutter is
   /// open.
-  GridView density_reach, glow_reach;
-  float spacing = 1;  ///< Of the lattice's nodes.
+  GridView density_reach;
+  const GridView* glow_reach = nullptr;  ///< Apart, to keep a kernel's parameters small.
+  Vec3 corner{};                         ///< The lattice's origin in the density's grid, whose axes it has.
+  float spacing = 1;                     ///< Of the lattice's nodes.
 
   /// That of one node, chosen by the bits with its trilinear weight.
   SUNDOG_HD Vec3 velocity_on_lattice(Vec3 place, uint32_t bits) const {

@@ -104,7 +104,7 @@ struct FlowingDensity {
   SUNDOG_HD float sample_on_lattice(Vec3 place, const RandomBits& bits) const {
     const FlowView& flow = medium->flow;
     const Vec3 velocity = flow.velocity_on_lattice(place, hash(bits.b, bits.c));
-    const Vec3 point = medium->world_to_grid.point(madd(velocity, -frames, flow.lattice_to_world.point(place)));
+    const Vec3 point = madd(medium->world_to_grid.vector(velocity), -frames, place + flow.corner);
     const Vec3i voxel = floor_to_int(point);
     if (!medium->grid.contains(voxel)) return 0;
     if (!medium->transfer.empty()) return medium->density(grid_value(medium->grid, point));

@@ -89,7 +89,8 @@ void override_display(const MergeOptions& options, Finishing& finishing) {
     const auto entry = std::ranges::find(finishing.metadata, name, &Metadata::value_type::first);
     const bool is_shown = name == "sundog:exposure" || name == "sundog:tone-map" || name == "sundog:color-space" ||
                           name.starts_with("sundog:ocio");
-    if (is_shown && entry != finishing.metadata.end()) entry->second = value;
+    if (is_shown)
+      (entry != finishing.metadata.end() ? *entry : finishing.metadata.emplace_back(name, "")).second = value;
   }
 }
 

@@ -137,7 +137,7 @@ class LookReader {
     look_.needs.alphas = true;
     look_.appearance.alpha = {rgba.size() > 3 ? factor(rgba.at(3), 1) : 1,
                               texture(map, srgb_encoding, Channel::Coverage)};
-    look_.appearance.is_blended = mode == "BLEND";
+    look_.appearance.is_blended = true;
     if (mode == "MASK") look_.appearance.alpha_cutoff = cutoff;
   }
 

@@ -1,5 +1,8 @@
 #include "formats/scene_file/scene_file_parts.h"
 
+#include <mutex>
+
+#include "core/measured_spectra.h"
 #include "core/spectral_curve.h"
 #include "formats/scene_file/table_json.h"
 #include "materials/substances.h"
@@ -55,6 +58,20 @@ void read_area_light(const JsonNode& node, Scene& scene, Vec3d up) {
   if (const auto name = node.find("name")) scene.instances.back().tag = tag_named(name->string());
 }
 
+/// By pbrt's name, or no_index if it has no measurements.
+uint32_t add_measured_spectrum(const std::string& name, Rgb color, Scene& scene) {
+  static std::mutex mutex;
+  static std::map<std::string, std::shared_ptr<const GivenSpectrum>> made;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = made.try_emplace(name);
+  if (const SpectralCurve curve = is_new ? measured_spectrum(name) : SpectralCurve(); !curve.empty())
+    entry->second = std::make_shared<GivenSpectrum>(curve, color);
+  if (!entry->second) return no_index;
+  const auto found = std::ranges::find(scene.spectra, entry->second);
+  return found != scene.spectra.end() ? static_cast<uint32_t>(found - scene.spectra.begin())
+                                      : append(scene.spectra, entry->second);
+}
+
 class MaterialReader {
  public:
   MaterialReader(const JsonNode& node, const Path& folder, ImportContext& context)
@@ -62,6 +79,9 @@ class MaterialReader {
 
   Appearance read() {
     Material material = read_kind();
+    if (material.kind == MaterialKind::Dielectric && node_["ior"].is_string())
+      material.eta_spectrum = add_measured_spectrum("glass-" + std::string(name_of(glasses, material.ior())),
+                                                    gray(material.ior()), context_.scene);
     if (const auto map = node_.find("normal_map")) material.normal_map = texture(*map, linear_encoding);
     if (const auto map = node_.find("bump_map")) material.bump_map = texture(*map, linear_encoding);
     if (const auto rank = node_.find("priority")) material.priority = static_cast<int8_t>(read_priority(*rank));
@@ -132,8 +152,15 @@ class MaterialReader {
   }
 
   Material conductor() {
-    if (const auto name = node_.find("metal"))
-      return conductor_material(name->choice(metals).eta, name->choice(metals).k, roughness());
+    if (const auto name = node_.find("metal")) {
+      const Metal metal = name->choice(metals);
+      Material material = conductor_material(metal.eta, metal.k, roughness());
+      material.eta_spectrum =
+          add_measured_spectrum(fmt::format("metal-{}-eta", name->text()), metal.eta, context_.scene);
+      material.second_spectrum =
+          add_measured_spectrum(fmt::format("metal-{}-k", name->text()), metal.k, context_.scene);
+      return material;
+    }
     if (const auto eta = node_.find("eta"))
       return conductor_material(color(*eta, 1000), color(node_.get("k"), 1000), roughness());
     return conductor_material(colored("color", gray(0.9f)), roughness());

@@ -5,6 +5,8 @@
 
 namespace sundog {
 
+static_assert(sizeof(RenderView) + sizeof(Wavefront) + sizeof(uint32_t) <= 4096, "more needs driver 530");
+
 template <auto Entry, Stage Of, Reads Queue, uint32_t Assumed, int MinBlocks>
 __global__ void __launch_bounds__(stage_block_size, MinBlocks)
     entry_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave, uint32_t count) {
@@ -14,10 +16,7 @@ __global__ void __launch_bounds__(stage_block_size, MinBlocks)
   if constexpr (takes_effects(Of)) {  // both copies vanish
     RenderView own = view;
     Wavefront queues = wave;
-    if constexpr (Assumed & Assumes::no_effects) {
-      own.drop_effects();
-      queues.drop_notes();
-    }
+    assume<Assumed>(own, queues);
     expose_entry(Of, Queue, own, queues, i);
     Entry(own, queues, i);
   } else {

@@ -11,10 +11,11 @@ struct Assumes {
   static constexpr uint32_t nothing = 0;
   // Each of these leaves code out of a fuller kernel.
   static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8, plain_tree = 16,
-                            mesh_centres = 32, no_surfaces = 2048, no_effects = 4096;
+                            mesh_centres = 32, no_surfaces = 2048, no_exposure = 4096, no_notes = 16384,
+                            no_effects = no_exposure | no_notes;
   static constexpr uint32_t less_code =
       classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres | no_surfaces | no_effects;
-  static constexpr uint32_t lean = plain_media | no_effects;
+  static constexpr uint32_t lean = plain_media | no_effects, exposed = plain_media | no_notes;
   // Each of these selects code of its own.
   static constexpr uint32_t lone_march = 64, lone_opacity = 128, guided = 256, training = 512, light_paths = 1024,
                             mattes = 8192;
@@ -30,7 +31,9 @@ inline uint32_t true_of(const RenderView& view) {
          (view.pass_group == PassGroup::Centre && has_only_meshes(view) ? Assumes::mesh_centres : 0) |
          (is_lone_march(view) ? Assumes::lone_march : 0) | (is_lone_opacity(view) ? Assumes::lone_opacity : 0) |
          (view.guide.is_in_use() ? Assumes::guided : 0) | (view.training.paths > 0 ? Assumes::training : 0) |
-         (view.light_paths.is_tracing ? Assumes::light_paths : 0) | (view.has_effects() ? 0 : Assumes::no_effects) |
+         (view.light_paths.is_tracing ? Assumes::light_paths : 0) |
+         (view.has_motion() || view.needs_exposure() ? 0 : Assumes::no_exposure) |
+         (view.needs_notes() || view.scene.has_holdouts ? 0 : Assumes::no_notes) |
          (view.pass_group == PassGroup::Mattes ? Assumes::mattes : 0);
 }
 
@@ -38,36 +41,41 @@ inline uint32_t true_of(const RenderView& view) {
 SUNDOG_HD constexpr bool takes_effects(Stage stage) {
   return stage == Stage::Generate || stage == Stage::Camera || stage == Stage::Collide || stage == Stage::Shade ||
          stage == Stage::Deliver || stage == Stage::Finish || stage == Stage::Coverage || stage == Stage::Interior ||
-         stage == Stage::Panes || stage == Stage::Passes;
+         stage == Stage::Panes;
 }
 
-/// Runs a stage on a view in which the compiler can see what ShadingTier::Classic rules out. The copy itself vanishes.
-template <auto Entry>
-SUNDOG_HD void with_classic_tier(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  RenderView lean = view;
-  lean.scene.materials.textures.are_plain = true;
-  lean.scene.lights.tree_bin = no_index;
-  Entry(lean, wave, i);
+/// Lets the compiler see what is assumed, in a kernel's own copies. Those must not be copied again: nvcc 13.0 then
+/// takes the parameters as they came.
+template <uint32_t Assumed>
+SUNDOG_HD void assume(RenderView& view, Wavefront& wave) {
+  if constexpr (Assumed & Assumes::no_exposure) view.drop_exposure();
+  if constexpr (Assumed & Assumes::no_notes) {
+    view.drop_notes();
+    wave.drop_notes();
+  }
+  if constexpr (Assumed & Assumes::classic) {
+    view.scene.materials.textures.are_plain = true;
+    view.scene.lights.tree_bin = no_index;
+  }
+  if constexpr (Assumed & Assumes::no_surfaces) view.scene.lights.primitive_lights = {};
 }
 
-/// The same for Assumes::mesh_centres.
-SUNDOG_HD void mesh_centre_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  RenderView lean = view;
-  lean.pass_group = PassGroup::Centre;
-  lean.mode = RenderMode::PathTrace;
-  lean.scene.media = {};
-  lean.scene.has_isosurfaces = false;
-  lean.drop_effects();
-  pass_entry(lean, wave, i);
+/// For Assumes::mesh_centres.
+SUNDOG_HD void render_mesh_centre(RenderView& view, uint32_t pixel) {
+  view.pass_group = PassGroup::Centre;
+  view.mode = RenderMode::PathTrace;
+  view.scene.media = {};
+  view.scene.has_isosurfaces = false;
+  view.drop_exposure();
+  view.drop_notes();
+  render_pass_pixel(view, pixel);
 }
 
-/// The same for Assumes::no_surfaces, where all that a path can hit is a medium.
+/// For Assumes::no_surfaces, where all that a path can hit is a medium.
 SUNDOG_HD void shade_in_volumes_entry(const RenderView& view, const Wavefront& wave, uint32_t i) {
-  RenderView lean = view;
-  lean.scene.lights.primitive_lights = {};
   const Hit hit = wave.hits[i];
   shade_queued_path<Media::Plain, ShadingTier::Classic>(
-      lean, wave, i, {hit.t, hit.found() ? medium_collision : no_index, hit.instance});
+      view, wave, i, {hit.t, hit.found() ? medium_collision : no_index, hit.instance});
 }
 
 /// `MinBlocks` resident blocks a multiprocessor cap the registers.
@@ -105,22 +113,25 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Generate,          Assumes::nothing,      KernelFile::Effects,    1, generate_entry>,
   KernelRow<Stage::Camera,            Assumes::plain_tree | Assumes::no_effects, KernelFile::Path, 7, camera_entry<true>>,
   KernelRow<Stage::Camera,            Assumes::no_effects,   KernelFile::Path,       5, camera_entry<false>>,
-  KernelRow<Stage::Camera,            Assumes::plain_tree,   KernelFile::Effects,    6, camera_entry<true>>,
+  KernelRow<Stage::Camera,            Assumes::plain_tree | Assumes::no_notes, KernelFile::Effects, 7, camera_entry<true>>,
+  KernelRow<Stage::Camera,            Assumes::no_notes,     KernelFile::Effects,    5, camera_entry<false>>,
   KernelRow<Stage::Camera,            Assumes::nothing,      KernelFile::Effects,    5, camera_entry<false>>,
   KernelRow<Stage::Collide,           Assumes::lean,         KernelFile::Path,       5, collide_entry<Media::Plain>>,
   KernelRow<Stage::Collide,           Assumes::no_effects,   KernelFile::Volume,     4, collide_entry<>>,
   KernelRow<Stage::Collide,           Assumes::nothing,      KernelFile::Effects,    4, collide_entry<>>,
   KernelRow<Stage::Shade,             Assumes::lean | Assumes::classic | Assumes::no_surfaces, KernelFile::Path, 8,
-            with_classic_tier<shade_in_volumes_entry>>,
+            shade_in_volumes_entry>,
   KernelRow<Stage::Shade,             Assumes::lean | Assumes::classic, KernelFile::Path, 5,
-            with_classic_tier<shade_entry<Media::Plain, ShadingTier::Classic>>>,
+            shade_entry<Media::Plain, ShadingTier::Classic>>,
+  KernelRow<Stage::Shade,             Assumes::exposed | Assumes::classic, KernelFile::Effects, 5,
+            shade_entry<Media::Plain, ShadingTier::Classic>>,
   KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic, KernelFile::Effects, 4,
-            with_classic_tier<shade_entry<Media::Plain, ShadingTier::Classic>>>,
+            shade_entry<Media::Plain, ShadingTier::Classic>>,
   KernelRow<Stage::Shade,             Assumes::classic | Assumes::no_effects, KernelFile::Volume, 4,
-            with_classic_tier<shade_entry<Media::Rich, ShadingTier::Classic>>>,
+            shade_entry<Media::Rich, ShadingTier::Classic>>,
   KernelRow<Stage::Shade,             Assumes::lean | Assumes::metal_rough, KernelFile::Principled, 4,
             shade_entry<Media::Plain, ShadingTier::MetalRough>>,
-  KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::metal_rough, KernelFile::Effects, 4,
+  KernelRow<Stage::Shade,             Assumes::exposed | Assumes::metal_rough, KernelFile::Effects, 4,
             shade_entry<Media::Plain, ShadingTier::MetalRough>>,
   KernelRow<Stage::Shade,             Assumes::no_effects,   KernelFile::Principled, 3, shade_entry<>>,
   KernelRow<Stage::Shade,             Assumes::nothing,      KernelFile::Effects,    3, shade_entry<>>,
@@ -132,7 +143,7 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Deliver,           Assumes::no_effects,   KernelFile::Volume,     4, deliver_entry<true>>,
   KernelRow<Stage::Deliver,           Assumes::nothing,      KernelFile::Effects,    4, deliver_entry<true>>,
   KernelRow<Stage::Finish,            Assumes::lean | Assumes::classic, KernelFile::Path, 1,
-            with_classic_tier<finish_entry<ShadingTier::Classic>>>,
+            finish_entry<ShadingTier::Classic>>,
   KernelRow<Stage::Finish,            Assumes::lean | Assumes::metal_rough, KernelFile::Principled, 1,
             finish_entry<ShadingTier::MetalRough>>,
   KernelRow<Stage::Interior,          Assumes::nothing,      KernelFile::Effects,    4, interior_entry>,
@@ -147,7 +158,7 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Coverage,          Assumes::nothing,      KernelFile::Path,       4, coverage_entry>,
   KernelRow<Stage::EstimateNoise,     Assumes::nothing,      KernelFile::Path,       1, noise_entry>,
   KernelRow<Stage::Passes,            Assumes::mattes,       KernelFile::Pass,       3, pass_entry<render_matte_pixel>>,
-  KernelRow<Stage::Passes,            Assumes::mesh_centres, KernelFile::Pass,       5, mesh_centre_entry>,
+  KernelRow<Stage::Passes,            Assumes::mesh_centres, KernelFile::Pass,       5, pass_entry<render_mesh_centre>>,
   KernelRow<Stage::Passes,            Assumes::nothing,      KernelFile::Pass,       3, pass_entry<>>>;
 // clang-format on
 

@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
       entry = refill.entry;
       begin_checks(view.checks, entry_pixel(Queue::is_shadow ? Reads::Shadows : Reads::Paths, view, wave, entry));
       is_busy = entry < size;
-      if (Moves && is_busy) {
+      if (Moves && is_busy && !view.has_one_time) {
         const uint32_t sample =
             (Queue::is_shadow ? wave.shadows.keys[entry] : wave.current.histories[entry].key).sample;
         bvh.set_time(draw_exposure(view, *Queue::pixel(wave, entry), sample).y);

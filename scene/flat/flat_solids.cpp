@@ -1,6 +1,9 @@
 #include "scene/flat/flat_solids.h"
 
 #include <algorithm>
+#include <set>
+
+#include "scene/motion.h"
 
 namespace sundog {
 namespace {
@@ -19,6 +22,36 @@ std::vector<bool> find_subsurface(std::span<const Material> materials) {
     found.push_back(own.kind == MaterialKind::Mix ? found[own.mix.first] || found[own.mix.second]
                                                   : own.has_subsurface());
   return found;
+}
+
+/// For each material, the first that is the same within.
+std::vector<uint32_t> find_solids(std::span<const Material> materials) {
+  std::map<std::tuple<float, std::array<float, 4>, int, uint32_t>, uint32_t> firsts;
+  std::vector<uint32_t> solids(materials.size(), no_index);
+  for (uint32_t i = 0; i < min<size_t>(materials.size(), 0xffff); ++i) {
+    const Material& own = materials[i];
+    if (!own.is_solid() || !own.nests || (own.ior() < 1 && !absorbs(own))) continue;
+    const Principled layers = own.kind == MaterialKind::Principled ? own.principled : Principled{};
+    const auto [red, green, blue] = layers.absorption;
+    solids[i] =
+        firsts.try_emplace({own.ior(), {red, green, blue, layers.dispersion}, own.priority, own.eta_spectrum}, i)
+            .first->second;
+  }
+  return solids;
+}
+
+/// Whether any two of different materials do. Where there are very many near each other, it takes that to be so.
+bool any_overlap(std::vector<std::pair<Boxd, uint32_t>> boxes) {
+  std::ranges::sort(boxes, {}, [](const auto& entry) { return entry.first.low.x; });
+  size_t tests_left = 1 << 22;
+  for (auto one = boxes.begin(); one != boxes.end(); ++one) {
+    const Boxd near{one->first.low - one->first.size() * 1e-4, one->first.high + one->first.size() * 1e-4};
+    for (auto other = one + 1; other != boxes.end() && other->first.low.x <= near.high.x; ++other) {
+      const bool meets = min_component(min(near.high, other->first.high) - max(near.low, other->first.low)) >= 0;
+      if (--tests_left == 0 || (meets && one->second != other->second)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -64,13 +97,11 @@ const Closure& FlatSolids::closure_of(const std::shared_ptr<const Mesh>& mesh, c
 FlatSolids::FlatSolids(const Scene& scene, std::span<const ShapeOrigin> origins, std::span<const Material> materials,
                        std::span<ShapeRecord> shapes, const FlatSolids* earlier, Warnings& warnings) {
   const std::vector<bool> walks = find_subsurface(materials);
-  const auto may_contain = [&](uint32_t index) {
-    const Material& own = materials[index];
-    return own.is_solid() && own.nests && index < 0xffff && (own.ior() >= 1 || absorbs(own));
-  };
+  const std::vector<uint32_t> solids = find_solids(materials);
+  const auto may_contain = [&](uint32_t index) { return solids[index] != no_index; };
   // An object's shapes of one solid, or all that have subsurface scattering, may close one another.
   const auto key_of = [&](uint32_t object, uint32_t material) {
-    return std::pair(object, walks[material] ? no_index : material);
+    return std::pair(object, walks[material] ? no_index : solids[material]);
   };
   std::map<std::pair<uint32_t, uint32_t>, Closure> wholes;
   for (uint32_t object = 0; object < scene.objects.size(); ++object) {
@@ -80,7 +111,7 @@ FlatSolids::FlatSolids(const Scene& scene, std::span<const ShapeOrigin> origins,
     }
   }
 
-  uint32_t last_container = no_index;
+  std::set<uint32_t> containers;
   for (size_t i = 0; i < shapes.size(); ++i) {
     ShapeRecord& shape = shapes[i];
     const uint32_t index = shape.appearance.material;
@@ -90,12 +121,10 @@ FlatSolids::FlatSolids(const Scene& scene, std::span<const ShapeOrigin> origins,
         is_mesh && (walks[index] || may_contain(index))
             ? min(wholes[key_of(origins[i].object, index)].gap(), closure_of(origins[i].in(scene).mesh, earlier).gap())
             : 0;
-    shape.is_container = may_contain(index) && (gap < max_container_gap || absorbs(material) || material.priority != 0);
-    if (shape.is_container) {
-      // One clear solid by itself always has air around it.
-      has_containers_ |= absorbs(material) || (last_container != no_index && last_container != index);
-      last_container = index;
-    }
+    shape.solid = solids[index];
+    shape.is_container = may_contain(index) && (gap < max_container_gap || material.priority != 0);
+    if (shape.is_container) containers.insert(index);
+    has_containers_ |= may_contain(index) && absorbs(material);
     has_subsurface_ |= shape.has_subsurface = walks[index] && is_mesh;
     if (walks[index] && !is_mesh)
       warnings.add("an isosurface", "its subsurface scattering is rendered as diffuse reflection");
@@ -107,14 +136,19 @@ FlatSolids::FlatSolids(const Scene& scene, std::span<const ShapeOrigin> origins,
     has_thin_panes_ |= shape.is_pane && material.is_thin_glass();
     has_holdouts_ |= shape.is_holdout = is_mesh && origins[i].in(scene).visibility.is_holdout;
   }
-  for (const Instance& instance : has_containers_ ? scene.instances : std::span<const Instance>()) {
+  if (!has_containers_ && containers.size() < 2) return;
+  std::vector<std::pair<Boxd, uint32_t>> boxes;
+  for (const Instance& instance : scene.instances) {
     for (const Shape& shape : scene.objects[instance.object].shapes) {
-      if (!may_contain(shape.appearance.material)) continue;
+      if (!containers.contains(shape.appearance.material)) continue;
       const Boxd box =
           shape.mesh ? closure_of(shape.mesh, earlier).bounds : Boxd{splat(-shape.radius), splat(shape.radius)};
-      container_bounds_.push_back(transformed(box, instance.to_world * shape.to_object));
+      boxes.emplace_back(transformed(box, instance.to_world * shape.to_object), shape.appearance.material);
     }
   }
+  // A clear solid by itself always has air around it.
+  has_containers_ = has_containers_ || (scene.settings.shutter.is_used() && has_motion(scene)) || any_overlap(boxes);
+  for (size_t i = 0; has_containers_ && i < boxes.size(); ++i) container_bounds_.push_back(boxes[i].first);
 }
 
 void FlatSolids::add_to(SceneView& view) const {

@@ -90,7 +90,12 @@ FlowLattice::FlowLattice(Source source, const std::string& place, Warnings& warn
     return (last.point(point) - first.point(point)) / (span.close - span.open);
   };
 
-  const double frames = max(std::abs(source_.shutter.open), std::abs(source_.shutter.close));
+  const double frames = max(std::abs(span.open), std::abs(span.close));
+  constexpr double max_straight_degrees = 15;
+  if (source_.shutter.is_used() &&
+      angle_between({}, step_to(-span.open > span.close ? span.open : span.close)) > radians(max_straight_degrees))
+    warnings.add(place, "a volume turns by more than {} degrees within the shutter, but is blurred in straight lines",
+                 max_straight_degrees);
   const double most_voxels = max(max_component(box.size()) / 2, 16.0);
   Vec3d fastest{}, rigid_reach{};
   for (int axis = 0; axis < std::ssize(source_.velocity.axes); ++axis) {
@@ -140,7 +145,7 @@ void FlowLattice::lay_out(const Boxd& box) {
   while (node_count() > max_flow_nodes || (node_shift_ < brick_shift && (2 << node_shift_) < 1.01 * coarseness))
     ++node_shift_;
   cell_shift_ = max(node_shift_, brick_shift);
-  const Vec3i low = cube_corner(floor_to_int(box.low.as<float>()), cell_shift_);
+  const Vec3i low = corner_ = cube_corner(floor_to_int(box.low.as<float>()), cell_shift_);
   cells_ = floor_to_int((box.high - low.as<double>()).as<float>()) / (1 << cell_shift_) + splat(1);
   nodes_ = cells_ * (1 << (cell_shift_ - node_shift_)) + splat(1);
   to_world_ = source_.to_world * source_.density->grid_to_world() * translation(low.as<double>());
@@ -275,9 +280,9 @@ FlowView FlowLattice::view(Memory& memory, Vec3d origin) const {
   return {memory.share(velocities_),
           nodes_,
           inverse(to_flat).as<float>(),
-          to_flat.as<float>(),
           grid(density_reach_),
-          grid(glow_reach_),
+          memory.copy(std::vector{grid(glow_reach_)}).data,
+          corner_.as<float>(),
           static_cast<float>(1 << node_shift_)};
 }
 

@@ -36,7 +36,7 @@ class FlowLattice {
   Source source_;
   Transform to_world_;  ///< From the lattice's coordinates: the density's voxels, counted from a margin around it.
   int node_shift_ = 0, cell_shift_ = brick_shift;
-  Vec3i cells_{}, nodes_{};
+  Vec3i cells_{}, nodes_{}, corner_{};
   std::vector<PaddedVec3> velocities_;
   std::vector<GridCell> density_reach_, glow_reach_;
 };

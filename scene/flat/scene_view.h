@@ -24,6 +24,8 @@ struct ShapeRecord {
   bool is_label = false;      ///< A slice shows the label map's voxels in its place.
   bool is_container = false;  ///< Paths remember that they are inside it: see shaders/interior.h.
   bool has_subsurface = false, is_pane = false, is_holdout = false;
+  /// The material that stands for what is within it, and for all that are the same inside. no_index if nothing is.
+  uint32_t solid = no_index;
   uint32_t extra_offset = 0;  ///< Vertex n's extra is n + extra_offset, modulo 2^32.
 };
 

@@ -19,6 +19,13 @@ std::string layer_prefix(std::string name) {
   return name + '.';
 }
 
+std::string_view backdrop_group(const RenderSettings& settings) {
+  for (const auto& [name, members] : settings.light_groups) {
+    if (std::ranges::count(members, "environment") > 0) return name;
+  }
+  return other_lights;
+}
+
 const float* floats_of(const Image& image) { return reinterpret_cast<const float*>(image.pixels.data()); }
 
 }  // namespace
@@ -64,7 +71,8 @@ void LinearFile::add_pass(const PassImage& pass, bool is_alone) {
     std::ranges::copy(mattes_.emplace(pass.values, rendering_.objects).channels(), std::back_inserter(channels_));
     std::ranges::copy(mattes_->metadata, std::back_inserter(metadata_));
   } else if (holds_colors(pass.pass)) {
-    add_colors(prefix, pass.values.data(), pass.pass == Pass::Background || pass.group == other_lights);
+    add_colors(prefix, pass.values.data(),
+               pass.pass == Pass::Background || pass.group == backdrop_group(rendering_.settings));
   } else if (!is_alone) {
     add_channels(prefix, layer_channels(pass.pass), pass.values.data(), pass.pass == Pass::Alpha);
   } else {

@@ -269,3 +269,13 @@ def test_a_velocity_grid_moves_its_volume_even_if_it_is_unsound(run):
         said, other, _ = shot("--velocity-grid", grid)
         assert warning in said
         assert other.sum() > alpha.sum() / 2
+
+
+def test_a_bending_polygon_and_split_normals_are_no_change_of_topology(run, data):
+    for frame, corner in enumerate(["1 1", "-0.5 -0.5"]):
+        Path(f"q{frame}.obj").write_text(f"v -1 1 0\nv -1 -1 0\nv 1 -1 0\nv {corner} 0\nf 1 2 3 4\n")
+    flags = ["--aov", "motion", "--spp", 1, *SMALL, "-o", "a#.exr"]
+    assert not run("render", "q#.obj", "--frames", 0, *flags)
+    assert "topology" not in run(
+        "render", data / "fbx/maya_game_sausage_7500_binary_wiggle.fbx", "--frames", "0-12", *flags
+    )

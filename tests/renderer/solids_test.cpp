@@ -46,6 +46,38 @@ TEST_P(Solids, TheHighestPriorityFillsAnOverlap) {
   }
 }
 
+TEST_P(Solids, OnlyTheInsideAbsorbsOfASolidOfTwoMaterialsOrOfASheet) {
+  for (const bool is_closed : {true, false}) {
+    Scene scene = under_white_sky(0.1, 1);
+    Material front = tinted({0, 1, 2}, 0), wall = front;
+    wall.principled.is_unlit = true;
+    wall.principled.transmission.value = 0;
+    Shape lid = mesh_shape(quad_mesh({-50, -50, 1}, {100, 0, 0}, {0, 100, 0}), append(scene.materials, front));
+    Shape base = mesh_shape(quad_mesh({-50, -50, 0.5}, {0, 100, 0}, {100, 0, 0}), append(scene.materials, front));
+    scene.add_shapes(is_closed ? std::vector{lid, base} : std::vector{lid});
+    scene.add_shapes({slab(scene, wall, -5, -4)});
+    EXPECT_TRUE(is_near(mean(render(scene)), is_closed ? exp(Rgb{0, -0.5f, -1}) : gray(1), 1e-3));
+  }
+}
+
+TEST_P(Solids, RubyGlassStaysRedAmongSpectra) {
+  Scene scene = under_white_sky(0.1, 64);
+  scene.settings.is_spectral = true;
+  scene.add_shapes({slab(scene, tinted({0.1f, 4, 4}, 0), 0, 1)});
+  EXPECT_TRUE(is_near(mean(render(scene)), exp(Rgb{-0.1f, -4, -4}), 0.01));
+}
+
+TEST_P(Solids, TheNormalsOfASmoothedCubeLiftNoRayThroughAWall) {
+  Scene scene = stage({0, 0, 1.15}, 100, 16);
+  scene.environment = {.scale = gray(1)};
+  Mesh cube = box_mesh(splat(2.0));
+  cube.normals.clear();
+  for (const Vec3& corner : cube.positions) cube.normals.push_back(normalize(corner));
+  const uint32_t white = append(scene.materials, diffuse_material(constant(gray(0.8f))));
+  scene.add_shapes({mesh_shape(cube, white), mesh_shape(box_mesh(splat(2.4)), white)});
+  EXPECT_TRUE(is_black(mean(render(scene))));
+}
+
 TEST_P(Solids, AnInnerSurfaceReflectsByTheRatioOfTheIndices) {
   Scene scene = under_white_sky(0.1, 512);
   scene.add_shapes({slab(scene, dielectric_material(1.5f, ggx_alpha(0)), -1, 1),
