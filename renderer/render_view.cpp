@@ -49,7 +49,7 @@ EnvironmentView ViewMaker::blurred_environment(const DeviceScene& scene, double 
 
 void ViewMaker::add_effects(const DeviceScene& scene, const RenderSettings& settings, RenderView& view) {
   SceneView& own = view.scene;
-  own.lifts_terminator = settings.fixes(SurfaceFix::Terminator);
+  own.lifts_terminator = settings.fixes(SurfaceFix::Terminator) && own.has_smooth_meshes;
   own.folds_normal_maps = settings.fixes(SurfaceFix::NormalMaps) && own.has_normal_maps;
   if (own.folds_normal_maps) own.materials.tier = max(own.materials.tier, ShadingTier::MetalRough);
   if (!settings.fixes(SurfaceFix::Panes)) own.has_panes = own.has_thin_panes = false;

@@ -362,8 +362,10 @@ SUNDOG_HD void deliver_entry(const RenderView& view, const Wavefront& wave, uint
 }
 
 inline bool can_finish(const RenderView& view) {
-  return !view.needs_rich_media() && view.scene.materials.tier != ShadingTier::Layered &&
-         !view.light_paths.is_tracing && !view.has_effects();
+  const ShadingTier tier = view.scene.materials.tier;
+  if (view.needs_rich_media() || tier == ShadingTier::Layered || view.light_paths.is_tracing) return false;
+  if (view.needs_notes() || view.scene.has_holdouts) return false;
+  return (!view.has_motion() && !view.needs_exposure()) || (tier == ShadingTier::MetalRough && !view.guide.is_in_use());
 }
 
 /// All stages in one loop, for the last few paths: a launch for each of their bounces would find the GPU idle.

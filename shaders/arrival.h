@@ -58,6 +58,7 @@ SUNDOG_HD Encounter encounter_at(const RenderView& view, PathState& path, const 
 struct FoundLight {
   Spectrum radiance{};
   uint8_t group = 0;
+  bool is_rgb = false;
 };
 
 /// For a hit that was found. Sets up the point if the path scatters again.
@@ -112,17 +113,21 @@ SUNDOG_HD FoundLight meet_hit(const RenderView& view, PathState& path, const Hit
     if (path.notes.second_crossing != no_index) surface.clearance += hit_uncertainty(hit.t, surface, 1);
   }
   if (!is_glossy) found.group = LightGroups::in(scene.groups.of_shape, surface.shape);
+  found.is_rgb = skips_spectrum(view, path);
   if (shape.appearance.emits() && !is_way_out) {  // isosurfaces are not among the lights
     const Ray from_vertex{.origin = scene.has_panes ? ray.at(-path.notes.behind) : ray.origin,
                           .direction = ray.direction};
-    found.radiance = is_isosurface ? emitted_spectrum(scene, surface, -ray.direction)
-                                   : surface_light(scene, from_vertex, surface, path.history.scatter_pdf, share);
+    found.radiance = is_isosurface
+                         ? emitted_spectrum(scene, surface, -ray.direction)
+                         : surface_light(scene, from_vertex, surface, path.history.scatter_pdf, share, found.is_rgb);
   }
   const Material& material = point.material_at(scene, surface, vertex_hash(view, path, ~0U));
-  if (Surfaces != ShadingTier::Classic && material.kind == MaterialKind::Principled && material.principled.is_unlit)
-    found.radiance += wavelengths.unbounded(
+  if (Surfaces != ShadingTier::Classic && material.kind == MaterialKind::Principled && material.principled.is_unlit) {
+    const Rgb color =
         max(value_at(material.color, scene.materials.textures, surface.uv, surface.second_uv), splat(0.0f)) *
-        surface.color);
+        surface.color;
+    found.radiance += found.is_rgb ? to_spectrum(color) : wavelengths.unbounded(color);
+  }
   const Encounter encounter = encounter_at<Surfaces>(view, path, material, surface, sides);
   // Light leaves a walk as it would a white surface.
   const Vec3 outgoing = is_way_out ? surface.normal * (path.notes.walks_inside ? 1.0f : -1.0f) : -ray.direction;
@@ -140,7 +145,7 @@ SUNDOG_HD bool arrive(const RenderView& view, PathState& path, const Hit& hit, S
   }
   const FoundLight found = meet_hit<Kind>(view, path, hit, point, share);
   add_light(view, {path.throughput.value * found.radiance, path.throughput.pixel}, path.history.key.depth,
-            path.notes.route.from(found.group));
+            path.notes.route.from(found.group), found.is_rgb);
   return scatters_again(view, path, hit);
 }
 

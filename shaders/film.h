@@ -48,12 +48,22 @@ SUNDOG_HD void add_to_layers(const FilmView& film, uint32_t pixel, Route route, 
   }
 }
 
-/// `bounces` is how often the light was scattered.
-SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32_t bounces, Route route = {}) {
+/// Light that comes straight to the camera has the colour that it was given, so its spectrum would only add noise.
+SUNDOG_HD bool skips_spectrum(const RenderView& view, const PathState& path) {
+  const Wavelengths& wavelengths = view.scene.exposure.wavelengths;
+  return wavelengths.are_in_use() && wavelengths.curves.empty() && !view.scene.has_media() &&
+         path.history.key.depth == 0 && is_gray(to_rgb(path.throughput.value));
+}
+
+/// `bounces` is how often the light was scattered. With `is_rgb`, its channels are no wavelengths.
+SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32_t bounces, Route route = {},
+                         bool is_rgb = false) {
   check_light(view, to_rgb(arriving.value));
   if (is_black(arriving.value)) return;
-  const Wavelengths& wavelengths = view.scene.exposure.wavelengths;
-  const Rgb light = wavelengths.color(arriving.value);
+  const auto color = [&](Spectrum value) {
+    return is_rgb ? to_rgb(value) : view.scene.exposure.wavelengths.color(value);
+  };
+  const Rgb light = color(arriving.value);
   if (!is_finite(light)) {
     atomic_add(*view.film.nonfinite, 1);
     return;
@@ -66,8 +76,7 @@ SUNDOG_HD void add_light(const RenderView& view, const Payload& arriving, uint32
   const float kept = peak > limit ? limit / peak : 1;
   add_to_sums(view.film.fine, view.film.coarse, size_t{3} * arriving.pixel, light * kept);
   if (view.film.layers.count() > 0 && arriving.pixel < view.film_pixels())
-    add_to_layers(view.film, arriving.pixel, route, light * kept,
-                  wavelengths.color(arriving.value * route.diffuse_share()) * kept);
+    add_to_layers(view.film, arriving.pixel, route, light * kept, color(arriving.value * route.diffuse_share()) * kept);
 }
 
 SUNDOG_HD uint32_t ground_pixel(const RenderView& view, GroundLayer layer, uint32_t pixel) {

@@ -27,13 +27,14 @@ SUNDOG_HD ShadowRay shadow_towards(const LightSample& light, const RayStart& sta
 template <class Share = WholeShare>
 SUNDOG_HD void add_escaped_light(const RenderView& view, const PathState& path, Share share = {}) {
   const SceneView& scene = view.scene;
-  const bool is_split = view.film.layers.groups > 0;
+  const bool is_split = view.film.layers.groups > 0, is_rgb = skips_spectrum(view, path);
   SUNDOG_NO_UNROLL
   for (uint32_t index = 0; index < (is_split ? scene.lights.at_infinity : 1); ++index) {
     const Spectrum light = escaped_light(scene.lights, path.reach.direction, path.history.scatter_pdf,
-                                         scene.exposure.wavelengths, share, index, is_split ? index + 1 : no_index);
+                                         is_rgb ? Wavelengths{} : scene.exposure.wavelengths, share, index,
+                                         is_split ? index + 1 : no_index);
     add_light(view, {path.throughput.value * light, path.throughput.pixel}, path.history.key.depth,
-              escaping(path.notes.route).from(LightGroups::in(scene.groups.of_light, index)));
+              escaping(path.notes.route).from(LightGroups::in(scene.groups.of_light, index)), is_rgb);
   }
 }
 

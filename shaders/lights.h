@@ -216,9 +216,10 @@ SUNDOG_HD float found_light_weight(float scatter_pdf, float light_pdf) {
 /// What an emissive surface sends to the ray's origin, weighted against sampling it as a light.
 template <class Share = WholeShare>
 SUNDOG_HD Spectrum surface_light(const SceneView& scene, const Ray& ray, const Surface& surface, float scatter_pdf,
-                                 Share share = {}) {
+                                 Share share = {}, bool is_rgb = false) {
   const ShapeRecord& shape = scene.shapes[surface.shape];
-  Spectrum radiance = emitted_spectrum(scene, surface, -ray.direction);
+  Spectrum radiance =
+      is_rgb ? to_spectrum(emitted(scene, surface, -ray.direction)) : emitted_spectrum(scene, surface, -ray.direction);
   if (is_black(radiance)) return radiance;
   const uint32_t index = scene.lights.primitive_lights[surface.number + shape.light_offset];
   if (index == no_index) return radiance;

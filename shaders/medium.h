@@ -12,6 +12,11 @@
 
 namespace sundog {
 
+/// What holds a medium does not move while the shutter is open. This lets the compiler see it.
+SUNDOG_HD BvhView as_still(const BvhView& bvh) {
+  return {bvh.nodes, bvh.leaves, bvh.instances, bvh.is_plain, bvh.root};
+}
+
 /// Follows the surface-bound medium along a ray, from boundary to boundary.
 class BoundMedium {
  public:
@@ -25,7 +30,8 @@ class BoundMedium {
   /// stand on a floor.
   SUNDOG_HD bool cross(const SceneView& scene, const Ray& ray) {
     Crossing crossing;
-    if (scene.boundaries.leaves.empty() || !search_.next(scene, scene.boundaries, ray, crossing)) return false;
+    if (scene.boundaries.leaves.empty() || !search_.next(scene, as_still(scene.boundaries), ray, crossing))
+      return false;
     if (ray.t_max - crossing.t <= crossing.uncertainty) return false;
     const MediumPair& media = scene.shapes[crossing.shape].appearance.media;
     // Where two media touch, rounding may put the way out of one just after the way into the other.
@@ -52,7 +58,7 @@ class FillSpans {
     const Ray local{.origin = fill.world_to_hull.point(span.origin),
                     .direction = fill.world_to_hull.vector(span.direction)};
     bool has_entered = false;
-    for (Crossing crossing; start_ < span.t_max && search_.next(scene, fill.hull, local, crossing);) {
+    for (Crossing crossing; start_ < span.t_max && search_.next(scene, as_still(fill.hull), local, crossing);) {
       if (crossing.goes_outside) {
         span = {span.origin, start_, span.direction, min(crossing.t, span.t_max)};
         start_ = crossing.t;
@@ -155,7 +161,9 @@ SUNDOG_HD void gather_fires(const RenderView& view, const PathState& path, const
   VolumeSearch search;
   for (uint32_t item = search.next(scene.volumes, flown); item != no_index; item = search.next(scene.volumes, flown)) {
     if (item & fill_item || !scene.media[item].fire.burns() || !view.shows_fog(scene.media[item])) continue;
-    const MarchStep step{depth == 0 ? 1.0f : 4.0f, to_unit(random.next().a)};
+    // A fire that flows is blurred anyway.
+    const float voxels = (depth == 0 ? 1.0f : 4.0f) * (scene.exposure.blurs(scene.media[item].flow) ? 2.0f : 1.0f);
+    const MarchStep step{voxels, to_unit(random.next().a)};
     const Rgb light =
         gather_fire(scene.media[item], flown, step, path.history.scatter_pdf, scene.exposure, path.notes.behind);
     add_light(view, {path.throughput.value * scene.exposure.wavelengths.unbounded(light), path.throughput.pixel}, depth,

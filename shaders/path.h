@@ -233,9 +233,8 @@ struct RenderView {
   SUNDOG_HD bool traces_surfaces() const {
     return !scene.surfaces.leaves.empty() || !scene.has_media() || traces_isosurfaces();
   }
-  SUNDOG_HD bool needs_rich_media() const {
-    return scene.has_rich_media || scene.exposure.has_flow || mode != RenderMode::PathTrace;
-  }
+  SUNDOG_HD bool shades_rich_media() const { return scene.has_rich_media || mode != RenderMode::PathTrace; }
+  SUNDOG_HD bool needs_rich_media() const { return shades_rich_media() || scene.exposure.has_flow; }
 
   bool has_one_time = false;  ///< Rays belong to no path, and meet the tree at the time that it has.
 
@@ -249,7 +248,6 @@ struct RenderView {
   SUNDOG_HD bool needs_exposure() const {
     return (has_motion() && !has_one_time) || scene.exposure.wavelengths.are_in_use();
   }
-  SUNDOG_HD bool has_effects() const { return needs_notes() || has_motion() || needs_exposure() || scene.has_holdouts; }
 
   SUNDOG_HD void drop_notes() {
     scene.has_containers = scene.has_subsurface = scene.has_panes = scene.has_thin_panes = scene.has_holdouts = false;

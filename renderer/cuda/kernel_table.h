@@ -12,20 +12,22 @@ struct Assumes {
   // Each of these leaves code out of a fuller kernel.
   static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8, plain_tree = 16,
                             mesh_centres = 32, no_surfaces = 2048, no_exposure = 4096, no_notes = 16384,
-                            no_effects = no_exposure | no_notes;
-  static constexpr uint32_t less_code =
-      classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres | no_surfaces | no_effects;
+                            no_lift = 32768, no_filters = 65536, no_effects = no_exposure | no_notes;
+  static constexpr uint32_t less_code = classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres |
+                                        no_surfaces | no_effects | no_lift | no_filters;
   static constexpr uint32_t lean = plain_media | no_effects, exposed = plain_media | no_notes;
   // Each of these selects code of its own.
   static constexpr uint32_t lone_march = 64, lone_opacity = 128, guided = 256, training = 512, light_paths = 1024,
                             mattes = 8192;
 };
 
-inline uint32_t true_of(const RenderView& view) {
+inline uint32_t true_of(Stage stage, const RenderView& view) {
   const ShadingTier tier = view.scene.materials.tier;
+  const bool is_rich = stage == Stage::Shade ? view.shades_rich_media() : view.needs_rich_media();
   return (tier == ShadingTier::Classic ? Assumes::classic : 0) |
          (tier == ShadingTier::MetalRough ? Assumes::metal_rough : 0) |
-         (view.needs_rich_media() ? 0 : Assumes::plain_media) | (view.scene.has_media() ? 0 : Assumes::no_media) |
+         (view.scene.lifts_terminator ? 0 : Assumes::no_lift) | (view.scene.has_filters ? 0 : Assumes::no_filters) |
+         (is_rich ? 0 : Assumes::plain_media) | (view.scene.has_media() ? 0 : Assumes::no_media) |
          (!view.traces_surfaces() && view.scene.lights.primitive_lights.empty() ? Assumes::no_surfaces : 0) |
          (view.scene.surfaces.is_plain ? Assumes::plain_tree : 0) |
          (view.pass_group == PassGroup::Centre && has_only_meshes(view) ? Assumes::mesh_centres : 0) |
@@ -57,6 +59,8 @@ SUNDOG_HD void assume(RenderView& view, Wavefront& wave) {
     view.scene.materials.textures.are_plain = true;
     view.scene.lights.tree_bin = no_index;
   }
+  if constexpr (Assumed & Assumes::no_lift) view.scene.lifts_terminator = false;
+  if constexpr (Assumed & Assumes::no_filters) view.scene.has_filters = false;
   if constexpr (Assumed & Assumes::no_surfaces) view.scene.lights.primitive_lights = {};
 }
 
@@ -98,7 +102,7 @@ template <class... Rows>
 struct KernelRows {
   /// Null if no row suits.
   static StageKernel choose(Stage stage, const RenderView& view) {
-    const uint32_t facts = true_of(view);
+    const uint32_t facts = true_of(stage, view);
     size_t row = 0;
     StageKernel kernel = nullptr;
     ((kernel = kernel != nullptr ? kernel : Rows::template if_suitable<KernelRows>(stage, facts, row++)), ...);
@@ -114,6 +118,7 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Camera,            Assumes::plain_tree | Assumes::no_effects, KernelFile::Path, 7, camera_entry<true>>,
   KernelRow<Stage::Camera,            Assumes::no_effects,   KernelFile::Path,       5, camera_entry<false>>,
   KernelRow<Stage::Camera,            Assumes::plain_tree | Assumes::no_notes, KernelFile::Effects, 7, camera_entry<true>>,
+  KernelRow<Stage::Camera,            Assumes::no_notes | Assumes::no_filters, KernelFile::Effects, 6, camera_entry<false>>,
   KernelRow<Stage::Camera,            Assumes::no_notes,     KernelFile::Effects,    5, camera_entry<false>>,
   KernelRow<Stage::Camera,            Assumes::nothing,      KernelFile::Effects,    5, camera_entry<false>>,
   KernelRow<Stage::Collide,           Assumes::lean,         KernelFile::Path,       5, collide_entry<Media::Plain>>,
@@ -121,6 +126,10 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Collide,           Assumes::nothing,      KernelFile::Effects,    4, collide_entry<>>,
   KernelRow<Stage::Shade,             Assumes::lean | Assumes::classic | Assumes::no_surfaces, KernelFile::Path, 8,
             shade_in_volumes_entry>,
+  KernelRow<Stage::Shade,             Assumes::exposed | Assumes::classic | Assumes::no_surfaces, KernelFile::Effects, 7,
+            shade_in_volumes_entry>,
+  KernelRow<Stage::Shade,             Assumes::lean | Assumes::classic | Assumes::no_lift, KernelFile::Path, 5,
+            shade_entry<Media::Plain, ShadingTier::Classic>>,
   KernelRow<Stage::Shade,             Assumes::lean | Assumes::classic, KernelFile::Path, 5,
             shade_entry<Media::Plain, ShadingTier::Classic>>,
   KernelRow<Stage::Shade,             Assumes::exposed | Assumes::classic, KernelFile::Effects, 5,
@@ -128,6 +137,8 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Shade,             Assumes::plain_media | Assumes::classic, KernelFile::Effects, 4,
             shade_entry<Media::Plain, ShadingTier::Classic>>,
   KernelRow<Stage::Shade,             Assumes::classic | Assumes::no_effects, KernelFile::Volume, 4,
+            shade_entry<Media::Rich, ShadingTier::Classic>>,
+  KernelRow<Stage::Shade,             Assumes::classic | Assumes::no_notes, KernelFile::Effects, 4,
             shade_entry<Media::Rich, ShadingTier::Classic>>,
   KernelRow<Stage::Shade,             Assumes::lean | Assumes::metal_rough, KernelFile::Principled, 4,
             shade_entry<Media::Plain, ShadingTier::MetalRough>>,
@@ -145,6 +156,8 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Finish,            Assumes::lean | Assumes::classic, KernelFile::Path, 1,
             finish_entry<ShadingTier::Classic>>,
   KernelRow<Stage::Finish,            Assumes::lean | Assumes::metal_rough, KernelFile::Principled, 1,
+            finish_entry<ShadingTier::MetalRough>>,
+  KernelRow<Stage::Finish,            Assumes::exposed | Assumes::metal_rough, KernelFile::Effects, 1,
             finish_entry<ShadingTier::MetalRough>>,
   KernelRow<Stage::Interior,          Assumes::nothing,      KernelFile::Effects,    4, interior_entry>,
   KernelRow<Stage::Panes,             Assumes::nothing,      KernelFile::Effects,    4, pane_entry>,

@@ -8,14 +8,19 @@ namespace sundog {
 namespace {
 
 // Tuned on an H100. Seven blocks leave each thread the 72 registers that a plain traversal needs without spilling.
-constexpr int plain_blocks = 7, general_blocks = 5;
+constexpr int plain_blocks = 7, unfiltered_blocks = 6, general_blocks = 5;
+
+SUNDOG_HD constexpr int resident_blocks(bool plain, bool filters) {
+  return plain ? plain_blocks : filters ? general_blocks : unfiltered_blocks;
+}
+
 /// A warp fetches new rays once fewer lanes than this are busy.
 constexpr int refill_lanes = 22;
 /// After one round of leaf tests, a warp does another only if this many lanes want it.
 constexpr int leaf_lanes = 8;
 
-template <Query Wanted, bool Plain, bool Moves = false>
-__global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : general_blocks)
+template <Query Wanted, bool Plain, bool Moves = false, bool Filters = !Plain>
+__global__ void __launch_bounds__(stage_block_size, resident_blocks(Plain, Filters))
     trace_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave) {
   using Queue = TraceQueue<Wanted>;
   BvhView bvh = view.scene.surfaces;
@@ -48,8 +53,9 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
     do {
       if (traversal.has_nodes() && !traversal.has_leaves()) traversal.visit_node(bvh, stack);
       do {
-        if (traversal.has_leaves())
+        if (Filters && traversal.has_leaves())
           traversal.test_leaf(bvh, stack, AlphaFilter{&view.scene, Queue::pixel(wave, entry)});
+        if (!Filters && traversal.has_leaves()) traversal.test_leaf(bvh, stack, AcceptAll{});
       } while (__popc(__ballot_sync(all_lanes, traversal.has_leaves())) >= leaf_lanes);
       is_busy = traversal.advance(stack);
     } while (__popc(__ballot_sync(all_lanes, is_busy)) >= least_busy);
@@ -58,11 +64,13 @@ __global__ void __launch_bounds__(stage_block_size, Plain ? plain_blocks : gener
 
 template <Query Wanted>
 void launch(const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream) {
-  const bool is_plain = view.scene.surfaces.is_plain;
-  const auto kernel = is_plain                      ? trace_kernel<Wanted, true>
-                      : view.scene.surfaces.moves() ? trace_kernel<Wanted, false, true>
-                                                    : trace_kernel<Wanted, false>;
-  const auto resident = static_cast<uint32_t>((is_plain ? plain_blocks : general_blocks) * multiprocessors);
+  const bool is_plain = view.scene.surfaces.is_plain, moves = view.scene.surfaces.moves(),
+             filters = !moves || view.scene.has_filters;
+  const auto kernel = is_plain  ? trace_kernel<Wanted, true>
+                      : !moves  ? trace_kernel<Wanted, false>
+                      : filters ? trace_kernel<Wanted, false, true>
+                                : trace_kernel<Wanted, false, true, false>;
+  const auto resident = static_cast<uint32_t>(resident_blocks(is_plain, filters) * multiprocessors);
   kernel<<<min(resident, blocks_for(count)), stage_block_size, 0, stream>>>(view, wave);
 }
 

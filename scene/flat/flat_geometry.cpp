@@ -262,6 +262,8 @@ void FlatGeometry::add_to(SceneView& view, Memory& memory) const {
   view.fills = still_->fills.view(memory);
   view.triangles = memory.borrow(still_->arrays->triangles.block());
   view.vertices = memory.borrow(still_->arrays->vertices.block());
+  view.has_filters = std::ranges::any_of(shapes, &ShapeRecord::is_filtered);
+  view.has_smooth_meshes = std::ranges::any_of(shapes, &ShapeRecord::has_normals);
   if (std::ranges::any_of(shapes, &ShapeRecord::has_extras))
     view.extras = memory.borrow(still_->arrays->extras.block());
 }

@@ -47,6 +47,7 @@ ShapeRecord make_record(const ShapeForm& form) {
   return {.has_normals = mesh != nullptr && !mesh->normals.empty(),
           .has_uvs = mesh != nullptr && !mesh->uvs.empty(),
           .has_colors = mesh != nullptr && !mesh->colors.empty() && form.uses_vertex_colors,
+          .is_filtered = form.is_filtered,
           .sphere_axes = {axis(form.transform.x), axis(form.transform.y), axis(form.transform.z)},
           .has_extras = mesh != nullptr && mesh->has_extras(),
           .has_second_uvs = mesh != nullptr && !mesh->second_uvs.empty()};
@@ -164,6 +165,7 @@ MeshLeavesStep ShapeWriter::mesh_step(const Slots& slots) {
   // A wall or a hull that the camera sees through must not keep the light from what it shows.
   const bool is_cutaway =
       form.is_one_sided && form.may_cut_away && !form.is_flipped && !form.emits && is_flat_or_hollow(mesh);
+  if (is_cutaway) shapes[slots.shape].is_filtered = true;
   const uint32_t side_flags = (form.is_one_sided ? LeafFlag::one_sided : 0) |
                               (is_cutaway ? LeafFlag::cutaway | LeafFlag::filtered : 0) |
                               (form.is_lamp ? LeafFlag::lamp : 0);

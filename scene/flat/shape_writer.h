@@ -60,7 +60,7 @@ class ShapeWriter {
 
   std::vector<Slots> make_slots(const ShapeGroup& group, bool boundaries);
   Leaves write_slots(std::span<const Slots> all_slots);
-  static MeshLeavesStep mesh_step(const Slots& slots);
+  MeshLeavesStep mesh_step(const Slots& slots);
   int64_t write_leaves(const Slots& slots, std::span<Leaf> leaves);
   void write_vertices(const Slots& slots);
 

@@ -29,7 +29,7 @@ class FileTest : public testing::Test {
   /// Returns the path.
   std::string write(const std::string& name, std::string_view bytes) const;
 
-  Scene load(const std::string& input, const LoadOptions& options = {});
+  Scene load(const std::string& input, const LoadOptions& options = LoadOptions());
   /// The message with which the input is refused; empty if it loads.
   std::string load_error(const std::string& input);
   /// Of the last load.
