@@ -115,8 +115,12 @@ std::vector<LeafRun> Bvh::leaf_runs() const {
 }
 
 BvhView Bvh::view(Memory& memory) const {
-  return {memory.borrow(store->nodes.block()), memory.borrow(empty() ? Block<Leaf>() : store->leaves.block()),
-          memory.borrow(store->instances.block()), is_plain, root()};
+  return {memory.borrow(store->nodes.block()),
+          memory.borrow(empty() ? Block<Leaf>() : store->leaves.block()),
+          memory.borrow(store->instances.block()),
+          is_plain,
+          true,
+          root()};
 }
 
 Bvh build_bvh(BvhInput input, const BuildGoal& goal, const Bvh* earlier) {

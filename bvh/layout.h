@@ -99,6 +99,7 @@ struct BvhView {
   Span<const TreeInstance> instances;
   /// Only unfiltered triangles, which a leaner traversal handles.
   bool is_plain = true;
+  bool leads_decals = true;  ///< See decal_lead.
   uint32_t root = 0;
   bool runs_from_lights = false;  ///< Closest hits are sought the way that light goes, and not from the camera.
   /// The time that the shutter is open is cut into segments. Each has a tree, in which all motion is straight.

@@ -94,7 +94,7 @@ class Traversal {
     if (has_nodes()) push(stack, nodes_);
 
     const uint32_t slots =
-        intersect_children(node, origin_, reciprocal_, leads_decals ? hit_.t * (1 + 2 * decal_lead) : hit_.t);
+        intersect_children(node, origin_, reciprocal_, leads_decals(bvh) ? hit_.t * (1 + 2 * decal_lead) : hit_.t);
     nodes_ = {node.first_child, nearest_highest(slots & node.node_mask) << 8 | node.node_mask};
     leaves_ = {node.first_leaf, (slots * 0x0101 & node.leaf_mask) << 16 | node.leaf_mask};
   }
@@ -115,7 +115,6 @@ class Traversal {
       if (!intersect_sphere(origin_, direction_, sphere.center(), sphere.radius(), t)) return;
       if (!offer(bvh, filter, index, flags, {t.x, {}})) offer(bvh, filter, index, flags, {t.y, {}});
     } else if (TriangleHit candidate; intersect_triangle(sheared_, bvh, leaf, instance_, blend_, candidate)) {
-      if (leads_decals && (flags & LeafFlag::decal)) candidate.t *= 1 - decal_lead;
       offer(bvh, filter, index, flags, candidate);
     }
   }
@@ -142,7 +141,10 @@ class Traversal {
 
  private:
   static constexpr uint32_t leaf_mark = 0x80000000, instance_mark = 0xffffffff;
-  static constexpr bool leads_decals = !Plain && Wanted == Query::Closest;
+
+  SUNDOG_HD static bool leads_decals(const BvhView& bvh) {
+    return !Plain && Wanted == Query::Closest && bvh.leads_decals;
+  }
 
   SUNDOG_HD void set_ray(Vec3 origin, Vec3 direction) {
     origin_ = origin;
@@ -193,11 +195,12 @@ class Traversal {
   template <class Filter>
   SUNDOG_HD bool offer(const BvhView& bvh, const Filter& filter, uint32_t index, uint32_t flags,
                        TriangleHit candidate) {
-    if (!(candidate.t > world_ray_.t_min && candidate.t <= hit_.t)) return false;
+    const float t = leads_decals(bvh) && (flags & LeafFlag::decal) ? candidate.t * (1 - decal_lead) : candidate.t;
+    if (!(t > world_ray_.t_min && t <= hit_.t)) return false;
     const Leaf& leaf = bvh.leaves[index];
     const uint32_t number = leaf.number() + (Plain ? 0 : number_offset_);
     if (number == ignored_.source || number == ignored_.target) return false;
-    if (candidate.t == hit_.t && (Wanted == Query::Any || !hit_.found() || number > primitive_number(bvh, hit_))) {
+    if (t == hit_.t && (Wanted == Query::Any || !hit_.found() || number > primitive_number(bvh, hit_))) {
       return false;
     }
     if (ignored_.source == from_camera && is_culled(leaf, candidate)) return false;
@@ -209,7 +212,7 @@ class Traversal {
     if ((flags & LeafFlag::shadowless) && (Wanted == Query::Any || ignored_.target == to_any_light)) return false;
     if ((flags & LeafFlag::filtered) && !accepts(filter, bvh.leaf_at(leaf, instance_, blend_), candidate, number))
       return false;
-    hit_ = {candidate.t, index, Plain ? no_index : instance_};
+    hit_ = {t, index, Plain ? no_index : instance_};
     if (Wanted == Query::Any) {
       nodes_.bits = leaves_.bits = 0;
       depth_ = 0;

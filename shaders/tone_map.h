@@ -3,6 +3,7 @@
 
 #include "core/color.h"
 #include "scene/settings.h"
+#include "scene/view_table.h"
 
 namespace sundog {
 
@@ -58,40 +59,6 @@ SUNDOG_HD Rgb tone_map(Rgb radiance, float exposure, ToneMap curve) {
 }
 
 SUNDOG_HD Vector3<uint8_t> to_bytes(Rgb code) { return madd(code, 255.0f, splat(0.5f)).as<uint8_t>(); }
-
-/// Code values by the logarithms of the radiance, with red changing fastest. 1 lies on a node, since many views clip
-/// there.
-struct ViewTable {
-  static constexpr int side = 97;
-  static constexpr float nodes_per_stop = 4, node_of_one = 56;
-  Span<const Rgb> codes;
-
-  /// The first node stands for black.
-  static float radiance_at(int node) {
-    return node == 0 ? 0 : exp2f((static_cast<float>(node) - node_of_one) / nodes_per_stop);
-  }
-
-  SUNDOG_HD Rgb at(Rgb radiance) const {
-    const auto node_of = [](float value) {
-      return clamp(madd(log2f(max(value, 1e-10f)), nodes_per_stop, node_of_one), 0.0f, side - 1.001f);
-    };
-    const Vec3 place{node_of(radiance.x), node_of(radiance.y), node_of(radiance.z)};
-    // Along the edges of a tetrahedron, so that a grey is blended from greys alone.
-    Vec3i node = place.as<int>();
-    Vec3 left = place - node.as<float>();
-    Rgb code{};
-    float weight = 1;
-    for (int corner = 0; corner < 4; ++corner) {
-      const int axis = largest_axis(left);
-      const float next = max(left[axis], 0.0f);
-      code += codes[static_cast<uint32_t>((node.z * side + node.y) * side + node.x)] * (weight - next);
-      weight = next;
-      left.set(axis, -1);
-      node.set(axis, node[axis] + 1);
-    }
-    return saturate(code);
-  }
-};
 
 /// Divides by alpha before the tone map, so that an edge has the colour of its surface.
 template <class Map>

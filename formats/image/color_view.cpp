@@ -4,7 +4,7 @@
 
 #include "formats/image/primaries.h"
 #include "formats/reader/isolation.h"
-#include "shaders/tone_map.h"
+#include "scene/view_table.h"
 
 namespace sundog {
 namespace {

@@ -249,7 +249,8 @@ void read_settings(const JsonNode& node, const Path& folder, RenderSettings& set
   read_table(node, settings_of(settings));
   if (node.find("background") && !settings.background.file.empty())
     settings.background.file = folder / settings.background.file;
-  if (std::string& config = settings.color_view.config; node.find("ocio") && !config.empty()) config = folder / config;
+  if (std::string& config = settings.color_view.config; node.find("ocio") && !config.empty())
+    config = (folder / config).lexically_normal();
 }
 
 int read_priority(const JsonNode& node) {

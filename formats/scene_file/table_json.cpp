@@ -37,7 +37,10 @@ JsonOutput numbers_json(const std::string& text, char separator = ',') {
 /// Null for what a file cannot say.
 JsonOutput value_json(const std::string& text, const Syntax& syntax) {
   using enum Syntax::Form;
-  if (text.empty()) return syntax.form == Choices ? JsonOutput::array() : JsonOutput();
+  // Where "none" is the empty list, no text means that the default holds.
+  if (text.empty())
+    return syntax.form == Choices && std::ranges::count(syntax.choices, "none") == 0 ? JsonOutput::array()
+                                                                                     : JsonOutput();
   switch (syntax.form) {
     case Switch: return text == "true";
     case Whole:

@@ -68,18 +68,20 @@ SUNDOG_HD void brute_force_entry(const TestJob& job, uint32_t i) {
     Vec2 sides{};
     if (leaf.flags() & LeafFlag::instance) continue;
     if (is_sphere ? !intersect_sphere(ray.origin, ray.direction, leaf.center(), leaf.radius(), sides)
-                  : !intersect_triangle(sheared, leaf, hit))
+                  : !intersect_triangle(sheared, bvh, bvh.leaves[index], run.instance, bvh.blend, hit))
       continue;
-    if (leaf.flags() & LeafFlag::decal) hit.t *= 1 - decal_lead;
     if ((leaf.flags() & LeafFlag::twin) && is_from_behind(leaf.flags(), hit)) continue;
     SUNDOG_NO_UNROLL
     for (int side = 0; side < (is_sphere ? 2 : 1); ++side) {
-      const float t = !is_sphere ? hit.t : side == 0 ? sides.x : sides.y;
+      const float t = !is_sphere  ? hit.t
+                      : side == 0 ? sides.x
+                                  : sides.y,
+                  led = leaf.flags() & LeafFlag::decal ? t * (1 - decal_lead) : t;
       const uint32_t number = leaf.number() + number_offset;
-      if (t > 0 && t < world_ray.t_max &&
+      if (led > 0 && led < world_ray.t_max &&
           (!(leaf.flags() & LeafFlag::filtered) ||
            AlphaFilter{&job.scene}(leaf, world_ray, {hit.weights, ray.at(t), number, run.instance, false})))
-        atomic_min(job.nearest[i % job.rays.size], hit_key(t, number));
+        atomic_min(job.nearest[i % job.rays.size], hit_key(led, number));
     }
   }
 }

@@ -33,8 +33,8 @@ attempt() {
 }
 
 check() {
-  # Noise adds to the errors, so the CPU first tries to meet the same limits with a quarter of the samples.
-  [[ $device == cpu ]] && attempt $((spp / 4)) "$@" && return
+  # Noise adds to the errors, so the CPU first tries to meet the same limits with fewer samples.
+  for share in 4 2; do [[ $device == cpu ]] && attempt $((spp / share)) "$@" && return; done
   attempt "$spp" "$@"
 }
 

@@ -12,6 +12,8 @@ namespace {
 std::string other_value(const Setting& row) {
   const Syntax& syntax = row.value.syntax;
   const std::string present = row.value.text();
+  if (row.name == "aov") return "depth";
+  if (row.name == "shutter") return "0.25,0.5";
   if (!syntax.choices.empty())
     return std::string(syntax.choices.back() != present ? syntax.choices.back() : syntax.choices.front());
   const double low = max(syntax.low, 0.0), span = min(syntax.high - low, 8.0);
@@ -29,7 +31,8 @@ std::string other_value(const Setting& row) {
     case Paint: return "0.25,0.5,1";
     default: break;
   }
-  const std::map<std::string_view, std::string> texts{{"device", "cpu"}, {"confine", "."}, {"light", "10,20"}};
+  const std::map<std::string_view, std::string> texts{
+      {"device", "cpu"}, {"confine", "."}, {"light", "10,20"}, {"ocio", "/studio.ocio"}};
   return texts.contains(row.name) ? texts.at(row.name) : "studio";
 }
 
@@ -142,6 +145,7 @@ TEST_F(EverySetting, ComesBackFromTheViewersCommandLine) {
 
 TEST_F(EverySetting, ChangesTheIdentityIfItInvalidatesSamples) {
   const Identity of_path = identity_of({"--mode=path"}), of_march = identity_of({"--mode=march"});
+  EXPECT_NE(identity_of({"--mode=path", "--aov=light"}), of_path);  // unlike the other AOVs, these are in the film
   for (const Change& change : all_changes()) {
     if (change.row.heading.empty()) continue;
     SCOPED_TRACE(change.flag());
@@ -172,7 +176,9 @@ TEST_F(EverySetting, IsInTheMetadataUnlessItsRowSaysOtherwise) {
     if (!change.is_of_picture || !when.value_or(true)) continue;
     const Document document = changed_document(change);
     const NamedSettings values = values_in(document);
-    const auto value = std::ranges::find(values, change.name, &NamedSettings::value_type::first)->second;
+    const std::string value = change.name == "ocio"
+                                  ? "studio.ocio"  // without its folder
+                                  : std::ranges::find(values, change.name, &NamedSettings::value_type::first)->second;
     EXPECT_THAT(describe_render(document.settings, document.camera, {}),
                 testing::Contains(testing::Pair(fmt::format("sundog:{}", as.empty() ? change.name : as), value)));
   }

@@ -35,15 +35,17 @@ TEST_P(ManyCameras, GiveTheBitsOfSingleRenders) {
     Session session = open(world);
     const std::vector<Viewpoint> cameras = around(world.viewpoint(), 7);
     for (size_t variant = 0; variant < variants.size(); ++variant) {
-      Properties settings{{"size", "13x9"}, {"spp", 3}, {"max-depth", 5}, {"aov", "all"}};
+      Properties settings{{"size", "13x9"}, {"spp", 3}, {"max-depth", 5}, {"aov", "all,motion"}};
       settings.insert(settings.end(), variants[variant].begin(), variants[variant].end());
       const Frames together = session.render(cameras, settings);
       std::map<std::string, std::vector<float>> apart;
       for (const Viewpoint& camera : cameras) {
         const Frames one = session.render({camera}, settings);
         std::ranges::copy(to_floats(one.rgb()), std::back_inserter(apart[""]));
-        for (const auto& [name, pass] : pass_names)
-          std::ranges::copy(to_floats(one.pass(std::string(name))), std::back_inserter(apart[std::string(name)]));
+        for (const auto& [name, pass] : pass_names) {
+          if (pass <= Pass::Motion)
+            std::ranges::copy(to_floats(one.pass(std::string(name))), std::back_inserter(apart[std::string(name)]));
+        }
       }
       for (const auto& [name, values] : apart)
         EXPECT_TRUE(to_floats(name.empty() ? together.rgb() : together.pass(name)) == values)
