@@ -119,7 +119,7 @@ BvhView Bvh::view(Memory& memory) const {
           memory.borrow(empty() ? Block<Leaf>() : store->leaves.block()),
           memory.borrow(store->instances.block()),
           is_plain,
-          true,
+          LeafFlag::all,
           root()};
 }
 

@@ -46,6 +46,10 @@ struct LeafFlag {
   static constexpr uint32_t lamp = 512;        ///< A twin without a partner, so it stops light from one side only.
   static constexpr uint32_t decal = 1024;      ///< It is met before any other that lies in the same place.
   static constexpr uint32_t swept = 2048;  ///< It deforms, and holds the box around its way in place of its corners.
+
+  static constexpr uint16_t all = 0xffff;
+  /// What triangles that are otherwise plain may have, once they move.
+  static constexpr uint16_t simple = instance | flipped | one_sided | swept;
 };
 
 /// One triangle, sphere or instance. Each row holds one coordinate of all three corners, so the triangle test gets
@@ -99,7 +103,8 @@ struct BvhView {
   Span<const TreeInstance> instances;
   /// Only unfiltered triangles, which a leaner traversal handles.
   bool is_plain = true;
-  bool leads_decals = true;  ///< See decal_lead.
+  /// A traversal heeds no other flags of a leaf. Where this is a constant, the compiler leaves their code out.
+  uint16_t heeded_flags = LeafFlag::all;
   uint32_t root = 0;
   bool runs_from_lights = false;  ///< Closest hits are sought the way that light goes, and not from the camera.
   /// The time that the shutter is open is cut into segments. Each has a tree, in which all motion is straight.

@@ -105,7 +105,7 @@ class Traversal {
     leaves_.bits ^= bit;
     const uint32_t index = leaves_.first + count_bits(leaves_.bits & ((bit >> 16) - 1));
     const Leaf& leaf = bvh.leaves[index];
-    const uint32_t flags = Plain ? 0 : leaf.flags();
+    const uint32_t flags = Plain ? 0 : leaf.flags() & bvh.heeded_flags;
 
     if (flags & LeafFlag::instance) {
       enter_instance(bvh, stack, leaf.owner());
@@ -143,7 +143,7 @@ class Traversal {
   static constexpr uint32_t leaf_mark = 0x80000000, instance_mark = 0xffffffff;
 
   SUNDOG_HD static bool leads_decals(const BvhView& bvh) {
-    return !Plain && Wanted == Query::Closest && bvh.leads_decals;
+    return !Plain && Wanted == Query::Closest && (bvh.heeded_flags & LeafFlag::decal) != 0;
   }
 
   SUNDOG_HD void set_ray(Vec3 origin, Vec3 direction) {

@@ -14,7 +14,7 @@ namespace sundog {
 
 /// What holds a medium is no decal, and does not move while the shutter is open. This lets the compiler see it.
 SUNDOG_HD BvhView as_still(const BvhView& bvh) {
-  return {bvh.nodes, bvh.leaves, bvh.instances, bvh.is_plain, false, bvh.root};
+  return {bvh.nodes, bvh.leaves, bvh.instances, bvh.is_plain, LeafFlag::all ^ LeafFlag::decal, bvh.root};
 }
 
 /// Follows the surface-bound medium along a ray, from boundary to boundary.

@@ -244,7 +244,6 @@ struct AlphaFilter {
   }
 
   SUNDOG_HD bool operator()(const Leaf& leaf, const Ray& ray, const Candidate& hit) const {
-    if (!scene->has_filters) return true;  // for the kernels that assume so
     const uint32_t owner_offset = scene->surfaces.owner_offset(hit.instance);
     const ShapeRecord& shape = scene->shapes[leaf.owner() + owner_offset];
     const Appearance& look = shape.appearance;

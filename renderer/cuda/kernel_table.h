@@ -12,9 +12,9 @@ struct Assumes {
   // Each of these leaves code out of a fuller kernel.
   static constexpr uint32_t classic = 1, metal_rough = 2, plain_media = 4, no_media = 8, plain_tree = 16,
                             mesh_centres = 32, no_surfaces = 2048, no_exposure = 4096, no_notes = 16384,
-                            no_lift = 32768, no_filters = 65536, no_effects = no_exposure | no_notes;
+                            no_lift = 32768, simple_leaves = 65536, no_effects = no_exposure | no_notes;
   static constexpr uint32_t less_code = classic | metal_rough | plain_media | no_media | plain_tree | mesh_centres |
-                                        no_surfaces | no_effects | no_lift | no_filters;
+                                        no_surfaces | no_effects | no_lift | simple_leaves;
   static constexpr uint32_t lean = plain_media | no_effects, exposed = plain_media | no_notes;
   // Each of these selects code of its own.
   static constexpr uint32_t lone_march = 64, lone_opacity = 128, guided = 256, training = 512, light_paths = 1024,
@@ -26,8 +26,9 @@ inline uint32_t true_of(Stage stage, const RenderView& view) {
   const bool is_rich = stage == Stage::Shade ? view.shades_rich_media() : view.needs_rich_media();
   return (tier == ShadingTier::Classic ? Assumes::classic : 0) |
          (tier == ShadingTier::MetalRough ? Assumes::metal_rough : 0) |
-         (view.scene.lifts_terminator ? 0 : Assumes::no_lift) | (view.scene.has_filters ? 0 : Assumes::no_filters) |
-         (is_rich ? 0 : Assumes::plain_media) | (view.scene.has_media() ? 0 : Assumes::no_media) |
+         (view.scene.lifts_terminator ? 0 : Assumes::no_lift) |
+         (view.scene.has_simple_leaves ? Assumes::simple_leaves : 0) | (is_rich ? 0 : Assumes::plain_media) |
+         (view.scene.has_media() ? 0 : Assumes::no_media) |
          (!view.traces_surfaces() && view.scene.lights.primitive_lights.empty() ? Assumes::no_surfaces : 0) |
          (view.scene.surfaces.is_plain ? Assumes::plain_tree : 0) |
          (view.pass_group == PassGroup::Centre && has_only_meshes(view) ? Assumes::mesh_centres : 0) |
@@ -60,7 +61,7 @@ SUNDOG_HD void assume(RenderView& view, Wavefront& wave) {
     view.scene.lights.tree_bin = no_index;
   }
   if constexpr (Assumed & Assumes::no_lift) view.scene.lifts_terminator = false;
-  if constexpr (Assumed & Assumes::no_filters) view.scene.has_filters = false;
+  if constexpr (Assumed & Assumes::simple_leaves) view.scene.surfaces.heeded_flags = LeafFlag::simple;
   if constexpr (Assumed & Assumes::no_surfaces) view.scene.lights.primitive_lights = {};
 }
 
@@ -118,7 +119,7 @@ using KernelTable = KernelRows<
   KernelRow<Stage::Camera,            Assumes::plain_tree | Assumes::no_effects, KernelFile::Path, 7, camera_entry<true>>,
   KernelRow<Stage::Camera,            Assumes::no_effects,   KernelFile::Path,       5, camera_entry<false>>,
   KernelRow<Stage::Camera,            Assumes::plain_tree | Assumes::no_notes, KernelFile::Effects, 7, camera_entry<true>>,
-  KernelRow<Stage::Camera,            Assumes::no_notes | Assumes::no_filters, KernelFile::Effects, 6, camera_entry<false>>,
+  KernelRow<Stage::Camera,            Assumes::no_notes | Assumes::simple_leaves, KernelFile::Effects, 6, camera_entry<false>>,
   KernelRow<Stage::Camera,            Assumes::no_notes,     KernelFile::Effects,    5, camera_entry<false>>,
   KernelRow<Stage::Camera,            Assumes::nothing,      KernelFile::Effects,    5, camera_entry<false>>,
   KernelRow<Stage::Collide,           Assumes::lean,         KernelFile::Path,       5, collide_entry<Media::Plain>>,

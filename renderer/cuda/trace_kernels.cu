@@ -8,10 +8,10 @@ namespace sundog {
 namespace {
 
 // Tuned on an H100. Seven blocks leave each thread the 72 registers that a plain traversal needs without spilling.
-constexpr int plain_blocks = 7, unfiltered_blocks = 6, general_blocks = 5;
+constexpr int plain_blocks = 7, simple_blocks = 6, general_blocks = 5;
 
-SUNDOG_HD constexpr int resident_blocks(bool plain, bool filters) {
-  return plain ? plain_blocks : filters ? general_blocks : unfiltered_blocks;
+SUNDOG_HD constexpr int resident_blocks(bool plain, bool simple) {
+  return plain ? plain_blocks : simple ? simple_blocks : general_blocks;
 }
 
 /// A warp fetches new rays once fewer lanes than this are busy.
@@ -19,12 +19,13 @@ constexpr int refill_lanes = 22;
 /// After one round of leaf tests, a warp does another only if this many lanes want it.
 constexpr int leaf_lanes = 8;
 
-template <Query Wanted, bool Plain, bool Moves = false, bool Filters = !Plain>
-__global__ void __launch_bounds__(stage_block_size, resident_blocks(Plain, Filters))
+template <Query Wanted, bool Plain, bool Moves = false, bool Simple = false>
+__global__ void __launch_bounds__(stage_block_size, resident_blocks(Plain, Simple))
     trace_kernel(const __grid_constant__ RenderView view, const __grid_constant__ Wavefront wave) {
   using Queue = TraceQueue<Wanted>;
   BvhView bvh = view.scene.surfaces;
   if (!Moves) bvh.segment_roots = {};
+  bvh.heeded_flags = Simple ? LeafFlag::simple : LeafFlag::all;
   const uint32_t size = Queue::size(wave);
 
   TraversalStack stack;  // in local memory, which leaves the whole L1 cache to the tree
@@ -53,9 +54,8 @@ __global__ void __launch_bounds__(stage_block_size, resident_blocks(Plain, Filte
     do {
       if (traversal.has_nodes() && !traversal.has_leaves()) traversal.visit_node(bvh, stack);
       do {
-        if (Filters && traversal.has_leaves())
+        if (traversal.has_leaves())
           traversal.test_leaf(bvh, stack, AlphaFilter{&view.scene, Queue::pixel(wave, entry)});
-        if (!Filters && traversal.has_leaves()) traversal.test_leaf(bvh, stack, AcceptAll{});
       } while (__popc(__ballot_sync(all_lanes, traversal.has_leaves())) >= leaf_lanes);
       is_busy = traversal.advance(stack);
     } while (__popc(__ballot_sync(all_lanes, is_busy)) >= least_busy);
@@ -65,12 +65,12 @@ __global__ void __launch_bounds__(stage_block_size, resident_blocks(Plain, Filte
 template <Query Wanted>
 void launch(const RenderView& view, const Wavefront& wave, uint32_t count, int multiprocessors, CUstream_st* stream) {
   const bool is_plain = view.scene.surfaces.is_plain, moves = view.scene.surfaces.moves(),
-             filters = !moves || view.scene.has_filters;
-  const auto kernel = is_plain  ? trace_kernel<Wanted, true>
-                      : !moves  ? trace_kernel<Wanted, false>
-                      : filters ? trace_kernel<Wanted, false, true>
-                                : trace_kernel<Wanted, false, true, false>;
-  const auto resident = static_cast<uint32_t>(resident_blocks(is_plain, filters) * multiprocessors);
+             is_simple = moves && view.scene.has_simple_leaves;
+  const auto kernel = is_plain    ? trace_kernel<Wanted, true>
+                      : !moves    ? trace_kernel<Wanted, false>
+                      : is_simple ? trace_kernel<Wanted, false, true, true>
+                                  : trace_kernel<Wanted, false, true>;
+  const auto resident = static_cast<uint32_t>(resident_blocks(is_plain, is_simple) * multiprocessors);
   kernel<<<min(resident, blocks_for(count)), stage_block_size, 0, stream>>>(view, wave);
 }
 

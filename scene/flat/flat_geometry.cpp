@@ -262,7 +262,7 @@ void FlatGeometry::add_to(SceneView& view, Memory& memory) const {
   view.fills = still_->fills.view(memory);
   view.triangles = memory.borrow(still_->arrays->triangles.block());
   view.vertices = memory.borrow(still_->arrays->vertices.block());
-  view.has_filters = std::ranges::any_of(shapes, &ShapeRecord::is_filtered);
+  view.has_simple_leaves = std::ranges::all_of(shapes, &ShapeRecord::is_simple);
   view.has_smooth_meshes = std::ranges::any_of(shapes, &ShapeRecord::has_normals);
   if (std::ranges::any_of(shapes, &ShapeRecord::has_extras))
     view.extras = memory.borrow(still_->arrays->extras.block());

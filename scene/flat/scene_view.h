@@ -19,8 +19,8 @@ struct ShapeRecord {
   /// Primitive n of this shape is at n + light_offset in the primitive_lights, modulo 2^32.
   uint32_t light_offset = 0;
   bool has_normals = false, has_uvs = false, has_colors = false;
-  bool is_filtered = false;  ///< As its leaves are.
-  Frame sphere_axes{};       ///< Orient a sphere's texture; z is the pole.
+  bool is_simple = false;  ///< Its leaves have no flags but those of LeafFlag::simple.
+  Frame sphere_axes{};     ///< Orient a sphere's texture; z is the pole.
   bool has_extras = false, has_second_uvs = false;
   bool is_label = false;      ///< A slice shows the label map's voxels in its place.
   bool is_container = false;  ///< Paths remember that they are inside it: see shaders/interior.h.
@@ -90,7 +90,7 @@ struct SceneView {
   Span<const uint32_t> shape_instances;  ///< The scene's instance of each shape that is in the world's own tree.
   Span<const uint32_t> medium_labels;    ///< What each medium has for that in the object IDs.
   Eyes eyes;
-  bool has_filters = true, has_smooth_meshes = true;
+  bool has_simple_leaves = false, has_smooth_meshes = true;
   bool has_shadowless = false, has_holdouts = false, has_normal_maps = false;
   bool has_containers = false, has_subsurface = false, has_panes = false, has_thin_panes = false;
   bool lifts_terminator = false, folds_normal_maps = false;  ///< See SurfaceFix.

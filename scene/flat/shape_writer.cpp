@@ -47,7 +47,6 @@ ShapeRecord make_record(const ShapeForm& form) {
   return {.has_normals = mesh != nullptr && !mesh->normals.empty(),
           .has_uvs = mesh != nullptr && !mesh->uvs.empty(),
           .has_colors = mesh != nullptr && !mesh->colors.empty() && form.uses_vertex_colors,
-          .is_filtered = form.is_filtered,
           .sphere_axes = {axis(form.transform.x), axis(form.transform.y), axis(form.transform.z)},
           .has_extras = mesh != nullptr && mesh->has_extras(),
           .has_second_uvs = mesh != nullptr && !mesh->second_uvs.empty()};
@@ -165,10 +164,12 @@ MeshLeavesStep ShapeWriter::mesh_step(const Slots& slots) {
   // A wall or a hull that the camera sees through must not keep the light from what it shows.
   const bool is_cutaway =
       form.is_one_sided && form.may_cut_away && !form.is_flipped && !form.emits && is_flat_or_hollow(mesh);
-  if (is_cutaway) shapes[slots.shape].is_filtered = true;
   const uint32_t side_flags = (form.is_one_sided ? LeafFlag::one_sided : 0) |
                               (is_cutaway ? LeafFlag::cutaway | LeafFlag::filtered : 0) |
                               (form.is_lamp ? LeafFlag::lamp : 0);
+  shapes[slots.shape].is_simple = !mesh.is_point_cloud() &&
+                                  ((leaf_flags(form) | side_flags) & ~uint32_t{LeafFlag::simple}) == 0 &&
+                                  (!form.culls_twins || mesh.has_twin.empty());
   return {.positions = {mesh.positions.data(), mesh.positions.size()},
           .normals = {mesh.normals.data(), form.is_one_sided ? 0 : mesh.normals.size()},
           .triangles = {mesh.triangles.data(), mesh.triangles.size()},
