@@ -48,7 +48,8 @@ RenderSession& FrameChecker::render(Backend& backend, std::shared_ptr<const Devi
     heartbeat_();
     return true;
   });
-  if (!settings.passes.empty()) session.develop_with_passes();
+  // A GPU has no checked kernels for passes, so they run in the frames that are compared.
+  if (!settings.passes.empty() && (&backend == &plain_ || !session.device().is_gpu())) session.develop_with_passes();
   return session;
 }
 

@@ -129,7 +129,7 @@ FlatSolids::FlatSolids(const Scene& scene, std::span<const ShapeOrigin> origins,
     if (walks[index] && !is_mesh)
       warnings.add("an isosurface", "its subsurface scattering is rendered as diffuse reflection");
     if (shape.has_subsurface && gap > max_unnoticed_gap)
-      warnings.add(origins[i].in(scene).source,
+      warnings.add(origins[i].in(scene).source.empty() ? "the scene" : origins[i].in(scene).source,
                    "a mesh with subsurface scattering is open, so its medium goes on beyond the opening");
     has_panes_ |= shape.is_pane =
         material.is_pane() && is_mesh && shape.appearance.media.inside == shape.appearance.media.outside;

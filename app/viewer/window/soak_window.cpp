@@ -51,6 +51,8 @@ class SoakWindow final : public SoakScreen {
     Document& document = session_->document;
     document.camera = frame.camera;
     document.settings = frame.settings;
+    document.settings.passes.clear();  // as the viewer does when it loads a scene
+    document.settings.light_groups.clear();
     document.followed_camera.clear();
     document.settings.samples = window_samples;
     document.settings.seed = ++shown_;  // so that even the same pose gets a new image
