@@ -43,7 +43,7 @@ struct SigmoidTable {
                        (side - 1.0f);
     const Vec3i cell = min(max(place.as<int32_t>(), splat(0)), splat(side - 2));
     const Vec3 within = place - cell.as<float>();
-    const auto first = static_cast<size_t>(((axis * side + cell.z) * side + cell.y) * side + cell.x);
+    const auto first = static_cast<uint32_t>(((axis * side + cell.z) * side + cell.y) * side + cell.x);
     const auto row = [&](size_t step) {
       return mix(load_constant(nodes[first + step]).value, load_constant(nodes[first + step + 1]).value, within.x);
     };

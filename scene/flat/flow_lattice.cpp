@@ -158,6 +158,7 @@ std::vector<uint8_t> FlowLattice::sample_velocity() {
   std::vector grids = source_.velocity.axes;
   if (grids.empty()) return {};
   grids.push_back(source_.density);
+  fields.reserve(grids.size());
   for (const auto& grid : grids)
     fields.push_back({grid->host_view(), (inverse(source_.to_world * grid->grid_to_world()) * to_world_).as<float>()});
   std::vector<uint8_t> is_known(velocities_.size());

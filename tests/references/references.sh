@@ -32,9 +32,10 @@ attempt() {
   [[ $verdict == within ]]
 }
 
+shares=(4 2)
 check() {
   # Noise adds to the errors, so the CPU first tries to meet the same limits with fewer samples.
-  for share in 4 2; do [[ $device == cpu ]] && attempt $((spp / share)) "$@" && return; done
+  for share in "${shares[@]}"; do [[ $device == cpu ]] && attempt $((spp / share)) "$@" && return; done
   attempt "$spp" "$@"
 }
 
@@ -44,5 +45,6 @@ choices=(auto on)
 # This row's orange plastic is another colour in RGB: see docs/accuracy.md.
 for guiding in "${choices[@]}"; do [[ $name == coffee ]] || check --guiding "$guiding"; done
 mean=1
+case $name in instances | veach-mis | veach-ajar) shares=(2) ;; esac  # a quarter is too noisy
 [[ $device != cpu ]] || choices=(auto)
 for guiding in "${choices[@]}"; do check --guiding "$guiding" --spectral; done
