@@ -25,8 +25,6 @@ set_source_files_properties(checks/self_test.cpp PROPERTIES SKIP_UNITY_BUILD_INC
 if(SUNDOG_CUDA)
   sundog_add_sources(sundog_renderer cuda)
   target_sources(sundog_checked PRIVATE checks/build/checked_kernels.cu)
-  # Their speed matters little, and full optimisation would take two minutes more.
-  target_compile_options(sundog_checked PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=-O1>")
   foreach(target sundog_renderer sundog_checked)
     target_link_libraries(${target} PRIVATE CUDA::cudart_static)
     # ptxas warns when it cannot determine a stack size, which is what recursion or a virtual call would cause.

@@ -101,7 +101,7 @@ endif()
 add_test(NAME released COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/released.sh $<TARGET_FILE:sundog> ${SUNDOG_SHARED_DIR})
 add_test(NAME cases COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/formats/cases.sh $<TARGET_FILE:sundog> ${SUNDOG_SHARED_DIR}
                             $<BOOL:${SUNDOG_SANITIZE}>)
-set_tests_properties(released cases PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(released cases PROPERTIES SKIP_RETURN_CODE 77 COST 50)  # long ones start first
 
 if(SUNDOG_LIBRARY)
   add_dependencies(sundog_tests sundog_library)
