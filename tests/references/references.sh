@@ -33,6 +33,7 @@ attempt() {
 }
 
 shares=(4 2)
+case $name in direct | diffuse | lights | coated | textured | coffee | kitchen) shares=(8 4 2) ;; esac
 check() {
   # Noise adds to the errors, so the CPU first tries to meet the same limits with fewer samples.
   for share in "${shares[@]}"; do [[ $device == cpu ]] && attempt $((spp / share)) "$@" && return; done
